@@ -1,0 +1,9 @@
+#pragma once
+
+#include <vector>
+
+namespace kreel {
+
+struct AnalysisEntry {};
+
+}  // namespace kreel

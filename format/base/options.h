@@ -1,0 +1,70 @@
+// A command's options as plain data, so that an analysis or a preset can declare its own without
+// including the parser.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kreel {
+
+class Options {
+ public:
+  // Called with each value, in command-line order. A UsageError from it gains the option's name.
+  using Setter = std::function<void(std::string_view)>;
+
+  // The heading that later options appear under in the help.
+  void group(std::string heading) { group_ = std::move(heading); }
+
+  // `names` is such as "-g,--stacks".
+  void flag(std::string names, std::string help, bool& target);
+  void value(std::string names, std::string value_name, std::string help, Setter set);
+  // A required argument without a flag; these are filled in the order of their declaration.
+  void argument(std::string name, std::string help, Setter set);
+  // Takes the first argument that nothing else claims, or what follows "--", and all after it.
+  void trailing(std::vector<std::string>& target) { trailing_ = &target; }
+
+  struct Usage {
+    std::string program;  // "kreel trace"
+    std::string summary;
+    std::string footer;  // examples
+  };
+
+  // Runs the setters, or returns the text to print for --help or --version. Throws UsageError.
+  std::optional<std::string> parse(const Usage& usage, std::span<const std::string> arguments) const;
+
+ private:
+  enum class Kind { flag, value, argument };
+  struct Option {
+    Kind kind;
+    std::string names;
+    std::string value_name;
+    std::string help;
+    std::string group;
+    Setter set;
+  };
+
+  std::string group_ = "Options";
+  std::vector<Option> options_;
+  std::vector<std::string>* trailing_ = nullptr;
+};
+
+// Setters for the common cases: options.value("--than", "DURATION", help, store(than_, parse_duration)).
+template <typename Target, typename Parse>
+Options::Setter store(Target& target, Parse parse) {
+  return [&target, parse](std::string_view text) { target = parse(text); };
+}
+
+template <typename Target>
+Options::Setter store(Target& target) {
+  return [&target](std::string_view text) { target = std::string(text); };
+}
+
+inline Options::Setter collect(std::vector<std::string>& target) {
+  return [&target](std::string_view text) { target.emplace_back(text); };
+}
+
+}  // namespace kreel

@@ -1,0 +1,19 @@
+// What every kreel program does the same way: messages on standard error, and exit statuses.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace kreel {
+
+// Prints "PROGRAM: MESSAGE" on standard error, made safe for a terminal.
+void print_message(std::string_view program, std::string_view message);
+
+// Runs `body` on the arguments after the program's name and returns its status; after an exception, prints
+// the message and returns 2 for a UsageError and 1 for any other.
+int run_program(std::string_view program, int argc, char** argv,
+                const std::function<int(std::span<const std::string>)>& body);
+
+}  // namespace kreel

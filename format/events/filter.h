@@ -1,0 +1,24 @@
+// The kernel's ftrace filter language, evaluated at replay with the kernel's meaning.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "format/model/event.h"
+
+namespace kreel {
+
+class Filter {
+ public:
+  // An empty text accepts everything. Throws a UsageError that points at the place.
+  Filter(std::string_view text, const EventType& type);
+
+  // `event` is of the type that the filter was compiled for. Allocates nothing.
+  bool matches(const Event& event) const;
+
+ private:
+  struct Program;
+  std::shared_ptr<const Program> program_;
+};
+
+}  // namespace kreel

@@ -1,0 +1,75 @@
+// Where code comes from: modules, the places that they are mapped at, and the functions in them.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kreel {
+
+enum class ModuleKind : uint8_t { kernel, kernel_module, bpf, file, vdso, jit };
+
+// Names one body of code for the whole trace: modules with equal keys have the same symbols at the same
+// offsets. For a file it comes from the build id; a kernel module that is loaded again gets a new one.
+enum class ModuleKey : uint64_t {};
+
+// Hashes what identifies a module, such as its build id, or its name and load address.
+ModuleKey make_module_key(std::string_view identity);
+
+struct Module {
+  ModuleKey key{};
+  ModuleKind kind = ModuleKind::file;
+  std::string name;      // a file's path; "kernel"; a kernel module's name, such as "ext4"
+  std::string build_id;  // raw bytes; empty if unknown
+
+  bool in_kernel() const { return kind <= ModuleKind::bpf; }
+  bool operator==(const Module&) const = default;
+};
+
+// Addresses [start, end) show the module from `offset` on. A file's offsets are file offsets.
+struct Mapping {
+  uint64_t start = 0;
+  uint64_t end = 0;
+  uint64_t offset = 0;
+  std::shared_ptr<const Module> module;
+
+  bool contains(uint64_t address) const { return start <= address && address < end; }
+  uint64_t offset_of(uint64_t address) const { return address - start + offset; }
+};
+
+// A process's executable mappings at one moment.
+struct AddressSpace {
+  // Differs whenever the mappings do; the writer caches stacks under it.
+  uint64_t version = 0;
+  std::vector<Mapping> mappings;  // sorted by start, and disjoint
+
+  const Mapping* find(uint64_t address) const;
+};
+
+// Covers offsets [start, start + size) of its module.
+struct Symbol {
+  uint64_t start = 0;
+  uint64_t size = 0;
+  std::string name;  // as the linker has it: not demangled
+
+  bool contains(uint64_t offset) const { return offset >= start && offset - start < size; }
+  bool operator==(const Symbol&) const = default;
+};
+
+// Says what addresses mean. The recorder answers from the running kernel, a reader from the trace alone.
+// What is returned stays valid until the same function is next called.
+class SymbolSource {
+ public:
+  virtual ~SymbolSource() = default;
+
+  virtual const Mapping* kernel_mapping(uint64_t address) = 0;
+  // The symbol that contains `offset`; never merely the nearest.
+  virtual const Symbol* symbol(const Module& module, uint64_t offset) = 0;
+  // The constant string at a kernel address, as listed in printk_formats.
+  virtual std::optional<std::string_view> kernel_string(uint64_t address) = 0;
+};
+
+}  // namespace kreel

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <string_view>
+
+#include "format/base/ids.h"
+#include "format/base/time.h"
+
+namespace kreel {
+
+// A task's name: up to 15 arbitrary bytes, held in place.
+class Comm {
+ public:
+  Comm() = default;
+  explicit Comm(std::string_view name) {
+    name = name.substr(0, std::min(name.find('\0'), bytes_.size() - 1));
+    name.copy(bytes_.data(), name.size());
+  }
+
+  std::string_view view() const { return bytes_.data(); }
+  bool operator==(const Comm& other) const {
+    return std::memcmp(bytes_.data(), other.bytes_.data(), bytes_.size()) == 0;
+  }
+
+ private:
+  std::array<char, 16> bytes_{};
+};
+
+// A thread as it was at one moment: a rename or an exec gives another Task with the same tid and birth.
+// Small enough to copy.
+struct Task {
+  Pid pid = Pid::unknown;
+  Tid tid = Tid::unknown;
+  // When it was forked; 0 if that was before the recording, or unseen. Tells apart the users of one tid.
+  Time birth{};
+  Comm comm;  // empty if unknown
+
+  bool operator==(const Task&) const = default;
+
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const Task& task) {
+    return Hash::combine(std::move(hash), task.pid, task.tid, to_ns(task.birth), task.comm.view());
+  }
+};
+
+}  // namespace kreel

@@ -1,0 +1,94 @@
+// Turns events into frames. Callers hand over whole values; the writer interns them, and restates in each
+// segment exactly the tasks, stacks, mappings and symbols that the segment's events use.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "format/model/gap.h"
+#include "format/model/notes.h"
+#include "format/model/stack.h"
+#include "format/model/task.h"
+#include "format/model/trace_info.h"
+#include "format/write/frame_sink.h"
+
+namespace kreel {
+
+// A stack as the kernel gives it, innermost first and without context markers.
+struct CallChain {
+  std::span<const uint64_t> kernel;
+  std::span<const uint64_t> user;
+  const AddressSpace* space = nullptr;  // of the process, for `user`; null if unknown
+};
+
+// Valid for the next TraceWriter::add or add_note only: that may start a new segment.
+enum class StackRef : uint32_t { none = 0 };
+
+struct NewEvent {
+  Time time{};
+  Cpu cpu{};
+  TypeId type{};
+  const Task* task = nullptr;
+  StackRef stack = StackRef::none;
+  Record record;
+};
+
+struct WriterOptions {
+  // A chunk closes when its events take this much memory. It compresses to less, whatever it holds.
+  size_t chunk_bytes = size_t{8} << 20;
+  // A segment closes after the chunk that passes any of these.
+  uint64_t segment_bytes = uint64_t{8} << 20;  // in the file
+  size_t dictionary_bytes = size_t{16} << 20;  // in memory
+  Duration segment_duration = std::chrono::minutes(10);
+  int compression_level = 3;
+
+  // Asked once per segment about each address in a stack or in a field with a pointee. May be null.
+  SymbolSource* symbols = nullptr;
+  // Read at the start of each segment, as the calendar can be set while recording. May be empty.
+  std::function<WallClock()> wall_clock;
+
+  // An upper bound on the memory that a writer with these options takes.
+  size_t memory_needed() const;
+};
+
+// Not thread-safe. Whatever the sink throws passes through, and the writer is then of no further use.
+class TraceWriter {
+ public:
+  // Writes the file header and opens the first segment. Adds the note types that `info` lacks.
+  TraceWriter(FrameSink& sink, TraceInfo info, WriterOptions options = {});
+  ~TraceWriter();
+
+  const TraceInfo& info() const;
+
+  StackRef intern(const CallChain& chain);
+  StackRef intern(std::span<const Location> innermost_first);
+
+  // Events may come in any order, though one CPU's at a time is fastest. Those of one CPU at one time keep
+  // their order.
+  void add(const NewEvent& event);
+  void add_note(Note note, Time time, const Task& task, const Record& record = {},
+                StackRef stack = StackRef::none);
+  // To be in order in a pipe, a gap must be added before the watermark passes its beginning.
+  void add_gap(const Gap& gap);
+  // For a symbol that the SymbolSource could not give at once.
+  void add_symbol(const Module& module, const Symbol& symbol);
+
+  // States that everything earlier than `watermark` has been added.
+  void advance(Time watermark);
+  // Hands all that was added, and the watermark, to the sink.
+  void flush();
+  // Flushes and closes the segment, so that what follows does not depend on it.
+  void close_segment();
+  // Closes the segment and returns a frame that would end the trace here, without writing it. A snapshot is
+  // the file header, the segments so far and this frame.
+  Bytes end_frame(Time end);
+  // Ends the trace. Without this it reads as unfinished.
+  void finish(Time end);
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kreel
