@@ -1,0 +1,20 @@
+# One program holds all the checks. KREEL_GUEST_RESULTS tells it which scenario results to look at.
+file(GLOB checks CONFIGURE_DEPENDS checks/*_test.cpp)
+kreel_add_test_program(guest_test scenario.cpp ${checks})
+add_dependencies(guest_test programs workloads)
+set_target_properties(guest_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+function(kreel_add_guest_checks prefix results)
+  gtest_discover_tests(guest_test TEST_PREFIX ${prefix}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES ENVIRONMENT KREEL_GUEST_RESULTS=${results} ${ARGN})
+endfunction()
+
+set(core_results ${CMAKE_CURRENT_BINARY_DIR}/core)
+add_test(NAME guest.boot COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run
+  --kernel 6.1 --core --clean --build ${PROJECT_BINARY_DIR} --out ${core_results})
+set_tests_properties(guest.boot PROPERTIES FIXTURES_SETUP guest LABELS guest PROCESSORS 2 TIMEOUT 1800)
+kreel_add_guest_checks(guest ${core_results}/6.1 FIXTURES_REQUIRED guest LABELS guest)
+
+foreach(series 6.1 6.12)
+  kreel_add_guest_checks(testdata-${series} ${PROJECT_SOURCE_DIR}/testdata/${series} LABELS testdata)
+endforeach()
