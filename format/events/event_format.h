@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "format/base/bytes.h"
+#include "format/events/c_types.h"
 #include "format/model/event_type.h"
 
 namespace kreel {
@@ -43,13 +44,19 @@ class RecordDecoder {
   void decode(ByteSpan raw, uint64_t* values, std::string_view* strings) const;
 
  private:
-  struct Step {
-    FieldPlace place;
-    FieldKind kind;
-    bool is_signed;
+  struct IntegerStep {
+    uint32_t end;  // the offset just past it
     uint32_t slot;
+    IntegerType type;
   };
-  std::vector<Step> steps_;
+  struct ArrayStep {
+    FieldPlace place;
+    uint32_t slot;
+    bool is_string;
+  };
+  std::vector<IntegerStep> integers_;
+  std::vector<ArrayStep> arrays_;
+  uint32_t integers_end_ = 8;  // a record this long needs no check of each integer's bounds
 };
 
 }  // namespace kreel

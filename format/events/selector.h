@@ -1,6 +1,7 @@
 // The grammar that names events, for recording and for replay. docs/selectors.md describes it.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,9 @@ struct EventSelector {
   std::string source;
   size_t name_position = 0;
   size_t filter_position = 0;
+
+  bool is_uprobe() const { return kind == SelectorKind::uprobe || kind == SelectorKind::uretprobe; }
+  bool is_probe() const { return is_uprobe() || kind == SelectorKind::kprobe || kind == SelectorKind::kretprobe; }
 
   // Whether a type of this name is meant, globs considered.
   bool matches(std::string_view type_name) const;

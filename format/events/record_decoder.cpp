@@ -1,0 +1,63 @@
+#include <algorithm>
+
+#include "format/events/c_types.h"
+#include "format/events/event_format.h"
+
+namespace kreel {
+namespace {
+
+std::string_view slice(ByteSpan raw, size_t offset, size_t size) {
+  return offset < raw.size() ? as_text(raw).substr(offset, size) : std::string_view();
+}
+
+std::string_view array_at(ByteSpan raw, const FieldPlace& place) {
+  if (place.storage == FieldStorage::fixed) return slice(raw, place.offset, place.size);
+  if (place.storage == FieldStorage::tail) return slice(raw, place.offset, raw.size());
+  const size_t end = size_t{place.offset} + sizeof(uint32_t);
+  if (end > raw.size()) return {};
+  const auto location = load<uint32_t>(raw.data() + place.offset);
+  return slice(raw, (location & 0xffff) + (place.storage == FieldStorage::rel_loc ? end : 0), location >> 16);
+}
+
+}  // namespace
+
+RecordDecoder::RecordDecoder(const EventFormat& format) {
+  // The type may have gained fields that do not come from the raw record.
+  for (size_t i = 0; i < format.places.size(); ++i) {
+    const Field& field = format.type.fields[i];
+    const FieldPlace& place = format.places[i];
+    if (field.holds_text()) {
+      arrays_.push_back({place, field.slot, field.kind == FieldKind::string});
+      continue;
+    }
+    for (uint32_t k = 0; k < field.slot_count; ++k) {
+      const uint32_t end = place.offset + (k + 1) * field.element_size;
+      integers_.push_back({end, field.slot + k, element_type(field)});
+      integers_end_ = std::max(integers_end_, end);
+    }
+  }
+}
+
+void RecordDecoder::decode(ByteSpan raw, uint64_t* values, std::string_view* strings) const {
+  if (raw.size() >= integers_end_) [[likely]] {
+    // One 8-byte load serves every width: the word that ends with the field, or else the record's first.
+    for (const IntegerStep& step : integers_) {
+      const uint32_t start = std::max(step.end, 8U) - 8;
+      const uint64_t word = load<uint64_t>(raw.data() + start) >> (8 * (step.end - step.type.size - start));
+      values[step.slot] = step.type.convert(word);
+    }
+  } else {
+    for (const IntegerStep& step : integers_) {
+      const uint8_t size = step.type.size;
+      const uint64_t word = step.end <= raw.size() ? read_integer(slice(raw, step.end - size, size), size) : 0;
+      values[step.slot] = step.type.convert(word);
+    }
+  }
+  for (const ArrayStep& step : arrays_) {
+    const std::string_view bytes = array_at(raw, step.place);
+    strings[step.slot] = step.is_string ? bytes.substr(0, bytes.find('\0')) : bytes;
+    values[step.slot] = step.slot;
+  }
+}
+
+}  // namespace kreel
