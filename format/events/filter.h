@@ -10,7 +10,8 @@ namespace kreel {
 
 class Filter {
  public:
-  // An empty text accepts everything. Throws a UsageError that points at the place.
+  // An empty text accepts everything. Throws a UsageError that points at the place, for what the kernel
+  // would refuse and for what only the kernel can evaluate, such as .ustring.
   Filter(std::string_view text, const EventType& type);
 
   // `event` is of the type that the filter was compiled for. Allocates nothing.

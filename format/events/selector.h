@@ -57,7 +57,7 @@ UsageError error_at(std::string_view text, size_t position, std::string_view mes
 // For a selector that matched none of `known_names`; offers the nearest.
 UsageError unknown_event(const EventSelector& selector, std::span<const std::string> known_names);
 
-// Throws a UsageError, with the place and the nearest field name, unless the filter compiles for `type` and
+// Throws a UsageError, with the place and the nearest field name, unless the filter is valid for `type` and
 // every field that an attribute names exists in it.
 void check_selector(const EventSelector& selector, const EventType& type);
 
