@@ -56,7 +56,8 @@ std::optional<FrameHeader> parse_frame_header(ByteSpan bytes, TraceId id) {
   const TimeRange valid;
   const bool sane = header.payload_size <= limits::kFrameBytes && header.table_size <= header.payload_size &&
                     valid.contains(header.first_time) && valid.contains(header.last_time) &&
-                    valid.contains(header.watermark) && header.first_time <= header.last_time;
+                    valid.contains(header.watermark) && valid.contains(header.horizon) &&
+                    header.first_time <= header.last_time;
   return sane ? std::optional(header) : std::nullopt;
 }
 

@@ -57,6 +57,7 @@ struct FrameHeader {
   Time first_time{};  // the frame's events and gaps lie in [first_time, last_time]
   Time last_time{};
   Time watermark{};           // later frames should hold nothing earlier than this
+  Time horizon{};             // earlier frames hold nothing later than this
   uint32_t payload_size = 0;  // the compressed FlatBuffer, then columns that were compressed apart
   uint32_t table_size = 0;    // the compressed FlatBuffer alone
   uint64_t payload_checksum = 0;
@@ -70,7 +71,7 @@ struct FrameHeader {
   TraceId implied_trace_id() const;
   bool matches(TraceId id, ByteSpan payload) const;
 };
-static_assert(sizeof(FrameHeader) == 72);
+static_assert(sizeof(FrameHeader) == 80);
 
 // The header at the start of `bytes`, if it is whole, belongs to the trace and keeps to the limits.
 std::optional<FrameHeader> parse_frame_header(ByteSpan bytes, TraceId id);

@@ -17,6 +17,7 @@ inline constexpr size_t kFrameBytes = size_t{64} << 20;
 inline constexpr size_t kChunkEvents = size_t{1} << 20;
 inline constexpr size_t kChunkValues = size_t{8} << 20;
 
+inline constexpr size_t kSegmentFrames = size_t{1} << 18;
 // Entries in each of a segment's dictionaries, and its definitions before compression.
 inline constexpr size_t kDictionaryEntries = size_t{4} << 20;
 inline constexpr size_t kSegmentDefinitionBytes = size_t{256} << 20;

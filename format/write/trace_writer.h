@@ -22,7 +22,7 @@ struct CallChain {
   const AddressSpace* space = nullptr;  // of the process, for `user`; null if unknown
 };
 
-// Valid for the next TraceWriter::add or add_note only: that may start a new segment.
+// Valid only if the next call on the writer is add or add_note: any call may start a new segment.
 enum class StackRef : uint32_t { none = 0 };
 
 struct NewEvent {
@@ -35,7 +35,7 @@ struct NewEvent {
 };
 
 struct WriterOptions {
-  // A chunk closes when its events take this much memory. It compresses to less, whatever it holds.
+  // A chunk closes when its events take this much memory. Even random bytes grow by under half in the file.
   size_t chunk_bytes = size_t{8} << 20;
   // A segment closes after the chunk that passes any of these.
   uint64_t segment_bytes = uint64_t{8} << 20;  // in the file

@@ -1,0 +1,25 @@
+// What a chunk of events holds, known without decoding it: enough for totals and for an overview.
+#pragma once
+
+#include <vector>
+
+#include "format/model/gap.h"
+
+namespace kreel {
+
+struct CpuRun {
+  Cpu cpu{};
+  uint32_t count = 0;
+  // The time between neighbouring events of which the later is not the idle task's. With sched_switch
+  // recorded, that is how long the CPU ran tasks.
+  Duration busy{};
+};
+
+struct ChunkSummary {
+  std::vector<CpuRun> runs;
+  std::vector<TypeCount> types;
+  std::vector<Gap> gaps;
+  uint32_t late = 0;  // events that were written after the watermark had passed them
+};
+
+}  // namespace kreel
