@@ -8,8 +8,8 @@
 
 namespace kreel {
 
-// Compiled once for a type. Never fails: where the print format is missing, broken or needs something that
-// only the kernel has, fields are printed as name=value.
+// Compiled once for a type. Never fails: an argument that needs something that only the kernel has is
+// printed as "?", and where the print format is missing or broken, fields are printed as name=value.
 class PrintFormat {
  public:
   explicit PrintFormat(const EventType& type);
@@ -17,6 +17,9 @@ class PrintFormat {
   // Appends one line's worth of text, without the line feed, safe for a terminal. `event` is of the type
   // that this was compiled for.
   void append(std::string& out, const Event& event) const;
+
+  enum class Fidelity : uint8_t { whole, partial, fields_only };
+  Fidelity fidelity() const;
 
  private:
   struct Program;

@@ -1,0 +1,64 @@
+#include "analyzer/print/line.h"
+
+#include <bit>
+
+#include "format/base/bytes.h"
+#include "format/base/printable.h"
+
+namespace kreel::print {
+namespace {
+
+// Whether all is printable ASCII, eight bytes at a time. A byte is not if it has its top bit set, gains it
+// from adding 1 (0x7f), or gains it from subtracting a space. Carries come only from such bytes.
+bool is_plain(std::string_view text) {
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  if (text.size() < 8) return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+  const auto marks = [&](size_t at) {
+    const auto word = load<uint64_t>(as_byte_span(text).data() + at);
+    return word | (word + kOnes) | (word - kOnes * ' ');
+  };
+  uint64_t all = marks(text.size() - 8);
+  for (size_t at = 0; at + 8 < text.size(); at += 8) all |= marks(at);
+  return (all & (kOnes * 0x80)) == 0;
+}
+
+}  // namespace
+
+void Line::add_hex(uint64_t value, int digits) {
+  char* const start = bytes_.data() + size_;
+  char* const end = start + std::max(digits, (64 - std::countl_zero(value) + 3) / 4);
+  for (char* at = end; at != start; value >>= 4) *--at = "0123456789abcdef"[value & 15];
+  grow_to(end);
+}
+
+void Line::add_octal(uint64_t value) {
+  char* const at = bytes_.data() + size_;
+  grow_to(std::to_chars(at, at + kLongestNumber, value, 8).ptr);
+}
+
+void Line::insert(size_t position, size_t count, char c) {
+  count = std::min(count, kCapacity - position);
+  const size_t moved = std::min(size_ - position, kCapacity - position - count);
+  std::memmove(bytes_.data() + position + count, bytes_.data() + position, moved);
+  std::memset(bytes_.data() + position, c, count);
+  size_ = position + count + moved;
+}
+
+void Line::to_upper(size_t from) {
+  for (size_t i = from; i < size_; ++i) {
+    if (bytes_[i] >= 'a' && bytes_[i] <= 'z') bytes_[i] = static_cast<char>(bytes_[i] - 'a' + 'A');
+  }
+}
+
+void Line::finish(std::string& out) const {
+  std::string_view text(bytes_.data(), size_);
+  if (text.ends_with('\n')) text.remove_suffix(1);
+  if (is_plain(text)) {
+    out += text;
+  } else {
+    append_printable(out, text);
+  }
+  if (is_full()) out += "...";
+}
+
+}  // namespace kreel::print
