@@ -22,11 +22,12 @@ struct BinaryOperator {
 };
 
 constexpr BinaryOperator kBinaryOperators[] = {
-    {"||", 1, Op::logical_or}, {"&&", 2, Op::logical_and},   {"|", 3, Op::bit_or},      {"^", 4, Op::bit_xor},
-    {"&", 5, Op::bit_and},     {"==", 6, Op::equal},         {"!=", 6, Op::not_equal},  {"<", 7, Op::less},
-    {"<=", 7, Op::less_equal}, {">=", 7, Op::greater_equal}, {">", 7, Op::greater},     {"<<", 8, Op::shift_left},
-    {">>", 8, Op::shift_right}, {"+", 9, Op::add},           {"-", 9, Op::subtract},    {"*", 10, Op::multiply},
-    {"/", 10, Op::divide},     {"%", 10, Op::remainder},
+    {"||", 1, Op::logical_or},    {"&&", 2, Op::logical_and}, {"|", 3, Op::bit_or},
+    {"^", 4, Op::bit_xor},        {"&", 5, Op::bit_and},      {"==", 6, Op::equal},
+    {"!=", 6, Op::not_equal},     {"<", 7, Op::less},         {"<=", 7, Op::less_equal},
+    {">=", 7, Op::greater_equal}, {">", 7, Op::greater},      {"<<", 8, Op::shift_left},
+    {">>", 8, Op::shift_right},   {"+", 9, Op::add},          {"-", 9, Op::subtract},
+    {"*", 10, Op::multiply},      {"/", 10, Op::divide},      {"%", 10, Op::remainder},
 };
 
 bool is_name(const Token& token) { return token.kind == TokenKind::name; }
@@ -64,7 +65,8 @@ std::string type_name(Span tokens) {
 }
 
 bool starts_operand(Span tokens) {
-  return !tokens.empty() && (tokens[0].kind != TokenKind::punctuation || tokens[0].is("(") || tokens[0].is("~"));
+  return !tokens.empty() &&
+         (tokens[0].kind != TokenKind::punctuation || tokens[0].is("(") || tokens[0].is("~"));
 }
 
 Expression copy_if_light(const Expression& value) {
@@ -98,10 +100,11 @@ class ExpressionParser {
   Expression parse_conditional(Span& tokens) {
     Expression condition = parse_binary(tokens, 1);
     if (!take(tokens, "?")) return condition;
-    Expression first =
-        starts_with(tokens, ":") ? copy_if_light(condition) : nested(&ExpressionParser::parse_conditional, tokens);
+    Expression first = starts_with(tokens, ":") ? copy_if_light(condition)
+                                                : nested(&ExpressionParser::parse_conditional, tokens);
     if (!take(tokens, ":")) return {};
-    return make_choice(std::move(condition), std::move(first), nested(&ExpressionParser::parse_conditional, tokens));
+    return make_choice(std::move(condition), std::move(first),
+                       nested(&ExpressionParser::parse_conditional, tokens));
   }
 
   Expression parse_binary(Span& tokens, int lowest_precedence) {
@@ -137,12 +140,15 @@ class ExpressionParser {
     return parse_indexes(parse(inner), tokens);
   }
 
-  // REC->name or (REC)->name.
+  // REC->name, (REC)->name, or REC->ent.name for a common field.
   const Field* take_field(Span& tokens) const {
     Span rest = tokens;
     const bool is_wrapped = take(rest, "(");
-    if (!take(rest, "REC") || (is_wrapped && !take(rest, ")")) || !take(rest, "->") || rest.empty()) return nullptr;
-    const Field* field = type_.find_field(rest[0].text);
+    if (!take(rest, "REC") || (is_wrapped && !take(rest, ")")) || !take(rest, "->") || rest.empty())
+      return nullptr;
+    const bool is_common = rest.size() > 2 && rest[0].is("ent") && rest[1].is(".");
+    rest = rest.subspan(is_common ? 2 : 0);
+    const Field* field = type_.find_field((is_common ? "common_" : "") + rest[0].text);
     if (field != nullptr) tokens = rest.subspan(1);
     return field;
   }
@@ -173,7 +179,8 @@ class ExpressionParser {
     const size_t star = name.find('*');
     const auto type = find_integer_type(name.substr(0, star), long_size_);
     if (star == std::string::npos) {
-      if (name == "bool " || name == "_Bool ") return make_binary(Op::not_equal, std::move(value), make_constant(0));
+      if (name == "bool " || name == "_Bool ")
+        return make_binary(Op::not_equal, std::move(value), make_constant(0));
       // Other names are nearly always typedefs for flags, cast from a constant that fits them.
       return type ? make_cast(std::move(value), *type) : std::move(value);
     }
@@ -196,7 +203,8 @@ class ExpressionParser {
         value = parse(left);
         continue;
       }
-      if (left.size() < 2 || !is_name(left.back()) || !is_name(left[0]) || left[left.size() - 2].is(".")) return {};
+      if (left.size() < 2 || !is_name(left.back()) || !is_name(left[0]) || left[left.size() - 2].is("."))
+        return {};
       locals_[left.back().text] = cast(parse(statement), type_name(left.first(left.size() - 1)));
     }
     return value;
@@ -226,7 +234,8 @@ class ExpressionParser {
     const size_t longs = suffix.size() - (is_unsigned ? 1 : 0);
     const bool may_be_narrow = longs == 0 || (longs == 1 && long_size_ == 4);
     if (may_be_narrow && !is_unsigned && *value <= INT32_MAX) return make_constant(*value);
-    if (may_be_narrow && (is_unsigned || base != 10) && *value <= UINT32_MAX) return make_constant(*value, {4, false});
+    if (may_be_narrow && (is_unsigned || base != 10) && *value <= UINT32_MAX)
+      return make_constant(*value, {4, false});
     return make_constant(*value, {8, !is_unsigned && *value <= INT64_MAX});
   }
 
@@ -237,7 +246,8 @@ class ExpressionParser {
     if (name.starts_with("__get_")) return call_on_field(name, inside);
     if (name == "__print_dynamic_array") {
       Expression bytes = call_on_field("__get_dynamic_array", take_until(inside, ","));
-      return call_helper("__print_array", operand_list(std::move(bytes), make_constant(INT32_MAX), parse(inside)));
+      return call_helper("__print_array",
+                         operand_list(std::move(bytes), make_constant(INT32_MAX), parse(inside)));
     }
     std::vector<Expression> arguments;
     while (!inside.empty()) arguments.push_back(parse(take_until(inside, ",")));

@@ -40,7 +40,8 @@ bool match_number(const FilterComparison& comparison, IntegerType type, uint64_t
     return compare_numbers(comparison.op, type, value, comparison.number);
   }
   // One CPU equals a list only if it is all of the list.
-  const bool is_member = value <= UINT32_MAX && std::ranges::binary_search(comparison.cpus, static_cast<Cpu>(value));
+  const bool is_member =
+      value <= UINT32_MAX && std::ranges::binary_search(comparison.cpus, static_cast<Cpu>(value));
   if (comparison.op == FilterOperator::bits) return is_member;
   return (is_member && comparison.cpus.size() == 1) == (comparison.op == FilterOperator::equal);
 }
@@ -53,7 +54,8 @@ bool match_array(const FilterComparison& comparison, const Record& record) {
   if (!is_integer_size(size)) return false;
   uint64_t value = field.holds_text() ? read_integer(record.text(field), size) : 0;
   for (uint32_t i = 0; !field.holds_text() && i < field.slot_count; ++i) {
-    value |= IntegerType{element_type(field).size, false}.convert(record.element(field, i)) << (8 * width * i);
+    value |= IntegerType{element_type(field).size, false}.convert(record.element(field, i))
+             << (8 * width * i);
   }
   return match_number(comparison, {static_cast<uint8_t>(size), field.is_signed}, value);
 }
@@ -78,7 +80,8 @@ bool match_cpu_mask(const FilterComparison& comparison, std::string_view mask) {
 
 bool is_in_function(const FilterComparison& comparison, SymbolSource& symbols, uint64_t address) {
   const Mapping* mapping = symbols.kernel_mapping(address);
-  const Symbol* symbol = mapping != nullptr ? symbols.symbol(*mapping->module, mapping->offset_of(address)) : nullptr;
+  const Symbol* symbol =
+      mapping != nullptr ? symbols.symbol(*mapping->module, mapping->offset_of(address)) : nullptr;
   if (symbol == nullptr) return false;
   if (!comparison.text.empty()) return symbol->name == comparison.text;
   return mapping->contains(comparison.number) && symbol->contains(mapping->offset_of(comparison.number));
@@ -140,5 +143,14 @@ Filter::Filter(std::string_view text, const EventType& type) {
 }
 
 bool Filter::matches(const Event& event) const { return match(program_->root, event); }
+
+std::string filter_for_kernel(std::string_view text, const EventType& type) {
+  const ParsedFilter parsed = parse_filter(text, type);
+  std::string rewritten(text);
+  if (parsed.error) return rewritten;
+  size_t added = 0;
+  for (const size_t position : parsed.suffix_patterns) rewritten.insert(position + added++, "*");
+  return rewritten;
+}
 
 }  // namespace kreel

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "format/model/event.h"
@@ -21,5 +22,10 @@ class Filter {
   struct Program;
   std::shared_ptr<const Program> program_;
 };
+
+// The same filter, in a form to which every kernel gives this meaning. Many kernels look for the end of
+// "*suffix" at the end of a fixed array instead of the end of its text, and so match nothing; they get
+// "**suffix", which takes their general matcher. Text that is not a valid filter is returned as it is.
+std::string filter_for_kernel(std::string_view text, const EventType& type);
 
 }  // namespace kreel

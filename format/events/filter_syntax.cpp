@@ -36,7 +36,8 @@ FilterSubject find_subject(const Field& field) {
     return is_string ? FilterSubject::kernel_string : FilterSubject::integer;
   }
   if (field.holds_text() && contains(field.c_type, "cpumask_t")) return FilterSubject::cpu_mask;
-  const bool is_text = field.kind == FieldKind::string || (field.holds_text() && contains(field.c_type, "char"));
+  const bool is_text =
+      field.kind == FieldKind::string || (field.holds_text() && contains(field.c_type, "char"));
   return is_text ? FilterSubject::text : FilterSubject::array;
 }
 
@@ -50,7 +51,9 @@ std::optional<uint64_t> to_number(std::string_view text, bool is_signed) {
   const bool is_negative = text.starts_with('-');
   text.remove_prefix(is_negative ? 1 : 0);
   const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
-  const auto value = to_integer<uint64_t>(text.substr(is_hex ? 2 : 0), is_hex ? 16 : text.starts_with('0') ? 8 : 10);
+  const auto value = to_integer<uint64_t>(text.substr(is_hex ? 2 : 0), is_hex                  ? 16
+                                                                       : text.starts_with('0') ? 8
+                                                                                               : 10);
   if (!value || (is_negative && !is_signed)) return std::nullopt;
   if (is_signed && *value > uint64_t{INT64_MAX} + (is_negative ? 1 : 0)) return std::nullopt;
   return is_negative ? 0 - *value : *value;
@@ -81,7 +84,8 @@ class FilterParser {
 
   void note_needs_kernel(size_t position, std::string_view what) {
     if (result_.needs_kernel) return;
-    result_.needs_kernel = {position, fmt::format("the trace does not hold {}; give this filter when recording", what)};
+    result_.needs_kernel = {position,
+                            fmt::format("the trace does not hold {}; give this filter when recording", what)};
   }
 
   void skip_space() { at_ = std::min(text_.find_first_not_of(" \t\r\n\f\v", at_), text_.size()); }
@@ -156,7 +160,8 @@ class FilterParser {
       parse_number(comparison, operator_at);
     }
     const Field& field = comparison.field;
-    if (comparison.subject == FilterSubject::kernel_string && (is_user_string || field.pointee != Pointee::string)) {
+    if (comparison.subject == FilterSubject::kernel_string &&
+        (is_user_string || field.pointee != Pointee::string)) {
       note_needs_kernel(field_at, fmt::format("the text that '{}' points at", field.name));
     }
     if (comparison.operand == FilterOperand::number && contains(field.c_type, "_loc ")) {
@@ -192,8 +197,8 @@ class FilterParser {
         if (take_adjacent(spelling)) return op;
       }
     }
-    fail(at_, rest().starts_with("=~")  ? "write ~ to match a pattern"
-              : rest().starts_with('=') ? "write == to compare"
+    fail(at_, rest().starts_with("=~")   ? "write ~ to match a pattern"
+              : rest().starts_with('=')  ? "write == to compare"
               : rest().starts_with("!~") ? "write !(FIELD ~ \"PATTERN\") for what does not match"
                                          : "expected one of == != < <= > >= & ~");
     return FilterOperator::equal;
@@ -217,6 +222,10 @@ class FilterParser {
       text.remove_prefix(comparison.inverted ? 1 : 0);
       // The kernel takes a pattern that starts with a digit literally.
       if (!text.empty() && is_digit(text[0])) comparison.op = FilterOperator::equal;
+      const bool is_suffix = text.size() > 1 && text[0] == '*' && text.find_first_of("*?[\\", 1) == text.npos;
+      if (is_suffix && !contains(comparison.field.c_type, "_loc ")) {
+        result_.suffix_patterns.push_back(closing - text.size());
+      }
     }
     comparison.operand = FilterOperand::text;
     comparison.text = text;
@@ -227,7 +236,8 @@ class FilterParser {
     const std::string& name = comparison.field.name;
     if (is_text(comparison.subject)) {
       return fail(start, fmt::format("'{}' is text, so its value goes in quotes (hide them from the shell: "
-                                     "'{} == \"...\"')", name, name));
+                                     "'{} == \"...\"')",
+                                     name, name));
     }
     take_adjacent("-");
     take_word("");
@@ -237,7 +247,8 @@ class FilterParser {
     if (number && digits.size() <= kLongestNumber) {
       comparison.number = *number;
     } else if (digits.starts_with('-') && !comparison.field.is_signed) {
-      fail(start, fmt::format("'{}' is unsigned; write the value in hex, such as 0xffffffffffffffff for -1", name));
+      fail(start,
+           fmt::format("'{}' is unsigned; write the value in hex, such as 0xffffffffffffffff for -1", name));
     } else {
       fail(start, "expected a whole number that fits 64 bits, such as 42, 0x2a or 052 (octal)");
     }
@@ -290,7 +301,9 @@ class FilterParser {
 
 }  // namespace
 
-ParsedFilter parse_filter(std::string_view text, const EventType& type) { return FilterParser(text, type).parse(); }
+ParsedFilter parse_filter(std::string_view text, const EventType& type) {
+  return FilterParser(text, type).parse();
+}
 
 std::string unknown_field_message(const EventType& type, std::string_view name,
                                   std::span<const std::string> other_names) {

@@ -12,18 +12,27 @@
 
 namespace kreel {
 
-enum class FilterOperator : uint8_t { equal, not_equal, less, less_equal, greater, greater_equal, bits, glob };
+enum class FilterOperator : uint8_t {
+  equal,
+  not_equal,
+  less,
+  less_equal,
+  greater,
+  greater_equal,
+  bits,
+  glob
+};
 
 // Where the left side of a comparison comes from.
 enum class FilterSubject : uint8_t {
   integer,
-  array,           // compared as one number if it is as wide as one
-  text,            // a char array
-  kernel_string,   // what a `char *` points at
-  cpu_mask,        // a cpumask_t field
-  cpu,             // the CPU that the event happened on
-  comm,            // the running task's name
-  tid,             // stands in for common_pid where a type has none
+  array,          // compared as one number if it is as wide as one
+  text,           // a char array
+  kernel_string,  // what a `char *` points at
+  cpu_mask,       // a cpumask_t field
+  cpu,            // the CPU that the event happened on
+  comm,           // the running task's name
+  tid,            // stands in for common_pid where a type has none
 };
 
 enum class FilterOperand : uint8_t { number, text, cpus, function };
@@ -58,6 +67,8 @@ struct ParsedFilter {
   std::optional<FilterProblem> error;
   // The kernel can apply it, but it reads memory that a trace does not hold.
   std::optional<FilterProblem> needs_kernel;
+  // Where each pattern of the form "*suffix" starts.
+  std::vector<size_t> suffix_patterns;
 };
 
 ParsedFilter parse_filter(std::string_view text, const EventType& type);

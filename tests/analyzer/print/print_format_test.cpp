@@ -49,9 +49,12 @@ TEST(PrintFormat, ConvertsAsTheKernelsPrintfDoes) {
             "-5 4294967291 100000013 13 251 100%");
   EXPECT_EQ(print(R"("[%5d|%-5d|%05d|%+d|%.3d|%#x|%#o|%#06X|%08x]", -5, -5, -5, 5, 5, 0, 8, 171, 1)"),
             "[   -5|-5   |-0005|+5|005|0x0|010|0X00AB|00000001]");
-  EXPECT_EQ(print(R"("[%6s|%-6s|%.2s|%*s|%.*s|%c%c]" "\n", REC->comm, REC->comm, REC->comm, REC->n, "a", 1, "xy", 'q', 0)"),
-            "[  bash|bash  |ba|a    |x|q]");
-  EXPECT_EQ(print(R"("%p %Ld", (void *)REC->big, -9223372036854775807LL - 1)"), "0000000100000013 -9223372036854775808");
+  EXPECT_EQ(
+      print(
+          R"("[%6s|%-6s|%.2s|%*s|%.*s|%c%c]" "\n", REC->comm, REC->comm, REC->comm, REC->n, "a", 1, "xy", 'q', 0)"),
+      "[  bash|bash  |ba|a    |x|q]");
+  EXPECT_EQ(print(R"("%p %Ld", (void *)REC->big, -9223372036854775807LL - 1)"),
+            "0000000100000013 -9223372036854775808");
 }
 
 // The compiler that builds this test says what each expression is worth.
@@ -76,17 +79,26 @@ TEST(PrintFormat, ExpressionsFollowTheRulesOfC) {
 }
 
 TEST(PrintFormat, CastsCutAndExtend) {
-  EXPECT_EQ(print(R"("%d %d %ld %d %d", (u8)REC->n, (signed char)251, (long)(unsigned)REC->n, (bool)REC->big, (odd_t)4)"),
-            "251 -5 4294967291 1 4");
-  EXPECT_EQ(print(R"("%x %x %x", *(u16 *)(REC->raw + 1), ((u8 *)REC->words)[4], __fswab16(0x1234))"), "fe00 7 3412");
+  EXPECT_EQ(
+      print(
+          R"("%d %d %ld %d %d", (u8)REC->n, (signed char)251, (long)(unsigned)REC->n, (bool)REC->big, (odd_t)4)"),
+      "251 -5 4294967291 1 4");
+  EXPECT_EQ(print(R"("%x %x %x", *(u16 *)(REC->raw + 1), ((u8 *)REC->words)[4], __fswab16(0x1234))"),
+            "fe00 7 3412");
   EXPECT_EQ(print(R"("%d", ({ int x = (REC->n); int y = (128); ((x) < (y) ? (x) : (y)); }))"), "-5");
+}
+
+TEST(PrintFormat, ReachesCommonFieldsAndOldTimesThroughTheirMembers) {
+  EXPECT_EQ(print(R"("%d %llu", REC->ent.pid, ((ktime_t) { .tv64 = REC->big }).tv64)"), "0 4294967315");
 }
 
 TEST(PrintFormat, NamesFlagsAndValues) {
   EXPECT_EQ(print(R"("%s", __print_flags(REC->big, "|", {3, "BOTH"}, {1, "ONE"}, {(1UL << 32), "HIGH"}))"),
             "BOTH|HIGH|0x10");
-  EXPECT_EQ(print(R"("%s %s", __print_symbolic(REC->n, {-5, "EIO"}), __print_symbolic(2, {1, "A"}, {-1, 0}, {2, "B"}))"),
-            "EIO 0x2");
+  EXPECT_EQ(
+      print(
+          R"("%s %s", __print_symbolic(REC->n, {-5, "EIO"}), __print_symbolic(2, {1, "A"}, {-1, 0}, {2, "B"}))"),
+      "EIO 0x2");
   EXPECT_EQ(print(R"("%s", __print_symbolic(3, {NEW_ENUM, "?"}, {NET_RX_SOFTIRQ, "NET_RX"}))"), "NET_RX");
 }
 
@@ -131,14 +143,16 @@ TEST(PrintFormat, LongIsAsWideAsOnTheRecordedMachine) {
 }
 
 TEST(PrintFormat, AnArgumentThatOnlyTheKernelKnowsCostsOnlyItself) {
-  EXPECT_EQ(print(R"("page=%p pfn=%lu", ((struct page *)vmemmap_base) + REC->big, REC->big)"), "page=? pfn=4294967315");
+  EXPECT_EQ(print(R"("page=%p pfn=%lu", ((struct page *)vmemmap_base) + REC->big, REC->big)"),
+            "page=? pfn=4294967315");
   EXPECT_EQ(print(R"("%p %s", ((struct page *)0xea00) + REC->n, REC->comm)"), "? bash n=-5");
   EXPECT_EQ(print(R"("%s took %u ms\n", REC->comm, jiffies_to_msecs(REC->n))"), "bash took ? ms n=-5");
 }
 
 TEST(PrintFormat, WithoutAUsableFormatFieldsAreListed) {
   for (const char* format : {"", "42", R"("%s", mystery(p))"}) {
-    EXPECT_EQ(print(format), "n=-5 big=4294967315 comm=bash raw=0100fe words={0x0,0x7,0x0} fn=vfs_read+0x10/0x40");
+    EXPECT_EQ(print(format),
+              "n=-5 big=4294967315 comm=bash raw=0100fe words={0x0,0x7,0x0} fn=vfs_read+0x10/0x40");
   }
 }
 
@@ -150,8 +164,10 @@ TEST(PrintFormat, OutputIsOneSafeLineOfBoundedLength) {
 }
 
 TEST(PrintFormat, SurvivesArithmeticTrapsAndDeepNesting) {
-  EXPECT_EQ(print(R"("%d %d %lld %d", 1 / 0, REC->n % (REC->n + 5), (-9223372036854775807LL - 1) / -1, REC->raw[-1])"),
-            "0 0 -9223372036854775808 0");
+  EXPECT_EQ(
+      print(
+          R"("%d %d %lld %d", 1 / 0, REC->n % (REC->n + 5), (-9223372036854775807LL - 1) / -1, REC->raw[-1])"),
+      "0 0 -9223372036854775808 0");
   for (const char* unit : {"(", "-", "1?", "REC->n+", "f(", "({", "REC->raw[", "(int)", "REC->n?0:"}) {
     std::string format = R"("%s %d", REC->comm, )";
     for (int i = 0; i < 10000; ++i) format += unit;
@@ -160,11 +176,41 @@ TEST(PrintFormat, SurvivesArithmeticTrapsAndDeepNesting) {
 }
 
 TEST(PrintFormat, AnyTextGivesPrintableOutput) {
-  const std::vector<std::string> conversions = {"%s", "%d", "%*.*s", "%pS", "%pISpc", "%*pb", "%*ph", "%c", "%", "%pI"};
-  const std::vector<std::string> parts = {
-      "REC->n", "REC->raw", "REC->words", "REC->comm", "0", "-1", "\"x\"", "(", ")", "[", "]", "{", "}", ",", ",", "?",
-      ":", "/", "<<", "&", "*", "+", "(u64 *)", "sizeof(", "__print_flags(", "__print_array(", "__print_hex(",
-      "__get_str(raw)", "__get_cpumask(n)", "({ int a = ", ";", "a", "'"};
+  const std::vector<std::string> conversions = {"%s",   "%d",   "%*.*s", "%pS", "%pISpc",
+                                                "%*pb", "%*ph", "%c",    "%",   "%pI"};
+  const std::vector<std::string> parts = {"REC->n",
+                                          "REC->raw",
+                                          "REC->words",
+                                          "REC->comm",
+                                          "0",
+                                          "-1",
+                                          "\"x\"",
+                                          "(",
+                                          ")",
+                                          "[",
+                                          "]",
+                                          "{",
+                                          "}",
+                                          ",",
+                                          ",",
+                                          "?",
+                                          ":",
+                                          "/",
+                                          "<<",
+                                          "&",
+                                          "*",
+                                          "+",
+                                          "(u64 *)",
+                                          "sizeof(",
+                                          "__print_flags(",
+                                          "__print_array(",
+                                          "__print_hex(",
+                                          "__get_str(raw)",
+                                          "__get_cpumask(n)",
+                                          "({ int a = ",
+                                          ";",
+                                          "a",
+                                          "'"};
   std::mt19937 random(3);
   for (int round = 0; round < 5000; ++round) {
     std::string format = "\"" + conversions[random() % conversions.size()] + "\", ";
@@ -200,7 +246,8 @@ TEST(FieldLabel, JoinsTheWordsThatOneFieldIsPrintedAs) {
 }
 
 TEST(FieldLabel, ReadsTaskStatesAndSoftirqsOfOldKernels) {
-  for (const auto& [kernel, preempted] : {std::pair{"3.4-arm32", 512}, {"4.4-arm64", 2048}, {"5.10-arm64", 256}}) {
+  for (const auto& [kernel, preempted] :
+       {std::pair{"3.4-arm32", 512}, {"4.4-arm64", 2048}, {"5.10-arm64", 256}}) {
     const auto folder = sample_path("event-formats/"s + kernel);
     if (!folder) GTEST_SKIP() << "the sample formats are absent";
     const FieldLabel state(read_formats(*folder, "sched/sched_switch.format").at(0).type, "prev_state");
@@ -211,7 +258,8 @@ TEST(FieldLabel, ReadsTaskStatesAndSoftirqsOfOldKernels) {
       EXPECT_EQ(FieldLabel(softirq.type, "vec").of(3), "NET_RX") << kernel;
     }
     for (const EventFormat& format : read_formats(*folder, "*/*.format")) {
-      EXPECT_EQ(PrintFormat(format.type).fidelity(), PrintFormat::Fidelity::whole) << kernel << format.type.name;
+      EXPECT_EQ(PrintFormat(format.type).fidelity(), PrintFormat::Fidelity::whole)
+          << kernel << format.type.name;
     }
   }
 }

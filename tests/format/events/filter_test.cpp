@@ -17,7 +17,8 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 auto refuses_at(size_t place, const char* reason) {
-  return ThrowsMessage<UsageError>(AllOf(HasSubstr(reason), EndsWith("\n  " + std::string(place, ' ') + "^")));
+  return ThrowsMessage<UsageError>(
+      AllOf(HasSubstr(reason), EndsWith("\n  " + std::string(place, ' ') + "^")));
 }
 
 class FilterTest : public testing::Test {
@@ -74,18 +75,26 @@ TEST_F(FilterTest, PatternsHaveTheKernelsSpecialCases) {
                            "name != '*'", "name ~ '9lives'", "why ~ 'Start*'"}) {
     EXPECT_TRUE(matches(text)) << text;
   }
-  for (const char* text : {"name ~ '9*'", "name ~ '!*iv*'", "name == '9live'"}) EXPECT_FALSE(matches(text)) << text;
+  for (const char* text : {"name ~ '9*'", "name ~ '!*iv*'", "name == '9live'"})
+    EXPECT_FALSE(matches(text)) << text;
   made_.number("why", 1);
   EXPECT_FALSE(matches("why == 'x' || why != 'x'"));
 }
 
+TEST_F(FilterTest, TheKernelGetsSuffixPatternsInAFormThatItMatchesRightly) {
+  EXPECT_EQ(filter_for_kernel("name ~ '*a' || comm ~ '!*b' || name ~ '*c*' || name == '*d'", made_.type()),
+            "name ~ '**a' || comm ~ '!**b' || name ~ '*c*' || name == '*d'");
+}
+
 TEST_F(FilterTest, KnowsTheCpuTheTaskAndFunctions) {
-  for (const char* text : {"CPU == 2 && common_cpu < 3", "comm == 'worker' && COMM ~ 'w*'", "cpu & CPUS{0,2-3}",
-                           "cpu == CPUS{2}", "mask == CPUS{1-2}", "mask & CPUS{2,700}", "mask != CPUS{1}",
-                           "call_site.function == vfs_read", "call_site.function == 0xffffffff81000101"}) {
+  for (const char* text :
+       {"CPU == 2 && common_cpu < 3", "comm == 'worker' && COMM ~ 'w*'", "cpu & CPUS{0,2-3}",
+        "cpu == CPUS{2}", "mask == CPUS{1-2}", "mask & CPUS{2,700}", "mask != CPUS{1}",
+        "call_site.function == vfs_read", "call_site.function == 0xffffffff81000101"}) {
     EXPECT_TRUE(matches(text)) << text;
   }
-  for (const char* text : {"cpu & 2", "cpu == CPUS{2-3}", "mask & CPUS{0}", "call_site.function != vfs_read"}) {
+  for (const char* text :
+       {"cpu & 2", "cpu == CPUS{2-3}", "mask & CPUS{0}", "call_site.function != vfs_read"}) {
     EXPECT_FALSE(matches(text)) << text;
   }
 }
@@ -118,7 +127,9 @@ TEST_F(FilterTest, AUserStringCanBeFilteredOnlyWhenRecording) {
 }
 
 TEST_F(FilterTest, ASelectorIsCheckedAgainstTheFieldsOfItsEvent) {
-  const auto check = [&](const char* text) { return [=, this] { check_selector(parse_selector(text).back(), made_.type()); }; };
+  const auto check = [&](const char* text) {
+    return [=, this] { check_selector(parse_selector(text).back(), made_.type()); };
+  };
   EXPECT_NO_THROW(check("a:b/pid>0/key=cpu+name+tid/ptr=args/size=big/")());
   EXPECT_THAT(check("x:y,a:b/pid>0&&bite==1/"), refuses_at(15, "did you mean 'byte'?"));
   EXPECT_THAT(check("a:b//key=pid+nmae/"), refuses_at(13, "did you mean 'name'?"));
