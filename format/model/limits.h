@@ -22,6 +22,9 @@ inline constexpr size_t kSegmentFrames = size_t{1} << 18;
 inline constexpr size_t kDictionaryEntries = size_t{4} << 20;
 inline constexpr size_t kSegmentDefinitionBytes = size_t{256} << 20;
 
+// Symbols that a reader keeps. Further ones are left out, and their addresses go unnamed.
+inline constexpr size_t kSymbolBytes = size_t{512} << 20;
+
 // Decoded events that a time merge holds. Past this it lets the oldest go, and counts what follows as late.
 inline constexpr size_t kMergeBytes = size_t{512} << 20;
 

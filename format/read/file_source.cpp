@@ -1,0 +1,93 @@
+#include "format/read/file_source.h"
+
+#include <algorithm>
+
+namespace kreel {
+
+FileSource::FileSource(const TraceIndex& index, TimeRange range, bool index_only)
+    : index_(index),
+      range_(range),
+      index_only_(index_only),
+      log_(index.log()),
+      earliest_from_(index.extents().size() + 1, kEndOfTime) {
+  for (size_t i = index.extents().size(); i-- > 0;) {
+    earliest_from_[i] = std::min(earliest_from_[i + 1], index.extents()[i].first_time);
+  }
+}
+
+std::vector<FileSource::Planned> FileSource::list(size_t extent) const {
+  const Extent& place = index_.extents()[extent];
+  TraceIndex::Listing listing = index_.list(place);
+  std::vector<Planned> frames;
+  uint64_t offset = place.offset;
+  for (IndexEntry& entry : listing.frames) {
+    const uint32_t size = entry.size;
+    frames.push_back({std::move(entry), offset, place.first_sequence + frames.size(),
+                      index_only_ && listing.has_summaries});
+    offset += size;
+  }
+  return frames;
+}
+
+void FileSource::plan(size_t extent) {
+  // Symbols may follow their events into the next segment, and are wanted first.
+  const size_t ahead = index_only_ ? 0 : std::min(extent + 2, index_.extents().size());
+  for (size_t i = std::max(extent, symbols_planned_before_); i < ahead; ++i) {
+    for (Planned& frame : list(i)) {
+      if (frame.entry.kind == FrameKind::symbols) plan_.push_back(std::move(frame));
+    }
+    symbols_planned_before_ = i + 1;
+  }
+
+  const bool reads_all = range_ == TimeRange{} && !index_only_;
+  for (Planned& frame : list(extent)) {
+    const IndexEntry& entry = frame.entry;
+    const bool wanted = entry.kind == FrameKind::events ? range_.touches(entry.first_time, entry.last_time)
+                        : entry.kind == FrameKind::definitions
+                            ? !index_only_
+                            : reads_all && entry.kind != FrameKind::symbols;
+    if (wanted) plan_.push_back(std::move(frame));
+  }
+  while (!reads_all && !plan_.empty() && plan_.back().entry.kind == FrameKind::definitions) plan_.pop_back();
+
+  Time settled = earliest_from_[extent + 1];
+  for (auto frame = plan_.rbegin(); frame != plan_.rend(); ++frame) {
+    frame->settled = settled;
+    if (frame->entry.kind == FrameKind::events) settled = std::min(settled, frame->entry.first_time);
+  }
+}
+
+void FileSource::report_unreadable(const Planned& planned) {
+  const IndexEntry& entry = planned.entry;
+  uint64_t samples = 0;
+  for (const auto& [type, count] : entry.summary.types)
+    samples += index_.info().type(type).is_sample() ? count : 0;
+  log_.add_damage({planned.offset, entry.size, "a frame's header is unreadable",
+                   entry.kind == FrameKind::events && entry.size != sizeof(FrameHeader), entry.first_time,
+                   entry.last_time, samples});
+}
+
+std::optional<Frame> FileSource::next() {
+  for (;;) {
+    while (plan_.empty()) {
+      if (next_extent_ == index_.extents().size()) return std::nullopt;
+      const Extent& extent = index_.extents()[next_extent_++];
+      if (range_ == TimeRange{} || range_.touches(extent.first_time, extent.last_time))
+        plan(next_extent_ - 1);
+    }
+    Planned planned = std::move(plan_.front());
+    plan_.pop_front();
+    settled_ = planned.settled;
+    if (planned.from_index) {
+      return Frame{.header = {.kind = FrameKind::events,
+                              .first_time = planned.entry.first_time,
+                              .last_time = planned.entry.last_time},
+                   .summary = std::move(planned.entry.summary)};
+    }
+    auto frame = index_.file().frame_at(planned.offset);
+    if (frame && frame->header.sequence == planned.sequence) return frame;
+    report_unreadable(planned);
+  }
+}
+
+}  // namespace kreel

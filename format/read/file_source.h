@@ -1,0 +1,44 @@
+// The frames that a time range needs, found through the index. As it knows when every later chunk starts,
+// it needs no watermark, and even late events come out in order.
+#pragma once
+
+#include <deque>
+
+#include "format/read/trace_index.h"
+
+namespace kreel {
+
+class FileSource final : public FrameSource {
+ public:
+  FileSource(const TraceIndex& index, TimeRange range, bool index_only);
+
+  std::optional<Frame> next() override;
+  Time settled() const override { return settled_; }
+  ReadLog& log() override { return log_; }
+  bool may_block() const override { return false; }
+
+ private:
+  struct Planned {
+    IndexEntry entry;
+    uint64_t offset = 0;
+    uint64_t sequence = 0;
+    bool from_index = false;  // the summary will do
+    Time settled{};           // once this frame is read
+  };
+
+  void plan(size_t extent);
+  std::vector<Planned> list(size_t extent) const;
+  void report_unreadable(const Planned& planned);
+
+  const TraceIndex& index_;
+  TimeRange range_;
+  bool index_only_;
+  ReadLog log_;
+  std::vector<Time> earliest_from_;  // the first time in any extent from this one on
+  size_t next_extent_ = 0;
+  size_t symbols_planned_before_ = 0;
+  std::deque<Planned> plan_;
+  Time settled_{};
+};
+
+}  // namespace kreel

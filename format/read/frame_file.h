@@ -1,0 +1,32 @@
+// Frames at given places in a file. Safe to use from several threads.
+#pragma once
+
+#include "format/base/file.h"
+#include "format/read/frame_source.h"
+#include "format/read/preamble.h"
+
+namespace kreel {
+
+class FrameFile {
+ public:
+  // Sees the file at its present size, however it grows later.
+  FrameFile(UniqueFd fd, std::string name);
+
+  const std::string& name() const { return name_; }
+  uint64_t size() const { return size_; }
+  const Preamble& preamble() const { return preamble_; }
+
+  // Nothing unless an intact header is there and the whole frame lies in the file.
+  std::optional<FrameHeader> header_at(uint64_t offset) const;
+  std::optional<Frame> frame_at(uint64_t offset) const;
+  // The first offset from `offset` on that header_at accepts, or the file's size.
+  uint64_t find_frame(uint64_t offset) const;
+
+ private:
+  UniqueFd fd_;
+  std::string name_;
+  uint64_t size_ = 0;
+  Preamble preamble_;
+};
+
+}  // namespace kreel

@@ -1,0 +1,55 @@
+#include "format/read/segment_dictionary.h"
+
+namespace kreel {
+
+void SegmentDictionary::add_frame(ByteSpan table) {
+  Definitions definitions = decode_definitions(table);
+  // Symbols refer to nothing by number, so they are good whatever came before.
+  for (auto& entry : definitions.symbols) symbols_.add(entry.module, std::move(entry.symbol));
+  if (is_broken_ || definitions.ordinal != frames_) return;
+
+  is_broken_ = true;  // until every entry has been added
+  bytes_ += table.size();
+  if (bytes_ > limits::kSegmentDefinitionBytes)
+    throw FormatError("a segment defines more than the format allows");
+  for (const Task& task : definitions.tasks) tasks_.add(task);
+  for (Module& module : definitions.modules) modules_.add(std::make_shared<const Module>(std::move(module)));
+  for (const auto& entry : definitions.mappings) {
+    mappings_.add({entry.start, entry.end, entry.offset, modules_.at(entry.module)});
+    const Mapping& mapping = mappings_.at(mappings_.size());
+    if (mapping.module->in_kernel()) kernel_mappings_[mapping.start] = &mapping;
+  }
+  for (const auto& entry : definitions.locations) {
+    locations_.add({entry.address, entry.mapping == 0 ? nullptr : &mappings_.at(entry.mapping), entry.kind});
+  }
+  for (const auto& entry : definitions.stacks) add_stack(entry);
+  for (auto& entry : definitions.kernel_strings)
+    kernel_strings_.try_emplace(entry.address, std::move(entry.text));
+  is_broken_ = false;
+  ++frames_;
+}
+
+void SegmentDictionary::add_stack(const Definitions::StackEntry& entry) {
+  Stack stack{.location = &locations_.at(entry.location)};
+  if (entry.caller_distance != 0) {
+    stack.caller = &stacks_.at(stacks_.size() + 1 - entry.caller_distance);
+    stack.depth = stack.caller->depth + 1;
+    if (stack.depth > limits::kStackDepth) throw FormatError("a stack is deeper than the format allows");
+  }
+  stacks_.add(stack);
+}
+
+const Mapping* SegmentDictionary::kernel_mapping(uint64_t address) {
+  const auto after = kernel_mappings_.upper_bound(address);
+  if (after == kernel_mappings_.begin()) return nullptr;
+  const Mapping* mapping = std::prev(after)->second;
+  return mapping->contains(address) ? mapping : nullptr;
+}
+
+std::optional<std::string_view> SegmentDictionary::kernel_string(uint64_t address) {
+  const auto found = kernel_strings_.find(address);
+  if (found == kernel_strings_.end()) return std::nullopt;
+  return found->second;
+}
+
+}  // namespace kreel

@@ -1,0 +1,41 @@
+// Merges decoded chunks and gaps into one order: by time, then gaps before events, then by CPU, then in the
+// order of writing. Holds only the chunks that overlap the present.
+#pragma once
+
+#include <map>
+
+#include "format/read/chunk_decoder.h"
+#include "format/read/cursor.h"
+
+namespace kreel {
+
+class TimeMerge {
+ public:
+  // In the order of writing.
+  void add(std::unique_ptr<ChunkDecoder> chunk);
+  void add(Gap gap);
+
+  // The next gap or events before `settled`, valid until the next call. When it holds too much, it does not
+  // wait for `settled`.
+  std::optional<Step> take(Time settled);
+
+  // A decoder whose events have all been taken, if there is one.
+  std::unique_ptr<ChunkDecoder> take_spare();
+
+ private:
+  struct Held {
+    std::unique_ptr<ChunkDecoder> chunk;
+    std::span<const Event> rest;
+    size_t memory = 0;
+  };
+
+  void retire_finished();
+
+  std::vector<Held> held_;
+  size_t memory_ = 0;
+  std::multimap<std::pair<Time, Cpu>, Gap> gaps_;
+  Gap taken_gap_;
+  std::vector<std::unique_ptr<ChunkDecoder>> spares_;
+};
+
+}  // namespace kreel
