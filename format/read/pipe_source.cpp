@@ -24,6 +24,7 @@ PipeSource::PipeSource(UniqueFd fd, std::string name, const Preamble& preamble, 
     log_.emplace(info_.start, info_.types.size(), false);
     log_->follow({frame->header, frame->offset});
     log_->status().end_unknown = true;
+    log_->status().reads_as_stream = true;
     log_->status().bytes_read = frame->header.frame_size();
     return;
   }

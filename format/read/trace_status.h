@@ -23,8 +23,9 @@ struct TraceStatus {
   // In a pipe, `end` and `complete` are known only once it has been read.
   Time begin{};
   Time end{};
-  bool complete = false;     // the writer ended it
-  bool end_unknown = false;  // a pipe that was not read to its end
+  bool complete = false;         // the writer ended it
+  bool end_unknown = false;      // a pipe that was not read to its end
+  bool reads_as_stream = false;  // by watermarks, so late events come out of order
 
   // Of the chunks that were read, whole.
   std::vector<uint64_t> type_counts;  // by TypeId

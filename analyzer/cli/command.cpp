@@ -1,0 +1,16 @@
+#include "analyzer/cli/command.h"
+
+#include "analyzer/cli/console.h"
+#include "format/base/strings.h"
+
+namespace kreel {
+
+bool Command::parse(const Options& options, Arguments arguments) const {
+  std::string footer = examples.empty() ? "" : "Examples:";
+  for (const std::string_view line : split(examples, '\n')) footer += "\n  " + std::string(line);
+  const auto help = options.parse({"kreel " + name, summary, footer}, arguments);
+  if (help) print(*help);
+  return !help;
+}
+
+}  // namespace kreel

@@ -1,0 +1,28 @@
+// A command that is not an analysis is one file, commands/NAME.cpp, which defines
+//   void add_NAME_command(std::vector<Command>&)
+#pragma once
+
+#include <span>
+
+#include "analyzer/framework/analysis.h"
+
+namespace kreel {
+
+using Arguments = std::span<const std::string>;
+
+struct Command {
+  std::string name;
+  std::vector<std::string> aliases;
+  std::string summary;
+  std::string examples;
+  CommandGroup group = CommandGroup::analyse;
+  // Gets the words after the command's name, and returns the exit status.
+  std::function<int(const Command&, Arguments)> run;
+
+  // Runs the options' setters. False if it printed the help instead, and there is nothing more to do.
+  bool parse(const Options& options, Arguments arguments) const;
+};
+
+std::vector<Command> all_commands();
+
+}  // namespace kreel

@@ -1,0 +1,75 @@
+#include "analyzer/cli/console.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "analyzer/report/csv_report.h"
+#include "analyzer/report/json_report.h"
+#include "analyzer/report/output_file.h"
+#include "analyzer/report/text_report.h"
+#include "format/base/error.h"
+#include "format/base/printable.h"
+#include "format/base/program.h"
+
+namespace kreel {
+
+void print(std::string_view text) { write_all(STDOUT_FILENO, as_byte_span(text), "standard output"); }
+
+void print_warnings(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) print_message("kreel", "warning: " + printable(warning));
+}
+
+void FormatOptions::declare(Options& options) {
+  options.group("Output");
+  options.flag("--json", "Print JSON", json_);
+  options.flag("--csv", "Print CSV", csv_);
+}
+
+OutputFormat FormatOptions::format() const {
+  if (json_ && csv_) throw UsageError("--json and --csv cannot be given together");
+  return json_ ? OutputFormat::json : csv_ ? OutputFormat::csv : OutputFormat::text;
+}
+
+void ReportPrinter::print(const Report& report) {
+  bool is_replaced = false;
+  for (const Attachment& attachment : report.attachments) {
+    OutputFile file(attachment.path, input_, 0666);
+    file.write(attachment.content);
+    file.commit();
+    is_replaced = is_replaced || attachment.path == "-";
+  }
+  if (!is_replaced) {
+    kreel::print(format_ == OutputFormat::json  ? to_json(report)
+                 : format_ == OutputFormat::csv ? to_csv(report, is_first_)
+                                                : to_text(report));
+  }
+  is_first_ = false;
+  for (const std::string& warning : report.warnings) {
+    if (!warned_.contains(warning)) print_warnings({warning});
+  }
+  warned_ = {report.warnings.begin(), report.warnings.end()};
+}
+
+ProgressLine::ProgressLine(Replay& replay) {
+  if (!replay.trace().is_file() || ::isatty(STDERR_FILENO) == 0) return;
+  replay.on_progress([this, &replay](Time reached) {
+    show(replay.status(), reached);
+    return true;
+  });
+}
+
+void ProgressLine::show(const TraceStatus& status, Time reached) {
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_ || status.end <= status.begin) return;
+  next_ = now + std::chrono::milliseconds(200);
+  const double part = std::chrono::duration<double>(reached - status.begin) / (status.end - status.begin);
+  std::fprintf(stderr, "\rreplaying: %.0f%%\x1b[K", 100 * part);
+  is_shown_ = true;
+}
+
+void ProgressLine::clear() {
+  if (std::exchange(is_shown_, false)) std::fputs("\r\x1b[K", stderr);
+}
+
+}  // namespace kreel

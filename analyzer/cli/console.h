@@ -1,0 +1,60 @@
+// Results go to standard output; warnings and progress to standard error.
+#pragma once
+
+#include <set>
+
+#include "analyzer/replay/replay.h"
+#include "analyzer/report/output_format.h"
+#include "analyzer/report/report.h"
+
+namespace kreel {
+
+// Throws if standard output cannot take it.
+void print(std::string_view text);
+
+void print_warnings(const std::vector<std::string>& warnings);
+
+// Declares --json and --csv.
+class FormatOptions {
+ public:
+  void declare(Options& options);
+  // Throws UsageError if both were given.
+  OutputFormat format() const;
+
+ private:
+  bool json_ = false;
+  bool csv_ = false;
+};
+
+// Prints reports as they come, writes their attachments, and says each warning once.
+class ReportPrinter {
+ public:
+  // `input` is the trace's path, which no attachment may replace.
+  ReportPrinter(OutputFormat format, std::string input) : format_(format), input_(std::move(input)) {}
+  void print(const Report& report);
+
+ private:
+  OutputFormat format_;
+  std::string input_;
+  bool is_first_ = true;
+  std::set<std::string> warned_;
+};
+
+// Shows how far a long replay of a file has got, on a terminal only.
+class ProgressLine {
+ public:
+  explicit ProgressLine(Replay& replay);
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine() { clear(); }
+
+  void clear();
+
+ private:
+  void show(const TraceStatus& status, Time reached);
+
+  std::chrono::steady_clock::time_point next_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  bool is_shown_ = false;
+};
+
+}  // namespace kreel

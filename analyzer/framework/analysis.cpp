@@ -1,0 +1,41 @@
+#include "analyzer/framework/analysis.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace kreel {
+
+MissingEvents::MissingEvents(const Replay& replay, std::string_view what, std::string_view recorder_arguments)
+    : Error(fmt::format("{} has no {}; record them with:\n  kreel-record {}", replay.trace().name(), what,
+                        recorder_arguments)) {}
+
+void run_analysis(Analysis& analysis, Replay& replay, std::optional<Duration> interval,
+                  const std::function<void(Report)>& on_report) {
+  const TimeRange selected = replay.selection().range;
+  Time interval_begin = std::max(selected.begin, replay.origin());
+  const auto report_until = [&](Time end) {
+    Report report = analysis.report(replay);
+    const std::vector<std::string> warnings = replay.warnings();
+    report.warnings.insert(report.warnings.begin(), warnings.begin(), warnings.end());
+    report.origin = replay.origin();
+    if (interval) report.interval = {std::exchange(interval_begin, end), end};
+    on_report(std::move(report));
+  };
+
+  if (interval) {
+    replay.every(*interval, interval_begin + *interval, [&](Time time) {
+      // The last interval waits for the end of the replay, where its events may yet find their partners.
+      if (time >= selected.end || (replay.status().complete && time >= replay.status().end)) return;
+      report_until(time);
+      analysis.next_interval();
+    });
+  }
+  analysis.start(replay);
+  if (analysis.needs_only_selected_time()) replay.read_options().range = selected;
+  replay.run();
+  report_until(std::max(interval_begin, std::min(selected.end, replay.status().end)));
+}
+
+}  // namespace kreel

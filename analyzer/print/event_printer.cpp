@@ -1,0 +1,178 @@
+#include "analyzer/print/event_printer.h"
+
+#include <fmt/compile.h>
+
+#include "analyzer/report/csv_report.h"
+#include "analyzer/report/json_writer.h"
+#include "format/base/printable.h"
+
+namespace kreel {
+namespace {
+
+constexpr size_t kMostRenderedBytes = size_t{16} << 20;
+constexpr size_t kCommWidth = 16;
+
+std::string_view task_name(const Task& task) {
+  if (!task.comm.view().empty()) return task.comm.view();
+  return task.tid == Tid::idle ? "<idle>" : "<...>";
+}
+
+bool is_address(const Field& field) {
+  return field.pointee != Pointee::none || field.c_type.ends_with('*') ||
+         field.name == sample_field::kAddress || field.name == sample_field::kIp;
+}
+
+void write_integer(JsonWriter& json, const Field& field, uint64_t value) {
+  if (is_address(field)) {
+    json.address(value);
+  } else if (field.is_signed) {
+    json.number(static_cast<int64_t>(value));
+  } else {
+    json.number(value);
+  }
+}
+
+void write_field(JsonWriter& json, const Field& field, const Record& record) {
+  switch (field.kind) {
+    case FieldKind::integer:
+      write_integer(json, field, record.integer(field));
+      break;
+    case FieldKind::integers:
+      json.open('[');
+      for (uint32_t i = 0; i < field.slot_count; ++i) write_integer(json, field, record.element(field, i));
+      json.close(']');
+      break;
+    case FieldKind::string:
+      json.text(record.text(field));
+      break;
+    case FieldKind::bytes:
+      json.open('[');
+      for (const uint8_t byte : as_byte_span(record.text(field))) json.number(uint64_t{byte});
+      json.close(']');
+      break;
+  }
+}
+
+}  // namespace
+
+EventPrinter::EventPrinter(Replay& replay, OutputFormat format, bool with_stacks)
+    : replay_(replay),
+      format_(format),
+      with_stacks_(with_stacks),
+      formats_(replay.info().types.size()),
+      no_stack_(render({})) {}
+
+std::string_view EventPrinter::header() const {
+  return format_ == OutputFormat::csv ? "time_ns,cpu,pid,tid,comm,event,text,stack\n" : "";
+}
+
+void EventPrinter::append(std::string& out, const Event& event) {
+  switch (format_) {
+    case OutputFormat::text:
+      return append_text(out, event);
+    case OutputFormat::json:
+      return append_json(out, event);
+    case OutputFormat::csv:
+      return append_csv(out, event);
+  }
+}
+
+void EventPrinter::append(std::string& out, const Gap& gap) {
+  if (format_ == OutputFormat::text) out += "# " + describe(gap, replay_.origin()) + "\n";
+  if (format_ == OutputFormat::json) gaps_.push_back(describe(gap, replay_.origin()));
+}
+
+void EventPrinter::append_fields(std::string& out, const Event& event) {
+  auto& format = formats_[raw(event.type->id)];
+  if (!format) format.emplace(*event.type);
+  format->append(out, event);
+}
+
+void EventPrinter::append_text(std::string& out, const Event& event) {
+  const std::string_view name = task_name(*event.task);
+  out.append(kCommWidth - name.size(), ' ');
+  append_printable(out, name);
+
+  constexpr int64_t kSecond = 1'000'000'000;
+  const int64_t ns = (event.time - replay_.origin()).count();
+  std::array<char, 96> buffer;
+  char* end = fmt::format_to(buffer.data(), FMT_COMPILE(" {:>7} "), raw(event.task->tid));
+  end = event.cpu == Cpu::none ? fmt::format_to(end, FMT_COMPILE("[---]"))
+                               : fmt::format_to(end, FMT_COMPILE("[{:03}]"), raw(event.cpu));
+  end = ns >= 0 ? fmt::format_to(end, FMT_COMPILE(" {:>4}.{:09}: "), ns / kSecond, ns % kSecond)
+                : fmt::format_to(end, FMT_COMPILE("   -{}.{:09}: "), -ns / kSecond, -ns % kSecond);
+  out.append(buffer.data(), end);
+  append_printable(out, event.type->name);
+  out += ": ";
+  append_fields(out, event);
+  out += '\n';
+  out += stack_text(event.stack);
+}
+
+void EventPrinter::append_json(std::string& out, const Event& event) {
+  JsonWriter json(out);
+  json.open('{').key("time_ns").number((event.time - replay_.origin()).count()).key("cpu");
+  if (event.cpu == Cpu::none) {
+    json.literal("null");
+  } else {
+    json.number(uint64_t{raw(event.cpu)});
+  }
+  json.key("pid").number(int64_t{raw(event.task->pid)}).key("tid").number(int64_t{raw(event.task->tid)});
+  json.key("comm").text(event.task->comm.view()).key("event").text(event.type->name).key("fields").open('{');
+  for (const Field& field : event.type->fields) write_field(json.key(field.name), field, event.record);
+  scratch_.clear();
+  append_fields(scratch_, event);
+  json.close('}').key("text").text(scratch_).literal(stack_text(event.stack));
+  json.key("warnings").texts(gaps_).close('}');
+  gaps_.clear();
+  out += '\n';
+}
+
+void EventPrinter::append_csv(std::string& out, const Event& event) {
+  fmt::format_to(std::back_inserter(out), "{},{},{},{},", (event.time - replay_.origin()).count(),
+                 event.cpu == Cpu::none ? "" : std::to_string(raw(event.cpu)), raw(event.task->pid),
+                 raw(event.task->tid));
+  scratch_.clear();
+  append_fields(scratch_, event);
+  for (const std::string_view text : {event.task->comm.view(), {event.type->name}, {scratch_}}) {
+    append_csv_text(out, text);
+    out += ',';
+  }
+  out += stack_text(event.stack);
+  out += '\n';
+}
+
+const std::string& EventPrinter::stack_text(const Stack* stack) {
+  if (stack == nullptr || !with_stacks_) return no_stack_;
+  if (stack->memo - 1 < rendered_.size() && rendered_[stack->memo - 1].stack == stack)
+    return rendered_[stack->memo - 1].text;
+  if (rendered_bytes_ > kMostRenderedBytes) {
+    rendered_.clear();
+    rendered_bytes_ = 0;
+  }
+  rendered_.push_back({stack, render(replay_.name(stack))});
+  rendered_bytes_ += sizeof(Rendered) + rendered_.back().text.size();
+  stack->memo = static_cast<uint32_t>(rendered_.size());
+  return rendered_.back().text;
+}
+
+std::string EventPrinter::render(const CallStack& stack) const {
+  std::string text;
+  if (format_ == OutputFormat::csv) {
+    append_csv_text(text, fold(stack));
+  } else if (format_ == OutputFormat::json) {
+    JsonWriter json(text);
+    json.key("stack").open('[');
+    for (const NamedFrame& frame : stack) json.text(frame.name);
+    json.close(']').key("stack_addresses").open('[');
+    for (const NamedFrame& frame : stack) json.address(frame.address);
+    json.close(']');
+  } else if (!stack.empty()) {
+    for (const NamedFrame& frame : stack)
+      text += fmt::format("\t{:>16x} {}\n", frame.address, describe(frame));
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace kreel

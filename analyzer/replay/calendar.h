@@ -1,0 +1,19 @@
+// Trace times as dates, in the zone of the recorded machine.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "format/model/trace_info.h"
+
+namespace kreel {
+
+// "2026-03-01 14:05:09.250 +01:00 (CET)", or "" if the trace has no wall clock.
+std::string format_wall_time(const WallClock& clock, Time time);
+
+// Reads "2026-03-01 14:05:09.25" (or with a T; the seconds are optional; then Z or an offset, if it is not in
+// the recorded machine's zone) and "14:05:09", which is taken on the day that puts it nearest to `near`.
+// Throws UsageError.
+Time parse_wall_time(const WallClock& clock, std::string_view text, Time near);
+
+}  // namespace kreel

@@ -1,0 +1,30 @@
+#include "analyzer/replay/event_match.h"
+
+#include "format/events/selector.h"
+
+namespace kreel {
+
+std::vector<EventMatch> match_events(const TraceInfo& info, std::string_view selector) {
+  std::vector<EventMatch> matches;
+  for (const EventSelector& event : parse_selector(selector)) {
+    const size_t before = matches.size();
+    for (const EventType& type : info.types) {
+      // "*" means what was recorded; notes must be asked for by their system.
+      if (!event.matches(type.name) || (!type.is_sample() && !event.name.starts_with("kreel:"))) continue;
+      check_selector(event, type);
+      matches.push_back({&type, Filter(event.filter, type), type.attributes});
+      matches.back().attributes.set_all(event.attributes);
+    }
+    if (matches.size() == before && !event.attributes.has("optional")) {
+      std::vector<std::string> names;
+      for (const EventType& type : info.types) names.push_back(type.name);
+      throw UsageError(
+          std::string(unknown_event(event, names).what()) +
+          "\n'kreel info' lists the events in this trace; to record this one: kreel-record -e '" +
+          event.name + "'");
+    }
+  }
+  return matches;
+}
+
+}  // namespace kreel

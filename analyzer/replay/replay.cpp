@@ -1,0 +1,104 @@
+#include "analyzer/replay/replay.h"
+
+#include <algorithm>
+
+#include "format/read/symbol_table.h"
+
+namespace kreel {
+
+Replay::Replay(const TraceReader& trace, Selection selection, const SymbolOptions& symbols)
+    : trace_(trace),
+      selection_(std::move(selection)),
+      subscribers_(trace.info().types.size()),
+      origin_(trace.status().begin),
+      observed_begin_(origin_),
+      observed_end_(origin_),
+      symbolizer_(symbols) {}
+
+void Replay::on(const EventType& type, EventHandler handler, Edges edges) {
+  subscribers_[raw(type.id)].push_back({std::move(handler), edges});
+}
+
+void Replay::on(Note note, const EventHandler& handler) {
+  const EventType expected = make_note_type(note);
+  for (const EventType* type : info().types_named(expected.name)) {
+    // Handlers read a note's slots by position, and a stranger's type of the same name may have others.
+    const bool fits = type->fields.size() >= expected.fields.size() &&
+                      std::equal(expected.fields.begin(), expected.fields.end(), type->fields.begin());
+    if (fits) on(*type, handler, Edges::include);
+  }
+}
+
+void Replay::on_gap(GapHandler handler) { gap_handlers_.push_back(std::move(handler)); }
+
+void Replay::every(Duration period, Time first, std::function<void(Time)> handler) {
+  timers_.push_back({period, first, std::move(handler)});
+  next_timer_ = std::min(next_timer_, first);
+}
+
+void Replay::run() {
+  for (const auto& subscribers : subscribers_) read_options_.types.push_back(!subscribers.empty());
+  cursor_.emplace(trace_.read(read_options_));
+  bool stopped = false;
+  while (const auto step = cursor_->next()) {
+    reach(step->time);
+    if (step->gap != nullptr) deliver(*step->gap);
+    deliver(step->events);
+    stopped = on_progress_ && !on_progress_(observed_end_);
+    if (stopped) break;
+  }
+  if (!stopped) reach(std::min(status().end, read_options_.range.end));
+  const bool ends_in_edge = edge_.begin > origin_ && edge_.end > observed_end_;
+  if (ends_in_edge) observed_end_ = std::max(observed_begin_, edge_.begin);
+}
+
+void Replay::reach(Time time) {
+  while (time >= next_timer_ && !timers_.empty()) {
+    Timer& due = *std::ranges::min_element(timers_, {}, &Timer::next);
+    observed_end_ = std::max(observed_end_, due.next);
+    due.handler(due.next);
+    due.next += due.period;
+    next_timer_ = std::ranges::min_element(timers_, {}, &Timer::next)->next;
+  }
+  observed_end_ = std::max(observed_end_, time);
+}
+
+void Replay::deliver(std::span<const Event> events) {
+  for (const Event& event : events) {
+    if (event.time >= next_timer_) reach(event.time);
+    const bool at_edge = edge_.contains(event.time);
+    for (const Subscriber& subscriber : subscribers_[raw(event.type->id)]) {
+      if (!at_edge || subscriber.edges == Edges::include) subscriber.handler(event);
+    }
+  }
+  if (!events.empty()) observed_end_ = std::max(observed_end_, events.back().time);
+}
+
+void Replay::deliver(const Gap& gap) {
+  gaps_.add(gap);
+  if (gap.reason != GapReason::edge) {
+    for (const GapHandler& handler : gap_handlers_) handler(gap);
+    return;
+  }
+  if (gap.begin > edge_.end) edge_.begin = gap.begin;
+  edge_.end = std::max(edge_.end, gap.end + Duration{1});
+  if (edge_.begin <= origin_) observed_begin_ = std::max(observed_begin_, gap.end);
+}
+
+CallStack Replay::name(const Stack* stack) {
+  CallStack frames;
+  for (; stack != nullptr; stack = stack->caller)
+    symbolizer_.name(*stack->location, cursor_->symbols(), frames);
+  return frames;
+}
+
+std::vector<std::string> Replay::warnings() const {
+  std::vector<std::string> warnings = trace_warnings(status(), gaps_);
+  if (!status().end_unknown && !selection_.range.touches(origin_, status().end)) {
+    warnings.emplace_back("--from and --to select nothing of the trace; 'kreel info' shows its times");
+  }
+  for (std::string& warning : symbolizer_.warnings()) warnings.push_back(std::move(warning));
+  return warnings;
+}
+
+}  // namespace kreel

@@ -1,0 +1,97 @@
+// One pass over a trace, on behalf of any number of analyses: they subscribe, and are then called in time
+// order. Only the types that somebody subscribed to are decoded.
+#pragma once
+
+#include <functional>
+
+#include "analyzer/replay/selection.h"
+#include "analyzer/replay/stack_table.h"
+#include "analyzer/replay/trace_warnings.h"
+#include "analyzer/symbols/symbolizer.h"
+#include "format/model/notes.h"
+#include "format/read/trace_reader.h"
+
+namespace kreel {
+
+// CPUs start and stop being observed one after another, so at a trace's edges an event's partner may be
+// missing. What pairs events must not see those; what counts or lists them should.
+enum class Edges : uint8_t { leave_out, include };
+
+class Replay {
+ public:
+  using EventHandler = std::function<void(const Event&)>;
+  using GapHandler = std::function<void(const Gap&)>;
+
+  Replay(const TraceReader& trace, Selection selection, const SymbolOptions& symbols = {});
+
+  const TraceReader& trace() const { return trace_; }
+  const TraceInfo& info() const { return trace_.info(); }
+  const Selection& selection() const { return selection_; }
+
+  // Subscribing, before run(). Handlers see all events, whatever the selection, in the order of subscribing.
+  void on(const EventType& type, EventHandler handler, Edges edges = Edges::leave_out);
+  void on(Note note, const EventHandler& handler);
+  // At the gap's beginning, with its end known. Not called for edges. Ask Gap::affects about your types.
+  void on_gap(GapHandler handler);
+  // Calls `handler(time)` once everything before each of first, first + period, ... has been delivered.
+  void every(Duration period, Time first, std::function<void(Time)> handler);
+  bool has_intervals() const { return !timers_.empty(); }
+  // Called now and then with the time reached. Returning false ends the replay there.
+  void on_progress(std::function<bool(Time)> handler) { on_progress_ = std::move(handler); }
+  // How much of the trace to read. It holds for every subscriber.
+  ReadOptions& read_options() { return read_options_; }
+
+  void run();
+
+  // Times are shown as counted from here.
+  Time origin() const { return origin_; }
+  // All CPUs were observed in [observed_begin, observed_end]. The first is right from the first delivered
+  // sample on; the second is the time reached, and after run() the end of observation.
+  Time observed_begin() const { return observed_begin_; }
+  Time observed_end() const { return observed_end_; }
+  const TraceStatus& status() const { return cursor_ ? cursor_->status() : trace_.status(); }
+  const GapTotals& gaps() const { return gaps_; }
+
+  StackTable& stacks() { return stacks_; }
+  // Slow: for results, not for each event. Symbols can follow their events, so name late.
+  CallStack name(const Stack* stack);
+  CallStack name(StackId stack) { return name(stacks_.get(stack)); }
+
+  // About the trace, and the names asked for so far.
+  std::vector<std::string> warnings() const;
+
+ private:
+  struct Subscriber {
+    EventHandler handler;
+    Edges edges;
+  };
+  struct Timer {
+    Duration period;
+    Time next;
+    std::function<void(Time)> handler;
+  };
+
+  void deliver(std::span<const Event> events);
+  void deliver(const Gap& gap);
+  void reach(Time time);
+
+  const TraceReader& trace_;
+  Selection selection_;
+  ReadOptions read_options_;
+  std::vector<std::vector<Subscriber>> subscribers_;  // by TypeId
+  std::vector<GapHandler> gap_handlers_;
+  std::vector<Timer> timers_;
+  Time next_timer_ = kEndOfTime;
+  std::function<bool(Time)> on_progress_;
+
+  std::optional<Cursor> cursor_;
+  Time origin_;
+  Time observed_begin_;
+  Time observed_end_;
+  TimeRange edge_{Time{}, Time{}};  // the latest, joined with those that it overlaps
+  GapTotals gaps_;
+  StackTable stacks_;
+  Symbolizer symbolizer_;
+};
+
+}  // namespace kreel

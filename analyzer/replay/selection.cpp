@@ -1,0 +1,77 @@
+#include "analyzer/replay/selection.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "analyzer/replay/calendar.h"
+#include "format/base/error.h"
+#include "format/base/strings.h"
+#include "format/base/units.h"
+#include "format/read/trace_reader.h"
+
+namespace kreel {
+namespace {
+
+bool is_wall_time(std::string_view text) { return text.find(':') != std::string_view::npos; }
+
+// Refuses a malformed duration before any file is opened.
+Options::Setter store_time(std::optional<std::string>& target) {
+  return [&target](std::string_view text) {
+    if (!is_wall_time(text)) parse_duration(text);
+    target = text;
+  };
+}
+
+}  // namespace
+
+bool Selection::lists(Cpu cpu) const { return cpu == Cpu::none || std::ranges::binary_search(cpus, cpu); }
+
+bool Selection::lists(const Task& task) const {
+  const auto is_pid = [&](Pid pid) { return pid == task.pid || raw(pid) == raw(task.tid); };
+  // A Comm is cut to 15 bytes as the kernel cuts names, and its view ends in a zero.
+  const auto is_name = [&](const std::string& name) {
+    return Comm(name) == task.comm || ::fnmatch(name.c_str(), task.comm.view().data(), 0) == 0;
+  };
+  return (pids.empty() || std::ranges::any_of(pids, is_pid)) &&
+         (comms.empty() || std::ranges::any_of(comms, is_name));
+}
+
+void SelectionOptions::declare(Options& options) {
+  options.group("Selection");
+  options.value("--from", "TIME", "Start here: from the trace's start (1.5s), or by the clock (14:05:09)",
+                store_time(from_));
+  options.value("--to", "TIME", "End here", store_time(to_));
+  options.value("--cpu", "LIST", "Only these CPUs, such as 0-3,8", [this](std::string_view text) {
+    for (const Cpu cpu : parse_cpu_list(text)) selection_.cpus.push_back(cpu);
+    std::ranges::sort(selection_.cpus);
+  });
+  options.value("--pid", "LIST", "Only these processes or threads", [this](std::string_view text) {
+    for (const Pid pid : parse_pid_list(text)) selection_.pids.push_back(pid);
+  });
+  options.value("--comm", "NAME", "Only tasks of this name; takes globs and lists",
+                [this](std::string_view text) {
+                  selection_.comms.emplace_back(text);  // a name may itself hold a comma
+                  if (text.find(',') == std::string_view::npos) return;
+                  for (const std::string_view name : split(text, ','))
+                    selection_.comms.emplace_back(trim(name));
+                });
+}
+
+Selection SelectionOptions::resolve(const TraceReader& trace) const {
+  Selection selection = selection_;
+  if (from_) selection.range.begin = parse_trace_time(trace, *from_);
+  if (to_) selection.range.end = parse_trace_time(trace, *to_);
+  if (from_ && to_ && selection.range.begin >= selection.range.end) {
+    throw UsageError("--from " + *from_ + " is not before --to " + *to_);
+  }
+  return selection;
+}
+
+Time parse_trace_time(const TraceReader& trace, std::string_view text) {
+  const TraceStatus& status = trace.status();
+  if (!is_wall_time(text)) return std::min(status.begin + parse_duration(text), kEndOfTime);
+  return parse_wall_time(trace.info().wall_clock, text, status.begin + (status.end - status.begin) / 2);
+}
+
+}  // namespace kreel

@@ -1,0 +1,50 @@
+// Which results the user asked for: --from, --to, --cpu, --pid and --comm. A selection chooses among
+// results. It must never hide the frees, wakeups or completions that they pair with.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "format/base/options.h"
+#include "format/model/event.h"
+
+namespace kreel {
+
+class TraceReader;
+
+// An empty member restricts nothing.
+struct Selection {
+  TimeRange range;
+  std::vector<Cpu> cpus;           // sorted
+  std::vector<Pid> pids;           // a process, or one thread
+  std::vector<std::string> comms;  // globs
+
+  bool has_cpu(Cpu cpu) const { return cpus.empty() || lists(cpu); }
+  bool has_task(const Task& task) const { return (pids.empty() && comms.empty()) || lists(task); }
+  bool has(const Event& event) const {
+    return range.contains(event.time) && has_cpu(event.cpu) && has_task(*event.task);
+  }
+  bool operator==(const Selection&) const = default;
+
+ private:
+  bool lists(Cpu cpu) const;
+  bool lists(const Task& task) const;
+};
+
+// The options as typed. Times cannot be placed until the trace is open.
+class SelectionOptions {
+ public:
+  void declare(Options& options);
+  // Throws UsageError.
+  Selection resolve(const TraceReader& trace) const;
+
+ private:
+  std::optional<std::string> from_, to_;
+  Selection selection_;
+};
+
+// A time from the trace's start ("1.5s"), or on the recorded machine's clock ("14:05:09"). Throws UsageError.
+Time parse_trace_time(const TraceReader& trace, std::string_view text);
+
+}  // namespace kreel

@@ -1,0 +1,32 @@
+// A file that appears whole or not at all, and never in the place of the input.
+#pragma once
+
+#include <string>
+
+#include "format/base/file.h"
+
+namespace kreel {
+
+class OutputFile {
+ public:
+  // "-" is standard output; that, a device and a pipe are written in place. `input` is the path being read,
+  // or "-". New files are private to the user, as traces are, unless `mode` says otherwise.
+  OutputFile(const std::string& path, const std::string& input, mode_t mode = 0600);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  // Without commit(), leaves whatever was at the path before.
+  ~OutputFile();
+
+  int fd() const { return fd_.get(); }
+  const std::string& name() const { return name_; }
+  void write(std::string_view text) const { write_all(fd(), as_byte_span(text), name_); }
+  void commit();
+
+ private:
+  std::string name_;
+  std::string target_;     // with links followed
+  std::string temporary_;  // empty when writing in place
+  UniqueFd fd_;
+};
+
+}  // namespace kreel

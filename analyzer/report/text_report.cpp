@@ -1,0 +1,189 @@
+#include "analyzer/report/text_report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analyzer/report/overloaded.h"
+#include "format/base/printable.h"
+#include "format/base/strings.h"
+#include "format/base/units.h"
+
+namespace kreel {
+namespace {
+
+constexpr size_t kIndent = 4;
+
+size_t width_of(std::string_view text) {
+  return static_cast<size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
+}
+
+bool is_block(const Value& value) {
+  return value.get<CallStack>() != nullptr || value.get<Histogram>() != nullptr ||
+         value.get<std::shared_ptr<const Table>>() != nullptr;
+}
+
+bool is_words(const Value& value) {
+  return value.get<std::string>() != nullptr || value.get<std::vector<std::string>>() != nullptr ||
+         value.get<bool>() != nullptr;
+}
+
+struct Layout {
+  size_t column = 0;
+  size_t width = 0;
+  bool to_the_left = false;
+};
+
+class TextWriter {
+ public:
+  explicit TextWriter(Time origin) : origin_(origin) {}
+  std::string take() { return std::move(out_); }
+
+  void line(size_t indent, std::string_view text) {
+    text = text.substr(0, text.find_last_not_of(' ') + 1);
+    out_.append(text.empty() ? 0 : indent, ' ').append(text) += '\n';
+  }
+
+  void blank_line() {
+    if (!out_.empty() && !out_.ends_with("\n\n")) out_ += '\n';
+  }
+
+  void facts(const std::vector<Fact>& facts) {
+    size_t width = 0;
+    for (const Fact& fact : facts) width = std::max(width, fact.value.is_null() ? 0 : width_of(fact.title));
+    for (const Fact& fact : facts) {
+      if (fact.title.empty() || fact.value.is_null()) continue;
+      line(0, printable(fact.title) + std::string(width + 2 - width_of(fact.title), ' ') +
+                  to_text(fact.value, origin_));
+      block(fact.value, kIndent);
+    }
+  }
+
+  void table(const Table& table, size_t indent) {
+    if (table.rows.empty()) {
+      if (!table.when_empty.empty()) line(indent, printable(table.when_empty));
+      return;
+    }
+    if (!table.title.empty()) line(indent, printable(table.title));
+    const std::vector<Layout> layouts = lay_out(table);
+    if (!layouts.empty()) {
+      line(indent, align(layouts, [&](size_t column) { return printable(table.columns[column].title); }));
+    }
+    for (const auto& row : table.rows) {
+      line(indent, align(layouts, [&](size_t column) { return to_text(row[column], origin_); }));
+      const size_t before = out_.size();
+      for (size_t column = 0; column < row.size(); ++column) {
+        if (!table.columns[column].title.empty()) block(row[column], indent + kIndent);
+      }
+      if (out_.size() > before && indent == 0) blank_line();
+    }
+    if (table.omitted_rows > 0)
+      line(indent, "... and " + format_count(table.omitted_rows) + " more; --top 0 shows all");
+  }
+
+ private:
+  // A column with nothing to show on the line is left out.
+  std::vector<Layout> lay_out(const Table& table) const {
+    std::vector<Layout> layouts;
+    for (size_t column = 0; column < table.columns.size(); ++column) {
+      Layout layout{column, width_of(table.columns[column].title)};
+      bool is_used = false;
+      for (const auto& row : table.rows) {
+        if (row[column].is_null() || is_block(row[column])) continue;
+        is_used = true;
+        layout.width = std::max(layout.width, width_of(to_text(row[column], origin_)));
+        layout.to_the_left = is_words(row[column]);
+      }
+      if (is_used && !table.columns[column].title.empty()) layouts.push_back(layout);
+    }
+    return layouts;
+  }
+
+  template <typename Cell>
+  static std::string align(const std::vector<Layout>& layouts, Cell cell) {
+    std::string text;
+    for (const Layout& layout : layouts) {
+      const std::string content = cell(layout.column);
+      const std::string padding(layout.width - std::min(layout.width, width_of(content)), ' ');
+      text += (layout.to_the_left ? content + padding : padding + content) + "  ";
+    }
+    return text;
+  }
+
+  void block(const Value& value, size_t indent) {
+    if (const auto* stack = value.get<CallStack>()) {
+      for (const NamedFrame& frame : *stack) line(indent, describe(frame));
+    } else if (const auto* bars = value.get<Histogram>()) {
+      histogram(*bars, indent);
+    } else if (const auto* inner = value.get<std::shared_ptr<const Table>>()) {
+      table(**inner, indent);
+    }
+  }
+
+  void histogram(const Histogram& histogram, size_t indent) {
+    constexpr double kLongestBar = 40;
+    const auto bound = [&](uint64_t value) {
+      return histogram.of_durations ? format_duration(Duration{static_cast<int64_t>(value)})
+                                    : format_count(value);
+    };
+    uint64_t most = 1;
+    for (const auto& bucket : histogram.buckets) most = std::max(most, bucket.count);
+    for (const auto& [low, high, count] : histogram.buckets) {
+      // Any count at all gets a mark: the rare slow case is the one being looked for.
+      const auto length =
+          static_cast<size_t>(static_cast<double>(count) / static_cast<double>(most) * kLongestBar);
+      line(indent, fmt::format("{:>9} .. {:<9} {:>{}} {}", bound(low), bound(high), format_count(count),
+                               format_count(most).size(),
+                               std::string(count > 0 ? std::max<size_t>(1, length) : 0, '#')));
+    }
+  }
+
+  Time origin_;
+  std::string out_;
+};
+
+}  // namespace
+
+std::string to_text(const Report& report) {
+  TextWriter writer(report.origin);
+  if (report.interval) {
+    writer.line(0, fmt::format("== {} to {} ==", to_text(report.interval->begin, report.origin),
+                               to_text(report.interval->end, report.origin)));
+  }
+  writer.facts(report.facts);
+  for (const Table& table : report.tables) {
+    if (table.rows.empty() && table.when_empty.empty()) continue;
+    writer.blank_line();
+    writer.table(table, 0);
+  }
+  std::string text = writer.take();
+  if (text.ends_with("\n\n")) text.pop_back();
+  return report.interval ? text + '\n' : text;
+}
+
+std::string to_text(const Value& value, Time origin) {
+  return std::visit(
+      Overloaded{[](std::monostate) -> std::string { return "-"; },
+                 [](bool flag) -> std::string { return flag ? "yes" : "no"; },
+                 [](int64_t count) {
+                   const auto size = static_cast<uint64_t>(count);
+                   return count < 0 ? "-" + format_count(0 - size) : format_count(size);
+                 },
+                 [](uint64_t count) { return format_count(count); },
+                 [](double number) { return fmt::format("{:.2f}", number); },
+                 [](Identifier id) { return std::to_string(id.number); },
+                 [](ByteCount size) { return format_size(size.bytes); },
+                 [](Address address) { return fmt::format("{:#x}", address.address); },
+                 [](Duration duration) { return format_duration(duration); },
+                 [&](Time time) {
+                   // To the microsecond, and in a form that --from and --to take.
+                   const std::string seconds = format_seconds(time - origin);
+                   return seconds.substr(0, seconds.size() - 3) + "s";
+                 },
+                 [](const std::string& text) { return printable(text); },
+                 [](const std::vector<std::string>& texts) { return printable(join(texts, ", ")); },
+                 [](const auto& /*block*/) { return std::string(); }},
+      value.held);
+}
+
+}  // namespace kreel

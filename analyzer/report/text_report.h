@@ -1,0 +1,14 @@
+#pragma once
+
+#include "analyzer/report/report.h"
+
+namespace kreel {
+
+// For a terminal: the facts, then the tables in aligned columns. Warnings are left to the caller.
+std::string to_text(const Report& report);
+
+// One value on one line, as people read it and safe for a terminal. Empty for a stack, a histogram or a
+// table.
+std::string to_text(const Value& value, Time origin);
+
+}  // namespace kreel

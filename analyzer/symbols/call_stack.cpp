@@ -1,0 +1,30 @@
+#include "analyzer/symbols/call_stack.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "format/base/printable.h"
+
+namespace kreel {
+
+std::string describe(const NamedFrame& frame) {
+  std::string text = frame.name;
+  if (frame.has_symbol) {
+    text += fmt::format("+{:#x}", frame.offset);
+    if (!(frame.in_kernel && frame.module == "kernel")) text += " [" + frame.module + "]";
+  }
+  return printable(text);
+}
+
+std::string fold(const CallStack& stack) {
+  std::string text;
+  for (auto frame = stack.rbegin(); frame != stack.rend(); ++frame) {
+    std::string name = printable(frame->name);
+    std::ranges::replace(name, ';', ':');
+    text += frame == stack.rbegin() ? name : ";" + name;
+  }
+  return text;
+}
+
+}  // namespace kreel
