@@ -149,7 +149,7 @@ std::string filter_for_kernel(std::string_view text, const EventType& type) {
   std::string rewritten(text);
   if (parsed.error) return rewritten;
   size_t added = 0;
-  for (const size_t position : parsed.suffix_patterns) rewritten.insert(position + added++, "*");
+  for (const size_t position : parsed.shortcut_patterns) rewritten.insert(position + added++, "*");
   return rewritten;
 }
 

@@ -23,9 +23,9 @@ class Filter {
   std::shared_ptr<const Program> program_;
 };
 
-// The same filter, in a form to which every kernel gives this meaning. Many kernels look for the end of
-// "*suffix" at the end of a fixed array instead of the end of its text, and so match nothing; they get
-// "**suffix", which takes their general matcher. Text that is not a valid filter is returned as it is.
+// The same filter, in a form to which kernels give this meaning. In a fixed array, many ignore where the text
+// ends: they miss "*suffix", and find "*middle*" in stale bytes. A second leading star makes them use their
+// general matcher, which is right. Text that is not a valid filter is returned as it is.
 std::string filter_for_kernel(std::string_view text, const EventType& type);
 
 }  // namespace kreel

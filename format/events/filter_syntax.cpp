@@ -46,6 +46,12 @@ bool is_text(FilterSubject subject) {
          subject == FilterSubject::comm;
 }
 
+// Whether the kernel would search for the text after the leading star, and not use its general matcher.
+bool takes_shortcut(std::string_view pattern) {
+  if (pattern.ends_with('*')) pattern.remove_suffix(1);
+  return pattern.size() > 1 && pattern[0] == '*' && pattern.find_first_of("*?[\\", 1) == pattern.npos;
+}
+
 // Decimal, octal after "0" or hex after "0x"; a signed field takes only what fits in 64 signed bits.
 std::optional<uint64_t> to_number(std::string_view text, bool is_signed) {
   const bool is_negative = text.starts_with('-');
@@ -222,9 +228,8 @@ class FilterParser {
       text.remove_prefix(comparison.inverted ? 1 : 0);
       // The kernel takes a pattern that starts with a digit literally.
       if (!text.empty() && is_digit(text[0])) comparison.op = FilterOperator::equal;
-      const bool is_suffix = text.size() > 1 && text[0] == '*' && text.find_first_of("*?[\\", 1) == text.npos;
-      if (is_suffix && !contains(comparison.field.c_type, "_loc ")) {
-        result_.suffix_patterns.push_back(closing - text.size());
+      if (takes_shortcut(text) && !contains(comparison.field.c_type, "_loc ")) {
+        result_.shortcut_patterns.push_back(closing - text.size());
       }
     }
     comparison.operand = FilterOperand::text;

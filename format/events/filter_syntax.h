@@ -67,8 +67,8 @@ struct ParsedFilter {
   std::optional<FilterProblem> error;
   // The kernel can apply it, but it reads memory that a trace does not hold.
   std::optional<FilterProblem> needs_kernel;
-  // Where each pattern of the form "*suffix" starts.
-  std::vector<size_t> suffix_patterns;
+  // Where each pattern of the form "*suffix" or "*middle*" starts, unless its field varies in length.
+  std::vector<size_t> shortcut_patterns;
 };
 
 ParsedFilter parse_filter(std::string_view text, const EventType& type);

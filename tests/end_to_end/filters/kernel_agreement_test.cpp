@@ -29,11 +29,16 @@ const char* const kNames[] = {"bash", "9lives", "a*b", "[x]", "back\\slash", "fi
 constexpr int64_t kNumbers[] = {0,   1,     -1,        -2,        127,       128,      255,
                                 256, 65535, INT32_MAX, INT32_MIN, 1LL << 32, INT64_MIN};
 
+std::string own_name() {
+  char name[16] = {};
+  prctl(PR_GET_NAME, name);
+  return name;
+}
+
 void rename_self() {
-  char original[16] = {};
-  prctl(PR_GET_NAME, original);
+  const std::string original = own_name();
   for (const char* name : kNames) prctl(PR_SET_NAME, name);
-  prctl(PR_SET_NAME, original);
+  prctl(PR_SET_NAME, original.c_str());
 }
 
 void seek_in_no_file() {
@@ -103,15 +108,14 @@ class KernelAgreement : public testing::TestWithParam<Scenario> {
     std::vector<uint64_t> values(format_.type.slot_count);
     std::vector<std::string_view> strings(values.size());
     const MadeEvent made(format_.type);
-    char own_name[16] = {};
-    prctl(PR_GET_NAME, own_name);
+    const std::string name = own_name();
     for (const TracepointGroup::Sample& sample : samples) {
       decoder.decode(sample.raw, values.data(), strings.data());
       Event event = made.event();
       event.record = {values.data(), strings.data()};
       event.cpu = Cpu{sample.cpu};
       const Field* old_name = format_.type.find_text("oldcomm");
-      const Task task{.comm = Comm(old_name != nullptr ? event.record.text(*old_name) : own_name)};
+      const Task task{.comm = Comm(old_name != nullptr ? event.record.text(*old_name) : name)};
       event.task = &task;
       visit(event);
     }
@@ -140,11 +144,20 @@ class KernelAgreement : public testing::TestWithParam<Scenario> {
     }
   }
 
+  // Linux 6.1 lets an inverted class match the end of a string, and then reads on. kreel does not copy that.
+  bool matches_past_the_end() const {
+    TracepointGroup group(format_.kernel_id);
+    group.add_filter(fmt::format("COMM ~ '{}[!a]*'", own_name()));
+    return group.record(GetParam().workload).counts.at(0) > 0;
+  }
+
   void compare_one_round() {
+    const bool skips_inverted_classes = matches_past_the_end();
     TracepointGroup group(format_.kernel_id);
     std::vector<std::pair<std::string, Filter>> accepted;
     for (int i = 0; i < kFiltersPerRound; ++i) {
       const std::string text = i % 4 == 0 ? filters_.next_mistyped() : filters_.next();
+      if (skips_inverted_classes && text.find("[!") != std::string::npos) continue;
       const std::optional<Filter> filter = compile(text);
       const bool is_accepted = group.add_filter(filter_for_kernel(text, format_.type));
       if (filter && !is_accepted && has_wide_constant(parse_filter(text, format_.type).root)) continue;

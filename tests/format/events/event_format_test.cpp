@@ -24,7 +24,10 @@ Field last_field(const DeclaredField& field, std::string_view print_format = "\"
 
 struct Decoded {
   Decoded(const EventFormat& format, std::string record)
-      : type(format.type), raw(record.begin(), record.end()), values(type.slot_count), strings(type.slot_count) {
+      : type(format.type),
+        raw(record.begin(), record.end()),
+        values(type.slot_count),
+        strings(type.slot_count) {
     RecordDecoder(format).decode(raw, values.data(), strings.data());
   }
   int64_t number(std::string_view name, uint32_t index = 0) const {
@@ -47,13 +50,16 @@ TEST(EventFormat, KeepsTheCommonFieldsExceptTheType) {
   EXPECT_EQ(format.kernel_id, 7);
   EXPECT_EQ(format.type.name, "test:sample");
   EXPECT_EQ(format.type.print_format, R"("pid=%d", REC->pid)");
-  EXPECT_THAT(format.type.field_names(), ElementsAre("common_flags", "common_preempt_count", "common_pid", "pid"));
+  EXPECT_THAT(format.type.field_names(),
+              ElementsAre("common_flags", "common_preempt_count", "common_pid", "pid"));
   EXPECT_EQ(format.type.fields.back().c_type, "pid_t");
   EXPECT_EQ(format.places.back().offset, 8);
 }
 
 TEST(EventFormat, OnlyCharactersPrintedAsTextAreStrings) {
-  const auto kind = [](const DeclaredField& field, std::string_view print) { return last_field(field, print).kind; };
+  const auto kind = [](const DeclaredField& field, std::string_view print) {
+    return last_field(field, print).kind;
+  };
   EXPECT_EQ(kind({"char a[16]", 16}, R"("%d %s", 1, REC->a)"), FieldKind::string);
   EXPECT_EQ(kind({"char a[TASK_COMM_LEN]", 16}, R"("%*s", 3, REC->a[0] ? REC->a : "-")"), FieldKind::string);
   EXPECT_EQ(kind({"__data_loc char[] a"}, R"("%s", __get_str(a))"), FieldKind::string);
@@ -66,6 +72,7 @@ TEST(EventFormat, OnlyCharactersPrintedAsTextAreStrings) {
   EXPECT_EQ(kind({"char a[6]", 6}, R"("%s %d", REC->a, REC->a[5])"), FieldKind::bytes);
   EXPECT_EQ(kind({"char a[6]", 6}, R"("nothing")"), FieldKind::bytes);
   EXPECT_EQ(kind({"__data_loc char[] a"}, R"("%s", __print_dynamic_array(a, 1))"), FieldKind::bytes);
+  EXPECT_EQ(kind({"__data_loc char[][2] a", 8}, R"("%s", __get_str(a[0]))"), FieldKind::bytes);
   EXPECT_EQ(kind({"struct timespec a", 16}, R"("")"), FieldKind::bytes);
 }
 
@@ -172,8 +179,9 @@ TEST(RecordDecoder, ExtendsIntegersByTheirSign) {
 
 TEST(RecordDecoder, CutsStringsAtTheirEndAndKeepsBytesWhole) {
   const Decoded decoded(
-      make_format({{"char a[4]"}, {"__u8 ip[4]"}, {"__data_loc char[] d"}, {"__rel_loc char[] r"}, {"u8 t[]", 0}},
-                  R"("%s %pI4 %s %s", REC->a, REC->ip, __get_str(d), __get_rel_str(r))"),
+      make_format(
+          {{"char a[4]"}, {"__u8 ip[4]"}, {"__data_loc char[] d"}, {"__rel_loc char[] r"}, {"u8 t[]", 0}},
+          R"("%s %pI4 %s %s", REC->a, REC->ip, __get_str(d), __get_rel_str(r))"),
       kCommon + "hi\0x\x7f\0\0\x01\x18\0\x03\0\x03\0\x02\0no\0z\0"s);
   EXPECT_EQ(decoded.text("a"), "hi");
   EXPECT_EQ(decoded.text("ip"), "\x7f\0\0\x01"s);

@@ -81,9 +81,9 @@ TEST_F(FilterTest, PatternsHaveTheKernelsSpecialCases) {
   EXPECT_FALSE(matches("why == 'x' || why != 'x'"));
 }
 
-TEST_F(FilterTest, TheKernelGetsSuffixPatternsInAFormThatItMatchesRightly) {
+TEST_F(FilterTest, TheKernelGetsPatternsInAFormThatItMatchesRightly) {
   EXPECT_EQ(filter_for_kernel("name ~ '*a' || comm ~ '!*b' || name ~ '*c*' || name == '*d'", made_.type()),
-            "name ~ '**a' || comm ~ '!**b' || name ~ '*c*' || name == '*d'");
+            "name ~ '**a' || comm ~ '!**b' || name ~ '**c*' || name == '*d'");
 }
 
 TEST_F(FilterTest, KnowsTheCpuTheTaskAndFunctions) {
