@@ -11,10 +11,16 @@ constexpr uint64_t kFamilyIp6 = 10;
 
 bool has(std::string_view letters, char letter) { return letters.find(letter) != std::string_view::npos; }
 
-std::string_view from(std::string_view bytes, size_t offset) { return bytes.substr(std::min(offset, bytes.size())); }
+std::string_view from(std::string_view bytes, size_t offset) {
+  return bytes.substr(std::min(offset, bytes.size()));
+}
 
-unsigned byte_at(std::string_view bytes, size_t i) { return i < bytes.size() ? static_cast<uint8_t>(bytes[i]) : 0; }
-unsigned big_endian_16(std::string_view bytes, size_t i) { return byte_at(bytes, i) << 8 | byte_at(bytes, i + 1); }
+unsigned byte_at(std::string_view bytes, size_t i) {
+  return i < bytes.size() ? static_cast<uint8_t>(bytes[i]) : 0;
+}
+unsigned big_endian_16(std::string_view bytes, size_t i) {
+  return byte_at(bytes, i) << 8 | byte_at(bytes, i + 1);
+}
 
 void add_ip4(Line& line, std::string_view bytes, std::string_view style) {
   const bool is_reversed = has(style, 'h') || has(style, 'l');
@@ -152,11 +158,17 @@ void add_pointed_bytes(Line& line, std::string_view bytes, std::string_view exte
       return add_uuid(line, bytes, extension);
     case 'h':
       return add_hex_bytes(line, bytes.substr(0, width),
-                           has(extension, 'C') ? ":" : has(extension, 'D') ? "-" : has(extension, 'N') ? "" : " ");
+                           has(extension, 'C')   ? ":"
+                           : has(extension, 'D') ? "-"
+                           : has(extension, 'N') ? ""
+                                                 : " ");
     case 'b':
-      return (has(extension, 'l') ? add_bit_list : add_bit_words)(line, bytes, std::min(width, 8 * bytes.size()));
+      return (has(extension, 'l') ? add_bit_list : add_bit_words)(line, bytes,
+                                                                  std::min(width, 8 * bytes.size()));
     default:
-      return (extension[1] == '4' ? add_ip4 : extension[1] == '6' ? add_ip6 : add_socket_address)(line, bytes, extension);
+      return (extension[1] == '4'   ? add_ip4
+              : extension[1] == '6' ? add_ip6
+                                    : add_socket_address)(line, bytes, extension);
   }
 }
 

@@ -53,7 +53,8 @@ uint64_t Evaluator::compute(const Expression& expression) {
   const std::vector<Expression>& operands = expression.operands;
   const IntegerType type = expression.type;
   if (expression.op >= Op::add && expression.op <= Op::greater_equal) {
-    return type.convert(apply_binary(expression.op, operands[0].type, number(operands[0]), number(operands[1])));
+    return type.convert(
+        apply_binary(expression.op, operands[0].type, number(operands[0]), number(operands[1])));
   }
   switch (expression.op) {
     case Op::choose:
@@ -80,7 +81,8 @@ std::string_view Evaluator::bytes(const Expression& expression) {
   const auto [slot, slot_count, slot_size] = expression.source;
   if (slot_size == 0) return from_offset(record_.strings[record_.values[slot]], expression.value);
   const size_t count = std::min<size_t>(slot_count, packed_.size() / slot_size);
-  for (size_t i = 0; i < count; ++i) std::memcpy(&packed_[i * slot_size], &record_.values[slot + i], slot_size);
+  for (size_t i = 0; i < count; ++i)
+    std::memcpy(&packed_[i * slot_size], &record_.values[slot + i], slot_size);
   return from_offset({packed_.data(), count * slot_size}, expression.value);
 }
 
@@ -135,7 +137,8 @@ void Evaluator::add_symbol(Line& line, uint64_t address, char style) {
   // %pB is given a return address, which may lie just past the end of the function that made the call.
   const uint64_t inside = address - (style == 'B' ? 1 : 0);
   const Mapping* mapping = symbols_ != nullptr ? symbols_->kernel_mapping(inside) : nullptr;
-  const Symbol* symbol = mapping != nullptr ? symbols_->symbol(*mapping->module, mapping->offset_of(inside)) : nullptr;
+  const Symbol* symbol =
+      mapping != nullptr ? symbols_->symbol(*mapping->module, mapping->offset_of(inside)) : nullptr;
   if (symbol == nullptr) return add_prefixed_hex(line, address);
   line.add(symbol->name);
   if (style != 's' && style != 'f') {

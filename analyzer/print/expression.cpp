@@ -42,7 +42,9 @@ Expression make_constant(uint64_t value, IntegerType type) {
   return {.op = Op::constant, .type = type, .value = type.convert(value)};
 }
 
-Expression make_literal(std::string text) { return {.op = Op::literal, .type = kByte, .text = std::move(text)}; }
+Expression make_literal(std::string text) {
+  return {.op = Op::literal, .type = kByte, .text = std::move(text)};
+}
 
 Expression make_array(const Field& field) {
   const IntegerType type = element_type(field);
@@ -110,7 +112,8 @@ Expression make_element(Expression array, Expression index) {
   if (!array.is_bytes() || !index.is_number()) return {};
   const IntegerType type = array.type;
   const ArraySource source = array.source;
-  if (index.is_constant() && array.value == 0 && source.slot_size == type.size && index.value < source.slot_count) {
+  if (index.is_constant() && array.value == 0 && source.slot_size == type.size &&
+      index.value < source.slot_count) {
     // The elements may have been cast to the other signedness.
     return make_cast({.op = Op::slot, .type = kUnsigned64, .value = source.slot + index.value}, type);
   }

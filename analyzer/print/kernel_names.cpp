@@ -39,7 +39,8 @@ bool has_shape(const std::vector<Expression>& arguments, std::string_view shape)
 
 Expression call_print_helper(std::string_view name, std::vector<Expression> arguments) {
   if (name == "hex" && has_shape(arguments, "bn")) return make_node(Op::hex, kByte, std::move(arguments));
-  if (name == "hex_str" && has_shape(arguments, "bn")) return make_node(Op::hex_packed, kByte, std::move(arguments));
+  if (name == "hex_str" && has_shape(arguments, "bn"))
+    return make_node(Op::hex_packed, kByte, std::move(arguments));
   if (name == "array" && has_shape(arguments, "bnn")) return make_node(Op::list, kByte, std::move(arguments));
   // The kernel spreads this over several lines.
   if (name == "hex_dump" && has_shape(arguments, "????bn?")) {
@@ -58,7 +59,8 @@ Expression find_constant(std::string_view name) {
   for (const auto& [prefix, suffix, list] : kEnumerations) {
     if (!name.starts_with(prefix) || !name.substr(prefix.size()).ends_with(suffix)) continue;
     const std::vector<std::string_view> names = split(list, ' ');
-    const auto found = std::ranges::find(names, name.substr(prefix.size(), name.size() - prefix.size() - suffix.size()));
+    const auto found =
+        std::ranges::find(names, name.substr(prefix.size(), name.size() - prefix.size() - suffix.size()));
     if (found != names.end()) return make_constant(static_cast<uint64_t>(found - names.begin()));
   }
   return {};
@@ -70,7 +72,8 @@ Expression call_field_helper(std::string_view name, const Field& field) {
   Expression bytes = make_array(field);
   bytes.type = kByte;
   if (name == "str" || name == "dynamic_array" || name == "sockaddr") return bytes;
-  if (name == "bitmask" || name == "cpumask") return make_node(Op::bitmask, kByte, operand_list(std::move(bytes)));
+  if (name == "bitmask" || name == "cpumask")
+    return make_node(Op::bitmask, kByte, operand_list(std::move(bytes)));
   if (name != "dynamic_array_len") return {};
   // A string is stored without its terminator.
   return make_binary(Op::add, make_node(Op::length, {4, false}, operand_list(std::move(bytes))),

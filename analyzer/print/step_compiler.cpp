@@ -80,7 +80,9 @@ void choose_field_style(Step& step, const Field& field) {
     return call_helper(helper, operand_list(make_array(field), make_constant(INT32_MAX), std::move(more)...));
   };
   step.style = Style::text;
-  if (field.kind == FieldKind::string || (field.kind == FieldKind::integer && field.pointee == Pointee::string)) return;
+  if (field.kind == FieldKind::string ||
+      (field.kind == FieldKind::integer && field.pointee == Pointee::string))
+    return;
   if (field.kind != FieldKind::integer) {
     const uint8_t size = element_type(field).size;
     step.value = size == 1 ? whole("__print_hex_str") : whole("__print_array", make_constant(size));
@@ -110,7 +112,8 @@ std::optional<Steps> compile_print_format(const EventType& type) {
               .value = parse_expression(piece.argument, type, long_size),
               .fields = named_fields(piece.argument, type)};
     if (piece.width_argument) step.width = parse_expression(*piece.width_argument, type, long_size);
-    if (piece.precision_argument) step.precision = parse_expression(*piece.precision_argument, type, long_size);
+    if (piece.precision_argument)
+      step.precision = parse_expression(*piece.precision_argument, type, long_size);
     step.style = find_style(step, long_size);
     if (step.style != Style::nothing || !step.literal.empty()) steps.push_back(std::move(step));
   }

@@ -51,7 +51,8 @@ Sections split_sections(std::string_view text) {
   if (sections.name.empty() || sections.name.size() > kLongestName) throw Error("it has no usable name");
   if (!sections.id) throw Error("it has no ID");
   if (sections.field_lines.empty()) throw Error("it has no fields");
-  if (sections.field_lines.size() > kMostFields) throw Error(fmt::format("it has over {} fields", kMostFields));
+  if (sections.field_lines.size() > kMostFields)
+    throw Error(fmt::format("it has over {} fields", kMostFields));
   return sections;
 }
 
@@ -106,7 +107,8 @@ Field make_array(const FieldDeclaration& declared, FieldUse use, uint8_t long_si
   // A probe's array of strings is declared "__data_loc char[][2]", and holds their places.
   const bool is_flat = std::ranges::count(field.c_type, '[') <= 1;
   if (field.element_size == 1) {
-    if (is_plain_char(field.c_type) && is_flat && use.as_text && !use.as_bytes) field.kind = FieldKind::string;
+    if (is_plain_char(field.c_type) && is_flat && use.as_text && !use.as_bytes)
+      field.kind = FieldKind::string;
   } else if (is_fixed && length <= kLongestIntegerArray && slots_used + length <= kMostSlotsAfterArray) {
     field.kind = FieldKind::integers;
     field.slot_count = length;

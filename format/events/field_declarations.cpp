@@ -68,7 +68,8 @@ std::string checked_declaration(std::string_view line, std::string_view declarat
 
 uint16_t checked_number(std::string_view line, std::string_view part, std::string_view label) {
   part = trim(part);
-  const auto number = part.starts_with(label) ? to_integer<uint16_t>(part.substr(label.size())) : std::nullopt;
+  const auto number =
+      part.starts_with(label) ? to_integer<uint16_t>(part.substr(label.size())) : std::nullopt;
   if (!number) refuse(line, fmt::format("expected '{}' and a number below 65536", label));
   return *number;
 }

@@ -117,7 +117,8 @@ void take_conversion(std::string_view& text, PrintPiece& piece, NextArgument nex
 }  // namespace
 
 bool Conversion::names_symbol() const {
-  return letter == 'p' && !extension.empty() && std::string_view("SsFfB").find(extension[0]) != extension.npos;
+  return letter == 'p' && !extension.empty() &&
+         std::string_view("SsFfB").find(extension[0]) != extension.npos;
 }
 
 std::optional<std::vector<PrintPiece>> split_print_format(std::string_view text) {
@@ -125,7 +126,9 @@ std::optional<std::vector<PrintPiece>> split_print_format(std::string_view text)
   std::vector<Tokens> arguments = split_arguments(text);
   if (arguments[0].size() != 1 || arguments[0][0].kind != TokenKind::string) return std::nullopt;
   size_t used = 1;
-  const auto next_argument = [&] { return used < arguments.size() ? std::move(arguments[used++]) : Tokens{}; };
+  const auto next_argument = [&] {
+    return used < arguments.size() ? std::move(arguments[used++]) : Tokens{};
+  };
 
   std::vector<PrintPiece> pieces(1);
   for (std::string_view rest = arguments[0][0].text; !rest.empty();) {

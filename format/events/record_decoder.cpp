@@ -49,7 +49,8 @@ void RecordDecoder::decode(ByteSpan raw, uint64_t* values, std::string_view* str
   } else {
     for (const IntegerStep& step : integers_) {
       const uint8_t size = step.type.size;
-      const uint64_t word = step.end <= raw.size() ? read_integer(slice(raw, step.end - size, size), size) : 0;
+      const uint64_t word =
+          step.end <= raw.size() ? read_integer(slice(raw, step.end - size, size), size) : 0;
       values[step.slot] = step.type.convert(word);
     }
   }

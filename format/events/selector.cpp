@@ -20,8 +20,8 @@ std::string attribute_text(const Properties::Entry& attribute) {
   if (value.empty()) return name;
   const auto has = [&text = value](std::string_view set) { return text.find_first_of(set) != text.npos; };
   // A value with both kinds of quote cannot be wrapped, and was balanced when it was parsed.
-  const bool wrap = (has("/,(){}\"' \t\r\n") || printable(value) != value || has("\xe2")) &&
-                    !(has("\"") && has("'"));
+  const bool wrap =
+      (has("/,(){}\"' \t\r\n") || printable(value) != value || has("\xe2")) && !(has("\"") && has("'"));
   return name + "=" + (wrap ? quoted(value) : value);
 }
 
@@ -81,8 +81,8 @@ UsageError error_at(std::string_view text, size_t position, std::string_view mes
   const std::string after = printable(text.substr(position, kShownEachSide)) +
                             (text.size() - position > kShownEachSide ? "..." : "");
   const auto column = std::ranges::count_if(before, [](char c) { return (c & 0xc0) != 0x80; });
-  return UsageError(
-      fmt::format("{}\n  {}{}\n  {}^", message, before, after, std::string(static_cast<size_t>(column), ' ')));
+  return UsageError(fmt::format("{}\n  {}{}\n  {}^", message, before, after,
+                                std::string(static_cast<size_t>(column), ' ')));
 }
 
 UsageError unknown_event(const EventSelector& selector, std::span<const std::string> known_names) {

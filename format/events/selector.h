@@ -39,7 +39,9 @@ struct EventSelector {
   size_t filter_position = 0;
 
   bool is_uprobe() const { return kind == SelectorKind::uprobe || kind == SelectorKind::uretprobe; }
-  bool is_probe() const { return is_uprobe() || kind == SelectorKind::kprobe || kind == SelectorKind::kretprobe; }
+  bool is_probe() const {
+    return is_uprobe() || kind == SelectorKind::kprobe || kind == SelectorKind::kretprobe;
+  }
 
   // Whether a type of this name is meant, globs considered.
   bool matches(std::string_view type_name) const;

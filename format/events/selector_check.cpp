@@ -25,7 +25,8 @@ void check_filter(const EventSelector& selector, const EventType& type) {
 UsageError attribute_error(const EventSelector& selector, std::string_view attribute, std::string_view field,
                            const std::string& message) {
   const std::string_view source = selector.source;
-  const size_t start = source.find(fmt::format("{}=", attribute), selector.filter_position + selector.filter.size());
+  const size_t start =
+      source.find(fmt::format("{}=", attribute), selector.filter_position + selector.filter.size());
   const size_t position = start == source.npos ? start : source.find(field, start + attribute.size());
   if (position == source.npos) return UsageError(fmt::format("{}={}: {}", attribute, field, message));
   return error_at(source, position, message);

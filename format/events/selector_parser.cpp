@@ -150,8 +150,9 @@ class SelectorParser {
     const size_t stray = find_stray(name, event.is_probe() ? "_-.:+$" : "_-.:*?[]!");
     if (stray != kNowhere) {
       refuse_curly_quote(name.substr(stray));
-      fail(name.substr(stray), event.is_probe() ? "a probe takes one function, such as vfs_read or vfs_read+0x10"
-                                                : "this character cannot be part of an event's name");
+      fail(name.substr(stray), event.is_probe()
+                                   ? "a probe takes one function, such as vfs_read or vfs_read+0x10"
+                                   : "this character cannot be part of an event's name");
     }
     if (event.kind == SelectorKind::breakpoint) check_breakpoint(tail);
     const bool is_counter = event.kind == SelectorKind::counter;

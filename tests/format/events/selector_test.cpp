@@ -18,8 +18,8 @@ EventSelector one(std::string_view text) {
 }
 
 auto meaning(const EventSelector& event) {
-  return std::tuple(event.kind, event.name, event.modifiers, event.binary, event.fetch_arguments, event.filter,
-                    event.attributes);
+  return std::tuple(event.kind, event.name, event.modifiers, event.binary, event.fetch_arguments,
+                    event.filter, event.attributes);
 }
 
 // The place of the error is marked in `marked` by a backquote.
@@ -33,7 +33,8 @@ void expect_refusal(std::string marked, const char* reason) {
 }
 
 TEST(Selector, SplitsEventsFiltersAndAttributes) {
-  const auto events = parse_selector(R"(a:b/x==1 && (s~"*/,=")/stack/key=x+y/alias="p/q"/,c:*,cpu-clock//freq=99/)");
+  const auto events =
+      parse_selector(R"(a:b/x==1 && (s~"*/,=")/stack/key=x+y/alias="p/q"/,c:*,cpu-clock//freq=99/)");
   ASSERT_EQ(events.size(), 3);
   EXPECT_EQ(events[0].filter, R"(x==1 && (s~"*/,="))");
   EXPECT_EQ(events[0].filter_position, 4);
@@ -110,8 +111,11 @@ TEST(Selector, ErrorsPointAtThePlaceAndOfferAFix) {
 }
 
 TEST(Selector, AnUnknownEventGetsTheNearestName) {
-  const std::vector<std::string> known = {"kmem:kfree", "sched:sched_stat", "sched:sched_switch", "cpu-clock"};
-  const auto message = [&](std::string_view text) { return std::string(unknown_event(one(text), known).what()); };
+  const std::vector<std::string> known = {"kmem:kfree", "sched:sched_stat", "sched:sched_switch",
+                                          "cpu-clock"};
+  const auto message = [&](std::string_view text) {
+    return std::string(unknown_event(one(text), known).what());
+  };
   for (const char* text : {"sched:sched_swich", "sched_switch", "shed:sched_switch", "sched:switch"}) {
     EXPECT_THAT(message(text), HasSubstr("did you mean 'sched:sched_switch'?"));
   }
@@ -121,9 +125,10 @@ TEST(Selector, AnUnknownEventGetsTheNearestName) {
 }
 
 TEST(Selector, WhateverParsesIsWrittenBackWithTheSameMeaning) {
-  const std::vector<std::string> parts = {
-      "a:b", "kprobe:f", "uprobe:f@", "cycles:u", "/", "/", "//", ",", "(", ")", "\"", "'", " ",
-      "x==1", "alias=", "//alias=", "stack", "\"p/q\"", "a=%di", "{", "}", "\xe2\x80\x9c"};
+  const std::vector<std::string> parts = {"a:b",   "kprobe:f", "uprobe:f@", "cycles:u",    "/",     "/",
+                                          "//",    ",",        "(",         ")",           "\"",    "'",
+                                          " ",     "x==1",     "alias=",    "//alias=",    "stack", "\"p/q\"",
+                                          "a=%di", "{",        "}",         "\xe2\x80\x9c"};
   std::mt19937 random(2);
   int parsed = 0;
   for (int round = 0; round < 20000; ++round) {
@@ -136,7 +141,8 @@ TEST(Selector, WhateverParsesIsWrittenBackWithTheSameMeaning) {
       continue;
     }
     ++parsed;
-    for (const EventSelector& event : events) ASSERT_EQ(meaning(one(to_string(event))), meaning(event)) << text;
+    for (const EventSelector& event : events)
+      ASSERT_EQ(meaning(one(to_string(event))), meaning(event)) << text;
   }
   EXPECT_GT(parsed, 2000);
 }
