@@ -1,0 +1,109 @@
+#include "analyzer/rewrite/copy_writer.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace kreel {
+namespace {
+
+// Further places that have no symbol when their event is copied stay without one.
+constexpr size_t kMostUnnamed = size_t{1} << 20;
+
+WriterOptions with_symbols(WriterOptions options, SymbolSource* symbols) {
+  options.symbols = symbols;
+  return options;
+}
+
+}  // namespace
+
+CopyWriter::CopyWriter(FrameSink& sink, TraceInfo info, Time begin, std::span<Rewrite* const> stages,
+                       WriterOptions options)
+    : sink_(sink),
+      stages_(stages),
+      begin_(begin),
+      drops_first_segment_(begin > info.start),
+      writer_(*this, std::move(info), with_symbols(std::move(options), this)) {
+  // A trace that begins after its recording did is one whose first segment is gone, as in a ring.
+  if (drops_first_segment_) {
+    writer_.advance(begin);
+    writer_.close_segment();
+  }
+}
+
+void CopyWriter::on_event(const Event& event) {
+  pointees_ = event.symbols;
+  writer_.add({event.time, event.cpu, event.type->id, event.task, intern(event.stack), event.record});
+  samples_ += event.type->is_sample();
+}
+
+void CopyWriter::on_time(Time watermark) {
+  writer_.advance(watermark);
+  // A reader of part of a trace looks for symbols no further than one segment on.
+  if (std::exchange(has_new_segment_, false)) add_late_symbols();
+}
+
+void CopyWriter::finish(Time end, bool complete) {
+  add_late_symbols();
+  // Only a frame opens a segment, and a trace without one cannot be read.
+  if (drops_first_segment_ && end == begin_) writer_.advance(end + Duration{1});
+  if (complete) {
+    writer_.finish(end);
+  } else {
+    writer_.close_segment();
+  }
+}
+
+StackRef CopyWriter::intern(const Stack* stack) {
+  if (stack == nullptr) return StackRef::none;
+  if (stack->memo > memo_base_) return StackRef{static_cast<uint32_t>(stack->memo - memo_base_)};
+
+  frames_.clear();
+  for (const Stack* frame = stack; frame != nullptr; frame = frame->caller)
+    frames_.push_back(*frame->location);
+  for (Rewrite* stage : stages_) stage->change_stack(frames_);
+  const StackRef interned = writer_.intern(frames_);
+  const uint64_t memo = memo_base_ + raw(interned);
+  if (memo <= std::numeric_limits<uint32_t>::max()) {
+    stack->memo = static_cast<uint32_t>(memo);
+    highest_memo_ = std::max(highest_memo_, memo);
+  }
+  return interned;
+}
+
+const Symbol* CopyWriter::symbol(const Module& module, uint64_t offset) {
+  const Symbol* found = Rewrite::symbol(module, offset);
+  if (found == nullptr && unnamed_count_ < kMostUnnamed) {
+    const auto [entry, is_new] = unnamed_.try_emplace(module.key);
+    if (is_new) entry->second.module = module;
+    unnamed_count_ += entry->second.offsets.insert(offset).second;
+  }
+  return found;
+}
+
+void CopyWriter::add_late_symbols() {
+  for (auto& [key, places] : unnamed_) {
+    unnamed_count_ -= std::erase_if(places.offsets, [this, &module = places.module](uint64_t offset) {
+      const Symbol* found = Rewrite::symbol(module, offset);
+      if (found != nullptr) writer_.add_symbol(module, *found);
+      return found != nullptr;
+    });
+  }
+}
+
+void CopyWriter::begin(const FileHeader& header) {
+  sink_.begin(header);
+  bytes_ += sizeof header;
+}
+
+void CopyWriter::write(const FrameHeader& header, ByteSpan frame) {
+  if (header.kind == FrameKind::index) {
+    memo_base_ = highest_memo_;
+    has_new_segment_ = true;
+  }
+  if (drops_first_segment_ && header.segment == 0) return;
+  sink_.write(header, frame);
+  bytes_ += frame.size();
+}
+
+}  // namespace kreel
