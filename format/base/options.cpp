@@ -40,8 +40,11 @@ UsageError unexpected(const CLI::App& app, const std::string& word) {
 }  // namespace
 
 void Options::flag(std::string names, std::string help, bool& target) {
-  options_.push_back({Kind::flag, std::move(names), "", std::move(help), group_,
-                      [&target](std::string_view) { target = true; }});
+  flag(std::move(names), std::move(help), [&target](std::string_view) { target = true; });
+}
+
+void Options::flag(std::string names, std::string help, Setter set) {
+  options_.push_back({Kind::flag, std::move(names), "", std::move(help), group_, std::move(set)});
 }
 
 void Options::value(std::string names, std::string value_name, std::string help, Setter set) {

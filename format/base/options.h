@@ -21,6 +21,7 @@ class Options {
 
   // `names` is such as "-g,--stacks".
   void flag(std::string names, std::string help, bool& target);
+  void flag(std::string names, std::string help, Setter set);
   void value(std::string names, std::string value_name, std::string help, Setter set);
   // A required argument without a flag; these are filled in the order of their declaration.
   void argument(std::string name, std::string help, Setter set);

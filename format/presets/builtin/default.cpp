@@ -1,0 +1,17 @@
+#include "format/presets/preset.h"
+
+namespace kreel {
+namespace {
+
+class DefaultPreset final : public Preset {
+ public:
+  PresetPlan plan(Machine&) const override { return {.includes = {"sched", "profile"}, .counters = true}; }
+};
+
+}  // namespace
+
+void add_default_preset(std::vector<PresetEntry>& all) {
+  all.push_back({"default", "What is recorded when no event is named", std::make_unique<DefaultPreset>()});
+}
+
+}  // namespace kreel

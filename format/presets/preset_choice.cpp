@@ -1,0 +1,105 @@
+#include "format/presets/preset_choice.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "format/base/strings.h"
+#include "format/events/selector.h"
+
+namespace kreel {
+namespace {
+
+bool contains(const std::vector<std::string>& names, std::string_view name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+void add_once(std::vector<std::string>& names, std::string_view name) {
+  if (!contains(names, name)) names.emplace_back(name);
+}
+
+void add_stacks_if_none(std::vector<PresetEvent>& events) {
+  std::vector<PresetEvent> with_stacks;
+  for (const PresetEvent& event : events) {
+    for (EventSelector& selector : parse_selector(event.selector)) {
+      if (selector.attributes.has("stack")) return;
+      selector.attributes.set("stack");
+      with_stacks.push_back({to_string(selector), event.whole_machine, event.in_recorder});
+    }
+  }
+  events = std::move(with_stacks);
+}
+
+}  // namespace
+
+void PresetChoice::declare(Options& options) {
+  options.value("--preset", "NAME[,NAME]", "Record what an analysis needs; see the list below",
+                [this](std::string_view names) { choose(names); });
+  for (const PresetEntry& entry : entries_) {
+    for (const PresetOption& option : entry.preset->options()) {
+      auto shared = std::ranges::find(options_, option.names, [](auto& other) { return other.option.names; });
+      if (shared == options_.end()) shared = options_.insert(shared, {option});
+      shared->owners.push_back(entry.name);
+      shared->setters.push_back(option.set);
+    }
+  }
+  options.group("Options of presets");
+  for (const SharedOption& shared : options_) {
+    const auto set = [this, &shared](std::string_view text) {
+      given_.push_back(&shared);
+      for (const Options::Setter& setter : shared.setters) setter(text);
+    };
+    const std::string help = join(shared.owners, ", ") + ": " + shared.option.help;
+    if (shared.option.value_name.empty()) {
+      options.flag(shared.option.names, help, set);
+    } else {
+      options.value(shared.option.names, shared.option.value_name, help, set);
+    }
+  }
+}
+
+void PresetChoice::choose(std::string_view names) {
+  if (names.empty()) find(names);
+  for (const std::string_view name : split(names, ',')) add_once(chosen_, find(trim(name)).name);
+}
+
+const PresetEntry& PresetChoice::find(std::string_view name) const {
+  const auto found = std::ranges::find(entries_, name, &PresetEntry::name);
+  if (found != entries_.end()) return *found;
+  std::vector<std::string> names;
+  for (const PresetEntry& entry : entries_) names.push_back(entry.name);
+  const std::string hint = did_you_mean(name, names);
+  throw UsageError(fmt::format("there is no preset '{}'{}", name,
+                               hint.empty() ? "; the presets are " + join(names, ", ") : hint));
+}
+
+PresetPlan PresetChoice::plan(Machine& machine, bool stacks) const {
+  PresetPlan sum{.includes = chosen_};
+  if (chosen_.empty()) {
+    for (const SharedOption* given : given_) add_once(sum.includes, given->owners.front());
+  }
+  for (size_t i = 0; i < sum.includes.size(); ++i) {
+    PresetPlan part = find(sum.includes[i]).preset->plan(machine);
+    if (stacks) add_stacks_if_none(part.events);
+    sum.events.insert(sum.events.end(), part.events.begin(), part.events.end());
+    sum.settings.set_all(part.settings);
+    for (const std::string& name : part.includes) add_once(sum.includes, name);
+    for (const std::string& warning : part.warnings) add_once(sum.warnings, warning);
+    sum.task_states |= part.task_states;
+    sum.counters |= part.counters;
+  }
+  for (const SharedOption* given : given_) {
+    if (std::ranges::none_of(given->owners, [&](auto& owner) { return contains(sum.includes, owner); })) {
+      throw UsageError(fmt::format("{} needs --preset {}", given->option.names, join(given->owners, " or ")));
+    }
+  }
+  return sum;
+}
+
+std::string PresetChoice::describe() const {
+  std::string text;
+  for (const PresetEntry& entry : entries_) text += fmt::format("  {:<12}{}\n", entry.name, entry.summary);
+  return text;
+}
+
+}  // namespace kreel

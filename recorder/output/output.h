@@ -1,0 +1,41 @@
+// Where the trace goes.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "format/base/options.h"
+#include "format/write/trace_writer.h"
+
+namespace kreel {
+
+struct OutputOptions {
+  std::string path = "trace.kreel";  // "-" for standard output
+
+  void declare(Options& options);
+};
+
+// Until `begin` is called, an output has replaced nothing, and leaves nothing behind when destroyed: a
+// recording that fails to start costs no older trace. `begin`, `write`, `sync` and `stop_reason` are called
+// on the output thread, where they may take their time; what they throw ends the recording.
+class Output : public FrameSink {
+ public:
+  // For messages.
+  virtual std::string name() const = 0;
+  // If so, the command's standard output is sent to standard error.
+  virtual bool is_standard_output() const = 0;
+  // May lower the writer's sizes, before it is made.
+  virtual void shape(WriterOptions&) const {}
+
+  // Returns when what was written would survive a power cut.
+  virtual void sync() = 0;
+  // Asked after each write. An answer ends the recording cleanly; the frames that finish it still come.
+  virtual std::optional<std::string> stop_reason() const { return std::nullopt; }
+  // The bytes that it holds. Asked after each write.
+  virtual uint64_t size() const = 0;
+};
+
+std::unique_ptr<Output> open_output(const OutputOptions& options);
+
+}  // namespace kreel

@@ -1,0 +1,32 @@
+# Debian packages no libperf, so it is built from the kernel's source, with its own Makefile.
+set(KREEL_KERNEL_SOURCE /usr/src/linux-source-6.1.tar.xz CACHE FILEPATH
+    "A Linux source tree or tarball, 6.0 or later, to build libperf from")
+if(NOT EXISTS ${KREEL_KERNEL_SOURCE})
+  message(FATAL_ERROR "${KREEL_KERNEL_SOURCE} is missing: install linux-source-6.1, or set KREEL_KERNEL_SOURCE")
+endif()
+
+set(root ${CMAKE_CURRENT_BINARY_DIR}/libperf)
+set(tools ${root}/tools)
+set(parts tools/lib/perf tools/lib/api tools/lib/*.c tools/include tools/arch tools/build tools/scripts)
+if(IS_DIRECTORY ${KREEL_KERNEL_SOURCE})
+  list(JOIN parts " " parts)
+  set(unpack sh -c "cd \"$0\" && cp -R --parents ${parts} \"$1\"" ${KREEL_KERNEL_SOURCE} ${root})
+else()
+  list(TRANSFORM parts PREPEND */)
+  set(unpack tar -xf ${KREEL_KERNEL_SOURCE} -C ${root} --strip-components=1 --wildcards
+             --no-wildcards-match-slash ${parts})
+endif()
+
+file(MAKE_DIRECTORY ${tools}/lib/perf/include)
+add_custom_command(OUTPUT ${tools}/lib/perf/libperf.a
+  COMMAND ${unpack}
+  COMMAND env -u MAKEFLAGS -u MAKELEVEL make -s -C ${tools}/lib/perf CC=${CMAKE_C_COMPILER}
+          "EXTRA_CFLAGS=-O1 -g0 -w" libperf.a
+  COMMENT "Unpacking and building libperf" VERBATIM)
+add_custom_target(libperf_archive DEPENDS ${tools}/lib/perf/libperf.a)
+add_dependencies(generated libperf_archive)
+
+add_library(kreel_libperf STATIC perf/libperf_internals.c)
+add_dependencies(kreel_libperf libperf_archive)
+target_include_directories(kreel_libperf SYSTEM PUBLIC ${tools}/lib/perf/include PRIVATE ${tools}/include)
+target_link_libraries(kreel_libperf PUBLIC ${tools}/lib/perf/libperf.a)

@@ -1,0 +1,57 @@
+// The one adapter to libperf.
+#pragma once
+
+#include <linux/perf_event.h>
+
+#include <memory>
+#include <string>
+
+#include "format/base/ids.h"
+
+struct perf_evsel;
+
+namespace kreel {
+
+// Whose activity an event watches, on one CPU.
+struct PerfPlace {
+  Cpu cpu{};
+  Tid thread = Tid::unknown;  // unknown: every task, or those of the cgroup
+  int cgroup = -1;            // a descriptor of the cgroup's folder
+};
+
+// One event on one CPU for one thread, so that a thread that has gone costs only its own. Failures are
+// SystemErrors with the kernel's code. Opening, enabling, disabling, reading and closing wait for the CPU.
+class PerfEvent {
+ public:
+  PerfEvent(const perf_event_attr& attr, const PerfPlace& place);
+
+  int descriptor() const;
+  // What PERF_SAMPLE_IDENTIFIER gives for this event and for those that inherit from it.
+  uint64_t id() const;
+  void set_filter(const std::string& filter);
+  void write_into(int ring_descriptor);
+  void enable();
+  void disable();
+  // Records that found no room in the ring. Needs PERF_FORMAT_LOST.
+  uint64_t lost() const;
+  // Whether its thread, and all that inherited the event, have exited.
+  bool has_ended() const;
+  // Gives the event a ring of 2^n data pages, mapped for as long as the event lives.
+  perf_event_mmap_page* map(size_t pages);
+
+ private:
+  struct Close {
+    void operator()(perf_evsel* evsel) const;
+  };
+  std::unique_ptr<perf_evsel, Close> evsel_;
+};
+
+// What every event of a recording has in common: disabled, on the trace's clock, and with records that end
+// in their ids, time and identifier.
+perf_event_attr base_attr(uint32_t type, uint64_t config);
+// An event that counts nothing, and that any user may open on a thread of their own.
+perf_event_attr dummy_attr();
+// 0 if the kernel takes the event for the calling thread, else its error code.
+int try_event(const perf_event_attr& attr);
+
+}  // namespace kreel

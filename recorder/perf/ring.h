@@ -1,0 +1,67 @@
+#pragma once
+
+#include <vector>
+
+#include "format/base/bytes.h"
+#include "recorder/perf/perf_event.h"
+
+namespace kreel {
+
+// One of the kernel's ring buffers, for one CPU. It belongs to a disabled event on the recorder's own thread,
+// so it outlives the threads that are recorded and its CPU going offline, and needs no privilege.
+class Ring {
+ public:
+  // `bytes` is a power of two, at least a page. The descriptor polls readable after every `wakeup_bytes`.
+  Ring(Cpu cpu, size_t bytes, size_t wakeup_bytes);
+
+  int descriptor() const { return owner_.descriptor(); }
+  size_t size() const { return size_; }
+
+  // Notes how far the kernel has written; read stops there.
+  void snapshot() { head_ = load_head(); }
+
+  // Calls `visit(header, record)` with each whole record. Returns whether the ring was so full that the
+  // kernel may have dropped something: it says so itself only once another record fits.
+  template <typename Visit>
+  bool read(Visit visit) {
+    bool was_full = false;
+    for (uint64_t position = tail_; position != head_;) {
+      const size_t offset = position & (size_ - 1);
+      const auto header = load<perf_event_header>(data_ + offset);
+      __builtin_prefetch(data_ + ((position + kPrefetchBytes) & (size_ - 1)));
+      visit(header, offset + header.size <= size_ ? ByteSpan(data_ + offset, header.size)
+                                                  : join_ends(offset, header.size));
+      position += header.size;
+      if (position == head_ || position - tail_ >= kReleaseBytes) was_full |= release(position);
+    }
+    return was_full;
+  }
+
+ private:
+  static constexpr size_t kReleaseBytes = 128 << 10;
+  static constexpr size_t kPrefetchBytes = 1024;
+
+  uint64_t load_head() const { return __atomic_load_n(&page_->data_head, __ATOMIC_ACQUIRE); }
+  ByteSpan join_ends(size_t offset, size_t size);
+  bool release(uint64_t position);
+
+  PerfEvent owner_;
+  perf_event_mmap_page* page_;
+  const uint8_t* data_;
+  size_t size_;
+  uint64_t head_ = 0;
+  uint64_t tail_ = 0;
+  Bytes joined_;
+};
+
+// Records of tasks and mappings have a ring of their own, so that they can be read before the samples that
+// depend on them, and are not lost to a flood of those.
+struct CpuRings {
+  Cpu cpu;
+  Ring samples;
+  Ring side_band;
+};
+
+size_t page_size();
+
+}  // namespace kreel
