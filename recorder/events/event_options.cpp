@@ -1,0 +1,37 @@
+#include "recorder/events/event_options.h"
+
+#include <fmt/core.h>
+
+#include "format/base/strings.h"
+#include "format/base/units.h"
+
+namespace kreel {
+
+void EventOptions::declare(Options& options) {
+  options.value("-e,--event", "SELECTOR", "Events, as sys:name[/FILTER/ATTRIBUTE/.../][,...]",
+                [this](std::string_view text) {
+                  last_group_ = selections.size();
+                  for (EventSelector& selector : parse_selector(text))
+                    selections.push_back({std::move(selector)});
+                });
+  options.value("--filter", "FILTER", "A kernel filter for the events of the -e before it",
+                [this](std::string_view text) { add_filter(trim(text)); });
+  options.flag("-g,--stacks", "Record call stacks", stacks);
+  options.value("-F,--freq", "HZ", "Samples a second for clocks and hardware counters",
+                [this](std::string_view text) {
+                  frequency = parse_count(text);
+                  if (frequency == 0U) throw UsageError("the frequency must be 1 or more");
+                });
+  options.flag("--exclude-user", "Leave out user space, in samples of counters and in stacks", exclude_user);
+  options.flag("--exclude-kernel", "Leave out the kernel, likewise", exclude_kernel);
+}
+
+void EventOptions::add_filter(std::string_view filter) {
+  if (selections.empty()) throw UsageError("it must follow the -e that it applies to");
+  for (size_t i = last_group_; i < selections.size() && !filter.empty(); ++i) {
+    std::string& whole = selections[i].selector.filter;
+    whole = whole.empty() ? std::string(filter) : fmt::format("({}) && ({})", whole, filter);
+  }
+}
+
+}  // namespace kreel

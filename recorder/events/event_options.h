@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "format/base/options.h"
+#include "format/events/selector.h"
+
+namespace kreel {
+
+// One event that the user or a preset asked for.
+struct Selection {
+  EventSelector selector;
+  bool whole_machine = false;
+  bool in_recorder = false;  // see PresetEvent
+  bool triggers_snapshot = false;
+};
+
+// The options that name events and say how to sample them.
+struct EventOptions {
+  std::vector<Selection> selections;
+  bool stacks = false;
+  std::optional<uint64_t> frequency;
+  bool exclude_user = false;
+  bool exclude_kernel = false;
+
+  void declare(Options& options);
+
+ private:
+  void add_filter(std::string_view filter);
+
+  size_t last_group_ = 0;  // where the selections of the last -e start
+};
+
+}  // namespace kreel

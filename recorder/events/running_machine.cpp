@@ -1,0 +1,66 @@
+#include "recorder/events/running_machine.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "format/base/error.h"
+#include "recorder/events/counters.h"
+#include "recorder/machine/elf_file.h"
+#include "recorder/machine/host.h"
+#include "recorder/machine/kernel_files.h"
+#include "recorder/machine/proc_tasks.h"
+
+namespace kreel {
+
+bool RunningMachine::has_event(std::string_view name) {
+  if (name.find(':') != std::string_view::npos) return tracefs_.has_event(name);
+  const auto counter = find_counter(name);
+  return counter && can_sample(*counter);
+}
+
+bool RunningMachine::has_field(std::string_view tracepoint, std::string_view field) {
+  return tracefs_.has_event(tracepoint) && tracefs_.format(tracepoint).type.find_field(field) != nullptr;
+}
+
+bool RunningMachine::can_write(std::string_view tracefs_file) {
+  const std::string path = fmt::format("{}/{}", tracefs_.root(), tracefs_file);
+  return faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0;
+}
+
+KernelVersion RunningMachine::kernel_version() {
+  KernelVersion version;
+  std::sscanf(kernel_release().c_str(), "%d.%d", &version.major, &version.minor);
+  return version;
+}
+
+std::string RunningMachine::architecture() { return kreel::architecture(); }
+
+std::optional<uint64_t> RunningMachine::symbol_address(std::string_view name) {
+  symbols_.load();
+  return symbols_.address_of(name);
+}
+
+std::optional<std::string> RunningMachine::sysctl(std::string_view name) { return read_sysctl(name); }
+
+std::optional<std::string> RunningMachine::libc_path() {
+  const std::vector<Pid> targets = target_.is_command ? std::vector<Pid>() : target_.processes();
+  const Pid pid = targets.empty() ? Pid{getpid()} : targets.front();
+  for (const MappedFile& file : MappingReader().read(pid, false)) {
+    const std::string_view name = std::string_view(file.path).substr(file.path.rfind('/') + 1);
+    if (!name.starts_with("libc.so") && !name.starts_with("libc-2") && !name.starts_with("ld-musl")) continue;
+    if (targets.empty()) return file.path;
+    // This reaches the very file, also in a container or after an upgrade has replaced it.
+    return fmt::format("/proc/{}/map_files/{:x}-{:x}", raw(pid), file.start, file.end);
+  }
+  return std::nullopt;
+}
+
+bool RunningMachine::has_function(const std::string& binary, std::string_view name) {
+  const auto function = ElfFile(binary).find_function(name);
+  return function && !function->is_indirect;
+}
+
+}  // namespace kreel

@@ -1,0 +1,100 @@
+#include "recorder/machine/host.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "format/base/units.h"
+#include "format/base/version.h"
+#include "recorder/machine/kernel_files.h"
+#include "recorder/messages.h"
+
+namespace kreel {
+namespace {
+
+constexpr std::string_view kCpuFolder = "/sys/devices/system/cpu";
+
+std::vector<Cpu> read_cpus(std::string_view list, int fallback) {
+  if (const auto text = read_value(fmt::format("{}/{}", kCpuFolder, list))) return parse_cpu_list(*text);
+  return parse_cpu_list(fmt::format("0-{}", std::max(sysconf(fallback), 1L) - 1));
+}
+
+utsname read_uname() {
+  utsname names{};
+  uname(&names);
+  return names;
+}
+
+Properties read_settings() {
+  constexpr std::array kSysctls{"kernel.watchdog",
+                                "kernel.soft_watchdog",
+                                "kernel.nmi_watchdog",
+                                "kernel.watchdog_thresh",
+                                "kernel.watchdog_cpumask",
+                                "kernel.softlockup_panic",
+                                "kernel.hardlockup_panic",
+                                "kernel.hung_task_timeout_secs",
+                                "kernel.kptr_restrict",
+                                "kernel.perf_event_paranoid",
+                                "kernel.perf_event_max_stack",
+                                "kernel.perf_event_max_sample_rate"};
+  Properties settings;
+  for (const char* name : kSysctls) {
+    if (const auto value = read_sysctl(name)) settings.set(name, *value);
+  }
+  const auto nohz_full = read_value(fmt::format("{}/nohz_full", kCpuFolder));
+  if (nohz_full && !nohz_full->empty() && *nohz_full != "(null)") settings.set("nohz_full", *nohz_full);
+  if (const auto possible = read_value(fmt::format("{}/possible", kCpuFolder))) {
+    settings.set("possible_cpus", *possible);
+  }
+  settings.set("page_size", std::to_string(sysconf(_SC_PAGESIZE)));
+  return settings;
+}
+
+}  // namespace
+
+std::vector<Cpu> online_cpus() { return read_cpus("online", _SC_NPROCESSORS_ONLN); }
+
+std::vector<Cpu> present_cpus() { return read_cpus("present", _SC_NPROCESSORS_ONLN); }
+
+// The kernel removes this folder when the CPU goes and makes a new one when it returns, suspend included. Its
+// inode shows that even if both happened between two looks, and reading it waits for no CPU.
+uint64_t cpu_generation(Cpu cpu) {
+  struct stat status{};
+  const std::string folder = fmt::format("{}/cpu{}", kCpuFolder, raw(cpu));
+  if (stat((folder + "/topology").c_str(), &status) == 0) return status.st_ino;
+  return read_value(folder + "/online") == "0" ? 0 : 1;
+}
+
+uint64_t pid_namespace() {
+  constexpr uint64_t kInitialNamespace = 0xeffffffc;
+  struct stat status{};
+  if (stat("/proc/self/ns/pid", &status) != 0 || status.st_ino == kInitialNamespace) return 0;
+  return status.st_ino;
+}
+
+bool proc_shows_our_pids() {
+  std::array<char, 32> link{};
+  return readlink("/proc/self", link.data(), link.size() - 1) > 0 && link.data() == std::to_string(getpid());
+}
+
+std::string kernel_release() { return read_uname().release; }
+
+std::string architecture() { return read_uname().machine; }
+
+TraceInfo describe_host() {
+  return {.writer = fmt::format("{} {}", kRecorderName, version()),
+          .host = read_uname().nodename,
+          .kernel_release = kernel_release(),
+          .architecture = architecture(),
+          .cpus = online_cpus(),
+          .pid_namespace = pid_namespace(),
+          .recorder_pid = Pid{getpid()},
+          .settings = read_settings()};
+}
+
+}  // namespace kreel

@@ -1,0 +1,25 @@
+// Facts about the machine that the recorder runs on.
+#pragma once
+
+#include "format/model/trace_info.h"
+
+namespace kreel {
+
+std::vector<Cpu> online_cpus();
+// Those that are online, or could be brought online.
+std::vector<Cpu> present_cpus();
+// 0 while the CPU is offline, and a new number each time that it comes back.
+uint64_t cpu_generation(Cpu cpu);
+
+// The inode of the recorder's pid namespace; 0 for the initial one.
+uint64_t pid_namespace();
+// False if /proc is missing, or shows the ids of another pid namespace.
+bool proc_shows_our_pids();
+
+std::string kernel_release();
+std::string architecture();
+
+// A TraceInfo with all that does not depend on the request, except the start.
+TraceInfo describe_host();
+
+}  // namespace kreel

@@ -1,0 +1,74 @@
+#include "recorder/machine/kernel_files.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <mntent.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+#include "format/base/file.h"
+#include "format/base/strings.h"
+
+namespace kreel {
+
+std::optional<std::string> read_value(const std::string& path) {
+  const auto text = try_read_file(path);
+  return text ? std::optional(std::string(trim(*text))) : std::nullopt;
+}
+
+std::optional<std::string> read_sysctl(std::string_view name) {
+  std::string path = "/proc/sys/" + std::string(name);
+  std::ranges::replace(path, '.', '/');
+  return read_value(path);
+}
+
+bool for_each_line(const std::string& path, const std::function<void(std::string_view)>& visit) {
+  const UniqueFd fd(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!fd) return false;
+  std::array<char, 16384> buffer;
+  std::string pending;
+  for (ssize_t done = 0; (done = read(fd.get(), buffer.data(), buffer.size())) > 0;) {
+    pending.append(buffer.data(), static_cast<size_t>(done));
+    size_t start = 0;
+    for (size_t end = 0; (end = pending.find('\n', start)) != std::string::npos; start = end + 1) {
+      visit(std::string_view(pending).substr(start, end - start));
+    }
+    pending.erase(0, start);
+  }
+  if (!pending.empty()) visit(pending);
+  return true;
+}
+
+std::vector<std::string> list_folder(const std::string& path) {
+  std::vector<std::string> names;
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+  while (const dirent* entry = folder != nullptr ? readdir(folder.get()) : nullptr) {
+    if (entry->d_name[0] != '.') names.emplace_back(entry->d_name);
+  }
+  return names;
+}
+
+std::string_view take_word(std::string_view& text) {
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\n'; };
+  const auto* first = std::ranges::find_if_not(text, is_blank);
+  const auto* last = std::find_if(first, text.end(), is_blank);
+  text = {last, text.end()};
+  return {first, last};
+}
+
+std::vector<std::string> find_mounts(std::string_view type, std::string_view option) {
+  std::vector<std::string> paths;
+  const std::unique_ptr<FILE, int (*)(FILE*)> table(setmntent("/proc/mounts", "re"), endmntent);
+  while (const mntent* entry = table != nullptr ? getmntent(table.get()) : nullptr) {
+    if (entry->mnt_type == type &&
+        (option.empty() || hasmntopt(entry, std::string(option).c_str()) != nullptr)) {
+      paths.emplace_back(entry->mnt_dir);
+    }
+  }
+  return paths;
+}
+
+}  // namespace kreel

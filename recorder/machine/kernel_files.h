@@ -1,0 +1,25 @@
+// Reading the small text files and folders of /proc and /sys.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kreel {
+
+// The file's text, trimmed.
+std::optional<std::string> read_value(const std::string& path);
+// By its name, such as "kernel.watchdog_thresh".
+std::optional<std::string> read_sysctl(std::string_view name);
+// Without holding the whole file. False if it cannot be opened; errno says why.
+bool for_each_line(const std::string& path, const std::function<void(std::string_view)>& visit);
+// In the folder's own order; empty if it cannot be read.
+std::vector<std::string> list_folder(const std::string& path);
+// Takes the next word, as separated by blanks, off the front of `text`.
+std::string_view take_word(std::string_view& text);
+// Where a file system of this type is mounted, with this option if one is given.
+std::vector<std::string> find_mounts(std::string_view type, std::string_view option = "");
+
+}  // namespace kreel

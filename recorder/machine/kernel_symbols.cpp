@@ -1,0 +1,222 @@
+#include "recorder/machine/kernel_symbols.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "format/base/strings.h"
+#include "recorder/machine/elf_file.h"
+#include "recorder/machine/kernel_files.h"
+
+namespace kreel {
+namespace {
+
+constexpr size_t kMaxPrograms = 4096;
+// kallsyms gives no sizes. The last function of a module is taken to end no later than this after its start.
+constexpr uint64_t kLongestLastFunction = 16 << 10;
+
+uint64_t parse_hex(std::string_view text) {
+  return to_integer<uint64_t>(text.substr(text.starts_with("0x") ? 2 : 0), 16).value_or(0);
+}
+
+std::string_view unbracketed(std::string_view word) {
+  return word.size() < 2 ? "" : word.substr(1, word.size() - 2);
+}
+
+std::string read_build_id(const std::string& path) {
+  return find_build_id(as_byte_span(try_read_file(path).value_or("")));
+}
+
+// Padding before a function, and marks around sections, would take addresses from the functions they lie in.
+bool is_mere_label(std::string_view name) {
+  return name.starts_with("__pfx_") || name.starts_with("__cfi_") || name.starts_with('$') ||
+         name.starts_with(".L") || name.ends_with("_text_start") || name.ends_with("_text_end");
+}
+
+std::string unescaped(std::string_view text) {
+  std::string plain;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char next = text[i] == '\\' && i + 1 < text.size() ? text[i + 1] : '\0';
+    const char meant = next == 'n' ? '\n' : next == 't' ? '\t' : next == '"' ? '"' : '\0';
+    plain += meant != '\0' ? meant : text[i];
+    i += meant != '\0' ? 1 : 0;
+  }
+  return plain;
+}
+
+}  // namespace
+
+void KernelSymbols::load() {
+  if (std::exchange(is_loaded_, true)) return;
+  modules_ = read_modules();
+  read_kallsyms(true);
+}
+
+KernelSymbols::ModuleExtents KernelSymbols::read_modules() const {
+  ModuleExtents modules;
+  // "ext4 983040 1 - Live 0xffffffffc0400000 (E)"
+  for_each_line(paths_.modules, [&](std::string_view line) {
+    const std::string_view name = take_word(line);
+    const uint64_t size = to_integer<uint64_t>(take_word(line)).value_or(0);
+    for (int i = 0; i < 3; ++i) take_word(line);
+    const uint64_t start = parse_hex(take_word(line));
+    if (start != 0) modules.emplace(name, std::pair(start, start + size));
+  });
+  return modules;
+}
+
+void KernelSymbols::read_kallsyms(bool with_core) {
+  struct Found {
+    SymbolList symbols;
+    uint64_t last_function = 0;
+  };
+  std::map<std::string, Found, std::less<>> found;
+  std::vector<uint64_t> other_starts;
+  uint64_t text_start = 0, text_end = 0;
+  for_each_line(paths_.kallsyms, [&](std::string_view line) {
+    if (!with_core && !line.ends_with(']')) return;
+    const uint64_t address = parse_hex(take_word(line));
+    const bool is_code = take_word(line).find_first_of("tTwW") == 0;
+    const std::string_view name = take_word(line), owner = unbracketed(take_word(line));
+    if (address == 0 || is_mere_label(name)) return;
+    if (owner.empty()) {
+      if (name == "_stext") text_start = address;
+      if (name == "_etext") text_end = address;
+      if (is_code) core_.symbols.add(address, name);
+      return;
+    }
+    const auto module = modules_.find(owner);
+    if (module == modules_.end() || address < module->second.first || address >= module->second.second) {
+      other_starts.push_back(address);
+      return;
+    }
+    Found& entry = found[module->first];
+    entry.symbols.add(address, is_code ? name : "");
+    if (is_code) entry.last_function = std::max(entry.last_function, address);
+  });
+  if (text_start != 0 && text_start < text_end) {
+    core_.symbols.seal(text_end);
+    const std::string id = read_build_id(paths_.notes);
+    const Module kernel{make_module_key("kernel " + id), ModuleKind::kernel, "kernel", id};
+    core_.mapping = {text_start, text_end, 0, std::make_shared<const Module>(kernel)};
+  }
+  // Since Linux 6.4 a module's size includes data that lies elsewhere, so it can reach over its neighbours.
+  for (const auto& [name, extent] : modules_) other_starts.push_back(extent.first);
+  std::ranges::sort(other_starts);
+  for (auto& [name, entry] : found) {
+    const auto next = std::ranges::upper_bound(other_starts, entry.last_function);
+    entry.symbols.seal(std::min({modules_[name].second, entry.last_function + kLongestLastFunction,
+                                 next != other_starts.end() ? *next : UINT64_MAX}));
+    add_region(ModuleKind::kernel_module, name,
+               read_build_id(fmt::format("/sys/module/{}/notes/.note.gnu.build-id", name)),
+               std::move(entry.symbols));
+  }
+}
+
+void KernelSymbols::add_region(ModuleKind kind, const std::string& name, std::string build_id,
+                               SymbolList symbols) {
+  const auto [first, end] = symbols.extent();
+  if (first == end) return;
+  const uint64_t start = kind == ModuleKind::kernel_module ? modules_[name].first : first;
+  auto overlap = regions_.lower_bound(start);
+  if (overlap != regions_.begin() && std::prev(overlap)->second.mapping.end > start) --overlap;
+  for (; overlap != regions_.end() && overlap->first < end; overlap = regions_.erase(overlap)) {
+    region_starts_.erase(overlap->second.mapping.module->key);
+    programs_ -= overlap->second.mapping.module->kind == ModuleKind::bpf ? 1 : 0;
+  }
+  if (kind == ModuleKind::bpf && programs_ >= kMaxPrograms) return;
+  programs_ += kind == ModuleKind::bpf ? 1 : 0;
+  const ModuleKey key = make_module_key(fmt::format("{} {:x} {:x} {}", name, start, end, build_id));
+  const Module module{key, kind, kind == ModuleKind::bpf ? "bpf" : name, std::move(build_id)};
+  regions_[start] = {{start, end, 0, std::make_shared<const Module>(module)}, std::move(symbols)};
+  region_starts_[key] = start;
+}
+
+void KernelSymbols::add_program(uint64_t address, uint64_t size, std::string_view name) {
+  SymbolList symbols;
+  symbols.add(address, name);
+  symbols.seal(address + size);
+  add_region(ModuleKind::bpf, std::string(name), "", std::move(symbols));
+}
+
+void KernelSymbols::load_strings(const std::string& printk_formats_path) {
+  // 0xffffffff82825f24 : "thaw_processes"
+  for_each_line(printk_formats_path, [&](std::string_view line) {
+    const uint64_t address = parse_hex(take_word(line));
+    take_word(line);
+    if (address != 0) strings_[address] = unescaped(unbracketed(trim(line)));
+  });
+}
+
+size_t KernelSymbols::memory() const {
+  size_t bytes = core_.symbols.memory() + strings_.capacity() * 2 * sizeof(std::string);
+  for (const auto& [start, region] : regions_) bytes += region.symbols.memory() + 2 * sizeof region;
+  return bytes;
+}
+
+std::vector<Symbol> KernelSymbols::named(std::string_view name, std::string_view module) const {
+  if (module.empty()) return core_.symbols.named(name);
+  for (const auto& [start, region] : regions_) {
+    if (region.mapping.module->name == module) return region.symbols.named(name);
+  }
+  return {};
+}
+
+std::optional<uint64_t> KernelSymbols::address_of(std::string_view name) const {
+  std::vector<Symbol> found = core_.symbols.named(name);
+  for (auto region = regions_.begin(); found.empty() && region != regions_.end(); ++region) {
+    found = region->second.symbols.named(name);
+  }
+  return found.empty() ? std::nullopt : std::optional(found.front().start);
+}
+
+std::optional<uint64_t> KernelSymbols::address_of_frame(std::string_view frame) const {
+  const std::string_view place = take_word(frame);
+  const size_t plus = place.rfind('+'), slash = place.rfind('/');
+  if (plus == std::string_view::npos || slash == std::string_view::npos || slash < plus) return std::nullopt;
+  const uint64_t offset = parse_hex(place.substr(plus + 1, slash - plus - 1));
+  const uint64_t size = parse_hex(place.substr(slash + 1));
+  const std::vector<Symbol> found = named(place.substr(0, plus), unbracketed(take_word(frame)));
+  if (found.empty()) return std::nullopt;
+  const Symbol& best = *std::ranges::min_element(found, {}, [&](const Symbol& symbol) {
+    return std::max(symbol.size, size) - std::min(symbol.size, size);
+  });
+  return best.start + std::min(offset, best.size - 1);
+}
+
+const Mapping* KernelSymbols::kernel_mapping(uint64_t address) {
+  if (core_.mapping.contains(address)) return &core_.mapping;
+  if (core_.mapping.module == nullptr) return nullptr;
+  if (std::exchange(modules_are_doubted_, false)) {
+    if (ModuleExtents modules = read_modules(); modules != modules_) {
+      modules_ = std::move(modules);
+      std::erase_if(regions_, [&](const auto& entry) {
+        const Module& module = *entry.second.mapping.module;
+        return module.kind == ModuleKind::kernel_module && region_starts_.erase(module.key) > 0;
+      });
+      read_kallsyms(false);
+    }
+  }
+  const auto after = regions_.upper_bound(address);
+  if (after == regions_.begin() || !std::prev(after)->second.mapping.contains(address)) return nullptr;
+  return &std::prev(after)->second.mapping;
+}
+
+const Symbol* KernelSymbols::symbol(const Module& module, uint64_t offset) {
+  const Region* region = module.kind == ModuleKind::kernel ? &core_ : nullptr;
+  if (const auto start = region_starts_.find(module.key); start != region_starts_.end()) {
+    region = &regions_.at(start->second);
+  }
+  auto symbol = region != nullptr ? region->symbols.containing(region->mapping.start + offset) : std::nullopt;
+  if (!symbol || symbol->start < region->mapping.start) return nullptr;
+  found_ = std::move(*symbol);
+  found_.start -= region->mapping.start;
+  return &found_;
+}
+
+std::optional<std::string_view> KernelSymbols::kernel_string(uint64_t address) {
+  const auto found = strings_.find(address);
+  return found == strings_.end() ? std::nullopt : std::optional<std::string_view>(found->second);
+}
+
+}  // namespace kreel

@@ -1,0 +1,31 @@
+#include <cstdio>
+
+#include "format/base/program.h"
+#include "recorder/events/event_list.h"
+#include "recorder/messages.h"
+#include "recorder/session/recording.h"
+
+namespace kreel {
+namespace {
+
+int run_recorder(std::span<const std::string> arguments) {
+  RecorderOptions options;
+  if (const auto text = options.parse(arguments)) {
+    std::fputs(text->c_str(), stdout);
+    return 0;
+  }
+  if (options.list) {
+    if (options.command.size() > 1) throw UsageError("--list takes one pattern; put it in quotes");
+    list_events(options.command.empty() ? "" : options.command.front());
+    return 0;
+  }
+  Setup setup(options);
+  return Recording(setup).run();
+}
+
+}  // namespace
+}  // namespace kreel
+
+int main(int argc, char** argv) {
+  return kreel::run_program(kreel::kRecorderName, argc, argv, kreel::run_recorder);
+}

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "format/presets/preset_choice.h"
+#include "recorder/events/event_options.h"
+#include "recorder/events/target.h"
+#include "recorder/output/output.h"
+
+namespace kreel {
+
+// kreel-record's command line. Each part declares its own flags.
+struct RecorderOptions {
+  PresetChoice presets;
+  EventOptions events;
+  TargetOptions target;
+  OutputOptions output;
+
+  std::optional<Duration> duration;
+  Duration flush = std::chrono::seconds(1);
+  std::optional<uint64_t> max_memory;
+  std::optional<size_t> ring_bytes;
+  std::string ready_file;
+  bool quiet = false;
+  std::vector<std::string> command;
+  std::vector<std::string> command_line;  // the recorder's own, whole
+
+  // Modes other than recording.
+  bool list = false;
+
+  // Returns the text to print for --help or --version.
+  std::optional<std::string> parse(std::span<const std::string> arguments);
+};
+
+}  // namespace kreel

@@ -1,0 +1,83 @@
+#include "recorder/session/memory_plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "format/base/error.h"
+#include "format/base/units.h"
+#include "recorder/perf/ring.h"
+
+namespace kreel {
+namespace {
+
+constexpr size_t kKiB = 1 << 10, kMiB = 1 << 20;
+constexpr size_t kDefaultBudget = 64 * kMiB;
+constexpr size_t kLargestRing = 8 * kMiB, kLeastDefaultRing = 512 * kKiB, kSmallestRing = 64 * kKiB;
+// A side-band record is also held parsed, at up to this many times its size, while a round is sorted.
+constexpr size_t kSideBandCopies = 5;
+
+size_t side_band_for(size_t ring_bytes) {
+  return std::max(std::clamp(ring_bytes / 16, 32 * kKiB, 512 * kKiB), page_size());
+}
+
+// Gives the other parts their shares, and the rings what is left.
+std::optional<MemoryPlan> share_out(uint64_t budget, const MemoryRequest& request, size_t least_ring) {
+  const uint64_t free = budget - std::min<uint64_t>(budget, request.fixed);
+  const auto share = [&](uint64_t parts, size_t least, size_t most) {
+    return std::clamp<uint64_t>(free / parts, least, most);
+  };
+  MemoryPlan plan{.budget = budget, .process_bytes = share(10, 512 * kKiB, 256 * kMiB)};
+  plan.writer.chunk_bytes = share(request.keeps_history ? 128 : 32, 64 * kKiB, 8 * kMiB);
+  plan.writer.dictionary_bytes = share(request.keeps_history ? 24 : 8, 256 * kKiB, 16 * kMiB);
+  plan.frame_bytes = request.keeps_history ? free * 2 / 5 : share(12, 256 * kKiB, 64 * kMiB);
+  for (size_t ring = kLargestRing; ring >= least_ring; ring /= 2) {
+    plan.ring_bytes = request.ring_bytes.value_or(ring);
+    plan.side_band_bytes = side_band_for(ring);
+    if (plan.total(request) > budget) continue;
+    if (request.keeps_history) plan.frame_bytes += budget - plan.total(request);
+    return plan;
+  }
+  return std::nullopt;
+}
+
+MemoryPlan least_plan(uint64_t budget, const MemoryRequest& request, size_t least_ring) {
+  for (budget = (budget + kMiB - 1) / kMiB * kMiB;;
+       budget += std::max(budget / 64 / kMiB, uint64_t{1}) * kMiB) {
+    if (auto plan = share_out(budget, request, least_ring)) return *plan;
+  }
+}
+
+}  // namespace
+
+size_t MemoryPlan::when_offline(size_t ring_bytes) {
+  return std::max(std::min(ring_bytes, kSmallestRing), ring_bytes / 8);
+}
+
+uint64_t MemoryPlan::total(const MemoryRequest& request) const {
+  const auto for_cpu = [](size_t samples, size_t side_band) {
+    return samples + kSideBandCopies * side_band + 2 * page_size();
+  };
+  return request.fixed + process_bytes + frame_bytes + writer.memory_needed() +
+         request.online_cpus * for_cpu(ring_bytes, side_band_bytes) +
+         request.offline_cpus * for_cpu(when_offline(ring_bytes), when_offline(side_band_bytes));
+}
+
+std::string MemoryPlan::describe(const MemoryRequest& request) const {
+  return fmt::format(
+      "memory within {}: rings {} for each of {}, writer {}, {} {}, tasks {}, symbols and the rest {}",
+      format_size(budget), format_size(ring_bytes), format_count(request.online_cpus, "CPU"),
+      format_size(writer.memory_needed()), request.keeps_history ? "history" : "queue",
+      format_size(frame_bytes), format_size(process_bytes), format_size(request.fixed));
+}
+
+MemoryPlan plan_memory(const MemoryRequest& request) {
+  if (!request.budget) return least_plan(kDefaultBudget, request, kLeastDefaultRing);
+  if (auto plan = share_out(*request.budget, request, kSmallestRing)) return *plan;
+  throw UsageError(fmt::format("--max-memory {} is too little for {}{}; give at least {}M",
+                               format_size(*request.budget), format_count(request.online_cpus, "CPU"),
+                               request.ring_bytes ? " with this -m" : "",
+                               least_plan(*request.budget, request, kSmallestRing).budget / kMiB));
+}
+
+}  // namespace kreel

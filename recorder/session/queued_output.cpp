@@ -1,0 +1,71 @@
+#include "recorder/session/queued_output.h"
+
+#include "recorder/machine/clock.h"
+
+namespace kreel {
+namespace {
+
+// What a job costs besides its frame.
+constexpr size_t kJobBytes = 256;
+
+}  // namespace
+
+QueuedOutput::QueuedOutput(Output& output, Worker& worker, size_t capacity,
+                           std::function<void(std::string)> on_stop)
+    : output_(output), worker_(worker), capacity_(capacity), on_stop_(std::move(on_stop)) {}
+
+void QueuedOutput::post(size_t bytes, std::function<void()> action) {
+  queued_ += bytes + kJobBytes;
+  worker_.post([this, bytes, action = std::move(action)]() mutable -> Reply {
+    std::exception_ptr error;
+    try {
+      if (!has_failed_) action();
+    } catch (...) {
+      has_failed_ = true;
+      error = std::current_exception();
+    }
+    action = nullptr;
+    size_ = output_.size();
+    std::unique_lock lock(mutex_);
+    const bool had_room = has_room();
+    queued_ -= bytes + kJobBytes;
+    lock.unlock();
+    has_shrunk_.notify_one();
+    if (error) std::rethrow_exception(error);
+    if (const auto reason = has_asked_to_stop_ ? std::nullopt : output_.stop_reason()) {
+      has_asked_to_stop_ = true;
+      return [this, reason] { on_stop_(*reason); };
+    }
+    // Any reply wakes the drain thread, which has stopped watching the rings.
+    return !had_room && has_room() ? Reply([] {}) : Reply();
+  });
+}
+
+void QueuedOutput::begin(const FileHeader& header) {
+  post(0, [this, header] { output_.begin(header); });
+}
+
+void QueuedOutput::write(const FrameHeader& header, ByteSpan frame) {
+  segment_ = header.segment;
+  {
+    std::unique_lock lock(mutex_);
+    has_shrunk_.wait(lock, [&] { return queued_ == 0 || queued_ + frame.size() <= capacity_; });
+  }
+  post(frame.size(),
+       [this, header, copy = Bytes(frame.begin(), frame.end())] { output_.write(header, copy); });
+}
+
+void QueuedOutput::sync() {
+  post(0, [this, number = ++syncs_asked_] {
+    // On a slow disk, syncs would pile up faster than they finish. A later one covers this one.
+    if (number < syncs_asked_ && now() - last_sync_ < std::chrono::seconds(1)) return;
+    output_.sync();
+    last_sync_ = now();
+  });
+}
+
+void QueuedOutput::after_writing(std::function<void()> done) {
+  worker_.post([this, done = std::move(done)] { return has_failed_ ? Reply() : done; });
+}
+
+}  // namespace kreel

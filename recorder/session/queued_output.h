@@ -1,0 +1,44 @@
+#pragma once
+
+#include <atomic>
+
+#include "recorder/output/output.h"
+#include "recorder/session/destination.h"
+#include "recorder/threads/worker.h"
+
+namespace kreel {
+
+// An Output behind a queue of at most `capacity` bytes, or one frame, which `worker` empties.
+class QueuedOutput final : public Destination {
+ public:
+  // `on_stop` is called on the drain thread when the output asks for the recording to end.
+  QueuedOutput(Output& output, Worker& worker, size_t capacity, std::function<void(std::string)> on_stop);
+
+  void begin(const FileHeader& header) override;
+  // Waits only if one round of draining makes more than the room that has_room promised.
+  void write(const FrameHeader& header, ByteSpan frame) override;
+  bool has_room() const override { return queued_ <= capacity_ / 2; }
+  void sync() override;
+  void after_writing(std::function<void()> done) override;
+  uint64_t size() const override { return size_; }
+
+ private:
+  void post(size_t bytes, std::function<void()> action);
+
+  Output& output_;
+  Worker& worker_;
+  const size_t capacity_;
+  const std::function<void(std::string)> on_stop_;
+
+  std::mutex mutex_;
+  std::condition_variable has_shrunk_;
+  std::atomic<size_t> queued_ = 0;
+  std::atomic<uint64_t> size_ = 0;
+  std::atomic<uint64_t> syncs_asked_ = 0;
+  // The worker's own.
+  Time last_sync_{};
+  bool has_failed_ = false;
+  bool has_asked_to_stop_ = false;
+};
+
+}  // namespace kreel

@@ -1,0 +1,239 @@
+#include "recorder/session/recording.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "format/base/units.h"
+#include "recorder/machine/clock.h"
+#include "recorder/machine/host.h"
+#include "recorder/messages.h"
+#include "recorder/session/queued_output.h"
+
+namespace kreel {
+namespace {
+
+using namespace std::chrono_literals;
+
+// How long the end of a recording waits for /proc or for a CPU, either of which may never answer.
+constexpr Duration kPatience = 5s;
+
+// The drain thread's work is set by the events, not by its priority; running promptly only loses fewer.
+void raise_priority() {
+  constexpr int kNice = -10;
+  if (getpriority(PRIO_PROCESS, 0) == 0) setpriority(PRIO_PROCESS, 0, kNice);
+}
+
+}  // namespace
+
+Recording::Recording(Setup& setup)
+    : setup_(setup),
+      options_(setup.options),
+      processes_(setup.memory.process_bytes),
+      seeder_(processes_, setup.watched_processes(), setup.needs_mappings(), mapping_listener()),
+      destination_(make_destination()),
+      writer_(make_writer()),
+      samples_(setup.events, processes_, writer_),
+      coverage_(setup.events, setup.rings, *setup.event_set, setup.probes, setup.kernel_worker, samples_,
+                writer_),
+      drain_(setup.rings, samples_, coverage_, processes_, setup.symbols, writer_, mapping_listener()),
+      extensions_due_(setup.extensions.size()) {
+  coverage_.add_edge(writer_.info().start, enabled_, setup.target.is_command);
+  if (setup.presets.task_states && proc_shows_our_pids()) {
+    task_states_.emplace(setup.watched_processes(), setup.proc_worker, processes_, setup.symbols, writer_);
+  }
+}
+
+// Jobs refer to this object's members.
+Recording::~Recording() { setup_.join_workers(); }
+
+MappingListener Recording::mapping_listener() {
+  return [this](Pid pid, const MappedFile& file, const Mapping& mapping) {
+    for (const auto& extension : setup_.extensions) extension->on_mapping(pid, file, mapping);
+  };
+}
+
+std::unique_ptr<Destination> Recording::make_destination() {
+  return std::make_unique<QueuedOutput>(*setup_.output, setup_.output_worker, setup_.memory.frame_bytes,
+                                        [this](const std::string& reason) {
+                                          warn(reason);
+                                          if (!stop_asked_) stop_asked_ = now();
+                                        });
+}
+
+TraceInfo Recording::begin() {
+  TraceInfo info = setup_.describe();
+  // Better to fail now than after the command has run and the old trace has been moved.
+  if (!options_.ready_file.empty()) {
+    const std::string folder = options_.ready_file.substr(0, options_.ready_file.rfind('/') + 1) + ".";
+    if (faccessat(AT_FDCWD, folder.c_str(), W_OK, AT_EACCESS) != 0)
+      throw SystemError("cannot create " + options_.ready_file);
+  }
+  announce();
+  raise_priority();
+  setup_.event_set->enable_side_band();
+  seeder_.seed();
+  info.wall_clock = read_wall_clock();
+  info.start = now();
+  setup_.event_set->start();
+  enabled_ = now();
+  if (setup_.command) setup_.command->release();
+  return info;
+}
+
+// The writer replaces the older trace, so it is made only when nothing else can fail.
+TraceWriter Recording::make_writer() {
+  TraceInfo info = begin();
+  WriterOptions options = setup_.memory.writer;
+  options.symbols = &setup_.symbols;
+  options.wall_clock = read_wall_clock;
+  setup_.output->shape(options);
+  for (const auto& extension : setup_.extensions) extension->prepare(info, options);
+  return {*destination_, std::move(info), std::move(options)};
+}
+
+void Recording::announce() {
+  if (options_.quiet) return;
+  if (options_.max_memory || !setup_.command) say(setup_.memory.describe(setup_.memory_request));
+}
+
+int Recording::run() {
+  if (!options_.ready_file.empty()) {
+    destination_->after_writing([this] { open_file(options_.ready_file, O_WRONLY | O_CREAT, 0644); });
+  }
+  const Time deadline = options_.duration ? enabled_ + *options_.duration : kEndOfTime;
+  while (!stop_asked_) {
+    step(deadline);
+    if (now() >= deadline || (!setup_.command && coverage_.has_lost_its_targets())) stop_asked_ = now();
+  }
+  finish();
+  return setup_.command ? setup_.command->end() : 0;
+}
+
+// Replies are taken before the round and run after it, so that they find the rings read up to their time.
+void Recording::step(Time latest) {
+  wait(latest);
+  handle_signals();
+  const std::vector<Reply> replies = setup_.inbox.take();
+  const bool can_write = !is_finished_ && destination_->has_room();
+  if (can_write) drained_ = drain_.round();
+  for (const Reply& reply : replies) reply();
+  if (!is_finished_) coverage_.inspect(now());
+  if (can_write) do_chores(now());
+}
+
+void Recording::wait(Time until) {
+  watched_.assign({{setup_.signals.descriptor(), POLLIN}, {setup_.inbox.descriptor(), POLLIN}});
+  if (!is_finished_) until = std::min(until, coverage_.next_inspection());
+  if (!is_finished_ && destination_->has_room()) {
+    for (const CpuRings& rings : setup_.rings) {
+      watched_.insert(watched_.end(),
+                      {{rings.samples.descriptor(), POLLIN}, {rings.side_band.descriptor(), POLLIN}});
+    }
+    until = std::min(until, next_flush_);
+    for (const Time due : extensions_due_) until = std::min(until, due);
+  }
+  const Duration left = std::min<Duration>(elapsed(now(), until), 1s - 1ns);
+  const timespec timeout{0, left.count()};
+  ppoll(watched_.data(), watched_.size(), &timeout, nullptr);
+}
+
+void Recording::handle_signals() {
+  while (const auto number = (watched_[0].revents & POLLIN) != 0 ? setup_.signals.take() : std::nullopt) {
+    if (number == SIGUSR2) {
+      warn("SIGUSR2 asks for a snapshot, which needs --flight");
+    } else if (number == SIGCHLD) {
+      if (!stop_asked_ && setup_.command && setup_.command->has_exited()) stop_asked_ = now();
+    } else if (!stop_asked_) {
+      stop_asked_ = now();
+    } else if (now() - *stop_asked_ > 2s) {
+      // Signals often come in pairs, from a terminal and from a parent. One this late is a user who insists.
+      say("giving up; the trace lacks its end, and can be read all the same");
+      _exit(1);
+    }
+  }
+}
+
+void Recording::do_chores(Time now) {
+  if (coverage_.take_side_band_loss()) seeder_.doubt();
+  if (!stop_asked_) {
+    seeder_.mend_if_due(setup_.proc_worker, now);
+    if (task_states_) task_states_->look_if_due(now, destination_->segment());
+  }
+  for (size_t i = 0; i < extensions_due_.size(); ++i) {
+    if (now < extensions_due_[i]) continue;
+    Extension& extension = *setup_.extensions[i];
+    extension.run(writer_, kreel::now());
+    const Time next = extensions_due_[i] + extension.period();
+    extensions_due_[i] = next > now ? next : now + extension.period();
+  }
+  now >= next_flush_ ? flush() : advance(now);
+}
+
+void Recording::advance(Time now) {
+  coverage_.advance(std::min(drained_, task_states_ ? task_states_->earliest(now) : kEndOfTime), now);
+}
+
+void Recording::flush() {
+  const Time time = now();
+  // Early enough to leave the disk a part of the interval.
+  next_flush_ = time + options_.flush * 3 / 4;
+  coverage_.write_lasting(drained_);
+  advance(time);
+  writer_.flush();
+  destination_->sync();
+}
+
+bool Recording::step_until(const std::function<bool()>& is_done, std::optional<Duration> patience) {
+  const Time deadline = patience ? now() + *patience : kEndOfTime;
+  while (!is_done() && now() < deadline) step(deadline);
+  // After being stopped or starved, the answer may be waiting unread.
+  if (!is_done()) step(now());
+  return is_done();
+}
+
+void Recording::finish() {
+  if (task_states_) {
+    const auto has_looked = [&] { return !task_states_->is_looking(); };
+    if (step_until(has_looked, kPatience)) task_states_->look(now());
+    step_until(has_looked, kPatience);
+  }
+  // Flushing on the timer goes on meanwhile, so a CPU that never answers keeps nothing from the disk.
+  coverage_.stop();
+  if (!step_until([&] { return coverage_.has_stopped(); }, kPatience)) {
+    warn("a CPU does not answer, so losses at the very end are not counted");
+  }
+  step_until([&] { return destination_->has_room(); });
+  drain_.round();
+  const Time end = coverage_.finish(setup_.target.is_command && setup_.command->has_exited());
+  for (const auto& extension : setup_.extensions) extension->settle(writer_, end);
+  writer_.advance(end);
+  writer_.finish(end);
+  is_finished_ = true;
+  destination_->sync();
+  const auto is_written = std::make_shared<bool>(false);
+  destination_->after_writing([is_written] { *is_written = true; });
+  step_until([&] { return *is_written; });
+  summarize(end);
+}
+
+void Recording::summarize(Time end) {
+  if (processes_.overflowed()) {
+    warn("there were too many tasks for --max-memory, so some have no names or mappings");
+  }
+  if (!options_.quiet) {
+    say(fmt::format("{}, {} lost, in {}; wrote {} to {}", format_count(samples_.samples(), "event"),
+                    format_count(coverage_.lost()), format_duration(end - writer_.info().start),
+                    format_size(destination_->size()), setup_.output->name()));
+  }
+  if (coverage_.lost() > 0) {
+    warn(fmt::format(
+        "{} lost. A filter, fewer stacks, a faster output or larger rings (-m, --max-memory) would help",
+        format_count(coverage_.lost(), "event")));
+  }
+}
+
+}  // namespace kreel

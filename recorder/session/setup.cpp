@@ -1,0 +1,150 @@
+#include "recorder/session/setup.h"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+
+#include "format/base/units.h"
+#include "recorder/events/refusal.h"
+#include "recorder/events/running_machine.h"
+#include "recorder/machine/host.h"
+#include "recorder/messages.h"
+
+namespace kreel {
+namespace {
+
+void raise_limits() {
+  for (const auto resource : {RLIMIT_NOFILE, RLIMIT_MEMLOCK}) {
+    rlimit limit{};
+    getrlimit(resource, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(resource, &limit);
+  }
+}
+
+bool points_at(const PlannedEvent& event, Pointee pointee) {
+  return std::ranges::count(event.type.fields, pointee, &Field::pointee) > 0;
+}
+
+// Waking when a quarter is used leaves the rest for the time until the recorder runs. Waking for less than a
+// few hundred KiB costs more in wakeups than it gains.
+Ring make_ring(Cpu cpu, size_t bytes) { return {cpu, bytes, std::min<size_t>(bytes / 4, 512 << 10)}; }
+
+}  // namespace
+
+Setup::Setup(RecorderOptions& recorder_options)
+    : options(recorder_options),
+      output(open_output(options.output)),
+      command(options.command.empty() ? nullptr
+                                      : std::make_unique<Command>(options.command, signals.original_mask(),
+                                                                  output->is_standard_output())) {
+  raise_limits();
+  target = Target::resolve(options.target, command ? std::optional(command->pid()) : std::nullopt);
+  choose_events();
+  if (const int code = try_event(dummy_attr()); code != 0)
+    throw explain_refusal("anything", dummy_attr(), code);
+  load_symbols();
+  make_extensions();
+  share_memory();
+  make_rings();
+  event_set.emplace(events, target, rings);
+}
+
+void Setup::choose_events() {
+  std::vector<Selection> selections = options.events.selections;
+  if (selections.empty() && options.presets.empty()) options.presets.choose("default");
+  for (Selection& selection : selections) {
+    if (options.events.stacks) selection.selector.attributes.set("stack");
+  }
+  RunningMachine machine(tracefs, symbols, target, options.events.frequency);
+  presets = options.presets.plan(machine, options.events.stacks);
+  for (const PresetEvent& event : presets.events) {
+    for (EventSelector& selector : parse_selector(event.selector)) {
+      selections.push_back({std::move(selector), event.whole_machine, event.in_recorder});
+    }
+  }
+  events = plan_events(selections, options.events, tracefs, probes);
+  for (const std::string& warning : presets.warnings) warn(warning);
+}
+
+void Setup::load_symbols() {
+  const auto needs_symbols = [](const PlannedEvent& event) {
+    const bool has_kernel_frames =
+        event.has_locations() && !event.attr.exclude_kernel && !event.attr.exclude_callchain_kernel;
+    return has_kernel_frames || points_at(event, Pointee::symbol);
+  };
+  if (presets.task_states || std::ranges::any_of(events, needs_symbols)) symbols.load();
+  if (std::ranges::any_of(events, [](auto& event) { return points_at(event, Pointee::string); })) {
+    symbols.load_strings(tracefs.root() + "/printk_formats");
+  }
+  if (symbols.is_hidden()) {
+    warn(
+        "the kernel hides its addresses, so kernel functions will have no names. Give the recorder "
+        "CAP_SYSLOG, and set kernel.kptr_restrict to 1 or less");
+  }
+}
+
+void Setup::make_extensions() {}
+
+void Setup::share_memory() {
+  const size_t online = online_cpus().size();
+  memory_request = {.budget = options.max_memory,
+                    .ring_bytes = options.ring_bytes,
+                    .online_cpus = online,
+                    .offline_cpus = std::max(present_cpus().size(), online) - online,
+                    .fixed = symbols.memory()};
+  for (const auto& extension : extensions) memory_request.fixed += extension->memory_needed();
+  memory = plan_memory(memory_request);
+}
+
+// Without CAP_IPC_LOCK, rings count against a limit on locked memory. They shrink until they fit.
+void Setup::make_rings() {
+  const std::vector<Cpu> online = online_cpus();
+  for (;;) {
+    try {
+      for (const Cpu cpu : present_cpus()) {
+        const bool is_online = std::ranges::binary_search(online, cpu);
+        const auto size = [&](size_t bytes) { return is_online ? bytes : MemoryPlan::when_offline(bytes); };
+        rings.push_back(
+            {cpu, make_ring(cpu, size(memory.ring_bytes)), make_ring(cpu, size(memory.side_band_bytes))});
+      }
+      return;
+    } catch (const SystemError& error) {
+      rings.clear();
+      if (error.code() != EPERM && error.code() != ENOMEM)
+        throw explain_refusal("anything", dummy_attr(), error.code());
+      const bool shrinks_samples = !options.ring_bytes && memory.ring_bytes > 4 * memory.side_band_bytes;
+      size_t& shrinking = shrinks_samples ? memory.ring_bytes : memory.side_band_bytes;
+      if (shrinking <= page_size()) {
+        throw Error(
+            fmt::format("cannot lock memory for rings of {} a CPU. Raise 'ulimit -l' or "
+                        "kernel.perf_event_mlock_kb, give the recorder CAP_IPC_LOCK, or use a smaller -m",
+                        format_size(memory.ring_bytes)));
+      }
+      shrinking /= 2;
+    }
+  }
+}
+
+std::vector<Pid> Setup::watched_processes() const {
+  return event_set->sees_all_tasks() ? std::vector<Pid>() : target.processes();
+}
+
+bool Setup::needs_mappings() const { return std::ranges::any_of(events, &PlannedEvent::has_locations); }
+
+TraceInfo Setup::describe() const {
+  TraceInfo info = describe_host();
+  info.command_line = options.command_line;
+  info.presets = presets.includes;
+  info.scope = target.scope;
+  info.settings.set_all(presets.settings);
+  for (const PlannedEvent& event : events) info.add_type(event.type);
+  return info;
+}
+
+void Setup::join_workers() {
+  for (Worker* worker : {&output_worker, &kernel_worker, &proc_worker}) worker->join();
+}
+
+}  // namespace kreel

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+
+#include "format/process/process_table.h"
+#include "format/write/trace_writer.h"
+#include "recorder/machine/kernel_symbols.h"
+#include "recorder/session/process_sweep.h"
+
+namespace kreel {
+
+// Writes task_state notes, since a task that stays blocked has no events: first for every task, and from
+// then on for those in state D and those that were the last time.
+class TaskStates {
+ public:
+  // `pids` is empty if all tasks are watched.
+  TaskStates(std::vector<Pid> pids, Worker& worker, ProcessTable& processes, KernelSymbols& symbols,
+             TraceWriter& writer);
+
+  // Looks again in each new segment, so that any one shows the hung tasks, and now and then within one.
+  void look_if_due(Time now, uint32_t segment);
+  // Starts a look, unless one is under way.
+  void look(Time now);
+  bool is_looking() const { return looking_since_.has_value(); }
+  // No note still to come is earlier, unless /proc hangs.
+  Time earliest(Time now) const;
+
+ private:
+  void write(const ThreadStatus& thread);
+  StackRef intern_stack(const std::vector<std::string>& frames);
+
+  std::vector<Pid> pids_;
+  Worker& worker_;
+  ProcessTable& processes_;
+  KernelSymbols& symbols_;
+  TraceWriter& writer_;
+
+  std::optional<Time> looking_since_;
+  std::optional<Time> last_look_;
+  Duration cost_{};
+  uint32_t segment_ = 0;
+  absl::flat_hash_set<Tid> blocked_;
+  absl::flat_hash_map<std::string, std::optional<uint64_t>> addresses_;  // of frames, during one look
+};
+
+}  // namespace kreel
