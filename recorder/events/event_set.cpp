@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "format/events/filter.h"
 #include "recorder/events/own_activity.h"
 #include "recorder/events/refusal.h"
 #include "recorder/machine/host.h"
@@ -41,9 +42,9 @@ PlannedEvent plan_side_band(std::span<const PlannedEvent> events, const Target& 
 }
 
 void set_filter(PerfEvent& event, const EventType& type, const std::string& own_filter) {
-  const bool has_both = !type.filter.empty() && !own_filter.empty();
-  const std::string filter =
-      has_both ? fmt::format("({}) && ({})", type.filter, own_filter) : type.filter + own_filter;
+  std::string filter = filter_for_kernel(type.filter, type);
+  if (!own_filter.empty())
+    filter = filter.empty() ? own_filter : fmt::format("({}) && ({})", filter, own_filter);
   if (filter.empty()) return;
   try {
     event.set_filter(filter);

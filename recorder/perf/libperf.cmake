@@ -17,19 +17,21 @@ else()
              --no-wildcards-match-slash ${parts})
 endif()
 
+set(make env -u MAKEFLAGS -u MAKELEVEL make -s CC=${CMAKE_C_COMPILER} "EXTRA_CFLAGS=-O1 -g0 -w")
+set(archives ${tools}/lib/perf/libperf.a ${tools}/lib/api/libapi.a)
 file(MAKE_DIRECTORY ${tools}/lib/perf/include)
-add_custom_command(OUTPUT ${tools}/lib/perf/libperf.a
+add_custom_command(OUTPUT ${archives}
   COMMAND ${unpack}
-  COMMAND env -u MAKEFLAGS -u MAKELEVEL make -s -C ${tools}/lib/perf CC=${CMAKE_C_COMPILER}
-          "EXTRA_CFLAGS=-O1 -g0 -w" libperf.a
+  COMMAND ${make} -C ${tools}/lib/api libapi.a
+  COMMAND ${make} -C ${tools}/lib/perf libperf.a
   COMMENT "Unpacking and building libperf" VERBATIM)
-add_custom_target(libperf_archive DEPENDS ${tools}/lib/perf/libperf.a)
+add_custom_target(libperf_archive DEPENDS ${archives})
 add_dependencies(generated libperf_archive)
 
 add_library(kreel_libperf STATIC perf/libperf_internals.c)
 add_dependencies(kreel_libperf libperf_archive)
 target_include_directories(kreel_libperf SYSTEM PUBLIC ${tools}/lib/perf/include PRIVATE ${tools}/include)
-target_link_libraries(kreel_libperf PUBLIC ${tools}/lib/perf/libperf.a)
+target_link_libraries(kreel_libperf PUBLIC ${archives})
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|i.86)$")
   target_include_directories(kreel_libperf SYSTEM PRIVATE ${tools}/arch/x86/include)
 endif()
