@@ -11,7 +11,17 @@ FrameFile::FrameFile(UniqueFd fd, std::string name) : fd_(std::move(fd)), name_(
   if (::fstat(fd_.get(), &file) != 0) throw SystemError("cannot read " + name_);
   size_ = static_cast<uint64_t>(file.st_size);
   std::array<uint8_t, kPreambleBytes> first{};
-  preamble_ = parse_preamble(ByteSpan(first).first(read_at(fd_.get(), first, 0, name_)), name_);
+  const auto head = ByteSpan(first).first(read_at(fd_.get(), first, 0, name_));
+  if (!has_intact_header(head)) {
+    // Far enough to hold a whole frame of the second segment, if the start of the first is lost.
+    constexpr uint64_t kSearched = uint64_t{16} << 20;
+    Bytes start(std::min(size_, kSearched));
+    if (const auto found = recover_preamble(ByteSpan(start).first(read_at(fd_.get(), start, 0, name_)))) {
+      preamble_ = *found;
+      return;
+    }
+  }
+  preamble_ = parse_preamble(head, name_);
 }
 
 std::optional<FrameHeader> FrameFile::header_at(uint64_t offset) const {
