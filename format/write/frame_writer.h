@@ -13,6 +13,7 @@ class FrameWriter {
   FrameWriter(FrameSink& sink, Compressor& compressor, Time start);
 
   bool in_segment() const { return !index_.frames.empty(); }
+  uint32_t segment() const { return segment_; }
   uint64_t segment_bytes() const { return segment_bytes_; }
   size_t segment_frames() const { return index_.frames.size(); }
   size_t index_memory() const { return index_memory_; }

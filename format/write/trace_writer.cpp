@@ -99,6 +99,8 @@ class TraceWriter::State {
     cover(gap.begin, gaps_.back().end);
   }
 
+  uint32_t segment() const { return frames_.segment(); }
+
   void advance(Time watermark) { watermark_ = std::clamp(watermark, watermark_, kEndOfTime); }
 
   void write_chunk_if_full() {
@@ -215,6 +217,8 @@ TraceWriter::TraceWriter(FrameSink& sink, TraceInfo info, WriterOptions options)
 TraceWriter::~TraceWriter() = default;
 
 const TraceInfo& TraceWriter::info() const { return state_->info; }
+
+uint32_t TraceWriter::segment() const { return state_->segment(); }
 
 StackRef TraceWriter::intern(const CallChain& chain) { return state_->dictionary->intern(chain); }
 

@@ -60,6 +60,8 @@ class TraceWriter {
   ~TraceWriter();
 
   const TraceInfo& info() const;
+  // The number of the segment that the next event goes into.
+  uint32_t segment() const;
 
   StackRef intern(const CallChain& chain);
   StackRef intern(std::span<const Location> innermost_first);
