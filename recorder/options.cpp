@@ -43,6 +43,7 @@ std::optional<std::string> RecorderOptions::parse(std::span<const std::string> a
   options.flag("-q,--quiet", "Print only warnings and errors", quiet);
   options.group("What to record");
   events.declare(options);
+  counters.declare(options);
   presets.declare(options);
   options.group("Whose events");
   target.declare(options);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "format/presets/preset_choice.h"
+#include "recorder/counters/counter_options.h"
 #include "recorder/events/event_options.h"
 #include "recorder/events/target.h"
 #include "recorder/output/output.h"
@@ -11,6 +12,7 @@ namespace kreel {
 struct RecorderOptions {
   PresetChoice presets;
   EventOptions events;
+  CounterOptions counters;
   TargetOptions target;
   OutputOptions output;
 

@@ -173,7 +173,6 @@ std::vector<PlannedEvent> plan_events(const std::vector<Selection>& selections, 
       if (!selection.selector.is_probe() || !selection.selector.attributes.has("optional")) throw;
     }
   }
-  if (events.empty()) throw Error("this machine has none of the events asked for");
   return events;
 }
 

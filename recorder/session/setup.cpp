@@ -65,6 +65,8 @@ void Setup::choose_events() {
     }
   }
   events = plan_events(selections, options.events, tracefs, probes);
+  if (events.empty() && !(selections.empty() && presets.counters))
+    throw Error("this machine has none of the events asked for");
   for (const std::string& warning : presets.warnings) warn(warning);
 }
 
@@ -85,7 +87,10 @@ void Setup::load_symbols() {
   }
 }
 
-void Setup::make_extensions() {}
+void Setup::make_extensions() {
+  if (presets.counters || options.counters.wanted)
+    extensions.push_back(make_counter_recorder(options.counters, target));
+}
 
 void Setup::share_memory() {
   const size_t online = online_cpus().size();
