@@ -4,6 +4,9 @@
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
+#if defined(__x86_64__) || defined(__i386__)
+#include <cpuid.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -29,6 +32,16 @@ utsname read_uname() {
   return names;
 }
 
+// Elsewhere the processor does not say, and the trace then leaves the question open.
+std::optional<bool> is_virtual_machine() {
+#if defined(__x86_64__) || defined(__i386__)
+  constexpr unsigned kHypervisorBit = 1U << 31;
+  unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
+  if (__get_cpuid(1, &eax, &ebx, &ecx, &edx) != 0) return (ecx & kHypervisorBit) != 0;
+#endif
+  return std::nullopt;
+}
+
 Properties read_settings() {
   constexpr std::array kSysctls{"kernel.watchdog",
                                 "kernel.soft_watchdog",
@@ -51,6 +64,7 @@ Properties read_settings() {
   if (const auto possible = read_value(fmt::format("{}/possible", kCpuFolder))) {
     settings.set("possible_cpus", *possible);
   }
+  if (const auto is_virtual = is_virtual_machine()) settings.set("virtual_machine", *is_virtual ? "1" : "0");
   settings.set("page_size", std::to_string(sysconf(_SC_PAGESIZE)));
   return settings;
 }
