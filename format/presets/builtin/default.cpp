@@ -5,7 +5,9 @@ namespace {
 
 class DefaultPreset final : public Preset {
  public:
-  PresetPlan plan(Machine&) const override { return {.includes = {"sched", "profile"}, .counters = true}; }
+  PresetPlan plan(Machine&) const override {
+    return {.includes = {"sched", "lockup", "profile"}, .counters = true};
+  }
 };
 
 }  // namespace
