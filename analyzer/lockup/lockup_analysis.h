@@ -1,0 +1,27 @@
+// `kreel lockup`, and `kreel irq-off`, which is a part of it.
+#pragma once
+
+#include "analyzer/framework/analysis.h"
+#include "analyzer/lockup/lockup_detector.h"
+
+namespace kreel {
+
+class LockupAnalysis final : public Analysis {
+ public:
+  explicit LockupAnalysis(LockupDetector::Watch watch) : watch_(watch) {}
+
+  void declare(Options& options) override;
+  void start(Replay& replay) override;
+  Report report(Replay& replay) override;
+  void next_interval() override { detector_->forget(); }
+
+ private:
+  void keep_selected(const Selection& selection, LockupResults& results) const;
+
+  LockupDetector::Watch watch_;
+  std::optional<Duration> than_;
+  std::vector<LockupKind> kinds_;  // empty for all
+  std::optional<LockupDetector> detector_;
+};
+
+}  // namespace kreel

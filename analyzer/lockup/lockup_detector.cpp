@@ -1,0 +1,237 @@
+#include "analyzer/lockup/lockup_detector.h"
+
+#include <algorithm>
+
+#include "analyzer/lockup/kernel_frames.h"
+#include "analyzer/sched/scheduler.h"
+
+namespace kreel {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr uint64_t kNeedResched = 0x04;  // of common_flags
+constexpr size_t kMostMessages = 1000;
+constexpr size_t kMostTimerFunctions = 4096;
+
+bool may_lack(const Gap& gap, const std::vector<const EventType*>& types) {
+  return std::ranges::any_of(types, [&](const EventType* type) { return gap.affects(type->id); });
+}
+
+// Whether another CPU was paused for most of the same time, as when a whole virtual machine is.
+bool is_shared(const Lockup& silence, const std::vector<Lockup>& pauses) {
+  return std::ranges::any_of(pauses, [&](const Lockup& pause) {
+    const Duration both = elapsed(std::max(pause.start, silence.start), std::min(pause.end(), silence.end()));
+    return pause.cpu != silence.cpu && both >= silence.duration / 10 * 9;
+  });
+}
+
+}  // namespace
+
+LockupThresholds::LockupThresholds(const LockupSources& sources, std::optional<Duration> than)
+    : soft(than.value_or(1s)),
+      irq_off(
+          than.value_or(sources.clock != nullptr ? std::max<Duration>(10ms, 4 * sources.clock_period) : 1s)),
+      hung(than.value_or(2s)),
+      are_defaults(!than) {}
+
+LockupDetector::LockupDetector(Replay& replay, std::optional<Duration> than, Watch watch)
+    : replay_(replay),
+      sources_(replay.info()),
+      thresholds_(sources_, than),
+      silent_(replay, sources_, thresholds_.irq_off, found_, pauses_) {
+  for (const Cpu cpu : replay.info().cpus) cpu_count_ = std::max(cpu_count_, raw(cpu) + 1);
+  if (watch == Watch::everything) {
+    soft_.emplace(sources_, thresholds_.soft, found_);
+    watch_tasks();
+    watch_console();
+  }
+  watch_samples();
+  watch_timers();
+  watch_scheduler();
+  replay.on_gap([this](const Gap& gap) { on_gap(gap); });
+}
+
+LockupDetector::~LockupDetector() = default;
+
+CpuSample LockupDetector::read_sample(const Event& event) {
+  cpu_count_ = std::max(cpu_count_, raw(event.cpu) + 1);
+  CpuSample sample{event.time, event.cpu, event.task};
+  sample.in_kernel = event.stack != nullptr && event.stack->location->kind == LocationKind::kernel;
+  if (!sample.in_kernel) return sample;
+  StackTable& stacks = replay_.stacks();
+  sample.stack = stacks.keep(event.stack);
+  sample.site = event.stack->caller != nullptr ? stacks.keep(event.stack->caller) : sample.stack;
+  return sample;
+}
+
+void LockupDetector::watch_samples() {
+  if (sources_.clock != nullptr) {
+    replay_.on(*sources_.clock, [this](const Event& event) {
+      if (event.cpu == Cpu::none) return;
+      const CpuSample sample = read_sample(event);
+      silent_.on_pulse(sample);
+      if (soft_) soft_->on_sample(sample);
+    });
+  }
+  for (const EventType* type : sources_.nmis) {
+    replay_.on(*type, [this](const Event& event) {
+      if (event.cpu != Cpu::none) silent_.on_nmi(read_sample(event));
+    });
+  }
+}
+
+LockupDetector::Timer LockupDetector::identify_timer(const Event& event, uint64_t function) {
+  if (const auto known = timers_.find(function); known != timers_.end()) return known->second;
+  const Mapping* mapping = event.symbols->kernel_mapping(function);
+  const Symbol* symbol =
+      mapping != nullptr ? event.symbols->symbol(*mapping->module, mapping->offset_of(function)) : nullptr;
+  if (symbol == nullptr) return Timer::other;
+  const Timer timer = symbol->name == "watchdog_timer_fn"      ? Timer::watchdog
+                      : symbol->name == "perf_swevent_hrtimer" ? Timer::sampler
+                                                               : Timer::other;
+  if (timers_.size() < kMostTimerFunctions) timers_.emplace(function, timer);
+  return timer;
+}
+
+void LockupDetector::watch_timers() {
+  for (const EventType* type : sources_.timers) {
+    const Field* function = type->find_integer("function");
+    const Field* flags = type->find_integer("common_flags");
+    replay_.on(*type, [this, function, flags](const Event& event) {
+      if (event.cpu == Cpu::none) return;
+      const Timer timer = identify_timer(event, event.record.integer(*function));
+      if (timer == Timer::sampler) {
+        const bool is_wanted = flags != nullptr && (event.record.integer(*flags) & kNeedResched) != 0;
+        if (soft_ && is_wanted) soft_->on_need_resched(event.cpu);
+      } else if (timer == Timer::watchdog) {
+        const CpuSample sample = read_sample(event);
+        if (sources_.clock == nullptr) silent_.on_pulse(sample);
+        if (soft_ && !sources_.switches.empty()) soft_->on_watchdog_due(event.cpu, event, sample.stack);
+      }
+    });
+  }
+}
+
+void LockupDetector::watch_scheduler() {
+  for (const EventType* type : sources_.switches) {
+    const Field* tid = type->filter.empty() ? type->find_integer("next_pid") : nullptr;
+    const Field* comm = type->find_text("next_comm");
+    replay_.on(*type, [this, tid, comm](const Event& event) {
+      if (event.cpu == Cpu::none) return;
+      std::optional<Task> next;
+      if (tid != nullptr && comm != nullptr)
+        next =
+            Task{.tid = static_cast<Tid>(event.record.integer(*tid)), .comm = Comm(event.record.text(*comm))};
+      silent_.on_switch(event.cpu, event.time, next);
+      if (soft_) soft_->on_switch(event);
+    });
+  }
+  if (!soft_ || sources_.switches.empty()) return;
+  for (const EventType* type : sources_.wakeups) {
+    replay_.on(*type, [this, comm = type->find_text("comm")](const Event& event) {
+      const std::optional<Cpu> cpu = watchdog_thread_cpu(event.record.text(*comm));
+      // The thread is woken from other CPUs too, and then the trace may not show that CPU's switches.
+      if (cpu == event.cpu) soft_->on_watchdog_due(*cpu, event, read_sample(event).stack);
+    });
+  }
+}
+
+void LockupDetector::watch_tasks() {
+  scheduler_ = std::make_unique<Scheduler>(replay_);
+  scheduler_->on_span({TaskState::blocked}, [this](const TaskSpan& span) {
+    if (auto lockup = as_hung_task(span, false)) found_.add(std::move(*lockup));
+  });
+}
+
+std::optional<Lockup> LockupDetector::as_hung_task(const TaskSpan& span, bool ongoing) const {
+  // A short recording is often made because something is hung already.
+  const bool fills_trace = thresholds_.are_defaults && ongoing && span.begins == Bound::edge &&
+                           span.duration() >= 500ms &&
+                           span.duration() >= elapsed(replay_.observed_begin(), replay_.observed_end()) / 2;
+  if ((span.duration() < thresholds_.hung && !fills_trace) || span.duration() == 0s) return std::nullopt;
+  Lockup lockup{.kind = LockupKind::hung_task,
+                .cpu = span.cpu,
+                .start = span.begin,
+                .duration = span.duration(),
+                .ongoing = ongoing,
+                .began_earlier = span.begins != Bound::seen,
+                .task = span.task};
+  lockup.stacks.add(span.stack);
+  return lockup;
+}
+
+void LockupDetector::watch_console() {
+  for (const EventType* type : sources_.console) {
+    const auto read = [this, text = type->find_text("msg")](const Event& event) {
+      auto message = parse_kernel_message(event.time, event.record.text(*text), sources_.watchdog_thresh);
+      if (message && messages_.size() < kMostMessages) messages_.push_back(std::move(*message));
+    };
+    replay_.on(*type, read, Edges::include);
+  }
+}
+
+void LockupDetector::on_gap(const Gap& gap) {
+  if (gap.reason == GapReason::side_band) return;
+  const bool lacks_timers = may_lack(gap, sources_.timers);
+  const bool lacks_pulses = sources_.clock != nullptr ? gap.affects(sources_.clock->id) : lacks_timers;
+  const bool lacks_any = lacks_pulses || lacks_timers || may_lack(gap, sources_.switches);
+  const uint32_t first = gap.cpu == Cpu::none ? 0 : raw(gap.cpu);
+  for (uint32_t cpu = first; cpu < (gap.cpu == Cpu::none ? cpu_count_ : first + 1); ++cpu) {
+    if (lacks_pulses) silent_.on_blind(Cpu{cpu}, gap.end);
+    if (lacks_any && soft_) soft_->on_blind(Cpu{cpu}, gap.begin, gap.end);
+  }
+}
+
+LockupResults LockupDetector::results() const {
+  LockupResults results{found_.kept(), pauses_.kept(), messages_, silent_.longest_pause(), found_.dropped()};
+  const Time now = replay_.observed_end();
+  // A trace that just stops may lack the last flush of some CPUs.
+  silent_.add_ongoing(results.lockups, now, replay_.status().complete ? 1s : 3s);
+  if (soft_) soft_->add_ongoing(results.lockups, now);
+  if (scheduler_) {
+    scheduler_->visit_open_spans([&](const TaskSpan& span) {
+      if (span.state != TaskState::blocked) return;
+      const bool ongoing = span.ends == Bound::edge;
+      if (auto lockup = as_hung_task(span, ongoing)) {
+        results.lockups.push_back(std::move(*lockup));
+      } else if (ongoing && !sources_.sees_every_switch) {
+        results.glimpsed.push_back(span.task);
+      }
+    });
+  }
+  set_noise_apart(results);
+  match_kernel_messages(results.messages, results.lockups);
+  std::ranges::stable_sort(results.lockups, std::greater{}, &Lockup::duration);
+  std::ranges::stable_sort(results.pauses, std::greater{}, &Lockup::duration);
+  return results;
+}
+
+void LockupDetector::set_noise_apart(LockupResults& results) const {
+  const Duration noise = thresholds_.are_defaults ? std::min<Duration>(2 * results.longest_pause, 200ms) : 0s;
+  std::erase_if(results.lockups, [&](Lockup& lockup) {
+    if (lockup.kind == LockupKind::soft) {
+      // An idle CPU holds nobody up, unless softirqs are running on top of it.
+      return lockup.task && lockup.task->tid == Tid::idle && lockup.stacks.samples() > 0 &&
+             !is_in_softirq(lockup.stacks.dominant(replay_).stack);
+    }
+    if (lockup.kind == LockupKind::hung_task || lockup.certain() || sources_.is_bare_metal) return false;
+    if (lockup.duration < noise) {
+      lockup.doubt = "the host paused a CPU for about as long at other times";
+    } else if (is_shared(lockup, pauses_.kept())) {
+      lockup.doubt = "another CPU was paused at the same time";
+    } else {
+      return false;
+    }
+    results.pauses.push_back(lockup);
+    return true;
+  });
+}
+
+void LockupDetector::forget() {
+  found_ = {};
+  pauses_ = {};
+  messages_.clear();
+}
+
+}  // namespace kreel

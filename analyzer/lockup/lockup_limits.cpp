@@ -1,0 +1,118 @@
+#include "analyzer/lockup/lockup_limits.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "format/base/error.h"
+#include "format/base/strings.h"
+#include "format/base/units.h"
+
+namespace kreel {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+std::vector<Cpu> cpus_without_watchdog(const TraceInfo& info) {
+  std::vector<Cpu> cpus;
+  const auto mask = info.settings.get("kernel.watchdog_cpumask");
+  if (!mask) return cpus;
+  try {
+    const std::vector<Cpu> watched = parse_cpu_list(*mask);
+    std::ranges::set_difference(info.cpus, watched, std::back_inserter(cpus));
+  } catch (const UsageError&) {
+    cpus = info.cpus;  // the mask is empty
+  }
+  return cpus;
+}
+
+void add_interrupt_limits(const TraceInfo& info, const LockupDetector& detector, Lines& lines) {
+  const LockupSources& sources = detector.sources();
+  if (!sources.can_see_silent_cpus()) {
+    lines.emplace_back(
+        "without cpu-clock samples of all tasks, hard lockups and times with interrupts off cannot be seen; "
+        "record with --preset lockup");
+    return;
+  }
+  if (sources.clock == nullptr) {
+    lines.push_back(
+        fmt::format("without cpu-clock samples of all tasks, a lockup is seen only from the watchdog's next "
+                    "timer on, up to "
+                    "{} after its start; record with --preset lockup",
+                    format_duration(sources.watchdog_period())));
+    return;
+  }
+  if (detector.thresholds().irq_off < sources.clock_period) {
+    lines.push_back(fmt::format(
+        "the threshold of {} is below the sampling period of {}, so stretches that short are mostly missed; "
+        "record with a higher -F",
+        format_duration(detector.thresholds().irq_off), format_duration(sources.clock_period)));
+  }
+  std::vector<Cpu> unseen;
+  std::ranges::copy_if(info.cpus, std::back_inserter(unseen),
+                       [&](Cpu cpu) { return !info.sees_cpu(*sources.clock, cpu); });
+  if (!unseen.empty())
+    lines.push_back("nothing is known of CPU " + format_cpu_list(unseen) + ": not recorded");
+}
+
+void add_soft_limits(const TraceInfo& info, const LockupSources& sources, Lines& lines) {
+  if (!sources.can_see_soft_lockups()) {
+    lines.push_back(
+        fmt::format("{}, so a soft lockup cannot be told from a CPU that is busy in the kernel; record with "
+                    "--preset lockup",
+                    sources.watchdog_on ? "neither the watchdog's thread nor need_resched was recorded"
+                                        : "the kernel's watchdog was off and need_resched was not recorded"));
+    return;
+  }
+  const std::vector<Cpu> unwatched = sources.watchdog_on ? cpus_without_watchdog(info) : info.cpus;
+  if (unwatched.empty()) return;
+  lines.push_back(
+      fmt::format("the kernel's watchdog was off{}, so {}",
+                  sources.watchdog_on ? " on CPU " + format_cpu_list(unwatched) : "",
+                  sources.sees_need_resched
+                      ? "a spin with preemption off is seen only if something else waited for that CPU"
+                      : "soft lockups cannot be seen there"));
+}
+
+void add_task_limits(const LockupDetector& detector, const LockupResults& results, Lines& lines) {
+  const LockupSources& sources = detector.sources();
+  if (sources.sees_every_switch) {
+    if (!sources.has_task_states)
+      lines.emplace_back(
+          "a task that was blocked throughout has no events here; record with --preset lockup");
+    return;
+  }
+  if (!sources.has_task_states) {
+    lines.emplace_back("without task states, hung tasks cannot be seen; record with --preset lockup");
+  } else if (!detector.thresholds().are_defaults) {
+    lines.emplace_back(
+        "blocked tasks were looked for only now and then, so short sleeps in D are missed; to time each, "
+        "record "
+        "with --preset lockup,sched");
+  }
+  if (results.glimpsed.empty()) return;
+  const Task& first = results.glimpsed.front();
+  lines.push_back(
+      fmt::format("{} ({}){} in D when last looked at, and may be hung; the trace does not show how long",
+                  first.comm.view(), raw(first.tid),
+                  results.glimpsed.size() > 1
+                      ? " and " + format_count(results.glimpsed.size() - 1, "other task") + " were"
+                      : " was"));
+}
+
+}  // namespace
+
+Lines lockup_limits(const TraceInfo& info, const LockupDetector& detector, const LockupResults& results,
+                    LockupDetector::Watch watch) {
+  Lines lines;
+  add_interrupt_limits(info, detector, lines);
+  if (watch == LockupDetector::Watch::everything) {
+    add_soft_limits(info, detector.sources(), lines);
+    add_task_limits(detector, results, lines);
+  }
+  if (results.dropped > 0)
+    lines.push_back(format_count(results.dropped, "shorter lockup") + " left out; raise --than");
+  return lines;
+}
+
+}  // namespace kreel

@@ -1,0 +1,211 @@
+#include "analyzer/lockup/lockup_report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analyzer/lockup/kernel_frames.h"
+#include "analyzer/replay/replay.h"
+#include "format/base/strings.h"
+#include "format/base/units.h"
+
+namespace kreel {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr size_t kMostFindings = 200;
+
+// A lockup with its names.
+struct Named {
+  const Lockup& lockup;
+  CallStack stack;
+  uint64_t stack_samples;
+  std::string function;
+};
+
+Named name(Replay& replay, const Lockup& lockup) {
+  StackTally::Dominant dominant = lockup.stacks.dominant(replay);
+  CallStack stack = interrupted_part(std::move(dominant.stack));
+  std::string function = culprit(stack);
+  return {lockup, std::move(stack), dominant.samples, std::move(function)};
+}
+
+// When the kernel's own detector complains.
+Duration kernel_limit(const LockupSources& sources, LockupKind kind) {
+  if (kind == LockupKind::hung_task) return sources.hung_task_timeout;
+  return kind == LockupKind::soft ? 2 * sources.watchdog_thresh : sources.watchdog_thresh;
+}
+
+bool is_near_miss(const LockupSources& sources, const Lockup& lockup) {
+  return !lockup.kernel_reported && !lockup.ongoing && !lockup.began_earlier &&
+         lockup.duration < kernel_limit(sources, lockup.kind);
+}
+
+Value text_or_null(std::string_view text) { return text.empty() ? Value{} : Value{text}; }
+
+std::string remarks(const LockupSources& sources, const Lockup& lockup) {
+  std::vector<std::string> words;
+  if (lockup.began_earlier) words.emplace_back("began earlier");
+  if (lockup.ongoing) words.emplace_back("ongoing");
+  if (lockup.kernel_reported) words.emplace_back("reported by the kernel");
+  if (lockup.kind == LockupKind::soft && is_near_miss(sources, lockup)) words.emplace_back("near miss");
+  if (!lockup.certain()) words.push_back(fmt::format("not certain: {}", lockup.doubt));
+  return join(words, "; ");
+}
+
+Table lockup_table() {
+  return {.key = "lockups",
+          .columns = {{"kind", "KIND"},
+                      {"cpu", "CPU"},
+                      {"start_ns", "START"},
+                      {"duration_ns", "DURATION"},
+                      {"pid", ""},
+                      {"tid", "TID"},
+                      {"comm", "TASK"},
+                      {"function", "FUNCTION"},
+                      {"ongoing", ""},
+                      {"began_earlier", ""},
+                      {"certain", ""},
+                      {"doubt", ""},
+                      {"near_miss", ""},
+                      {"kernel_reported", ""},
+                      {"waited_ns", ""},
+                      {"samples", ""},
+                      {"stack_samples", ""},
+                      {"remarks", "REMARKS"},
+                      {"stack", "STACK"}},
+          .when_empty = "No lockups found.",
+          .is_ranked = true};
+}
+
+std::vector<Value> lockup_row(const LockupSources& sources, const Named& named) {
+  const Lockup& lockup = named.lockup;
+  const Task task = lockup.task.value_or(Task{});
+  return {to_string(lockup.kind),
+          lockup.cpu,
+          lockup.start,
+          lockup.duration,
+          task.pid,
+          task.tid,
+          lockup.task ? Value{task.comm.view()} : Value{},
+          text_or_null(named.function),
+          lockup.ongoing,
+          lockup.began_earlier,
+          lockup.certain(),
+          text_or_null(lockup.doubt),
+          is_near_miss(sources, lockup),
+          lockup.kernel_reported,
+          lockup.waited,
+          lockup.stacks.samples(),
+          named.stack_samples,
+          text_or_null(remarks(sources, lockup)),
+          named.stack};
+}
+
+Table pause_table(Replay& replay, const std::vector<Lockup>& pauses) {
+  Table table{
+      .key = "pauses",
+      .title = "Pauses that are no lockups: a virtual machine's host, or the firmware, likely had the CPU",
+      .columns = {{"cpu", "CPU"},
+                  {"start_ns", "START"},
+                  {"duration_ns", "DURATION"},
+                  {"function", "ENDED IN"},
+                  {"reason", "NO LOCKUP BECAUSE"}},
+      .is_ranked = true};
+  for (const Lockup& pause : pauses) {
+    table.rows.push_back(
+        {pause.cpu, pause.start, pause.duration, text_or_null(name(replay, pause).function), pause.doubt});
+  }
+  return table;
+}
+
+Table message_table(const std::vector<KernelMessage>& messages) {
+  Table table{.key = "kernel_messages",
+              .title = "The kernel's own messages",
+              .columns = {{"time_ns", "TIME"}, {"text", "MESSAGE"}}};
+  for (const KernelMessage& message : messages) table.rows.push_back({message.time, message.text});
+  return table;
+}
+
+// A doubtful silence is a finding only if it stands well above the pauses that the host is seen to cause.
+bool stands_out(const Lockup& lockup, Duration longest_pause) {
+  if (lockup.certain() || lockup.kernel_reported) return true;
+  return lockup.duration >= 50ms + 8 * longest_pause ||
+         lockup.duration >= std::max<Duration>(200ms, longest_pause + longest_pause / 2);
+}
+
+std::string summarize(const Named& named) {
+  const Lockup& lockup = named.lockup;
+  const std::string length =
+      (lockup.ongoing || lockup.began_earlier ? "at least " : "") + format_duration(lockup.duration);
+  const std::string place = named.function.empty() ? "" : " in " + named.function;
+  const std::string task =
+      lockup.task ? fmt::format("{} ({})", lockup.task->comm.view(), raw(lockup.task->tid)) : "";
+  const std::string_view still = lockup.ongoing ? ", and was still so when the trace ended" : "";
+  if (lockup.kind == LockupKind::hung_task)
+    return fmt::format("Task {} was blocked{} for {}{}.", task, place, length, still);
+  return fmt::format("CPU {} {}{}{} for {}{}{}.", raw(lockup.cpu), lockup.certain() ? "" : "probably ",
+                     lockup.kind == LockupKind::soft ? "was stuck" : "had interrupts off", place, length,
+                     task.empty() ? "" : ", in task " + task, still);
+}
+
+std::vector<std::string> evidence(const LockupSources& sources, const Named& named) {
+  const Lockup& lockup = named.lockup;
+  std::vector<std::string> lines;
+  if (lockup.waited) {
+    lines.push_back("The scheduler waited for this CPU for " + format_duration(*lockup.waited) + ".");
+  } else if (lockup.kind == LockupKind::hung_task) {
+    lines.emplace_back("It was in uninterruptible sleep (state D) and did not run.");
+  } else if (lockup.kind != LockupKind::soft) {
+    lines.push_back("A timer that fires every " + format_duration(sources.pulse_period()) + " did not.");
+  }
+  if (lockup.stacks.samples() > 1) {
+    lines.push_back(fmt::format("{} of {} have the stack below.", format_count(named.stack_samples),
+                                format_count(lockup.stacks.samples(), "sample")));
+  }
+  if (lockup.kernel_reported) lines.emplace_back("The kernel reported it too.");
+  if (is_near_miss(sources, lockup) && lockup.kind != LockupKind::irq_off) {
+    lines.push_back("The kernel would have complained only after " +
+                    format_duration(kernel_limit(sources, lockup.kind)) + ".");
+  }
+  if (!lockup.certain()) lines.push_back(fmt::format("Not certain: {}.", lockup.doubt));
+  return lines;
+}
+
+Finding make_finding(const LockupSources& sources, const Named& named) {
+  const Lockup& lockup = named.lockup;
+  const bool is_hung = lockup.kind == LockupKind::hung_task;
+  const bool is_grave = is_hung ? !is_near_miss(sources, lockup) : lockup.duration >= 1s;
+  const bool is_lockup = lockup.kind == LockupKind::soft || lockup.kind == LockupKind::hard;
+  Finding finding{.kind = fmt::format("{}{}", to_string(lockup.kind), is_lockup ? "-lockup" : ""),
+                  .severity = is_grave ? Severity::critical : Severity::warning,
+                  .weight = std::chrono::duration<double>(lockup.duration).count(),
+                  .summary = summarize(named),
+                  .start = lockup.start,
+                  .end = lockup.end(),
+                  .cpu = is_hung ? Cpu::none : lockup.cpu,
+                  .tid = lockup.task ? lockup.task->tid : Tid::unknown,
+                  .evidence = evidence(sources, named),
+                  .stack = named.stack};
+  finding.command = {"lockup", is_hung ? "--pid" : "--cpu",
+                     is_hung ? std::to_string(raw(finding.tid)) : std::to_string(raw(lockup.cpu))};
+  return finding;
+}
+
+}  // namespace
+
+Report make_lockup_report(Replay& replay, const LockupSources& sources, const LockupResults& results) {
+  Report report;
+  Table lockups = lockup_table();
+  for (const Lockup& lockup : results.lockups) {
+    const Named named = name(replay, lockup);
+    lockups.rows.push_back(lockup_row(sources, named));
+    if (report.findings.size() < kMostFindings && stands_out(lockup, results.longest_pause))
+      report.findings.push_back(make_finding(sources, named));
+  }
+  report.tables = {std::move(lockups), message_table(results.messages), pause_table(replay, results.pauses)};
+  return report;
+}
+
+}  // namespace kreel
