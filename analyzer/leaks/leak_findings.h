@@ -1,0 +1,11 @@
+// Most memory without a free is in use. This picks the leaks that somebody should act on.
+#pragma once
+
+#include "analyzer/leaks/leaks.h"
+#include "analyzer/report/report.h"
+
+namespace kreel {
+
+std::vector<Finding> leak_findings(const LeakSummary& summary);
+
+}  // namespace kreel

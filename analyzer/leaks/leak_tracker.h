@@ -1,0 +1,39 @@
+// The leak engine, for any analysis or view:
+//
+//   LeakTracker tracker(replay);
+//   replay.run();
+//   for (const Leak& leak : tracker.summarize().leaks) draw(leak.stack, leak.bytes, leak.curve);
+#pragma once
+
+#include <memory>
+
+#include "analyzer/leaks/leaks.h"
+#include "analyzer/replay/replay.h"
+#include "format/base/options.h"
+
+namespace kreel {
+
+struct LeakOptions {
+  std::vector<std::string> allocs;  // selectors; see find_memory_events
+  std::vector<std::string> frees;
+  std::optional<Duration> min_age;
+
+  // --alloc, --free and --min-age.
+  void declare(Options& options);
+};
+
+class LeakTracker {
+ public:
+  // Subscribes. The replay's selection chooses among allocations only. Throws MissingEvents or UsageError.
+  explicit LeakTracker(Replay& replay, const LeakOptions& options = {});
+  ~LeakTracker();
+
+  // What is outstanding at the time that the replay has reached.
+  LeakSummary summarize();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kreel
