@@ -20,6 +20,11 @@ struct KernelVersion {
   auto operator<=>(const KernelVersion&) const = default;
 };
 
+struct SlabCache {
+  std::string name;
+  uint64_t object_bytes = 0;  // with padding, as the tracepoints' bytes_alloc
+};
+
 // What a preset may ask about the machine to be recorded, and about the request.
 class Machine {
  public:
@@ -38,6 +43,8 @@ class Machine {
   virtual std::optional<uint64_t> symbol_address(std::string_view name) = 0;
   // By its name, such as "kernel.watchdog_thresh".
   virtual std::optional<std::string> sysctl(std::string_view name) = 0;
+  // As /proc/slabinfo lists them; none if it cannot be read.
+  virtual std::vector<SlabCache> slab_caches() { return {}; }
   // A path to the C library that the target uses; without a target process, the system's.
   virtual std::optional<std::string> libc_path() = 0;
   // Whether a probe can be put on this function of a program or library.

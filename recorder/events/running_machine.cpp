@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "format/base/error.h"
+#include "format/base/strings.h"
 #include "recorder/events/counters.h"
 #include "recorder/machine/elf_file.h"
 #include "recorder/machine/host.h"
@@ -44,6 +45,18 @@ std::optional<uint64_t> RunningMachine::symbol_address(std::string_view name) {
 }
 
 std::optional<std::string> RunningMachine::sysctl(std::string_view name) { return read_sysctl(name); }
+
+std::vector<SlabCache> RunningMachine::slab_caches() {
+  std::vector<SlabCache> caches;
+  // "name active_objects objects object_size ...", after two lines of headings.
+  for_each_line("/proc/slabinfo", [&](std::string_view line) {
+    const std::string_view name = take_word(line);
+    const bool is_cache = to_integer<uint64_t>(take_word(line)) && to_integer<uint64_t>(take_word(line));
+    const auto bytes = to_integer<uint64_t>(take_word(line));
+    if (is_cache && bytes) caches.push_back({std::string(name), *bytes});
+  });
+  return caches;
+}
 
 std::optional<std::string> RunningMachine::libc_path() {
   const std::vector<Pid> targets = target_.is_command ? std::vector<Pid>() : target_.processes();

@@ -22,6 +22,7 @@ class RunningMachine final : public Machine {
   std::string architecture() override;
   std::optional<uint64_t> symbol_address(std::string_view name) override;
   std::optional<std::string> sysctl(std::string_view name) override;
+  std::vector<SlabCache> slab_caches() override;
   std::optional<std::string> libc_path() override;
   bool has_function(const std::string& binary, std::string_view name) override;
   bool has_target() override { return !target_.scope.all_tasks(); }
