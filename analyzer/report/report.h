@@ -47,8 +47,8 @@ struct Value {
   Value() = default;
   template <typename T>
     requires(!std::is_same_v<T, Value>)
-  Value(T value)
-      : held(convert(std::move(value))) {}  // NOLINT(google-explicit-constructor): rows are lists of these
+  // NOLINTNEXTLINE(google-explicit-constructor): rows are lists of these
+  Value(T value) : held(convert(std::move(value))) {}
 
   template <typename T>
   const T* get() const {
