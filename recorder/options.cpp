@@ -58,6 +58,10 @@ std::optional<std::string> RecorderOptions::parse(std::span<const std::string> a
   options.value("-m,--mmap-pages", "PAGES", "Each CPU's ring, in pages or as a size (default: what fits)",
                 store(ring_bytes, parse_ring_size));
   options.value("--ready-file", "PATH", "Create this file once recording has begun", store(ready_file));
+  options.value("--control", "PATH", "Where to put the socket for 'kreel ctl', or 'none'",
+                store(control_path));
+  options.group("Flight recorder");
+  flight.declare(options);
   options.trailing(command);
   return options.parse(
       {std::string(kRecorderName),

@@ -4,6 +4,7 @@
 #include "recorder/counters/counter_options.h"
 #include "recorder/events/event_options.h"
 #include "recorder/events/target.h"
+#include "recorder/flight/flight_options.h"
 #include "recorder/output/output.h"
 
 namespace kreel {
@@ -15,12 +16,14 @@ struct RecorderOptions {
   CounterOptions counters;
   TargetOptions target;
   OutputOptions output;
+  FlightOptions flight;
 
   std::optional<Duration> duration;
   Duration flush = std::chrono::seconds(1);
   std::optional<uint64_t> max_memory;
   std::optional<size_t> ring_bytes;
   std::string ready_file;
+  std::string control_path;
   bool quiet = false;
   std::vector<std::string> command;
   std::vector<std::string> command_line;  // the recorder's own, whole

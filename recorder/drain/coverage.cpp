@@ -105,6 +105,11 @@ void Coverage::give_up_counting(Time now) {
   for (size_t ledger = 0; ledger < ledgers_.size(); ++ledger) add_loss(ledger, ledgers_[ledger].give_up(now));
 }
 
+void Coverage::settle(Time time) {
+  give_up_counting(time);
+  write_lasting(time);
+}
+
 void Coverage::inspect(Time now) {
   if (!events_.counts_losses() || (inspecting_ && now - *inspecting_ >= kPatience)) give_up_counting(now);
   if (inspecting_ || stopping_ || now - inspected_ < kBusyInspections) return;

@@ -29,6 +29,9 @@ class Coverage {
   void write_lasting(Time time);
   // Moves the writer's watermark as near to `wanted` as the gaps still to be written allow.
   void advance(Time wanted, Time now);
+  Time watermark() const { return watermark_; }
+  // Writes every gap known or suspected up to `time`, without waiting for counts.
+  void settle(Time time);
 
   void set_paused(bool paused, std::function<void()> done);
   bool is_paused() const { return wants_pause_; }

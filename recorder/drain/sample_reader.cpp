@@ -24,6 +24,19 @@ CallChain split_contexts(std::span<const uint64_t> words) {
   return chain;
 }
 
+// In code without frame pointers the kernel's walk goes astray, and reports the program's data as frames:
+// pieces of its environment, for one. The first that is not in code ends the stack. Where the mappings are
+// not known, only what cannot be a user address does.
+std::span<const uint64_t> true_frames(std::span<const uint64_t> frames, const AddressSpace* space) {
+  constexpr uint64_t kLowest = 4096, kHighest = uint64_t{1} << 56;
+  const Mapping* mapping = space != nullptr ? space->find(frames.front()) : nullptr;
+  const auto is_code = [&, is_known = mapping != nullptr](uint64_t address) {
+    if (!is_known) return address >= kLowest && address < kHighest;
+    return mapping->contains(address) || (mapping = space->find(address)) != nullptr;
+  };
+  return {frames.begin(), std::find_if_not(frames.begin() + 1, frames.end(), is_code)};
+}
+
 }  // namespace
 
 struct SampleReader::Sample {
@@ -37,8 +50,10 @@ struct SampleReader::Sample {
   ByteSpan raw;
 };
 
-SampleReader::SampleReader(std::span<const PlannedEvent> events, ProcessTable& processes, TraceWriter& writer)
+SampleReader::SampleReader(std::span<const PlannedEvent> events, ProcessTable& processes,
+                           SymbolSource& symbols, TraceWriter& writer)
     : processes_(processes),
+      symbols_(symbols),
       writer_(writer),
       own_pid_(writer.info().recorder_pid),
       in_pid_namespace_(writer.info().pid_namespace != 0) {
@@ -102,7 +117,10 @@ StackRef SampleReader::intern_stack(const Sample& sample, const Task& task, uint
   // A counter without a stack still gets one frame: only frames are tied to mappings and symbols.
   if (sample.chain.empty() && mode == PERF_RECORD_MISC_KERNEL) chain.kernel = {&sample.ip, 1};
   if (sample.chain.empty() && mode == PERF_RECORD_MISC_USER) chain.user = {&sample.ip, 1};
-  if (!chain.user.empty()) chain.space = processes_.space_at(sample.time, task.pid);
+  if (!chain.user.empty()) {
+    chain.space = processes_.space_at(sample.time, task.pid);
+    chain.user = true_frames(chain.user, chain.space);
+  }
   return writer_.intern(chain);
 }
 
@@ -127,10 +145,18 @@ Time SampleReader::read(const perf_event_header& header, ByteSpan record, Cpu cp
   const Task& task = find_task(sample);
   const StackRef stack =
       !sample.chain.empty() || sample.ip != 0 ? intern_stack(sample, task, mode) : StackRef::none;
-  writer_.add({sample.time, cpu, plan.type.id, &task, stack, {values_.data(), strings_.data()}});
+  const NewEvent event{sample.time, cpu, plan.type.id, &task, stack, {values_.data(), strings_.data()}};
+  writer_.add(event);
   ++samples_;
-  if (plan.triggers_snapshot && !trigger_) trigger_ = sample.time;
+  if (!plan.triggers.empty() && !trigger_) test_triggers(plan, event);
   return sample.time;
+}
+
+void SampleReader::test_triggers(const PlannedEvent& plan, const NewEvent& event) {
+  const Event seen{event.time, &plan.type, event.task, nullptr, event.record, &symbols_, event.cpu};
+  if (std::ranges::any_of(plan.triggers, [&](const Filter& filter) { return filter.matches(seen); })) {
+    trigger_ = {event.time, &plan.type};
+  }
 }
 
 Time record_time(ByteSpan record) { return load<Time>(record.last(2 * sizeof(uint64_t)).data()); }

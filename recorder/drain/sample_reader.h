@@ -11,7 +11,8 @@ namespace kreel {
 // Turns the kernel's sample records into the writer's events. This is the recorder's hot path.
 class SampleReader {
  public:
-  SampleReader(std::span<const PlannedEvent> events, ProcessTable& processes, TraceWriter& writer);
+  SampleReader(std::span<const PlannedEvent> events, ProcessTable& processes, SymbolSource& symbols,
+               TraceWriter& writer);
 
   // Replaces the ids of a CPU's events. The previous ones stay known, as its ring may still hold some.
   void set_ids(size_t slot, const std::vector<SampleId>& ids);
@@ -21,8 +22,13 @@ class SampleReader {
   Time read(const perf_event_header& header, ByteSpan record, Cpu cpu);
 
   uint64_t samples() const { return samples_; }
-  // The time of the first snapshot trigger since the last call.
-  std::optional<Time> take_trigger() { return std::exchange(trigger_, std::nullopt); }
+
+  struct Trigger {
+    Time time;
+    const EventType* type;
+  };
+  // The first sample since the last call that asks for a snapshot.
+  std::optional<Trigger> take_trigger() { return std::exchange(trigger_, std::nullopt); }
 
  private:
   struct Type {
@@ -34,8 +40,10 @@ class SampleReader {
   static Sample parse(const PlannedEvent& plan, const uint64_t* words);
   const Task& find_task(const Sample& sample);
   StackRef intern_stack(const Sample& sample, const Task& task, uint16_t mode);
+  void test_triggers(const PlannedEvent& plan, const NewEvent& event);
 
   ProcessTable& processes_;
+  SymbolSource& symbols_;
   TraceWriter& writer_;
   const Pid own_pid_;
   const bool in_pid_namespace_;
@@ -47,7 +55,7 @@ class SampleReader {
   const Task idle_{Pid{0}, Tid::idle, {}, Comm("swapper")};
   const Task outsider_;
   uint64_t samples_ = 0;
-  std::optional<Time> trigger_;
+  std::optional<Trigger> trigger_;
 };
 
 // When any other kind of record was written.

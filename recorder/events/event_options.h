@@ -12,7 +12,8 @@ struct Selection {
   EventSelector selector;
   bool whole_machine = false;
   bool in_recorder = false;  // see PresetEvent
-  bool triggers_snapshot = false;
+  // Filters; a sample that passes any asks for a snapshot.
+  std::vector<std::string> triggers;
 };
 
 // The options that name events and say how to sample them.

@@ -4,6 +4,7 @@
 #include <linux/perf_event.h>
 
 #include "format/events/event_format.h"
+#include "format/events/filter.h"
 #include "recorder/events/event_options.h"
 #include "recorder/events/probes.h"
 
@@ -17,7 +18,7 @@ struct PlannedEvent {
   std::string probe;                  // its name in tracefs, if the recorder made it
   std::vector<Cpu> cpus;              // the only ones that it exists on; empty for all
   bool in_recorder = false;           // kept when it happens in the recorder's own threads
-  bool triggers_snapshot = false;
+  std::vector<Filter> triggers;       // a sample that passes any asks for a snapshot
 
   bool has(perf_event_sample_format part) const { return (attr.sample_type & part) != 0; }
   // Whether its samples hold addresses of code.

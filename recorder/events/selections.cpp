@@ -1,6 +1,7 @@
 #include "recorder/events/selections.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "format/base/strings.h"
 #include "recorder/events/counters.h"
@@ -56,7 +57,19 @@ void absorb(Selection& into, const Selection& other) {
   into.selector.attributes = attributes;
   into.whole_machine |= other.whole_machine;
   into.in_recorder |= other.in_recorder;
-  into.triggers_snapshot |= other.triggers_snapshot;
+  into.triggers.insert(into.triggers.end(), other.triggers.begin(), other.triggers.end());
+}
+
+// A trigger for part of an event that is recorded whole is tested by the recorder. Asking the kernel for it
+// again would put those samples in the trace twice.
+Selection widen_trigger(Selection trigger, const std::vector<Selection>& all) {
+  if (trigger.triggers.empty()) return trigger;
+  Selection whole = trigger;
+  whole.triggers = {std::exchange(whole.selector.filter, "")};
+  const auto records_it = [&](const Selection& other) {
+    return gives_same_samples(other.selector, whole.selector);
+  };
+  return std::ranges::any_of(all, records_it) ? whole : trigger;
 }
 
 }  // namespace
@@ -78,7 +91,8 @@ std::vector<Selection> expand_selections(const std::vector<Selection>& selection
 
 std::vector<Selection> merge_selections(const std::vector<Selection>& selections) {
   std::vector<Selection> merged;
-  for (const Selection& selection : selections) {
+  for (const Selection& asked : selections) {
+    const Selection selection = widen_trigger(asked, selections);
     const auto same = std::ranges::find_if(merged, [&](const Selection& other) {
       return gives_same_samples(other.selector, selection.selector);
     });

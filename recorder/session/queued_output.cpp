@@ -10,9 +10,8 @@ constexpr size_t kJobBytes = 256;
 
 }  // namespace
 
-QueuedOutput::QueuedOutput(Output& output, Worker& worker, size_t capacity,
-                           std::function<void(std::string)> on_stop)
-    : output_(output), worker_(worker), capacity_(capacity), on_stop_(std::move(on_stop)) {}
+QueuedOutput::QueuedOutput(Output& output, Worker& worker, size_t capacity, Listener listener)
+    : output_(output), worker_(worker), capacity_(capacity), listener_(std::move(listener)) {}
 
 void QueuedOutput::post(size_t bytes, std::function<void()> action) {
   queued_ += bytes + kJobBytes;
@@ -34,7 +33,7 @@ void QueuedOutput::post(size_t bytes, std::function<void()> action) {
     if (error) std::rethrow_exception(error);
     if (const auto reason = has_asked_to_stop_ ? std::nullopt : output_.stop_reason()) {
       has_asked_to_stop_ = true;
-      return [this, reason] { on_stop_(*reason); };
+      return [this, reason] { listener_.on_stop(*reason); };
     }
     // Any reply wakes the drain thread, which has stopped watching the rings.
     return !had_room && has_room() ? Reply([] {}) : Reply();
@@ -49,7 +48,8 @@ void QueuedOutput::write(const FrameHeader& header, ByteSpan frame) {
   segment_ = header.segment;
   {
     std::unique_lock lock(mutex_);
-    has_shrunk_.wait(lock, [&] { return queued_ == 0 || queued_ + frame.size() <= capacity_; });
+    const auto fits = [&] { return queued_ == 0 || queued_ + frame.size() <= capacity_; };
+    while (!has_shrunk_.wait_for(lock, std::chrono::milliseconds(100), fits)) listener_.while_waiting();
   }
   post(frame.size(),
        [this, header, copy = Bytes(frame.begin(), frame.end())] { output_.write(header, copy); });

@@ -11,8 +11,13 @@ namespace kreel {
 // An Output behind a queue of at most `capacity` bytes, or one frame, which `worker` empties.
 class QueuedOutput final : public Destination {
  public:
-  // `on_stop` is called on the drain thread when the output asks for the recording to end.
-  QueuedOutput(Output& output, Worker& worker, size_t capacity, std::function<void(std::string)> on_stop);
+  // Both are called on the drain thread.
+  struct Listener {
+    std::function<void(const std::string& reason)> on_stop;  // the output asks for the recording to end
+    std::function<void()> while_waiting;                     // now and then, while write waits
+  };
+
+  QueuedOutput(Output& output, Worker& worker, size_t capacity, Listener listener);
 
   void begin(const FileHeader& header) override;
   // Waits only if one round of draining makes more than the room that has_room promised.
@@ -28,7 +33,7 @@ class QueuedOutput final : public Destination {
   Output& output_;
   Worker& worker_;
   const size_t capacity_;
-  const std::function<void(std::string)> on_stop_;
+  const Listener listener_;
 
   std::mutex mutex_;
   std::condition_variable has_shrunk_;

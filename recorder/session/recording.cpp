@@ -36,7 +36,7 @@ Recording::Recording(Setup& setup)
       seeder_(processes_, setup.watched_processes(), setup.needs_mappings(), mapping_listener()),
       destination_(make_destination()),
       writer_(make_writer()),
-      samples_(setup.events, processes_, writer_),
+      samples_(setup.events, processes_, setup.symbols, writer_),
       coverage_(setup.events, setup.rings, *setup.event_set, setup.probes, setup.kernel_worker, samples_,
                 writer_),
       drain_(setup.rings, samples_, coverage_, processes_, setup.symbols, writer_, mapping_listener()),
@@ -57,11 +57,18 @@ MappingListener Recording::mapping_listener() {
 }
 
 std::unique_ptr<Destination> Recording::make_destination() {
+  if (options_.flight.is_on) {
+    auto history = std::make_unique<History>(setup_.memory.frame_bytes, UINT64_MAX);
+    history_ = history.get();
+    snapshots_.emplace(options_.flight, options_.output, *history_, setup_.output_worker, options_.quiet);
+    return history;
+  }
+  const auto on_stop = [this](const std::string& reason) {
+    warn(reason);
+    ask_to_stop();
+  };
   return std::make_unique<QueuedOutput>(*setup_.output, setup_.output_worker, setup_.memory.frame_bytes,
-                                        [this](const std::string& reason) {
-                                          warn(reason);
-                                          if (!stop_asked_) stop_asked_ = now();
-                                        });
+                                        QueuedOutput::Listener{on_stop, [this] { handle_signals(); }});
 }
 
 TraceInfo Recording::begin() {
@@ -90,7 +97,7 @@ TraceWriter Recording::make_writer() {
   WriterOptions options = setup_.memory.writer;
   options.symbols = &setup_.symbols;
   options.wall_clock = read_wall_clock;
-  setup_.output->shape(options);
+  history_ != nullptr ? history_->shape(options) : setup_.output->shape(options);
   for (const auto& extension : setup_.extensions) extension->prepare(info, options);
   return {*destination_, std::move(info), std::move(options)};
 }
@@ -98,6 +105,10 @@ TraceWriter Recording::make_writer() {
 void Recording::announce() {
   if (options_.quiet) return;
   if (options_.max_memory || !setup_.command) say(setup_.memory.describe(setup_.memory_request));
+  if (snapshots_) {
+    say(fmt::format("recording in memory; 'kreel ctl snapshot' or 'kill -USR2 {}' writes {}", getpid(),
+                    snapshots_->pattern()));
+  }
 }
 
 int Recording::run() {
@@ -107,25 +118,33 @@ int Recording::run() {
   const Time deadline = options_.duration ? enabled_ + *options_.duration : kEndOfTime;
   while (!stop_asked_) {
     step(deadline);
-    if (now() >= deadline || (!setup_.command && coverage_.has_lost_its_targets())) stop_asked_ = now();
+    if (now() >= deadline || (!setup_.command && coverage_.has_lost_its_targets())) ask_to_stop();
   }
   finish();
-  return setup_.command ? setup_.command->end() : 0;
+  const int status = setup_.command ? setup_.command->end() : 0;
+  return status == 0 && snapshots_ && snapshots_->has_failed() ? 1 : status;
 }
 
 // Replies are taken before the round and run after it, so that they find the rings read up to their time.
 void Recording::step(Time latest) {
-  wait(latest);
-  handle_signals();
+  const size_t first_client = wait(latest);
+  const auto is_ready = [](const pollfd& watched) { return watched.revents != 0; };
+  if (is_ready(watched_.front())) handle_signals();
   const std::vector<Reply> replies = setup_.inbox.take();
   const bool can_write = !is_finished_ && destination_->has_room();
   if (can_write) drained_ = drain_.round();
   for (const Reply& reply : replies) reply();
+  if (std::ranges::any_of(std::span(watched_).subspan(first_client), is_ready)) {
+    setup_.control->serve(
+        [this](const ControlRequest& request, const Respond& respond) { handle_request(request, respond); });
+  }
   if (!is_finished_) coverage_.inspect(now());
   if (can_write) do_chores(now());
+  update_status(now());
 }
 
-void Recording::wait(Time until) {
+// Returns where the control socket's descriptors start among those watched.
+size_t Recording::wait(Time until) {
   watched_.assign({{setup_.signals.descriptor(), POLLIN}, {setup_.inbox.descriptor(), POLLIN}});
   if (!is_finished_) until = std::min(until, coverage_.next_inspection());
   if (!is_finished_ && destination_->has_room()) {
@@ -135,29 +154,19 @@ void Recording::wait(Time until) {
     }
     until = std::min(until, next_flush_);
     for (const Time due : extensions_due_) until = std::min(until, due);
+    if (const auto due = snapshots_ ? snapshots_->due(now()) : std::nullopt)
+      until = std::min(until, std::max(*due, now() + 20ms));
   }
+  const size_t first_client = watched_.size();
+  setup_.control->add_descriptors(watched_);
   const Duration left = std::min<Duration>(elapsed(now(), until), 1s - 1ns);
   const timespec timeout{0, left.count()};
   ppoll(watched_.data(), watched_.size(), &timeout, nullptr);
-}
-
-void Recording::handle_signals() {
-  while (const auto number = (watched_[0].revents & POLLIN) != 0 ? setup_.signals.take() : std::nullopt) {
-    if (number == SIGUSR2) {
-      warn("SIGUSR2 asks for a snapshot, which needs --flight");
-    } else if (number == SIGCHLD) {
-      if (!stop_asked_ && setup_.command && setup_.command->has_exited()) stop_asked_ = now();
-    } else if (!stop_asked_) {
-      stop_asked_ = now();
-    } else if (now() - *stop_asked_ > 2s) {
-      // Signals often come in pairs, from a terminal and from a parent. One this late is a user who insists.
-      say("giving up; the trace lacks its end, and can be read all the same");
-      _exit(1);
-    }
-  }
+  return first_client;
 }
 
 void Recording::do_chores(Time now) {
+  if (snapshots_) notice_triggers();
   if (coverage_.take_side_band_loss()) seeder_.doubt();
   if (!stop_asked_) {
     seeder_.mend_if_due(setup_.proc_worker, now);
@@ -171,6 +180,7 @@ void Recording::do_chores(Time now) {
     extensions_due_[i] = next > now ? next : now + extension.period();
   }
   now >= next_flush_ ? flush() : advance(now);
+  if (snapshots_ && !stop_asked_) tend_snapshots(now);
 }
 
 void Recording::advance(Time now) {
@@ -208,16 +218,31 @@ void Recording::finish() {
   }
   step_until([&] { return destination_->has_room(); });
   drain_.round();
+  if (snapshots_) notice_triggers();
   const Time end = coverage_.finish(setup_.target.is_command && setup_.command->has_exited());
+  write_end(end);
+  summarize(end);
+  Status last = status();
+  last.state = "stopped";
+  setup_.control->close();
+  for (const Respond& respond : std::exchange(waiting_for_stop_, {})) respond({.facts = last.facts()});
+}
+
+void Recording::write_end(Time end) {
+  is_finished_ = true;
+  if (snapshots_) {
+    writer_.advance(end);
+    if (snapshots_->due(end)) take_snapshot(end);
+    step_until([&] { return !snapshots_->is_writing(); });
+    return;
+  }
   for (const auto& extension : setup_.extensions) extension->settle(writer_, end);
   writer_.advance(end);
   writer_.finish(end);
-  is_finished_ = true;
   destination_->sync();
   const auto is_written = std::make_shared<bool>(false);
   destination_->after_writing([is_written] { *is_written = true; });
   step_until([&] { return *is_written; });
-  summarize(end);
 }
 
 void Recording::summarize(Time end) {
@@ -225,9 +250,11 @@ void Recording::summarize(Time end) {
     warn("there were too many tasks for --max-memory, so some have no names or mappings");
   }
   if (!options_.quiet) {
-    say(fmt::format("{}, {} lost, in {}; wrote {} to {}", format_count(samples_.samples(), "event"),
-                    format_count(coverage_.lost()), format_duration(end - writer_.info().start),
-                    format_size(destination_->size()), setup_.output->name()));
+    const std::string written =
+        snapshots_ ? format_count(snapshots_->written(), "snapshot")
+                   : fmt::format("{} to {}", format_size(destination_->size()), setup_.output->name());
+    say(fmt::format("{}, {} lost, in {}; wrote {}", format_count(samples_.samples(), "event"),
+                    format_count(coverage_.lost()), format_duration(end - writer_.info().start), written));
   }
   if (coverage_.lost() > 0) {
     warn(fmt::format(

@@ -2,7 +2,9 @@
 
 #include <poll.h>
 
+#include "recorder/control/status.h"
 #include "recorder/drain/drain.h"
+#include "recorder/flight/snapshots.h"
 #include "recorder/session/destination.h"
 #include "recorder/session/setup.h"
 #include "recorder/session/task_states.h"
@@ -27,20 +29,37 @@ class Recording {
   void announce();
 
   void step(Time latest);
-  void wait(Time until);
-  void handle_signals();
+  size_t wait(Time until);
+
   void do_chores(Time now);
   void advance(Time now);
   void flush();
   bool step_until(const std::function<bool()>& is_done, std::optional<Duration> patience = std::nullopt);
 
   void finish();
+  void write_end(Time end);
   void summarize(Time end);
+
+  void ask_to_stop();
+  void handle_signals();
+  void handle_request(const ControlRequest& request, const Respond& respond);
+  void add_mark(Time time, std::string_view text);
+  void ask_for_snapshot(Time time, std::string_view cause, const Respond& respond);
+  void notice_triggers();
+  void tend_snapshots(Time now);
+  void take_snapshot(Time end);
+  Status status();
+  void update_status(Time now);
 
   Setup& setup_;
   const RecorderOptions& options_;
   ProcessTable processes_;
   TaskSeeder seeder_;
+  History* history_ = nullptr;  // the destination, with --flight
+  std::optional<Snapshots> snapshots_;
+  std::optional<Time> stop_asked_;
+  std::optional<Time> first_stop_signal_;
+  bool snapshot_signalled_ = false;
   std::unique_ptr<Destination> destination_;
   Time enabled_{};
   TraceWriter writer_;
@@ -53,7 +72,10 @@ class Recording {
   std::vector<Time> extensions_due_;
   Time drained_{};
   Time next_flush_{};
-  std::optional<Time> stop_asked_;
+  Time next_status_{};
+  RateMeter rate_;
+  std::vector<Respond> waiting_for_stop_;
+  bool has_looked_for_snapshot_ = false;
   bool is_finished_ = false;  // the last frame has been written
 };
 

@@ -8,11 +8,19 @@
 #include "format/base/units.h"
 #include "recorder/events/refusal.h"
 #include "recorder/events/running_machine.h"
+#include "recorder/flight/snapshots.h"
 #include "recorder/machine/host.h"
 #include "recorder/messages.h"
 
 namespace kreel {
 namespace {
+
+std::unique_ptr<Output> prepare_output(const RecorderOptions& options) {
+  options.flight.check();
+  if (!options.flight.is_on) return open_output(options.output);
+  Snapshots::check_output(options.output);
+  return nullptr;
+}
 
 void raise_limits() {
   for (const auto resource : {RLIMIT_NOFILE, RLIMIT_MEMLOCK}) {
@@ -35,15 +43,16 @@ Ring make_ring(Cpu cpu, size_t bytes) { return {cpu, bytes, std::min<size_t>(byt
 
 Setup::Setup(RecorderOptions& recorder_options)
     : options(recorder_options),
-      output(open_output(options.output)),
+      output(prepare_output(options)),
       command(options.command.empty() ? nullptr
                                       : std::make_unique<Command>(options.command, signals.original_mask(),
-                                                                  output->is_standard_output())) {
+                                                                  output && output->is_standard_output())) {
   raise_limits();
   target = Target::resolve(options.target, command ? std::optional(command->pid()) : std::nullopt);
   choose_events();
   if (const int code = try_event(dummy_attr()); code != 0)
     throw explain_refusal("anything", dummy_attr(), code);
+  control.emplace(options.control_path);
   load_symbols();
   make_extensions();
   share_memory();
@@ -54,6 +63,8 @@ Setup::Setup(RecorderOptions& recorder_options)
 void Setup::choose_events() {
   std::vector<Selection> selections = options.events.selections;
   if (selections.empty() && options.presets.empty()) options.presets.choose("default");
+  for (const EventSelector& trigger : options.flight.triggers)
+    selections.push_back({.selector = trigger, .triggers = {""}});
   for (Selection& selection : selections) {
     if (options.events.stacks) selection.selector.attributes.set("stack");
   }
@@ -98,7 +109,8 @@ void Setup::share_memory() {
                     .ring_bytes = options.ring_bytes,
                     .online_cpus = online,
                     .offline_cpus = std::max(present_cpus().size(), online) - online,
-                    .fixed = symbols.memory()};
+                    .fixed = symbols.memory(),
+                    .keeps_history = options.flight.is_on};
   for (const auto& extension : extensions) memory_request.fixed += extension->memory_needed();
   memory = plan_memory(memory_request);
 }

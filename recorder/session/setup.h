@@ -1,5 +1,6 @@
 #pragma once
 
+#include "recorder/control/control_server.h"
 #include "recorder/events/event_set.h"
 #include "recorder/machine/kernel_symbols.h"
 #include "recorder/options.h"
@@ -24,9 +25,11 @@ class Setup {
   void join_workers();
 
   RecorderOptions& options;
-  std::unique_ptr<Output> output;  // first, as a FIFO waits for its reader and Ctrl-C must still work
+  // First, as a FIFO waits for its reader and Ctrl-C must still work. Null with --flight.
+  std::unique_ptr<Output> output;
   Signals signals;
   std::unique_ptr<Command> command;
+  std::optional<ControlServer> control;
   Target target;
   Tracefs tracefs;
   KernelSymbols symbols{{}};
