@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "analyzer/report/overloaded.h"
 #include "format/base/printable.h"
@@ -72,8 +73,15 @@ class TextWriter {
     for (const auto& row : table.rows) {
       line(indent, align(layouts, [&](size_t column) { return to_text(row[column], origin_); }));
       const size_t before = out_.size();
+      bool has_stack = false;
       for (size_t column = 0; column < row.size(); ++column) {
-        if (!table.columns[column].title.empty()) block(row[column], indent + kIndent);
+        const std::string& title = table.columns[column].title;
+        if (title.empty()) continue;
+        // Without a heading, a second stack would read as the rest of the first.
+        const auto* stack = row[column].get<CallStack>();
+        if (stack != nullptr && std::exchange(has_stack, true) && !stack->empty())
+          line(indent + kIndent / 2, printable(title));
+        block(row[column], indent + kIndent);
       }
       if (out_.size() > before && indent == 0) blank_line();
     }
