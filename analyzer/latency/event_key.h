@@ -1,0 +1,38 @@
+// The key that pairs an event with others, such as "pid" or "dev+sector".
+#pragma once
+
+#include <array>
+
+#include "format/model/event.h"
+
+namespace kreel {
+
+class EventKey {
+ public:
+  static constexpr size_t kMostParts = 4;
+  // Text is hashed.
+  using Values = std::array<uint64_t, kMostParts>;
+
+  // Each part is a field, or else cpu, pid, tid or comm. Throws UsageError.
+  EventKey(std::string_view text, const EventType& type);
+
+  Values of(const Event& event) const;
+  size_t size() const { return parts_.size(); }
+  // Whether the part's value is a task's id.
+  bool names_task(size_t part) const { return parts_[part].names_task; }
+
+ private:
+  enum class Source : uint8_t { cpu, pid, tid, comm, integer, text };
+  struct Part {
+    Source source;
+    const Field* field;
+    bool names_task;
+  };
+
+  static Part resolve(std::string_view name, const EventType& type);
+  static uint64_t read(const Part& part, const Event& event);
+
+  std::vector<Part> parts_;
+};
+
+}  // namespace kreel

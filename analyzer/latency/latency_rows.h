@@ -1,0 +1,51 @@
+// Statistics for each subject, and within it for each task or CPU if the user asks.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <tuple>
+
+#include "analyzer/latency/measurement.h"
+#include "analyzer/statistics/distribution.h"
+
+namespace kreel {
+
+enum class Grouping : uint8_t { none, task, comm, cpu };
+
+// "task", "comm", "cpu" or "none". Throws UsageError.
+Grouping parse_grouping(std::string_view text);
+
+struct LatencyRow {
+  SubjectId subject{};
+  Task task;  // as last seen
+  Cpu cpu = Cpu::none;
+  Distribution durations;
+  std::vector<std::pair<int64_t, uint64_t>> errors;  // codes, with their counts
+
+  void add_error(int64_t code);
+};
+
+class LatencyRows {
+ public:
+  explicit LatencyRows(Grouping grouping = Grouping::none) : grouping_(grouping) {}
+
+  // Valid until the next call.
+  LatencyRow& row_of(const Measurement& measurement) {
+    const bool is_known = raw(measurement.subject) < rows_.size() && grouping_ == Grouping::none;
+    return is_known ? rows_[raw(measurement.subject)] : find_or_add(measurement);
+  }
+
+  Grouping grouping() const { return grouping_; }
+  // Those with something in them, by their sums.
+  std::vector<const LatencyRow*> ranked() const;
+
+ private:
+  LatencyRow& find_or_add(const Measurement& measurement);
+  std::pair<uint64_t, uint64_t> group_of(const Measurement& measurement) const;
+
+  Grouping grouping_;
+  std::vector<LatencyRow> rows_;  // by subject, where there is no grouping
+  absl::flat_hash_map<std::tuple<SubjectId, uint64_t, uint64_t>, size_t> positions_;
+};
+
+}  // namespace kreel
