@@ -355,7 +355,7 @@ class Scheduler::Model {
     if (state == TaskState::dead) return;
     LiveTask& live = find_or_add(key, event, nullptr);
     TaskSpan& span = live.span;
-    if (span.task.pid == Pid::unknown) tasks.identify(live, *event.task);
+    if (span.task.pid == Pid::unknown || has_only_notes(key)) tasks.identify(live, *event.task);
 
     const bool is_observed =
         observed_note_ == event.time && !blind_.covers(event.time) && !has_only_notes(key);
