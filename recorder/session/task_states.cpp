@@ -12,10 +12,10 @@ TaskStates::TaskStates(std::vector<Pid> pids, Worker& worker, ProcessTable& proc
                        TraceWriter& writer)
     : pids_(std::move(pids)), worker_(worker), processes_(processes), symbols_(symbols), writer_(writer) {}
 
-// With many threads a look is costly, and they become rarer: at most 0.5% of a CPU, and mostly 0.1%.
+// With many threads a look is costly, and they become rarer: at most 0.5% of a CPU, and mostly 0.25%.
 void TaskStates::look_if_due(Time now, uint32_t segment) {
   const Duration pause =
-      segment != segment_ ? std::max<Duration>(200ms, 200 * cost_) : std::max<Duration>(10s, 1000 * cost_);
+      segment != segment_ ? std::max<Duration>(200ms, 200 * cost_) : std::max<Duration>(1s, 400 * cost_);
   if (is_looking() || (last_look_ && now - *last_look_ < pause)) return;
   segment_ = segment;
   look(now);
@@ -36,7 +36,8 @@ void TaskStates::look(Time now) {
     for (const ThreadStatus& thread : view.threads) write(thread);
   };
   start_sweep(worker_, {pids_, read, use, [this](Duration cost) {
-                          cost_ = cost;
+                          // The first look reads every thread in full, so it says little about the next.
+                          cost_ = last_look_ ? cost : Duration::zero();
                           last_look_ = kreel::now();
                           looking_since_.reset();
                           addresses_.clear();
