@@ -57,7 +57,8 @@ std::optional<Lockup> parse_claim(std::string_view text, Duration hard_limit) {
 bool is_about(const Lockup& claim, const Lockup& lockup) {
   // The message comes while it lasts, or with the first interrupt after it.
   constexpr Duration kSlack = std::chrono::seconds(1);
-  if (lockup.start > claim.end() || lockup.end() + kSlack < claim.start + claim.duration / 2) return false;
+  const bool is_later = lockup.start > claim.end() && !lockup.began_earlier;
+  if (is_later || lockup.end() + kSlack < claim.start + claim.duration / 2) return false;
   if (claim.kind != LockupKind::hung_task)
     return lockup.kind != LockupKind::hung_task && lockup.cpu == claim.cpu;
   return lockup.kind == LockupKind::hung_task && lockup.task && lockup.task->tid == claim.task->tid;
@@ -80,7 +81,8 @@ std::optional<KernelMessage> parse_kernel_message(Time time, std::string_view te
   return KernelMessage{time, std::string(text), std::move(claim)};
 }
 
-void match_kernel_messages(const std::vector<KernelMessage>& messages, std::vector<Lockup>& lockups) {
+void match_kernel_messages(const std::vector<KernelMessage>& messages, std::vector<Lockup>& lockups,
+                           std::vector<Lockup>& glimpsed) {
   // The kernel repeats itself, and its last word has the whole length.
   for (auto message = messages.rbegin(); message != messages.rend(); ++message) {
     if (!message->claim) continue;
@@ -91,9 +93,17 @@ void match_kernel_messages(const std::vector<KernelMessage>& messages, std::vect
     }
     if (longest != nullptr) {
       longest->kernel_reported = true;
-    } else {
-      lockups.push_back(*message->claim);
+      continue;
     }
+    Lockup& added = lockups.emplace_back(*message->claim);
+    const auto seen =
+        std::ranges::find_if(glimpsed, [&](const Lockup& task) { return is_about(added, task); });
+    if (seen == glimpsed.end()) continue;
+    added.task = seen->task;
+    added.stacks = seen->stacks;
+    added.ongoing = true;
+    added.doubt = "it may have run between the kernel's message and the last look at it";
+    glimpsed.erase(seen);
   }
 }
 

@@ -19,7 +19,9 @@ struct KernelMessage {
 // that it is `hard_limit` or more.
 std::optional<KernelMessage> parse_kernel_message(Time time, std::string_view text, Duration hard_limit);
 
-// Marks the lockups that the kernel reported, and adds those that only the kernel saw.
-void match_kernel_messages(const std::vector<KernelMessage>& messages, std::vector<Lockup>& lockups);
+// Marks the lockups that the kernel reported, and adds those that only the kernel saw. A hung task that it
+// reported moves from `glimpsed` to `lockups`.
+void match_kernel_messages(const std::vector<KernelMessage>& messages, std::vector<Lockup>& lockups,
+                           std::vector<Lockup>& glimpsed);
 
 }  // namespace kreel

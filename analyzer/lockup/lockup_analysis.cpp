@@ -38,8 +38,8 @@ Duration parse_microseconds(std::string_view text) {
 void LockupAnalysis::declare(Options& options) {
   options.value("--than", "DURATION",
                 watch_ == Watch::interrupts
-                    ? "Only stretches this long (default: 4 sampling periods, and 10ms or more)"
-                    : "Only those this long (default: soft 1s, hung-task 2s, irq-off 4 sampling periods)",
+                    ? "Only stretches this long (default: 10ms at 999 Hz, 60ms at 37 Hz)"
+                    : "Only those this long (default: soft 1s, hung-task 2s, irq-off by the sampling rate)",
                 store(than_, parse_threshold));
   if (watch_ == Watch::interrupts) {
     options.value("-L", "MICROSECONDS", "The same as --than", store(than_, parse_microseconds));
@@ -71,7 +71,7 @@ void LockupAnalysis::keep_selected(const Selection& selection, LockupResults& re
   };
   std::erase_if(results.lockups, is_unselected);
   std::erase_if(results.pauses, is_unselected);
-  std::erase_if(results.glimpsed, [&](const Task& task) { return !selection.has_task(task); });
+  std::erase_if(results.glimpsed, is_unselected);
   std::erase_if(results.messages, [&](const KernelMessage& message) {
     return message.claim ? is_unselected(*message.claim) : !selection.range.contains(message.time);
   });

@@ -26,12 +26,28 @@ bool is_shared(const Lockup& silence, const std::vector<Lockup>& pauses) {
   });
 }
 
+Duration default_silence(const LockupSources& sources) {
+  if (sources.clock == nullptr) return 1s;
+  return std::max(std::clamp<Duration>(5 * sources.clock_period, 10ms, 60ms), 2 * sources.clock_period);
+}
+
+Lockup as_hung_task(const TaskSpan& span) {
+  Lockup lockup{.kind = LockupKind::hung_task,
+                .cpu = span.cpu,
+                .start = span.begin,
+                .duration = span.duration(),
+                .ongoing = span.ends == Bound::edge,
+                .began_earlier = span.begins != Bound::seen,
+                .task = span.task};
+  lockup.stacks.add(span.stack);
+  return lockup;
+}
+
 }  // namespace
 
 LockupThresholds::LockupThresholds(const LockupSources& sources, std::optional<Duration> than)
     : soft(than.value_or(1s)),
-      irq_off(
-          than.value_or(sources.clock != nullptr ? std::max<Duration>(10ms, 4 * sources.clock_period) : 1s)),
+      irq_off(than.value_or(default_silence(sources))),
       hung(than.value_or(2s)),
       are_defaults(!than) {}
 
@@ -140,25 +156,16 @@ void LockupDetector::watch_scheduler() {
 void LockupDetector::watch_tasks() {
   scheduler_ = std::make_unique<Scheduler>(replay_);
   scheduler_->on_span({TaskState::blocked}, [this](const TaskSpan& span) {
-    if (auto lockup = as_hung_task(span, false)) found_.add(std::move(*lockup));
+    if (is_hung(span)) found_.add(as_hung_task(span));
   });
 }
 
-std::optional<Lockup> LockupDetector::as_hung_task(const TaskSpan& span, bool ongoing) const {
+bool LockupDetector::is_hung(const TaskSpan& span) const {
+  if (span.duration() >= thresholds_.hung) return true;
   // A short recording is often made because something is hung already.
-  const bool fills_trace = thresholds_.are_defaults && ongoing && span.begins == Bound::edge &&
-                           span.duration() >= 500ms &&
-                           span.duration() >= elapsed(replay_.observed_begin(), replay_.observed_end()) / 2;
-  if ((span.duration() < thresholds_.hung && !fills_trace) || span.duration() == 0s) return std::nullopt;
-  Lockup lockup{.kind = LockupKind::hung_task,
-                .cpu = span.cpu,
-                .start = span.begin,
-                .duration = span.duration(),
-                .ongoing = ongoing,
-                .began_earlier = span.begins != Bound::seen,
-                .task = span.task};
-  lockup.stacks.add(span.stack);
-  return lockup;
+  const Duration observed = elapsed(replay_.observed_begin(), replay_.observed_end());
+  return thresholds_.are_defaults && span.begins == Bound::edge && span.ends == Bound::edge &&
+         span.duration() >= std::max<Duration>(500ms, observed / 2);
 }
 
 void LockupDetector::watch_console() {
@@ -192,16 +199,15 @@ LockupResults LockupDetector::results() const {
   if (scheduler_) {
     scheduler_->visit_open_spans([&](const TaskSpan& span) {
       if (span.state != TaskState::blocked) return;
-      const bool ongoing = span.ends == Bound::edge;
-      if (auto lockup = as_hung_task(span, ongoing)) {
-        results.lockups.push_back(std::move(*lockup));
-      } else if (ongoing && !sources_.sees_every_switch) {
-        results.glimpsed.push_back(span.task);
+      if (is_hung(span)) {
+        results.lockups.push_back(as_hung_task(span));
+      } else if (span.ends == Bound::edge && !sources_.sees_every_switch) {
+        results.glimpsed.push_back(as_hung_task(span));
       }
     });
   }
   set_noise_apart(results);
-  match_kernel_messages(results.messages, results.lockups);
+  match_kernel_messages(results.messages, results.lockups, results.glimpsed);
   std::ranges::stable_sort(results.lockups, std::greater{}, &Lockup::duration);
   std::ranges::stable_sort(results.pauses, std::greater{}, &Lockup::duration);
   return results;

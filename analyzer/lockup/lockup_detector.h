@@ -32,8 +32,8 @@ struct LockupResults {
   std::vector<KernelMessage> messages;
   Duration longest_pause{};
   uint64_t dropped = 0;
-  // Tasks that /proc showed in D at the last look and at none before.
-  std::vector<Task> glimpsed;
+  // Tasks that /proc showed in D at the last look, and not for long enough before it.
+  std::vector<Lockup> glimpsed;
 };
 
 class LockupDetector {
@@ -64,7 +64,7 @@ class LockupDetector {
   void on_gap(const Gap& gap);
   CpuSample read_sample(const Event& event);
   Timer identify_timer(const Event& event, uint64_t function);
-  std::optional<Lockup> as_hung_task(const TaskSpan& span, bool ongoing) const;
+  bool is_hung(const TaskSpan& span) const;
   void set_noise_apart(LockupResults& results) const;
 
   Replay& replay_;

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "format/base/error.h"
-#include "format/base/strings.h"
 #include "format/base/units.h"
 
 namespace kreel {
@@ -74,7 +73,7 @@ void add_soft_limits(const TraceInfo& info, const LockupSources& sources, Lines&
                       : "soft lockups cannot be seen there"));
 }
 
-void add_task_limits(const LockupDetector& detector, const LockupResults& results, Lines& lines) {
+void add_task_limits(const LockupDetector& detector, Lines& lines) {
   const LockupSources& sources = detector.sources();
   if (sources.sees_every_switch) {
     if (!sources.has_task_states)
@@ -90,14 +89,6 @@ void add_task_limits(const LockupDetector& detector, const LockupResults& result
         "record "
         "with --preset lockup,sched");
   }
-  if (results.glimpsed.empty()) return;
-  const Task& first = results.glimpsed.front();
-  lines.push_back(
-      fmt::format("{} ({}){} in D when last looked at, and may be hung; the trace does not show how long",
-                  first.comm.view(), raw(first.tid),
-                  results.glimpsed.size() > 1
-                      ? " and " + format_count(results.glimpsed.size() - 1, "other task") + " were"
-                      : " was"));
 }
 
 }  // namespace
@@ -108,7 +99,7 @@ Lines lockup_limits(const TraceInfo& info, const LockupDetector& detector, const
   add_interrupt_limits(info, detector, lines);
   if (watch == LockupDetector::Watch::everything) {
     add_soft_limits(info, detector.sources(), lines);
-    add_task_limits(detector, results, lines);
+    add_task_limits(detector, lines);
   }
   if (results.dropped > 0)
     lines.push_back(format_count(results.dropped, "shorter lockup") + " left out; raise --than");

@@ -120,6 +120,23 @@ Table pause_table(Replay& replay, const std::vector<Lockup>& pauses) {
   return table;
 }
 
+Table glimpse_table(Replay& replay, const std::vector<Lockup>& glimpsed) {
+  Table table{.key = "blocked_at_end",
+              .title = "In state D at the last look; the trace does not show for how long",
+              .columns = {{"tid", "TID"},
+                          {"comm", "TASK"},
+                          {"start_ns", "FIRST SEEN"},
+                          {"function", "FUNCTION"},
+                          {"stack", ""}},
+              .is_ranked = true};
+  for (const Lockup& task : glimpsed) {
+    const Named named = name(replay, task);
+    table.rows.push_back(
+        {task.task->tid, task.task->comm.view(), task.start, text_or_null(named.function), named.stack});
+  }
+  return table;
+}
+
 Table message_table(const std::vector<KernelMessage>& messages) {
   Table table{.key = "kernel_messages",
               .title = "The kernel's own messages",
@@ -204,7 +221,8 @@ Report make_lockup_report(Replay& replay, const LockupSources& sources, const Lo
     if (report.findings.size() < kMostFindings && stands_out(lockup, results.longest_pause))
       report.findings.push_back(make_finding(sources, named));
   }
-  report.tables = {std::move(lockups), message_table(results.messages), pause_table(replay, results.pauses)};
+  report.tables = {std::move(lockups), message_table(results.messages),
+                   glimpse_table(replay, results.glimpsed), pause_table(replay, results.pauses)};
   return report;
 }
 

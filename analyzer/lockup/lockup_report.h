@@ -5,7 +5,7 @@
 
 namespace kreel {
 
-// The tables `lockups`, `pauses` and `kernel_messages`, and the findings.
+// The tables and the findings.
 Report make_lockup_report(Replay& replay, const LockupSources& sources, const LockupResults& results);
 
 }  // namespace kreel

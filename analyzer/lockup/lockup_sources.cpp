@@ -4,7 +4,6 @@
 
 #include "format/base/strings.h"
 #include "format/model/limits.h"
-#include "format/model/notes.h"
 
 namespace kreel {
 namespace {
@@ -45,7 +44,6 @@ bool is_cycles(const EventType& type) {
 
 LockupSources::LockupSources(const TraceInfo& info) {
   for (const EventType& type : info.types) {
-    if (type.name == note_name(Note::task_state)) has_task_states = true;
     if (type.name == "printk:console" && type.find_text("msg") != nullptr) console.push_back(&type);
     if (!info.sees_all_tasks(type)) continue;
     if (type.name == "cpu-clock" && samples_every_mode(type)) {
@@ -66,6 +64,9 @@ LockupSources::LockupSources(const TraceInfo& info) {
     }
   }
   sees_need_resched &= clock != nullptr;
+
+  has_task_states =
+      std::ranges::any_of(info.presets, [](auto& name) { return name == "lockup" || name == "sched"; });
 
   const Properties& settings = info.settings;
   watchdog_on = settings.get("kernel.watchdog") != "0" && settings.get("kernel.watchdog_thresh") != "0";

@@ -6,8 +6,8 @@
 namespace kreel {
 namespace {
 
-// Times 200 ms with interrupts off to within a tenth, and keeps no step with the kernel's tick.
-constexpr uint64_t kFrequency = 49;
+// Times 300 ms with interrupts off to within a tenth, and keeps no step with the kernel's tick.
+constexpr uint64_t kFrequency = 37;
 
 // The watchdog's timer, and the timer behind each cpu-clock sample if the scheduler is waiting for the CPU.
 std::optional<std::string> timer_filter(Machine& machine) {
@@ -47,7 +47,7 @@ class LockupPreset final : public Preset {
 
 void add_lockup_preset(std::vector<PresetEntry>& all) {
   all.push_back({"lockup",
-                 "Stack samples at 49 Hz, the watchdog, blocked tasks and kernel messages, for lockup",
+                 "Stack samples at 37 Hz, the watchdog, blocked tasks and kernel messages, for lockup",
                  std::make_unique<LockupPreset>()});
 }
 
