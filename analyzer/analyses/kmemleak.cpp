@@ -1,6 +1,7 @@
 // Memory that was allocated and never freed, by stack.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "analyzer/framework/analysis.h"
@@ -28,7 +29,10 @@ std::string describe_precision(const Leak& leak) {
   return leak.is_lower_bound ? "lower bound" : "";
 }
 
-Table leak_table(std::string key, std::string title, const std::vector<Leak>& leaks, const LeakSummary& summary) {
+Table leak_table(std::string key, std::string title, const std::vector<Leak>& leaks,
+                 const LeakSummary& summary) {
+  const bool has_suspect =
+      std::ranges::any_of(leaks, [&](const Leak& leak) { return is_suspect(leak, summary); });
   Table table{.key = std::move(key),
               .title = std::move(title),
               .columns = {{"bytes", summary.has_sizes ? "BYTES" : ""},
@@ -36,6 +40,7 @@ Table leak_table(std::string key, std::string title, const std::vector<Leak>& le
                           {"precision", "COUNTED AS"},
                           {"reason", "REASON"},
                           {"growth", "GROWTH"},
+                          {"suspect", has_suspect ? "SUSPECT" : ""},
                           {"oldest_age_ns", "OLDEST"},
                           {"youngest_age_ns", "YOUNGEST"},
                           {"freed", "FREED"},
@@ -54,12 +59,28 @@ Table leak_table(std::string key, std::string title, const std::vector<Leak>& le
                           {"stack", "STACK"}},
               .is_ranked = true};
   for (const Leak& leak : leaks) {
-    table.rows.push_back({ByteCount{leak.bytes}, leak.objects, text_or_null(describe_precision(leak)),
-                          text_or_null(std::string(to_string(leak.doubt))), text_or_null(describe_growth(leak)),
-                          elapsed(leak.first, summary.as_of), elapsed(leak.last, summary.as_of), leak.freed,
-                          describe_owner(leak), text_or_null(leak.cache), leak.owner.pid, leak.owner.comm.view(), leak.event,
-                          leak.is_lower_bound, leak.is_estimate, leak.seen_objects, leak.is_steady, leak.growth(),
-                          leak.first, leak.last, leak.stack});
+    table.rows.push_back({ByteCount{leak.bytes},
+                          leak.objects,
+                          text_or_null(describe_precision(leak)),
+                          text_or_null(std::string(to_string(leak.doubt))),
+                          text_or_null(describe_growth(leak)),
+                          is_suspect(leak, summary),
+                          elapsed(leak.first, summary.as_of),
+                          elapsed(leak.last, summary.as_of),
+                          leak.freed,
+                          describe_owner(leak),
+                          text_or_null(leak.cache),
+                          leak.owner.pid,
+                          leak.owner.comm.view(),
+                          leak.event,
+                          leak.is_lower_bound,
+                          leak.is_estimate,
+                          leak.seen_objects,
+                          leak.is_steady,
+                          leak.growth(),
+                          leak.first,
+                          leak.last,
+                          leak.stack});
   }
   return table;
 }
@@ -79,7 +100,10 @@ Table reason_table(const LeakSummary& summary) {
   for (const Leak& leak : summary.uncertain) totals[leak.doubt].add(leak);
   Table table{.key = "reasons",
               .title = "Why they are uncertain",
-              .columns = {{"bytes", summary.has_sizes ? "BYTES" : ""}, {"objects", "OBJECTS"}, {"reason", "REASON"}, {"meaning", "MEANING"}}};
+              .columns = {{"bytes", summary.has_sizes ? "BYTES" : ""},
+                          {"objects", "OBJECTS"},
+                          {"reason", "REASON"},
+                          {"meaning", "MEANING"}}};
   for (const auto& [doubt, total] : totals) {
     table.rows.push_back({ByteCount{total.bytes}, total.objects, to_string(doubt), explain(doubt)});
   }
@@ -103,7 +127,8 @@ std::vector<Fact> facts(const LeakSummary& summary) {
 std::string folded_stacks(const std::vector<Leak>& leaks) {
   std::string text;
   for (const Leak& leak : leaks) {
-    text += fmt::format("{} {}\n", fold(leak.stack.empty() ? CallStack{{.name = leak.event}} : leak.stack), leak.weight());
+    text += fmt::format("{} {}\n", fold(leak.stack.empty() ? CallStack{{.name = leak.event}} : leak.stack),
+                        leak.weight());
   }
   return text;
 }
@@ -121,10 +146,12 @@ class Kmemleak final : public Analysis {
     const LeakSummary summary = tracker_->summarize();
     Table leaks = leak_table("leaks", "Leaks: allocated and never freed", summary.leaks, summary);
     leaks.when_empty = summary.uncertain.empty() ? "No leaks." : "The trace proves no leak.";
-    Report report{.facts = facts(summary),
-                  .tables = {std::move(leaks), leak_table("uncertain", "Uncertain", summary.uncertain, summary), reason_table(summary)},
-                  .warnings = summary.warnings,
-                  .findings = leak_findings(summary)};
+    Report report{
+        .facts = facts(summary),
+        .tables = {std::move(leaks), leak_table("uncertain", "Uncertain", summary.uncertain, summary),
+                   reason_table(summary)},
+        .warnings = summary.warnings,
+        .findings = leak_findings(summary)};
     if (folded_) report.attachments.push_back({"-", folded_stacks(summary.leaks)});
     return report;
   }
@@ -138,14 +165,16 @@ class Kmemleak final : public Analysis {
 }  // namespace
 
 void add_kmemleak_analysis(std::vector<AnalysisEntry>& all) {
-  all.push_back({.name = "kmemleak",
-                 .summary = "Memory that was allocated and never freed, by stack",
-                 .examples = "kreel kmemleak trace.kreel\n"
-                             "kreel kmemleak --from 10s --to 20s --min-age 30s trace.kreel\n"
-                             "kreel kmemleak --alloc 'kprobes:get//ptr=object/' --free 'kprobes:put//ptr=object/' trace.kreel",
-                 .preset = "kmemleak",
-                 .diagnoses = true,
-                 .make = [] { return std::make_unique<Kmemleak>(); }});
+  all.push_back(
+      {.name = "kmemleak",
+       .summary = "Memory that was allocated and never freed, by stack",
+       .examples =
+           "kreel kmemleak trace.kreel\n"
+           "kreel kmemleak --from 10s --to 20s --min-age 30s trace.kreel\n"
+           "kreel kmemleak --alloc 'kprobes:get//ptr=object/' --free 'kprobes:put//ptr=object/' trace.kreel",
+       .preset = "kmemleak",
+       .diagnoses = true,
+       .make = [] { return std::make_unique<Kmemleak>(); }});
 }
 
 }  // namespace kreel

@@ -6,6 +6,9 @@
 
 namespace kreel {
 
+bool is_suspect(const Leak& leak, const LeakSummary& summary);
+
+// The first few that are.
 std::vector<Finding> leak_findings(const LeakSummary& summary);
 
 }  // namespace kreel

@@ -21,7 +21,8 @@ constexpr Duration kDefaultMinAge = std::chrono::milliseconds(250);
 MemoryEvents require_events(const Replay& replay, const LeakOptions& options) {
   MemoryEvents events = find_memory_events(replay.info(), options.allocs, options.frees);
   if (std::ranges::none_of(events.allocs, &AllocEvent::is_wanted)) {
-    throw MissingEvents(replay, "allocations (--alloc and --free name events of your own)", "--preset kmemleak -a -d 30s");
+    throw MissingEvents(replay, "allocations (--alloc and --free name events of your own)",
+                        "--preset kmemleak -a -d 30s");
   }
   return events;
 }
@@ -33,7 +34,8 @@ void add_once(std::vector<std::string>& warnings, std::string warning) {
 }  // namespace
 
 void LeakOptions::declare(Options& options) {
-  options.value("--alloc", "SELECTOR", "Report these allocations only; takes ptr=FIELD and size=FIELD", collect(allocs));
+  options.value("--alloc", "SELECTOR", "Report these allocations only; takes ptr=FIELD and size=FIELD",
+                collect(allocs));
   options.value("--free", "SELECTOR", "These events free too; takes ptr=FIELD", collect(frees));
   options.value("--min-age", "DURATION",
                 "Younger objects are uncertain (default: 250ms, or as long as their stack's others lived)",
@@ -42,7 +44,10 @@ void LeakOptions::declare(Options& options) {
 
 struct LeakTracker::State {
   State(Replay& source, const LeakOptions& options)
-      : replay(source), min_age(options.min_age), events(require_events(source, options)), pairing(source, events) {}
+      : replay(source),
+        min_age(options.min_age),
+        events(require_events(source, options)),
+        pairing(source, events) {}
 
   Replay& replay;
   std::optional<Duration> min_age;
@@ -54,7 +59,8 @@ struct LeakTracker::State {
   uint64_t unseen_allocations = 0;
 };
 
-LeakTracker::LeakTracker(Replay& replay, const LeakOptions& options) : state_(std::make_unique<State>(replay, options)) {
+LeakTracker::LeakTracker(Replay& replay, const LeakOptions& options)
+    : state_(std::make_unique<State>(replay, options)) {
   LeakSummary& summary = state_->constants;
   summary.min_age = options.min_age.value_or(kDefaultMinAge);
   for (const AllocEvent& alloc : state_->events.allocs) {
@@ -65,21 +71,30 @@ LeakTracker::LeakTracker(Replay& replay, const LeakOptions& options) : state_(st
     summary.has_sizes |= alloc.has_size();
     summary.sample_one_in = std::max(summary.sample_one_in, uint64_t{1} << std::popcount(terms.sampled_bits));
     if (terms.lacks_frees) {
-      add_once(summary.warnings, fmt::format("{}, so what has no free is not proved to leak; kreel-record --preset {} records every free",
-                           missing, alloc.kind == MemoryKind::process ? "malloc -p PID" : "kmemleak"));
+      add_once(
+          summary.warnings,
+          fmt::format(
+              "{}, so what has no free is not proved to leak; kreel-record --preset {} records every free",
+              missing, alloc.kind == MemoryKind::process ? "malloc -p PID" : "kmemleak"));
     }
   }
   if (summary.sample_one_in > 1) {
-    summary.warnings.push_back(fmt::format("1 in {} addresses was recorded, so totals are estimates; they hold for "
-                                           "leaks that spread over many pages", summary.sample_one_in));
+    summary.warnings.push_back(
+        fmt::format("1 in {} addresses was recorded, so totals are estimates; they hold for "
+                    "leaks that spread over many pages",
+                    summary.sample_one_in));
   }
-  if (lacks_hidden_free_probes(state_->events)) {
+  summary.lacks_hidden_free_probes = lacks_hidden_free_probes(state_->events);
+  if (summary.lacks_hidden_free_probes) {
     summary.warnings.emplace_back(
-        "kfree_rcu and bulk frees were not recorded (that takes kprobes); a stack that uses them looks like a "
+        "kfree_rcu and bulk frees were not recorded (that takes kprobes); a stack that uses them looks like "
+        "a "
         "leak until one of its addresses is allocated again");
   }
   for (const EventType* type : replay.info().types_named("uprobe:posix_memalign")) {
-    replay.on(*type, [state = state_.get()](const Event& event) { state->unseen_allocations += state->replay.selection().has(event); });
+    replay.on(*type, [state = state_.get()](const Event& event) {
+      state->unseen_allocations += state->replay.selection().has(event);
+    });
   }
 }
 
@@ -98,14 +113,17 @@ LeakSummary LeakTracker::summarize() {
   judge(replay, {state_->events, state_->terms, heap, state_->groups, !state_->min_age}, summary);
 
   if (state_->unseen_allocations > 0) {
-    summary.warnings.push_back(format_count(state_->unseen_allocations, "call") +
-                               " of posix_memalign may be missing: a probe cannot read the address that it returns");
+    summary.warnings.push_back(
+        format_count(state_->unseen_allocations, "call") +
+        " of posix_memalign may be missing: a probe cannot read the address that it returns");
   }
   const bool has_young = std::ranges::count(summary.uncertain, Doubt::young, &Leak::doubt) > 0;
-  if (has_young && !replay.has_intervals() && elapsed(summary.window.begin, summary.as_of) < 2 * summary.min_age) {
-    summary.warnings.push_back(fmt::format(
-        "the trace is too short for most objects to reach the minimum age of {}; keep recording for a second after the work, or lower --min-age",
-        format_duration(summary.min_age)));
+  if (has_young && !replay.has_intervals() &&
+      elapsed(summary.window.begin, summary.as_of) < 2 * summary.min_age) {
+    summary.warnings.push_back(
+        fmt::format("the trace is too short for most objects to reach the minimum age of {}; keep recording "
+                    "for a second after the work, or lower --min-age",
+                    format_duration(summary.min_age)));
   }
   return summary;
 }

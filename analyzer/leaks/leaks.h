@@ -43,7 +43,8 @@ struct Leak {
   Time last{};
   // Born evenly over much of the window, where a cache that filled once is not.
   bool is_steady = false;
-  // Of these objects, the bytes (or without sizes, the number) born by the end of each equal part of the window.
+  // Of these objects, the bytes (or without sizes, the number) born by the end of each equal part of the
+  // window.
   std::array<uint64_t, kCurvePoints> curve{};
 
   uint64_t freed = 0;    // other objects of these functions, in the whole trace
@@ -69,6 +70,7 @@ struct LeakSummary {
   uint64_t frees = 0;        // of these
   uint64_t sample_one_in = 1;
   bool has_sizes = false;
+  bool lacks_hidden_free_probes = false;  // so kfree_rcu and bulk frees are only inferred
   std::vector<std::string> warnings;
 };
 

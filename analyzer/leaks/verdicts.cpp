@@ -30,7 +30,7 @@ std::vector<Survivor> list_survivors(const Evidence& evidence, const Scope& scop
       survivors.push_back({object, evidence.groups.group_of(object.site), 1, doubt, is_final});
     }
   };
-  survivors.reserve(heap.allocations - heap.frees);
+  survivors.reserve(heap.kernel.size() + heap.pages.size());
   add(heap.kernel, Doubt::none, false);
   add(heap.pages, Doubt::none, false);
   for (const auto& [pid, process] : heap.processes) {
@@ -81,12 +81,14 @@ void doubt_across_losses(std::span<Survivor> group, std::span<const Loss> losses
 // How many objects a sampled one stands for. Address bits below its alignment are zero anyway.
 uint64_t multiplier(const AllocEvent& alloc, uint64_t sampled_bits, uint64_t size) {
   const uint64_t span = alloc.size_is_order ? size / std::max<uint64_t>(alloc.size_unit, 1) : size;
-  const bool is_aligned = (alloc.size_is_order || alloc.type->name.starts_with("kmem:kmalloc")) && std::has_single_bit(span);
+  const bool is_aligned =
+      (alloc.size_is_order || alloc.type->name.starts_with("kmem:kmalloc")) && std::has_single_bit(span);
   return uint64_t{1} << std::popcount(is_aligned ? sampled_bits & ~(span - 1) : sampled_bits);
 }
 
 size_t part_of(Time time, Time begin, Time end, size_t parts) {
-  const double share = static_cast<double>(elapsed(begin, time).count()) / (static_cast<double>(elapsed(begin, end).count()) + 1);
+  const double share = static_cast<double>(elapsed(begin, time).count()) /
+                       (static_cast<double>(elapsed(begin, end).count()) + 1);
   return std::min(parts - 1, static_cast<size_t>(std::min(share, 1.0) * static_cast<double>(parts)));
 }
 
@@ -102,7 +104,8 @@ bool is_steady(std::span<const Survivor> row, const TimeRange& window) {
 
 template <typename Id>
 std::pair<Id, uint64_t> commonest(const absl::flat_hash_map<Id, uint64_t>& counts) {
-  return *std::ranges::min_element(counts, {}, [](auto& entry) { return std::pair(~entry.second, entry.first); });
+  return *std::ranges::min_element(counts, {},
+                                   [](auto& entry) { return std::pair(~entry.second, entry.first); });
 }
 
 class Judge {
@@ -118,7 +121,8 @@ class Judge {
   void judge_group(std::span<Survivor> group) {
     const Fates& fates = evidence_.groups.fates(group.front().group);
     const MemoryKind kind = evidence_.events.allocs[heap_.site(group.front().object.site).alloc].kind;
-    const Duration min_age = std::max(summary_.min_age, evidence_.learns_ages ? usual_life(fates) : Duration{});
+    const Duration min_age =
+        std::max(summary_.min_age, evidence_.learns_ages ? usual_life(fates) : Duration{});
     for (Survivor& one : group) {
       if (evidence_.terms[heap_.site(one.object.site).alloc].lacks_frees) {
         one.doubt = Doubt::frees_not_recorded;
@@ -129,7 +133,8 @@ class Judge {
       }
     }
     doubt_across_losses(group, losses_[raw(kind)]);
-    const bool is_partial = heap_.losses[raw(kind)].of_allocations || std::ranges::count(group, Doubt::loss, &Survivor::doubt) > 0;
+    const bool is_partial = heap_.losses[raw(kind)].of_allocations ||
+                            std::ranges::count(group, Doubt::loss, &Survivor::doubt) > 0;
     std::ranges::stable_sort(group, {}, &Survivor::doubt);
     for (auto begin = group.begin(); begin != group.end();) {
       const auto end = std::ranges::upper_bound(group, begin->doubt, {}, &Survivor::doubt);

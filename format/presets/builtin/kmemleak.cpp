@@ -107,13 +107,14 @@ class Planner {
     return argument_register(machine_.architecture(), index).value_or(fmt::format("$arg{}", index + 1));
   }
 
-  // Bits of the page number: lower ones are zero for every object that is aligned.
-  void sample(EventSelector& selector) const {
-    if (request_.one_in == 1) return;
+  // Names the address, so that an event without one is refused now, and samples by bits of its page number:
+  // lower ones are zero for every object that is aligned.
+  void keep_by_address(EventSelector& selector) const {
     const bool of_pages = is_of_pages(selector);
-    require(selector,
-            fmt::format("!({} & {:#x})", selector.attributes.get("ptr").value_or(of_pages ? "pfn" : "ptr"),
-                        (request_.one_in - 1) << (of_pages ? 0 : 12)));
+    if (!of_pages && !selector.attributes.has("ptr")) selector.attributes.set("ptr", "ptr");
+    if (request_.one_in == 1) return;
+    require(selector, fmt::format("!({} & {:#x})", selector.attributes.get("ptr").value_or("pfn"),
+                                  (request_.one_in - 1) << (of_pages ? 0 : 12)));
   }
 
   std::string size_filter(const EventSelector& alloc, const SizeRange& range) const {
@@ -133,7 +134,7 @@ class Planner {
   }
 
   void add_alloc(EventSelector alloc) {
-    sample(alloc);
+    keep_by_address(alloc);
     if (request_.size) require(alloc, size_filter(alloc, *request_.size));
     alloc.attributes.set("stack");
     alloc.attributes.set("role", "alloc");
@@ -146,7 +147,7 @@ class Planner {
     if (std::ranges::count(frees_, free.name) > 0 && free.filter.empty()) return;
     if (free.filter.empty()) frees_.push_back(free.name);
     if (free.name == "kmem:kfree" && free.filter.empty()) require(free, "ptr != 0");
-    sample(free);
+    keep_by_address(free);
     free.attributes.set("role", "free");
     plan_.events.push_back({to_string(free), !free.is_uprobe() && !free.name.starts_with("syscalls:")});
     has_frees_ = true;
