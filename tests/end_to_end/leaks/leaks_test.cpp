@@ -1,0 +1,117 @@
+// Recording and finding leaks on the running kernel.
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <map>
+
+#include "support/json.h"
+
+namespace kreel::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+using testing::Pair;
+
+bool may_record() {
+  const TempDir folder;
+  return kreel_record({"-e", "kmem:kfree", "-a", "-d", "1ms", "-o", folder / "t"}).status == 0;
+}
+
+struct RecordedLeaks : testing::Test {
+  void SetUp() override {
+    if (!may_record()) GTEST_SKIP() << "recording tracepoints takes privileges that this user lacks";
+  }
+  Outcome record(Arguments arguments) const {
+    arguments.insert(arguments.begin(), {"-o", trace});
+    return kreel_record(arguments);
+  }
+
+  TempDir folder;
+  std::string trace = folder / "trace.kreel";
+};
+
+// How many objects there are of each size, of those that the workload itself allocated.
+std::map<int64_t, int64_t> objects_by_size(const Json& rows) {
+  std::map<int64_t, int64_t> counts;
+  for (const Json& row : rows) {
+    const int64_t objects = row.at("objects"), bytes = row.at("bytes");
+    if (row.at("stack").at(0).get<std::string>().starts_with("leak_")) counts[bytes / objects] += objects;
+  }
+  return counts;
+}
+
+TEST_F(RecordedLeaks, APlantedMallocLeakIsExact) {
+  const Outcome recording = record({"--preset", "malloc", "--", workload_path("leak_malloc")});
+  ASSERT_EQ(recording.status, 0) << recording.err;
+  const Json report = kreel_json({"kmemleak", trace});
+  EXPECT_THAT(objects_by_size(report.at("leaks")),
+              ElementsAre(Pair(200, 137), Pair(7 * 30, 11), Pair(512, 20), Pair(5000, 13)));
+  EXPECT_THAT(report.dump(), Not(HasSubstr("decoy")));
+  ASSERT_EQ(report.at("uncertain").size(), 1) << report.at("uncertain");
+  EXPECT_EQ(report.at("uncertain").at(0).at("objects"), 9);
+  EXPECT_EQ(report.at("uncertain").at(0).at("reason"), "process-ended");
+  EXPECT_THAT(kreel({"kmemleak", "--folded", trace}).out, ContainsRegex(";leak_[^ ;]+ 27400\n"));
+}
+
+TEST_F(RecordedLeaks, FreesOfOneCommandAloneProveNothing) {
+  ASSERT_EQ(record({"-e", "kmem:kmalloc,kmem:kfree", "--", "sleep", "0.3"}).status, 0);
+  const Json report = kreel_json({"kmemleak", "--min-age", "0", trace});
+  EXPECT_EQ(report.at("leaks"), Json::array());
+  EXPECT_THAT(report.at("warnings").dump(), HasSubstr("some tasks only"));
+}
+
+TEST_F(RecordedLeaks, EveryNarrowingOfThePresetKeepsTheFreesThatItNeeds) {
+  for (Arguments arguments :
+       {Arguments{"--sample", "1/4", "--size", "64-1K", "--pages"},
+        Arguments{"--cache", "dentry", "--sample", "1/2"},
+        Arguments{"--alloc", "kmem:kmalloc/bytes_req > 100/", "--free", "kmem:kfree"}}) {
+    arguments.insert(arguments.end(), {"--", "true"});
+    const Outcome recording = record(arguments);
+    ASSERT_EQ(recording.status, 0) << recording.err;
+    EXPECT_THAT(kreel_json({"kmemleak", trace}).at("warnings").dump(), Not(HasSubstr("not proved")))
+        << arguments[0];
+  }
+}
+
+TEST_F(RecordedLeaks, ABadOptionOfThePresetIsAUsageErrorThatNamesTheFix) {
+  const std::vector<std::pair<Arguments, std::string>> cases{
+      {{"--sample", "1/10"}, "power of two"},
+      {{"--size", "4K-1K"}, "smaller size first"},
+      {{"--cache", "dentri"}, "did you mean 'dentry'"},
+      {{"--alloc", "sched:sched_waking//ptr=pid/"}, "--alloc needs --free"},
+      {{"--alloc", "sched:sched_waking", "--free", "kmem:kfree"}, "no field 'ptr'"}};
+  for (auto [arguments, message] : cases) {
+    arguments.insert(arguments.end(), {"--", "true"});
+    const Outcome outcome = record(arguments);
+    EXPECT_EQ(outcome.status, 2) << arguments[0];
+    EXPECT_THAT(outcome.err, HasSubstr(message));
+  }
+}
+
+// Only the first leak is printed, and the uncertain rows come after it.
+void expect_pipes_on_top(const Outcome& demo) {
+  EXPECT_EQ(demo.status, 0) << demo.err;
+  EXPECT_THAT(demo.out.substr(0, demo.out.find("\nUncertain")),
+              ContainsRegex("Leaks:.*hold_pipes.*create_pipe_files"));
+}
+
+TEST_F(RecordedLeaks, TheDemoShowsItsWorkloadsStackOnTop) {
+  const Outcome demo = run({source_path("tests/demo/run"), build_path("")});
+  expect_pipes_on_top(demo);
+  EXPECT_THAT(demo.out, Not(HasSubstr("stored trace")));
+}
+
+TEST(Demo, WithoutPrivilegeItSaysSoAndReplaysAStoredTrace) {
+  Arguments demo{source_path("tests/demo/run"), build_path("")};
+  if (geteuid() == 0) demo.insert(demo.begin(), {"setpriv", "--bounding-set=-all", "--inh-caps=-all"});
+  const Outcome outcome = run(demo);
+  if (outcome.err.find(" 0 lost") != std::string::npos) GTEST_SKIP() << "anybody may record on this machine";
+  expect_pipes_on_top(outcome);
+  EXPECT_THAT(outcome.out, HasSubstr("takes root"));
+}
+
+}  // namespace
+}  // namespace kreel::test
