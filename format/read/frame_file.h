@@ -9,7 +9,7 @@ namespace kreel {
 
 class FrameFile {
  public:
-  // Sees the file at its present size, however it grows later.
+  // Sees the file at its present size, however it grows later, and a small ring as it is now.
   FrameFile(UniqueFd fd, std::string name);
 
   const std::string& name() const { return name_; }
@@ -23,10 +23,14 @@ class FrameFile {
   uint64_t find_frame(uint64_t offset) const;
 
  private:
+  void copy_ring();
+  size_t read(std::span<uint8_t> into, uint64_t offset) const;
+
   UniqueFd fd_;
   std::string name_;
   uint64_t size_ = 0;
   Preamble preamble_;
+  Bytes copy_;  // if not empty, read in place of the file
 };
 
 }  // namespace kreel
