@@ -1,9 +1,11 @@
 #include <cstdio>
 
 #include "format/base/program.h"
+#include "recorder/doctor/doctor.h"
 #include "recorder/events/event_list.h"
 #include "recorder/messages.h"
 #include "recorder/session/recording.h"
+#include "recorder/session/relay.h"
 
 namespace kreel {
 namespace {
@@ -19,6 +21,11 @@ int run_recorder(std::span<const std::string> arguments) {
     list_events(options.command.empty() ? "" : options.command.front());
     return 0;
   }
+  if (options.doctor) {
+    std::fputs(examine_machine().c_str(), stdout);
+    return 0;
+  }
+  if (options.output.is_relayed) stop_when_input_ends();
   Setup setup(options);
   return Recording(setup).run();
 }

@@ -40,6 +40,7 @@ std::optional<std::string> RecorderOptions::parse(std::span<const std::string> a
 
   Options options;
   options.flag("--list", "List events; with a GLOB after it, those that match and their fields", list);
+  options.flag("--doctor", "Say what this machine allows, and how to fix the rest", doctor);
   options.flag("-q,--quiet", "Print only warnings and errors", quiet);
   options.group("What to record");
   events.declare(options);

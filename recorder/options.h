@@ -30,6 +30,7 @@ struct RecorderOptions {
 
   // Modes other than recording.
   bool list = false;
+  bool doctor = false;
 
   // Returns the text to print for --help or --version.
   std::optional<std::string> parse(std::span<const std::string> arguments);

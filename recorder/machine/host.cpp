@@ -1,6 +1,7 @@
 #include "recorder/machine/host.h"
 
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -94,6 +95,15 @@ uint64_t pid_namespace() {
 bool proc_shows_our_pids() {
   std::array<char, 32> link{};
   return readlink("/proc/self", link.data(), link.size() - 1) > 0 && link.data() == std::to_string(getpid());
+}
+
+void raise_limits() {
+  for (const auto resource : {RLIMIT_NOFILE, RLIMIT_MEMLOCK}) {
+    rlimit limit{};
+    getrlimit(resource, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(resource, &limit);
+  }
 }
 
 std::string kernel_release() { return read_uname().release; }

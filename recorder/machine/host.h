@@ -16,6 +16,9 @@ uint64_t pid_namespace();
 // False if /proc is missing, or shows the ids of another pid namespace.
 bool proc_shows_our_pids();
 
+// Those on descriptors and locked memory, as far as is allowed.
+void raise_limits();
+
 std::string kernel_release();
 std::string architecture();
 

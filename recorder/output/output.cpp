@@ -1,103 +1,86 @@
 #include "recorder/output/output.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cstdio>
-#include <cstdlib>
+#include <fmt/core.h>
 
 #include "format/base/error.h"
-#include "format/base/file.h"
+#include "format/base/units.h"
+#include "recorder/output/append_output.h"
+#include "recorder/output/output_folder.h"
 
 namespace kreel {
 namespace {
 
-// Appends to a descriptor.
-class StreamOutput : public Output {
- public:
-  StreamOutput(UniqueFd fd, std::string name, bool is_standard_output)
-      : fd_(std::move(fd)), name_(std::move(name)), is_standard_output_(is_standard_output) {}
+WhenFull parse_when_full(std::string_view text) {
+  if (text == "overwrite") return WhenFull::overwrite;
+  if (text == "stop") return WhenFull::stop;
+  throw UsageError("it is 'overwrite', to keep the newest events, or 'stop', to keep the oldest");
+}
 
-  std::string name() const override { return name_; }
-  bool is_standard_output() const override { return is_standard_output_; }
-  uint64_t size() const override { return size_; }
+uint64_t parse_max_size(std::string_view text) {
+  const uint64_t size = parse_size(text);
+  if (size < kLeastMaxSize)
+    throw UsageError(
+        fmt::format("{} is too small; give at least {}K", format_size(size), kLeastMaxSize >> 10));
+  return size;
+}
 
-  void begin(const FileHeader& header) override { append(bytes_of(header)); }
-  void write(const FrameHeader&, ByteSpan frame) override { append(frame); }
-  void sync() override {
-    // Pipes and most devices have nothing to sync, and say so with EINVAL.
-    if (fdatasync(fd_.get()) != 0 && errno != EINVAL) throw SystemError("cannot write " + name_);
-  }
-
- private:
-  void append(ByteSpan bytes) {
-    write_all(fd_.get(), bytes, name_);
-    size_ += bytes.size();
-  }
-
-  UniqueFd fd_;
-  std::string name_;
-  bool is_standard_output_;
-  uint64_t size_ = 0;
-};
-
-// A new file, which has a temporary name until the trace begins.
-class FileOutput final : public StreamOutput {
- public:
-  FileOutput(UniqueFd fd, std::string path, std::string temporary)
-      : StreamOutput(std::move(fd), std::move(path), false), temporary_(std::move(temporary)) {}
-  ~FileOutput() override {
-    if (!temporary_.empty()) unlink(temporary_.c_str());
-  }
-
-  void begin(const FileHeader& header) override {
-    StreamOutput::begin(header);
-    const std::string path = name();
-    if (rename(path.c_str(), (path + ".old").c_str()) != 0 && errno != ENOENT) {
-      throw SystemError("cannot keep the existing " + path + " as " + path + ".old");
-    }
-    if (rename(temporary_.c_str(), path.c_str()) != 0) throw SystemError("cannot create " + path);
-    temporary_.clear();
-    // The name must survive a crash too.
-    const std::string folder = path.substr(0, path.rfind('/') + 1) + ".";
-    if (const UniqueFd fd(open(folder.c_str(), O_RDONLY | O_CLOEXEC)); fd) fsync(fd.get());
-  }
-
- private:
-  std::string temporary_;
-};
-
-bool names_standard_output(const std::string& path) {
-  return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1" || path == "/proc/self/fd/1";
+void check(const OutputOptions& options) {
+  const bool has_folder = !options.folder.empty();
+  if (options.is_relayed && (has_folder || options.is_path_given))
+    throw UsageError("with --ssh, the trace goes to one file on the machine that kreel runs on");
+  if (has_folder && options.is_path_given)
+    throw UsageError("--output-dir names the file itself; leave out -o");
+  if (options.max_total && !has_folder) throw UsageError("--max-total needs --output-dir");
+  if (options.when_full && !options.max_size && !has_folder) throw UsageError("--when-full needs --max-size");
+  if (options.min_free && (options.max_size || has_folder))
+    throw UsageError(
+        "--min-free is for a file with no bound of its own; leave it out, or leave out the bound");
 }
 
 }  // namespace
 
 void OutputOptions::declare(Options& options) {
   options.value("-o,--output", "FILE", "Where to write; - for standard output (default: trace.kreel)",
-                store(path));
+                [this](std::string_view text) {
+                  path = text;
+                  is_path_given = true;
+                });
+  options.value("--max-size", "SIZE", "Never let the file pass this size; it keeps the newest events",
+                store(max_size, parse_max_size));
+  options.value("--when-full", "overwrite|stop", "At --max-size; 'stop' keeps the oldest events instead",
+                store(when_full, parse_when_full));
+  options.value("--min-free", "SIZE",
+                "Without --max-size, stop at this much free disk (default: 5%, at most 256M)",
+                store(min_free, parse_size));
+  options.value("--output-dir", "DIR", "Write a new ring file here, and remove old ones to keep --max-total",
+                [this](std::string_view text) {
+                  if (text.empty()) throw UsageError("it needs a folder's name");
+                  folder = text;
+                });
+  options.value("--max-total", "SIZE",
+                "For all the traces in --output-dir (default: 8 times --max-size, or 1G)",
+                store(max_total, parse_size));
+  options.flag("--relayed", "For kreel record --ssh: write to standard output until standard input ends",
+               is_relayed);
 }
 
 std::unique_ptr<Output> open_output(const OutputOptions& options) {
-  const std::string& path = options.path;
-  if (path.empty()) throw UsageError("-o needs a file name");
-  if (names_standard_output(path)) {
-    if (isatty(STDOUT_FILENO) != 0) {
-      throw UsageError("a trace is not for a terminal; send it to a file, or into 'kreel COMMAND -'");
-    }
-    UniqueFd fd(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3));
-    if (!fd) throw SystemError("cannot write to standard output");
-    return std::make_unique<StreamOutput>(std::move(fd), "standard output", true);
+  check(options);
+  std::optional<uint64_t> max_size = options.max_size;
+  const bool wraps = options.when_full != WhenFull::stop;
+  std::unique_ptr<TraceFile> file;
+  if (!options.folder.empty()) {
+    auto in_folder = std::make_unique<FolderFile>(OutputFolder(options.folder, max_size, options.max_total));
+    max_size = in_folder->max_size();
+    file = std::move(in_folder);
+  } else if (options.is_relayed) {
+    file = open_trace_file("-", false);
+  } else {
+    file = open_trace_file(options.path, max_size && wraps);
   }
-  struct stat status {};
-  if (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
-    return std::make_unique<StreamOutput>(open_file(path, O_WRONLY | O_NOCTTY), path, false);
-  }
-  std::string temporary = path + ".XXXXXX";
-  UniqueFd fd(mkostemp(temporary.data(), O_CLOEXEC));
-  if (!fd) throw SystemError("cannot create " + path);
-  return std::make_unique<FileOutput>(std::move(fd), path, temporary);
+  if (!max_size || !wraps) return make_append_output(std::move(file), max_size, options.min_free);
+  return std::make_unique<FileOutput>(std::move(file), max_size,
+                                      options.is_relayed ? Wrapping::elsewhere : Wrapping::here);
 }
 
 }  // namespace kreel

@@ -10,8 +10,17 @@
 
 namespace kreel {
 
+enum class WhenFull : uint8_t { overwrite, stop };
+
 struct OutputOptions {
   std::string path = "trace.kreel";  // "-" for standard output
+  bool is_path_given = false;
+  bool is_relayed = false;  // to `kreel record --ssh`, through standard output
+  std::optional<uint64_t> max_size;
+  std::optional<WhenFull> when_full;
+  std::optional<uint64_t> min_free;
+  std::string folder;  // --output-dir
+  std::optional<uint64_t> max_total;
 
   void declare(Options& options);
 };
@@ -25,6 +34,8 @@ class Output : public FrameSink {
   virtual std::string name() const = 0;
   // If so, the command's standard output is sent to standard error.
   virtual bool is_standard_output() const = 0;
+  // Told what will be recorded, while a refusal still costs nothing.
+  virtual void expect(const TraceInfo&) {}
   // May lower the writer's sizes, before it is made.
   virtual void shape(WriterOptions&) const {}
 

@@ -58,7 +58,8 @@ MappingListener Recording::mapping_listener() {
 
 std::unique_ptr<Destination> Recording::make_destination() {
   if (options_.flight.is_on) {
-    auto history = std::make_unique<History>(setup_.memory.frame_bytes, UINT64_MAX);
+    auto history =
+        std::make_unique<History>(setup_.memory.frame_bytes, options_.output.max_size.value_or(UINT64_MAX));
     history_ = history.get();
     snapshots_.emplace(options_.flight, options_.output, *history_, setup_.output_worker, options_.quiet);
     return history;

@@ -1,7 +1,6 @@
 #include "recorder/session/setup.h"
 
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 
@@ -18,17 +17,12 @@ namespace {
 std::unique_ptr<Output> prepare_output(const RecorderOptions& options) {
   options.flight.check();
   if (!options.flight.is_on) return open_output(options.output);
+  if (options.output.is_relayed)
+    throw UsageError("--flight keeps the trace on the machine that is recorded; with --ssh, use --max-size");
+  if (options.output.when_full || !options.output.folder.empty())
+    throw UsageError("--flight takes neither --when-full nor --output-dir; -o names its folder");
   Snapshots::check_output(options.output);
   return nullptr;
-}
-
-void raise_limits() {
-  for (const auto resource : {RLIMIT_NOFILE, RLIMIT_MEMLOCK}) {
-    rlimit limit{};
-    getrlimit(resource, &limit);
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(resource, &limit);
-  }
 }
 
 bool points_at(const PlannedEvent& event, Pointee pointee) {
@@ -52,9 +46,10 @@ Setup::Setup(RecorderOptions& recorder_options)
   choose_events();
   if (const int code = try_event(dummy_attr()); code != 0)
     throw explain_refusal("anything", dummy_attr(), code);
-  control.emplace(options.control_path);
+  control.emplace(options.output.is_relayed && options.control_path.empty() ? "none" : options.control_path);
   load_symbols();
   make_extensions();
+  if (output) output->expect(describe());
   share_memory();
   make_rings();
   event_set.emplace(events, target, rings);

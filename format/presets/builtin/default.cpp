@@ -13,7 +13,8 @@ class DefaultPreset final : public Preset {
 }  // namespace
 
 void add_default_preset(std::vector<PresetEntry>& all) {
-  all.push_back({"default", "What is recorded when no event is named", std::make_unique<DefaultPreset>()});
+  all.push_back({"default", "sched, lockup, profile and counters; used when no event is named",
+                 std::make_unique<DefaultPreset>()});
 }
 
 }  // namespace kreel
