@@ -1,11 +1,13 @@
 // `kreel record` hands over to kreel-record, which is a program of its own so that a server needs no
-// analyzer.
+// analyzer. With --ssh it runs that on another machine.
 #include <unistd.h>
 
 #include <array>
 #include <climits>
+#include <cstdio>
 
 #include "analyzer/cli/command.h"
+#include "analyzer/remote/remote_recording.h"
 
 namespace kreel {
 namespace {
@@ -18,6 +20,11 @@ std::string own_folder() {
 }
 
 int run(const Command& /*command*/, Arguments arguments) {
+  if (const auto request = parse_remote_request(arguments)) return record_remotely(*request);
+  if (arguments.size() == 1 && (arguments[0] == "--help" || arguments[0] == "-h")) {
+    std::fputs(std::string(remote_options_help()).c_str(), stdout);
+    std::fflush(stdout);
+  }
   std::string name = "kreel-record";
   std::vector<std::string> words(arguments.begin(), arguments.end());
   std::vector<char*> argv{name.data()};
@@ -33,7 +40,7 @@ int run(const Command& /*command*/, Arguments arguments) {
 
 void add_record_command(std::vector<Command>& all) {
   all.push_back({.name = "record",
-                 .summary = "Record kernel events into a trace (runs kreel-record)",
+                 .summary = "Record kernel events into a trace (runs kreel-record, here or over ssh)",
                  .group = CommandGroup::record,
                  .run = run});
 }
