@@ -13,9 +13,9 @@
 namespace kreel {
 namespace {
 
-Bytes read_preamble(int fd, const std::string& name) {
-  Bytes head(kPreambleBytes);
-  size_t size = 0;
+Bytes read_preamble(int fd, const std::string& name, Bytes head) {
+  size_t size = head.size();
+  if (size < kPreambleBytes) head.resize(kPreambleBytes);
   while (size < head.size()) {
     const size_t got = read_some(fd, std::span(head).subspan(size), name);
     if (got == 0) break;
@@ -23,16 +23,6 @@ Bytes read_preamble(int fd, const std::string& name) {
   }
   head.resize(size);
   return head;
-}
-
-UniqueFd copy_to_scratch_file(int fd, const std::string& name, ByteSpan head) {
-  const std::string copy_name = "a temporary copy of " + name;
-  UniqueFd copy = open_scratch_file();
-  write_all(copy.get(), head, copy_name);
-  Bytes buffer(size_t{1} << 20);
-  while (const size_t got = read_some(fd, buffer, name))
-    write_all(copy.get(), ByteSpan(buffer).first(got), copy_name);
-  return copy;
 }
 
 }  // namespace
@@ -47,7 +37,17 @@ UniqueFd open_scratch_file() {
   return fd;
 }
 
-TraceReader::TraceReader(UniqueFd fd, std::string name) : name_(std::move(name)) {
+UniqueFd copy_to_scratch_file(int fd, const std::string& name, ByteSpan head) {
+  const std::string copy_name = "a temporary copy of " + name;
+  UniqueFd copy = open_scratch_file();
+  write_all(copy.get(), head, copy_name);
+  Bytes buffer(size_t{1} << 20);
+  while (const size_t got = read_some(fd, buffer, name))
+    write_all(copy.get(), ByteSpan(buffer).first(got), copy_name);
+  return copy;
+}
+
+TraceReader::TraceReader(UniqueFd fd, std::string name, Bytes head) : name_(std::move(name)) {
   struct stat file{};
   if (::fstat(fd.get(), &file) != 0) throw SystemError("cannot read " + name_);
   if (S_ISDIR(file.st_mode)) throw Error(name_ + " is a directory; name a trace file in it");
@@ -55,7 +55,7 @@ TraceReader::TraceReader(UniqueFd fd, std::string name) : name_(std::move(name))
     throw UsageError(name_ + " is a terminal; name a trace file, or pipe a trace in");
 
   if (!S_ISREG(file.st_mode)) {
-    Bytes head = read_preamble(fd.get(), name_);
+    head = read_preamble(fd.get(), name_, std::move(head));
     const Preamble preamble = parse_preamble(head, name_);
     if (!preamble.is_ring) {
       trace_id_ = preamble.trace_id;

@@ -12,8 +12,8 @@ class TraceIndex;
 class TraceReader {
  public:
   // A regular file is read through its index, and anything else as a pipe. `name` is for messages. Throws an
-  // Error that says why if nothing can be read.
-  TraceReader(UniqueFd fd, std::string name);
+  // Error that says why if nothing can be read. `head` is what the caller has already taken from a pipe.
+  TraceReader(UniqueFd fd, std::string name, Bytes head = {});
   // "-" is standard input.
   static TraceReader open(const std::string& path);
 
@@ -36,5 +36,7 @@ class TraceReader {
 
 // A file without a name, in $TMPDIR, that goes when it is closed.
 UniqueFd open_scratch_file();
+// One that holds `head` and then the rest of what `fd` gives.
+UniqueFd copy_to_scratch_file(int fd, const std::string& name, ByteSpan head);
 
 }  // namespace kreel
