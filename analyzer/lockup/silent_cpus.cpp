@@ -26,7 +26,8 @@ void SilentCpus::on_pulse(const CpuSample& sample) {
     if (raw(sample.site) >= on_time_.size()) on_time_.resize(raw(sample.site) + size_t{1});
     on_time_[raw(sample.site)] = std::min(on_time_[raw(sample.site)] + 1, kOnTimeSamples);
   }
-  state.due = std::max(state.due.value_or(Time{}), sample.time + sources_.pulse_period());
+  state.due = std::max(state.due.value_or(Time{}),
+                       std::max(sample.time, state.blind_until) + sources_.pulse_period());
   state.nmi_stacks.clear();
 }
 
@@ -53,6 +54,7 @@ void SilentCpus::on_switch(Cpu cpu, Time time, const std::optional<Task>& next) 
 
 void SilentCpus::on_blind(Cpu cpu, Time end) {
   CpuState& state = state_of(cpus_, cpu);
+  state.blind_until = std::max(state.blind_until, end);
   if (state.due) state.due = std::max(*state.due, end + sources_.pulse_period());
   state.running.reset();
   state.nmi_stacks.clear();

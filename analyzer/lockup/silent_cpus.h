@@ -35,6 +35,7 @@ class SilentCpus {
  private:
   struct CpuState {
     std::optional<Time> due;  // the next pulse; nothing until the CPU has given one
+    Time blind_until{};
     Time switched{};
     std::optional<Task> running;
     StackTally nmi_stacks;  // since the pulse was due
