@@ -52,6 +52,8 @@ class Replay {
   const TraceStatus& status() const { return cursor_ ? cursor_->status() : trace_.status(); }
   const GapTotals& gaps() const { return gaps_; }
 
+  // Those that the trace has named so far. Only once run() has begun.
+  const SymbolTable& symbols() const { return cursor_->symbols(); }
   StackTable& stacks() { return stacks_; }
   // Slow: for results, not for each event. Symbols can follow their events, so name late.
   CallStack name(const Stack* stack);
