@@ -54,15 +54,17 @@ void ReportPrinter::print(const Report& report) {
 ProgressLine::ProgressLine(Replay& replay) {
   if (!replay.trace().is_file() || ::isatty(STDERR_FILENO) == 0) return;
   replay.on_progress([this, &replay](Time reached) {
-    show(replay.status(), reached);
+    show(replay.trace(), reached);
     return true;
   });
 }
 
-void ProgressLine::show(const TraceStatus& status, Time reached) {
+void ProgressLine::show(const TraceReader& trace, Time reached) {
+  const TraceStatus& status = trace.status();
   const auto now = std::chrono::steady_clock::now();
   if (now < next_ || status.end <= status.begin) return;
   next_ = now + std::chrono::milliseconds(200);
+  if (!trace.is_file() || ::isatty(STDERR_FILENO) == 0) return;
   const double part = std::chrono::duration<double>(reached - status.begin) / (status.end - status.begin);
   std::fprintf(stderr, "\rreplaying: %.0f%%\x1b[K", 100 * part);
   is_shown_ = true;

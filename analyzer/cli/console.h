@@ -43,16 +43,17 @@ class ReportPrinter {
 // Shows how far a long replay of a file has got, on a terminal only.
 class ProgressLine {
  public:
+  ProgressLine() = default;
+  // Follows the replay by itself.
   explicit ProgressLine(Replay& replay);
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine() { clear(); }
 
+  void show(const TraceReader& trace, Time reached);
   void clear();
 
  private:
-  void show(const TraceStatus& status, Time reached);
-
   std::chrono::steady_clock::time_point next_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
   bool is_shown_ = false;
 };

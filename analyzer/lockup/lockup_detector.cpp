@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/lockup/kernel_frames.h"
+#include "analyzer/rewrite/history.h"
 #include "analyzer/sched/scheduler.h"
 
 namespace kreel {
@@ -194,7 +195,8 @@ LockupResults LockupDetector::results() const {
   LockupResults results{found_.kept(), pauses_.kept(), messages_, silent_.longest_pause(), found_.dropped()};
   const Time now = replay_.observed_end();
   // A trace that just stops may lack the last flush of some CPUs.
-  silent_.add_ongoing(results.lockups, now, replay_.status().complete ? 1s : 3s);
+  const bool was_ended = replay_.status().complete && !replay_.info().settings.has(history::kWasUnfinished);
+  silent_.add_ongoing(results.lockups, now, was_ended ? 1s : 3s);
   if (soft_) soft_->add_ongoing(results.lockups, now);
   if (scheduler_) {
     scheduler_->visit_open_spans([&](const TaskSpan& span) {

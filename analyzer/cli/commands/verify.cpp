@@ -1,0 +1,91 @@
+// Decodes all of a trace, and says what is damaged and what that costs.
+#include "analyzer/cli/command.h"
+#include "analyzer/cli/console.h"
+#include "analyzer/replay/open_trace.h"
+
+namespace kreel {
+namespace {
+
+constexpr int kDamagedButReadable = 3;
+
+Table damage_table(const TraceStatus& status) {
+  Table table{.key = "damage",
+              .title = "Damage",
+              .columns = {{"offset", "AT BYTE"},
+                          {"size_bytes", "SIZE"},
+                          {"what", "WHAT"},
+                          {"costs_events", "COSTS EVENTS"},
+                          {"events", "HOW MANY"},
+                          {"start_ns", "FROM"},
+                          {"end_ns", "TO"}}};
+  for (const Damage& damage : status.damage) {
+    const auto if_costly = [&](Value value) { return damage.costs_events ? std::move(value) : Value{}; };
+    table.rows.push_back({damage.offset, ByteCount{damage.size}, damage.what, damage.costs_events,
+                          damage.samples > 0 ? Value{damage.samples} : Value{}, if_costly(damage.first_time),
+                          if_costly(damage.last_time)});
+  }
+  return table;
+}
+
+std::string_view verdict(const TraceStatus& status) {
+  return status.damage_count > 0 ? "damaged" : status.complete ? "intact" : "unfinished";
+}
+
+Report describe(const Replay& replay, uint64_t samples) {
+  const TraceStatus& status = replay.status();
+  const bool is_damaged = status.damage_count > 0;
+  // The verdict and the table say all that the usual warnings about damage would.
+  TraceStatus undamaged = status;
+  undamaged.damage_count = 0;
+  return {.facts = {{"verdict", "Verdict", verdict(status)},
+                    {"finished", "Finished", status.complete},
+                    {"duration_ns", "Holds", status.end - status.begin},
+                    {"events", "Readable events", samples},
+                    {"damaged_places", is_damaged ? "Damaged places" : "", status.damage_count},
+                    {"unreadable_events", is_damaged ? "Unreadable, at least" : "", status.damaged_samples},
+                    {"lost", "Lost while recording", replay.gaps().lost()}},
+          .tables = {damage_table(status)},
+          .warnings = trace_warnings(undamaged, replay.gaps()),
+          .origin = replay.origin()};
+}
+
+int run(const Command& command, Arguments arguments) {
+  std::string path;
+  FormatOptions output;
+  Options options;
+  options.argument("FILE", "The trace, or - for standard input", store(path));
+  output.declare(options);
+  if (!command.parse(options, arguments)) return 0;
+
+  ReportPrinter printer(output.format(), path);
+  const TraceReader trace = open_trace(path);
+  Replay replay(trace, {});
+  uint64_t samples = 0;
+  for (const EventType& type : trace.info().types) {
+    replay.on(type, [&samples](const Event& event) { samples += event.type->is_sample(); }, Edges::include);
+  }
+  ProgressLine progress(replay);
+  replay.run();
+  progress.clear();
+
+  Report report = describe(replay, samples);
+  const bool is_intact = replay.status().complete && replay.status().damage_count == 0;
+  if (!is_intact) {
+    report.warnings.emplace_back("every command reads it as it is; 'kreel repair -o OUT' writes a clean copy");
+  }
+  printer.print(report);
+  return is_intact ? 0 : kDamagedButReadable;
+}
+
+}  // namespace
+
+void add_verify_command(std::vector<Command>& all) {
+  all.push_back({.name = "verify",
+                 .summary = "Read all of a trace, and say what is damaged and what that costs",
+                 .examples = "kreel verify trace.kreel\n\n"
+                             "Exits with 0 if intact, 3 if damaged or unfinished but readable, 1 if unreadable.",
+                 .group = CommandGroup::inspect,
+                 .run = run});
+}
+
+}  // namespace kreel

@@ -1,0 +1,41 @@
+#include "analyzer/cli/rewrite_options.h"
+
+#include <fmt/core.h>
+
+#include "analyzer/cli/console.h"
+#include "format/base/error.h"
+#include "format/base/printable.h"
+#include "format/base/program.h"
+#include "format/base/units.h"
+
+namespace kreel {
+
+void RewriteOptions::declare(Options& options) {
+  options.value("-o,--output", "OUT", "The trace to write, or - for standard output", store(output_));
+  options.argument("FILE", "The trace, or - for standard input", store(input_));
+}
+
+const std::string& RewriteOptions::input() const {
+  if (!output_) throw UsageError("name the trace to write with -o OUT");
+  return input_;
+}
+
+CopyResult RewriteOptions::save(const TraceReader& trace, std::span<Rewrite* const> stages) const {
+  ProgressLine progress;
+  const auto show = [&](Time reached) {
+    progress.show(trace, reached);
+    return true;
+  };
+  CopyResult result = save_trace(trace, input(), *output_, stages, {.on_progress = show});
+  progress.clear();
+  if (result.source.damage_count > 0) {
+    print_warnings({fmt::format("{} is damaged in {}; what could not be read is a gap in the copy",
+                                trace.name(), format_count(result.source.damage_count, "place"))});
+  }
+  print_message("kreel", fmt::format("wrote {} ({}) to {}", format_count(result.samples, "event"),
+                                     format_size(result.bytes),
+                                     *output_ == "-" ? "standard output" : printable(*output_)));
+  return result;
+}
+
+}  // namespace kreel

@@ -1,0 +1,23 @@
+// What every command that writes a trace from a trace takes, and what it says when it is done.
+#pragma once
+
+#include "analyzer/rewrite/trace_copy.h"
+#include "format/base/options.h"
+
+namespace kreel {
+
+class RewriteOptions {
+ public:
+  void declare(Options& options);
+
+  // Throws UsageError if no output was named.
+  const std::string& input() const;
+  // Copies `trace`, opened from input(), and tells the user on standard error.
+  CopyResult save(const TraceReader& trace, std::span<Rewrite* const> stages) const;
+
+ private:
+  std::string input_;
+  std::optional<std::string> output_;
+};
+
+}  // namespace kreel
