@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analyzer/leaks/freed_later.h"
+
 namespace kreel {
 namespace {
 
@@ -51,17 +53,31 @@ uint64_t lost_of(const Gap& gap, const EventType& type, uint64_t frees_in_each) 
 Pairing::Pairing(Replay& replay, const MemoryEvents& events) : replay_(replay), events_(events) {
   // A free at the trace's edge is a free all the same. An allocation there may have lost its own.
   for (const FreeEvent& free : events.frees) {
-    const auto handle = free.address->kind == FieldKind::integers ? &Pairing::on_bulk_free : &Pairing::on_free;
-    replay.on(*free.type, [this, &free, handle](const Event& event) { (this->*handle)(free, event); }, Edges::include);
+    const auto handle =
+        free.address->kind == FieldKind::integers ? &Pairing::on_bulk_free : &Pairing::on_free;
+    replay.on(
+        *free.type, [this, &free, handle](const Event& event) { (this->*handle)(free, event); },
+        Edges::include);
   }
   for (const AllocEvent& alloc : events.allocs) {
-    Allocator& allocator = allocators_.emplace_back(Allocator{alloc, static_cast<uint32_t>(allocators_.size())});
+    Allocator& allocator =
+        allocators_.emplace_back(Allocator{alloc, static_cast<uint32_t>(allocators_.size())});
     if (alloc.entry.type == nullptr) {
       replay.on(*alloc.type, [this, &allocator](const Event& event) { on_alloc(allocator, event); });
       continue;
     }
-    replay.on(*alloc.entry.type, [this, &allocator](const Event& event) { on_entry(allocator, event); }, Edges::include);
+    replay.on(
+        *alloc.entry.type, [this, &allocator](const Event& event) { on_entry(allocator, event); },
+        Edges::include);
     replay.on(*alloc.type, [this, &allocator](const Event& event) { on_return(allocator, event); });
+  }
+  const EventType freed_later = make_freed_later_type();
+  for (const EventType* type : replay.info().types_named(freed_later.name)) {
+    const auto forget = [this](const Event& note) {
+      const uint64_t* values = note.record.values;
+      release(objects_of(static_cast<MemoryKind>(values[0] % kMemoryKinds), note), values[1], note.time);
+    };
+    if (type->fields == freed_later.fields) replay.on(*type, forget, Edges::include);
   }
   replay.on_gap([this](const Gap& gap) { on_gap(gap); });
   replay.on(Note::task_exit, [this](const Event& event) { on_exit(event); });
@@ -77,7 +93,8 @@ void Pairing::on_alloc(Allocator& allocator, const Event& event) {
   if (!is_object(alloc, address)) return;
   // The filter of an event that is not standard tells its allocations from its other uses.
   if (!alloc.is_standard && alloc.filter && !alloc.filter->matches(event)) return;
-  add(objects_of(alloc.kind, event), address, make_object(allocator, event, size_in(alloc, event)), Time::max());
+  add(objects_of(alloc.kind, event), address, make_object(allocator, event, size_in(alloc, event)),
+      Time::max());
 }
 
 void Pairing::on_entry(Allocator& allocator, const Event& event) {
@@ -87,7 +104,8 @@ void Pairing::on_entry(Allocator& allocator, const Event& event) {
   if (entry.old_address != nullptr) {
     // Another thread may be given the old address before this call returns.
     call.old_address = event.record.integer(*entry.old_address);
-    if (auto old = objects_of(MemoryKind::process, event).extract(call.old_address)) call.old_object = old.mapped();
+    if (auto old = objects_of(MemoryKind::process, event).extract(call.old_address))
+      call.old_object = old.mapped();
   }
   allocator.calls[event.task->tid] = call;
 }
@@ -138,7 +156,8 @@ void Pairing::on_gap(const Gap& gap) {
       frees = gap.types.empty() ? std::max(frees, lost) : std::min(frees + lost, Loss::kUncounted);
     };
     for (const FreeEvent& free : events_.frees) {
-      if (events_.releases(free, kind)) add_lost(lost_of(gap, *free.type, std::max(free.address->slot_count, 1U)));
+      if (events_.releases(free, kind))
+        add_lost(lost_of(gap, *free.type, std::max(free.address->slot_count, 1U)));
     }
     for (const AllocEvent& alloc : events_.allocs) {
       if (alloc.kind != kind) continue;
@@ -192,7 +211,8 @@ LiveObject Pairing::make_object(Allocator& allocator, const Event& event, uint64
   if (alloc.cache != nullptr) heap_.site(site).note_cache(event.record.text(*alloc.cache));
   const bool is_selected =
       alloc.is_wanted && replay_.selection().has(event) && (!alloc.filter || alloc.filter->matches(event));
-  return {event.time, std::min(size, kLargestObject), site, is_selected ? find_owner(*event.task) : OwnerId::unselected};
+  return {event.time, std::min(size, kLargestObject), site,
+          is_selected ? find_owner(*event.task) : OwnerId::unselected};
 }
 
 // An object born since `call_begin` is the work of a call nested in this one.
@@ -250,14 +270,16 @@ SiteId Pairing::find_site(Allocator& allocator, const Event& event) {
   uint32_t& known = allocator.by_stack[raw(stack)];
   if (known != 0) return SiteId{known - 1};
   // Which program asked the kernel is not part of a kernel leak.
-  const StackId part = allocator.event.kind == MemoryKind::process ? stack : replay_.stacks().kernel_part(stack);
+  const StackId part =
+      allocator.event.kind == MemoryKind::process ? stack : replay_.stacks().kernel_part(stack);
   if (part == StackId::none) return site_of_caller(allocator, event);
   known = raw(site_of_stack(allocator, part)) + 1;
   return SiteId{known - 1};
 }
 
 SiteId Pairing::site_of_stack(Allocator& allocator, StackId stack) {
-  const auto [entry, is_new] = allocator.by_kept_stack.try_emplace(stack, SiteId{static_cast<uint32_t>(heap_.sites.size())});
+  const auto [entry, is_new] =
+      allocator.by_kept_stack.try_emplace(stack, SiteId{static_cast<uint32_t>(heap_.sites.size())});
   if (is_new) heap_.sites.push_back({.stack = stack, .alloc = allocator.index});
   return entry->second;
 }

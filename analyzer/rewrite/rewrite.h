@@ -58,4 +58,11 @@ class Rewrite {
   Rewrite* next_ = nullptr;
 };
 
+// For an event that a stage makes up, if no field of it points anywhere.
+class NoPointees final : public SymbolSource {
+  const Mapping* kernel_mapping(uint64_t /*address*/) override { return nullptr; }
+  const Symbol* symbol(const Module& /*module*/, uint64_t /*offset*/) override { return nullptr; }
+  std::optional<std::string_view> kernel_string(uint64_t /*address*/) override { return std::nullopt; }
+};
+
 }  // namespace kreel
