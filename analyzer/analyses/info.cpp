@@ -5,6 +5,8 @@
 
 #include "analyzer/framework/analysis.h"
 #include "analyzer/replay/calendar.h"
+#include "analyzer/rewrite/history.h"
+#include "analyzer/rewrite/redact/privacy_survey.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
 
@@ -33,6 +35,14 @@ std::string describe(const Scope& scope) {
   return join(parts, ", ") + (scope.cpus.empty() ? "" : " on CPU " + format_cpu_list(scope.cpus));
 }
 
+std::vector<std::string> history_of(const TraceInfo& info) {
+  std::vector<std::string> steps;
+  for (const auto& [name, value] : info.settings) {
+    if (name.starts_with(history::kPrefix)) steps.push_back(name.substr(history::kPrefix.size()));
+  }
+  return steps;
+}
+
 Table gap_table(const GapTotals& gaps) {
   Table table{.key = "gaps",
               .title = "Gaps",
@@ -52,7 +62,18 @@ Table gap_table(const GapTotals& gaps) {
 
 class Info final : public Analysis {
  public:
+  void declare(Options& options) override {
+    options.flag("--privacy", "List what the trace would reveal, and what 'kreel redact' does about it",
+                 lists_privacy_);
+  }
+
   void start(Replay& replay) override {
+    if (lists_privacy_) {
+      if (replay.selection() != Selection{} || replay.has_intervals())
+        throw UsageError("--privacy is about the whole file; use 'kreel cut' first to share a part");
+      survey_.emplace(replay);
+      return;
+    }
     counts_.resize(replay.info().types.size());
     // Chunks state their own totals. Only a selection or intervals need the events themselves.
     counts_events_ = replay.selection() != Selection{} || replay.has_intervals();
@@ -78,6 +99,10 @@ class Info final : public Analysis {
   bool needs_only_selected_time() const override { return true; }
 
   Report report(Replay& replay) override {
+    if (survey_) {
+      const bool is_redacted = replay.info().settings.has(history::kRedacted);
+      return {.facts = {{"redacted", "Redacted", is_redacted}}, .tables = {survey_->table()}};
+    }
     if (!counts_events_) counts_ = replay.status().type_counts;
     return {.facts = facts(replay), .tables = {type_table(replay.info()), gap_table(gaps_)}};
   }
@@ -103,6 +128,8 @@ class Info final : public Analysis {
     for (const auto& [name, value] : info.settings) settings.rows.push_back({name, value});
     const uint64_t size =
         replay.trace().is_file() ? replay.trace().file_size() : status.bytes_read + sizeof(FileHeader);
+    const std::vector<std::string> history = history_of(info);
+    const char* dropped = info.settings.has(history::kCut) ? "Cut from start" : "Overwritten";
     return {{"host", "Host", text_or_null(info.host)},
             {"kernel", "Kernel", text_or_null(info.kernel_release)},
             {"architecture", "Architecture", text_or_null(info.architecture)},
@@ -111,10 +138,11 @@ class Info final : public Analysis {
             {"command_line", "Command", text_or_null(join(info.command_line, " "))},
             {"presets", info.presets.empty() ? "" : "Presets", info.presets},
             {"scope", "Scope", describe(info.scope)},
+            {"history", history.empty() ? "" : "History", history},
             {"start_time", "Start", text_or_null(format_wall_time(info.wall_clock, status.begin))},
             {"end_time", "End", text_or_null(format_wall_time(info.wall_clock, status.end))},
             {"duration_ns", "Duration", status.end - status.begin},
-            {"dropped_ns", status.begin > info.start ? "Overwritten" : "", elapsed(info.start, status.begin)},
+            {"dropped_ns", status.begin > info.start ? dropped : "", elapsed(info.start, status.begin)},
             {"clock", "", info.clock},
             {"clock_start_ns", "", to_ns(status.begin)},
             {"size_bytes", "Size", ByteCount{size}},
@@ -149,6 +177,8 @@ class Info final : public Analysis {
     return table;
   }
 
+  bool lists_privacy_ = false;
+  std::optional<PrivacySurvey> survey_;
   bool counts_events_ = false;
   bool index_only_ = false;
   std::vector<uint64_t> counts_;  // by TypeId
@@ -160,7 +190,7 @@ class Info final : public Analysis {
 void add_info_analysis(std::vector<AnalysisEntry>& all) {
   all.push_back({.name = "info",
                  .summary = "What a trace is of, how much it holds and what it lost",
-                 .examples = "kreel info trace.kreel",
+                 .examples = "kreel info trace.kreel\nkreel info --privacy trace.kreel",
                  .group = CommandGroup::inspect,
                  .make = [] { return std::make_unique<Info>(); }});
 }

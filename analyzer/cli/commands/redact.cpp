@@ -1,0 +1,36 @@
+// Writes a trace that can be given to a stranger.
+#include "analyzer/rewrite/redact/redact.h"
+
+#include "analyzer/cli/command.h"
+#include "analyzer/cli/rewrite_options.h"
+#include "analyzer/replay/open_trace.h"
+
+namespace kreel {
+namespace {
+
+int run(const Command& command, Arguments arguments) {
+  RewriteOptions files;
+  RedactOptions wanted;
+  Options options;
+  files.declare(options);
+  options.flag("--strip-symbols", "Also drop the function names and build ids of user code", wanted.strip_symbols);
+  if (!command.parse(options, arguments)) return 0;
+
+  const TraceReader trace = open_trace(files.input());
+  const std::unique_ptr<Rewrite> redact = make_redact_stage(wanted);
+  files.save(trace, std::array{redact.get()});
+  return 0;
+}
+
+}  // namespace
+
+void add_redact_command(std::vector<Command>& all) {
+  all.push_back({.name = "redact",
+                 .summary = "Write a copy with pseudonyms for names, paths, text and addresses",
+                 .examples = "kreel redact -o public.kreel trace.kreel\n"
+                             "kreel info --privacy public.kreel",
+                 .group = CommandGroup::share,
+                 .run = run});
+}
+
+}  // namespace kreel

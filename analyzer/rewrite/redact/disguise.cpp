@@ -1,0 +1,150 @@
+#include "analyzer/rewrite/redact/disguise.h"
+
+#include <fmt/core.h>
+
+#include "analyzer/lockup/kernel_messages.h"
+#include "analyzer/rewrite/redact/public_names.h"
+#include "format/base/bytes.h"
+#include "format/model/counter_notes.h"
+
+namespace kreel {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr size_t kRecentNames = 4096;
+
+std::string_view up_to_zero(std::string_view text) { return text.substr(0, text.find('\0')); }
+
+// A slot holds a narrower integer extended to 64 bits.
+uint64_t own_bits(const Field& field, uint64_t value) {
+  return field.element_size < 8 ? value & ((uint64_t{1} << 8 * field.element_size) - 1) : value;
+}
+
+uint64_t extended(const Field& field, uint64_t bits) {
+  if (!field.is_signed || field.element_size == 0 || field.element_size >= 8) return bits;
+  const uint64_t sign = uint64_t{1} << (8 * field.element_size - 1);
+  return (bits ^ sign) - sign;
+}
+
+}  // namespace
+
+uint64_t Disguise::number(const Field& field, FieldRole role, uint64_t value) {
+  uint64_t bits = own_bits(field, value);
+  switch (role) {
+    case FieldRole::number:
+      return value;
+    case FieldRole::wide_number:
+      return extended(field, addresses_.hide_if_kernel(bits));
+    case FieldRole::word:
+      return extended(field, addresses_.hide_if_address(bits));
+    case FieldRole::pointer:
+      return extended(field, addresses_.hide(bits));
+    case FieldRole::network_number:
+    case FieldRole::raw_numbers: {
+      const std::string other = secret_.scramble(as_text(bytes_of(bits)).substr(0, field.element_size));
+      std::memcpy(&bits, other.data(), other.size());
+      return extended(field, bits);
+    }
+    default:
+      return 0;
+  }
+}
+
+std::string Disguise::text(FieldRole role, std::string_view text) {
+  switch (role) {
+    case FieldRole::task_name:
+      return std::string(task_name(Comm(text)).view());
+    case FieldRole::kernel_name:
+      text = up_to_zero(text);
+      return is_plain_kernel_name(text) ? std::string(text) : free_text(text);
+    case FieldRole::counter_name:
+      return counter_name(text);
+    case FieldRole::kernel_message:
+      return kernel_message(text);
+    case FieldRole::text:
+      return free_text(text);
+    case FieldRole::network_bytes:
+      return network_address(text);
+    case FieldRole::socket_address:
+      return socket_address(text);
+    case FieldRole::cpu_mask:
+      return std::string(text);
+    case FieldRole::raw_bytes:
+      return secret_.scramble(text);
+    default:
+      return "";
+  }
+}
+
+Comm Disguise::task_name(Comm comm) {
+  const std::string_view name = comm.view();
+  if (const auto found = recent_names_.find(name); found != recent_names_.end()) return found->second;
+  if (recent_names_.size() == kRecentNames) recent_names_.clear();
+  const bool stays = name.empty() || is_kernel_thread_name(name);
+  return recent_names_[std::string(name)] = stays ? comm : Comm(secret_.pseudonym("task", name));
+}
+
+std::string Disguise::path(std::string_view path) const {
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  return path.empty() || is_system_library_name(name) ? std::string(name) : secret_.pseudonym("file", path);
+}
+
+std::string Disguise::free_text(std::string_view text) const {
+  return text.empty() || is_generic_device_name(text) ? std::string(text) : secret_.pseudonym("text", text);
+}
+
+// "THING.measure", where only the thing can be the machine's own: a device, or a slab cache.
+std::string Disguise::counter_name(std::string_view name) const {
+  const size_t dot = name.rfind('.');
+  if (dot == std::string_view::npos) {
+    return name == counter_notes::kSampleEnd || is_plain_kernel_name(name) ? std::string(name) : free_text(name);
+  }
+  const std::string_view thing = name.substr(0, dot), measure = name.substr(dot);
+  const bool is_cache_or_pressure = measure == ".bytes" || measure == ".some_ns" || measure == ".full_ns";
+  if (!is_plain_kernel_name(measure)) return free_text(name);
+  return is_cache_or_pressure && is_plain_kernel_name(thing) ? std::string(name)
+                                                             : free_text(thing) + std::string(measure);
+}
+
+// A message about a lockup is written anew from what it says, so that nothing else in it can get through.
+std::string Disguise::kernel_message(std::string_view message) {
+  const auto parsed = parse_kernel_message(kEndOfTime, message, {});
+  if (!parsed) return free_text(message);
+  if (!parsed->claim) {
+    const auto has = [&](std::string_view part) { return message.find(part) != std::string_view::npos; };
+    return fmt::format("{}: {}",
+                       has("Kernel panic")       ? "Kernel panic"
+                       : has("workqueue lockup") ? "BUG: workqueue lockup"
+                                                 : "rcu: detected a stall",
+                       free_text(message));
+  }
+  const Lockup& claim = *parsed->claim;
+  const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(claim.duration).count();
+  const std::string task =
+      claim.task ? fmt::format("{}:{}", task_name(claim.task->comm).view(), raw(claim.task->tid)) : "";
+  if (claim.kind == LockupKind::hung_task)
+    return fmt::format("INFO: task {} blocked for more than {} seconds.", task, seconds);
+  if (claim.kind == LockupKind::hard) return fmt::format("Watchdog detected hard LOCKUP on cpu {}", raw(claim.cpu));
+  return fmt::format("watchdog: BUG: soft lockup - CPU#{} stuck for {}s! [{}]", raw(claim.cpu), seconds, task);
+}
+
+// An IPv4 address has one pseudonym, also where it is given in IPv6 form.
+std::string Disguise::network_address(std::string_view bytes) const {
+  constexpr std::string_view kMapped = "\0\0\0\0\0\0\0\0\0\0\xff\xff"sv;
+  if (!bytes.starts_with(kMapped)) return secret_.scramble(bytes);
+  return std::string(kMapped) + secret_.scramble(bytes.substr(kMapped.size()));
+}
+
+// The family and the port stay.
+std::string Disguise::socket_address(std::string_view bytes) const {
+  constexpr std::string_view kInet = "\x02\0"sv, kInet6 = "\x0a\0"sv;
+  const bool is_v4 = bytes.starts_with(kInet);
+  const size_t at = is_v4 ? 4 : 8, size = is_v4 ? 4 : 16;
+  if ((!is_v4 && !bytes.starts_with(kInet6)) || bytes.size() < at + size) return secret_.scramble(bytes);
+  std::string result(bytes.substr(0, 4));
+  result.resize(bytes.size());
+  return result.replace(at, size, network_address(bytes.substr(at, size)));
+}
+
+}  // namespace kreel

@@ -1,0 +1,113 @@
+#include "analyzer/rewrite/redact/field_role.h"
+
+#include <algorithm>
+#include <map>
+
+#include "format/base/strings.h"
+#include "format/events/print_syntax.h"
+#include "format/model/notes.h"
+
+namespace kreel {
+namespace {
+
+bool has(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, text) != choices.end();
+}
+
+// The names that the print format gives to %pI4, %pISpc, %pM and their like.
+std::map<std::string, FieldRole> find_network_fields(const EventType& type) {
+  std::map<std::string, FieldRole> roles;
+  for (const PrintPiece& piece : split_print_format(type.print_format).value_or(std::vector<PrintPiece>{})) {
+    const std::string& extension = piece.conversion.extension;
+    if (extension.find_first_of("IiMm") != 0) continue;
+    const bool is_socket = extension.size() > 1 && extension[1] == 'S';
+    for (const Token& token : piece.argument)
+      roles[token.text] = is_socket ? FieldRole::socket_address : FieldRole::network_bytes;
+  }
+  return roles;
+}
+
+bool is_named_by(const EventType& type, std::string_view attribute, const Field& field) {
+  return std::ranges::count(split(type.attributes.get(attribute).value_or(""), '+'), field.name) > 0;
+}
+
+bool is_named_as_address(std::string_view name) {
+  return (has(name, "addr") && !name.ends_with("len")) || name == "ip" || name.ends_with("_ip");
+}
+
+bool is_named_as_host(std::string_view name) {
+  return is_named_as_address(name) ||
+         is_one_of(name, {"sip", "dip", "src", "dst", "gw", "mac", "ipv4", "ipv6"});
+}
+
+bool is_pointer(const EventType& type, const Field& field) {
+  return field.pointee != Pointee::none || has(field.c_type, "*") || has(field.name, "ptr") ||
+         field.name == "pfn" || is_named_as_address(field.name) || is_named_by(type, "ptr", field);
+}
+
+bool is_word(const EventType& type, const Field& field) {
+  const auto is_amount = [&](std::string_view attribute) { return is_named_by(type, attribute, field); };
+  if (std::ranges::any_of(std::array{"size", "delay", "top-by", "top-add"}, is_amount)) return false;
+  const std::string_view element = trim(std::string_view(field.c_type).substr(0, field.c_type.find('[')));
+  return type.source == EventSource::probe || type.name.starts_with("syscalls:") ||
+         type.find_field("__probe_ip") != nullptr || type.find_field("__probe_func") != nullptr ||
+         is_one_of(element, {"long", "unsigned long", "uintptr_t"}) || field.name == "user_data";
+}
+
+FieldRole integer_role(const EventType& type, const Field& field, uint8_t pointer_size) {
+  if (!type.is_sample() && !is_pointer(type, field)) return FieldRole::number;
+  if (field.element_size >= pointer_size && !has(field.c_type, "be32")) {
+    return is_pointer(type, field) ? FieldRole::pointer
+           : is_word(type, field)  ? FieldRole::word
+                                   : FieldRole::wide_number;
+  }
+  const bool is_array = field.kind == FieldKind::integers;
+  const bool may_hold_host = is_array || (field.element_size == 4 && !field.is_signed);
+  if (may_hold_host && (is_named_as_host(field.name) || has(field.c_type, "be32")))
+    return FieldRole::network_number;
+  return is_array && is_word(type, field) ? FieldRole::raw_numbers : FieldRole::number;
+}
+
+bool is_kernel_name(const EventType& type, const Field& field) {
+  const std::string_view system = std::string_view(type.name).substr(0, type.name.find(':'));
+  if (type.source != EventSource::tracepoint) return false;
+  return (is_one_of(system, {"kmem", "irq"}) && field.name == "name") ||
+         (system == "block" && field.name == "rwbs") || (system == "workqueue" && field.name == "workqueue");
+}
+
+FieldRole text_role(const EventType& type, const Field& field) {
+  if (type.name == note_name(Note::counter) && field.name == "group") return FieldRole::kernel_name;
+  if (type.name == note_name(Note::counter) && field.name == "name") return FieldRole::counter_name;
+  if (type.name == "printk:console") return FieldRole::kernel_message;
+  if (field.name.ends_with("comm")) return FieldRole::task_name;
+  if (is_kernel_name(type, field)) return FieldRole::kernel_name;
+  if (field.kind == FieldKind::string) return FieldRole::text;
+  if (has(field.c_type, "cpumask")) return FieldRole::cpu_mask;
+  return is_named_as_host(field.name) ? FieldRole::network_bytes : FieldRole::raw_bytes;
+}
+
+bool is_stack_copy(const Field& field) {
+  return field.name.starts_with("sample_") && field.kind != FieldKind::integer;
+}
+
+}  // namespace
+
+std::vector<FieldRole> field_roles(const EventType& type, uint8_t pointer_size) {
+  const auto network_fields = find_network_fields(type);
+  std::vector<FieldRole> roles;
+  for (const Field& field : type.fields) {
+    const auto network = network_fields.find(field.name);
+    if (is_stack_copy(field)) {
+      roles.push_back(FieldRole::stack_copy);
+    } else if (network != network_fields.end()) {
+      roles.push_back(field.holds_text() ? network->second : FieldRole::network_number);
+    } else {
+      roles.push_back(field.holds_text() ? text_role(type, field) : integer_role(type, field, pointer_size));
+    }
+  }
+  return roles;
+}
+
+}  // namespace kreel
