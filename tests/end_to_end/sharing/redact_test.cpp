@@ -1,0 +1,246 @@
+#include <gmock/gmock.h>
+
+#include "format/read/trace_reader.h"
+#include "support/decompressed.h"
+#include "support/event_formats.h"
+#include "support/json.h"
+#include "support/trace_builder.h"
+
+namespace kreel::test {
+namespace {
+
+using namespace std::chrono_literals;
+using namespace std::string_literals;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+constexpr uint64_t kHeap = 0xffff888012345000;
+
+class Redact : public testing::Test {
+ protected:
+  struct Seen {
+    std::string comm;
+    std::map<std::string, uint64_t> numbers;
+    std::map<std::string, std::string> texts;
+  };
+
+  std::vector<Seen> redact(const std::string& source, Arguments options = {}) {
+    options.insert(options.begin(), {"redact", "-o", path, source});
+    const Outcome outcome = kreel(options);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    std::vector<Seen> events;
+    const TraceReader reader = TraceReader::open(path);
+    for (Cursor cursor = reader.read(); const auto step = cursor.next();) {
+      for (const Event& event : step->events) {
+        Seen& seen = events.emplace_back(Seen{std::string(event.task->comm.view())});
+        for (const Field& field : event.type->fields) {
+          seen.numbers[field.name] = event.record.integer(field);
+          if (field.holds_text()) seen.texts[field.name] = event.record.text(field);
+        }
+      }
+    }
+    return events;
+  }
+
+  // A sample in `function` of a program.
+  void add_user_frame(const Module& module, uint64_t start, uint64_t offset, const std::string& function) {
+    const Mapping mapping{start, start + 0x100000, offset, std::make_shared<const Module>(module)};
+    const std::array frames{Location{start + 0x3000, &mapping, LocationKind::user_return}};
+    const Task task;
+    const std::array<uint64_t, 8> values{};
+    const std::array<std::string_view, 1> texts{};
+    trace.writer().add({TraceBuilder::kStart,
+                        Cpu{0},
+                        TypeId{0},
+                        &task,
+                        trace.writer().intern(frames),
+                        {values.data(), texts.data()}});
+    trace.writer().add_symbol(module, {offset + 0x2f00, 0x100, function});
+  }
+
+  TraceBuilder trace;
+  TempDir folder;
+  const std::string path = folder / "redacted";
+};
+
+TEST_F(Redact, LeavesNoMarkerAnywhere) {
+  trace.info.host = "MARKhost";
+  trace.info.command_line = {"kreel-record", "--", "MARKargument"};
+  trace.info.scope.cgroup = "/MARKcgroup";
+  trace.info.settings.set("some.setting", "MARKsetting");
+  EventType& probe = trace.declare(
+      "uprobe:MARKfunction", "path:string blob:bytes comm:bytes sample_stack:bytes", EventSource::probe);
+  probe.filter = R"(path ~ "*MARKfilter*" || comm == 'MARKcomm')";
+  probe.attributes.set("alias", "MARKalias");
+  probe.selector =
+      R"(uprobe:MARKfunction@"/MARKbinary"(path=\"MARKconstant")/path == "MARKfilter"/alias=MARKalias/)";
+  trace.declare("kmem:kmem_cache_alloc", "name:string");
+  trace.declare("printk:console", "msg:string");
+  trace.task(5, "MARKtask")
+      .add("uprobe:MARKfunction", {{"path", "/MARKfield"},
+                                   {"blob", "\0\1MARKblob"s},
+                                   {"comm", "a\0MARKstale"s},
+                                   {"sample_stack", "MARKstack"}});
+  trace.add("kmem:kmem_cache_alloc", {{"name", "dentry(12:MARKservice)"}});
+  for (const char* message : {"MARKmessage", "BUG: soft lockup - CPU#1 stuck for 22s! [MARKspin:7] MARKtail",
+                              "Kernel panic - MARKpanic"})
+    trace.add("printk:console", {{"msg", message}});
+  trace.add("kreel:mark", {{"text", "MARKmark"}});
+  trace.add("kreel:counter", {{"group", "network"}, {"name", "MARKdevice.rx_bytes_total"}});
+  add_user_frame({ModuleKey{1}, ModuleKind::file, "/MARKfolder/MARKprogram", "MARKbuild"}, 0x7f0000000000, 0,
+                 "MARKsymbol");
+  const std::string source = trace.finish(1s);
+  ASSERT_THAT(decompressed_bytes(source), HasSubstr("MARKstack"));
+
+  const auto events = redact(source, {"--strip-symbols"});
+  const std::string bytes = decompressed_bytes(path);
+  EXPECT_EQ(bytes.find("MARK"), std::string::npos)
+      << bytes.substr(std::min(bytes.find("MARK"), bytes.size()), 20);
+  EXPECT_EQ(events.at(0).texts.at("sample_stack"), "");
+}
+
+TEST_F(Redact, GivesATaskOneNameAndKeepsTheKernelsNames) {
+  trace.declare("sched:sched_switch", "prev_comm:string next_comm:string");
+  trace.declare("kmem:kmem_cache_free", "name:string");
+  trace.task(5, "postgres").add("sched:sched_switch", {{"prev_comm", "postgres"}, {"next_comm", "nginx"}});
+  for (const char* name : {"kworker/u8:2", "migration/12", "jbd2/nvme0n1p2-8", "", "migration/db"})
+    trace.task(6, name).add("kmem:kmem_cache_free", {{"name", "kmalloc-192"}});
+  const std::string source = trace.finish(1s);
+
+  const auto events = redact(source);
+  EXPECT_THAT(events[0].comm, StartsWith("task-"));
+  EXPECT_EQ(events[0].texts.at("prev_comm"), events[0].comm);
+  EXPECT_NE(events[0].texts.at("next_comm"), events[0].comm);
+  EXPECT_EQ(events[1].texts.at("name"), "kmalloc-192");
+  EXPECT_EQ(events[1].comm, "kworker/u8:2");
+  EXPECT_EQ(events[2].comm, "migration/12");
+  EXPECT_EQ(events[3].comm, "jbd2/nvme0n1p2-");
+  EXPECT_EQ(events[4].comm, "");
+  EXPECT_THAT(events[5].comm, StartsWith("task-"));
+  EXPECT_NE(redact(source)[0].comm, events[0].comm) << "each run has a secret of its own";
+}
+
+TEST_F(Redact, HidesAddressesAndTheirDistancesButNoOtherNumber) {
+  trace.declare(
+      make_format({{"void * ptr", 8}, {"unsigned long arg", 8}, {"s64 now", 8, true}, {"long ret", 8, true}})
+          .type);
+  constexpr uint64_t kUser = 0x7f1234567abc, kUptime = 0x7f0000000000;
+  for (const uint64_t address :
+       {kHeap + 0x40, kHeap + 0x1040, kHeap + 0x40, kUser, uint64_t{0}, uint64_t{0x10}})
+    trace.add("test:sample", {{"ptr", address}, {"arg", address}, {"now", kUptime}, {"ret", -4095}});
+
+  const auto events = redact(trace.finish(1s));
+  const auto ptr = [&](size_t index) { return events[index].numbers.at("ptr"); };
+  EXPECT_NE(ptr(0), kHeap + 0x40);
+  EXPECT_GE(ptr(0), 0xffff800000000000);
+  EXPECT_EQ(ptr(0) & 0xfff, 0x40U);
+  EXPECT_NE(ptr(1) - ptr(0), 0x1000U);
+  EXPECT_EQ(ptr(2), ptr(0));
+  EXPECT_NE(ptr(3), kUser);
+  EXPECT_LT(ptr(3), uint64_t{1} << 47);
+  EXPECT_EQ(ptr(4), 0U);
+  EXPECT_EQ(ptr(5), 0x10U);
+  for (const Seen& event : events) {
+    EXPECT_EQ(event.numbers.at("arg"), event.numbers.at("ptr"));
+    EXPECT_EQ(event.numbers.at("now"), kUptime);
+    EXPECT_EQ(event.numbers.at("ret"), static_cast<uint64_t>(-4095));
+  }
+}
+
+TEST_F(Redact, KeepsDistinctPagesDistinctOnA32BitMachine) {
+  trace.info.architecture = "armv7l";
+  trace.declare("kmem:kfree", "ptr:u32");
+  constexpr uint64_t kPages = 20000;
+  for (uint64_t page = 0; page < kPages; ++page) trace.add("kmem:kfree", {{"ptr", 0xc0000000 + page * 4096}});
+  std::set<uint64_t> hidden;
+  for (const Seen& event : redact(trace.finish(1s))) hidden.insert(event.numbers.at("ptr"));
+  EXPECT_EQ(hidden.size(), kPages);
+  EXPECT_GT(*hidden.rbegin(), 0xc0000000 + kPages * 4096);
+  EXPECT_LT(*hidden.rbegin(), 0xfffff000);
+}
+
+TEST_F(Redact, KeepsAFreeByAnRcuHeadInTheNextPage) {
+  trace.declare("kmem:kmalloc", "ptr bytes_alloc");
+  trace.declare("kmem:kfree", "ptr");
+  trace.declare("kprobe:kvfree_call_rcu", "head object", EventSource::probe);
+  trace.add("kmem:kmalloc", {{"ptr", kHeap + 0xfc0}, {"bytes_alloc", 192}});
+  trace.add("kprobe:kvfree_call_rcu", {{"head", kHeap + 0x1040}, {"object", 0x80}});
+  trace.add("kmem:kmalloc", {{"ptr", kHeap}, {"bytes_alloc", 64}});
+  redact(trace.finish(1s));
+  const Json leaks = kreel_json({"kmemleak", path}).at("leaks");
+  ASSERT_EQ(leaks.size(), 1U);
+  EXPECT_EQ(leaks[0].at("bytes"), 64);
+}
+
+TEST_F(Redact, GivesAHostOneAddressInEveryForm) {
+  trace.declare(
+      make_format({{"__u8 v4[4]", 4}, {"__u8 v6[16]", 16}, {"__u8 peer[28]", 28}, {"__be32 nexthop", 4}},
+                  R"("%pI4 %pI6c %pISpc", REC->v4, REC->v6, REC->peer)")
+          .type);
+  const std::string host = "\x0a\x01\x02\x03", mapped = std::string(10, '\0') + "\xff\xff",
+                    port = "\x02\0\x01\xbb"s;
+  trace.add("test:sample", {{"v4", host},
+                            {"v6", mapped + host},
+                            {"peer", port + host + std::string(20, 'x')},
+                            {"nexthop", 0x0302010a}});
+  const Seen event = redact(trace.finish(1s)).at(0);
+  const std::string hidden = event.texts.at("v4");
+  EXPECT_NE(hidden, host);
+  EXPECT_EQ(event.texts.at("v6"), mapped + hidden);
+  EXPECT_EQ(event.texts.at("peer"), port + hidden + std::string(20, '\0'));
+  EXPECT_EQ(event.numbers.at("nexthop"), load<uint32_t>(as_byte_span(hidden).data()));
+}
+
+TEST_F(Redact, KeepsFunctionNamesWithoutTheirAddresses) {
+  trace.declare("test:call", "site:symbol").filter = "site == " + std::to_string(trace.address_of("caller"));
+  constexpr uint64_t kJit = 0x7f55aa000000;
+  add_user_frame({ModuleKey{1}, ModuleKind::file, "/opt/app", "id"}, 0x55aa00000000, 0x1000, "serve");
+  add_user_frame({ModuleKey{2}, ModuleKind::jit, "/tmp/perf-1.map"}, kJit, kJit, "jitted");
+  trace.stack({"leaf", "root"}).add("test:call", {{"site", trace.address_of("caller")}});
+  const std::string source = trace.finish(1s);
+
+  const auto events = redact(source);
+  const auto lines = kreel_json_lines({"trace", path});
+  EXPECT_EQ(lines.at(0).at("stack"), Json({"serve"}));
+  EXPECT_EQ(lines.at(1).at("stack"), Json({"jitted"}));
+  EXPECT_EQ(lines.at(2).at("stack"), Json({"leaf", "root"}));
+  EXPECT_THAT(kreel({"trace", path}).out, HasSubstr("caller+0x10"));
+  const std::string filter = kreel_json({"info", path}).at("types").at(0).at("filter");
+  EXPECT_EQ(std::stoull(filter.substr(filter.find("0x")), nullptr, 16), events.at(2).numbers.at("site"));
+  for (const uint64_t address : {kJit, kJit + 0x2f00, uint64_t{0xffffffff81000000}}) {
+    EXPECT_THAT(decompressed_bytes(source), HasSubstr(as_text(bytes_of(address))));
+    EXPECT_EQ(decompressed_bytes(path).find(as_text(bytes_of(address))), std::string::npos);
+  }
+
+  redact(source, {"--strip-symbols"});
+  EXPECT_THAT(kreel({"trace", path}).out, Not(HasSubstr("serve")));
+  EXPECT_EQ(kreel_json_lines({"trace", path}).at(2).at("stack"), Json({"leaf", "root"}));
+}
+
+TEST_F(Redact, WorksFromAPipeToAPipe) {
+  trace.declare("test:tick", "value");
+  trace.task(5, "private").add("test:tick", {{"value", 42}});
+  const std::string out = shell("cat " + trace.finish(1s) + " | kreel redact -o - - | kreel trace -").out;
+  EXPECT_THAT(out, HasSubstr("value=42"));
+  EXPECT_THAT(out, Not(HasSubstr("private")));
+}
+
+TEST_F(Redact, PrivacyListsWhatIsThereAndItsFate) {
+  trace.declare("test:open", "path:string");
+  trace.task(5, "postgres").add("test:open", {{"path", "/etc/secret"}});
+  add_user_frame({ModuleKey{1}, ModuleKind::file, "/opt/app", "id"}, 0x55aa00000000, 0, "serve");
+  std::map<std::string, std::string> rows;
+  const Json report = kreel_json({"info", "--privacy", trace.finish(1s)});
+  for (const Json& row : report.at("reveals"))
+    rows[row.at("kind")] = row.at("redact").get<std::string>() + " " + row.at("values").dump();
+  EXPECT_EQ(rows["host name"], R"(replaces ["built"])");
+  EXPECT_EQ(rows["task names"], R"(replaces ["postgres"])");
+  EXPECT_EQ(rows["text"], R"(replaces ["/etc/secret"])");
+  EXPECT_EQ(rows["paths"], R"(replaces ["/opt/app"])");
+  EXPECT_EQ(rows["user functions"], R"(keeps, or strips ["serve"])");
+  EXPECT_EQ(rows["kernel"], R"(keeps ["6.1.0"])");
+}
+
+}  // namespace
+}  // namespace kreel::test
