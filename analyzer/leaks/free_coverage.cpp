@@ -26,7 +26,9 @@ std::vector<size_t> outer_positions(std::string_view text) {
 
 void add_terms(std::string_view text, Terms& terms, int depth_left) {
   const std::vector<size_t> outer = outer_positions(text);
-  const auto has_at = [&](size_t position, std::string_view sign) { return text.substr(position, 2) == sign; };
+  const auto has_at = [&](size_t position, std::string_view sign) {
+    return text.substr(position, 2) == sign;
+  };
   if (depth_left > 0 && outer.size() == 2 && text.starts_with('(') && text.ends_with(')')) {
     return add_terms(text.substr(1, text.size() - 2), terms, depth_left - 1);
   }
@@ -73,14 +75,16 @@ bool is_about_the_object(std::string_view term) {
 bool passes_every_free(const FreeEvent& free, const AllocEvent& alloc) {
   const Terms of_alloc = terms_of(alloc);
   return std::ranges::all_of(terms_of(free), [&](const std::string& term) {
-    return term == "@!=0" || term == "@>0" || (is_about_the_object(term) && std::ranges::count(of_alloc, term) > 0);
+    return term == "@!=0" || term == "@>0" ||
+           (is_about_the_object(term) && std::ranges::count(of_alloc, term) > 0);
   });
 }
 
 std::string why_incomplete(const TraceInfo& info, const FreeEvent& free, const AllocEvent& alloc) {
   const EventType& type = *free.type;
   // Only the threads of a process can free its memory.
-  const bool sees_tasks = info.sees_all_tasks(type) || (free.kind == MemoryKind::process && info.scope.tids.empty());
+  const bool sees_tasks =
+      info.sees_all_tasks(type) || (free.kind == MemoryKind::process && info.scope.tids.empty());
   if (!sees_tasks) return type.name + " was recorded for some tasks only, and any task may free an object";
   if (!info.sees_all_cpus(type)) return type.name + " was recorded on some CPUs only";
   if (type.attributes.has("freq") || type.attributes.get("period").value_or("1") != "1") {
@@ -88,7 +92,8 @@ std::string why_incomplete(const TraceInfo& info, const FreeEvent& free, const A
   }
   // On an event of the user's own, a filter is part of what a free is.
   if (free.is_standard && !passes_every_free(free, alloc)) {
-    return fmt::format("{} was filtered by '{}'", type.name, free.filter_text.empty() ? type.filter : free.filter_text);
+    return fmt::format("{} was filtered by '{}'", type.name,
+                       free.filter_text.empty() ? type.filter : free.filter_text);
   }
   return "";
 }
@@ -101,7 +106,8 @@ std::string_view usual_free(const AllocEvent& alloc) {
 
 }  // namespace
 
-std::string why_frees_are_missing(const TraceInfo& info, const MemoryEvents& events, const AllocEvent& alloc) {
+std::string why_frees_are_missing(const TraceInfo& info, const MemoryEvents& events,
+                                  const AllocEvent& alloc) {
   const std::string_view usual = usual_free(alloc);
   bool has_free = false;
   for (const FreeEvent& free : events.frees) {
@@ -132,8 +138,9 @@ bool lacks_hidden_free_probes(const MemoryEvents& events) {
   const auto has = [&](const Field* FreeEvent::* field) {
     return std::ranges::any_of(events.frees, [&](const FreeEvent& free) { return free.*field != nullptr; });
   };
-  const bool follows_slab = std::ranges::any_of(
-      events.allocs, [](const AllocEvent& alloc) { return alloc.is_wanted && alloc.kind == MemoryKind::slab; });
+  const bool follows_slab = std::ranges::any_of(events.allocs, [](const AllocEvent& alloc) {
+    return alloc.is_wanted && alloc.kind == MemoryKind::slab;
+  });
   return follows_slab && !(has(&FreeEvent::rcu_head) && has(&FreeEvent::count));
 }
 

@@ -48,7 +48,8 @@ MemoryEvent describe(const EventType& type, const Properties& attributes,
   MemoryEvent event{.type = &type, .is_standard = standard != standard_events.end()};
   if (is_per_process(type.name)) event.kind = MemoryKind::process;
   if (event.is_standard) event.kind = standard->kind;
-  event.address = type.find_field(attributes.get("ptr").value_or(event.is_standard ? standard->address : "ptr"));
+  event.address =
+      type.find_field(attributes.get("ptr").value_or(event.is_standard ? standard->address : "ptr"));
   if (event.address == nullptr && event.kind == MemoryKind::pages) event.address = type.find_field("page");
   if (event.address != nullptr && event.address->holds_text()) event.address = nullptr;
   return event;
@@ -102,9 +103,10 @@ auto select(const TraceInfo& info, const std::vector<std::string>& selectors, De
       for (const EventMatch& match : match_events(info, to_string(selector))) {
         auto& event = events.emplace_back(describe_event(info, *match.type, match.attributes));
         if (event.address == nullptr) {
-          throw UsageError(fmt::format("{0} has no field 'ptr'; name its address, as in '{0}//ptr=FIELD/'. "
-                                       "Its fields are {1}",
-                                       match.type->name, join(match.type->field_names(), ", ")));
+          throw UsageError(
+              fmt::format("{0} has no field 'ptr'; name its address, as in '{0}//ptr=FIELD/'. "
+                          "Its fields are {1}",
+                          match.type->name, join(match.type->field_names(), ", ")));
         }
         event.filter_text = selector.filter;
         if (!selector.filter.empty()) event.filter = match.filter;

@@ -32,8 +32,9 @@ void SiteGroups::update(Replay& replay, const MemoryEvents& events, const Heap& 
     for (const NamedFrame& frame : stack) {
       key.push_back(functions_.try_emplace(frame.name, functions_.size()).first->second);
     }
-    places_[i] = {groups_.try_emplace(key, groups_.size()).first->second,
-                  std::ranges::all_of(stack, [](auto& frame) { return frame.in_kernel || frame.has_symbol; })};
+    places_[i] = {
+        groups_.try_emplace(key, groups_.size()).first->second,
+        std::ranges::all_of(stack, [](auto& frame) { return frame.in_kernel || frame.has_symbol; })};
   }
   fates_.assign(groups_.size(), {});
   for (size_t i = 0; i < places_.size(); ++i) {

@@ -1,6 +1,8 @@
 # Leaks of known size among healthy decoys, for the whole machine.
 # core: yes
 # keep: trace.kreel
+
+# shellcheck source=/dev/null
 . /scenarios/shared/leaks.sh
 start_recorder --preset kmemleak -a
 plant --comm leaker leak_kmalloc count=137 size=192
