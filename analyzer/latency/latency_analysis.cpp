@@ -38,7 +38,7 @@ void LatencyAnalysis::declare(Options& options) {
 }
 
 void LatencyAnalysis::start(Replay& replay) {
-  if (shows_detail_ && than_ == Duration::max())
+  if (shows_detail_ && !lists_outliers())
     throw UsageError("--detail describes the outliers; choose them with --than, such as --than 10ms");
   replay_ = &replay;
   selects_all_ = replay.selection() == Selection{};
@@ -74,7 +74,11 @@ std::vector<EventMatch> LatencyAnalysis::context_events(const TraceInfo& info) c
   return events;
 }
 
-Scheduler& LatencyAnalysis::scheduler() { return scheduler_ ? *scheduler_ : scheduler_.emplace(*replay_); }
+Scheduler& LatencyAnalysis::scheduler() {
+  if (!scheduler_) scheduler_.emplace(*replay_);
+  if (!lists_outliers() || !style_.has_wakers) scheduler_->skip_stacks();
+  return *scheduler_;
+}
 
 SubjectId LatencyAnalysis::add_subject(Subject subject) {
   subjects_.push_back(std::move(subject));
@@ -112,7 +116,7 @@ void LatencyAnalysis::offer(Longest<Outlier>& outliers, const Measurement& measu
 Report LatencyAnalysis::report(Replay& replay) {
   reported_outliers_ = outliers_;
   Report report{.facts = facts(visit_open()), .tables = {row_table()}};
-  if (than_ != Duration::max()) {
+  if (lists_outliers()) {
     report.tables.push_back(outlier_table());
     if (const size_t kept = report.tables.back().rows.size(); kept < reported_outliers_.offered()) {
       report.warnings.push_back(fmt::format("only the longest {} of {} are listed; raise --than",
@@ -151,7 +155,7 @@ std::vector<Fact> LatencyAnalysis::facts(uint64_t open) const {
                              unpaired_.cut));
   facts.push_back(
       count_fact("still_open", style_.counts_unpaired ? "Starts still open" : "Still open", open));
-  if (than_ != Duration::max())
+  if (lists_outliers())
     facts.push_back({"outlier_count", "Longer than " + format_duration(than_), reported_outliers_.offered()});
   facts.push_back({"histogram", total.count() > 0 ? style_.title : "", total.histogram()});
   return facts;

@@ -80,7 +80,11 @@ class LatencyAnalysis : public Analysis {
     std::shared_ptr<const Detail> detail;
   };
 
-  StackId keep_stack(const Event& event) { return replay_->stacks().keep(event.stack); }
+  // Only they are shown with stacks.
+  bool lists_outliers() const { return than_ != Duration::max(); }
+  StackId keep_stack(const Event& event) {
+    return replay_->stacks().keep(lists_outliers() ? event.stack : nullptr);
+  }
   bool is_selected(const Measurement& measurement) const;
   void record_further(const Measurement& measurement);
   void offer(Longest<Outlier>& outliers, const Measurement& measurement, bool ongoing) const;

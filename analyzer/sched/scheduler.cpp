@@ -97,6 +97,7 @@ class Scheduler::Model {
   std::array<std::vector<SpanHandler>, kTaskStates> handlers;
   std::vector<SpanHandler> cpu_handlers;
   uint64_t contradictions = 0;
+  bool keeps_stacks = true;
 
  private:
   void subscribe_to_events() {
@@ -133,6 +134,7 @@ class Scheduler::Model {
   bool has_only_notes(Tid key) const {
     return !events.switches_on_all_cpus || LiveTasks::is_for_notes_only(key);
   }
+  StackId stack_of(const Event& event) { return replay_.stacks().keep(keeps_stacks ? event.stack : nullptr); }
   LiveTask* find_noted(const Event& event) {
     return raw(event.task->tid) > 0 ? tasks.find(tasks.key_of(*event.task)) : nullptr;
   }
@@ -247,7 +249,7 @@ class Scheduler::Model {
     if (blind_.covers(event.time)) return forget(live);
     begin(span, state, event.time);
     span.preempted = state == TaskState::runnable;
-    span.stack = replay_.stacks().keep(event.stack);
+    span.stack = stack_of(event);
     if (span.preempted) live.woken_early = false;
     if (!live.woken_early) span.waker = {};
     if (live.switches) ++*live.switches;
@@ -313,8 +315,7 @@ class Scheduler::Model {
     settle_doubt(live);
     // It was preempted on its way to sleep, and goes on waiting.
     if (span.state == TaskState::runnable && span.preempted) return;
-    span.waker = {fields.source(event), event.cpu, replay_.stacks().keep(event.stack), event.time,
-                  *event.task};
+    span.waker = {fields.source(event), event.cpu, stack_of(event), event.time, *event.task};
     live.woken_early = span.state == TaskState::running;
     if (live.woken_early) return;
     if (blind_.covers(event.time)) return forget(live);
@@ -376,7 +377,7 @@ class Scheduler::Model {
     }
     if (span.state != state || (!is_observed && live.proven_until == kEndOfTime)) return;
     live.switches = switches;
-    if (span.stack == StackId::none) span.stack = replay_.stacks().keep(event.stack);
+    if (span.stack == StackId::none) span.stack = stack_of(event);
   }
 
   void cut_at(const Gap& gap) {
@@ -422,6 +423,7 @@ Scheduler::Scheduler(Replay& replay) : model_(std::make_unique<Model>(replay)) {
 Scheduler::~Scheduler() = default;
 
 const SchedEvents& Scheduler::events() const { return model_->events; }
+void Scheduler::skip_stacks() { model_->keeps_stacks = false; }
 uint64_t Scheduler::contradictions() const { return model_->contradictions; }
 
 void Scheduler::on_span(std::initializer_list<TaskState> states, const SpanHandler& handler) {

@@ -29,6 +29,8 @@ class Scheduler {
   ~Scheduler();
 
   const SchedEvents& events() const;
+  // Spans and wakers get no stacks. Keeping them can be half of a replay's time, and most of its memory.
+  void skip_stacks();
 
   // Called as each span in one of these states ends, whatever the selection. One task's spans come in order.
   // A span that a gap cut may come long after its end.
