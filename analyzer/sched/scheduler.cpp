@@ -51,6 +51,13 @@ Comm comm_in(const Event& event, const Field* field) {
   return field != nullptr ? Comm(event.record.text(*field)) : Comm();
 }
 
+// Newer kernels name a kernel thread before it is forked, and report no renaming, so that a trace has it
+// under its parent's name. The scheduler's own fields have the right one.
+bool may_be_misnamed(const Task& task) {
+  static const Comm kParent("kthreadd");
+  return task.comm == kParent || task.comm == Comm();
+}
+
 // Until when events may be missing.
 struct Blindness {
   Time until = Time::min();
@@ -268,7 +275,7 @@ class Scheduler::Model {
       return;
     }
     tasks.identify(live, task);
-    if (task.comm == Comm()) live.span.task.comm = comm_in(event, switch_->prev_comm);
+    if (may_be_misnamed(task)) live.span.task.comm = comm_in(event, switch_->prev_comm);
   }
 
   void retire(Tid key) {
@@ -305,6 +312,7 @@ class Scheduler::Model {
     if (tid == Tid::idle) return;
     LiveTask* live = tasks.find(tid);
     if (live == nullptr || !live->is_unstarted) live = &replace(tid, comm_in(event, first_wake_->comm));
+    if (may_be_misnamed(live->span.task)) live->span.task.comm = comm_in(event, first_wake_->comm);
     live->is_unstarted = false;
     live->switches = 0;
     wake(*live, event, *first_wake_);
@@ -316,6 +324,9 @@ class Scheduler::Model {
     // It was preempted on its way to sleep, and goes on waiting.
     if (span.state == TaskState::runnable && span.preempted) return;
     span.waker = {fields.source(event), event.cpu, stack_of(event), event.time, *event.task};
+    if (may_be_misnamed(*event.task)) {
+      if (const LiveTask* waker = find_noted(event)) span.waker.task.comm = waker->span.task.comm;
+    }
     live.woken_early = span.state == TaskState::running;
     if (live.woken_early) return;
     if (blind_.covers(event.time)) return forget(live);
