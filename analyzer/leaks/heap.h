@@ -88,6 +88,7 @@ struct Heap {
 
   uint64_t allocations = 0;  // of those selected
   uint64_t frees = 0;        // of these
+  uint64_t live_bytes = 0;   // selected or not
 
   Site& site(SiteId id) { return sites[raw(id)]; }
   const Site& site(SiteId id) const { return sites[raw(id)]; }

@@ -100,6 +100,8 @@ LeakTracker::LeakTracker(Replay& replay, const LeakOptions& options)
 
 LeakTracker::~LeakTracker() = default;
 
+uint64_t LeakTracker::outstanding_bytes() const { return state_->pairing.heap().live_bytes; }
+
 LeakSummary LeakTracker::summarize() {
   Replay& replay = state_->replay;
   const Heap& heap = state_->pairing.heap();

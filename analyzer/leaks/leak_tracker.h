@@ -30,6 +30,8 @@ class LeakTracker {
 
   // What is outstanding at the time that the replay has reached.
   LeakSummary summarize();
+  // Of all objects that have no free so far, whatever the selection. Cheap enough to ask at every event.
+  uint64_t outstanding_bytes() const;
 
  private:
   struct State;

@@ -190,6 +190,7 @@ void Pairing::retire(Pid pid) {
   const auto process = heap_.processes.extract(pid);
   if (!process) return;
   for (const auto& [address, object] : process.mapped().objects) {
+    heap_.live_bytes -= object.size;
     if (object.owner == OwnerId::unselected) continue;
     Remains& remains = heap_.remains[object.site];
     const uint64_t bytes = remains.total.size + object.size;
@@ -220,6 +221,7 @@ void Pairing::add(LiveObjects& objects, uint64_t address, const LiveObject& obje
   const bool is_selected = object.owner != OwnerId::unselected;
   heap_.allocations += is_selected;
   const auto [entry, is_new] = objects.try_emplace(address, object);
+  heap_.live_bytes += is_new ? object.size : 0;
   if (is_new) return;
   LiveObject& old = entry->second;
   const bool was_selected = old.owner != OwnerId::unselected;
@@ -233,6 +235,7 @@ void Pairing::add(LiveObjects& objects, uint64_t address, const LiveObject& obje
     site.fates.hidden += old.birth > heap_.losses[raw(events_.allocs[site.alloc].kind)].blind_until;
     heap_.frees += was_selected;
   }
+  heap_.live_bytes += object.size - old.size;
   old = object;
 }
 
@@ -257,6 +260,7 @@ Site* Pairing::release(LiveObjects& objects, uint64_t address, Time time) {
 void Pairing::count_free(const LiveObject& object, Time time) {
   Fates& fates = heap_.site(object.site).fates;
   const Duration life = elapsed(object.birth, time);
+  heap_.live_bytes -= object.size;
   ++fates.freed;
   fates.total_life_ns += static_cast<double>(life.count());
   fates.longest_life = std::max(fates.longest_life, life);
