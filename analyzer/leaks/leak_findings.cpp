@@ -51,31 +51,6 @@ bool has_keeper(const CallStack& stack) {
   });
 }
 
-// The first function that is not the allocator itself.
-std::string culprit(const Leak& leak) {
-  constexpr std::string_view kAllocators[] = {"kmalloc",
-                                              "kzalloc",
-                                              "kvmalloc",
-                                              "krealloc",
-                                              "kmemdup",
-                                              "kstrdup",
-                                              "kmem_cache_alloc",
-                                              "pcpu_alloc",
-                                              "alloc_percpu",
-                                              "alloc_pages",
-                                              "alloc_frozen_pages",
-                                              "get_free_pages",
-                                              "perf_trace",
-                                              "kretprobe",
-                                              "rethook"};
-  for (const NamedFrame& frame : leak.stack) {
-    const auto is_in = [&](std::string_view part) { return has_word(frame.name, part); };
-    const bool is_allocator = frame.module == "kernel" && std::ranges::any_of(kAllocators, is_in);
-    if (!is_allocator) return frame.name;
-  }
-  return leak.event;
-}
-
 bool keeps_growing(const Leak& leak, const LeakSummary& summary) {
   // One that stopped long before the end has filled up.
   return leak.is_steady && leak.last - leak.first >= 1s &&
@@ -101,7 +76,7 @@ Finding describe(const Leak& leak, const LeakSummary& summary) {
       .kind = "leak",
       // A mebibyte counts as a second, and growth goes on after the trace.
       .weight = static_cast<double>(leak.weight() + 3600 * (grows ? leak.growth() : 0)) / (1 << 20),
-      .summary = fmt::format("{} allocated {} that were never freed{}", culprit(leak), amount,
+      .summary = fmt::format("{} allocated {} that were never freed{}", leak_site(leak), amount,
                              grows ? ", at a steady rate" : ""),
       .start = leak.first,
       .end = leak.last,
@@ -134,6 +109,30 @@ bool is_suspect(const Leak& leak, const LeakSummary& summary) {
     return keeps_growing(leak, summary) && leak.last - leak.first >= 10s;
   }
   return keeps_growing(leak, summary) || was_abandoned(leak);
+}
+
+std::string leak_site(const Leak& leak) {
+  constexpr std::string_view kAllocators[] = {"kmalloc",
+                                              "kzalloc",
+                                              "kvmalloc",
+                                              "krealloc",
+                                              "kmemdup",
+                                              "kstrdup",
+                                              "kmem_cache_alloc",
+                                              "pcpu_alloc",
+                                              "alloc_percpu",
+                                              "alloc_pages",
+                                              "alloc_frozen_pages",
+                                              "get_free_pages",
+                                              "perf_trace",
+                                              "kretprobe",
+                                              "rethook"};
+  for (const NamedFrame& frame : leak.stack) {
+    const auto is_in = [&](std::string_view part) { return has_word(frame.name, part); };
+    const bool is_allocator = frame.module == "kernel" && std::ranges::any_of(kAllocators, is_in);
+    if (!is_allocator) return frame.name;
+  }
+  return leak.event;
 }
 
 std::vector<Finding> leak_findings(const LeakSummary& summary) {

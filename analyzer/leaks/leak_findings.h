@@ -6,6 +6,9 @@
 
 namespace kreel {
 
+// The first function of its stack that is not the allocator itself.
+std::string leak_site(const Leak& leak);
+
 bool is_suspect(const Leak& leak, const LeakSummary& summary);
 
 // The first few that are.
