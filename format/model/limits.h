@@ -11,6 +11,9 @@ inline constexpr uint32_t kCpus = 16384;
 inline constexpr size_t kEventTypes = 16384;
 inline constexpr uint32_t kSlotsPerType = 1024;
 inline constexpr size_t kStackDepth = 4096;
+// Source frames at one address, and the bytes of a function's name that the recorder keeps.
+inline constexpr size_t kInlineDepth = 128;
+inline constexpr size_t kSymbolNameBytes = 4096;
 
 // A frame's payload, and any one thing decompressed from it.
 inline constexpr size_t kFrameBytes = size_t{64} << 20;

@@ -49,15 +49,32 @@ struct AddressSpace {
   const Mapping* find(uint64_t address) const;
 };
 
+// One level of what an instruction was compiled from.
+struct SourceFrame {
+  std::string inlined;  // the inlined function, not demangled; empty at the level of the symbol itself
+  std::string file;     // without its folder; empty if unknown
+  uint32_t line = 0;
+
+  bool operator==(const SourceFrame&) const = default;
+};
+
 // Covers offsets [start, start + size) of its module.
 struct Symbol {
   uint64_t start = 0;
   uint64_t size = 0;
-  std::string name;  // as the linker has it: not demangled
+  // As the linker has it: not demangled. An empty name withdraws all that the trace says of these offsets,
+  // as they held different code at different times.
+  std::string name;
+  // If known, the source of the one instruction `place` bytes in, innermost first.
+  std::vector<SourceFrame> source;
+  uint64_t place = 0;
 
   bool contains(uint64_t offset) const { return offset >= start && offset - start < size; }
   bool operator==(const Symbol&) const = default;
 };
+
+// With all that it owns.
+size_t memory_of(const Symbol& symbol);
 
 // Says what addresses mean. The recorder answers from the running kernel, a reader from the trace alone.
 // What is returned stays valid until the same function is next called.

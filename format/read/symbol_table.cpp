@@ -1,21 +1,62 @@
 #include "format/read/symbol_table.h"
 
+#include <algorithm>
+
 #include "format/model/limits.h"
 
 namespace kreel {
 
 void SymbolTable::add(ModuleKey module, Symbol symbol) {
-  constexpr size_t kNodeBytes = 112;
-  const size_t bytes = kNodeBytes + symbol.name.size();
-  if (bytes_ + bytes > limits::kSymbolBytes) return;
-  if (symbols_.try_emplace({module, symbol.start}, std::move(symbol)).second) bytes_ += bytes;
+  constexpr size_t kNodeBytes = 64;
+  const size_t bytes = kNodeBytes + memory_of(symbol);
+  if (bytes_ + 2 * bytes > limits::kSymbolBytes) return;
+  const size_t before = functions_.size() + withdrawn_.size() + places_.size();
+  if (symbol.name.empty()) {
+    withdraw(module, symbol);
+  } else {
+    functions_.try_emplace({module, symbol.start}, Symbol{symbol.start, symbol.size, symbol.name});
+    if (!symbol.source.empty() && symbol.place < symbol.size)
+      places_.try_emplace({module, symbol.start + symbol.place}, std::move(symbol));
+  }
+  bytes_ += bytes * (functions_.size() + withdrawn_.size() + places_.size() - before);
+}
+
+// Each range reaches at least as far as all that start before it and overlap it, so the last one to start
+// before an offset decides.
+void SymbolTable::withdraw(ModuleKey module, const Symbol& range) {
+  const auto end_of = [](const Symbol& symbol) {
+    return symbol.start + std::min(symbol.size, UINT64_MAX - symbol.start);
+  };
+  uint64_t start = range.start;
+  if (const Symbol* earlier = containing(withdrawn_, module, start)) start = earlier->start;
+  const uint64_t end = end_of(range);
+  auto entry = withdrawn_.try_emplace({module, start}, Symbol{start}).first;
+  constexpr int kMostWidened = 4096;
+  for (int i = 0; i < kMostWidened && entry != withdrawn_.end() && entry->first < std::pair(module, end);
+       ++i, ++entry) {
+    entry->second.size = std::max(end, end_of(entry->second)) - entry->second.start;
+  }
+}
+
+// Assembly can have functions inside a function, so the nearest start need not be the one.
+const Symbol* SymbolTable::containing(const Symbols& symbols, ModuleKey module, uint64_t offset) {
+  constexpr int kMostNested = 16;
+  auto entry = symbols.upper_bound({module, offset});
+  for (int i = 0; i < kMostNested && entry != symbols.begin() && (--entry)->first.first == module; ++i) {
+    if (entry->second.contains(offset)) return &entry->second;
+  }
+  return nullptr;
+}
+
+const Symbol* SymbolTable::statement(ModuleKey module, uint64_t offset) const {
+  if (const Symbol* range = containing(withdrawn_, module, offset)) return range;
+  const auto place = places_.find({module, offset});
+  return place != places_.end() ? &place->second : containing(functions_, module, offset);
 }
 
 const Symbol* SymbolTable::find(ModuleKey module, uint64_t offset) const {
-  const auto after = symbols_.upper_bound({module, offset});
-  if (after == symbols_.begin()) return nullptr;
-  const auto& [key, symbol] = *std::prev(after);
-  return key.first == module && symbol.contains(offset) ? &symbol : nullptr;
+  const Symbol* symbol = statement(module, offset);
+  return symbol != nullptr && !symbol->name.empty() ? symbol : nullptr;
 }
 
 }  // namespace kreel

@@ -7,14 +7,24 @@
 
 namespace kreel {
 
+// What it returns stays valid as long as the table.
 class SymbolTable {
  public:
   void add(ModuleKey module, Symbol symbol);
-  // The symbol that contains the offset, or null. Stays valid as long as the table.
+  // The symbol that contains the offset, or null. Its `source`, if it has one, is that of this offset.
   const Symbol* find(ModuleKey module, uint64_t offset) const;
+  // For copying a trace: the same, but where names were withdrawn, the nameless symbol that says so.
+  const Symbol* statement(ModuleKey module, uint64_t offset) const;
 
  private:
-  std::map<std::pair<ModuleKey, uint64_t>, Symbol> symbols_;
+  using Symbols = std::map<std::pair<ModuleKey, uint64_t>, Symbol>;
+
+  static const Symbol* containing(const Symbols& symbols, ModuleKey module, uint64_t offset);
+  void withdraw(ModuleKey module, const Symbol& range);
+
+  Symbols functions_;  // by start
+  Symbols withdrawn_;  // by start
+  Symbols places_;     // those with a source, by its offset
   size_t bytes_ = 0;
 };
 

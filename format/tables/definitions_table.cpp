@@ -23,6 +23,24 @@ void read_stacks(TableReader& reader, const fb::Definitions& stored, Definitions
   for (uint32_t i = 0; i < locations.size(); ++i) definitions.stacks.push_back({locations[i], callers[i]});
 }
 
+auto write_symbol(flatbuffers::FlatBufferBuilder& builder, ModuleKey module, const Symbol& symbol) {
+  const auto source = build_list(builder, symbol.source, [&](const SourceFrame& frame) {
+    return fb::CreateSourceFrame(builder, builder.CreateString(frame.inlined),
+                                 builder.CreateString(frame.file), frame.line);
+  });
+  return fb::CreateSymbol(builder, raw(module), symbol.start, symbol.size, builder.CreateString(symbol.name),
+                          source, symbol.place);
+}
+
+Symbol read_symbol(TableReader& reader, const fb::Symbol& stored) {
+  Symbol symbol{stored.start(), stored.size(), reader.text(stored.name()), {}, stored.place()};
+  for (const fb::SourceFrame* frame : reader.list(stored.source())) {
+    if (symbol.source.size() == limits::kInlineDepth) throw FormatError("functions are inlined too deep");
+    symbol.source.push_back({reader.text(frame->inlined()), reader.text(frame->file()), frame->line()});
+  }
+  return symbol;
+}
+
 }  // namespace
 
 Bytes encode_definitions(const Definitions& definitions) {
@@ -40,8 +58,7 @@ Bytes encode_definitions(const Definitions& definitions) {
   for (const auto& entry : definitions.mappings)
     mappings.emplace_back(entry.start, entry.end, entry.offset, entry.module);
   const auto symbols = build_list(builder, definitions.symbols, [&](const auto& entry) {
-    return fb::CreateSymbol(builder, raw(entry.module), entry.symbol.start, entry.symbol.size,
-                            builder.CreateString(entry.symbol.name));
+    return write_symbol(builder, entry.module, entry.symbol);
   });
   const auto strings = build_list(builder, definitions.kernel_strings, [&](const auto& entry) {
     return fb::CreateKernelString(builder, entry.address, builder.CreateString(entry.text));
@@ -78,8 +95,7 @@ Definitions decode_definitions(ByteSpan table) {
   }
   read_stacks(reader, stored, definitions);
   for (const fb::Symbol* symbol : reader.list(stored.symbols())) {
-    definitions.symbols.push_back(
-        {ModuleKey{symbol->module_key()}, {symbol->start(), symbol->size(), reader.text(symbol->name())}});
+    definitions.symbols.push_back({ModuleKey{symbol->module_key()}, read_symbol(reader, *symbol)});
   }
   for (const fb::KernelString* string : reader.list(stored.kernel_strings())) {
     definitions.kernel_strings.push_back({string->address(), reader.text(string->text())});

@@ -124,8 +124,9 @@ void DictionaryWriter::store_symbol(const Module& module, uint64_t offset) {
 }
 
 void DictionaryWriter::store_symbol(Definitions& into, const Module& module, const Symbol& symbol) {
-  if (!symbols_.emplace(module.key, symbol.start, symbol.size).second) return;
-  memory_ += kEntryMemory<decltype(symbols_)> + symbol.name.size();
+  const uint64_t statement = symbol.name.empty() ? 0 : symbol.source.empty() ? 1 : 2 + symbol.place;
+  if (!symbols_.emplace(module.key, symbol.start, symbol.size, statement).second) return;
+  memory_ += kEntryMemory<decltype(symbols_)> + memory_of(symbol);
   into.symbols.push_back({module.key, symbol});
 }
 

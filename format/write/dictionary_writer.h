@@ -63,7 +63,8 @@ class DictionaryWriter {
   // Whole call chains by a 128-bit hash, so that a repeat costs one look-up and not one for each frame.
   absl::flat_hash_map<std::pair<uint64_t, uint64_t>, StackRef> chains_;
   absl::flat_hash_set<std::pair<uint64_t, Pointee>> described_;
-  absl::flat_hash_set<std::tuple<ModuleKey, uint64_t, uint64_t>> symbols_;
+  // By start and size, and then by which statement about them it is.
+  absl::flat_hash_set<std::tuple<ModuleKey, uint64_t, uint64_t, uint64_t>> symbols_;
 };
 
 }  // namespace kreel
