@@ -3,6 +3,9 @@ set_target_properties(kreel_analyzer PROPERTIES OUTPUT_NAME kreel)
 target_link_libraries(kreel_analyzer PUBLIC kreel_format PRIVATE absl::time)
 pkg_check_modules(sharing_libraries REQUIRED IMPORTED_TARGET libsodium zlib)
 target_link_libraries(kreel_analyzer PRIVATE PkgConfig::sharing_libraries)
+pkg_check_modules(symbol_libraries REQUIRED IMPORTED_TARGET libdw libelf)
+find_library(KREEL_LIBIBERTY iberty REQUIRED)
+target_link_libraries(kreel_analyzer PRIVATE PkgConfig::symbol_libraries ${KREEL_LIBIBERTY} ${CMAKE_DL_LIBS})
 kreel_add_registry(kreel_analyzer FOLDER analyses SUFFIX analysis TYPE AnalysisEntry FUNCTION all_analyses
                    HEADER analyzer/framework/analysis.h)
 

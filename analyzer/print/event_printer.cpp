@@ -5,6 +5,7 @@
 #include "analyzer/report/csv_report.h"
 #include "analyzer/report/json_writer.h"
 #include "format/base/printable.h"
+#include "format/model/stack_copy.h"
 
 namespace kreel {
 namespace {
@@ -119,7 +120,9 @@ void EventPrinter::append_json(std::string& out, const Event& event) {
   }
   json.key("pid").number(int64_t{raw(event.task->pid)}).key("tid").number(int64_t{raw(event.task->tid)});
   json.key("comm").text(event.task->comm.view()).key("event").text(event.type->name).key("fields").open('{');
-  for (const Field& field : event.type->fields) write_field(json.key(field.name), field, event.record);
+  for (const Field& field : event.type->fields) {
+    if (!is_stack_copy(field)) write_field(json.key(field.name), field, event.record);
+  }
   scratch_.clear();
   append_fields(scratch_, event);
   json.close('}').key("text").text(scratch_).literal(stack_text(event.stack));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/model/stack_copy.h"
 #include "format/read/symbol_table.h"
 
 namespace kreel {
@@ -16,6 +17,12 @@ Replay::Replay(const TraceReader& trace, Selection selection, const SymbolOption
       symbolizer_(symbols) {}
 
 void Replay::on(const EventType& type, EventHandler handler, Edges edges) {
+  if (const auto fields = StackCopyFields::of(type)) {
+    handler = [this, fields = *fields, handler = std::move(handler)](Event event) {
+      event.stack = symbolizer_.unwind(event, fields, info().architecture);
+      handler(event);
+    };
+  }
   subscribers_[raw(type.id)].push_back({std::move(handler), edges});
 }
 
@@ -86,10 +93,7 @@ void Replay::deliver(const Gap& gap) {
 }
 
 CallStack Replay::name(const Stack* stack) {
-  CallStack frames;
-  for (; stack != nullptr; stack = stack->caller)
-    symbolizer_.name(*stack->location, cursor_->symbols(), frames);
-  return frames;
+  return stack != nullptr ? symbolizer_.name(*stack, cursor_->symbols()) : CallStack();
 }
 
 std::vector<std::string> Replay::warnings() const {

@@ -11,9 +11,10 @@ namespace kreel {
 std::string describe(const NamedFrame& frame) {
   std::string text = frame.name;
   if (frame.has_symbol) {
-    text += fmt::format("+{:#x}", frame.offset);
+    text += frame.is_inlined ? " (inlined)" : fmt::format("+{:#x}", frame.offset);
     if (!(frame.in_kernel && frame.module == "kernel")) text += " [" + frame.module + "]";
   }
+  if (!frame.file.empty()) text += fmt::format(" {}:{}", frame.file, frame.line);
   return printable(text);
 }
 

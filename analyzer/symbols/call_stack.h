@@ -15,12 +15,16 @@ struct NamedFrame {
   uint64_t address = 0;
   std::string module;  // without its folder; empty if unknown
   bool in_kernel = false;
+  // From debug information. An inlined function is a frame of its own, at the address of the next.
+  bool is_inlined = false;
+  std::string file;  // without its folder; empty if unknown
+  uint32_t line = 0;
 };
 
 // Innermost first.
 using CallStack = std::vector<NamedFrame>;
 
-// "function+0x1c [module]", safe for a terminal. The kernel proper is not named.
+// "function+0x1c [module] file.c:12", safe for a terminal. The kernel proper is not named.
 std::string describe(const NamedFrame& frame);
 
 // "outermost;...;innermost", as flame graph tools read it, and safe for a terminal.

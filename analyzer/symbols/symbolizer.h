@@ -1,7 +1,6 @@
-// Names the places in stacks. Never from the analysing machine's kernel, and never by the nearest symbol.
+// Names the places in stacks: from the trace, and from files that have the build id of what was recorded.
+// Never from the analysing machine's kernel, and never by the nearest symbol.
 #pragma once
-
-#include <set>
 
 #include "analyzer/symbols/call_stack.h"
 #include "format/base/options.h"
@@ -10,24 +9,39 @@
 namespace kreel {
 
 class SymbolTable;
+struct Event;
+struct StackCopyFields;
 
 // Where names may come from, besides the trace.
 struct SymbolOptions {
+  std::vector<std::string> folders;  // searched by build id; one may also be a single file
+  std::string sysroot;
+  bool trace_only = false;
+
   void declare(Options& options);
 };
 
 class Symbolizer {
  public:
   explicit Symbolizer(const SymbolOptions& options);
+  ~Symbolizer();
 
-  // Appends the frames at a location, innermost first. `symbols` are the trace's.
-  void name(const Location& location, const SymbolTable& symbols, CallStack& out);
+  // Innermost first, with inlined functions as frames of their own. `symbols` are the trace's.
+  CallStack name(const Stack& stack, const SymbolTable& symbols);
 
-  // What could not be named so far, said once.
+  // What files add to `recorded`, which is the trace's symbol for the location or null; that itself if they
+  // add nothing. `is_caller` says that it is not a stack's innermost. Valid until the next call.
+  const Symbol* complete(const Location& location, bool is_caller, const Symbol* recorded);
+
+  // The event's stack with the user frames that its stack copy proves. Valid until another event is unwound.
+  const Stack* unwind(const Event& event, const StackCopyFields& fields, std::string_view architecture);
+
+  // What could not be named or unwound so far, said once.
   std::vector<std::string> warnings() const;
 
  private:
-  std::set<std::string> unnamed_modules_;
+  class State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace kreel

@@ -1,0 +1,37 @@
+// Stores in a trace what this machine's files add to it, so that its readers need none of them.
+#include "analyzer/cli/command.h"
+#include "analyzer/cli/console.h"
+#include "analyzer/cli/rewrite_options.h"
+#include "analyzer/replay/open_trace.h"
+#include "analyzer/symbols/symbolize_stage.h"
+
+namespace kreel {
+namespace {
+
+int run(const Command& command, Arguments arguments) {
+  RewriteOptions files;
+  SymbolOptions symbols;
+  Options options;
+  files.declare(options);
+  symbols.declare(options);
+  if (!command.parse(options, arguments)) return 0;
+
+  const TraceReader trace = open_trace_as_file(files.input());
+  SymbolizeStage stage(symbols);
+  files.save(trace, std::array<Rewrite*, 1>{&stage});
+  print_warnings(stage.warnings());
+  return 0;
+}
+
+}  // namespace
+
+void add_symbolize_command(std::vector<Command>& all) {
+  all.push_back(
+      {.name = "symbolize",
+       .summary = "Store names, source lines and unwound stacks from debug files in a copy of a trace",
+       .examples = "kreel symbolize --symbols build/ -o named.kreel trace.kreel",
+       .group = CommandGroup::share,
+       .run = run});
+}
+
+}  // namespace kreel
