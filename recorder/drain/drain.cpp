@@ -32,10 +32,13 @@ Drain::Drain(std::span<CpuRings> rings, SampleReader& samples, Coverage& coverag
 Time Drain::round() {
   const Time complete = now() - kSlack;
   for (CpuRings& rings : rings_) rings.samples.snapshot();
+  if (symbols_.look_at_modules()) {
+    for (CpuRings& rings : rings_) rings.samples.snapshot();
+  }
   const Time samples_end = now();
   for (size_t slot = 0; slot < rings_.size(); ++slot) read_side_band(slot);
   apply_changes(samples_end);
-  symbols_.doubt_modules();
+  if (symbols_.begin_round(samples_end)) writer_.close_segment();
   for (size_t slot = 0; slot < rings_.size(); ++slot) read_samples(slot);
   processes_.forget_before(complete);
   return complete;
@@ -53,7 +56,8 @@ void Drain::read_side_band(size_t slot) {
     if (header.type == PERF_RECORD_LOST) {
       note_loss(slot, true, record);
     } else if (const auto program = parse_kernel_program(header, record)) {
-      symbols_.add_program(program->address, program->size, program->name);
+      symbols_.note_program(record_time(record),
+                            {program->address, program->size, std::string(program->name)});
     } else if (auto change = parse_task_change(header, record)) {
       changes_.push_back(std::move(*change));
     }

@@ -48,6 +48,7 @@ struct SampleReader::Sample {
   uint64_t period = 0;
   std::span<const uint64_t> chain;
   ByteSpan raw;
+  const uint64_t* rest = nullptr;
 };
 
 SampleReader::SampleReader(std::span<const PlannedEvent> events, ProcessTable& processes,
@@ -59,7 +60,8 @@ SampleReader::SampleReader(std::span<const PlannedEvent> events, ProcessTable& p
       in_pid_namespace_(writer.info().pid_namespace != 0) {
   size_t slots = 4;
   for (const PlannedEvent& event : events) {
-    types_.push_back({&event, event.format ? std::optional(RecordDecoder(*event.format)) : std::nullopt});
+    types_.push_back({&event, event.format ? std::optional(RecordDecoder(*event.format)) : std::nullopt,
+                      StackCopyFields::of(event.type)});
     slots = std::max<size_t>(slots, event.type.slot_count);
   }
   values_.resize(slots);
@@ -96,7 +98,9 @@ inline SampleReader::Sample SampleReader::parse(const PlannedEvent& plan, const 
   if (plan.has(PERF_SAMPLE_RAW)) {
     const auto* bytes = reinterpret_cast<const uint8_t*>(words);
     sample.raw = {bytes + sizeof(uint32_t), load<uint32_t>(bytes)};
+    words += (sizeof(uint32_t) + sample.raw.size()) / sizeof *words;
   }
+  sample.rest = words;
   return sample;
 }
 
@@ -124,6 +128,14 @@ StackRef SampleReader::intern_stack(const Sample& sample, const Task& task, uint
   return writer_.intern(chain);
 }
 
+StackRef SampleReader::copy_stack(const Sample& sample, const Task& task, const StackCopyFields& fields) {
+  CallChain chain = split_contexts(sample.chain);
+  chain.user = copier_.read(sample.rest);
+  if (!chain.user.empty()) chain.space = processes_.space_at(sample.time, task.pid);
+  copier_.fill(fields, chain.space, values_.data(), strings_.data());
+  return writer_.intern(chain);
+}
+
 Time SampleReader::read(const perf_event_header& header, ByteSpan record, Cpu cpu) {
   const auto* words = reinterpret_cast<const uint64_t*>(record.data() + sizeof header);
   const auto found = types_by_id_.find(*words);
@@ -143,8 +155,9 @@ Time SampleReader::read(const perf_event_header& header, ByteSpan record, Cpu cp
                       values_.begin());
   }
   const Task& task = find_task(sample);
-  const StackRef stack =
-      !sample.chain.empty() || sample.ip != 0 ? intern_stack(sample, task, mode) : StackRef::none;
+  const StackRef stack = type.stack_copy ? copy_stack(sample, task, *type.stack_copy)
+                         : !sample.chain.empty() || sample.ip != 0 ? intern_stack(sample, task, mode)
+                                                                   : StackRef::none;
   const NewEvent event{sample.time, cpu, plan.type.id, &task, stack, {values_.data(), strings_.data()}};
   writer_.add(event);
   ++samples_;

@@ -5,6 +5,7 @@
 #include "format/process/process_table.h"
 #include "format/write/trace_writer.h"
 #include "recorder/events/event_set.h"
+#include "recorder/user_symbols/stack_copier.h"
 
 namespace kreel {
 
@@ -34,12 +35,14 @@ class SampleReader {
   struct Type {
     const PlannedEvent* plan;
     std::optional<RecordDecoder> decoder;
+    std::optional<StackCopyFields> stack_copy;
   };
   struct Sample;
 
   static Sample parse(const PlannedEvent& plan, const uint64_t* words);
   const Task& find_task(const Sample& sample);
   StackRef intern_stack(const Sample& sample, const Task& task, uint16_t mode);
+  StackRef copy_stack(const Sample& sample, const Task& task, const StackCopyFields& fields);
   void test_triggers(const PlannedEvent& plan, const NewEvent& event);
 
   ProcessTable& processes_;
@@ -52,6 +55,7 @@ class SampleReader {
   std::vector<std::array<std::vector<SampleId>, 2>> recent_ids_;  // for each slot, the newer last
   std::vector<uint64_t> values_;
   std::vector<std::string_view> strings_;
+  StackCopier copier_;
   const Task idle_{Pid{0}, Tid::idle, {}, Comm("swapper")};
   const Task outsider_;
   uint64_t samples_ = 0;

@@ -71,8 +71,7 @@ std::optional<KernelProgram> parse_kernel_program(const perf_event_header& heade
   Members members(record);
   KernelProgram program{members.take<uint64_t>(), members.take<uint32_t>()};
   members.take<uint16_t>();  // whether it is BPF or a trampoline
-  if ((members.take<uint16_t>() & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER) != 0) return std::nullopt;
-  program.name = members.text();
+  if ((members.take<uint16_t>() & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER) == 0) program.name = members.text();
   return program;
 }
 

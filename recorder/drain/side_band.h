@@ -16,9 +16,9 @@ std::optional<TaskChange> parse_task_change(const perf_event_header& header, Byt
 struct KernelProgram {
   uint64_t address;
   uint32_t size;
-  std::string_view name;
+  std::string_view name;  // empty if the code has gone
 };
-// Nothing unless the record announces new code.
+// Nothing unless the record is about generated code.
 std::optional<KernelProgram> parse_kernel_program(const perf_event_header& header, ByteSpan record);
 
 }  // namespace kreel

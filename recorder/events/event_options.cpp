@@ -4,6 +4,7 @@
 
 #include "format/base/strings.h"
 #include "format/base/units.h"
+#include "recorder/user_symbols/stack_copier.h"
 
 namespace kreel {
 
@@ -17,6 +18,13 @@ void EventOptions::declare(Options& options) {
   options.value("--filter", "FILTER", "A kernel filter for the events of the -e before it",
                 [this](std::string_view text) { add_filter(trim(text)); });
   options.flag("-g,--stacks", "Record call stacks", stacks);
+  options.value("--call-graph", "fp|dwarf[,SIZE]",
+                "-g, by frame pointers or from a copy of each user stack (8K)",
+                [this](std::string_view text) {
+                  stacks = true;
+                  stack_copy_bytes = parse_call_graph(text);
+                });
+  options.flag("--no-user-symbols", "Do not store the names of user functions", no_user_symbols);
   options.value("-F,--freq", "HZ", "Samples a second for clocks and hardware counters",
                 [this](std::string_view text) {
                   frequency = parse_count(text);

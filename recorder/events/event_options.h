@@ -20,6 +20,8 @@ struct Selection {
 struct EventOptions {
   std::vector<Selection> selections;
   bool stacks = false;
+  uint32_t stack_copy_bytes = 0;  // for --call-graph dwarf
+  bool no_user_symbols = false;
   std::optional<uint64_t> frequency;
   bool exclude_user = false;
   bool exclude_kernel = false;

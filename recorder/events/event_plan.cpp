@@ -11,6 +11,7 @@
 #include "recorder/machine/kernel_files.h"
 #include "recorder/messages.h"
 #include "recorder/perf/perf_event.h"
+#include "recorder/user_symbols/stack_copier.h"
 
 namespace kreel {
 namespace {
@@ -139,6 +140,8 @@ PlannedEvent plan_event(Selection selection, const EventOptions& options, Tracef
   set_stack(event, selector, options);
   event.type.name = selector.name;
   check_selector(selector, event.type);
+  if (options.stack_copy_bytes > 0 && event.has(PERF_SAMPLE_CALLCHAIN) && !event.attr.exclude_callchain_user)
+    plan_stack_copy(options.stack_copy_bytes, event.attr, event.type);
   selector.attributes.erase("optional");
   if (selector.kind == SelectorKind::breakpoint) selector.modifiers.clear();
   event.type.selector = to_string(selector);

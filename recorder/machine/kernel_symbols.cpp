@@ -11,7 +11,6 @@
 namespace kreel {
 namespace {
 
-constexpr size_t kMaxPrograms = 4096;
 // kallsyms gives no sizes. The last function of a module is taken to end no later than this after its start.
 constexpr uint64_t kLongestLastFunction = 16 << 10;
 
@@ -48,24 +47,15 @@ std::string unescaped(std::string_view text) {
 
 void KernelSymbols::load() {
   if (std::exchange(is_loaded_, true)) return;
-  modules_ = read_modules();
-  read_kallsyms(true);
+  modules_.look();
+  modules_.take_changes();
+  read_kallsyms(true, false);
+  if (core_.mapping.module == nullptr) return;
+  for (const Symbol& code : programs_.take_new()) add_program(code);
 }
 
-KernelSymbols::ModuleExtents KernelSymbols::read_modules() const {
-  ModuleExtents modules;
-  // "ext4 983040 1 - Live 0xffffffffc0400000 (E)"
-  for_each_line(paths_.modules, [&](std::string_view line) {
-    const std::string_view name = take_word(line);
-    const uint64_t size = to_integer<uint64_t>(take_word(line)).value_or(0);
-    for (int i = 0; i < 3; ++i) take_word(line);
-    const uint64_t start = parse_hex(take_word(line));
-    if (start != 0) modules.emplace(name, std::pair(start, start + size));
-  });
-  return modules;
-}
-
-void KernelSymbols::read_kallsyms(bool with_core) {
+void KernelSymbols::read_kallsyms(bool with_core, bool are_doubted) {
+  const ModuleWatch::Modules& modules = modules_.modules();
   struct Found {
     SymbolList symbols;
     uint64_t last_function = 0;
@@ -85,11 +75,13 @@ void KernelSymbols::read_kallsyms(bool with_core) {
       if (is_code) core_.symbols.add(address, name);
       return;
     }
-    const auto module = modules_.find(owner);
-    if (module == modules_.end() || address < module->second.first || address >= module->second.second) {
+    const auto module = modules.find(owner);
+    if (module == modules.end() || address < module->second.start || address >= module->second.end) {
       other_starts.push_back(address);
       return;
     }
+    const Region* known = regions_.starting_at(module->second.start);
+    if (known != nullptr && known->mapping.module->name == owner) return;
     Found& entry = found[module->first];
     entry.symbols.add(address, is_code ? name : "");
     if (is_code) entry.last_function = std::max(entry.last_function, address);
@@ -101,42 +93,65 @@ void KernelSymbols::read_kallsyms(bool with_core) {
     core_.mapping = {text_start, text_end, 0, std::make_shared<const Module>(kernel)};
   }
   // Since Linux 6.4 a module's size includes data that lies elsewhere, so it can reach over its neighbours.
-  for (const auto& [name, extent] : modules_) other_starts.push_back(extent.first);
+  for (const auto& [name, module] : modules) other_starts.push_back(module.start);
   std::ranges::sort(other_starts);
   for (auto& [name, entry] : found) {
     const auto next = std::ranges::upper_bound(other_starts, entry.last_function);
-    entry.symbols.seal(std::min({modules_[name].second, entry.last_function + kLongestLastFunction,
+    entry.symbols.seal(std::min({modules.at(name).end, entry.last_function + kLongestLastFunction,
                                  next != other_starts.end() ? *next : UINT64_MAX}));
-    add_region(ModuleKind::kernel_module, name,
-               read_build_id(fmt::format("/sys/module/{}/notes/.note.gnu.build-id", name)),
-               std::move(entry.symbols));
+    add_module(name, std::move(entry.symbols), are_doubted);
   }
 }
 
-void KernelSymbols::add_region(ModuleKind kind, const std::string& name, std::string build_id,
-                               SymbolList symbols) {
+void KernelSymbols::add_module(const std::string& name, SymbolList symbols, bool is_doubted) {
   const auto [first, end] = symbols.extent();
   if (first == end) return;
-  const uint64_t start = kind == ModuleKind::kernel_module ? modules_[name].first : first;
-  auto overlap = regions_.lower_bound(start);
-  if (overlap != regions_.begin() && std::prev(overlap)->second.mapping.end > start) --overlap;
-  for (; overlap != regions_.end() && overlap->first < end; overlap = regions_.erase(overlap)) {
-    region_starts_.erase(overlap->second.mapping.module->key);
-    programs_ -= overlap->second.mapping.module->kind == ModuleKind::bpf ? 1 : 0;
-  }
-  if (kind == ModuleKind::bpf && programs_ >= kMaxPrograms) return;
-  programs_ += kind == ModuleKind::bpf ? 1 : 0;
-  const ModuleKey key = make_module_key(fmt::format("{} {:x} {:x} {}", name, start, end, build_id));
-  const Module module{key, kind, kind == ModuleKind::bpf ? "bpf" : name, std::move(build_id)};
-  regions_[start] = {{start, end, 0, std::make_shared<const Module>(module)}, std::move(symbols)};
-  region_starts_[key] = start;
+  const ModuleWatch::Loaded& loaded = modules_.modules().at(name);
+  const Module module{make_module_key(fmt::format("{} {:x} {}", name, loaded.start, loaded.generation)),
+                      ModuleKind::kernel_module, name,
+                      read_build_id(fmt::format("/sys/module/{}/notes/.note.gnu.build-id", name))};
+  regions_.add(
+      {{loaded.start, end, 0, std::make_shared<const Module>(module)}, std::move(symbols), is_doubted});
 }
 
-void KernelSymbols::add_program(uint64_t address, uint64_t size, std::string_view name) {
+void KernelSymbols::add_program(const Symbol& code) {
+  // A program is both announced and listed, under names that begin alike.
+  constexpr size_t kTagEnd = std::string_view("bpf_prog_0123456789abcdef").size();
+  if (const Region* known = regions_.starting_at(code.start)) {
+    const auto same = known->symbols.containing(code.start);
+    if (same && same->size == code.size && code.name.size() >= kTagEnd &&
+        (same->name.starts_with(code.name) || code.name.starts_with(same->name))) {
+      return;
+    }
+  }
   SymbolList symbols;
-  symbols.add(address, name);
-  symbols.seal(address + size);
-  add_region(ModuleKind::bpf, std::string(name), "", std::move(symbols));
+  symbols.add(code.start, code.name);
+  symbols.seal(code.start + code.size);
+  const Module module{make_module_key(fmt::format("{} {:x} {}", code.name, code.start, code.size)),
+                      ModuleKind::bpf, "bpf"};
+  regions_.add(
+      {{code.start, code.start + code.size, 0, std::make_shared<const Module>(module)}, std::move(symbols)});
+}
+
+void KernelSymbols::note_program(Time time, Symbol code) {
+  if (core_.mapping.module != nullptr) program_changes_.emplace(time, std::move(code));
+}
+
+bool KernelSymbols::begin_round(Time samples_end) {
+  if (core_.mapping.module == nullptr) return false;
+  regions_.next_round();
+  may_look_for_starting_ = true;
+  const ModuleWatch::Changes changes = modules_.take_changes();
+  for (const uint64_t start : changes.gone) regions_.retire(start, changes.may_hide_others);
+  if (changes.has_new) read_kallsyms(false, changes.may_hide_others);
+
+  const auto later = program_changes_.upper_bound(samples_end);
+  for (auto change = program_changes_.begin(); change != later; change = program_changes_.erase(change)) {
+    const Symbol& code = change->second;
+    code.name.empty() ? regions_.retire(code.start, false) : add_program(code);
+  }
+  for (const Symbol& code : programs_.take_new()) add_program(code);
+  return regions_.take_staleness();
 }
 
 void KernelSymbols::load_strings(const std::string& printk_formats_path) {
@@ -150,21 +165,21 @@ void KernelSymbols::load_strings(const std::string& printk_formats_path) {
 
 size_t KernelSymbols::memory() const {
   size_t bytes = core_.symbols.memory() + strings_.capacity() * 2 * sizeof(std::string);
-  for (const auto& [start, region] : regions_) bytes += region.symbols.memory() + 2 * sizeof region;
+  for (const auto& [start, region] : regions_.all()) bytes += region.symbols.memory() + 2 * sizeof region;
   return bytes;
 }
 
 std::vector<Symbol> KernelSymbols::named(std::string_view name, std::string_view module) const {
   if (module.empty()) return core_.symbols.named(name);
-  for (const auto& [start, region] : regions_) {
-    if (region.mapping.module->name == module) return region.symbols.named(name);
+  for (const auto& [start, region] : regions_.all()) {
+    if (region.mapping.module->name == module && !region.is_leaving) return region.symbols.named(name);
   }
   return {};
 }
 
 std::optional<uint64_t> KernelSymbols::address_of(std::string_view name) const {
   std::vector<Symbol> found = core_.symbols.named(name);
-  for (auto region = regions_.begin(); found.empty() && region != regions_.end(); ++region) {
+  for (auto region = regions_.all().begin(); found.empty() && region != regions_.all().end(); ++region) {
     found = region->second.symbols.named(name);
   }
   return found.empty() ? std::nullopt : std::optional(found.front().start);
@@ -187,26 +202,14 @@ std::optional<uint64_t> KernelSymbols::address_of_frame(std::string_view frame) 
 const Mapping* KernelSymbols::kernel_mapping(uint64_t address) {
   if (core_.mapping.contains(address)) return &core_.mapping;
   if (core_.mapping.module == nullptr) return nullptr;
-  if (std::exchange(modules_are_doubted_, false)) {
-    if (ModuleExtents modules = read_modules(); modules != modules_) {
-      modules_ = std::move(modules);
-      std::erase_if(regions_, [&](const auto& entry) {
-        const Module& module = *entry.second.mapping.module;
-        return module.kind == ModuleKind::kernel_module && region_starts_.erase(module.key) > 0;
-      });
-      read_kallsyms(false);
-    }
-  }
-  const auto after = regions_.upper_bound(address);
-  if (after == regions_.begin() || !std::prev(after)->second.mapping.contains(address)) return nullptr;
-  return &std::prev(after)->second.mapping;
+  if (const Mapping* mapping = regions_.mapping_at(address)) return mapping;
+  if (!std::exchange(may_look_for_starting_, false) || !modules_.look_for_starting()) return nullptr;
+  read_kallsyms(false, false);
+  return regions_.mapping_at(address);
 }
 
 const Symbol* KernelSymbols::symbol(const Module& module, uint64_t offset) {
-  const Region* region = module.kind == ModuleKind::kernel ? &core_ : nullptr;
-  if (const auto start = region_starts_.find(module.key); start != region_starts_.end()) {
-    region = &regions_.at(start->second);
-  }
+  const Region* region = module.kind == ModuleKind::kernel ? &core_ : regions_.of(module);
   auto symbol = region != nullptr ? region->symbols.containing(region->mapping.start + offset) : std::nullopt;
   if (!symbol || symbol->start < region->mapping.start) return nullptr;
   found_ = std::move(*symbol);

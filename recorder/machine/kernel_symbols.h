@@ -1,10 +1,9 @@
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
-#include <map>
-
-#include "recorder/machine/symbol_list.h"
+#include "format/base/time.h"
+#include "recorder/machine/bpf_programs.h"
+#include "recorder/machine/kernel_regions.h"
+#include "recorder/machine/module_watch.h"
 
 namespace kreel {
 
@@ -17,7 +16,7 @@ class KernelSymbols final : public SymbolSource {
     std::string notes = "/sys/kernel/notes";
   };
 
-  explicit KernelSymbols(Paths paths) : paths_(std::move(paths)) {}
+  explicit KernelSymbols(Paths paths) : paths_(std::move(paths)), modules_(paths_.modules) {}
 
   // Reading kallsyms takes a tenth of a second, so it is left until asked for. Does nothing a second time.
   void load();
@@ -26,10 +25,14 @@ class KernelSymbols final : public SymbolSource {
   bool is_hidden() const { return is_loaded_ && core_.mapping.module == nullptr; }
   size_t memory() const;
 
-  // The next question about an address outside the kernel proper first looks whether modules have changed.
-  void doubt_modules() { modules_are_doubted_ = true; }
-  // Code that the kernel generates, as its KSYMBOL records announce it.
-  void add_program(uint64_t address, uint64_t size, std::string_view name);
+  // For each round of draining, in this order. Once the samples' ends are fixed: whether modules have
+  // changed. If so, fix the ends again, so that all samples that come later are of the modules now known.
+  bool look_at_modules() { return core_.mapping.module != nullptr && modules_.look(); }
+  // Code that the kernel generates, as its KSYMBOL records announce it. An empty name says that it has gone.
+  void note_program(Time time, Symbol code);
+  // Takes in the changes up to `samples_end`. True if an earlier answer may now be untrue: the writer, which
+  // remembers answers, must then start a new segment.
+  bool begin_round(Time samples_end);
 
   std::optional<uint64_t> address_of(std::string_view name) const;
   // For "schedule+0x5e/0xd0 [module]", as /proc prints a frame.
@@ -40,25 +43,21 @@ class KernelSymbols final : public SymbolSource {
   std::optional<std::string_view> kernel_string(uint64_t address) override;
 
  private:
-  struct Region {
-    Mapping mapping;
-    SymbolList symbols;
-  };
-  using ModuleExtents = std::map<std::string, std::pair<uint64_t, uint64_t>, std::less<>>;
+  using Region = KernelRegions::Region;
 
-  ModuleExtents read_modules() const;
-  void read_kallsyms(bool with_core);
-  void add_region(ModuleKind kind, const std::string& name, std::string build_id, SymbolList symbols);
+  void read_kallsyms(bool with_core, bool are_doubted);
+  void add_module(const std::string& name, SymbolList symbols, bool is_doubted);
+  void add_program(const Symbol& code);
   std::vector<Symbol> named(std::string_view name, std::string_view module) const;
 
   Paths paths_;
   bool is_loaded_ = false;
-  bool modules_are_doubted_ = false;
   Region core_;
-  std::map<uint64_t, Region> regions_;  // modules and programs, by start; disjoint
-  absl::flat_hash_map<ModuleKey, uint64_t> region_starts_;
-  ModuleExtents modules_;
-  size_t programs_ = 0;
+  KernelRegions regions_;
+  ModuleWatch modules_;
+  bool may_look_for_starting_ = false;  // once a round
+  BpfPrograms programs_;
+  std::multimap<Time, Symbol> program_changes_;
   absl::flat_hash_map<uint64_t, std::string> strings_;
   Symbol found_;
 };

@@ -22,6 +22,8 @@ class Extension {
   // How often to call run: at the start, and then at most this often. Not while the output has no room.
   virtual Duration period() const = 0;
   virtual void run(TraceWriter& writer, Time now) = 0;
+  // After each round of draining. True asks that the next flush wait a moment for more.
+  virtual bool after_round(TraceWriter&) { return false; }
   // After the last event of the trace, or of a snapshot, and before its last frame.
   virtual void settle(TraceWriter&, Time /*end*/) {}
 };

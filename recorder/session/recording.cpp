@@ -180,8 +180,21 @@ void Recording::do_chores(Time now) {
     const Time next = extensions_due_[i] + extension.period();
     extensions_due_[i] = next > now ? next : now + extension.period();
   }
-  now >= next_flush_ ? flush() : advance(now);
+  is_flush_due(now) ? flush() : advance(now);
   if (snapshots_ && !stop_asked_) tend_snapshots(now);
+}
+
+// Names that follow their events by a moment should still share their flush: it may be the last.
+bool Recording::is_flush_due(Time now) {
+  bool expects_more = false;
+  for (const auto& extension : setup_.extensions) expects_more |= extension->after_round(writer_);
+  if (now >= next_flush_ && expects_more && !is_flush_put_off_) {
+    is_flush_put_off_ = true;
+    next_flush_ = now + options_.flush / 16;
+  }
+  const bool is_due = now >= next_flush_ || (is_flush_put_off_ && !expects_more);
+  if (is_due) is_flush_put_off_ = false;
+  return is_due;
 }
 
 void Recording::advance(Time now) {

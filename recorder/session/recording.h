@@ -33,6 +33,7 @@ class Recording {
 
   void do_chores(Time now);
   void advance(Time now);
+  bool is_flush_due(Time now);
   void flush();
   bool step_until(const std::function<bool()>& is_done, std::optional<Duration> patience = std::nullopt);
 
@@ -72,6 +73,7 @@ class Recording {
   std::vector<Time> extensions_due_;
   Time drained_{};
   Time next_flush_{};
+  bool is_flush_put_off_ = false;
   Time next_status_{};
   RateMeter rate_;
   std::vector<Respond> waiting_for_stop_;

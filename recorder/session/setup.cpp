@@ -10,6 +10,7 @@
 #include "recorder/flight/snapshots.h"
 #include "recorder/machine/host.h"
 #include "recorder/messages.h"
+#include "recorder/user_symbols/user_symbols.h"
 
 namespace kreel {
 namespace {
@@ -94,6 +95,7 @@ void Setup::load_symbols() {
 }
 
 void Setup::make_extensions() {
+  if (needs_user_symbols()) extensions.push_back(make_user_symbols(options.max_memory, inbox));
   if (presets.counters || options.counters.wanted)
     extensions.push_back(make_counter_recorder(options.counters, target));
 }
@@ -118,8 +120,10 @@ void Setup::make_rings() {
       for (const Cpu cpu : present_cpus()) {
         const bool is_online = std::ranges::binary_search(online, cpu);
         const auto size = [&](size_t bytes) { return is_online ? bytes : MemoryPlan::when_offline(bytes); };
-        rings.push_back(
-            {cpu, make_ring(cpu, size(memory.ring_bytes)), make_ring(cpu, size(memory.side_band_bytes))});
+        // A program has to be opened while it runs, so then any record of a mapping wakes the recorder.
+        const size_t side_band = size(memory.side_band_bytes);
+        rings.push_back({cpu, make_ring(cpu, size(memory.ring_bytes)),
+                         needs_user_symbols() ? Ring(cpu, side_band, 1) : make_ring(cpu, side_band)});
       }
       return;
     } catch (const SystemError& error) {
@@ -144,6 +148,10 @@ std::vector<Pid> Setup::watched_processes() const {
 }
 
 bool Setup::needs_mappings() const { return std::ranges::any_of(events, &PlannedEvent::has_locations); }
+
+bool Setup::needs_user_symbols() const {
+  return !options.events.no_user_symbols && !options.events.exclude_user && needs_mappings();
+}
 
 TraceInfo Setup::describe() const {
   TraceInfo info = describe_host();

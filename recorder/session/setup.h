@@ -21,6 +21,7 @@ class Setup {
   // The processes whose tasks are watched; empty for all.
   std::vector<Pid> watched_processes() const;
   bool needs_mappings() const;
+  bool needs_user_symbols() const;
   TraceInfo describe() const;
   void join_workers();
 

@@ -1,0 +1,93 @@
+#include "recorder/user_symbols/code_file.h"
+
+#include <fmt/core.h>
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "format/base/regular_file.h"
+#include "format/model/elf_names.h"
+#include "recorder/machine/proc_tasks.h"
+
+namespace kreel {
+namespace {
+
+std::optional<CodeFile> read_code(UniqueFd file) {
+  if (!file) return std::nullopt;
+  const FileStamp stamp = FileStamp::of(file.get());
+  auto layout = ElfLayout::read(file.get());
+  if (!layout) return std::nullopt;
+  return CodeFile{std::move(file), stamp, std::move(*layout)};
+}
+
+// Inodes are reused, but what was written after it was mapped cannot be the same program.
+bool is_same(const CodeFile& code, const Module& module, const Sighting& sighting) {
+  if (!module.build_id.empty()) return code.layout.build_id == module.build_id;
+  return code.stamp.inode == sighting.inode && code.stamp.modified_ns <= sighting.unix_ns;
+}
+
+}  // namespace
+
+FileStamp FileStamp::of(int file) {
+  struct stat status{};
+  if (fstat(file, &status) != 0) return {};
+  return {status.st_dev, status.st_ino, status.st_size,
+          status.st_mtim.tv_sec * int64_t{1'000'000'000} + status.st_mtim.tv_nsec};
+}
+
+std::optional<CodeFile> open_code(const Module& module, const Sighting& sighting) {
+  if (!module.name.starts_with('/')) return std::nullopt;
+  const std::string process = fmt::format("/proc/{}/", raw(sighting.pid));
+  // map_files reaches deleted files, but is last: it takes a lock that a hung process may hold.
+  for (const std::string& path :
+       {process + "root" + module.name, module.name, process + "exe",
+        process + fmt::format("map_files/{:x}-{:x}", sighting.start, sighting.end)}) {
+    if (auto code = read_code(open_regular_file(path)); code && is_same(*code, module, sighting)) return code;
+  }
+  return std::nullopt;
+}
+
+std::optional<CodeFile> open_debug_file(const CodeFile& code, Pid pid) {
+  if (code.layout.build_id.empty()) return std::nullopt;
+  const std::string name = std::string(kSystemDebugFolder) + debug_file_name(code.layout.build_id);
+  for (const std::string& path : {name, fmt::format("/proc/{}/root{}", raw(pid), name)}) {
+    auto debug = read_code(open_regular_file(path));
+    if (!debug || debug->layout.build_id != code.layout.build_id || !debug->layout.symbols) continue;
+    debug->layout.code = code.layout.code;
+    return debug;
+  }
+  return std::nullopt;
+}
+
+std::optional<Sighting> find_sighting(const Module& module, Sighting earlier) {
+  for (const Pid pid : list_processes()) {
+    for (const MappedFile& file : MappingReader().read(pid, false)) {
+      if (file.path != module.name && file.path != module.name + " (deleted)") continue;
+      earlier.pid = pid;
+      earlier.start = file.start;
+      earlier.end = file.end;
+      if (open_code(module, earlier)) return earlier;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string_view vdso_image(const Module& module) {
+  const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(getauxval(AT_SYSINFO_EHDR));
+  if (header == nullptr || module.key != make_module_key(sizeof(void*) == 8 ? "vdso 64" : "vdso 32"))
+    return {};
+  // The section headers come last.
+  return {reinterpret_cast<const char*>(header),
+          header->e_shoff + size_t{header->e_shnum} * header->e_shentsize};
+}
+
+std::optional<CodeFile> open_vdso(const Module& module) {
+  const std::string_view image = vdso_image(module);
+  UniqueFd copy(memfd_create("vdso", MFD_CLOEXEC));
+  if (write(copy.get(), image.data(), image.size()) <= 0) return std::nullopt;
+  return read_code(std::move(copy));
+}
+
+}  // namespace kreel

@@ -1,0 +1,68 @@
+#include "recorder/user_symbols/perf_map_place.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "format/base/regular_file.h"
+#include "format/base/strings.h"
+#include "recorder/machine/host.h"
+#include "recorder/machine/kernel_files.h"
+#include "recorder/user_symbols/code_file.h"
+
+namespace kreel {
+namespace {
+
+constexpr int64_t kSecond = 1'000'000'000;
+
+int64_t read_clock(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return time.tv_sec * kSecond + time.tv_nsec;
+}
+
+std::optional<int64_t> start_time(const std::string& process) {
+  constexpr int kWordsBefore = 19;
+  const std::string stat = try_read_file(process + "/stat").value_or("");
+  std::string_view rest = std::string_view(stat).substr(stat.rfind(')') + 1);
+  for (int i = 0; i < kWordsBefore; ++i) take_word(rest);
+  const auto ticks = to_integer<int64_t>(take_word(rest));
+  if (!ticks) return std::nullopt;
+  return read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME) + *ticks * (kSecond / sysconf(_SC_CLK_TCK));
+}
+
+UniqueFd open_folder(const std::string& path) {
+  return UniqueFd(::open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+}
+
+}  // namespace
+
+PerfMapPlace::PerfMapPlace(const Sighting& sighting) : started_unix_ns_(sighting.unix_ns - kSecond) {
+  std::string own_id = std::to_string(raw(sighting.pid));
+  const std::string process = "/proc/" + own_id;
+  if (proc_shows_our_pids()) {
+    folder_ = open_folder(process + "/root/tmp");
+    started_unix_ns_ = start_time(process).value_or(started_unix_ns_);
+    // The last of each: the id in the innermost namespace, and the user that files are made as.
+    for_each_line(process + "/status", [&](std::string_view line) {
+      const std::string_view last = trim(line.substr(line.rfind('\t') + 1));
+      if (line.starts_with("NStgid:")) own_id = last;
+      if (line.starts_with("Uid:")) owner_ = to_integer<uid_t>(last);
+    });
+  }
+  if (!folder_) folder_ = open_folder("/tmp");
+  name_ = fmt::format("perf-{}.map", own_id);
+}
+
+UniqueFd PerfMapPlace::open() const {
+  constexpr int64_t kClockSlack = kSecond / 20;  // files are stamped by a coarse clock
+  UniqueFd file = open_regular_file(name_, O_NOFOLLOW, folder_.get());
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0) return {};
+  // A process may have been root when it made the file.
+  const bool is_own = !owner_ || status.st_uid == *owner_ || (status.st_uid == 0 && status.st_nlink <= 1);
+  const bool is_fresh = FileStamp::of(file.get()).modified_ns + kClockSlack >= started_unix_ns_;
+  return is_own && is_fresh ? std::move(file) : UniqueFd();
+}
+
+}  // namespace kreel

@@ -1,0 +1,115 @@
+#include "recorder/user_symbols/user_symbols.h"
+
+#include <algorithm>
+
+#include "recorder/messages.h"
+#include "recorder/user_symbols/symbol_cache.h"
+#include "recorder/user_symbols/symbol_thread.h"
+
+namespace kreel {
+namespace {
+
+using namespace std::chrono_literals;
+
+// How long the end of a trace waits for a thread that gives no sign of life.
+constexpr Duration kPatience = 5s;
+
+class UserSymbols final : public Extension, public SymbolSource {
+ public:
+  // Work and answers are each held twice: by the one that makes them and by the one that uses them.
+  UserSymbols(size_t bytes, Inbox& inbox)
+      : bytes_(bytes), cache_(bytes / 4), work_(bytes / 16), thread_(bytes * 9 / 16, bytes / 32, inbox) {}
+
+  size_t memory_needed() const override { return bytes_; }
+
+  void prepare(TraceInfo& /*info*/, WriterOptions& options) override {
+    kernel_ = std::exchange(options.symbols, this);
+    hand_over();
+  }
+
+  void on_mapping(Pid pid, const MappedFile& file, const Mapping& mapping) override {
+    const auto unix_time = std::chrono::system_clock::now().time_since_epoch();
+    work_.see(*mapping.module, {pid, file.start, file.end, file.inode, Duration(unix_time).count(),
+                                /*is_at_start=*/kernel_ == nullptr});
+  }
+
+  Duration period() const override { return 1s; }
+  void run(TraceWriter& /*writer*/, Time /*now*/) override { is_tick_due_ = true; }
+
+  bool after_round(TraceWriter& writer) override {
+    if (!is_idle_) collect(writer);
+    if (is_idle_ && (!work_.empty() || is_tick_due_)) hand_over();
+    if (!work_.empty()) thread_.wake_when_idle();
+    return has_questions_ || (!is_idle_ && is_answering_);
+  }
+
+  void settle(TraceWriter& writer, Time /*end*/) override {
+    if (wait_until_idle(writer)) hand_over(/*is_urgent=*/true);
+    if (!wait_until_idle(writer))
+      warn("reading a program's symbols takes too long, so some user functions have no names");
+    if (std::exchange(has_dropped_, false))
+      warn("some user functions have no names, as more were new at once than --max-memory has room for");
+  }
+
+ private:
+  const Mapping* kernel_mapping(uint64_t address) override { return kernel_->kernel_mapping(address); }
+  std::optional<std::string_view> kernel_string(uint64_t address) override {
+    return kernel_->kernel_string(address);
+  }
+
+  const Symbol* symbol(const Module& module, uint64_t offset) override {
+    if (module.in_kernel()) return kernel_->symbol(module, offset);
+    const Symbol* known = cache_.find(module.key, offset);
+    if (known != nullptr) return known;
+    has_dropped_ |= !work_.ask(module, offset);
+    has_questions_ = true;
+    return nullptr;
+  }
+
+  void hand_over(bool is_urgent = false) {
+    thread_.start({work_.take(), std::exchange(is_tick_due_, false), is_urgent});
+    is_answering_ = std::exchange(has_questions_, false);
+    if (is_answering_) thread_.wake_when_idle();
+    is_idle_ = is_stuck_ = false;
+  }
+
+  // Returns whether the thread has got anywhere.
+  bool collect(TraceWriter& writer, Duration patience = {}) {
+    SymbolThread::Progress progress = thread_.take(patience);
+    is_idle_ = progress.is_idle;
+    for (auto& [key, found] : progress.answers) {
+      writer.add_symbol({.key = key}, found);
+      cache_.add(key, std::move(found));
+    }
+    return is_idle_ || !progress.answers.empty();
+  }
+
+  bool wait_until_idle(TraceWriter& writer) {
+    if (!is_idle_) collect(writer);
+    while (!is_idle_ && !is_stuck_) is_stuck_ = !collect(writer, kPatience);
+    return is_idle_;
+  }
+
+  size_t bytes_;
+  SymbolSource* kernel_ = nullptr;
+  SymbolCache cache_;
+  SymbolWork work_;
+  bool has_questions_ = false;  // among work_
+  bool has_dropped_ = false;
+  bool is_tick_due_ = false;
+
+  SymbolThread thread_;
+  bool is_idle_ = true;
+  bool is_answering_ = false;  // its batch has questions
+  bool is_stuck_ = false;      // and was waited for in vain
+};
+
+}  // namespace
+
+std::unique_ptr<Extension> make_user_symbols(std::optional<uint64_t> max_memory, Inbox& inbox) {
+  constexpr uint64_t kMiB = 1 << 20;
+  const uint64_t share = max_memory ? std::clamp(*max_memory / 12, kMiB / 2, 256 * kMiB) : 5 * kMiB;
+  return std::make_unique<UserSymbols>(share, inbox);
+}
+
+}  // namespace kreel
