@@ -39,9 +39,14 @@ LatencyRow& LatencyRows::find_or_add(const Measurement& measurement) {
     return rows_.back();
   }
   const auto [first, second] = group_of(measurement);
-  const auto [position, is_new] = positions_.try_emplace({measurement.subject, first, second}, rows_.size());
-  if (is_new) rows_.push_back({.subject = measurement.subject, .cpu = measurement.end_cpu});
-  LatencyRow& row = rows_[position->second];
+  const Key key{measurement.subject, first, second};
+  auto& recent = recent_[(first + raw(measurement.subject)) % recent_.size()];
+  if (!recent || recent->first != key) {
+    const auto [position, is_new] = positions_.try_emplace(key, rows_.size());
+    if (is_new) rows_.push_back({.subject = measurement.subject, .cpu = measurement.end_cpu});
+    recent = *position;
+  }
+  LatencyRow& row = rows_[recent->second];
   row.task = measurement.start.task;
   return row;
 }

@@ -3,6 +3,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <array>
 #include <tuple>
 
 #include "analyzer/latency/measurement.h"
@@ -45,7 +46,10 @@ class LatencyRows {
 
   Grouping grouping_;
   std::vector<LatencyRow> rows_;  // by subject, where there is no grouping
-  absl::flat_hash_map<std::tuple<SubjectId, uint64_t, uint64_t>, size_t> positions_;
+  using Key = std::tuple<SubjectId, uint64_t, uint64_t>;
+  absl::flat_hash_map<Key, size_t> positions_;
+  // The same few rows come again and again, and this spares them the hashing.
+  std::array<std::optional<std::pair<Key, size_t>>, 64> recent_;
 };
 
 }  // namespace kreel

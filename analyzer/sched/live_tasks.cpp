@@ -19,7 +19,15 @@ LiveTask& LiveTasks::add(Tid key, Comm comm) {
   return live;
 }
 
+LiveTask* LiveTasks::look_up(Tid key) {
+  const auto found = tasks_.find(key);
+  if (found == tasks_.end()) return nullptr;
+  recent_of(key) = {key, &found->second};
+  return &found->second;
+}
+
 void LiveTasks::erase(Tid key) {
+  recent_of(key) = {};
   const auto found = tasks_.find(key);
   if (found == tasks_.end()) return;
   const auto link = keys_.find(found->second.span.task.tid);

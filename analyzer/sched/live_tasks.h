@@ -25,8 +25,8 @@ class LiveTasks {
   explicit LiveTasks(const TraceInfo& info);
 
   LiveTask* find(Tid key) {
-    const auto found = tasks_.find(key);
-    return found == tasks_.end() ? nullptr : &found->second;
+    const Recent& recent = recent_of(key);
+    return recent.key == key && recent.live != nullptr ? recent.live : look_up(key);
   }
   // Replaces whatever had the key.
   LiveTask& add(Tid key, Comm comm);
@@ -48,9 +48,18 @@ class LiveTasks {
   void note_fork(const Task& child, Pid parent_pid, Tid parent_tid);
 
  private:
+  // The same few tasks come again and again, and this spares them the hashing.
+  struct Recent {
+    Tid key{};
+    LiveTask* live = nullptr;
+  };
+  Recent& recent_of(Tid key) { return recent_[static_cast<uint32_t>(key) % recent_.size()]; }
+  LiveTask* look_up(Tid key);
+
   bool is_in_scope(Pid pid, Tid tid) const { return pids_.contains(pid) || tids_.contains(tid); }
 
   absl::node_hash_map<Tid, LiveTask> tasks_;
+  std::array<Recent, 256> recent_{};
   absl::flat_hash_map<Tid, Tid> keys_;
   absl::flat_hash_set<Pid> pids_;
   absl::flat_hash_set<Tid> tids_;

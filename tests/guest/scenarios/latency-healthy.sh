@@ -1,5 +1,4 @@
 # A healthy machine, idle and then with more work than CPUs.
-# core: yes
 # keep: trace.kreel
 start_recorder --preset sched,irq,block -a
 sleep 0.5
@@ -7,6 +6,6 @@ for _ in 1 2 3 4; do
   timeout 1 dd if=/dev/zero of=/dev/null bs=64k &
   load="$load $!"
 done
-for _ in 1 2 3 4 5; do ls -R /sys/kernel/mm | gzip >/tmp/listing.gz; done
+for _ in 1 2 3 4 5; do find /sys/kernel/mm | gzip >/tmp/listing.gz; done
 for pid in $load; do wait "$pid" || true; done
 stop_recorder
