@@ -102,6 +102,11 @@ std::optional<EventSet::Open> EventSet::open(const PlannedEvent& plan, size_t sl
     const bool is_offline =
         error.code() == ENODEV && (is_side_band || !std::ranges::binary_search(online_cpus(), rings.cpu));
     if (error.code() == ESRCH || is_offline) return std::nullopt;
+    if (error.code() == ENOENT && place.cgroup >= 0 && try_event(attr) == 0) {
+      throw Error(
+          "this kernel attaches perf events to cgroups only once some controller is in use; enable one, as "
+          "with 'echo +pids > /sys/fs/cgroup/cgroup.subtree_control'");
+    }
     throw explain_refusal(plan.type.name, attr, error.code());
   }
 }

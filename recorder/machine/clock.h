@@ -7,7 +7,7 @@ namespace kreel {
 // The clock that the kernel stamps our events with.
 Time now();
 WallClock read_wall_clock();
-// The CPU time that the calling thread has used.
-Duration thread_cpu_time();
+// The CPU time that a thread of this process has used; by default, the calling one.
+Duration thread_cpu_time(Tid tid = {});
 
 }  // namespace kreel

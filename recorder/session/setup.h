@@ -8,6 +8,7 @@
 #include "recorder/session/extension.h"
 #include "recorder/session/memory_plan.h"
 #include "recorder/session/signals.h"
+#include "recorder/threads/cpu_guard.h"
 #include "recorder/threads/worker.h"
 
 namespace kreel {
@@ -38,6 +39,7 @@ class Setup {
   Probes probes{tracefs};
   std::vector<PlannedEvent> events;
 
+  CpuGuard guard;
   Inbox inbox;
   Worker output_worker{inbox};
   Worker kernel_worker{inbox};  // for what waits for a CPU

@@ -2,6 +2,9 @@
 
 #include <sched.h>
 
+#include <algorithm>
+#include <future>
+
 #include "recorder/machine/clock.h"
 #include "recorder/machine/host.h"
 #include "recorder/messages.h"
@@ -20,7 +23,21 @@ void TaskSeeder::read(ProcessView& view, MappingReader& reader) const {
   for (const Tid tid : list_threads(view.pid)) {
     if (auto thread = read_thread(view.pid, tid)) view.threads.push_back(std::move(*thread));
   }
-  if (with_mappings_) view.files = reader.read(view.pid);
+  if (!with_mappings_) return;
+  const bool may_hang = std::ranges::count(view.threads, 'D', &ThreadStatus::state) > 0;
+  view.files = may_hang ? read_or_give_up(view.pid) : reader.read(view.pid);
+}
+
+// Reading a process's mappings waits for a lock that a hung thread of it may hold for good, and hung tasks
+// are what people start the recorder for. So a thread that can be left behind does the reading.
+std::vector<MappedFile> TaskSeeder::read_or_give_up(Pid pid) const {
+  constexpr long kMostLeftBehind = 4;
+  if (readers_.use_count() > kMostLeftBehind) return {};
+  std::packaged_task task([pid] { return MappingReader().read(pid); });
+  std::future<std::vector<MappedFile>> files = task.get_future();
+  std::thread([task = std::move(task), counted = readers_]() mutable { task(); }).detach();
+  return files.wait_for(std::chrono::seconds(1)) == std::future_status::ready ? files.get()
+                                                                              : std::vector<MappedFile>();
 }
 
 void TaskSeeder::use(const ProcessView& view, Time time) {

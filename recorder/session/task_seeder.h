@@ -22,6 +22,7 @@ class TaskSeeder {
 
  private:
   void read(ProcessView& view, MappingReader& reader) const;
+  std::vector<MappedFile> read_or_give_up(Pid pid) const;
   void use(const ProcessView& view, Time time);
 
   ProcessTable& table_;
@@ -29,6 +30,7 @@ class TaskSeeder {
   const bool with_mappings_;
   const bool has_proc_;
   MappingListener on_mapping_;
+  const std::shared_ptr<bool> readers_ = std::make_shared<bool>();  // each thread that reads holds a copy
   bool is_doubted_ = false;
   Time next_mending_{};
 };

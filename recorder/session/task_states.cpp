@@ -49,6 +49,7 @@ Time TaskStates::earliest(Time now) const {
 }
 
 void TaskStates::write(const ThreadStatus& thread) {
+  if (thread.pid == writer_.info().recorder_pid) return;
   if (thread.state == 'D') blocked_.insert(thread.tid);
   Task task = processes_.task_at(kEndOfTime, thread.pid, thread.tid);
   if (task.comm.view().empty()) task.comm = thread.comm;

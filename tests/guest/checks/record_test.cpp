@@ -86,6 +86,11 @@ TEST(Record, TheFileLeftByAPowerCutNamesLockedCpu1) {
   expect_locked_cpu(run, 10'000'000'000);
 }
 
+TEST(Record, TheRecorderIsNotLeftWaitingForALockedCpuOfABusyMachine) {
+  KREEL_FRESH_SCENARIO(run, "record-locked-busy");
+  expect_locked_cpu(run, 10'000'000'000);
+}
+
 TEST(Record, TheFileLeftByASoftLockupPanicNamesTheCpu) {
   KREEL_FRESH_SCENARIO(run, "record-softlockup-panic");
   expect_locked_cpu(run, 5'000'000'000);

@@ -11,6 +11,7 @@ unshare -pf --mount-proc kreel-record -a -e raw_syscalls:sys_enter -d 200ms --fl
 
 kreel-record -C 1 -e "$calls" -o cpu.kreel -- known_calls cpu 0 calls 5 cpu 1 calls 7
 
+echo +pids >/sys/fs/cgroup/cgroup.subtree_control
 mkdir /sys/fs/cgroup/watched
 start_recorder -G watched -e "$calls" -o cgroup.kreel
 known_calls calls 100

@@ -1,8 +1,10 @@
-# Starts the recorder on the CPU that is about to be locked, which is the worst place for it to sleep.
+# Locks a CPU, with the recorder's threads last seen on it: the worst place for them to sleep.
 lock_recorders_cpu() {
-  everywhere=$(taskset -p $$ | sed 's/.* //')
-  taskset -p $((1 << $1)) $$ >/dev/null
   start_recorder --preset lockup
-  for thread in $$ $(ls "/proc/$recorder/task"); do taskset -p "$everywhere" "$thread" >/dev/null; done
+  everywhere=$(taskset -p $$ | sed 's/.* //')
+  for cpus in $((1 << $1)) "$everywhere"; do
+    for thread in /proc/"$recorder"/task/*; do taskset -p "$cpus" "${thread##*/}" >/dev/null; done
+    sleep 1
+  done
   plant preempt_off_forever cpu="$1"
 }

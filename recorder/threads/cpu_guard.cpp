@@ -1,0 +1,121 @@
+#include "recorder/threads/cpu_guard.h"
+
+#include <fmt/core.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <array>
+#include <condition_variable>
+#include <deque>
+#include <map>
+#include <mutex>
+
+#include "format/base/file.h"
+#include "format/base/strings.h"
+#include "recorder/machine/clock.h"
+#include "recorder/machine/host.h"
+#include "recorder/machine/proc_tasks.h"
+
+namespace kreel {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration kInterval = 500ms;
+// A wrong suspicion, on an overloaded machine, only costs the recorder that CPU for this long.
+constexpr Duration kBan = 60s;
+
+std::optional<cpu_set_t> affinity_of(Tid tid) {
+  cpu_set_t cpus{};
+  return sched_getaffinity(raw(tid), sizeof cpus, &cpus) == 0 ? std::optional(cpus) : std::nullopt;
+}
+
+// The CPU that a thread of ours waits for, if it is runnable.
+std::optional<size_t> awaited_cpu(Tid tid) {
+  constexpr size_t kProcessor = 36;  // counted from the state
+  const std::string stat = try_read_file(fmt::format("/proc/self/task/{}/stat", raw(tid))).value_or("");
+  const size_t state = stat.rfind(") R ");
+  if (state == std::string::npos) return std::nullopt;
+  const std::vector<std::string_view> words = split(std::string_view(stat).substr(state + 2), ' ');
+  return words.size() > kProcessor ? to_integer<size_t>(words[kProcessor]) : std::nullopt;
+}
+
+class Watcher {
+ public:
+  explicit Watcher(const cpu_set_t& all) : all_(all) {}
+
+  void look() {
+    std::map<Tid, Seen> seen;
+    for (const Tid tid : list_threads(Pid{getpid()})) {
+      const Seen& current = seen[tid] = {thread_cpu_time(tid), awaited_cpu(tid)};
+      if (const auto before = seen_.find(tid);
+          current.cpu && before != seen_.end() && before->second == current) {
+        ban(*current.cpu, tid);
+      }
+    }
+    seen_ = std::move(seen);
+    for (; !bans_.empty() && bans_.front().until <= now(); bans_.pop_front()) lift(bans_.front());
+  }
+
+ private:
+  struct Seen {
+    Duration cpu_time;
+    std::optional<size_t> cpu;
+    bool operator==(const Seen&) const = default;
+  };
+  struct Ban {
+    Tid tid;
+    size_t cpu;
+    Time until;
+  };
+
+  // A thread that is tied to this CPU, as the other watcher may be, moves only when it is stuck itself.
+  void ban(size_t cpu, Tid stuck) {
+    for (const Tid tid : list_threads(Pid{getpid()})) {
+      std::optional<cpu_set_t> cpus = affinity_of(tid);
+      if (!cpus || !CPU_ISSET(cpu, &*cpus)) continue;
+      const bool has_no_other = CPU_COUNT(&*cpus) == 1;
+      if (has_no_other && tid != stuck) continue;
+      if (has_no_other) cpus = all_;
+      CPU_CLR(cpu, &*cpus);
+      if (sched_setaffinity(raw(tid), sizeof *cpus, &*cpus) == 0) bans_.push_back({tid, cpu, now() + kBan});
+    }
+  }
+
+  static void lift(const Ban& ban) {
+    if (std::optional<cpu_set_t> cpus = affinity_of(ban.tid)) {
+      CPU_SET(ban.cpu, &*cpus);
+      sched_setaffinity(raw(ban.tid), sizeof *cpus, &*cpus);
+    }
+  }
+
+  cpu_set_t all_;
+  std::map<Tid, Seen> seen_;
+  std::deque<Ban> bans_;
+};
+
+void keep_watch(const std::stop_token& stop, const cpu_set_t& all, const cpu_set_t& half) {
+  Watcher watcher(all);
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any sleeper;
+  while (!stop.stop_requested()) {
+    sched_setaffinity(0, sizeof half, &half);
+    watcher.look();
+    sleeper.wait_for(lock, stop, kInterval, [] { return false; });
+  }
+}
+
+}  // namespace
+
+CpuGuard::CpuGuard() {
+  const std::optional<cpu_set_t> all = affinity_of(Tid{0});
+  if (!all || CPU_COUNT(&*all) < 2 || !proc_shows_our_pids()) return;
+  std::array<cpu_set_t, 2> halves{};
+  for (size_t cpu = 0, count = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET(cpu, &*all)) CPU_SET(cpu, &halves[count++ % 2]);
+  }
+  for (const cpu_set_t& half : halves) watchers_.emplace_back(keep_watch, *all, half);
+}
+
+}  // namespace kreel
