@@ -118,7 +118,8 @@ std::optional<Counter> find_counter(std::string_view name, std::string_view pmu_
   }
   for (const std::string& device : list_folder(std::string(pmu_folder))) {
     const std::string pmu = fmt::format("{}/{}", pmu_folder, device);
-    if (const auto terms = read_value(fmt::format("{}/events/{}", pmu, name))) {
+    const std::string_view event = name.substr(name.starts_with(device + ":") ? device.size() + 1 : 0);
+    if (const auto terms = read_value(fmt::format("{}/events/{}", pmu, event))) {
       return make_pmu_counter(pmu, name, *terms);
     }
   }

@@ -76,7 +76,10 @@ Selection widen_trigger(Selection trigger, const std::vector<Selection>& all) {
 
 std::vector<Selection> expand_selections(const std::vector<Selection>& selections, Tracefs& tracefs) {
   std::vector<Selection> expanded;
-  for (const Selection& selection : selections) {
+  for (Selection selection : selections) {
+    // "pmu:name" reads like a tracepoint.
+    if (selection.selector.kind == SelectorKind::tracepoint && find_counter(selection.selector.name))
+      selection.selector.kind = SelectorKind::counter;
     const std::vector<std::string> names = matching_names(selection.selector, tracefs);
     if (names.empty() && !selection.selector.attributes.has("optional"))
       throw unknown(selection.selector, tracefs);

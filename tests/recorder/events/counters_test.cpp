@@ -27,6 +27,8 @@ TEST(Counters, APmusNamedEventIsEncodedByItsFormat) {
   EXPECT_EQ(counter.attr.type, 17U);
   EXPECT_EQ(counter.attr.config, 0x1000400c2U);
   EXPECT_EQ(counter.attr.config1, 3U);
+  EXPECT_TRUE(find_counter("pmu:loads", folder.path()).has_value());
+  EXPECT_FALSE(find_counter("other:loads", folder.path()).has_value());
   EXPECT_EQ(counter.cpus, (std::vector{Cpu{0}, Cpu{4}}));
 }
 
