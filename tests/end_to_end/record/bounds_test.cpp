@@ -111,7 +111,7 @@ TEST_F(Recorder, AReaderThatLeavesEndsTheRecordingWithAnError) {
   const Outcome outcome = shell("kreel-record -e '" + kCalls +
                                 "' -o - -- known_calls busy /no/such/file | head -c 100 >/dev/null");
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.err, HasSubstr("Broken pipe"));
+  EXPECT_THAT(outcome.err, HasSubstr("closed the pipe"));
 }
 
 TEST_F(Recorder, TheLeastMemoryThatItNamesIsEnoughAndIsKept) {
