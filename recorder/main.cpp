@@ -22,7 +22,7 @@ int run_recorder(std::span<const std::string> arguments) {
     return 0;
   }
   if (options.doctor) {
-    std::fputs(examine_machine().c_str(), stdout);
+    examine_machine();
     return 0;
   }
   if (options.output.is_relayed) stop_when_input_ends();

@@ -54,11 +54,17 @@ std::string describe_machine() {
                      join(settings, " "));
 }
 
+// Line by line, so that a check that hangs on a sick machine shows which it is.
+void print(std::string_view text) {
+  write_all(STDOUT_FILENO, as_byte_span(printable_lines(text)), "standard output");
+}
+
 class Findings {
  public:
   void add(std::string_view heading, const std::vector<Check>& checks) {
-    text_ += fmt::format("\n{}\n", heading);
+    print(fmt::format("\n{}\n", heading));
     for (const Check& check : checks) {
+      if (signals_.take()) throw Error("interrupted");
       try {
         add_line("yes", check.name, check.run());
       } catch (const Error& error) {
@@ -66,8 +72,6 @@ class Findings {
       }
     }
   }
-
-  const std::string& text() const { return text_; }
 
  private:
   // One cause, such as a missing permission, fails many checks, and is given once.
@@ -80,34 +84,31 @@ class Findings {
   }
 
   // Wraps the detail within its column.
-  void add_line(std::string_view verdict, std::string_view name, std::string_view detail) {
+  static void add_line(std::string_view verdict, std::string_view name, std::string_view detail) {
     constexpr size_t kWidth = 100;
     std::string line = fmt::format("  {:<5}{:<18}", verdict, name);
     const size_t indent = line.size();
     for (std::string_view word; !(word = take_word(detail)).empty(); line += " " + std::string(word)) {
       if (line.size() > indent && line.size() + word.size() >= kWidth)
-        text_ += std::exchange(line, std::string(indent, ' ')) + "\n";
+        print(std::exchange(line, std::string(indent, ' ')) + "\n");
     }
-    text_ += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
+    print(line.substr(0, line.find_last_not_of(' ') + 1) + "\n");
   }
 
-  std::string text_;
+  Signals signals_;  // Ctrl-C must not come between adding a probe and removing it
   std::map<std::string, std::string> first_with_;
 };
 
 }  // namespace
 
-std::string examine_machine() {
-  // Ctrl-C must not come between adding a probe and removing it.
-  const Signals held;
+void examine_machine() {
   raise_limits();
-  const std::string machine = describe_machine();
+  print(describe_machine());
   Tracefs tracefs;
   KernelSymbols symbols({});
   Findings findings;
   findings.add("What works here", facility_checks(tracefs, symbols));
   findings.add("Presets", preset_checks(tracefs, symbols));
-  return printable_lines(machine + findings.text());
 }
 
 }  // namespace kreel
