@@ -94,7 +94,7 @@ TEST_F(FileBounds, ARingIsNeverLargerThanItsSizeAndEndsWithTheLastEventWhole) {
   EXPECT_EQ(event(kEvent, "1")["comm"], "early");
   const Json last_call = event(kEvent, "$"), last = event("sched:sched_process_exit", "$");
   EXPECT_EQ(last_call["comm"], "last-one");
-  EXPECT_GE(last_call["stack"].size(), 2U);
+  EXPECT_THAT(last_call["stack"].dump(), HasSubstr("\"main\""));
   EXPECT_EQ(last["comm"], "last-one");
   EXPECT_THAT(last["stack"].dump(), HasSubstr("\"do_exit\""));
 }
