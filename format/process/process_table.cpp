@@ -54,7 +54,8 @@ Task ProcessTable::exit(Time time, Pid pid, Tid tid) {
 
 Mapping ProcessTable::map(Time time, Pid pid, const MappedFile& file) {
   const auto found = processes_.find(pid);
-  Mapping mapping = modules_.mapping_for(file, pid, found != processes_.end() ? found->second.exec_time : time);
+  Mapping mapping =
+      modules_.mapping_for(file, pid, found != processes_.end() ? found->second.exec_time : time);
   if (file.start >= file.end) return mapping;
   // Without room for the new mapping, those that it may replace must not go on giving names.
   const bool fits = has_room();
@@ -88,8 +89,12 @@ void ProcessTable::exit_unless(Time time, const std::function<bool(Tid)>& is_ali
 }
 
 const Task& ProcessTable::task_at(Time time, Pid pid, Tid tid) {
-  if (const auto found = threads_.find(tid); found != threads_.end()) {
-    const Thread& thread = found->second;
+  if (last_asked_ == nullptr || last_asked_->now.task.tid != tid) {
+    const auto found = threads_.find(tid);
+    last_asked_ = found != threads_.end() ? &found->second : nullptr;
+  }
+  if (last_asked_ != nullptr) {
+    const Thread& thread = *last_asked_;
     const Version* version = &thread.now;
     for (size_t i = thread.past.size(); i > 0 && version->since > time; --i) version = &thread.past[i - 1];
     if (version->since <= time && (version->task.pid == pid || pid == Pid::unknown)) return version->task;
@@ -137,6 +142,7 @@ void ProcessTable::forget_dead(Time time) {
     if (found == threads_.end() || found->second.exit != death.time) continue;
     leave_process(found->second.now.task.pid);
     threads_.erase(found);
+    last_asked_ = nullptr;
   }
 }
 

@@ -81,6 +81,7 @@ class ProcessTable {
   std::deque<Death> deaths_;
   absl::flat_hash_set<Tid> threads_with_past_;
   absl::flat_hash_set<Pid> changed_processes_;
+  const Thread* last_asked_ = nullptr;  // most samples are of the same thread as the one before
   Task stranger_;
   size_t max_memory_;
   size_t mapping_memory_ = 0;

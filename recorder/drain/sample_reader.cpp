@@ -151,8 +151,8 @@ Time SampleReader::read(const perf_event_header& header, ByteSpan record, Cpu cp
   if (type.decoder) {
     type.decoder->decode(sample.raw, values_.data(), strings_.data());
   } else {
-    std::ranges::copy(std::array<uint64_t, 4>{sample.ip, sample.period, mode, sample.address},
-                      values_.begin());
+    const uint64_t third = plan.has(PERF_SAMPLE_IP) ? sample.ip : sample.address;
+    std::ranges::copy(std::array<uint64_t, 4>{sample.period, mode, third, sample.address}, values_.begin());
   }
   const Task& task = find_task(sample);
   const StackRef stack = type.stack_copy ? copy_stack(sample, task, *type.stack_copy)

@@ -117,16 +117,20 @@ PlannedEvent plan_counter(EventSelector& selector, const EventOptions& options) 
   const auto add_field = [&](std::string_view name) {
     event.type.add_field({.name = std::string(name), .c_type = "u64"});
   };
-  add_field(sample_field::kIp);
   add_field(sample_field::kPeriod);
   add_field(sample_field::kMode);
-  event.type.print_format = R"("ip=0x%llx period=%llu", REC->sample_ip, REC->sample_period)";
-  event.attr.sample_type |= PERF_SAMPLE_IP;
   // With a fixed period, asking for it would make a software event fire every time.
   if (event.attr.freq) event.attr.sample_type |= PERF_SAMPLE_PERIOD;
+  event.type.print_format = R"("period=%llu", REC->sample_period)";
+  // A stack's first frame is the same address.
+  if (!selector.attributes.has("stack")) {
+    add_field(sample_field::kIp);
+    event.type.print_format = R"("ip=0x%llx period=%llu", REC->sample_ip, REC->sample_period)";
+    event.attr.sample_type |= PERF_SAMPLE_IP;
+  }
   if (counter.has_address) {
     add_field(sample_field::kAddress);
-    event.type.print_format = R"("ip=0x%llx addr=0x%llx", REC->sample_ip, REC->sample_addr)";
+    event.type.print_format = R"("addr=0x%llx", REC->sample_addr)";
     event.attr.sample_type |= PERF_SAMPLE_ADDR;
   }
   return event;

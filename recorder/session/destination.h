@@ -13,6 +13,8 @@ class Destination : public FrameSink {
   virtual bool has_room() const = 0;
   // Asks for what was written so far to be made durable.
   virtual void sync() = 0;
+  // How long the last one took.
+  virtual Duration sync_time() const { return {}; }
   // Calls `done` on the drain thread once all that was asked so far has happened.
   virtual void after_writing(std::function<void()> done) = 0;
   // Bytes of the trace that it holds.

@@ -56,11 +56,12 @@ void QueuedOutput::write(const FrameHeader& header, ByteSpan frame) {
 }
 
 void QueuedOutput::sync() {
-  post(0, [this, number = ++syncs_asked_] {
+  post(0, [this, number = ++syncs_asked_, asked = now()] {
     // On a slow disk, syncs would pile up faster than they finish. A later one covers this one.
     if (number < syncs_asked_ && now() - last_sync_ < std::chrono::seconds(1)) return;
     output_.sync();
     last_sync_ = now();
+    sync_time_ = last_sync_ - asked;
   });
 }
 

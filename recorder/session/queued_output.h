@@ -24,6 +24,7 @@ class QueuedOutput final : public Destination {
   void write(const FrameHeader& header, ByteSpan frame) override;
   bool has_room() const override { return queued_ <= capacity_ / 2; }
   void sync() override;
+  Duration sync_time() const override { return sync_time_; }
   void after_writing(std::function<void()> done) override;
   uint64_t size() const override { return size_; }
 
@@ -40,6 +41,7 @@ class QueuedOutput final : public Destination {
   std::atomic<size_t> queued_ = 0;
   std::atomic<uint64_t> size_ = 0;
   std::atomic<uint64_t> syncs_asked_ = 0;
+  std::atomic<Duration> sync_time_{};
   // The worker's own.
   Time last_sync_{};
   bool has_failed_ = false;

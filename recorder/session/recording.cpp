@@ -203,8 +203,9 @@ void Recording::advance(Time now) {
 
 void Recording::flush() {
   const Time time = now();
-  // Early enough to leave the disk a part of the interval.
-  next_flush_ = time + options_.flush * 3 / 4;
+  // Early enough to leave the disk its part of the interval, and no earlier: each flush costs a frame.
+  next_flush_ = time + options_.flush -
+                std::clamp(2 * destination_->sync_time(), options_.flush / 10, options_.flush / 4);
   coverage_.write_lasting(drained_);
   advance(time);
   writer_.flush();

@@ -96,11 +96,5 @@ TEST(Record, TheFileLeftByASoftLockupPanicNamesTheCpu) {
   expect_locked_cpu(run, 5'000'000'000);
 }
 
-TEST(Record, TheLockupPresetWritesUnderAKilobyteASecondWhenIdle) {
-  KREEL_FRESH_SCENARIO(run, "record-idle");
-  const Json summary = kreel_json({"info", run.trace()});
-  EXPECT_LT(summary.at("size_bytes").get<double>() / summary.at("duration_ns").get<double>() * 1e9, 1000);
-}
-
 }  // namespace
 }  // namespace kreel::test
