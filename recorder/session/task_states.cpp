@@ -36,8 +36,8 @@ void TaskStates::look(Time now) {
     for (const ThreadStatus& thread : view.threads) write(thread);
   };
   start_sweep(worker_, {pids_, read, use, [this](Duration cost) {
-                          // The first look reads every thread in full, so it says little about the next.
-                          cost_ = last_look_ ? cost : Duration::zero();
+                          // One dear look, such as the first, must not put off the next for minutes.
+                          cost_ = std::min<Duration>(cost, 2 * cost_ + 2ms);
                           last_look_ = kreel::now();
                           looking_since_.reset();
                           addresses_.clear();

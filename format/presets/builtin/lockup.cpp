@@ -11,10 +11,13 @@ constexpr uint64_t kFrequency = 37;
 
 // The watchdog's timer, and the timer behind each cpu-clock sample if the scheduler is waiting for the CPU.
 std::optional<std::string> timer_filter(Machine& machine) {
-  constexpr unsigned kNeedResched = 0x04;
+  constexpr unsigned kNeedResched = 0x04, kInSoftirq = 0x10;
   const auto sampler = machine.symbol_address("perf_swevent_hrtimer");
   if (!sampler || !machine.has_event("timer:hrtimer_expire_entry")) return std::nullopt;
-  std::string filter = fmt::format("(function == {:#x} && common_flags & {})", *sampler, kNeedResched);
+  // The idle task holds nobody up, unless a softirq runs on top of it.
+  std::string filter =
+      fmt::format("(function == {:#x} && common_flags & {} && (common_pid != 0 || common_flags & {}))",
+                  *sampler, kNeedResched, kInSoftirq);
   if (const auto watchdog = machine.symbol_address("watchdog_timer_fn"))
     filter += fmt::format(" || function == {:#x}", *watchdog);
   return filter;
