@@ -11,6 +11,11 @@ MissingEvents::MissingEvents(const Replay& replay, std::string_view what, std::s
     : Error(fmt::format("{} has no {}; record them with:\n  kreel-record {}", replay.trace().name(), what,
                         recorder_arguments)) {}
 
+std::string MissingEvents::command() const {
+  const std::string_view message = what();
+  return std::string(message.substr(message.rfind("\n  kreel-record ") + 3));
+}
+
 void run_analysis(Analysis& analysis, Replay& replay, std::optional<Duration> interval,
                   const std::function<void(Report)>& on_report) {
   const TimeRange selected = replay.selection().range;

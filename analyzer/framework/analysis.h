@@ -38,6 +38,9 @@ class MissingEvents : public Error {
  public:
   // MissingEvents(replay, "scheduler events", "--preset sched -a")
   MissingEvents(const Replay& replay, std::string_view what, std::string_view recorder_arguments);
+
+  // "kreel-record --preset sched -a"
+  std::string command() const;
 };
 
 enum class CommandGroup : uint8_t { record, inspect, analyse, share };

@@ -129,6 +129,8 @@ struct Report {
   std::vector<std::string> warnings;
   std::vector<Finding> findings;
   std::vector<Attachment> attachments;
+  // For what reads badly as tables: in text, this takes the place of the facts and tables.
+  std::string prose;
 
   // Set by the framework.
   Time origin{};

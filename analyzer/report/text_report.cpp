@@ -158,6 +158,8 @@ std::string to_text(const Report& report) {
     writer.line(0, fmt::format("== {} to {} ==", to_text(report.interval->begin, report.origin),
                                to_text(report.interval->end, report.origin)));
   }
+  if (!report.prose.empty())
+    return writer.take() + printable_lines(report.prose) + (report.interval ? "\n" : "");
   writer.facts(report.facts);
   for (const Table& table : report.tables) {
     if (table.rows.empty() && table.when_empty.empty()) continue;
