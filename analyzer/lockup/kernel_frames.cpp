@@ -14,6 +14,12 @@ bool is_any(const NamedFrame& frame, const std::array<std::string_view, N>& patt
                              [&](std::string_view pattern) { return glob_matches(pattern, frame.name); });
 }
 
+template <size_t N>
+bool passes_through(const CallStack& stack, const std::array<std::string_view, N>& patterns) {
+  return std::ranges::any_of(
+      stack, [&](const NamedFrame& frame) { return frame.in_kernel && is_any(frame, patterns); });
+}
+
 bool runs_softirqs(const NamedFrame& frame) {
   return is_any(frame,
                 std::to_array<std::string_view>({"__do_softirq", "handle_softirqs*", "__softirqentry*"}));
@@ -48,7 +54,19 @@ bool is_machinery(const NamedFrame& frame) {
                                                                      "read_tsc",
                                                                      "read_hpet",
                                                                      "*clock_read*",
-                                                                     "kvm_clock_get_cycles"});
+                                                                     "kvm_clock_get_cycles",
+                                                                     "try_to_wake_up",
+                                                                     "ttwu_*",
+                                                                     "wake_up_*",
+                                                                     "__wake_up*",
+                                                                     "*_wake_function",
+                                                                     "swake_up*",
+                                                                     "complete",
+                                                                     "complete_all",
+                                                                     "*mutex_unlock*",
+                                                                     "rwsem_wake*",
+                                                                     "up_read",
+                                                                     "up_write"});
   return is_any(frame, kPatterns);
 }
 
@@ -62,6 +80,17 @@ bool enables_interrupts(const CallStack& stack) {
   static constexpr auto kPatterns = std::to_array<std::string_view>(
       {"*irqrestore*", "*unlock_irq*", "*irq_enable*", "*irq_restore*", "finish_task_switch*", "console_*"});
   return !stack.empty() && (is_any(stack[0], kPatterns) || runs_softirqs(stack[0]));
+}
+
+bool waits_for_another_cpu(const CallStack& stack) {
+  return passes_through(
+      stack, std::to_array<std::string_view>({"smp_call_function*", "*queued_*_slowpath", "multi_cpu_stop"}));
+}
+
+bool waits_for_disk(const CallStack& stack) {
+  return passes_through(stack, std::to_array<std::string_view>({"io_schedule*", "submit_bio_wait", "blk_*",
+                                                                "jbd2_*", "wait_transaction_locked", "xlog_*",
+                                                                "wb_wait_for_completion"}));
 }
 
 CallStack interrupted_part(CallStack stack) {

@@ -161,8 +161,8 @@ std::string summarize(const Named& named) {
       lockup.task ? fmt::format("{} ({})", lockup.task->comm.view(), raw(lockup.task->tid)) : "";
   const std::string_view still = lockup.ongoing ? ", and was still so when the trace ended" : "";
   if (lockup.kind == LockupKind::hung_task)
-    return fmt::format("Task {} was blocked{} for {}{}.", task, place, length, still);
-  return fmt::format("CPU {} {}{}{} for {}{}{}.", raw(lockup.cpu), lockup.certain() ? "" : "probably ",
+    return fmt::format("{} was blocked{} for {}{}", task, place, length, still);
+  return fmt::format("CPU {} {}{}{} for {}{}{}", raw(lockup.cpu), lockup.certain() ? "" : "probably ",
                      lockup.kind == LockupKind::soft ? "was stuck" : "had interrupts off", place, length,
                      task.empty() ? "" : ", in task " + task, still);
 }
@@ -171,22 +171,22 @@ std::vector<std::string> evidence(const LockupSources& sources, const Named& nam
   const Lockup& lockup = named.lockup;
   std::vector<std::string> lines;
   if (lockup.waited) {
-    lines.push_back("The scheduler waited for this CPU for " + format_duration(*lockup.waited) + ".");
+    lines.push_back("the scheduler waited for this CPU for " + format_duration(*lockup.waited));
   } else if (lockup.kind == LockupKind::hung_task) {
-    lines.emplace_back("It was in uninterruptible sleep (state D) and did not run.");
+    lines.emplace_back("it was in uninterruptible sleep (state D) and did not run");
   } else if (lockup.kind != LockupKind::soft) {
-    lines.push_back("A timer that fires every " + format_duration(sources.pulse_period()) + " did not.");
+    lines.push_back("a timer that fires every " + format_duration(sources.pulse_period()) + " did not");
   }
   if (lockup.stacks.samples() > 1) {
-    lines.push_back(fmt::format("{} of {} have the stack below.", format_count(named.stack_samples),
+    lines.push_back(fmt::format("{} of {} have the stack below", format_count(named.stack_samples),
                                 format_count(lockup.stacks.samples(), "sample")));
   }
-  if (lockup.kernel_reported) lines.emplace_back("The kernel reported it too.");
+  if (lockup.kernel_reported) lines.emplace_back("the kernel reported it too");
   if (is_near_miss(sources, lockup) && lockup.kind != LockupKind::irq_off) {
-    lines.push_back("The kernel would have complained only after " +
-                    format_duration(kernel_limit(sources, lockup.kind)) + ".");
+    lines.push_back("the kernel would have complained only after " +
+                    format_duration(kernel_limit(sources, lockup.kind)));
   }
-  if (!lockup.certain()) lines.push_back(fmt::format("Not certain: {}.", lockup.doubt));
+  if (!lockup.certain()) lines.push_back(fmt::format("not certain: {}", lockup.doubt));
   return lines;
 }
 
@@ -210,6 +210,14 @@ Finding make_finding(const LockupSources& sources, const Named& named) {
   return finding;
 }
 
+Finding make_finding(const KernelMessage& message) {
+  return {.kind = "kernel-message",
+          .summary = "The kernel reported: " + message.text,
+          .start = message.time,
+          .end = message.time,
+          .command = {"trace", "-e", "printk:console"}};
+}
+
 }  // namespace
 
 Report make_lockup_report(Replay& replay, const LockupSources& sources, const LockupResults& results) {
@@ -220,6 +228,10 @@ Report make_lockup_report(Replay& replay, const LockupSources& sources, const Lo
     lockups.rows.push_back(lockup_row(sources, named));
     if (report.findings.size() < kMostFindings && stands_out(lockup, results.longest_pause))
       report.findings.push_back(make_finding(sources, named));
+  }
+  for (const KernelMessage& message : results.messages) {
+    if (!message.claim && report.findings.size() < 2 * kMostFindings)
+      report.findings.push_back(make_finding(message));
   }
   report.tables = {std::move(lockups), message_table(results.messages),
                    glimpse_table(replay, results.glimpsed), pause_table(replay, results.pauses)};

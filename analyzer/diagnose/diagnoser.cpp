@@ -1,0 +1,69 @@
+#include "analyzer/diagnose/diagnoser.h"
+
+#include "analyzer/diagnose/causes.h"
+#include "analyzer/diagnose/memory_trends.h"
+#include "analyzer/diagnose/trace_faults.h"
+#include "analyzer/diagnose/waker_chains.h"
+#include "analyzer/framework/analysis.h"
+
+namespace kreel {
+
+std::string_view to_string(Severity severity) {
+  return severity == Severity::critical ? "critical" : severity == Severity::warning ? "warning" : "notice";
+}
+
+Diagnoser::Diagnoser(Replay& replay) : replay_(replay) {
+  for (const AnalysisEntry& entry : all_analyses()) {
+    if (!entry.diagnoses) continue;
+    // One that fails to start is kept all the same, as it may have subscribed.
+    Member& member = members_.emplace_back(Member{{entry.name, entry.summary}, entry.make()});
+    try {
+      member.analysis->start(replay);
+      member.check.ran = true;
+    } catch (const MissingEvents& missing) {
+      member.check.notes = {missing.command()};
+    } catch (const Error& error) {
+      member.check.notes = {error.what()};
+    }
+  }
+  if (counter_interval(replay.info())) memory_ = std::make_unique<MemoryTrends>(replay);
+  const SchedEvents events(replay.info());
+  if (events.switches != nullptr && events.wakeups != nullptr)
+    chains_ = std::make_unique<WakerChains>(replay);
+}
+
+Diagnoser::~Diagnoser() = default;
+
+Diagnosis Diagnoser::diagnosis() {
+  Diagnosis diagnosis;
+  std::vector<Fault> findings = trace_faults(replay_);
+  std::erase_if(findings, [&](const Fault& fault) { return fault.cause.end < interval_begin_; });
+  for (const Member& member : members_) {
+    Check& check = diagnosis.checks.emplace_back(member.check);
+    if (!check.ran) continue;
+    Report report = member.analysis->report(replay_);
+    check.notes = std::move(report.warnings);
+    for (Finding& finding : report.findings) {
+      Fault& fault = findings.emplace_back(Fault{std::move(finding)});
+      if (chains_) fault.wakers = chains_->find(fault.cause.tid, fault.cause.end);
+    }
+  }
+  diagnosis.checks.push_back(
+      {"counters", "Slab caches that keep growing, and kills for lack of memory", memory_ != nullptr,
+       memory_ ? memory_->limits() : std::vector<std::string>{"kreel-record --preset counters"}});
+  if (memory_) {
+    for (Fault& fault : memory_->faults()) findings.push_back(std::move(fault));
+  }
+  diagnosis.faults = rank_by_cause(std::move(findings));
+  return diagnosis;
+}
+
+void Diagnoser::next_interval() {
+  for (const Member& member : members_) {
+    if (member.check.ran) member.analysis->next_interval();
+  }
+  if (memory_) memory_->clear();
+  interval_begin_ = replay_.observed_end();
+}
+
+}  // namespace kreel

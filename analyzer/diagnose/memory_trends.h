@@ -1,0 +1,23 @@
+// What the counters say about memory: slab caches that keep growing, and kills for the lack of it.
+#pragma once
+
+#include "analyzer/counters/counter_series.h"
+#include "analyzer/diagnose/diagnosis.h"
+
+namespace kreel {
+
+class MemoryTrends {
+ public:
+  // Subscribes.
+  explicit MemoryTrends(Replay& replay);
+
+  std::vector<Fault> faults() const;
+  // What the counters are too few to show.
+  std::vector<std::string> limits() const;
+  void clear() { counters_.clear(); }
+
+ private:
+  CounterCollector counters_;
+};
+
+}  // namespace kreel
