@@ -6,15 +6,11 @@
 #include <array>
 #include <tuple>
 
+#include "analyzer/latency/grouping.h"
 #include "analyzer/latency/measurement.h"
 #include "analyzer/statistics/distribution.h"
 
 namespace kreel {
-
-enum class Grouping : uint8_t { none, task, comm, cpu };
-
-// "task", "comm", "cpu" or "none". Throws UsageError.
-Grouping parse_grouping(std::string_view text);
 
 struct LatencyRow {
   SubjectId subject{};
