@@ -1,9 +1,13 @@
 // Writes a trace that can be given to a stranger.
 #include "analyzer/rewrite/redact/redact.h"
 
+#include <algorithm>
+
 #include "analyzer/cli/command.h"
+#include "analyzer/cli/console.h"
 #include "analyzer/cli/rewrite_options.h"
 #include "analyzer/replay/open_trace.h"
+#include "format/model/stack_copy.h"
 
 namespace kreel {
 namespace {
@@ -13,12 +17,17 @@ int run(const Command& command, Arguments arguments) {
   RedactOptions wanted;
   Options options;
   files.declare(options);
-  options.flag("--strip-symbols", "Also drop the function names and build ids of user code", wanted.strip_symbols);
+  options.flag("--strip-symbols", "Also drop the function names and build ids of user code",
+               wanted.strip_symbols);
   if (!command.parse(options, arguments)) return 0;
 
   const TraceReader trace = open_trace(files.input());
   const std::unique_ptr<Rewrite> redact = make_redact_stage(wanted);
   files.save(trace, std::array{redact.get()});
+  const auto has_stack_copies = [](const EventType& type) { return StackCopyFields::of(type).has_value(); };
+  if (std::ranges::any_of(trace.info().types, has_stack_copies))
+    print_warnings(
+        {"stack copies were dropped; to keep the frames that they prove, run 'kreel symbolize' first"});
   return 0;
 }
 

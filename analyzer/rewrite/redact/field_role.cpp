@@ -6,6 +6,7 @@
 #include "format/base/strings.h"
 #include "format/events/print_syntax.h"
 #include "format/model/notes.h"
+#include "format/model/stack_copy.h"
 
 namespace kreel {
 namespace {
@@ -86,10 +87,6 @@ FieldRole text_role(const EventType& type, const Field& field) {
   if (field.kind == FieldKind::string) return FieldRole::text;
   if (has(field.c_type, "cpumask")) return FieldRole::cpu_mask;
   return is_named_as_host(field.name) ? FieldRole::network_bytes : FieldRole::raw_bytes;
-}
-
-bool is_stack_copy(const Field& field) {
-  return field.name.starts_with("sample_") && field.kind != FieldKind::integer;
 }
 
 }  // namespace

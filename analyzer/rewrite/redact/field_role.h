@@ -26,7 +26,6 @@ enum class FieldRole : uint8_t {
   socket_address,  // a struct sockaddr
   cpu_mask,
   raw_bytes,
-  // Either.
   stack_copy,  // a user stack and the registers to unwind it with
 };
 

@@ -142,13 +142,14 @@ TEST_F(Shared, MemoryThatIsFreedAfterACutIsNoLeak) {
 
 TEST_F(Shared, NoCutTurnsADecoyIntoALeak) {
   KREEL_SCENARIO(run, "leak-exact");
-  std::vector<Arguments> cuts{{"cut", "--cpu", "0"},
-                              {"cut", "--cpu", "1"},
-                              {"cut", "--comm", "plant"},
-                              {"cut", "--comm", "plant", "--keep-context"},
-                              {"cut", "-e", "kmem:kmalloc,kmem:kfree"},
-                              {"cut", "-e", "kmem:*,percpu:*,kprobe:*/cpu == 0/"},
-                              {"cut", "-e", "kmem:*/cpu == 1/,percpu:*,kprobe:*"}};
+  std::vector<Arguments> cuts{
+      {"cut", "--cpu", "0"},
+      {"cut", "--cpu", "1"},
+      {"cut", "--comm", "plant"},
+      {"cut", "--comm", "plant", "--keep-context"},
+      {"cut", "-e", "kmem:kmalloc,kmem:kfree"},
+      {"cut", "-e", "kmem:*,percpu:*,kprobe:kvfree_call_rcu/cpu == 0/,kprobe:kmem_cache_free_bulk"},
+      {"cut", "-e", "kmem:*/cpu == 1/,percpu:*,kprobe:kvfree_call_rcu,kprobe:kmem_cache_free_bulk"}};
   for (int last = 1; last < 10; ++last) cuts.push_back(cut_tenths(run.trace(), 0, last));
   const auto stacks_of = [](const Json& rows) {
     std::set<std::string> stacks;
