@@ -6,6 +6,7 @@ target_link_libraries(kreel_analyzer PRIVATE PkgConfig::sharing_libraries)
 pkg_check_modules(symbol_libraries REQUIRED IMPORTED_TARGET libdw libelf)
 find_library(KREEL_LIBIBERTY iberty REQUIRED)
 target_link_libraries(kreel_analyzer PRIVATE PkgConfig::symbol_libraries ${KREEL_LIBIBERTY} ${CMAKE_DL_LIBS})
+include(html/assets.cmake)
 kreel_add_registry(kreel_analyzer FOLDER analyses SUFFIX analysis TYPE AnalysisEntry FUNCTION all_analyses
                    HEADER analyzer/framework/analysis.h)
 

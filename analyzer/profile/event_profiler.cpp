@@ -1,0 +1,98 @@
+// Weighs the stacks of any events, by their number or by a field.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "analyzer/profile/profilers.h"
+#include "analyzer/profile/stack_weights.h"
+#include "analyzer/replay/event_match.h"
+#include "format/base/error.h"
+#include "format/base/strings.h"
+#include "format/base/units.h"
+#include "format/events/filter_syntax.h"
+
+namespace kreel {
+namespace {
+
+WeightUnit unit_of(std::string_view field) {
+  if (field.empty()) return WeightUnit::events;
+  if (field.find("bytes") != std::string_view::npos) return WeightUnit::bytes;
+  return field == "runtime" || field == "delay" || field.ends_with("_ns") ? WeightUnit::nanoseconds
+                                                                          : WeightUnit::count;
+}
+
+const Field* find_weight(const EventType& type, const std::string& name) {
+  if (name.empty()) return nullptr;
+  if (type.find_field(name) == nullptr) throw UsageError("--weight: " + unknown_field_message(type, name));
+  if (type.find_integer(name) == nullptr)
+    throw UsageError(fmt::format("--weight: the field '{}' of {} is not a number", name, type.name));
+  return type.find_integer(name);
+}
+
+class EventProfiler final : public Profiler {
+ public:
+  EventProfiler(Replay& replay, const ProfileOptions& options)
+      : options_(options), weights_(replay, options_) {
+    std::map<TypeId, std::vector<Filter>> filters;
+    for (const std::string& selector : options.selectors) {
+      for (EventMatch& match : match_events(replay.info(), selector))
+        filters[match.type->id].push_back(std::move(match.filter));
+    }
+    for (auto& [id, choices] : filters) {
+      const EventType& type = replay.info().type(id);
+      const LabelId leaf = filters.size() > 1 ? weights_.label("[" + type.name + "]") : LabelId::none;
+      subscribe(replay, type, std::move(choices), leaf);
+    }
+  }
+
+  Profile profile() override {
+    const std::string& field = options_.weight_field;
+    Profile profile{.title = (field.empty() ? "" : field + " of ") + join(options_.selectors, ","),
+                    .unit = unit_of(field),
+                    .is_grouped = options_.grouping != Grouping::none,
+                    .tree = weights_.tree()};
+    if (!without_stacks_.empty())
+      profile.warnings.push_back("recorded without stacks: " + join(without_stacks_, ", ") +
+                                 "; record with -g");
+    if (negatives_ > 0)
+      profile.warnings.push_back(
+          fmt::format("left out: {} whose {} is negative", format_count(negatives_, "event"), field));
+    return profile;
+  }
+
+  void clear() override {
+    weights_.clear();
+    negatives_ = 0;
+  }
+
+ private:
+  void subscribe(Replay& replay, const EventType& type, std::vector<Filter> filters, LabelId leaf) {
+    const Field* field = find_weight(type, options_.weight_field);
+    if (type.is_sample() && !type.attributes.has("stack")) without_stacks_.push_back(type.name);
+    const auto add = [this, &replay, filters = std::move(filters), field, leaf](const Event& event) {
+      const auto passes = [&](const Filter& filter) { return filter.matches(event); };
+      if (!replay.selection().has(event) || std::ranges::none_of(filters, passes)) return;
+      if (field != nullptr && field->is_signed && event.record.signed_integer(*field) < 0) {
+        ++negatives_;
+        return;
+      }
+      weights_.add({replay.stacks().keep(event.stack), weights_.group_of(*event.task, event.cpu), leaf},
+                   field != nullptr ? event.record.integer(*field) : 1);
+    };
+    replay.on(type, add, Edges::include);
+  }
+
+  ProfileOptions options_;
+  StackWeights weights_;
+  std::vector<std::string> without_stacks_;
+  uint64_t negatives_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Profiler> make_event_profiler(Replay& replay, const ProfileOptions& options) {
+  return std::make_unique<EventProfiler>(replay, options);
+}
+
+}  // namespace kreel

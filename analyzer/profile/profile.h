@@ -1,0 +1,78 @@
+// Where something went, by stack: CPU time, time off a CPU, leaked bytes, or any event.
+//
+//   const auto profiler = make_profiler(replay, {.kind = ProfileKind::off_cpu});
+//   replay.run();
+//   const Profile profile = profiler->profile();
+#pragma once
+
+#include <optional>
+
+#include "analyzer/latency/grouping.h"
+#include "analyzer/leaks/leak_tracker.h"
+#include "analyzer/profile/flame_tree.h"
+#include "analyzer/sched/task_state.h"
+
+namespace kreel {
+
+enum class ProfileKind : uint8_t { on_cpu, off_cpu, leaks, events };
+
+struct ProfileOptions {
+  ProfileKind kind = ProfileKind::on_cpu;
+  Grouping grouping = Grouping::none;  // gives each stack an outermost label
+  // Leave out the frames of that mode, and the CPU samples that were taken in it.
+  bool exclude_user = false;
+  bool exclude_kernel = false;
+
+  // On-CPU.
+  bool includes_idle = false;
+  std::optional<double> busier_than;  // percent: only the seconds in which the sample's CPU was this busy
+  // Off-CPU. Empty: all but I.
+  std::vector<TaskState> states;
+  // Leaks.
+  LeakOptions leaks;
+  bool includes_uncertain = false;
+  // Events.
+  std::vector<std::string> selectors;
+  std::string weight_field;  // empty: each counts 1
+};
+
+enum class WeightUnit : uint8_t { samples, events, objects, count, bytes, nanoseconds };
+
+std::string_view to_string(WeightUnit unit);
+
+// A second in which a CPU was busier than was asked.
+struct BusySecond {
+  Time start{};
+  Cpu cpu{};
+  double percent = 0;
+};
+
+struct Profile {
+  std::string title;  // "On-CPU time"
+  WeightUnit unit = WeightUnit::count;
+  std::optional<Duration> sample_period;  // the time that each sample stands for, if they are a clock's
+  bool is_grouped = false;                // the root's children are groups
+  FlameTree tree;
+  uint64_t idle_samples = 0;  // left out
+  std::vector<BusySecond> busy_seconds;
+  std::vector<std::string> warnings;
+
+  // "1.20 s", "300 samples, 3.03 s"
+  std::string describe(uint64_t weight) const;
+  double percent(uint64_t weight) const;
+};
+
+class Profiler {
+ public:
+  virtual ~Profiler() = default;
+
+  // Of what the replay's selection holds, as far as it has got.
+  virtual Profile profile() = 0;
+  // Forgets what has been counted. Leaks are a state, and stay.
+  virtual void clear() = 0;
+};
+
+// Subscribes. Throws MissingEvents, or UsageError.
+std::unique_ptr<Profiler> make_profiler(Replay& replay, const ProfileOptions& options);
+
+}  // namespace kreel

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "analyzer/framework/analysis.h"
+#include "analyzer/profile/profile.h"
+
+namespace kreel {
+
+// What `profile` and `flame` share: they differ only in how they show a profile.
+class ProfileAnalysis : public Analysis {
+ public:
+  void declare(Options& options) override;
+  void start(Replay& replay) override;
+  void next_interval() override { profiler_->clear(); }
+  bool needs_only_selected_time() const override {
+    return options_.kind == ProfileKind::events ||
+           (options_.kind == ProfileKind::on_cpu && !options_.busier_than);
+  }
+
+ protected:
+  explicit ProfileAnalysis(Grouping usual_grouping) { options_.grouping = usual_grouping; }
+  Profile profile() { return profiler_->profile(); }
+
+ private:
+  ProfileOptions options_;
+  std::optional<Grouping> grouping_;
+  bool is_on_cpu_ = false;
+  bool is_off_cpu_ = false;
+  bool is_of_leaks_ = false;
+  std::unique_ptr<Profiler> profiler_;
+};
+
+}  // namespace kreel
