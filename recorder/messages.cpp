@@ -34,7 +34,8 @@ void show_status(std::string_view line) {
   if (!can_draw() || poll(&terminal, 1, 0) != 1) return;
   // A line that wraps could not be drawn over.
   winsize size{};
-  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) line = line.substr(0, size.ws_col - 1U);
+  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
+    line = line.substr(0, size.ws_col - 1U);
   std::fputs((std::string(line) + kEraseLine + "\r").c_str(), stderr);
 }
 

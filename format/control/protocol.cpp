@@ -37,7 +37,8 @@ std::optional<ControlVerb> find_verb(std::string_view name) {
 
 std::string ControlRequest::encode() const {
   std::string packet;
-  for (const std::string_view part : {kGreeting, kControlVerbs[raw(verb)], std::string_view(text)}) add_text(packet, part);
+  for (const std::string_view part : {kGreeting, kControlVerbs[raw(verb)], std::string_view(text)})
+    add_text(packet, part);
   return packet;
 }
 
@@ -45,7 +46,8 @@ ControlRequest ControlRequest::decode(std::string_view packet) {
   const std::vector<std::string_view> texts = texts_of(packet);
   const auto verb = find_verb(texts[0]);
   if (!verb || texts.size() != 2) throw Error("the recorder does not know this request");
-  if (texts[1].size() > kMostMarkBytes) throw Error(fmt::format("a mark takes at most {} bytes", kMostMarkBytes));
+  if (texts[1].size() > kMostMarkBytes)
+    throw Error(fmt::format("a mark takes at most {} bytes", kMostMarkBytes));
   return {*verb, std::string(texts[1])};
 }
 

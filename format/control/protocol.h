@@ -12,7 +12,8 @@
 namespace kreel {
 
 enum class ControlVerb : uint8_t { status, snapshot, pause, resume, mark, stop };
-inline constexpr std::array<std::string_view, 6> kControlVerbs{"status", "snapshot", "pause", "resume", "mark", "stop"};
+inline constexpr std::array<std::string_view, 6> kControlVerbs{"status", "snapshot", "pause",
+                                                               "resume", "mark",     "stop"};
 inline constexpr size_t kMostMarkBytes = 1024;
 inline constexpr size_t kMostPacketBytes = 16384;
 

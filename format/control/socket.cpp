@@ -25,7 +25,7 @@ std::string control_folder() {
 }
 
 bool is_private_folder(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   return lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
          (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
@@ -44,7 +44,8 @@ std::vector<std::string> list_sockets(const std::string& folder) {
 sockaddr_un socket_address(const std::string& path) {
   sockaddr_un address{.sun_family = AF_UNIX};
   if (path.empty() || path.size() >= sizeof address.sun_path) {
-    throw UsageError(fmt::format("a socket's path takes 1 to {} bytes, and '{}' has {}", sizeof address.sun_path - 1, path, path.size()));
+    throw UsageError(fmt::format("a socket's path takes 1 to {} bytes, and '{}' has {}",
+                                 sizeof address.sun_path - 1, path, path.size()));
   }
   path.copy(address.sun_path, path.size());
   return address;
@@ -60,13 +61,15 @@ UniqueFd try_connect(const std::string& path) {
 ucred peer_of(int socket) {
   ucred peer{};
   socklen_t size = sizeof peer;
-  if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) throw SystemError("cannot identify a socket's peer");
+  if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
+    throw SystemError("cannot identify a socket's peer");
   return peer;
 }
 
 ControlAnswer ask_recorder(int socket, const ControlRequest& request, std::optional<Duration> patience) {
   std::string packet = request.encode();
-  if (send(socket, packet.data(), packet.size(), MSG_NOSIGNAL) < 0) throw SystemError("cannot reach the recorder");
+  if (send(socket, packet.data(), packet.size(), MSG_NOSIGNAL) < 0)
+    throw SystemError("cannot reach the recorder");
   pollfd answer{socket, POLLIN};
   if (poll(&answer, 1, patience ? static_cast<int>(*patience / std::chrono::milliseconds(1)) : -1) == 0) {
     throw Error("the recorder does not answer; it may be stopped, or stuck on its output");

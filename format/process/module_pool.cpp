@@ -11,7 +11,8 @@ namespace {
 bool is_anonymous(std::string_view path) {
   constexpr std::array<std::string_view, 8> kPrefixes{"//anon", "[anon",   "[heap]",         "[stack",
                                                       "/SYSV",  "/memfd:", "/anon_hugepage", "/dev/zero"};
-  return path.empty() || std::ranges::any_of(kPrefixes, [&](auto prefix) { return path.starts_with(prefix); });
+  return path.empty() ||
+         std::ranges::any_of(kPrefixes, [&](auto prefix) { return path.starts_with(prefix); });
 }
 
 Module describe(const MappedFile& file, Pid pid, Time exec_time) {
@@ -28,7 +29,8 @@ Module describe(const MappedFile& file, Pid pid, Time exec_time) {
     return {make_module_key(fmt::format("jit {} {}", raw(pid), to_ns(exec_time))), ModuleKind::jit,
             fmt::format("/tmp/perf-{}.map", raw(pid))};
   }
-  return {make_module_key(fmt::format("file {} {} {}", file.device, file.inode, path)), ModuleKind::file, path};
+  return {make_module_key(fmt::format("file {} {} {}", file.device, file.inode, path)), ModuleKind::file,
+          path};
 }
 
 size_t memory_of(const Module& module) { return 2 * sizeof(Module) + module.name.size(); }

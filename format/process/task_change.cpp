@@ -16,15 +16,16 @@ Mapping apply_change(const TaskChange& change, ProcessTable& table, TraceWriter&
     case TaskChange::Kind::fork: {
       const std::array<uint64_t, 2> parent{static_cast<uint64_t>(raw(change.parent_pid)),
                                            static_cast<uint64_t>(raw(change.parent_tid))};
-      note(Note::task_start, table.fork(time, change.pid, change.tid, change.parent_pid, change.parent_tid),
-           {.values = parent.data()});
+      Task child = table.fork(time, change.pid, change.tid, change.parent_pid, change.parent_tid);
+      if (change.comm) child = table.rename(time, change.pid, change.tid, *change.comm);
+      note(Note::task_start, child, {.values = parent.data()});
       break;
     }
     case TaskChange::Kind::rename:
-      table.rename(time, change.pid, change.tid, change.comm);
+      table.rename(time, change.pid, change.tid, change.comm.value_or(Comm()));
       break;
     case TaskChange::Kind::exec:
-      note(Note::task_exec, table.exec(time, change.pid, change.tid, change.comm));
+      note(Note::task_exec, table.exec(time, change.pid, change.tid, change.comm.value_or(Comm())));
       break;
     case TaskChange::Kind::exit:
       note(Note::task_exit, table.exit(time, change.pid, change.tid));

@@ -16,8 +16,8 @@ struct TaskChange {
   Tid tid = Tid::unknown;
   Pid parent_pid = Pid::unknown;  // of a fork
   Tid parent_tid = Tid::unknown;
-  Comm comm;        // of a rename or an exec
-  MappedFile file;  // of a map
+  std::optional<Comm> comm;  // of a rename or an exec; of a fork only if the name is not inherited
+  MappedFile file;           // of a map
 };
 
 // Changes the table, and writes the note for a start, an exec or an exit. A change from before the trace's

@@ -18,7 +18,7 @@ constexpr size_t kMostClients = 32;
 
 // A killed recorder leaves its socket behind, with nobody listening.
 void remove_if_dead(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   if (lstat(path.c_str(), &status) != 0 || !S_ISSOCK(status.st_mode)) return;
   if (!try_connect(path) && errno == ECONNREFUSED) unlink(path.c_str());
 }
@@ -49,7 +49,8 @@ void ControlServer::listen_in_folder() {
   }
   flock(lock.get(), LOCK_SH);
   const uint64_t space = pid_namespace();
-  listen_at(fmt::format("{}/{}{}.kreel-socket", folder, getpid(), space != 0 ? fmt::format("-{}", space) : ""));
+  listen_at(
+      fmt::format("{}/{}{}.kreel-socket", folder, getpid(), space != 0 ? fmt::format("-{}", space) : ""));
 }
 
 void ControlServer::listen_at(const std::string& path) {
@@ -57,7 +58,8 @@ void ControlServer::listen_at(const std::string& path) {
   remove_if_dead(path);
   UniqueFd fd(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   // The socket's file is made with the socket's own mode, so it is never open to others.
-  if (!fd || fchmod(fd.get(), 0600) != 0 || bind(fd.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
+  if (!fd || fchmod(fd.get(), 0600) != 0 ||
+      bind(fd.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
     throw SystemError("cannot make the control socket " + path);
   }
   path_ = path;

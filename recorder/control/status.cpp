@@ -31,7 +31,8 @@ std::string Status::line() const {
   std::string text = fmt::format("{}: {}, {}/s, {} lost, {}", state, format_count(events, "event"),
                                  format_count(events_per_second), format_count(lost), format_size(size));
   if (flight) {
-    text += fmt::format(", {} held, {}", format_duration(flight->history), format_count(flight->snapshots, "snapshot"));
+    text += fmt::format(", {} held, {}", format_duration(flight->history),
+                        format_count(flight->snapshots, "snapshot"));
   }
   return text;
 }

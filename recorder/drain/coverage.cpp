@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 
 // The watermark waits for each inspection, so they are frequent while events flow.
 constexpr Duration kBusyInspections = 50ms;
-constexpr Duration kIdleInspections = 250ms;
+constexpr Duration kIdleInspections = 450ms;
 // After this long without an answer, a CPU is taken to be locked up, and the trace goes on without it.
 constexpr Duration kPatience = 2s;
 // Throttling ends at the CPU's next tick, but a thread that sleeps or exits meanwhile reports no end.

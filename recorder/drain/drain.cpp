@@ -14,6 +14,13 @@ constexpr Duration kSlack = std::chrono::milliseconds(50);
 // LOST, THROTTLE and UNTHROTTLE records have what matters here in the same place: a count, or an event's id.
 uint64_t second_word(ByteSpan record) { return load<uint64_t>(&record[sizeof(perf_event_header) + 8]); }
 
+// Since Linux 6.4 a kernel thread is born with its name, and no record says what that is.
+void name_kernel_thread(TaskChange& change) {
+  constexpr Pid kKthreadd{2};
+  if (change.kind != TaskChange::Kind::fork || change.parent_pid != kKthreadd) return;
+  change.comm = read_thread(change.pid, change.tid).value_or(ThreadStatus{}).comm;
+}
+
 }  // namespace
 
 Drain::Drain(std::span<CpuRings> rings, SampleReader& samples, Coverage& coverage, ProcessTable& processes,
@@ -25,6 +32,7 @@ Drain::Drain(std::span<CpuRings> rings, SampleReader& samples, Coverage& coverag
       symbols_(symbols),
       writer_(writer),
       on_mapping_(std::move(on_mapping)),
+      knows_kernel_threads_(writer.info().pid_namespace == 0),
       last_(rings.size()) {}
 
 // The side band is looked at after the samples' ends are fixed, and read before them: whatever a sample
@@ -59,6 +67,7 @@ void Drain::read_side_band(size_t slot) {
       symbols_.note_program(record_time(record),
                             {program->address, program->size, std::string(program->name)});
     } else if (auto change = parse_task_change(header, record)) {
+      if (knows_kernel_threads_) name_kernel_thread(*change);
       changes_.push_back(std::move(*change));
     }
     last_[slot].side_band = record_time(record);

@@ -34,6 +34,7 @@ class Drain {
   KernelSymbols& symbols_;
   TraceWriter& writer_;
   MappingListener on_mapping_;
+  bool knows_kernel_threads_;
   std::vector<LastRecord> last_;
   std::vector<TaskChange> changes_;
 };

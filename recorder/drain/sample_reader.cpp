@@ -121,6 +121,8 @@ StackRef SampleReader::intern_stack(const Sample& sample, const Task& task, uint
   // A counter without a stack still gets one frame: only frames are tied to mappings and symbols.
   if (sample.chain.empty() && mode == PERF_RECORD_MISC_KERNEL) chain.kernel = {&sample.ip, 1};
   if (sample.chain.empty() && mode == PERF_RECORD_MISC_USER) chain.user = {&sample.ip, 1};
+  // Where the kernel was may matter to others; where the recorder's own code was does not.
+  if (task.pid == own_pid_) chain.user = {};
   if (!chain.user.empty()) {
     chain.space = processes_.space_at(sample.time, task.pid);
     chain.user = true_frames(chain.user, chain.space);

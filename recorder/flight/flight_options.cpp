@@ -9,17 +9,22 @@ void FlightOptions::declare(Options& options) {
   options.value("--snapshot-on", "SELECTOR", "Take a snapshot when this event happens; implies --flight",
                 [this](std::string_view text) {
                   is_on = true;
-                  for (EventSelector& selector : parse_selector(text)) triggers.push_back(std::move(selector));
+                  for (EventSelector& selector : parse_selector(text))
+                    triggers.push_back(std::move(selector));
                 });
-  const auto dependent = [&](const std::string& name, std::string value_name, std::string help, Options::Setter set) {
+  const auto dependent = [&](const std::string& name, std::string value_name, std::string help,
+                             Options::Setter set) {
     options.value(name, std::move(value_name), std::move(help), [this, name, set](std::string_view text) {
       needs_flight_ = name;
       set(text);
     });
   };
-  dependent("--after", "DURATION", "How much of what follows its cause a snapshot holds (default: 0)", store(after, parse_duration));
-  dependent("--snapshot-interval", "DURATION", "The least time between snapshots (default: 10s)", store(interval, parse_duration));
-  dependent("--max-snapshots", "N", "Take no more than this many (default: 10)", store(max_snapshots, parse_count));
+  dependent("--after", "DURATION", "How much of what follows its cause a snapshot holds (default: 0)",
+            store(after, parse_duration));
+  dependent("--snapshot-interval", "DURATION", "The least time between snapshots (default: 10s)",
+            store(interval, parse_duration));
+  dependent("--max-snapshots", "N", "Take no more than this many (default: 10)",
+            store(max_snapshots, parse_count));
 }
 
 void FlightOptions::check() const {

@@ -21,7 +21,8 @@ void History::shape(WriterOptions& options) const {
 }
 
 void History::write(const FrameHeader& header, ByteSpan frame) {
-  if (header.kind == FrameKind::segment) segments_.push_back(std::make_shared<Segment>(header.watermark, in_use_));
+  if (header.kind == FrameKind::segment)
+    segments_.push_back(std::make_shared<Segment>(header.watermark, in_use_));
   if (segments_.empty()) return;
   segment_ = header.segment;
   Segment& newest = *segments_.back();
@@ -29,7 +30,8 @@ void History::write(const FrameHeader& header, ByteSpan frame) {
   newest.add(frame);
   kept_ += newest.memory() - before;
   written_ += newest.memory() - before;
-  for (; kept_ > most_kept_ && segments_.size() > 1; segments_.pop_front()) kept_ -= segments_.front()->memory();
+  for (; kept_ > most_kept_ && segments_.size() > 1; segments_.pop_front())
+    kept_ -= segments_.front()->memory();
 }
 
 Duration History::span(Time now) const {

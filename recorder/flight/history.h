@@ -15,7 +15,8 @@ class History final : public Destination {
  public:
   class Segment {
    public:
-    Segment(Time begin, std::shared_ptr<std::atomic<size_t>> in_use) : begin_(begin), in_use_(std::move(in_use)) {}
+    Segment(Time begin, std::shared_ptr<std::atomic<size_t>> in_use)
+        : begin_(begin), in_use_(std::move(in_use)) {}
     Segment(const Segment&) = delete;
     Segment& operator=(const Segment&) = delete;
     ~Segment() { *in_use_ -= memory_; }

@@ -19,7 +19,7 @@ constexpr size_t kMostWaitingClients = 32;
 constexpr uint64_t kMostWriting = 2;
 
 std::string snapshot_path(std::string path, std::string_view stamp) {
-  if (struct stat status {}; stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) {
+  if (struct stat status{}; stat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode)) {
     path += path.ends_with('/') ? "trace" : "/trace";
   }
   if (path.ends_with(kSuffix)) path.resize(path.size() - kSuffix.size());
@@ -37,7 +37,8 @@ std::string time_stamp(Time time) {
   return fmt::format("{}.{:03}Z", text.data(), unix_ms % 1000);
 }
 
-void write_snapshot(const OutputOptions& options, const FileHeader& header, History::Segments segments, ByteSpan end_frame) {
+void write_snapshot(const OutputOptions& options, const FileHeader& header, History::Segments segments,
+                    ByteSpan end_frame) {
   const std::unique_ptr<Output> output = open_output(options);
   const auto write = [&](ByteSpan frame) { output->write(load<FrameHeader>(frame.data()), frame); };
   output->begin(header);
@@ -53,12 +54,14 @@ void write_snapshot(const OutputOptions& options, const FileHeader& header, Hist
 
 }  // namespace
 
-Snapshots::Snapshots(const FlightOptions& options, OutputOptions output, const History& history, Worker& worker, bool quiet)
+Snapshots::Snapshots(const FlightOptions& options, OutputOptions output, const History& history,
+                     Worker& worker, bool quiet)
     : options_(options), output_(std::move(output)), history_(history), worker_(worker), quiet_(quiet) {}
 
 void Snapshots::check_output(const OutputOptions& output) {
-  struct stat status {};
-  const bool is_special = stat(output.path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+  struct stat status{};
+  const bool is_special =
+      stat(output.path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
   if (is_special || output.path == "-" || output.path == "/dev/stdout") {
     throw UsageError("--flight writes files named by time; give -o a folder or the start of their names");
   }
@@ -93,7 +96,8 @@ bool Snapshots::request(Time time, Respond respond) {
     last_ = time;
     has_warned_ = false;
   }
-  if (respond && waiting_->responds.size() >= kMostWaitingClients) throw Error("too many already wait for this snapshot");
+  if (respond && waiting_->responds.size() >= kMostWaitingClients)
+    throw Error("too many already wait for this snapshot");
   if (respond) waiting_->responds.push_back(std::move(respond));
   return is_new;
 }

@@ -11,7 +11,8 @@ namespace kreel {
 // Decides when the history is saved, within the limits on rate and number, and has `worker` write it.
 class Snapshots {
  public:
-  Snapshots(const FlightOptions& options, OutputOptions output, const History& history, Worker& worker, bool quiet);
+  Snapshots(const FlightOptions& options, OutputOptions output, const History& history, Worker& worker,
+            bool quiet);
 
   // Fails now if snapshots could not be written later. Writes nothing.
   static void check_output(const OutputOptions& output);

@@ -22,6 +22,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Duration kInterval = 500ms;
+// The recorder starts its threads during set-up, so the list rarely changes.
+constexpr uint64_t kLooksPerListing = 16;
 // A wrong suspicion, on an overloaded machine, only costs the recorder that CPU for this long.
 constexpr Duration kBan = 60s;
 
@@ -45,15 +47,14 @@ class Watcher {
   explicit Watcher(const cpu_set_t& all) : all_(all) {}
 
   void look() {
-    std::map<Tid, Seen> seen;
-    for (const Tid tid : list_threads(Pid{getpid()})) {
-      const Seen& current = seen[tid] = {thread_cpu_time(tid), awaited_cpu(tid)};
-      if (const auto before = seen_.find(tid);
-          current.cpu && before != seen_.end() && before->second == current) {
-        ban(*current.cpu, tid);
-      }
+    if (looks_++ % kLooksPerListing < 2) list();
+    for (auto& [tid, before] : seen_) {
+      // Only a thread that has not run is worth the cost of asking /proc.
+      Seen current{thread_cpu_time(tid)};
+      if (current.cpu_time == before.cpu_time) current.cpu = awaited_cpu(tid);
+      if (current.cpu && current == before) ban(*current.cpu, tid);
+      before = current;
     }
-    seen_ = std::move(seen);
     for (; !bans_.empty() && bans_.front().until <= now(); bans_.pop_front()) lift(bans_.front());
   }
 
@@ -68,6 +69,11 @@ class Watcher {
     size_t cpu;
     Time until;
   };
+
+  void list() {
+    std::map<Tid, Seen> known = std::exchange(seen_, {});
+    for (const Tid tid : list_threads(Pid{getpid()})) seen_[tid] = known[tid];
+  }
 
   // A thread that is tied to this CPU, as the other watcher may be, moves only when it is stuck itself.
   void ban(size_t cpu, Tid stuck) {
@@ -90,6 +96,7 @@ class Watcher {
   }
 
   cpu_set_t all_;
+  uint64_t looks_ = 0;
   std::map<Tid, Seen> seen_;
   std::deque<Ban> bans_;
 };

@@ -17,7 +17,8 @@ ControlVerb parse_verb(std::string_view name) {
   if (const auto verb = find_verb(name)) return *verb;
   const std::vector<std::string> verbs(kControlVerbs.begin(), kControlVerbs.end());
   const std::string hint = did_you_mean(name, verbs);
-  throw UsageError(fmt::format("unknown request '{}'{}", name, hint.empty() ? "; use " + join(verbs, ", ") : hint));
+  throw UsageError(
+      fmt::format("unknown request '{}'{}", name, hint.empty() ? "; use " + join(verbs, ", ") : hint));
 }
 
 UniqueFd find_recorder(std::optional<uint64_t> pid) {
@@ -33,10 +34,12 @@ UniqueFd find_recorder(std::optional<uint64_t> pid) {
     pids.push_back(std::to_string(owner));
   }
   if (found.size() == 1) return std::move(found.front());
-  if (!found.empty()) throw UsageError("several recorders are running; choose one with --pid: " + join(pids, ", "));
-  throw Error(fmt::format("found no running recorder{} in {}. Run this as the user who started it; if it was "
-                          "given --control, give that path as --socket",
-                          pid ? fmt::format(" with pid {}", *pid) : "", folder));
+  if (!found.empty())
+    throw UsageError("several recorders are running; choose one with --pid: " + join(pids, ", "));
+  throw Error(
+      fmt::format("found no running recorder{} in {}. Run this as the user who started it; if it was "
+                  "given --control, give that path as --socket",
+                  pid ? fmt::format(" with pid {}", *pid) : "", folder));
 }
 
 void print_text(const Properties& facts) {
@@ -73,19 +76,24 @@ int run(const Command& command, Arguments arguments) {
   bool json = false;
   ControlRequest request;
   Options options;
-  options.argument("REQUEST", "status, snapshot, pause, resume, mark or stop", store(request.verb, parse_verb));
-  if (std::ranges::count(arguments, "mark") > 0) options.argument("TEXT", "What the mark says", store(request.text));
+  options.argument("REQUEST", "status, snapshot, pause, resume, mark or stop",
+                   store(request.verb, parse_verb));
+  if (std::ranges::count(arguments, "mark") > 0)
+    options.argument("TEXT", "What the mark says", store(request.text));
   options.value("-p,--pid", "PID", "Which recorder, if several run", store(pid, parse_count));
-  options.value("--socket,--control", "PATH", "The path that the recorder was given as --control", store(path));
+  options.value("--socket,--control", "PATH", "The path that the recorder was given as --control",
+                store(path));
   options.flag("--json", "Print the answer as JSON", json);
   if (!command.parse(options, arguments)) return 0;
-  if (request.text.size() > kMostMarkBytes) throw UsageError(fmt::format("a mark takes at most {} bytes", kMostMarkBytes));
+  if (request.text.size() > kMostMarkBytes)
+    throw UsageError(fmt::format("a mark takes at most {} bytes", kMostMarkBytes));
 
   const UniqueFd socket = path.empty() ? find_recorder(pid) : try_connect(path);
   if (!socket) throw SystemError("cannot reach a recorder at " + path);
   // These two wait for a disk, and a snapshot also for its aftermath.
   const bool may_take_long = request.verb == ControlVerb::snapshot || request.verb == ControlVerb::stop;
-  const ControlAnswer answer = ask_recorder(socket.get(), request, may_take_long ? std::nullopt : std::optional(std::chrono::seconds(30)));
+  const ControlAnswer answer = ask_recorder(
+      socket.get(), request, may_take_long ? std::nullopt : std::optional(std::chrono::seconds(30)));
   if (!answer.error.empty()) throw Error(answer.error);
   if (json) {
     print_json(answer.facts);

@@ -134,7 +134,8 @@ TEST_F(Recorder, TheLeastMemoryThatItNamesIsEnoughAndIsKept) {
 
 TEST_F(Recorder, CapPerfmonIsEnoughAndRingsShrinkToTheLockedMemoryLimit) {
   const Outcome outcome =
-      run(Arguments{"prlimit", "--memlock=2000000"} + kOnlyPerfmon + recorder(Arguments{"--preset", "sched", "-e", kCalls, "--"} + workload({"calls", "7"})));
+      run(Arguments{"prlimit", "--memlock=2000000"} + kOnlyPerfmon +
+          recorder(Arguments{"--preset", "sched", "-e", kCalls, "--"} + workload({"calls", "7"})));
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(events().size(), 7U);
   // Without CAP_SYSLOG, the kernel shows its addresses only if it lets everybody profile it.

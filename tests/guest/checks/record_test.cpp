@@ -72,6 +72,7 @@ void expect_locked_cpu(const Scenario& run, int64_t at_least_ns) {
   const Json lockup = kreel_json({"lockup", run.trace()}).at("lockups").at(0);
   EXPECT_EQ(lockup.at("cpu"), run.number("preempt_off_forever.cpu"));
   EXPECT_EQ(lockup.at("ongoing"), true);
+  EXPECT_EQ(lockup.at("comm"), run.text("preempt_off_forever.comm"));
   EXPECT_GE(lockup.at("duration_ns"), at_least_ns);
   EXPECT_THAT(lockup.at("stack"), Contains(run.text("preempt_off_forever.function")));
 }

@@ -21,6 +21,7 @@ stop_recorder
 tracing=/sys/kernel/tracing
 echo 'p:mine/kept vfs_read' >>$tracing/kprobe_events
 # perf_output_sample runs inside every probe's handler, where a probe on it cannot fire.
+# shellcheck disable=SC2016
 kreel-record -e 'kprobe:ksys_lseek(fd=%di:u32,offset=%si:s64)/fd==777777/stack/' \
   -e 'kretprobe:ksys_lseek(result=$retval:s64)' -e kprobe:perf_output_sample -o probes.kreel -- known_calls calls 6
 fact probes.left "$(cut -d' ' -f1 $tracing/kprobe_events | xargs)"
