@@ -115,7 +115,7 @@ std::string find_build_id(ByteSpan notes) {
     const uint64_t content = sizeof note + padded(note.n_namesz);
     if (content + note.n_descsz > notes.size()) break;
     const std::string_view owner = as_text(notes.subspan(sizeof note, note.n_namesz));
-    if (note.n_type == NT_GNU_BUILD_ID && owner == std::string_view("GNU", 4)) {
+    if (note.n_type == NT_GNU_BUILD_ID && owner.substr(0, owner.find('\0')) == "GNU") {
       return std::string(as_text(notes.subspan(content, note.n_descsz)));
     }
     notes = notes.subspan(std::min(content + padded(note.n_descsz), notes.size()));

@@ -24,7 +24,6 @@ class KernelSymbolsTest : public testing::Test {
     test::write_file(folder / "kallsyms", kallsyms);
     test::write_file(folder / "modules", modules);
     symbols.load();
-    symbols.doubt_modules();
   }
 
   std::string name(uint64_t address) {
@@ -64,12 +63,10 @@ TEST_F(KernelSymbolsTest, AModuleDoesNotReachOverItsNeighbour) {
   EXPECT_EQ(name(0xffffffffc0002100), "");
 }
 
-TEST_F(KernelSymbolsTest, CodeThatTakesAnothersPlaceGetsItsOwnName) {
-  show(kCore + "ffffffffc0001000 t old\t[a]\n", "a 4096 0 - Live 0xffffffffc0001000\n");
-  EXPECT_EQ(name(0xffffffffc0001008), "a:old");
-  show(kCore + "ffffffffc0001000 t fresh\t[b]\n", "b 4096 0 - Live 0xffffffffc0001000\n");
-  EXPECT_EQ(name(0xffffffffc0001008), "b:fresh");
-  symbols.add_program(0xffffffffc0001000, 0x10, "bpf_prog_x");
+TEST_F(KernelSymbolsTest, GeneratedCodeHasItsAnnouncedNameAndSize) {
+  show(kCore, "");
+  symbols.note_program({}, {0xffffffffc0001000, 0x10, "bpf_prog_x"});
+  symbols.begin_round(kEndOfTime);
   EXPECT_EQ(name(0xffffffffc0001008), "bpf:bpf_prog_x");
   EXPECT_EQ(name(0xffffffffc0001010), "");
 }
