@@ -71,21 +71,19 @@ std::optional<uint64_t> ElfImage::address_of(const Mapping& mapping, uint64_t of
 }
 
 // A debug file made by objcopy keeps the addresses and sizes of segments, but not their file offsets. A
-// mapping still shows which segment it is: by starting the file, or by having just the segment's pages.
+// mapping is known to begin where the code does if it starts the file, or has just the code's pages.
 std::optional<uint64_t> ElfImage::address_without_offsets(const Mapping& mapping, uint64_t offset) const {
-  std::vector<uint64_t> starts;
-  for (const GElf_Phdr& segment : segments_) {
-    for (const uint64_t page : {4U << 10, 16U << 10, 64U << 10}) {
-      const uint64_t first = segment.p_vaddr / page * page;
-      const uint64_t size = (segment.p_vaddr + segment.p_memsz + page - 1) / page * page - first;
-      const bool fits = (mapping.offset == 0 && &segment == segments_.data() && first == segment.p_vaddr) ||
-                        (size == mapping.end - mapping.start && (mapping.start | mapping.offset) % page == 0);
-      if (!fits || (segment.p_flags & PF_X) == 0) continue;
-      starts.push_back(first);
-      break;
-    }
+  const auto is_code = [](const GElf_Phdr& segment) { return (segment.p_flags & PF_X) != 0; };
+  if (std::ranges::count_if(segments_, is_code) != 1) return std::nullopt;
+  const GElf_Phdr& code = *std::ranges::find_if(segments_, is_code);
+  for (const uint64_t page : {4U << 10, 16U << 10, 64U << 10}) {
+    const uint64_t first = code.p_vaddr / page * page;
+    const uint64_t size = (code.p_vaddr + code.p_memsz + page - 1) / page * page - first;
+    const bool starts_file = mapping.offset == 0 && &code == segments_.data() && first == code.p_vaddr;
+    if (starts_file || (size == mapping.end - mapping.start && (mapping.start | mapping.offset) % page == 0))
+      return first + offset - mapping.offset;
   }
-  return starts.size() == 1 ? std::optional(starts.front() + offset - mapping.offset) : std::nullopt;
+  return std::nullopt;
 }
 
 void ElfImage::list_functions() {

@@ -21,12 +21,6 @@ size_t descriptors_to_spare() {
   return std::max<size_t>(limit.rlim_cur / 8, 1);
 }
 
-Duration thread_time() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
-}
-
 }  // namespace
 
 ReaderPool::ReaderPool(size_t max_bytes)
@@ -63,12 +57,12 @@ size_t ReaderPool::make_room(const Entry& user) {
 }
 
 void ReaderPool::answer(ModuleKey key, Entry& entry, const Sink& sink) {
-  const Duration before = thread_time();
+  const Duration before = thread_cpu_time();
   std::vector<uint64_t> offsets = std::exchange(entry.waiting, {});
   std::ranges::sort(offsets);
   entry.reader->answer(offsets, make_room(entry), [&](Symbol symbol) { sink(key, std::move(symbol)); });
   // A table too large to keep, or a long perf map, is read again and again: within a twentieth of a CPU.
-  const Duration cost = thread_time() - before;
+  const Duration cost = thread_cpu_time() - before;
   entry.rested = cost > std::chrono::milliseconds(2) ? now() + 20 * cost : Time{};
 }
 
