@@ -99,7 +99,7 @@ const std::string& Demangler::demangle(const std::string& name) {
     known_bytes_ = 0;
   }
   const std::string& text = known_[name] = could_be_slow(name) ? demangle_apart(name) : demangle_here(name);
-  known_bytes_ += 4 * sizeof name + name.size() + text.size();
+  known_bytes_ += 4 * sizeof(std::string) + name.size() + text.size();
   return text;
 }
 
