@@ -74,10 +74,11 @@ std::string MemoryPlan::describe(const MemoryRequest& request) const {
 MemoryPlan plan_memory(const MemoryRequest& request) {
   if (!request.budget) return least_plan(kDefaultBudget, request, kLeastDefaultRing);
   if (auto plan = share_out(*request.budget, request, kSmallestRing)) return *plan;
+  // Extensions take more of a larger budget, so the figure leaves them an eighth.
+  const uint64_t least = least_plan(*request.budget, request, kSmallestRing).budget / kMiB;
   throw UsageError(fmt::format("--max-memory {} is too little for {}{}; give at least {}M",
                                format_size(*request.budget), format_count(request.online_cpus, "CPU"),
-                               request.ring_bytes ? " with this -m" : "",
-                               least_plan(*request.budget, request, kSmallestRing).budget / kMiB));
+                               request.ring_bytes ? " with this -m" : "", least + (least + 7) / 8));
 }
 
 }  // namespace kreel

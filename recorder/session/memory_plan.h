@@ -31,8 +31,8 @@ struct MemoryPlan {
   std::string describe(const MemoryRequest& request) const;
 };
 
-// Without a budget it is 64M, or as much more as the CPUs or -m need. Throws a UsageError that names the
-// least budget that would do.
+// Without a budget it is 64M, or as much more as the CPUs or -m need. Throws a UsageError that names a
+// budget that would do.
 MemoryPlan plan_memory(const MemoryRequest& request);
 
 }  // namespace kreel
