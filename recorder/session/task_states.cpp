@@ -52,7 +52,8 @@ void TaskStates::write(const ThreadStatus& thread) {
   if (thread.pid == writer_.info().recorder_pid) return;
   if (thread.state == 'D') blocked_.insert(thread.tid);
   Task task = processes_.task_at(kEndOfTime, thread.pid, thread.tid);
-  if (task.comm.view().empty()) task.comm = thread.comm;
+  // Newer kernels name a kernel thread without a record of it.
+  if (!thread.comm.view().empty()) task.comm = thread.comm;
   if (task.birth > thread.time) return;
   const std::array<uint64_t, 2> values{static_cast<uint64_t>(thread.state), thread.switches};
   writer_.add_note(Note::task_state, thread.time, task, {.values = values.data()},
