@@ -95,6 +95,7 @@ Report LockupAnalysis::report(Replay& replay) {
   add_fact(all && (sources.has_task_states || sources.sees_every_switch), "hung_task_threshold_ns",
            "Hung tasks from", thresholds.hung);
   add_fact(sources.clock != nullptr, "sampling_period_ns", "Sampled every", sources.clock_period);
+  add_fact(sources.clock != nullptr, "longest_pause_ns", "", results.longest_pause);
   return report;
 }
 

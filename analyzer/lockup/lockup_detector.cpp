@@ -164,9 +164,8 @@ void LockupDetector::watch_tasks() {
 bool LockupDetector::is_hung(const TaskSpan& span) const {
   if (span.duration() >= thresholds_.hung) return true;
   // A short recording is often made because something is hung already.
-  const Duration observed = elapsed(replay_.observed_begin(), replay_.observed_end());
   return thresholds_.are_defaults && span.begins == Bound::edge && span.ends == Bound::edge &&
-         span.duration() >= std::max<Duration>(500ms, observed / 2);
+         span.duration() >= 500ms;
 }
 
 void LockupDetector::watch_console() {

@@ -101,6 +101,13 @@ Lines lockup_limits(const TraceInfo& info, const LockupDetector& detector, const
     add_soft_limits(info, detector.sources(), lines);
     add_task_limits(detector, lines);
   }
+  if (results.longest_pause >=
+          std::max<Duration>(detector.thresholds().irq_off, std::chrono::milliseconds(50)) &&
+      !detector.sources().is_bare_metal) {
+    lines.push_back(
+        "CPUs were paused for up to " + format_duration(results.longest_pause) +
+        ", likely by a virtual machine's host; interrupts off for about that long would not stand out");
+  }
   if (results.dropped > 0)
     lines.push_back(format_count(results.dropped, "shorter lockup") + " left out; raise --than");
   return lines;

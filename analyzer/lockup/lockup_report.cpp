@@ -162,9 +162,11 @@ std::string summarize(const Named& named) {
   const std::string_view still = lockup.ongoing ? ", and was still so when the trace ended" : "";
   if (lockup.kind == LockupKind::hung_task)
     return fmt::format("{} was blocked{} for {}{}", task, place, length, still);
-  return fmt::format("CPU {} {}{}{} for {}{}{}", raw(lockup.cpu), lockup.certain() ? "" : "probably ",
-                     lockup.kind == LockupKind::soft ? "was stuck" : "had interrupts off", place, length,
-                     task.empty() ? "" : ", in task " + task, still);
+  return fmt::format("CPU {} {}{} for {}{}{}", raw(lockup.cpu),
+                     lockup.kind == LockupKind::soft
+                         ? (lockup.certain() ? "was stuck" : "was probably stuck")
+                         : (lockup.certain() ? "had interrupts off" : "probably had interrupts off"),
+                     place, length, task.empty() ? "" : ", in task " + task, still);
 }
 
 std::vector<std::string> evidence(const LockupSources& sources, const Named& named) {
@@ -193,18 +195,20 @@ std::vector<std::string> evidence(const LockupSources& sources, const Named& nam
 Finding make_finding(const LockupSources& sources, const Named& named) {
   const Lockup& lockup = named.lockup;
   const bool is_hung = lockup.kind == LockupKind::hung_task;
-  const bool is_grave = is_hung ? !is_near_miss(sources, lockup) : lockup.duration >= 1s;
+  const bool is_grave = lockup.duration >= 1s && !(is_hung && is_near_miss(sources, lockup));
   const bool is_lockup = lockup.kind == LockupKind::soft || lockup.kind == LockupKind::hard;
-  Finding finding{.kind = fmt::format("{}{}", to_string(lockup.kind), is_lockup ? "-lockup" : ""),
-                  .severity = is_grave ? Severity::critical : Severity::warning,
-                  .weight = std::chrono::duration<double>(lockup.duration).count(),
-                  .summary = summarize(named),
-                  .start = lockup.start,
-                  .end = lockup.end(),
-                  .cpu = is_hung ? Cpu::none : lockup.cpu,
-                  .tid = lockup.task ? lockup.task->tid : Tid::unknown,
-                  .evidence = evidence(sources, named),
-                  .stack = named.stack};
+  Finding finding{
+      .kind = fmt::format("{}{}", to_string(lockup.kind), is_lockup ? "-lockup" : ""),
+      .severity = is_grave ? Severity::critical : Severity::warning,
+      // What is proven comes before what is likely.
+      .weight = std::chrono::duration<double>(lockup.duration).count() / (lockup.certain() ? 1 : 2),
+      .summary = summarize(named),
+      .start = lockup.start,
+      .end = lockup.end(),
+      .cpu = is_hung ? Cpu::none : lockup.cpu,
+      .tid = lockup.task ? lockup.task->tid : Tid::unknown,
+      .evidence = evidence(sources, named),
+      .stack = named.stack};
   finding.command = {"lockup", is_hung ? "--pid" : "--cpu",
                      is_hung ? std::to_string(raw(finding.tid)) : std::to_string(raw(lockup.cpu))};
   return finding;

@@ -100,6 +100,8 @@ std::string_view SilentCpus::alibi(const CpuSample& late, Duration silence) cons
   if (!late.in_kernel) return sources_.is_bare_metal ? "" : "it ended in user space";
   const CallStack stack = replay_.name(replay_.stacks().kernel_part(late.stack));
   if (late.task->tid == Tid::idle && !is_in_softirq(stack)) return "the CPU was idle";
+  const bool was_leaving = !stack.empty() && stack[0].name.find("exit_to_user_mode") != std::string::npos;
+  if (was_leaving && !sources_.is_bare_metal) return "it ended on the way back to user space";
   const bool is_usual = raw(late.site) < on_time_.size() && on_time_[raw(late.site)] >= kOnTimeSamples;
   const bool is_excused = is_usual && !sources_.is_bare_metal && silence < 1s && !enables_interrupts(stack);
   return is_excused ? "it ended in code that runs with interrupts on" : "";
