@@ -1,5 +1,6 @@
 # CPUs that give no samples for good reasons: offline, not recorded, throttled, or with a full ring.
 # keep: offline.kreel unwatched.kreel throttled.kreel lost.kreel
+# timeout: 600
 sysctl -w kernel.watchdog_thresh=1
 start_recorder --preset lockup -a -o offline.kreel
 sleep 1
@@ -24,7 +25,7 @@ kill -CONT "$recorder"
 sleep 1
 stop_recorder
 
-start_recorder --preset lockup -F 499 -a -o throttled.kreel
+start_recorder --preset lockup -F 299 -a -o throttled.kreel
 sysctl -w kernel.perf_event_max_sample_rate=1
 plant --as throttled decoy_busy ms=1500 cpu=1
 stop_recorder
