@@ -7,8 +7,13 @@
 namespace kreel {
 namespace {
 
-// Further places that have no symbol when their event is copied stay without one.
-constexpr size_t kMostUnnamed = size_t{1} << 20;
+// Further places keep what the source had said of them when their event was copied.
+constexpr size_t kMostOpenPlaces = size_t{1} << 20;
+
+// User code without a build id can change under its names, which are then withdrawn.
+bool is_last_word(const Module& module, const Symbol* symbol) {
+  return symbol != nullptr && (symbol->name.empty() || module.in_kernel() || !module.build_id.empty());
+}
 
 WriterOptions with_symbols(WriterOptions options, SymbolSource* symbols) {
   options.symbols = symbols;
@@ -73,21 +78,24 @@ StackRef CopyWriter::intern(const Stack* stack) {
 
 const Symbol* CopyWriter::symbol(const Module& module, uint64_t offset) {
   const Symbol* found = Rewrite::symbol(module, offset);
-  if (found == nullptr && unnamed_count_ < kMostUnnamed) {
-    const auto [entry, is_new] = unnamed_.try_emplace(module.key);
+  if (!is_last_word(module, found) && open_count_ < kMostOpenPlaces) {
+    const auto [entry, is_new] = open_places_.try_emplace(module.key);
     if (is_new) entry->second.module = module;
-    unnamed_count_ += entry->second.offsets.insert(offset).second;
+    open_count_ += entry->second.is_named.emplace(offset, found != nullptr).second;
   }
   return found;
 }
 
 void CopyWriter::add_late_symbols() {
-  for (auto& [key, places] : unnamed_) {
-    unnamed_count_ -= std::erase_if(places.offsets, [this, &module = places.module](uint64_t offset) {
-      const Symbol* found = Rewrite::symbol(module, offset);
-      if (found != nullptr) writer_.add_symbol(module, *found);
-      return found != nullptr;
-    });
+  for (auto& [key, places] : open_places_) {
+    for (auto place = places.is_named.begin(); place != places.is_named.end();) {
+      const Symbol* found = Rewrite::symbol(places.module, place->first);
+      const bool is_settled = is_last_word(places.module, found);
+      if (found != nullptr && (!std::exchange(place->second, true) || is_settled))
+        writer_.add_symbol(places.module, *found);
+      open_count_ -= is_settled;
+      place = is_settled ? places.is_named.erase(place) : std::next(place);
+    }
   }
 }
 

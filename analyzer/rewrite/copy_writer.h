@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 
 #include "analyzer/rewrite/rewrite.h"
 #include "format/write/trace_writer.h"
@@ -26,9 +25,10 @@ class CopyWriter final : public Rewrite, private SymbolSource, private FrameSink
   uint64_t bytes() const { return bytes_; }
 
  private:
-  struct UnnamedPlaces {
+  // Places of which the source may yet say something new: a name, or that their name is withdrawn.
+  struct OpenPlaces {
     Module module;
-    std::set<uint64_t> offsets;
+    std::map<uint64_t, bool> is_named;  // by offset
   };
 
   StackRef intern(const Stack* stack);
@@ -57,8 +57,8 @@ class CopyWriter final : public Rewrite, private SymbolSource, private FrameSink
   std::vector<Location> frames_;
 
   SymbolSource* pointees_ = nullptr;  // of the event being added
-  std::map<ModuleKey, UnnamedPlaces> unnamed_;
-  size_t unnamed_count_ = 0;
+  std::map<ModuleKey, OpenPlaces> open_places_;
+  size_t open_count_ = 0;
 
   TraceWriter writer_;  // last, as it calls back while it is made
 };

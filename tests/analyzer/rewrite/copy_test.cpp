@@ -92,6 +92,18 @@ TEST_F(Copy, KeepsSymbolsThatFollowTheirEventsByManySegments) {
   EXPECT_THAT(replayed(copy(trace.finish(1s))).front(), EndsWith(" late_function"));
 }
 
+TEST_F(Copy, KeepsNoNameThatIsWithdrawnMuchLater) {
+  const Mapping code{0x1000, 0x2000, 0,
+                     std::make_shared<const Module>(Module{ModuleKey{7}, ModuleKind::jit, "jit"})};
+  const Task task;
+  const std::array frames{Location{0x1010, &code, LocationKind::user}};
+  trace.writer().add_symbol(*code.module, {0, 0x40, "replaced_function"});
+  trace.writer().add_note(Note::task_exec, TraceBuilder::kStart, task, {}, trace.writer().intern(frames));
+  add_events(1, 500);
+  trace.writer().add_symbol(*code.module, {0, 0x40, ""});
+  EXPECT_THAT(replayed(copy(trace.finish(1s))).front(), EndsWith(" jit+0x10"));
+}
+
 TEST_F(Copy, PassesEachPartThroughTheStagesInOrder) {
   struct OnlyCpu0 : Rewrite {
     void start(CopyPlan& plan) override { plan.info.host = "changed"; }
