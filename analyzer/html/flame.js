@@ -2,6 +2,7 @@
 "use strict";
 (() => {
   const CHARACTER_WIDTH = 6.7;
+  const LAST_ROW_HEIGHT = 26;
   const HINT = "Click a box to zoom in.";
 
   // Boxes come in depth-first order, so those below a box follow it, up to its `end`.
@@ -49,6 +50,7 @@
 
   class FlameGraph {
     constructor(root, canvas) {
+      this.root = root;
       this.canvas = canvas;
       this.tools = root.querySelector(".tools");
       this.input = root.querySelector("input");
@@ -82,18 +84,21 @@
       this.zoomed = target;
       this.reset.disabled = target.index === 0;
       const pixels = this.tools.clientWidth / 100;
+      let lowest = 0;
       for (const box of this.boxes) {
         const isAbove = box !== target && holds(box, target);
         const width = isAbove ? 100 : (100 * box.width) / target.width;
         const isShown = isAbove || (holds(target, box) && width * pixels >= 0.3);
         box.element.classList.toggle("gone", !isShown);
         if (!isShown) continue;
+        lowest = Math.max(lowest, box.y);
         box.element.classList.toggle("above", isAbove);
         box.element.classList.remove("narrow");
         box.element.setAttribute("x", `${isAbove ? 0 : (100 * (box.x - target.x)) / target.width}%`);
         box.element.setAttribute("width", `${width}%`);
         box.label.textContent = shortened(box.name, width * pixels);
       }
+      this.root.setAttribute("height", this.canvas.y.baseVal.value + lowest + LAST_ROW_HEIGHT);
     }
 
     search() {

@@ -6,6 +6,7 @@
 
 #include "analyzer/html/assets.h"
 #include "analyzer/report/markup.h"
+#include "format/base/strings.h"
 
 namespace kreel {
 namespace {
@@ -72,6 +73,17 @@ std::string draw_box(const Profile& profile, const Box& box) {
       escape_markup(frame.name));
 }
 
+// SVG does not break lines.
+std::vector<std::string> wrap(std::string_view text) {
+  constexpr size_t kLineLength = 140;
+  std::vector<std::string> lines(1);
+  for (const std::string_view word : split(text, ' ')) {
+    if (!lines.back().empty() && lines.back().size() + word.size() > kLineLength) lines.emplace_back();
+    lines.back().append(lines.back().empty() ? "" : " ").append(word);
+  }
+  return lines;
+}
+
 struct Drawing {
   std::string markup;
   int height = 0;
@@ -83,7 +95,13 @@ Drawing draw_graph(const Profile& profile, int top) {
   if (boxes.empty())
     return {fmt::format(R"(<text class="note" y="{}">Nothing to show.</text>)", top + 24), top + 36};
 
-  std::string markup = fmt::format(
+  std::string markup;
+  if (threshold > 0) {
+    markup = fmt::format(R"(<text class="note" y="{}">Boxes of {} or less are not drawn.</text>)", top + 12,
+                         profile.describe(threshold));
+    top += kLineHeight;
+  }
+  markup += fmt::format(
       R"(<foreignObject y="{}" width="100%" height="{}"><div xmlns="http://www.w3.org/1999/xhtml" class="tools">)"
       R"(<input type="search" placeholder="Search functions" aria-label="Search functions" spellcheck="false"/>)"
       R"(<button type="button" disabled="">Reset zoom</button><output></output>)"
@@ -94,12 +112,7 @@ Drawing draw_graph(const Profile& profile, int top) {
       top, kToolbarHeight, top + kToolbarHeight, threshold > 0 ? R"( data-partial="")" : "");
   for (const Box& box : boxes) markup += draw_box(profile, box);
   markup += "</svg>\n";
-  int height = top + kToolbarHeight + (std::ranges::max(boxes, {}, &Box::depth).depth + 1) * kRowHeight;
-  if (threshold > 0) {
-    height += kLineHeight;
-    markup += fmt::format(R"(<text class="note" y="{}">Boxes of {} or less are not drawn.</text>)",
-                          height - 4, profile.describe(threshold));
-  }
+  const int height = top + kToolbarHeight + (std::ranges::max(boxes, {}, &Box::depth).depth + 1) * kRowHeight;
   return {std::move(markup), height};
 }
 
@@ -118,9 +131,11 @@ std::string draw_flame_file(const Profile& profile, std::span<const std::string>
   std::string heading =
       fmt::format(R"(<text class="heading" y="{}">{}<tspan class="note" dx="10">{}</tspan></text>)", top,
                   title, profile.describe(profile.tree.total()));
-  for (const std::string& warning : warnings)
-    heading +=
-        fmt::format(R"(<text class="warning" y="{}">{}</text>)", top += kLineHeight, escape_markup(warning));
+  for (const std::string& warning : warnings) {
+    for (const std::string& line : wrap(warning))
+      heading +=
+          fmt::format(R"(<text class="warning" y="{}">{}</text>)", top += kLineHeight, escape_markup(line));
+  }
   const Drawing graph = draw_graph(profile, top + kMargin);
   return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" class="flame file" width="100%" height="{}">

@@ -14,9 +14,10 @@ class LeakProfiler final : public Profiler {
 
   Profile profile() override {
     const LeakSummary summary = tracker_.summarize();
-    Profile profile{.title = summary.sample_one_in > 1 ? "Leaked memory (estimate)" : "Leaked memory",
-                    .unit = summary.has_sizes ? WeightUnit::bytes : WeightUnit::objects,
-                    .warnings = summary.warnings};
+    Profile profile{
+        .title = summary.sample_one_in > 1 ? "Memory never freed (estimate)" : "Memory never freed",
+        .unit = summary.has_sizes ? WeightUnit::bytes : WeightUnit::objects,
+        .warnings = summary.warnings};
     FlameTreeBuilder builder;
     uint64_t uncertain = 0, unsized = 0;
     const auto add = [&](const Leak& leak) {

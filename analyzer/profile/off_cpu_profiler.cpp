@@ -5,6 +5,7 @@
 #include "analyzer/profile/profilers.h"
 #include "analyzer/profile/stack_weights.h"
 #include "analyzer/sched/scheduler.h"
+#include "format/base/units.h"
 
 namespace kreel {
 namespace {
@@ -52,6 +53,10 @@ class OffCpuProfiler final : public Profiler {
     if (scheduler_.events().wakeups == nullptr)
       profile.warnings.emplace_back(
           "without wakeups, each sleep includes the wait for a CPU that followed it");
+    if (scheduler_.contradictions() > 0) {
+      profile.warnings.push_back("left out: " + format_count(scheduler_.contradictions(), "span") +
+                                 " whose end is not in the trace");
+    }
     return profile;
   }
 

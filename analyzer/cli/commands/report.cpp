@@ -1,0 +1,42 @@
+// Writes one HTML page about a trace.
+#include "analyzer/cli/command.h"
+#include "analyzer/cli/console.h"
+#include "analyzer/cli/replay_options.h"
+#include "analyzer/html/report_page.h"
+#include "analyzer/report/output_file.h"
+
+namespace kreel {
+namespace {
+
+int run(const Command& command, Arguments arguments) {
+  std::optional<std::string> path;
+  ReplayOptions input;
+  Options options;
+  options.value("-o,--output", "OUT.html", "The page to write, or - for standard output", store(path));
+  input.declare(options);
+  if (!command.parse(options, arguments)) return 0;
+  if (!path) throw UsageError("name the page to write with -o OUT.html");
+
+  OpenReplay open = input.open();
+  OutputFile file(*path, input.path(), 0666);
+  ReportPage page(open.replay);
+  ProgressLine progress(open.replay);
+  open.replay.run();
+  file.write(page.draw());
+  file.commit();
+  progress.clear();
+  print_warnings(open.replay.warnings());
+  return 0;
+}
+
+}  // namespace
+
+void add_report_command(std::vector<Command>& all) {
+  all.push_back({.name = "report",
+                 .summary = "One offline HTML page with findings, flame graphs, heat maps and counters",
+                 .examples = "kreel report -o report.html trace.kreel",
+                 .group = CommandGroup::share,
+                 .run = run});
+}
+
+}  // namespace kreel
