@@ -36,6 +36,8 @@ class Shared : public testing::Test {
 
   void expect_same_numbers(Arguments command, const std::string& trace) {
     SCOPED_TRACE(command[0]);
+    // A program on this machine is found by its path, and would add inlined frames to one side only.
+    command.emplace_back("--no-debug-files");
     Arguments original = command, redacted = command;
     original.push_back(trace);
     redacted.push_back(rewritten({"redact"}, trace));
