@@ -133,6 +133,8 @@ StackRef SampleReader::intern_stack(const Sample& sample, const Task& task, uint
 StackRef SampleReader::copy_stack(const Sample& sample, const Task& task, const StackCopyFields& fields) {
   CallChain chain = split_contexts(sample.chain);
   chain.user = copier_.read(sample.rest);
+  // Its own frames and their names would be most of what the recorder writes on a quiet machine.
+  if (sample.pid == own_pid_) chain.user = {};
   if (!chain.user.empty()) chain.space = processes_.space_at(sample.time, task.pid);
   copier_.fill(fields, chain.space, values_.data(), strings_.data());
   return writer_.intern(chain);
