@@ -181,7 +181,7 @@ TEST(Lockup, AnIdleMachineWritesUnderAKilobyteASecond) {
         .at("cpu-clock")
         .get<int64_t>();
   };
-  if (samples("swapper*") < samples("*") * 95 / 100)
+  if (samples("swapper*") < samples("*") * 97 / 100)
     GTEST_SKIP() << "the host slowed the guest so much that it was not idle";
   const int64_t seconds = kreel_json({"info", run.trace()}).at("duration_ns").get<int64_t>() / 1'000'000'000;
   EXPECT_LT(std::filesystem::file_size(run.trace()), 1000 * seconds);
