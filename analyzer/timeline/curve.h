@@ -1,0 +1,47 @@
+// A value over time, such as a counter, in a bounded number of points that keep every peak and dip.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "format/base/time.h"
+
+namespace kreel::timeline {
+
+enum class CurveUnit : uint8_t { count, bytes, nanoseconds };
+
+class Curve {
+ public:
+  // The values from `time` up to the next point.
+  struct Point {
+    Time time{};
+    double low = 0;
+    double high = 0;
+    double last = 0;
+  };
+
+  // `extent` is the time that it will cover.
+  Curve(std::string group, std::string name, CurveUnit unit, bool is_rate, Duration extent);
+
+  // In time order.
+  void add(Time time, double value);
+
+  const std::string& group() const { return group_; }
+  const std::string& name() const { return name_; }
+  // Those that hold somewhere in the range.
+  std::span<const Point> points(TimeRange range = {}) const;
+  double peak() const { return peak_; }
+  // "4.00 KiB/s"
+  std::string format(double value) const;
+
+ private:
+  std::string group_, name_;
+  CurveUnit unit_;
+  bool is_rate_;
+  Duration resolution_;
+  double peak_ = 0;
+  std::vector<Point> points_;
+};
+
+}  // namespace kreel::timeline

@@ -1,0 +1,206 @@
+#include "analyzer/timeline/event_page.h"
+
+#include <fmt/core.h>
+
+#include <deque>
+#include <map>
+
+#include "analyzer/print/field_label.h"
+#include "analyzer/print/print_format.h"
+#include "analyzer/replay/event_match.h"
+#include "analyzer/replay/replay.h"
+#include "analyzer/timeline/outline.h"
+#include "analyzer/timeline/viewport.h"
+#include "format/base/printable.h"
+#include "format/base/strings.h"
+
+namespace kreel::timeline {
+namespace {
+
+constexpr size_t kLongestValue = 256;
+// The first look back covers this part of the trace, and each further one four times the last.
+constexpr int64_t kFirstLookBack = 16384;
+
+// "kworker/0:1" is a task and "std::sort" a function, so a selector must begin as a recorded name does.
+bool is_selector(const TraceInfo& info, std::string_view text) {
+  const std::string_view head = text.substr(0, text.find_first_of(":/,"));
+  return text.starts_with("*:") || std::ranges::any_of(info.types, [&](const EventType& type) {
+           return type.name == head ||
+                  (text.size() > head.size() && type.name.starts_with(text.substr(0, head.size() + 1)));
+         });
+}
+
+// One pass that hands out the events which a query asks for.
+class Scan {
+ public:
+  Scan(const TraceReader& trace, const EventQuery& query)
+      : replay(trace, {}), query_(query), filters_(trace.info().types.size()) {
+    const TraceInfo& info = trace.info();
+    if (is_selector(info, query.search)) {
+      for (EventMatch& match : match_events(info, query.search))
+        filters_[raw(match.type->id)].push_back(std::move(match.filter));
+      return;
+    }
+    words_ = query.search;
+    tid_ = to_integer<int32_t>(words_);
+    for (const EventType& type : info.types) {
+      if (type.is_sample() || type.name == note_name(Note::mark))
+        filters_[raw(type.id)].emplace_back("", type);
+    }
+  }
+
+  // Until `take` returns false. Returns false if `progress` did.
+  bool run(TimeRange range, const Progress& progress, const std::function<bool(const Event&)>& take) {
+    bool wants_more = true, goes_on = true;
+    const auto on_event = [&](const Event& event) {
+      wants_more = wants_more && (!matches(event) || take(event));
+    };
+    for (const EventType& type : replay.info().types) {
+      if (!filters_[raw(type.id)].empty()) replay.on(type, on_event, Edges::include);
+    }
+    replay.read_options().range = range;
+    replay.on_progress([&](Time time) { return (goes_on = !progress || progress(time)) && wants_more; });
+    replay.run();
+    return goes_on;
+  }
+
+  Replay replay;
+
+ private:
+  bool matches(const Event& event) {
+    if (!query_.selection.has(event) || (query_.needs_stack && event.stack == nullptr)) return false;
+    if (query_.tid != Tid::unknown && event.task->tid != query_.tid) return false;
+    const auto passes = [&](const Filter& filter) { return filter.matches(event); };
+    if (std::ranges::none_of(filters_[raw(event.type->id)], passes)) return false;
+    return words_.empty() || tid_ == raw(event.task->tid) || mentions(event.task->comm.view(), words_) ||
+           mentions(event.type->name, words_) || stack_mentions_words(event.stack);
+  }
+
+  bool stack_mentions_words(const Stack* stack) {
+    const uint32_t id = raw(replay.stacks().keep(stack));
+    if (id >= verdicts_.size()) verdicts_.resize(size_t{id} + 1);
+    if (!verdicts_[id]) {
+      verdicts_[id] = std::ranges::any_of(
+          replay.name(stack), [&](const NamedFrame& frame) { return mentions(frame.name, words_); });
+    }
+    return *verdicts_[id];
+  }
+
+  const EventQuery& query_;
+  std::vector<std::vector<Filter>> filters_;  // by TypeId
+  std::string words_;
+  std::optional<int32_t> tid_;
+  std::vector<std::optional<bool>> verdicts_;  // by StackId
+};
+
+std::string integer_text(const Field& field, uint64_t value) {
+  if (field.is_signed) return std::to_string(static_cast<int64_t>(value));
+  const bool is_address = field.pointee != Pointee::none || field.c_type.ends_with('*') || value >> 46 != 0;
+  return is_address ? fmt::format("{:#x}", value) : std::to_string(value);
+}
+
+std::string field_text(const Field& field, const Record& record) {
+  if (field.kind == FieldKind::string) return printable(record.text(field).substr(0, kLongestValue));
+  std::vector<std::string> parts;
+  if (field.kind == FieldKind::bytes) {
+    for (const char byte : record.text(field).substr(0, kLongestValue / 3))
+      parts.push_back(fmt::format("{:02x}", static_cast<uint8_t>(byte)));
+  } else {
+    for (uint32_t i = 0; i < field.slot_count; ++i)
+      parts.push_back(integer_text(field, record.element(field, i)));
+  }
+  return join(parts, " ");
+}
+
+class RowMaker {
+ public:
+  EventRow make(const Event& event) {
+    const Printer& printer = types_.try_emplace(event.type, *event.type).first->second;
+    EventRow row{.time = event.time, .cpu = event.cpu, .task = *event.task, .type = event.type};
+    printer.format.append(row.text, event);
+    for (size_t i = 0; i < event.type->fields.size(); ++i) {
+      const Field& field = event.type->fields[i];
+      if (field.name.starts_with("common_")) continue;
+      std::string text = field_text(field, event.record);
+      if (printer.labels[i].exists()) text += " (" + printer.labels[i].of(event.record) + ")";
+      row.fields.emplace_back(printable(field.name), std::move(text));
+    }
+    return row;
+  }
+
+ private:
+  struct Printer {
+    explicit Printer(const EventType& type) : format(type) {
+      for (const Field& field : type.fields) labels.emplace_back(type, field.name);
+    }
+
+    PrintFormat format;
+    std::vector<FieldLabel> labels;
+  };
+  std::map<const EventType*, Printer> types_;
+};
+
+// The times of the last `count` events before `end`. Nothing if `progress` ended the search.
+std::optional<std::deque<Time>> times_before(const TraceReader& trace, const EventQuery& query,
+                                             TimeRange bounds, size_t count, const Progress& progress) {
+  std::deque<Time> times;
+  Duration step = length(whole_range(trace)) / kFirstLookBack + Duration{1};
+  for (Time end = bounds.end; end > bounds.begin && times.size() < count;
+       step = std::min(step, length(bounds) / 4 + Duration{1}) * 4) {
+    const Time begin = end - std::min(step, end - bounds.begin);
+    std::deque<Time> found;
+    const auto take = [&](const Event& event) {
+      found.push_back(event.time);
+      if (found.size() + times.size() > count) found.pop_front();
+      return true;
+    };
+    if (!Scan(trace, query).run({begin, end}, progress, take)) return std::nullopt;
+    times.insert(times.begin(), found.begin(), found.end());
+    end = begin;
+  }
+  return times;
+}
+
+}  // namespace
+
+bool mentions(std::string_view text, std::string_view part) {
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+  return part.empty() || !std::ranges::search(text, part, {}, lower, lower).empty();
+}
+
+EventPage read_events(const TraceReader& trace, const EventQuery& query, Time time, size_t before,
+                      size_t after, const Progress& progress) {
+  const TimeRange all = whole_range(trace), selected = query.selection.range;
+  const Time first = std::max(all.begin, selected.begin),
+             last = std::max(first, std::min(all.end, selected.end));
+  time = std::clamp(time, first, last);
+  const auto earlier = times_before(trace, query, {first, time}, before, progress);
+  if (!earlier) return {};
+
+  EventPage page{.has_earlier = time > first && earlier->size() == before};
+  // Of those that share the first one's time, only the last are wanted, so that the page has a bound.
+  std::deque<std::pair<EventRow, StackId>> rows;
+  Scan scan(trace, query);
+  RowMaker maker;
+  const auto take = [&](const Event& event) {
+    page.has_later = event.time >= time && rows.size() - page.anchor == after;
+    if (page.has_later) return false;
+    rows.emplace_back(maker.make(event), scan.replay.stacks().keep(event.stack));
+    if (event.time >= time) return true;
+    if (rows.size() > before) rows.pop_front();
+    page.anchor = rows.size();
+    return true;
+  };
+  scan.run({earlier->empty() ? time : earlier->front(), after > 0 ? last : time}, progress, take);
+
+  std::map<StackId, std::shared_ptr<const CallStack>> stacks;
+  for (auto& [row, id] : rows) {
+    auto& stack = stacks[id];
+    if (!stack) stack = std::make_shared<const CallStack>(scan.replay.name(id));
+    row.stack = stack;
+    page.rows.push_back(std::move(row));
+  }
+  return page;
+}
+
+}  // namespace kreel::timeline

@@ -1,0 +1,32 @@
+#include "analyzer/timeline/gap_map.h"
+
+namespace kreel::timeline {
+namespace {
+
+constexpr size_t kMostSlices = 200'000;
+constexpr size_t kMostListed = 20'000;
+
+}  // namespace
+
+GapMap::GapMap(Duration extent) : builder_(extent, {}, kMostSlices) {}
+
+void GapMap::add(const Gap& gap) {
+  if (gap.reason == GapReason::side_band) return;  // no event is missing
+  const Slice slice = Slice::exact(gap.begin, gap.end, TaskState::running, raw(gap.reason));
+  builder_.add(track_of(gap.cpu), slice);
+  // Nothing happens to a task on a CPU that is offline.
+  if (gap.reason != GapReason::offline) builder_.add(0, slice);
+  if (listed_.size() < kMostListed) listed_.push_back({gap.begin, gap.end, gap.cpu, gap.reason, gap.lost});
+}
+
+const Gap* GapMap::at(Time time, Duration reach, Cpu cpu) const {
+  for (const Gap& gap : listed_) {
+    if (gap.begin > time + reach) break;
+    const bool applies =
+        cpu == Cpu::none ? gap.reason != GapReason::offline : gap.cpu == Cpu::none || gap.cpu == cpu;
+    if (applies && gap.end + reach >= time) return &gap;
+  }
+  return nullptr;
+}
+
+}  // namespace kreel::timeline

@@ -1,0 +1,86 @@
+#include "analyzer/timeline/survey.h"
+
+#include <tuple>
+
+#include "analyzer/counters/counter_reader.h"
+#include "analyzer/leaks/leak_tracker.h"
+#include "analyzer/timeline/outline.h"
+#include "analyzer/timeline/viewport.h"
+#include "format/base/printable.h"
+
+namespace kreel::timeline {
+namespace {
+
+constexpr size_t kMostMarks = 50'000;
+constexpr size_t kLongestMark = 200;
+
+CurveUnit unit_of(const CounterInfo& counter) {
+  if (counter.unit == CounterUnit::bytes) return CurveUnit::bytes;
+  return counter.unit == CounterUnit::nanoseconds ? CurveUnit::nanoseconds : CurveUnit::count;
+}
+
+void add_reading(std::vector<std::optional<Curve>>& curves, const CounterReading& reading, Duration extent) {
+  const CounterInfo& counter = reading.counter;
+  curves.resize(std::max(curves.size(), counter.index + 1));
+  std::optional<Curve>& curve = curves[counter.index];
+  if (!curve)
+    curve.emplace(printable(counter.group), printable(counter.name), unit_of(counter), counter.is_cumulative,
+                  extent);
+  if (!counter.is_cumulative) {
+    curve->add(reading.point.time, static_cast<double>(reading.point.value));
+  } else if (const auto rate = reading.rate()) {
+    curve->add(reading.previous->time, *rate);
+  }
+}
+
+}  // namespace
+
+Survey::Survey(const TraceReader& trace, const Progress& progress, SurveyLimits limits)
+    : recorder(trace.info().recorder_pid), density(whole_range(trace)), damage(length(whole_range(trace))) {
+  const TimeRange range = whole_range(trace);
+  Replay replay(trace, {});
+  SheetBuilder builder(
+      replay,
+      {.range = range, .most_cpu_slices = limits.cpu_slices, .most_thread_slices = limits.thread_slices},
+      nullptr);
+  std::optional<LeakTracker> tracker;
+  if (std::ranges::any_of(find_memory_events(trace.info(), {}, {}).allocs, &AllocEvent::is_wanted))
+    tracker.emplace(replay);
+  Curve bytes("", "outstanding", CurveUnit::bytes, false, length(range));
+  const auto count = [&](const Event& event) {
+    density.add(event.time);
+    if (tracker) bytes.add(event.time, static_cast<double>(tracker->outstanding_bytes()));
+  };
+  for (const EventType& type : trace.info().types) {
+    if (type.is_sample()) replay.on(type, count, Edges::include);
+  }
+  replay.on(Note::mark, [&](const Event& event) {
+    if (marks.size() == kMostMarks) return;
+    marks.push_back(
+        {event.time, printable(event.record.text(event.type->fields[0]).substr(0, kLongestMark))});
+  });
+  replay.on_gap([&](const Gap& gap) {
+    if (gap.reason == GapReason::damaged) damage.add(gap);
+  });
+  std::vector<std::optional<Curve>> curves;
+  const CounterReader reader(
+      replay, [&](const CounterReading& reading) { add_reading(curves, reading, length(range)); });
+  replay.on_progress(progress);
+  replay.run();
+
+  sheet = std::make_shared<const Sheet>(builder.finish());
+  if (tracker) leaks = tracker->summarize();
+  if (bytes.peak() > 0) outstanding = std::move(bytes);
+  density.finish();
+  damage.finish();
+  for (std::optional<Curve>& curve : curves) {
+    if (curve && !curve->points().empty()) counters.push_back(std::move(*curve));
+  }
+  std::ranges::sort(counters, {}, [](const Curve& curve) { return std::tie(curve.group(), curve.name()); });
+  warnings = replay.warnings();
+  if (sheet->threads->size() == ThreadTable::kMostThreads)
+    warnings.emplace_back("the trace has more threads than the timeline has rows for; later ones go unnamed");
+  if (marks.size() == kMostMarks) warnings.emplace_back("later marks are in the event table only");
+}
+
+}  // namespace kreel::timeline

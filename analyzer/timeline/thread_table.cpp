@@ -1,0 +1,46 @@
+#include "analyzer/timeline/thread_table.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include "format/base/printable.h"
+
+namespace kreel::timeline {
+
+struct ThreadTable::Latest : absl::flat_hash_map<Tid, ThreadId> {};
+
+ThreadTable::ThreadTable() : latest_(std::make_unique<Latest>()) {}
+ThreadTable::~ThreadTable() = default;
+
+ThreadId ThreadTable::note(const Task& task, Time time) {
+  if (raw(task.tid) <= 0) return ThreadId::none;
+  const ThreadId known = find(task.tid, time);
+  if (known != ThreadId::none && task.birth <= (*this)[known].task.birth) {
+    Task& kept = (*this)[known].task;
+    if (task.pid != Pid::unknown) kept.pid = task.pid;
+    if (task.comm != Comm()) kept.comm = task.comm;
+    return known;
+  }
+  if (threads_.size() == kMostThreads) return ThreadId::none;
+  ThreadId& latest = latest_->try_emplace(task.tid, ThreadId::none).first->second;
+  threads_.push_back({.task = task, .earlier = latest});
+  return latest = ThreadId{static_cast<uint32_t>(threads_.size() - 1)};
+}
+
+ThreadId ThreadTable::find(Tid tid, Time time) const {
+  const auto found = latest_->find(tid);
+  if (found == latest_->end()) return ThreadId::none;
+  ThreadId id = found->second;
+  while ((*this)[id].task.birth > time && (*this)[id].earlier != ThreadId::none) id = (*this)[id].earlier;
+  return id;
+}
+
+std::string task_name(const Task& task) {
+  if (task.tid == Tid::idle) return "idle";
+  return task.comm == Comm() ? "unnamed" : printable(task.comm.view());
+}
+
+std::string task_label(const Task& task) {
+  return raw(task.tid) > 0 ? task_name(task) + " " + std::to_string(raw(task.tid)) : task_name(task);
+}
+
+}  // namespace kreel::timeline

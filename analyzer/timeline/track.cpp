@@ -1,0 +1,162 @@
+#include "analyzer/timeline/track.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace kreel::timeline {
+namespace {
+
+// So few are drawn as quickly as a screen is wide.
+constexpr size_t kSlicesWorthALevel = 1500;
+constexpr int64_t kFinestDivision = int64_t{1} << 20;
+
+float weight_of(const Slice& slice) {
+  return static_cast<float>(std::max<int64_t>(slice.duration().count(), 1));
+}
+
+}  // namespace
+
+Slice Slice::exact(Time begin, Time end, TaskState state, uint32_t who) {
+  Slice slice{.begin = begin, .end = end, .who = who, .state = state};
+  for (size_t i = 0; i < kSharedStates.size(); ++i)
+    slice.shares[i] = state == kSharedStates[i] ? kWholeShare : 0;
+  return slice;
+}
+
+Track::Track(std::vector<Slice> slices, Duration resolution) : slices_(std::move(slices)) {
+  if (slices_.size() <= kSlicesWorthALevel) return;
+  const Duration extent = slices_.back().end - slices_.front().begin;
+  resolution = std::max(resolution, extent / kFinestDivision / kFinestDivision + Duration{1});
+  for (const std::vector<Slice>* finer = &slices_; finer->size() > kSlicesWorthALevel;) {
+    resolution *= 2;
+    // Counting is cheaper than folding, and a level that saves little is not worth its memory.
+    size_t count = 1;
+    Time opened = finer->front().begin;
+    for (const Slice& slice : *finer) {
+      if (slice.end - opened < resolution) continue;
+      opened = slice.begin;
+      ++count;
+    }
+    if (count * 3 > finer->size()) continue;
+    Folder folder;
+    for (const Slice& slice : *finer) folder.add(slice, resolution);
+    finer = &levels_.emplace_back(Level{resolution, folder.finish()}).slices;
+  }
+}
+
+std::span<const Slice> Track::slices(TimeRange range, Duration tolerance) const {
+  std::span<const Slice> all = slices_;
+  for (const Level& level : levels_) {
+    if (level.resolution <= tolerance) all = level.slices;
+  }
+  const auto first = std::ranges::lower_bound(all, range.begin, {}, &Slice::end);
+  return {first, std::ranges::lower_bound(first, all.end(), range.end, {}, &Slice::begin)};
+}
+
+const Slice* Track::at(Time time, Duration reach) const {
+  const auto later = std::ranges::upper_bound(slices_, time, {}, &Slice::begin);
+  const Duration too_far = reach + Duration{1};
+  const Duration back = later == slices_.begin() ? too_far : elapsed((later - 1)->end, time);
+  const Duration ahead = later == slices_.end() ? too_far : later->begin - time;
+  if (std::min(back, ahead) > reach) return nullptr;
+  return back <= ahead ? &*(later - 1) : &*later;
+}
+
+size_t Track::memory() const {
+  size_t count = slices_.capacity();
+  for (const Level& level : levels_) count += level.slices.capacity();
+  return sizeof(Track) + count * sizeof(Slice);
+}
+
+size_t TrackSet::memory() const {
+  size_t bytes = 0;
+  for (const Track& track : tracks_) bytes += track.memory();
+  return bytes;
+}
+
+bool Folder::add(Slice slice, Duration resolution) {
+  if (has_open_) {
+    slice.begin = std::max(slice.begin, open_.end);
+    if (slice.end < slice.begin) return false;
+    if (slice.end - open_.begin < resolution) {
+      join(slice);
+      return false;
+    }
+    // Thousands of these grow side by side, so doubling would waste half the budget.
+    if (closed_.size() == closed_.capacity()) closed_.reserve(closed_.size() + closed_.size() / 4 + 4);
+    closed_.push_back(close());
+  }
+  open(slice);
+  return true;
+}
+
+void Folder::open(const Slice& slice) {
+  open_ = slice;
+  has_open_ = true;
+  const float weight = weight_of(slice);
+  for (size_t i = 0; i < times_.size(); ++i) times_[i] = weight * slice.shares[i];
+  longest_run_ = times_[0];
+}
+
+void Folder::join(const Slice& slice) {
+  const float weight = weight_of(slice);
+  const float run = weight * slice.shares[0];
+  if (slice.is_mixed || (run > 0 && longest_run_ > 0 && slice.who != open_.who)) open_.is_mixed = true;
+  if (run > longest_run_) {
+    longest_run_ = run;
+    open_.who = slice.who;
+  }
+  for (size_t i = 0; i < times_.size(); ++i) times_[i] += weight * slice.shares[i];
+  open_.end = slice.end;
+  open_.is_folded = true;
+}
+
+Slice Folder::close() const {
+  Slice slice = open_;
+  if (!slice.is_folded) return slice;
+  const float weight = weight_of(slice);
+  for (size_t i = 0; i < times_.size(); ++i) {
+    const float share = std::clamp(std::nearbyint(times_[i] / weight), 1.0F, float{kWholeShare});
+    slice.shares[i] = times_[i] > 0 ? static_cast<uint8_t>(share) : 0;
+  }
+  return slice;
+}
+
+size_t Folder::refold(Duration resolution) {
+  if (!has_open_) return 0;
+  Folder again;
+  again.closed_.reserve(closed_.size());
+  for (const Slice& slice : closed_) again.add(slice, resolution);
+  again.add(close(), resolution);
+  *this = std::move(again);
+  return closed_.size() + 1;
+}
+
+std::vector<Slice> Folder::finish() {
+  if (!has_open_) return {};
+  std::vector<Slice> slices;
+  slices.reserve(closed_.size() + 1);
+  slices.assign(closed_.begin(), closed_.end());
+  slices.push_back(close());
+  *this = {};
+  return slices;
+}
+
+void TrackSetBuilder::coarsen() {
+  while (count_ > most_slices_ / 8 * 7 && resolution_ <= extent_) {
+    resolution_ = std::max(resolution_ + resolution_ / 2, extent_ / kFinestDivision) + Duration{1};
+    count_ = 0;
+    for (Folder& folder : folders_) count_ += folder.refold(resolution_);
+  }
+  // With more tracks than the budget has slices, folding can do no more.
+  most_slices_ = std::max(most_slices_, count_ + count_ / 8);
+}
+
+TrackSet TrackSetBuilder::finish() {
+  std::vector<Track> tracks;
+  tracks.reserve(folders_.size());
+  for (Folder& folder : folders_) tracks.emplace_back(folder.finish(), resolution_);
+  return {std::move(tracks), resolution_};
+}
+
+}  // namespace kreel::timeline
