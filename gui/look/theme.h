@@ -1,0 +1,38 @@
+// The two palettes. Whatever must be told apart differs in lightness, or along the blue-yellow axis, which
+// the common kinds of colour blindness leave alone.
+#pragma once
+
+#include <QColor>
+#include <array>
+
+#include "analyzer/report/report.h"
+
+namespace kreel::gui {
+
+struct Theme {
+  static const Theme& light();
+  static const Theme& dark();
+
+  // Sets the application's style and palette.
+  void apply() const;
+
+  // The same number always has the same colour.
+  QColor series(uint64_t number) const;
+  QColor of(Severity severity) const;
+  // For `fraction` from 0 to 1.
+  QColor heat(double fraction) const;
+
+  bool is_dark = false;
+  QColor window, base, stripe, line, text, faint, accent;
+  std::array<QColor, 3> states;  // running, runnable, blocked
+  QColor asleep, load, hard_irq, soft_irq, hatch;
+  QColor critical, warning;
+  QColor kernel_frame, user_frame, match;
+};
+
+QColor mix(const QColor& from, const QColor& to, double fraction);
+QColor translucent(QColor color, int alpha);
+// Black or white, whichever can be read on it.
+QColor ink_on(const QColor& color);
+
+}  // namespace kreel::gui

@@ -1,0 +1,139 @@
+#include <QApplication>
+#include <QSettings>
+#include <cstdio>
+
+#include "format/base/error.h"
+#include "format/base/program.h"
+#include "format/base/strings.h"
+#include "format/base/units.h"
+#include "gui/window/main_window.h"
+#include "gui/window/picture_file.h"
+
+namespace kreel::gui {
+namespace {
+
+struct Request {
+  std::optional<std::string> file, screenshot;
+  std::vector<std::string> panels;
+  SelectionOptions selection;
+  uint64_t finding = 0;  // from 1
+  const Theme* theme = nullptr;
+  std::optional<QSize> size;
+};
+
+const Theme* parse_palette(std::string_view text) {
+  if (text != "light" && text != "dark")
+    throw UsageError("'" + std::string(text) + "' is neither light nor dark");
+  return text == "dark" ? &Theme::dark() : &Theme::light();
+}
+
+QSize parse_window_size(std::string_view text) {
+  constexpr int kLargest = 16384;
+  const auto parts = split(text, 'x');
+  const auto side = [&](size_t i) { return parts.size() == 2 ? to_integer<int>(parts[i]).value_or(0) : 0; };
+  if (std::min(side(0), side(1)) <= 0 || std::max(side(0), side(1)) > kLargest)
+    throw UsageError("'" + std::string(text) + "' is not a size such as 1366x768");
+  return {side(0), side(1)};
+}
+
+// Returns the text to print instead, for --help or --version.
+std::optional<std::string> parse_request(std::vector<std::string> arguments, Request& request) {
+  std::vector<std::string> rest;
+  Options options;
+  options.value("--screenshot", "OUT.png", "Draw the window once all is loaded, and exit",
+                store(request.screenshot));
+  options.value("--panel", "NAME", "Show this panel: events, flame, latency, leaks, lockups or trace",
+                collect(request.panels));
+  options.value("--finding", "N", "Go to this finding, the worst being 1",
+                store(request.finding, parse_count));
+  options.value("--palette", "light|dark", "In place of the one last used",
+                store(request.theme, parse_palette));
+  options.value("--size", "WIDTHxHEIGHT", "Of the window", store(request.size, parse_window_size));
+  options.trailing(rest);
+  request.selection.declare(options);
+  const Options::Usage usage{
+      "kreel-gui", "Explore a trace on a timeline",
+      "kreel-gui trace.kreel\nkreel-gui trace.kreel --from 2s --to 3s --screenshot stall.png"};
+  // The file is optional, and options may follow it.
+  for (;;) {
+    if (auto text = options.parse(usage, arguments)) return text;
+    if (rest.empty()) return std::nullopt;
+    if (request.file)
+      throw UsageError("name one trace, and not both " + *request.file + " and " + rest.front());
+    request.file = rest.front();
+    arguments.assign(rest.begin() + 1, rest.end());
+    rest.clear();
+  }
+}
+
+// Qt's warnings are about a screen and a desktop, which a screenshot does without.
+void print_only_errors(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
+  if (type == QtCriticalMsg || type == QtFatalMsg) print_message("kreel-gui", message.toStdString());
+}
+
+// Without a display Qt would abort.
+void choose_platform(bool is_screenshot) {
+  if (!qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) return;
+  if (is_screenshot) {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+  } else if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY")) {
+    throw Error("there is no display; copy the trace to a desktop, or draw it with --screenshot OUT.png");
+  }
+}
+
+// Throws UsageError.
+void apply_to_trace(const Request& request, Session& session, MainWindow& window) {
+  const Selection selection = request.selection.resolve(session.trace()->reader);
+  const TimeRange all = session.bounds();
+  if (!selection.range.touches(all.begin, all.end))
+    throw UsageError("--from and --to select nothing of the trace; 'kreel info' shows its times");
+  session.select(selection);
+  session.jump_to({std::max(selection.range.begin, all.begin), std::min(selection.range.end, all.end)});
+  for (const std::string& panel : request.panels) window.show_panel(panel);
+  if (request.finding == 0) return;
+  window.show_panel("findings");
+  window.settle();
+  const auto found = session.flags_from("findings");
+  if (request.finding > found.size())
+    return session.set_problem("--finding is too high: the trace has " +
+                               format_count(found.size(), "finding"));
+  session.set_focus(found[request.finding - 1].focus, Follow::zoom);
+}
+
+int run(std::span<const std::string> arguments) {
+  Request request;
+  if (const auto text = parse_request({arguments.begin(), arguments.end()}, request)) {
+    std::fputs(text->c_str(), stdout);
+    return 0;
+  }
+  if (request.screenshot) qInstallMessageHandler(print_only_errors);
+  choose_platform(request.screenshot.has_value());
+  std::string name = "kreel-gui";
+  int count = 1;
+  std::array<char*, 2> words{name.data(), nullptr};
+  const QApplication application(count, words.data());
+  QSettings settings("kreel", "kreel-gui");
+  Session session;
+  if (request.file) session.open(*request.file);  // while the window is made
+  // A screenshot is the same on every machine, and leaves no trace in the settings.
+  MainWindow window(session, request.screenshot ? nullptr : &settings);
+  if (request.theme != nullptr) session.set_theme(*request.theme);
+  if (request.size) window.resize(*request.size);
+  window.show();
+  if (request.file) {
+    while (!session.trace() && session.busy_worker() != nullptr && window.isVisible())
+      QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    if (session.trace()) apply_to_trace(request, session, window);
+  }
+  if (!request.screenshot) return window.isVisible() ? QApplication::exec() : 0;
+
+  window.settle();
+  if (!session.problem().empty()) throw Error(session.problem());
+  save_picture(window.grab(), *request.screenshot, request.file.value_or("-"));
+  return 0;
+}
+
+}  // namespace
+}  // namespace kreel::gui
+
+int main(int argc, char** argv) { return kreel::run_program("kreel-gui", argc, argv, kreel::gui::run); }

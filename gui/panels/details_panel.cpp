@@ -1,0 +1,172 @@
+// The fields, stacks and waker of whatever is picked.
+#include <QBoxLayout>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QLabel>
+#include <QListWidget>
+#include <QPainter>
+#include <QPushButton>
+#include <QStyledItemDelegate>
+
+#include "gui/look/plain_text.h"
+#include "gui/panels/panel.h"
+
+namespace kreel::gui {
+namespace {
+
+enum class LineKind : uint8_t { heading, field, prose, kernel_frame, user_frame };
+constexpr int kLineKindRole = Qt::UserRole, kAsideRole = Qt::UserRole + 1;
+
+// One line: its text, and a fainter one that is a field's name or a frame's module.
+class DetailLine : public QStyledItemDelegate {
+ public:
+  DetailLine(const Session& session, QListWidget* list)
+      : QStyledItemDelegate(list), session_(session), list_(list) {}
+
+  QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    const QRect room(0, 0, list_->viewport()->width() - 2 * kMargin, 10'000);
+    const QFontMetrics& metrics = option.fontMetrics;
+    if (kind_of(index) == LineKind::prose)
+      return {1, metrics.boundingRect(room, Qt::TextWordWrap, index.data().toString()).height() + 4};
+    return {1, metrics.height() + (kind_of(index) == LineKind::heading ? 9 : 2)};
+  }
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    const Theme& theme = session_.theme();
+    const LineKind kind = kind_of(index);
+    const QString text = index.data().toString(), aside = index.data(kAsideRole).toString();
+    QRect box = option.rect.adjusted(kMargin, 0, -kMargin, 0);
+    painter->save();
+    if (option.state.testFlag(QStyle::State_Selected))
+      painter->fillRect(option.rect, option.palette.highlight());
+    painter->setPen(theme.faint);
+    if (kind == LineKind::heading) {
+      QFont bold = option.font;
+      bold.setBold(true);
+      painter->setFont(bold);
+      box.adjust(0, 5, 0, 0);
+    } else if (kind == LineKind::field) {
+      const int indent = std::min(box.width() * 2 / 5, 120);
+      draw_fitted(*painter, QRect(box.topLeft(), QSize(indent - 6, box.height())), aside);
+      box.adjust(indent, 0, 0, 0);
+    } else if (kind != LineKind::prose) {
+      painter->fillRect(box.left(), box.top(), 3, box.height(),
+                        kind == LineKind::kernel_frame ? theme.kernel_frame : theme.user_frame);
+      box.adjust(9, 0, 0, 0);
+      draw_fitted(*painter, box.adjusted(option.fontMetrics.horizontalAdvance(text) + 8, 0, 0, 0), aside,
+                  Qt::AlignRight);
+    }
+    painter->setPen(theme.text);
+    kind == LineKind::prose ? painter->drawText(box.adjusted(0, 2, 0, 0), Qt::TextWordWrap, text)
+                            : draw_fitted(*painter, box, text);
+    painter->restore();
+  }
+
+ private:
+  static constexpr int kMargin = 8;
+  static LineKind kind_of(const QModelIndex& index) {
+    return static_cast<LineKind>(index.data(kLineKindRole).toInt());
+  }
+
+  const Session& session_;
+  QListWidget* list_;
+};
+
+class DetailsPanel final : public Panel {
+ public:
+  explicit DetailsPanel(Session& session)
+      : Panel(session, "Details", {Change::focus}),
+        title_(note_label()),
+        lines_(new QListWidget),
+        follow_(new QPushButton("Go to the waker")),
+        copy_(new QPushButton("Copy stack")) {
+    title_->setObjectName("details_title");
+    title_->setForegroundRole(QPalette::Text);
+    title_->setContentsMargins(8, 6, 8, 2);
+    QFont bold = title_->font();
+    bold.setBold(true);
+    title_->setFont(bold);
+    lines_->setObjectName("details");
+    lines_->setItemDelegate(new DetailLine(session, lines_));
+    lines_->setResizeMode(QListView::Adjust);
+    lines_->setWordWrap(true);
+    lines_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    lines_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
+    follow_->setObjectName("follow_waker");
+    connect(follow_, &QPushButton::clicked, this, [this] { session_.follow_waker(); });
+    connect(copy_, &QPushButton::clicked, this, [this] { copy_stack(); });
+    connect(lines_, &QListWidget::itemDoubleClicked, this, [this](const QListWidgetItem* item) {
+      if (item->data(kLineKindRole).toInt() >= raw(LineKind::kernel_frame))
+        session_.set_search(item->text().toStdString());
+    });
+
+    auto* buttons = new QHBoxLayout;
+    buttons->setContentsMargins(8, 4, 8, 4);
+    buttons->setSpacing(6);
+    buttons->addWidget(follow_);
+    buttons->addWidget(copy_);
+    buttons->addStretch();
+    auto* content = new QWidget;
+    content->setBackgroundRole(QPalette::Base);
+    content->setAutoFillBackground(true);
+    auto* layout = new QVBoxLayout(content);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(title_);
+    layout->addWidget(lines_, 1);
+    layout->addLayout(buttons);
+    set_content(content);
+  }
+
+ private:
+  void refresh() override {
+    lines_->clear();
+    const auto& focus = session_.focus();
+    if (!focus)
+      return show_message("Click a finding, a span or an event to see its fields, stack and waker.");
+    title_->setText(to_qt(focus->title));
+    for (const std::string& note : focus->notes) add(LineKind::prose, note);
+    for (const Focus::Section& section : focus->sections) {
+      add(LineKind::heading, section.heading);
+      for (const auto& [name, value] : section.fields)
+        add(name.empty() ? LineKind::prose : LineKind::field, value, name);
+      for (const NamedFrame& frame : section.stack) {
+        const LineKind kind = frame.in_kernel ? LineKind::kernel_frame : LineKind::user_frame;
+        add(kind, frame.name, frame.has_symbol && frame.module != "kernel" ? frame.module : "")
+            ->setToolTip(as_tooltip(to_qt(describe(frame))));
+      }
+    }
+    follow_->setVisible(session_.can_follow_waker());
+    copy_->setVisible(!focus->stack().empty());
+    show_content();
+  }
+
+  QListWidgetItem* add(LineKind kind, std::string_view text, std::string_view aside = {}) {
+    auto* item = new QListWidgetItem(to_qt(text), lines_);
+    item->setData(kLineKindRole, static_cast<int>(kind));
+    item->setData(kAsideRole, to_qt(aside));
+    if (kind != LineKind::prose) item->setToolTip(as_tooltip(item->text()));
+    return item;
+  }
+
+  // The stack that the current line is in, or else the first.
+  void copy_stack() const {
+    const Focus& focus = *session_.focus();
+    size_t headings = 0;
+    for (int i = 0; i <= lines_->currentRow(); ++i)
+      headings += lines_->item(i)->data(kLineKindRole).toInt() == raw(LineKind::heading);
+    const bool is_in_stack = headings > 0 && !focus.sections[headings - 1].stack.empty();
+    QGuiApplication::clipboard()->setText(
+        to_qt_lines(stack_lines(is_in_stack ? focus.sections[headings - 1].stack : focus.stack())));
+  }
+
+  QLabel* title_;
+  QListWidget* lines_;
+  QPushButton *follow_, *copy_;
+};
+
+}  // namespace
+
+Panel* make_details_panel(Session& session) { return new DetailsPanel(session); }
+
+}  // namespace kreel::gui

@@ -1,0 +1,155 @@
+// What `diagnose` found, worst first. A click goes to the evidence.
+#include <QListWidget>
+#include <QPainter>
+#include <QStyledItemDelegate>
+
+#include "analyzer/timeline/viewport.h"
+#include "format/base/strings.h"
+#include "format/base/units.h"
+#include "gui/look/plain_text.h"
+#include "gui/panels/panel.h"
+#include "gui/panels/table_view.h"
+#include "gui/session/named_analysis.h"
+
+namespace kreel::gui {
+namespace {
+
+constexpr size_t kMostFindings = 500;
+constexpr int kHeadingRole = Qt::UserRole, kSeverityRole = Qt::UserRole + 1, kOutsideRole = Qt::UserRole + 2;
+
+std::string kind_words(std::string kind) {
+  std::ranges::replace(kind, '-', ' ');
+  if (!kind.empty()) kind[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(kind[0])));
+  return kind;
+}
+
+// With the chain of wakers and the effects that the diagnosis adds in its first table.
+Focus focus_on_fault(const Report& report, size_t row) {
+  Focus focus = focus_on(report.findings[row]);
+  for (const auto& [key, heading] :
+       {std::pair("wakers", "Chain of wakers"), std::pair("effects", "What it probably explains")}) {
+    const auto* listed = cell_as<std::shared_ptr<const Table>>(report.tables.at(0), row, key);
+    if (listed == nullptr || (*listed)->rows.empty()) continue;
+    Focus::Section& section = focus.sections.emplace_back(Focus::Section{heading});
+    for (size_t i = 0; i < (*listed)->rows.size(); ++i)
+      section.fields.emplace_back("", *cell_as<std::string>(**listed, i, "summary"));
+  }
+  return focus;
+}
+
+std::string checked_words(const Report& report) {
+  std::vector<std::string> names;
+  const auto checked = std::ranges::find(report.tables, "checked", &Table::key);
+  for (size_t i = 0; checked != report.tables.end() && i < checked->rows.size(); ++i)
+    names.push_back(*cell_as<std::string>(*checked, i, "name"));
+  return names.empty() ? "This trace has no events for any check."
+                       : "Nothing found.\n\nChecked: " + join(names, ", ") + ".";
+}
+
+// A heading in the severity's colour, above the wrapped summary.
+class FindingCard : public QStyledItemDelegate {
+ public:
+  FindingCard(const Session& session, QListWidget* list)
+      : QStyledItemDelegate(list), session_(session), list_(list) {}
+
+  QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    const QRect room(0, 0, list_->viewport()->width() - kLeft - kRight, 10'000);
+    const int text =
+        option.fontMetrics.boundingRect(room, Qt::TextWordWrap, index.data().toString()).height();
+    return {room.width(), text + option.fontMetrics.height() + 2 * kTop + 2};
+  }
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    const Theme& theme = session_.theme();
+    const auto severity = static_cast<Severity>(index.data(kSeverityRole).toInt());
+    const QRect card = option.rect;
+    painter->save();
+    if (option.state.testFlag(QStyle::State_Selected)) painter->fillRect(card, option.palette.highlight());
+    painter->fillRect(card.left(), card.bottom(), card.width(), 1, theme.line);
+    if (index.data(kOutsideRole).toBool()) painter->setOpacity(0.45);
+    painter->fillRect(card.left() + 6, card.top() + kTop, 3, card.height() - 2 * kTop, theme.of(severity));
+    const QRect text = card.adjusted(kLeft, kTop, -kRight, -kTop);
+    const QRect heading(text.topLeft(), QSize(text.width(), option.fontMetrics.height()));
+    painter->setPen(theme.faint);
+    draw_fitted(*painter, heading, std::array{"notice", "warning", "critical"}[raw(severity)],
+                Qt::AlignRight);
+    painter->setPen(theme.text);
+    painter->drawText(text.adjusted(0, heading.height() + 2, 0, 0), Qt::TextWordWrap,
+                      index.data().toString());
+    QFont bold = option.font;
+    bold.setBold(true);
+    painter->setFont(bold);
+    painter->setPen(theme.of(severity));
+    draw_fitted(*painter, heading.adjusted(0, 0, -60, 0), index.data(kHeadingRole).toString());
+    painter->restore();
+  }
+
+ private:
+  static constexpr int kLeft = 16, kRight = 8, kTop = 6;
+
+  const Session& session_;
+  QListWidget* list_;
+};
+
+class FindingsPanel final : public Panel {
+ public:
+  explicit FindingsPanel(Session& session) : Panel(session, "Findings", {}), list_(new QListWidget) {
+    list_->setObjectName("findings");
+    list_->setItemDelegate(new FindingCard(session, list_));
+    list_->setResizeMode(QListView::Adjust);
+    list_->setWordWrap(true);
+    list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    list_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
+    set_content(list_);
+    on_row_picked(*list_, [this](const QModelIndex& index) {
+      session_.set_focus(found_[static_cast<size_t>(index.row())].focus, Follow::zoom);
+    });
+    session.on({Change::selection}, [this] { dim_unselected(); });
+  }
+
+ private:
+  void refresh() override {
+    run([this, trace = session_.trace()](const timeline::Progress& progress) {
+      return [this, report = analyse(*make_analysis("diagnose"), trace->reader, {}, progress)] {
+        show_findings(report);
+      };
+    });
+  }
+
+  void show_findings(const Report& report) {
+    list_->clear();
+    found_.clear();
+    for (size_t i = 0; i < std::min(report.findings.size(), kMostFindings); ++i) {
+      const Finding& finding = report.findings[i];
+      const std::string kind = kind_words(finding.kind);
+      found_.push_back({kind + ", " + format_duration(elapsed(finding.start, finding.end)), finding.severity,
+                        focus_on_fault(report, i)});
+      auto* item = new QListWidgetItem(to_qt(finding.summary), list_);
+      item->setData(kHeadingRole, to_qt(kind));
+      item->setData(kSeverityRole, static_cast<int>(finding.severity));
+    }
+    session_.set_flags("findings", found_);
+    dim_unselected();
+    found_.empty() ? show_message(to_qt_lines(checked_words(report)), report.warnings)
+                   : show_content(report.warnings);
+  }
+
+  // A finding needs the whole trace for its proof, so a selection only chooses among them.
+  void dim_unselected() {
+    const Selection& selection = session_.selection();
+    for (int i = 0; i < list_->count(); ++i) {
+      const Focus& focus = found_[static_cast<size_t>(i)].focus;
+      list_->item(i)->setData(kOutsideRole, !selection.range.touches(focus.range->begin, focus.range->end) ||
+                                                !selection.has_cpu(focus.place.cpu));
+    }
+  }
+
+  QListWidget* list_;
+  std::vector<Flag> found_;
+};
+
+}  // namespace
+
+Panel* make_findings_panel(Session& session) { return new FindingsPanel(session); }
+
+}  // namespace kreel::gui

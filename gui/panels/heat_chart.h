@@ -1,0 +1,46 @@
+// Latency against time, with the histogram of the same rows beside it.
+#pragma once
+
+#include <QWidget>
+
+#include "analyzer/statistics/heat_map.h"
+#include "gui/session/session.h"
+
+namespace kreel::gui {
+
+class HeatChart : public QWidget {
+ public:
+  // The measurements that began in `range` and lasted at least `low` and less than `high`.
+  struct Cell {
+    TimeRange range;
+    Duration low{}, high{};
+    uint64_t count = 0;
+  };
+
+  explicit HeatChart(const Session& session);
+
+  void show_map(const HeatMap& map);
+  // The nearest that holds anything, if one is near. A bar of the histogram is a cell as long as the map.
+  std::optional<Cell> cell_at(QPoint point) const;
+
+  std::function<void(const Cell&)> on_pick;
+
+ protected:
+  bool event(QEvent* event) override;
+  void paintEvent(QPaintEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+
+ private:
+  QRect plot() const;
+  QRect bars() const;
+  TimeRange range() const;
+  QRectF box_of(size_t column, uint32_t row) const;
+  void paint_axes(QPainter& painter) const;
+
+  const Session& session_;
+  std::optional<HeatMap> map_;
+  HeatMap::Extent extent_;
+  std::vector<uint64_t> totals_;  // by row
+};
+
+}  // namespace kreel::gui

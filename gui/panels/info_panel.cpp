@@ -1,0 +1,45 @@
+// What `kreel info` prints.
+#include <QFontDatabase>
+#include <QPlainTextEdit>
+
+#include "analyzer/report/text_report.h"
+#include "gui/look/plain_text.h"
+#include "gui/panels/panel.h"
+#include "gui/session/named_analysis.h"
+
+namespace kreel::gui {
+namespace {
+
+class InfoPanel final : public Panel {
+ public:
+  explicit InfoPanel(Session& session)
+      : Panel(session, "Trace", {Change::selection}), text_(new QPlainTextEdit) {
+    text_->setObjectName("info");
+    text_->setReadOnly(true);
+    text_->setLineWrapMode(QPlainTextEdit::NoWrap);
+    QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    font.setStyleHint(QFont::Monospace);
+    font.setPointSizeF(text_->font().pointSizeF());
+    text_->setFont(font);
+    set_content(text_);
+  }
+
+ private:
+  void refresh() override {
+    run([this, trace = session_.trace(),
+         selection = session_.selection()](const timeline::Progress& progress) {
+      return [this, report = analyse(*make_analysis("info"), trace->reader, selection, progress)] {
+        text_->setPlainText(to_qt_lines(to_text(report)));
+        show_content(report.warnings);
+      };
+    });
+  }
+
+  QPlainTextEdit* text_;
+};
+
+}  // namespace
+
+Panel* make_info_panel(Session& session) { return new InfoPanel(session); }
+
+}  // namespace kreel::gui

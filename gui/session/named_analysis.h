@@ -1,0 +1,17 @@
+// The library's analyses, run as the command line would run them.
+#pragma once
+
+#include "analyzer/framework/analysis.h"
+#include "analyzer/timeline/sheet.h"
+
+namespace kreel::gui {
+
+// `name` is the words after "kreel", and `arguments` its own options. Throws UsageError.
+std::unique_ptr<Analysis> make_analysis(std::string_view name,
+                                        const std::vector<std::string>& arguments = {});
+
+// Reads only the time `read` of the trace.
+Report analyse(Analysis& analysis, const TraceReader& trace, const Selection& selection,
+               const timeline::Progress& progress, TimeRange read = {});
+
+}  // namespace kreel::gui

@@ -1,0 +1,151 @@
+// The open trace and the one state that every view draws from: what is on the screen, what is selected,
+// filtered, searched for and picked. Views change it here and are told here; none knows another.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "analyzer/timeline/outline.h"
+#include "analyzer/timeline/sheet_cache.h"
+#include "analyzer/timeline/survey.h"
+#include "gui/look/theme.h"
+#include "gui/session/focus.h"
+#include "gui/session/worker.h"
+
+namespace kreel::gui {
+
+// Shared with workers, and never changed.
+struct OpenTrace {
+  explicit OpenTrace(std::string file);
+
+  std::string path;
+  TraceReader reader;
+  timeline::Outline outline;
+};
+
+enum class Change : uint8_t {
+  trace,  // everything else has started afresh
+  survey,
+  view,
+  selection,  // the range, or the filter
+  search,
+  focus,
+  picture,  // anything else that is drawn: sheets, flags, the palette, the ruler
+  problem,
+  work,
+  retry,  // what was cancelled or failed should start again
+};
+
+// How the timeline follows a new focus.
+enum class Follow : uint8_t { stay, show, zoom };
+
+// Must outlive its views' use of it. All of it is called on the interface's thread.
+class Session {
+ public:
+  Session();
+
+  void on(std::initializer_list<Change> changes, const std::function<void()>& handler);
+  Worker& add_worker(std::string activity);
+  // Null if all are idle.
+  const Worker* busy_worker() const;
+  void cancel_work();
+  void retry();
+
+  // Returns at once. If it fails, the trace that was open stays, and problem() says why.
+  void open(const std::string& path);
+  // Null until there is one.
+  const std::shared_ptr<const OpenTrace>& trace() const { return trace_; }
+  const timeline::Survey* survey() const { return state_.survey.get(); }
+  TimeRange bounds() const { return trace_->outline.range; }
+  Time origin() const { return bounds().begin; }
+  const timeline::Density& density() const {
+    return survey() != nullptr ? survey()->density : trace_->outline.density;
+  }
+
+  const std::string& problem() const { return problem_; }
+  void set_problem(std::string problem);
+
+  TimeRange view() const { return state_.view; }
+  // Small moves in quick succession are one step of the history.
+  void move_view(TimeRange range);
+  void jump_to(TimeRange range);
+  // With room around it; the range may be an instant.
+  void zoom_to(TimeRange range);
+  void go_through_history(bool forward);
+
+  const timeline::SheetCache& sheets() const { return state_.sheets; }
+  // Starts reading whatever would make this view sharper.
+  void sharpen(const timeline::Viewport& view, std::span<const timeline::ThreadId> shown,
+               std::vector<timeline::ThreadId> near);
+
+  const Selection& selection() const { return state_.selection; }
+  bool has_range() const { return selection().range != TimeRange{}; }
+  void select(Selection selection);
+  // The default range selects all.
+  void select_range(TimeRange range);
+  const std::string& search() const { return state_.search; }
+  void set_search(std::string text);
+  timeline::EventQuery query() const { return {.selection = selection(), .search = search()}; }
+
+  const std::optional<Focus>& focus() const { return state_.focus; }
+  // The wakeups that were followed back to reach the focus, and then its own.
+  const std::vector<timeline::Wakeup>& wakeups() const { return state_.wakeups; }
+  // Whether the timeline should bring the focus's row into view.
+  bool reveals_focus() const { return state_.reveals_focus; }
+  void set_focus(std::optional<Focus> focus, Follow follow = Follow::stay);
+  void inspect(timeline::Place place, Time time, Duration reach, bool prefers_event);
+  void step(bool forward);
+  bool can_follow_waker() const;
+  void follow_waker();
+
+  // The longest first, so that none is drawn over a shorter one.
+  const std::vector<const Flag*>& flags() const { return state_.flags_by_length; }
+  // As they were set.
+  std::span<const Flag> flags_from(const std::string& source) const;
+  void set_flags(const std::string& source, std::vector<Flag> flags);
+
+  const Theme& theme() const { return *theme_; }
+  void set_theme(const Theme& theme);
+  // Null if the ruler counts from the trace's start.
+  const WallClock* ruler_clock() const;
+  void set_wall_clock_ruler(bool is_on);
+
+ private:
+  using Finder = std::function<std::optional<timeline::Inspection>(const timeline::Inspector&)>;
+
+  // What belongs to one trace.
+  struct State {
+    std::shared_ptr<const timeline::Survey> survey;
+    timeline::SheetCache sheets;
+    std::optional<timeline::SheetRequest> last_request;
+    TimeRange view;
+    timeline::ViewHistory history;
+    std::chrono::steady_clock::time_point last_move;
+    Selection selection;
+    std::string search;
+    std::optional<Focus> focus;
+    std::vector<timeline::Wakeup> wakeups;
+    bool reveals_focus = false;
+    std::map<std::string, std::vector<Flag>> flags;
+    std::vector<const Flag*> flags_by_length;
+  };
+
+  void tell(Change change) const;
+  void start_survey();
+  void set_view(TimeRange range);
+  void bring_into_view(Time time);
+  void find(Finder finder, Follow follow, std::vector<timeline::Wakeup> followed = {});
+  void take_focus(std::optional<Focus> focus, Follow follow, std::vector<timeline::Wakeup> followed);
+  Worker::Failed reporter();
+
+  std::multimap<Change, std::function<void()>> handlers_;
+  std::shared_ptr<const OpenTrace> trace_;
+  State state_;
+  std::string problem_;
+  const Theme* theme_ = &Theme::light();
+  bool has_wall_clock_ruler_ = false;
+  std::deque<Worker> workers_;
+  Worker &opener_, &surveyor_, &sharpener_, &inspector_;
+};
+
+}  // namespace kreel::gui

@@ -1,0 +1,112 @@
+#include "gui/timeline/scene_tooltip.h"
+
+#include <fmt/core.h>
+
+#include "analyzer/replay/trace_warnings.h"
+#include "format/base/printable.h"
+#include "format/base/strings.h"
+#include "format/base/units.h"
+
+namespace kreel::gui {
+namespace {
+
+using namespace timeline;
+using Lines = std::vector<std::string>;
+
+constexpr int kReachPixels = 3;
+
+std::string length_words(const Slice& slice) {
+  return (slice.begins_unseen || slice.ends_unseen ? "at least " : "") + format_duration(slice.duration());
+}
+
+std::string share_words(const Slice& slice, size_t state) {
+  const int percent = slice.shares[state] * 100 / kWholeShare;
+  return fmt::format("{} {}% of the time", state_words(kSharedStates[state]),
+                     percent > 0 ? fmt::format("about {}", percent) : "under 1");
+}
+
+void describe_spans(Lines& lines, const Sheet& sheet, const Row& row, Time time, Duration reach) {
+  const bool is_cpu = row.kind == RowKind::cpu;
+  const Slice* slice =
+      (is_cpu ? sheet.track(row.cpu, CpuLane::tasks) : sheet.track(row.thread, ThreadLane::states))
+          .at(time, reach);
+  if (slice == nullptr) return;
+  const bool names_task = is_cpu && ThreadId{slice->who} != ThreadId::none;
+  const std::string task = names_task ? task_label((*sheet.threads)[ThreadId{slice->who}].task) : "";
+  if (slice->is_folded) {
+    lines.push_back("Several spans in " + format_duration(slice->duration()) +
+                    (names_task ? ", among them " + task : ""));
+    for (size_t i = 0; i < kSharedStates.size(); ++i) {
+      if (slice->shares[i] > 0) lines.push_back(share_words(*slice, i));
+    }
+  } else if (is_cpu) {
+    lines.push_back((slice->state == TaskState::idle ? "idle" : task + " running") + " for " +
+                    length_words(*slice));
+  } else {
+    const std::string where = slice->state == TaskState::running ? fmt::format(" on CPU {}", slice->who) : "";
+    lines.push_back(state_words(slice->state) + where + " for " + length_words(*slice));
+  }
+}
+
+void describe_events(Lines& lines, const TraceInfo& info, const Track& track, Time time, Duration reach) {
+  const Slice* slice = track.at(time, reach);
+  if (slice == nullptr) return;
+  const std::string name = printable(info.type(TypeId{slice->who}).name);
+  if (slice->is_folded) {
+    lines.push_back(name + (slice->is_mixed ? " and other events" : ", several times"));
+  } else {
+    lines.push_back(slice->duration() > Duration{} ? name + " for " + length_words(*slice) : name);
+  }
+}
+
+Lines describe_row(const Scene& scene, const Row& row, Time time, Duration reach) {
+  const Session& session = scene.session;
+  const TraceInfo& info = session.trace()->reader.info();
+  Lines lines{row.label + (row.note.empty() ? "" : " " + row.note) + " at " +
+              time_words(time, session.origin())};
+  if (row.kind == RowKind::curve) {
+    const auto points = row.curve->points({time, time + Duration{1}});
+    if (points.empty()) return {};
+    const Curve::Point& point = points.back();
+    lines.push_back(row.curve->format(point.low) +
+                    (point.high > point.low ? " to " + row.curve->format(point.high) : ""));
+    return lines;
+  }
+  if (const Sheet* sheet = scene.sheet_of(row)) {
+    describe_spans(lines, *sheet, row, time, reach);
+    if (row.kind == RowKind::thread) {
+      describe_events(lines, info, sheet->track(row.thread, ThreadLane::events), time, reach);
+    } else {
+      for (const CpuLane lane : {CpuLane::hard_irqs, CpuLane::soft_irqs, CpuLane::events})
+        describe_events(lines, info, sheet->track(row.cpu, lane), time, reach);
+    }
+  }
+  const Gap* gap = session.trace()->outline.gaps.at(time, reach, row.cpu);
+  if (gap == nullptr && session.survey() != nullptr) gap = session.survey()->damage.at(time, reach, row.cpu);
+  if (gap != nullptr) lines.push_back(describe(*gap, session.origin()));
+  return lines;
+}
+
+}  // namespace
+
+std::string describe_point(const Scene& scene, QPoint point) {
+  const Time time = scene.time_at(point.x());
+  const Duration reach = scene.view.pixel() * kReachPixels;
+  if (scene.flags.contains(point) && scene.session.survey() != nullptr) {
+    const auto& marks = scene.session.survey()->marks;
+    const auto mark = std::ranges::lower_bound(marks, time - reach, {}, &UserMark::time);
+    if (mark != marks.end() && mark->time <= time + reach)
+      return "Mark at " + time_words(mark->time, scene.session.origin()) + "\n" + mark->text;
+  }
+  if (const Flag* flag = scene.flag_at(point)) return printable(flag->focus.title);
+  const PlacedRow* placed = scene.row_at(point.y());
+  if (placed == nullptr || placed->row->is_heading()) return "";
+  const Row& row = *placed->row;
+  if (point.x() >= scene.tracks.left()) return join(describe_row(scene, row, time, reach), "\n");
+  if (row.kind != RowKind::thread) return row.label;
+  const Thread& thread = (*scene.session.survey()->sheet->threads)[row.thread];
+  return task_label(row.task) +
+         (thread.on_cpu > Duration{} ? "\n" + format_duration(thread.on_cpu) + " on a CPU" : "");
+}
+
+}  // namespace kreel::gui

@@ -1,0 +1,42 @@
+// The File menu: opening, recent files, saving a selection, and exporting a picture.
+#pragma once
+
+#include <QStringList>
+
+#include "gui/session/session.h"
+
+class QAction;
+class QMainWindow;
+class QMenu;
+class QSettings;
+
+namespace kreel::gui {
+
+class FileActions {
+ public:
+  // Fills `menu`. `settings` may be null.
+  FileActions(Session& session, QSettings* settings, QMainWindow& window, QMenu& menu);
+
+  QAction* open_action() const { return open_; }
+  // The latest first.
+  QStringList recent() const;
+  void open(const QString& path) const;
+
+ private:
+  // `suggestion` is empty for a file that must exist.
+  void ask_for_file(const QString& title, const QString& filter, const QString& suggestion,
+                    std::function<void(QString)> use);
+  void ask_to_save(bool redacts);
+  void save_selection(const QString& path, bool redacts);
+  void export_picture(bool whole_window);
+  void remember_trace();
+  void say(const QString& message) const;
+
+  Session& session_;
+  QSettings* settings_;
+  QMainWindow& window_;
+  Worker& saver_;
+  QAction* open_;
+};
+
+}  // namespace kreel::gui

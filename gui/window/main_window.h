@@ -1,0 +1,61 @@
+// The window: the timeline, the panels around it, and what belongs to a desktop program.
+#pragma once
+
+#include <QMainWindow>
+
+#include "gui/session/session.h"
+
+class QLabel;
+class QLineEdit;
+class QSettings;
+class QStackedWidget;
+
+namespace kreel::gui {
+
+class FileActions;
+class TimelineView;
+
+class MainWindow : public QMainWindow {
+ public:
+  // Remembers its layout, palette and recent files in `settings`, which may be null. Both must outlive it.
+  MainWindow(Session& session, QSettings* settings);
+  ~MainWindow() override;
+
+  // "findings", "details", "events", "flame", "latency", "leaks", "lockups" or "trace". Throws UsageError.
+  void show_panel(const std::string& name);
+  // Runs the event loop until all work is done and drawn.
+  void settle();
+
+ protected:
+  void closeEvent(QCloseEvent* event) override;
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+ private:
+  void add_centre();
+  void add_panels();
+  void add_view_menu(QToolBar& tools);
+  void add_go_menu(QToolBar& tools);
+  void add_search(QToolBar& tools);
+  void add_help_menu();
+  QAction* add_action(QMenu& menu, const QString& text, const QList<QKeySequence>& keys,
+                      std::function<void()> act);
+  void lay_out_panels();
+  void show_trace();
+  void show_banner();
+  void fit();
+  void clear_one_thing();
+
+  Session& session_;
+  QSettings* settings_;
+  std::unique_ptr<FileActions> files_;
+  TimelineView* timeline_;
+  QStackedWidget* pages_;
+  QLabel* banner_;
+  QLineEdit* search_ = nullptr;
+  std::vector<QDockWidget*> docks_;
+  std::vector<QAction*> trace_actions_;  // those that need a trace
+  bool has_shown_trace_ = false;
+};
+
+}  // namespace kreel::gui

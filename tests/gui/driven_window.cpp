@@ -1,0 +1,155 @@
+#include "driven_window.h"
+
+#include <QtTest/qtest_gui.h>
+#include <QtTest/qtest_widgets.h>
+
+#include <QApplication>
+#include <QFileDialog>
+#include <QLabel>
+#include <QTextDocumentFragment>
+#include <QToolTip>
+
+#include "format/base/strings.h"
+
+namespace kreel::gui {
+namespace {
+
+// Made when first needed, so that listing the tests needs no Qt.
+void start_qt() {
+  static char name[] = "gui_test";
+  static char* words[] = {name, nullptr};
+  static int count = 1;
+  if (qApp != nullptr) return;
+  qputenv("QT_QPA_PLATFORM", "offscreen");
+  qputenv("QT_LOGGING_RULES", "default.warning=false");  // of all that this platform does not support
+  QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
+  new QApplication(count, words);
+}
+
+}  // namespace
+
+std::string guest_trace(const std::string& scenario) {
+  return test::source_path("testdata/6.1/" + scenario + "/trace.kreel");
+}
+
+std::string planted(const std::string& scenario, const std::string& key) {
+  const std::string truth = test::read_file(test::source_path("testdata/6.1/" + scenario + "/truth"));
+  for (const std::string_view line : split(truth, '\n')) {
+    if (line.starts_with(key + "=")) return std::string(line.substr(key.size() + 1));
+  }
+  throw std::runtime_error(scenario + " has no fact " + key);
+}
+
+DrivenWindow::DrivenWindow()
+    : settings(QString::fromStdString(folder / "settings.ini"), QSettings::IniFormat) {
+  // File dialogs keep settings of their own.
+  QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, QString::fromStdString(folder.path()));
+  start_qt();
+  restart();
+}
+
+void DrivenWindow::restart() {
+  if (window) window->close();
+  window.reset();
+  session = std::make_unique<Session>();
+  window = std::make_unique<MainWindow>(*session, &settings);
+  window->resize(1366, 768);
+  window->show();
+  window->activateWindow();
+  EXPECT_TRUE(QTest::qWaitForWindowActive(window.get(), 60'000));
+}
+
+void DrivenWindow::open(const std::string& path) {
+  session->open(path);
+  window->settle();
+}
+
+void DrivenWindow::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
+  QTest::keyClick(QApplication::focusWidget() != nullptr ? QApplication::focusWidget() : window.get(), key,
+                  modifiers);
+  window->settle();
+}
+
+void DrivenWindow::type(const QString& text) {
+  QTest::keyClicks(QApplication::focusWidget(), text);
+  press(Qt::Key_Return);
+}
+
+void DrivenWindow::click(QWidget* widget, QPoint point) {
+  QTest::mouseClick(window->windowHandle(), Qt::LeftButton, {}, widget->mapTo(window.get(), point));
+  window->settle();
+}
+
+void DrivenWindow::click_row(const char* list, int row) {
+  auto* view = find<QAbstractItemView>(list);
+  const QRect box = view->visualRect(view->model()->index(row, 0));
+  click(view->viewport(), {box.left() + 30, box.center().y()});
+}
+
+void DrivenWindow::drag(QPoint from, QPoint to, Qt::KeyboardModifiers modifiers) {
+  const auto in_window = [&](QPoint point) { return timeline().mapTo(window.get(), point); };
+  QTest::mousePress(window->windowHandle(), Qt::LeftButton, modifiers, in_window(from));
+  for (const QPoint point : {(from + to) / 2, to}) QTest::mouseMove(window->windowHandle(), in_window(point));
+  QTest::mouseRelease(window->windowHandle(), Qt::LeftButton, modifiers, in_window(to));
+  window->settle();
+}
+
+void DrivenWindow::turn_wheel(QPoint point, int notches) {
+  QWheelEvent event(point, timeline().mapToGlobal(point), {}, {0, 120 * notches}, Qt::NoButton,
+                    Qt::NoModifier, Qt::NoScrollPhase, false);
+  QApplication::sendEvent(&timeline(), &event);
+  window->settle();
+}
+
+void DrivenWindow::choose_file(const std::string& path) {
+  auto* dialog = window->findChild<QFileDialog*>();
+  ASSERT_NE(dialog, nullptr);
+  QWidget* name = dialog->findChild<QWidget*>("fileNameEdit");
+  name->setProperty("text", QString::fromStdString(path));
+  QTest::keyClick(name, Qt::Key_Return);
+  QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+  window->activateWindow();
+  EXPECT_TRUE(QTest::qWaitForWindowActive(window.get(), 60'000));
+  window->settle();
+}
+
+QPoint DrivenWindow::point_on(const std::string& label, Time time) const {
+  const Scene scene = timeline().scene();
+  for (const PlacedRow& placed : scene.rows) {
+    if (placed.row->label == label)
+      return {static_cast<int>(scene.x_of(time)), placed.top + placed.height * 2 / 5};
+  }
+  throw std::runtime_error("no row on the screen is labelled " + label);
+}
+
+std::vector<std::string> DrivenWindow::row_labels() const {
+  std::vector<std::string> labels;
+  for (const PlacedRow& placed : timeline().scene().rows) labels.push_back(placed.row->label);
+  return labels;
+}
+
+std::vector<std::string> DrivenWindow::column_of(const char* list, int column) const {
+  const QAbstractItemModel& model = *find<QAbstractItemView>(list)->model();
+  std::vector<std::string> texts;
+  for (int row = 0; row < model.rowCount(); ++row)
+    texts.push_back(model.index(row, column).data().toString().toStdString());
+  return texts;
+}
+
+std::string DrivenWindow::visible_text() const {
+  std::string text;
+  for (const QLabel* label : window->findChildren<QLabel*>()) {
+    if (!label->visibleRegion().isEmpty()) text += label->text().toStdString() + "\n";
+  }
+  return text;
+}
+
+std::string DrivenWindow::tooltip_at(QWidget* widget, QPoint point) {
+  QHelpEvent event(QEvent::ToolTip, point, widget->mapToGlobal(point));
+  QApplication::sendEvent(widget, &event);
+  const QString text = QToolTip::text();
+  return (Qt::mightBeRichText(text) ? QTextDocumentFragment::fromHtml(text).toPlainText() : text)
+      .toStdString();
+}
+
+}  // namespace kreel::gui
