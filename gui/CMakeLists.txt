@@ -1,6 +1,8 @@
 kreel_add_layer(kreel_gui EXCLUDE "^main\\.cpp$")
 target_link_libraries(kreel_gui PUBLIC kreel_analyzer Qt6::Widgets)
 target_compile_definitions(kreel_gui PUBLIC QT_NO_KEYWORDS)
+# GCC 12 takes an optional that a lambda has copied for uninitialised (its bug 80635).
+target_compile_options(kreel_gui PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 add_executable(kreel-gui main.cpp)
 set_target_properties(kreel-gui PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -8,7 +8,7 @@ namespace kreel::timeline {
 namespace {
 
 constexpr int64_t kDivisions = 1024;
-constexpr size_t kMostSlices = 500'000;
+constexpr size_t kMostLoadSlices = 500'000;
 
 Slice load_slice(Time first, Time last, double busy_fraction) {
   const double share =
@@ -32,7 +32,7 @@ Outline::Outline(const TraceReader& trace)
       has_switches(SchedEvents(trace.info()).switches != nullptr),
       density(range),
       gaps(length(range)) {
-  TrackSetBuilder builder(length(range), length(range) / kDivisions, kMostSlices);
+  TrackSetBuilder builder(length(range), length(range) / kDivisions, kMostLoadSlices);
   const auto on_chunk = [&](Time first, Time last, const ChunkSummary& chunk) {
     const auto span = static_cast<double>(elapsed(first, last).count() + 1);
     uint64_t count = 0;

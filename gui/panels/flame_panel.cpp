@@ -23,6 +23,7 @@ class FlamePanel final : public Panel {
         matches_(plain_label()),
         chart_(new FlameChart(session)) {
     kinds_->addItems({"On a CPU", "Off a CPU", "Leaked bytes"});  // as ProfileKind
+    by_task_->setChecked(true);
     bottom_up_->setObjectName("flame_bottom_up");
     for (QWidget* control : std::initializer_list<QWidget*>{kinds_, by_task_, bottom_up_})
       controls().addWidget(control);

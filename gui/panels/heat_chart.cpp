@@ -63,8 +63,8 @@ QRectF HeatChart::box_of(size_t column, uint32_t row) const {
     return std::round(area.bottom() -
                       area.height() * (i - extent_.first_row) / (extent_.end_row - extent_.first_row));
   };
-  return {x_of(column), y_of(row + 1), std::max(x_of(column + 1) - x_of(column), 2.0),
-          std::max(y_of(row) - y_of(row + 1), 2.0)};
+  return {x_of(column), y_of(row + 1), std::max(x_of(column + 1) - x_of(column), 3.0),
+          std::max(y_of(row) - y_of(row + 1), 3.0)};
 }
 
 void HeatChart::paint_axes(QPainter& painter) const {

@@ -18,7 +18,7 @@ namespace kreel::gui {
 namespace {
 
 constexpr size_t kLongestListed = 200;
-constexpr size_t kLongestFlagged = 5;
+constexpr size_t kLongestFlagged = 3;
 
 struct LatencyKind {
   const char* title;

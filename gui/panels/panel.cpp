@@ -21,7 +21,7 @@ class WarningLine : public QLabel {
   void paintEvent(QPaintEvent* /*event*/) override {
     QPainter painter(this);
     painter.fillRect(rect(), session_.theme().base);
-    painter.setPen(session_.theme().warning);
+    painter.setPen(session_.theme().faint);
     draw_fitted(painter, rect().adjusted(8, 0, -6, 0), text());
   }
 

@@ -32,7 +32,8 @@ struct Focus {
 struct Flag {
   std::string label;
   Severity severity = Severity::notice;
-  Focus focus;  // has a range
+  Focus focus;   // has a range
+  int lane = 0;  // set by the session, so that flags seldom cover each other
 };
 
 // Times are shown as counted from `origin`.

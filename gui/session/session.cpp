@@ -24,6 +24,19 @@ TraceReader open_seekable(const std::string& path) {
   return open_trace(path);
 }
 
+// The first in which nothing overlaps the range, or else the last.
+int free_lane(const std::vector<const Flag*>& placed, TimeRange range) {
+  constexpr int kLastLane = 2;
+  const auto is_taken = [&](int lane) {
+    return std::ranges::any_of(placed, [&](const Flag* flag) {
+      return flag->lane == lane && range.touches(flag->focus.range->begin, flag->focus.range->end);
+    });
+  };
+  int lane = 0;
+  while (lane < kLastLane && is_taken(lane)) ++lane;
+  return lane;
+}
+
 }  // namespace
 
 OpenTrace::OpenTrace(std::string file)
@@ -253,8 +266,11 @@ std::span<const Flag> Session::flags_from(const std::string& source) const {
 void Session::set_flags(const std::string& source, std::vector<Flag> flags) {
   state_.flags[source] = std::move(flags);
   state_.flags_by_length.clear();
-  for (const auto& [name, some] : state_.flags) {
-    for (const Flag& flag : some) state_.flags_by_length.push_back(&flag);
+  for (auto& [name, some] : state_.flags) {
+    for (Flag& flag : some) {
+      flag.lane = free_lane(state_.flags_by_length, *flag.focus.range);
+      state_.flags_by_length.push_back(&flag);
+    }
   }
   std::ranges::stable_sort(state_.flags_by_length, std::greater{},
                            [](const Flag* flag) { return length(*flag->focus.range); });

@@ -33,14 +33,14 @@ bool Scene::is_on(const timeline::Row& row, timeline::Place place, Time time) co
 QRectF Scene::box_of(const Flag& flag) const {
   constexpr double kNarrowest = 5;
   const double left = x_of(flag.focus.range->begin), width = x_of(flag.focus.range->end) - left;
-  return {left - std::max(kNarrowest - width, 0.0) / 2, flags.top() + 2.0, std::max(width, kNarrowest),
-          flags.height() - 4.0};
+  return {left - std::max(kNarrowest - width, 0.0) / 2, flags.top() + flag.lane * flag_height + 1.0,
+          std::max(width, kNarrowest), flag_height - 2.0};
 }
 
 const Flag* Scene::flag_at(QPoint point) const {
   const Flag* topmost = nullptr;
   for (const Flag* flag : session.flags()) {
-    if (flags.contains(point) && box_of(*flag).adjusted(-1, -2, 1, 2).contains(point)) topmost = flag;
+    if (flags.contains(point) && box_of(*flag).adjusted(-1, -1, 1, 1).contains(point)) topmost = flag;
   }
   return topmost;
 }

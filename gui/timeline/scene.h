@@ -27,6 +27,7 @@ struct Scene {
   timeline::Viewport view;
   // These lie above one another, to the right of the labels.
   QRect overview, ruler, flags, tracks;
+  int flag_height = 0;    // of one lane
   int scrolling_top = 0;  // below the pinned rows
   std::vector<PlacedRow> rows;
   std::optional<TimeRange> selected;

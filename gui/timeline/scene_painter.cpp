@@ -78,7 +78,7 @@ void paint_user_marks(QPainter& painter, const Scene& scene, std::span<const tim
                         x - 3;
     const double width =
         std::min<double>(room, painter.fontMetrics().horizontalAdvance(to_qt(mark->text)) + 10);
-    const QRectF label(x, scene.flags.top() + 2, std::max(width, 2.0), scene.flags.height() - 4);
+    const QRectF label(x, scene.flags.top() + 1, std::max(width, 2.0), scene.flag_height - 2);
     painter.fillRect(QRectF(x, label.top(), 1, scene.tracks.bottom() - label.top()),
                      translucent(theme.text, 110));
     painter.fillRect(label, theme.faint);

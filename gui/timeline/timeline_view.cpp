@@ -98,12 +98,13 @@ Scene TimelineView::scene() const {
   const int line = fontMetrics().height();
   const int left = std::min(fontMetrics().averageCharWidth() * 27, width() / 3);
   const int wide = std::max(width() - left - kScrollBarWidth, 1);
-  const bool has_flags =
-      !session_.flags().empty() || (session_.survey() != nullptr && !session_.survey()->marks.empty());
+  int lanes = session_.survey() != nullptr && !session_.survey()->marks.empty() ? 1 : 0;
+  for (const Flag* flag : session_.flags()) lanes = std::max(lanes, flag->lane + 1);
   Scene scene{.session = session_, .list = list_, .view = {session_.view(), wide}};
   scene.overview = {left, 5, wide, line + 13};
   scene.ruler = {left, scene.overview.bottom() + 1, wide, line + 7};
-  scene.flags = {left, scene.ruler.bottom() + 1, wide, has_flags ? line + 6 : 0};
+  scene.flag_height = line + 4;
+  scene.flags = {left, scene.ruler.bottom() + 1, wide, lanes * scene.flag_height};
   int y = scene.flags.top() + scene.flags.height() + 1;
   scene.tracks = {left, y, wide, std::max(height() - y, 1)};
   for (const Row* row : list_.pinned()) {

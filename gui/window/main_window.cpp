@@ -138,7 +138,7 @@ void MainWindow::lay_out_panels() {
   docks_[kSidePanels]->raise();
   resizeDocks({docks_[0]}, {std::max(width() / 4, 300)}, Qt::Horizontal);
   resizeDocks({docks_[0], docks_[1], docks_[kSidePanels]},
-              {height() * 3 / 10, height() * 6 / 10, height() * 3 / 10}, Qt::Vertical);
+              {height() * 3 / 10, height() * 6 / 10, height() / 3}, Qt::Vertical);
 }
 
 QAction* MainWindow::add_action(QMenu& menu, const QString& text, const QList<QKeySequence>& keys,

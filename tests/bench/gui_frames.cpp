@@ -105,6 +105,8 @@ double p95(std::vector<double> values) {
 int measure(std::span<const std::string> arguments) {
   if (arguments.size() != 1) throw UsageError("usage: gui_frames TRACE");
   const Stopwatch start;
+  qInstallMessageHandler(
+      [](QtMsgType, const QMessageLogContext&, const QString&) {});  // about having no screen
   int count = 1;
   std::string name = "gui_frames";
   std::array<char*, 2> words{name.data(), nullptr};

@@ -21,7 +21,10 @@ void start_qt() {
   static int count = 1;
   if (qApp != nullptr) return;
   qputenv("QT_QPA_PLATFORM", "offscreen");
-  qputenv("QT_LOGGING_RULES", "default.warning=false");  // of all that this platform does not support
+  qInstallMessageHandler([](QtMsgType, const QMessageLogContext&, const QString& message) {
+    if (!message.startsWith("This plugin does not support"))
+      std::fprintf(stderr, "%s\n", qPrintable(message));
+  });
   QApplication::setAttribute(Qt::AA_DontUseNativeDialogs);
   new QApplication(count, words);
 }
