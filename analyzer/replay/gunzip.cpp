@@ -56,9 +56,10 @@ class Inflater {
   void write(ByteSpan plain) {
     written_ += plain.size();
     if (written_ > kAlwaysAllowed + kMostGrowth * read_) {
-      throw Error(fmt::format("{} unpacks to over {} from {}, far more than a trace does; if you trust it, "
-                              "unpack it with 'gunzip'",
-                              name_, format_size(written_), format_size(read_)));
+      throw Error(
+          fmt::format("{} unpacks to over {} from {}, far more than a trace does; if you trust it, "
+                      "unpack it with 'gunzip'",
+                      name_, format_size(written_), format_size(read_)));
     }
     write_all(file_.get(), plain, "a temporary copy of " + name_);
   }

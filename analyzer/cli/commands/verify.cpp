@@ -71,7 +71,8 @@ int run(const Command& command, Arguments arguments) {
   Report report = describe(replay, samples);
   const bool is_intact = replay.status().complete && replay.status().damage_count == 0;
   if (!is_intact) {
-    report.warnings.emplace_back("every command reads it as it is; 'kreel repair -o OUT' writes a clean copy");
+    report.warnings.emplace_back(
+        "every command reads it as it is; 'kreel repair -o OUT' writes a clean copy");
   }
   printer.print(report);
   return is_intact ? 0 : kDamagedButReadable;
@@ -82,8 +83,9 @@ int run(const Command& command, Arguments arguments) {
 void add_verify_command(std::vector<Command>& all) {
   all.push_back({.name = "verify",
                  .summary = "Read all of a trace, and say what is damaged and what that costs",
-                 .examples = "kreel verify trace.kreel\n\n"
-                             "Exits with 0 if intact, 3 if damaged or unfinished but readable, 1 if unreadable.",
+                 .examples =
+                     "kreel verify trace.kreel\n\n"
+                     "Exits with 0 if intact, 3 if damaged or unfinished but readable, 1 if unreadable.",
                  .group = CommandGroup::inspect,
                  .run = run});
 }

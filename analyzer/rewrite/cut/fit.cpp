@@ -72,7 +72,8 @@ class Fitter {
   // How far from `small` to `large` the size should be just under the limit.
   double guess(const Trial& small, const Trial& large) const {
     const auto limit = static_cast<double>(bytes_), least = static_cast<double>(*small.bytes);
-    const double share = std::chrono::duration<double>(large.length) / (trace_.status().end - trace_.status().begin);
+    const double share =
+        std::chrono::duration<double>(large.length) / (trace_.status().end - trace_.status().begin);
     const double most = large.bytes ? static_cast<double>(*large.bytes)
                                     : std::max(3 * limit, share * static_cast<double>(trace_.file_size()));
     return std::clamp(((1 + kCloseEnough) / 2 * limit - least) / (most - least), 1e-9, 0.95);

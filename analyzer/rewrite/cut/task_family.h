@@ -14,7 +14,9 @@ class TaskFamily {
   TaskFamily(const TraceReader& trace, const Selection& selection);
 
   bool is_everybody() const { return pids_.empty() && tids_.empty(); }
-  bool has(const Task& task) const { return is_everybody() || pids_.contains(task.pid) || tids_.contains(task.tid); }
+  bool has(const Task& task) const {
+    return is_everybody() || pids_.contains(task.pid) || tids_.contains(task.tid);
+  }
   // Makes the scope name these tasks.
   void narrow(Scope& scope) const;
 

@@ -6,7 +6,8 @@ namespace {
 constexpr size_t kRecentPages = 1 << 14;
 
 bool has_32_bit_pointers(std::string_view architecture) {
-  return !architecture.empty() && architecture.find("64") == std::string_view::npos && architecture != "s390x";
+  return !architecture.empty() && architecture.find("64") == std::string_view::npos &&
+         architecture != "s390x";
 }
 
 }  // namespace
@@ -31,7 +32,8 @@ uint64_t AddressCipher::shuffle(uint64_t address, bool only_kernel) {
     if (only_kernel && !zone.is_kernel) break;
     Shuffled& recent = recent_[(page ^ page / kRecentPages) % kRecentPages];
     if (recent.page != page)
-      recent = {page, zone.first_page + secret_.permute(page - zone.first_page, zone.end_page - zone.first_page)};
+      recent = {page,
+                zone.first_page + secret_.permute(page - zone.first_page, zone.end_page - zone.first_page)};
     return recent.hidden * kPageSize + address % kPageSize;
   }
   return address;

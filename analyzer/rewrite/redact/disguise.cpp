@@ -98,7 +98,8 @@ std::string Disguise::free_text(std::string_view text) const {
 std::string Disguise::counter_name(std::string_view name) const {
   const size_t dot = name.rfind('.');
   if (dot == std::string_view::npos) {
-    return name == counter_notes::kSampleEnd || is_plain_kernel_name(name) ? std::string(name) : free_text(name);
+    return name == counter_notes::kSampleEnd || is_plain_kernel_name(name) ? std::string(name)
+                                                                           : free_text(name);
   }
   const std::string_view thing = name.substr(0, dot), measure = name.substr(dot);
   const bool is_cache_or_pressure = measure == ".bytes" || measure == ".some_ns" || measure == ".full_ns";
@@ -125,8 +126,10 @@ std::string Disguise::kernel_message(std::string_view message) {
       claim.task ? fmt::format("{}:{}", task_name(claim.task->comm).view(), raw(claim.task->tid)) : "";
   if (claim.kind == LockupKind::hung_task)
     return fmt::format("INFO: task {} blocked for more than {} seconds.", task, seconds);
-  if (claim.kind == LockupKind::hard) return fmt::format("Watchdog detected hard LOCKUP on cpu {}", raw(claim.cpu));
-  return fmt::format("watchdog: BUG: soft lockup - CPU#{} stuck for {}s! [{}]", raw(claim.cpu), seconds, task);
+  if (claim.kind == LockupKind::hard)
+    return fmt::format("Watchdog detected hard LOCKUP on cpu {}", raw(claim.cpu));
+  return fmt::format("watchdog: BUG: soft lockup - CPU#{} stuck for {}s! [{}]", raw(claim.cpu), seconds,
+                     task);
 }
 
 // An IPv4 address has one pseudonym, also where it is given in IPv6 form.

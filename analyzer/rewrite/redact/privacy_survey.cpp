@@ -27,8 +27,9 @@ std::string show_network_address(FieldRole role, std::string_view bytes) {
   if (role == FieldRole::socket_address && bytes.size() >= sizeof(sockaddr_in))
     bytes = bytes[0] == AF_INET ? bytes.substr(4, 4) : bytes.substr(8, 16);
   std::array<char, INET6_ADDRSTRLEN> text{};
-  const bool is_ip = (bytes.size() == 4 || bytes.size() == 16) &&
-                     ::inet_ntop(bytes.size() == 4 ? AF_INET : AF_INET6, bytes.data(), text.data(), text.size());
+  const bool is_ip =
+      (bytes.size() == 4 || bytes.size() == 16) &&
+      ::inet_ntop(bytes.size() == 4 ? AF_INET : AF_INET6, bytes.data(), text.data(), text.size());
   return is_ip ? text.data() : hex(bytes);
 }
 
@@ -139,7 +140,8 @@ void PrivacySurvey::add_value(const std::string& field, FieldRole role, const st
       return add_task_name(Comm(value).view());
     case FieldRole::kernel_name:
     case FieldRole::counter_name:
-      return add(disguise_.text(role, value) == value ? Fate::kept : Fate::replaced, "kernel's names", value, field);
+      return add(disguise_.text(role, value) == value ? Fate::kept : Fate::replaced, "kernel's names", value,
+                 field);
     case FieldRole::kernel_message:
       return add(Fate::replaced, "kernel messages", value);
     case FieldRole::text:
@@ -179,7 +181,8 @@ Table PrivacySurvey::table() {
   for (const auto& [item, found] : items_) {
     if (found.empty()) continue;
     const std::vector<std::string> values(found.begin(), found.end());
-    const bool is_counted = values.size() < kMostValues && item.kind != "addresses" && item.fate != Fate::dropped;
+    const bool is_counted =
+        values.size() < kMostValues && item.kind != "addresses" && item.fate != Fate::dropped;
     table.rows.push_back({item.kind, item.where.empty() ? Value{} : Value{item.where},
                           is_counted ? Value{values.size()} : Value{}, kFates[raw(item.fate)],
                           examples_of(values), values});

@@ -40,7 +40,7 @@ class PrivacySurvey {
   void look_at(const Event& event);
 
   Replay& replay_;
-  Disguise disguise_;  // tells which values redaction would change
+  Disguise disguise_;                          // tells which values redaction would change
   std::vector<std::vector<FieldRole>> roles_;  // by TypeId, then by field
   std::vector<std::vector<Values>> field_values_;
   Values task_names_;
