@@ -115,7 +115,9 @@ void TableView::show_table(Table table, Time origin) {
   for (int i = 0; i < model_->columnCount({}); ++i) {
     const int title =
         fontMetrics().horizontalAdvance(model_->headerData(i, Qt::Horizontal, Qt::DisplayRole).toString());
-    setColumnWidth(i, std::min(std::max(sizeHintForColumn(i), title + 4) + 12, kWidestColumn));
+    const bool is_last = i + 1 == model_->columnCount({});
+    setColumnWidth(
+        i, std::min(std::max(sizeHintForColumn(i), title + 4) + 12, (is_last ? 3 : 1) * kWidestColumn));
   }
 }
 

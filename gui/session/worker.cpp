@@ -1,5 +1,6 @@
 #include "gui/session/worker.h"
 
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -10,7 +11,13 @@ namespace kreel::gui {
 Worker::Worker(std::string activity, std::function<void()> on_change)
     : activity_(std::move(activity)),
       on_change_(std::move(on_change)),
-      mailbox_(std::make_unique<QObject>()) {}
+      mailbox_(std::make_unique<QObject>()) {
+#ifdef M_MMAP_THRESHOLD
+  // Otherwise glibc keeps, for each thread, the tens of megabytes that its last pass decoded into.
+  constexpr int kReturnedWhenFreed = 256 << 10;
+  ::mallopt(M_MMAP_THRESHOLD, kReturnedWhenFreed);
+#endif
+}
 
 Worker::~Worker() {
   {
