@@ -82,6 +82,9 @@ std::vector<Table> summary_tables(std::vector<const CounterSeries*> all) {
   slabs.is_ranked = true;
   const auto caches =
       std::ranges::stable_partition(all, [](auto* one) { return one->counter.group != "slab"; });
+  // What never moved comes last, where --top drops it first.
+  std::stable_partition(all.begin(), caches.begin(),
+                        [](auto* one) { return one->min != one->max || one->increase > 0; });
   std::ranges::stable_sort(caches, std::greater{},
                            [](auto* cache) { return std::pair(cache->change(), cache->last.value); });
   for (const CounterSeries* series : all) {
@@ -122,16 +125,15 @@ class Counters final : public Analysis {
         .facts = {{"sample_interval_ns", replay.has_intervals() ? "" : "Sampled every", interval_}}};
     report.tables = lists_samples_ ? std::vector{sample_table()} : summary_tables(collector_->series());
     report.tables.front().when_empty = is_empty(report) ? "No samples." : "";
-    if (is_empty(report) && !replay.has_intervals() && !globs_.empty()) {
-      report.warnings.push_back(fmt::format(
-          "no counter matches '{}'; without --name, all that the trace has are shown", join(globs_, ",")));
-    }
+    if (is_empty(report) && !replay.has_intervals()) report.warnings.push_back(why_empty(replay));
     if (unlisted_ > 0) {
       report.warnings.push_back(format_count(unlisted_, "later sample") +
                                 " left out; -i lists any number, and --name, --from and --to choose");
     }
     if (lists_samples_ ? reader_->has_overflowed() : collector_->has_overflowed())
-      report.warnings.emplace_back("the trace has more counters than kreel reads, so some are left out");
+      report.warnings.emplace_back(
+          "the trace has more counters than kreel reads, so the latest to appear are left out; 'kreel cut "
+          "--from TIME' makes a trace that has them");
     const Selection& selection = replay.selection();
     if (selection != Selection{.range = selection.range})
       report.warnings.emplace_back(
@@ -147,6 +149,18 @@ class Counters final : public Analysis {
  private:
   static bool is_empty(const Report& report) {
     return std::ranges::all_of(report.tables, [](const Table& table) { return table.rows.empty(); });
+  }
+
+  std::string why_empty(const Replay& replay) const {
+    // Only counters with a sample in the selected time are looked at.
+    if (!wanted_.empty()) {
+      return fmt::format("no counter matches '{}'; without --name, all that the trace has are shown",
+                         join(globs_, ","));
+    }
+    const bool is_narrowed = replay.selection().range != TimeRange{};
+    return fmt::format(
+        "counters were sampled every {}, and no sample is in {}", format_duration(*interval_),
+        is_narrowed ? "the selected time; widen --from and --to" : "the trace; record for longer");
   }
 
   bool wants(const CounterInfo& counter) {

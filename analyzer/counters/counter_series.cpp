@@ -49,6 +49,9 @@ void CounterCollector::add_step(CounterSeries& series, const CounterReading& rea
   series.increase_over += std::min(step, kEndOfTime.time_since_epoch() - series.increase_over);
   // The sample that ends a recording can follow the one before so closely that its rate is mostly rounding.
   if (step >= shortest_step_) series.peak_rate = std::max(series.peak_rate, reading.rate());
+  // Yet it is in the mean, and some step was at least as steep as that.
+  if (series.increase_over >= shortest_step_)
+    series.peak_rate = std::max(series.peak_rate, series.mean_rate());
 }
 
 // The last point is always the latest sample, and stays only if it falls on the stride.

@@ -36,6 +36,10 @@ int run(const AnalysisEntry& entry, const Command& command, Arguments arguments)
   OpenReplay open = input.open();
   ProgressLine progress(open.replay);
   run_analysis(*analysis, open.replay, interval, [&](Report report) {
+    // What inspects a trace lists rather than ranks, so its tables are cut only on request.
+    if (top && entry.group == CommandGroup::inspect) {
+      for (Table& table : report.tables) table.is_ranked |= !table.is_map;
+    }
     if (rows > 0) report.keep_top(rows);
     progress.clear();
     printer.print(report);

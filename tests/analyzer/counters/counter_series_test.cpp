@@ -91,6 +91,30 @@ TEST_F(Counters, ARateLeavesOutARestartAndItsPeakAVeryShortStep) {
   EXPECT_EQ(series.peak_rate, 30.0);
 }
 
+TEST_F(Counters, APeakIsNeverBelowTheMean) {
+  sample(0s, {{"n_total", 0}});
+  sample(1s, {{"n_total", 10}});
+  sample(1250ms, {{"n_total", 100}}, 2);
+  EXPECT_EQ(collect("g.n_total").peak_rate, 80.0);
+}
+
+TEST_F(Counters, TopCutsEveryTableAndKeepsWhatMoved) {
+  sample(0s, {{"a", 1}, {"a_total", 1}, {"z", 1}, {"z_total", 1}});
+  sample(1s, {{"z", 2}, {"z_total", 2}});
+  const Json report = kreel_json({"counters", "--top", "1", trace.finish(2s)});
+  ASSERT_EQ(report["rates"].size(), 1);
+  ASSERT_EQ(report["levels"].size(), 1);
+  EXPECT_EQ(report["rates"][0]["name"], "g.z_total");
+  EXPECT_EQ(report["levels"][0]["name"], "g.z");
+}
+
+TEST_F(Counters, ATimeBetweenTwoSamplesIsNotBlamedOnTheName) {
+  sample(0s, {{"a", 5}});
+  sample(1s, {});
+  EXPECT_THAT(kreel({"counters", "-n", "g.a", "--from", "100", "--to", "200", trace.finish(2s)}).err,
+              HasSubstr("no sample is in the selected time"));
+}
+
 TEST_F(Counters, ThinningKeepsTheEndsEvenSpacingAndExactFigures) {
   for (int64_t i = 0; i < 1000; ++i) sample(i * 1s, {{"a", i == 333 ? 5000 : i}});
   for (const size_t most : {2, 3, 10, 11}) {
