@@ -122,8 +122,7 @@ class SyscallLatency final : public LatencyAnalysis {
     if (may_mispair_) {
       report.warnings.emplace_back(
           "only some entries and some exits were recorded, so an entry may be paired with a later call's "
-          "exit; "
-          "record all CPUs, and filter one of the two at most");
+          "exit; record all CPUs, and filter one of the two at most");
     }
   }
 

@@ -31,6 +31,7 @@ class MultiTrace final : public LatencyAnalysis {
     EventKey key;
     size_t stage;
     std::string name;
+    bool has_default_key;
   };
   struct Progress {
     uint32_t alternative = 0;
@@ -96,7 +97,7 @@ class MultiTrace final : public LatencyAnalysis {
     };
     if (std::ranges::any_of(alternatives_, is_twin)) return;
     std::string name(match.attributes.get("alias").value_or(match.type->name));
-    alternatives_.push_back({std::move(match), std::move(key), stage, std::move(name)});
+    alternatives_.push_back({std::move(match), std::move(key), stage, std::move(name), !own && !key_});
   }
 
   SubjectId subject_of(uint32_t from, uint32_t to) {
@@ -130,7 +131,9 @@ class MultiTrace final : public LatencyAnalysis {
       return !is_reused(alternative.key, key, start.at.time);
     };
     if (const Step::Start* start = stage > 0 ? steps_[stage - 1].end(key, event.time, belongs) : nullptr) {
-      measure(subject_of(start->tag.alternative, index), start->at, event);
+      const bool is_selected =
+          measure(subject_of(start->tag.alternative, index), start->at, event) != nullptr;
+      crosses_tasks_ |= is_selected && alternative.has_default_key && start->at.task.tid != event.task->tid;
       progress.first_alternative = stage == 1 ? start->tag.alternative : start->tag.first_alternative;
       progress.first = stage == 1 ? start->at : start->tag.first;
     }
@@ -148,9 +151,32 @@ class MultiTrace final : public LatencyAnalysis {
     return open;
   }
 
+  // Whether a start and a later end, neither of which the trace would hold, could lie between a pair.
+  bool may_mispair(const Alternative& alternative) const {
+    const TraceInfo& info = replay().info();
+    const EventType& type = *alternative.match.type;
+    if (alternative.key.keeps_to_a_cpu()) return false;
+    return !info.sees_all_cpus(type) || (!info.sees_all_tasks(type) && !alternative.key.keeps_to_a_process());
+  }
+
+  void conclude(Report& report) override {
+    if (crosses_tasks_) {
+      report.warnings.emplace_back(
+          "without --key, events pair by CPU, and some pairs end in another task than they began in; give "
+          "--key tid for what one task does, or --key cpu if this is meant");
+    }
+    const auto partial = std::ranges::find_if(alternatives_, [this](auto& one) { return may_mispair(one); });
+    if (partial != alternatives_.end()) {
+      report.warnings.push_back(partial->match.type->name +
+                                " was recorded for some tasks or CPUs only, so a start may be paired with "
+                                "another's end; record with -a");
+    }
+  }
+
   std::vector<std::string> selectors_;
   std::optional<std::string> key_;
   std::vector<Alternative> alternatives_;
+  bool crosses_tasks_ = false;
   std::vector<Step> steps_;  // from each stage to the next
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, SubjectId> subjects_;
   absl::flat_hash_map<int64_t, Time> births_;  // of the latest task with each tid

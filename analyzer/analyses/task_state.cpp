@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "analyzer/framework/analysis.h"
+#include "analyzer/framework/empty_selection.h"
 #include "analyzer/latency/long_blocks.h"
 #include "analyzer/latency/scheduler_checks.h"
 #include "analyzer/latency/waker_cells.h"
@@ -83,10 +84,10 @@ class TaskStateAnalysis final : public Analysis {
     if (scheduler_->events().wakeups == nullptr) {
       report.warnings.emplace_back(
           "the trace lacks the whole machine's wakeups, so a sleep includes the wait for a CPU after it; "
-          "record "
-          "with '--preset sched'");
+          "record with '--preset sched'");
     }
-    warn_of_contradictions(*scheduler_, report);
+    if (totals.tasks.empty()) warn_of_empty_selection(replay, "task", report);
+    warn_of_contradictions(replay, *scheduler_, report);
     return report;
   }
 
@@ -175,6 +176,13 @@ class TaskStateAnalysis final : public Analysis {
     return words.empty() ? Value() : Value(std::move(words));
   }
 
+  std::string no_span_text() const {
+    const std::string_view state = only_blocked_ == only_sleeping_ ? "" : only_blocked_ ? " in D" : " in S";
+    if (than_) return fmt::format("No sleep{} was longer than {}.", state, format_duration(*than_));
+    if (!lists(TaskState::sleeping)) return "No task slept in D.";
+    return fmt::format("No sleep{} was seen whole; --than lists the others too.", state);
+  }
+
   Table span_table(const Totals& totals) const {
     Table table{.key = "spans",
                 .title = than_ ? "Sleeps longer than " + format_duration(*than_)
@@ -191,8 +199,10 @@ class TaskStateAnalysis final : public Analysis {
                             {"open_ends", "AT LEAST THAT, AS"},
                             {"cpu", "CPU"},
                             {"stack", "STACK"}},
-                .when_empty = than_ ? "No sleep was longer than " + format_duration(*than_) + "." : "",
+                .when_empty = no_span_text(),
                 .is_ranked = true};
+    if (!scheduler_->events().switches->attributes.has("stack"))
+      table.title += " (record with -g for stacks)";
     for (Column& column : waker_columns()) table.columns.push_back(std::move(column));
     // D comes first: a long one is rare, and would be lost among the sleeps in S.
     for (const Longest<TaskSpan>* spans : {&totals.blocked, &totals.sleeping}) {

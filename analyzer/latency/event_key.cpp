@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "format/base/error.h"
 #include "format/base/strings.h"
 
@@ -29,6 +31,15 @@ EventKey::Part EventKey::resolve(std::string_view name, const EventType& type) {
   throw UsageError(fmt::format(
       "{} has no field '{}' to be its key{}\nGive it a key of its own, as in '{}//key=FIELD/'. It has: {}",
       type.name, name, did_you_mean(name, names), type.name, join(names, ", ")));
+}
+
+bool EventKey::keeps_to_a_cpu() const { return std::ranges::count(parts_, Source::cpu, &Part::source) > 0; }
+
+bool EventKey::keeps_to_a_process() const {
+  return std::ranges::any_of(parts_, [](const Part& part) {
+    return part.source == Source::pid || part.source == Source::tid ||
+           (part.field != nullptr && part.field->name == "common_pid");
+  });
 }
 
 uint64_t EventKey::read(const Part& part, const Event& event) {

@@ -20,6 +20,9 @@ class EventKey {
   size_t size() const { return parts_.size(); }
   // Whether the part's value is a task's id.
   bool names_task(size_t part) const { return parts_[part].names_task; }
+  // Whether events with one key are all on one CPU, or all in one process.
+  bool keeps_to_a_cpu() const;
+  bool keeps_to_a_process() const;
 
  private:
   enum class Source : uint8_t { cpu, pid, tid, comm, integer, text };

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analyzer/framework/empty_selection.h"
 #include "analyzer/latency/syscall_names.h"
 #include "analyzer/latency/waker_cells.h"
 #include "format/base/units.h"
@@ -116,6 +117,7 @@ void LatencyAnalysis::offer(Longest<Outlier>& outliers, const Measurement& measu
 Report LatencyAnalysis::report(Replay& replay) {
   reported_outliers_ = outliers_;
   Report report{.facts = facts(visit_open()), .tables = {row_table()}};
+  if (report.tables.front().rows.empty()) warn_of_empty_selection(replay, "measurement", report);
   if (lists_outliers()) {
     report.tables.push_back(outlier_table());
     if (const size_t kept = report.tables.back().rows.size(); kept < reported_outliers_.offered()) {
@@ -230,8 +232,11 @@ Table LatencyAnalysis::outlier_table() {
     append(table.columns,
            {{"cpu_holders", "HELD"}, {"events", "EVENTS"}, {"events_omitted", ""}, {"events_whole", ""}});
 
+  bool has_stacks = false;
   for (const auto& [duration, outlier] : reported_outliers_.sorted()) {
     const Measurement& measurement = outlier.measurement;
+    has_stacks |= measurement.start.stack != StackId::none || measurement.end_stack != StackId::none ||
+                  outlier.waker.stack != StackId::none;
     const Moment& start = measurement.start;
     std::vector<Value> cells{name_of(measurement.subject),
                              start.time,
@@ -254,6 +259,7 @@ Table LatencyAnalysis::outlier_table() {
     }
     table.rows.push_back(std::move(cells));
   }
+  if (!has_stacks) table.title += " (record with -g for stacks)";
   return table;
 }
 

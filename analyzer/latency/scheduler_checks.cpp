@@ -15,10 +15,15 @@ void require_all_switches(const Replay& replay, const Scheduler& scheduler) {
                       "--preset sched -a");
 }
 
-void warn_of_contradictions(const Scheduler& scheduler, Report& report) {
+void warn_of_contradictions(const Replay& replay, const Scheduler& scheduler, Report& report) {
   if (scheduler.contradictions() == 0) return;
-  report.warnings.push_back("left out " + format_count(scheduler.contradictions(), "span") +
-                            " whose end is not in the trace, though no loss was reported there");
+  // A count that grew with each interval would make a new warning each time.
+  const std::string spans =
+      replay.has_intervals() ? "some spans" : format_count(scheduler.contradictions(), "span");
+  report.warnings.push_back(
+      "left out " + spans +
+      " whose end the kernel neither reported nor counted as lost, so totals are low; "
+      "look for another tracer's BPF program on the sched tracepoints ('bpftool perf')");
 }
 
 }  // namespace kreel

@@ -190,7 +190,11 @@ class Scheduler::Model {
   }
 
   void contradict(LiveTask& live) {
-    contradictions += live.span.state != TaskState::unknown;
+    const Selection& selection = replay_.selection();
+    const bool names_tasks = !selection.pids.empty() || !selection.comms.empty();
+    const bool is_selected = names_tasks ? selection.has_task(live.span.task) : live.span.in_scope;
+    contradictions +=
+        is_selected && live.span.state != TaskState::unknown && live.span.begin < selection.range.end;
     forget(live);
   }
 
@@ -230,9 +234,7 @@ class Scheduler::Model {
   // A thread that runs exec takes its leader's tid, and never leaves the CPU under its own.
   void drop_vanished(Tid tid, Cpu cpu) {
     LiveTask* live = tasks.find(tid);
-    if (live == nullptr || live->span.state != TaskState::running || live->span.cpu != cpu) return;
-    ++contradictions;
-    forget(*live);
+    if (live != nullptr && live->span.state == TaskState::running && live->span.cpu == cpu) contradict(*live);
   }
 
   void switch_out(const Event& event, const CpuState& cpu, Tid tid) {

@@ -115,6 +115,12 @@ void append_statistics(std::vector<Value>& row, const Distribution& values, bool
   };
   row.emplace_back(values.count());
   add(values.sum());
+  if (values.count() == 0) {
+    // Zeros would claim that something took no time.
+    constexpr size_t kFiguresOfAValue = 8;
+    row.resize(row.size() + kFiguresOfAValue);
+    return;
+  }
   add(values.min());
   add_fraction(values.mean());
   add_fraction(values.deviation());

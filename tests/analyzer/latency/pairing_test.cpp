@@ -9,6 +9,9 @@ namespace kreel::test {
 namespace {
 
 using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
 
 class Chain : public testing::Test {
  protected:
@@ -57,6 +60,33 @@ TEST_F(Chain, CountsWhatFindsNoPartnerAndPairsNothingAcrossALoss) {
   EXPECT_EQ(result["unmatched_ends"], 3);
   EXPECT_EQ(result["cut_by_gaps"], 2);
   EXPECT_EQ(result["still_open"], 1);
+}
+
+TEST_F(Chain, WarnsWhenTheDefaultKeyPairsOneTaskWithAnother) {
+  trace.at(1ms).task(7, "one").add("t:a");
+  trace.at(2ms).task(8, "other").add("t:b");
+  const std::string path = trace.finish(1s);
+  EXPECT_THAT(analyse("multi-trace", {"-e", "t:a", "-e", "t:b"}, path).report.warnings,
+              ElementsAre(HasSubstr("--key tid")));
+  EXPECT_THAT(analyse("multi-trace", {"-e", "t:a", "-e", "t:b", "--key", "cpu"}, path).report.warnings,
+              IsEmpty());
+}
+
+TEST_F(Chain, WarnsWhenPartnersMayBeInTasksThatWereNotRecorded) {
+  trace.info.scope.pids = {Pid{7}};
+  const std::string path = trace.finish(1s);
+  const auto warnings = [&](const std::string& key) {
+    return analyse("multi-trace", {"-e", "t:a", "-e", "t:b", "--key", key}, path).report.warnings;
+  };
+  EXPECT_THAT(warnings("id"), ElementsAre(HasSubstr("record with -a")));
+  EXPECT_THAT(warnings("tid+id"), IsEmpty());
+}
+
+TEST_F(Chain, PointsOutASelectionThatMatchesNothing) {
+  add(1ms, "t:a", 1);
+  add(2ms, "t:b", 1);
+  EXPECT_THAT(run({"-e", "t:a", "-e", "t:b", "--comm", "mistyped"}).report.warnings,
+              ElementsAre(HasSubstr("no measurement matches --comm")));
 }
 
 TEST_F(Chain, DoesNotPairTheTwoUsersOfOneTid) {

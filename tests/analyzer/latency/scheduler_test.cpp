@@ -172,6 +172,34 @@ TEST(TaskState, CarriesASleepOverALossOnlyIfTheTaskProvablyNeverRan) {
   EXPECT_EQ(spans[2].at("duration_ns"), ns(30ms));
 }
 
+TEST(TaskState, GivesNoStatisticsOfSpansThatWereNeverSeenWhole) {
+  SchedTrace trace;
+  trace.run(10ms, 1, kD, 0);
+  const Json state = analyse("task-state", {"-D"}, trace.built.finish(1s))["states"].at(0);
+  EXPECT_EQ(state.at("total_ns"), ns(990ms));
+  EXPECT_EQ(state.at("count"), 0);
+  EXPECT_TRUE(state.at("min_ns").is_null());
+  EXPECT_TRUE(state.at("max_ns").is_null());
+}
+
+TEST(TaskState, SaysSoWhenThereIsNothingToList) {
+  SchedTrace trace;
+  trace.run(10ms, 1, kS, 0);
+  const std::string path = trace.built.finish(1s);
+  EXPECT_EQ(kreel({"task-state", "-D", path}).out, "No task slept in D.\n");
+  EXPECT_THAT(kreel({"task-state", "--pid", "77", path}).err, testing::HasSubstr("no task matches --pid"));
+}
+
+TEST(TaskState, WarnsOfAContradictionOnlyIfItsTaskIsSelected) {
+  SchedTrace trace;
+  trace.run(10ms, 3, kS, 1);
+  trace.run(20ms, 2, kS, 0);
+  const std::string path = trace.built.finish(1s);
+  EXPECT_THAT(analyse("task-state", {"--pid", "1,3"}, path).report.warnings,
+              testing::ElementsAre(testing::HasSubstr("left out 1 span")));
+  EXPECT_THAT(analyse("task-state", {"--pid", "3"}, path).report.warnings, testing::IsEmpty());
+}
+
 TEST(TaskState, TakesAReusedTidForANewTask) {
   SchedTrace trace;
   trace.run(10ms, 1, kD, 0);
