@@ -5,6 +5,7 @@
 #include <map>
 
 #include "analyzer/framework/analysis.h"
+#include "analyzer/framework/empty_selection.h"
 #include "analyzer/leaks/leak_findings.h"
 #include "analyzer/leaks/leak_tracker.h"
 #include "format/base/units.h"
@@ -142,16 +143,19 @@ class Kmemleak final : public Analysis {
 
   void start(Replay& replay) override { tracker_.emplace(replay, options_); }
 
-  Report report(Replay& /*replay*/) override {
+  Report report(Replay& replay) override {
     const LeakSummary summary = tracker_->summarize();
     Table leaks = leak_table("leaks", "Leaks: allocated and never freed", summary.leaks, summary);
-    leaks.when_empty = summary.uncertain.empty() ? "No leaks." : "The trace proves no leak.";
+    leaks.when_empty = summary.allocations == 0    ? "No allocation was seen, so nothing is known of leaks."
+                       : summary.uncertain.empty() ? "No leaks."
+                                                   : "The trace proves no leak.";
     Report report{
         .facts = facts(summary),
         .tables = {std::move(leaks), leak_table("uncertain", "Uncertain", summary.uncertain, summary),
                    reason_table(summary)},
         .warnings = summary.warnings,
         .findings = leak_findings(summary)};
+    if (summary.allocations == 0) warn_of_empty_selection(replay, "allocation", report);
     if (folded_) report.attachments.push_back({"-", folded_stacks(summary.leaks)});
     return report;
   }

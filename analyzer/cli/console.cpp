@@ -34,6 +34,10 @@ OutputFormat FormatOptions::format() const {
 void ReportPrinter::print(const Report& report) {
   bool is_replaced = false;
   for (const Attachment& attachment : report.attachments) {
+    if (attachment.path == "-" && format_ != OutputFormat::text) {
+      throw UsageError(
+          "--json and --csv cannot be given with an option that prints something else, such as --folded");
+    }
     OutputFile file(attachment.path, input_, 0666);
     file.write(attachment.content);
     file.commit();

@@ -88,8 +88,8 @@ LeakTracker::LeakTracker(Replay& replay, const LeakOptions& options)
   if (summary.lacks_hidden_free_probes) {
     summary.warnings.emplace_back(
         "kfree_rcu and bulk frees were not recorded (that takes kprobes); a stack that uses them looks like "
-        "a "
-        "leak until one of its addresses is allocated again");
+        "a leak until one of its addresses is allocated again, which a longer recording with -a makes "
+        "likely");
   }
   for (const EventType* type : replay.info().types_named("uprobe:posix_memalign")) {
     replay.on(*type, [state = state_.get()](const Event& event) {
@@ -115,9 +115,15 @@ LeakSummary LeakTracker::summarize() {
   judge(replay, {state_->events, state_->terms, heap, state_->groups, !state_->min_age}, summary);
 
   if (state_->unseen_allocations > 0) {
-    summary.warnings.push_back(
-        format_count(state_->unseen_allocations, "call") +
-        " of posix_memalign may be missing: a probe cannot read the address that it returns");
+    summary.warnings.push_back(format_count(state_->unseen_allocations, "call") +
+                               " of posix_memalign may be missing: a probe cannot read the address that it "
+                               "returns; 'kreel trace -e uprobe:posix_memalign' lists them");
+  }
+  const bool follows_libc = !replay.info().types_named("uretprobe:malloc").empty();
+  if (follows_libc && heap.sites.empty() && !replay.has_intervals()) {
+    summary.warnings.emplace_back(
+        "no call of malloc was recorded; for a program that is static or has its own allocator, record "
+        "with --allocator FILE");
   }
   const bool has_young = std::ranges::count(summary.uncertain, Doubt::young, &Leak::doubt) > 0;
   if (has_young && !replay.has_intervals() &&

@@ -16,7 +16,8 @@ constexpr std::array<DoubtText, kDoubts> kDoubtTexts{{
     {"loss", "lived across a loss of events, which may have held the free"},
     {"hidden-free", "this stack frees by a path that no recorded event shows"},
     {"frees-not-recorded", "the recording left frees out, so it proves no leak"},
-    {"process-ended", "never freed, but given back when the process exited or ran exec"},
+    {"process-ended",
+     "never freed, but given back at exec or exit; --pid or --comm judges a process at its exit"},
 }};
 
 }  // namespace

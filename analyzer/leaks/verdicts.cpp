@@ -21,7 +21,8 @@ struct Survivor {
   bool is_final = false;  // its process ended without freeing it, so waiting would change nothing
 };
 
-std::vector<Survivor> list_survivors(const Evidence& evidence, const Scope& scope) {
+std::vector<Survivor> list_survivors(const Evidence& evidence, const Replay& replay) {
+  const bool names_tasks = !replay.selection().pids.empty() || !replay.selection().comms.empty();
   const Heap& heap = evidence.heap;
   std::vector<Survivor> survivors;
   const auto add = [&](const LiveObjects& objects, Doubt doubt, bool is_final) {
@@ -34,8 +35,10 @@ std::vector<Survivor> list_survivors(const Evidence& evidence, const Scope& scop
   add(heap.kernel, Doubt::none, false);
   add(heap.pages, Doubt::none, false);
   for (const auto& [pid, process] : heap.processes) {
-    // The question about the recorded program itself is what it still held when it ended.
-    const bool is_released = process.has_exited && std::ranges::count(scope.pids, pid) == 0;
+    // The question about the recorded program, or one that the user names, is what it still held when it
+    // ended.
+    const bool is_asked_about = names_tasks || std::ranges::count(replay.info().scope.pids, pid) > 0;
+    const bool is_released = process.has_exited && !is_asked_about;
     add(process.objects, is_released ? Doubt::process_ended : Doubt::none, process.has_exited);
   }
   for (const auto& [site, remains] : heap.remains) {
@@ -209,7 +212,7 @@ void rank(std::vector<Leak>& leaks) {
 }  // namespace
 
 void judge(Replay& replay, const Evidence& evidence, LeakSummary& summary) {
-  std::vector<Survivor> survivors = list_survivors(evidence, replay.info().scope);
+  std::vector<Survivor> survivors = list_survivors(evidence, replay);
   Judge judge(replay, evidence, summary);
   for (auto begin = survivors.begin(); begin != survivors.end();) {
     const auto end = std::ranges::upper_bound(begin, survivors.end(), begin->group, {}, &Survivor::group);

@@ -172,6 +172,18 @@ TEST_F(Malloc, ExecAndExitGiveEverythingBackExceptThatTheTargetIsJudgedAtItsExit
                                              "child 1 process-ended", "same_pid 1 young"));
 }
 
+TEST_F(Malloc, AChildThatIsNamedIsJudgedAtItsExit) {
+  trace.info.scope.pids = {Pid{1}};
+  trace.task(2, "child");
+  malloc(0x1000, "in_child");
+  trace.at(9s).add("kreel:task_exit");
+  EXPECT_THAT(rows(summarize(trace.finish(10s), {}, {.comms = {"child"}})), ElementsAre("in_child 1"));
+}
+
+TEST_F(Malloc, OneThatWasNeverCalledPointsToOtherAllocators) {
+  EXPECT_THAT(summarize(trace.finish(10s)).warnings, ElementsAre(testing::HasSubstr("--allocator")));
+}
+
 TEST_F(Malloc, AProcessOutlivesItsFirstThread) {
   trace.task(1, "a");
   malloc(0x1000, "freed");
