@@ -128,7 +128,8 @@ class SelectorParser {
     EventSelector event;
     event.source = text_;
     parse_name(event);
-    if (event.is_uprobe()) parse_binary(event);
+    // At replay the name is enough, so it is the recorder that insists on a file.
+    if (event.is_uprobe() && take('@')) parse_binary(event);
     if (take('(')) parse_fetch_arguments(event);
     event.filter_position = at_;
     if (take('/')) parse_filter(event);
@@ -175,7 +176,6 @@ class SelectorParser {
 
   void parse_binary(EventSelector& event) {
     const std::string advice = fmt::format("as in '{}@\"/usr/bin/program\"'", event.name);
-    if (!take('@')) fail(rest(), "a uprobe needs the file that holds the function, " + advice);
     skip_space();
     refuse_curly_quote(rest());
     const std::string_view start = rest();

@@ -46,6 +46,12 @@ uint64_t parse_offset(const EventSelector& selector, std::string_view text) {
 }
 
 uint64_t find_user_function(const EventSelector& selector) {
+  if (selector.binary.empty()) {
+    throw error_at(
+        selector.source, selector.name_position + selector.name.size(),
+        fmt::format("a uprobe needs the file that holds the function, as in '{}@\"/usr/bin/program\"'",
+                    selector.name));
+  }
   const ElfFile binary(selector.binary);
   if (selector.kind == SelectorKind::uretprobe && binary.is_go()) {
     throw refusal(selector, selector.binary +

@@ -56,6 +56,15 @@ TEST_F(RecordedLeaks, APlantedMallocLeakIsExact) {
   EXPECT_THAT(kreel({"kmemleak", "--folded", trace}).out, ContainsRegex(";leak_[^ ;]+ 27400\n"));
 }
 
+TEST_F(RecordedLeaks, AUprobeNeedsItsFileOnlyWhenItIsRecorded) {
+  const Outcome refused = record({"-e", "uprobe:calloc", "--", "true"});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("needs the file"));
+  ASSERT_EQ(record({"--preset", "malloc", "--", workload_path("leak_malloc")}).status, 0);
+  const Json report = kreel_json({"kmemleak", "--alloc", "uretprobe:calloc", trace});
+  EXPECT_THAT(objects_by_size(report.at("leaks")), ElementsAre(Pair(7 * 30, 11)));
+}
+
 TEST_F(RecordedLeaks, FreesOfOneCommandAloneProveNothing) {
   ASSERT_EQ(record({"-e", "kmem:kmalloc,kmem:kfree", "--", "sleep", "0.3"}).status, 0);
   const Json report = kreel_json({"kmemleak", "--min-age", "0", trace});

@@ -104,7 +104,6 @@ TEST(Selector, ErrorsPointAtThePlaceAndOfferAFix) {
   expect_refusal("a:b`(x==1)", "only probes");
   expect_refusal("kprobe:vfs_`*", "one function");
   expect_refusal("kprobe:f`(a=%di", "never closed");
-  expect_refusal("uprobe:malloc`", "needs the file");
   expect_refusal("uprobe:malloc@`/lib/c.so/size>1/", "put it in quotes");
   expect_refusal("mem:`jiffies", "expected an address");
   expect_refusal("mem:0x10:`q", "r, w, rw or x");
