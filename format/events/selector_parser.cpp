@@ -148,7 +148,7 @@ class SelectorParser {
     if (colon != kNowhere && tail.empty()) fail(tail, "expected a name after ':'");
     event.kind = colon == kNowhere ? SelectorKind::counter : find_kind(system, tail);
 
-    const size_t stray = find_stray(name, event.is_probe() ? "_-.:+$" : "_-.:*?[]!");
+    const size_t stray = find_stray(name, event.is_probe() ? "_-.:+$*?" : "_-.:*?[]!");
     if (stray != kNowhere) {
       refuse_curly_quote(name.substr(stray));
       fail(name.substr(stray), event.is_probe()

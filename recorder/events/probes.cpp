@@ -93,6 +93,10 @@ Probes::~Probes() {
 }
 
 std::string Probes::add(const EventSelector& selector) {
+  if (const size_t glob = selector.name.find_first_of("*?"); glob != std::string::npos) {
+    throw error_at(selector.source, selector.name_position + glob,
+                   "a probe is placed on one function; globs choose among probes only at replay");
+  }
   const bool is_return = selector.kind == SelectorKind::kretprobe || selector.kind == SelectorKind::uretprobe;
   // The kernel's table of misses has names without groups, so the name must be unique by itself.
   const std::string name = fmt::format("{}_{}", group_, made_.size());

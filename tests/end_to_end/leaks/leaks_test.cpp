@@ -60,8 +60,9 @@ TEST_F(RecordedLeaks, AUprobeNeedsItsFileOnlyWhenItIsRecorded) {
   const Outcome refused = record({"-e", "uprobe:calloc", "--", "true"});
   EXPECT_EQ(refused.status, 2);
   EXPECT_THAT(refused.err, HasSubstr("needs the file"));
+  EXPECT_THAT(record({"-e", "kprobe:vfs_*", "--", "true"}).err, HasSubstr("one function"));
   ASSERT_EQ(record({"--preset", "malloc", "--", workload_path("leak_malloc")}).status, 0);
-  const Json report = kreel_json({"kmemleak", "--alloc", "uretprobe:calloc", trace});
+  const Json report = kreel_json({"kmemleak", "--alloc", "uretprobe:c*", trace});
   EXPECT_THAT(objects_by_size(report.at("leaks")), ElementsAre(Pair(7 * 30, 11)));
 }
 

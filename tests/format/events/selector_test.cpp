@@ -102,7 +102,7 @@ TEST(Selector, ErrorsPointAtThePlaceAndOfferAFix) {
   expect_refusal("a:b/x==1`)/", "closes nothing");
   expect_refusal("a:b/s==`\u201cx\u201d/", "typographic quote");
   expect_refusal("a:b`(x==1)", "only probes");
-  expect_refusal("kprobe:vfs_`*", "one function");
+  expect_refusal("kprobe:vfs_`[rw]", "one function");
   expect_refusal("kprobe:f`(a=%di", "never closed");
   expect_refusal("uprobe:malloc@`/lib/c.so/size>1/", "put it in quotes");
   expect_refusal("mem:`jiffies", "expected an address");
