@@ -14,7 +14,7 @@ constexpr int64_t kDay = 86'400 * kSecond;
 constexpr size_t kRememberedViews = 200;
 
 Duration scaled(Duration duration, double factor) {
-  constexpr double kLongest = static_cast<double>(to_ns(kEndOfTime) / 2);
+  constexpr double kLongest = static_cast<double>(to_ns(kEndOfTime)) / 2;
   return Duration{
       std::llround(std::clamp(static_cast<double>(duration.count()) * factor, -kLongest, kLongest))};
 }
