@@ -55,7 +55,13 @@ std::string suggest_event(std::string_view name, std::span<const std::string> kn
   const auto longer = std::ranges::find_if(known_names, [&](const std::string& known) {
     return known.starts_with(system) && known.ends_with("_" + std::string(without_system(name)));
   });
-  return did_you_mean(longer != known_names.end() ? *longer : name, known_names);
+  std::string nearest = did_you_mean(longer != known_names.end() ? *longer : name, known_names);
+  if (!nearest.empty() || system.size() <= name.size()) return nearest;
+  // "sched_swich", misspelt and without its system.
+  std::vector<std::string> short_names;
+  for (const std::string& known : known_names) short_names.emplace_back(without_system(known));
+  const auto short_name = nearest_name(name, short_names);
+  return short_name ? suggest_event(*short_name, known_names) : "";
 }
 
 }  // namespace

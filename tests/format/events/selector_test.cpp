@@ -115,7 +115,8 @@ TEST(Selector, AnUnknownEventGetsTheNearestName) {
   const auto message = [&](std::string_view text) {
     return std::string(unknown_event(one(text), known).what());
   };
-  for (const char* text : {"sched:sched_swich", "sched_switch", "shed:sched_switch", "sched:switch"}) {
+  for (const char* text :
+       {"sched:sched_swich", "sched_switch", "sched_swich", "shed:sched_switch", "sched:switch"}) {
     EXPECT_THAT(message(text), HasSubstr("did you mean 'sched:sched_switch'?"));
   }
   EXPECT_THAT(message("sched"), HasSubstr("did you mean 'sched:*'?"));
