@@ -18,6 +18,19 @@ constexpr Duration kPatience = 2s;
 // Throttling ends at the CPU's next tick, but a thread that sleeps or exits meanwhile reports no end.
 constexpr Duration kLongestThreadThrottle = 100ms;
 
+// Some kernels count as lost each tick of a clock that could not fire in time. No ring was offered those, and
+// the hole that they leave is the very evidence of a stretch with interrupts off, which a gap would excuse.
+// They can be told from real losses only in a ring that has always had room.
+void forget_missed_ticks(std::span<const PlannedEvent> plan, std::span<uint64_t> totals) {
+  for (size_t type = 0; type < plan.size(); ++type) {
+    const perf_event_attr& attr = plan[type].attr;
+    const bool is_clock = attr.type == PERF_TYPE_SOFTWARE &&
+                          (attr.config == PERF_COUNT_SW_CPU_CLOCK || attr.config == PERF_COUNT_SW_TASK_CLOCK);
+    // A sample with a larger copy of the stack can be dropped by a ring that does not look full.
+    if (is_clock && attr.sample_stack_user <= Ring::kLargeRecord / 2) totals[type] = 0;
+  }
+}
+
 }  // namespace
 
 Coverage::Coverage(std::span<const PlannedEvent> plan, std::span<const CpuRings> rings, EventSet& events,
@@ -145,7 +158,9 @@ Coverage::Findings Coverage::find_out(const std::vector<size_t>& ledgers) {
 }
 
 void Coverage::take_in(const Findings& findings) {
-  for (const auto& [ledger, totals] : findings.lost) {
+  for (auto [ledger, totals] : findings.lost) {
+    const bool is_side_band = ledger % 2 == 1;
+    if (!is_side_band && !ledgers_[ledger].has_overflowed()) forget_missed_ticks(plan_, totals);
     add_loss(ledger, ledgers_[ledger].counted(totals, findings.first, findings.last));
   }
   take_in_misses(findings);

@@ -6,6 +6,7 @@
 namespace kreel {
 
 void LossLedger::suspect(Time begin) {
+  has_overflowed_ = true;
   suspected_ = std::min(suspected_.value_or(kEndOfTime), std::max(begin, settled_));
 }
 

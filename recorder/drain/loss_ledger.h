@@ -18,6 +18,7 @@ class LossLedger {
   void was_full(Time previous);
   void lost_record(Time previous, Time time, uint64_t count);
 
+  bool has_overflowed() const { return has_overflowed_; }
   bool wants_counts() const { return suspected_.has_value() && !asked_.has_value(); }
   void asked();
   // `totals` has each type's losses since the start, read between `first` and `last`.
@@ -35,6 +36,7 @@ class LossLedger {
   std::optional<Time> asked_;      // likewise, for one whose counts are on their way
   bool is_open_ended_ = false;     // the ring was full, and no LOST record has come since
   Time settled_{};                 // what was lost before this is in a gap
+  bool has_overflowed_ = false;    // ever
   Time last_told_{};
   uint64_t told_ = 0;  // by LOST records
   uint64_t in_gaps_ = 0;

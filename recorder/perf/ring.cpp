@@ -29,8 +29,6 @@ ByteSpan Ring::join_ends(size_t offset, size_t size) {
 }
 
 bool Ring::release(uint64_t position) {
-  // More than the largest tracepoint record with the deepest stack.
-  constexpr size_t kLargeRecord = 16 << 10;
   __atomic_store_n(&page_->data_tail, position, __ATOMIC_SEQ_CST);
   const uint64_t used = load_head() - tail_;
   tail_ = position;

@@ -11,6 +11,9 @@ namespace kreel {
 // so it outlives the threads that are recorded and its CPU going offline, and needs no privilege.
 class Ring {
  public:
+  // More than the largest tracepoint record with the deepest stack. With less room, a ring counts as full.
+  static constexpr size_t kLargeRecord = 16 << 10;
+
   // `bytes` is a power of two, at least a page. The descriptor polls readable after every `wakeup_bytes`.
   Ring(Cpu cpu, size_t bytes, size_t wakeup_bytes);
 
