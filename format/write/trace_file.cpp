@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -30,9 +31,22 @@ std::unique_ptr<TraceFile> open_stream(const std::string& path) {
   if (isatty(STDOUT_FILENO) != 0) {
     throw UsageError("a trace is not for a terminal; send it to a file, or into 'kreel COMMAND -'");
   }
+  if ((fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) == O_RDONLY)
+    throw Error("cannot write to standard output: it is closed; give -o a file");
   UniqueFd fd(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3));
   if (!fd) throw SystemError("cannot write to standard output");
   return std::make_unique<TraceFile>(std::move(fd), std::string(kStandardOutput));
+}
+
+// A trace that became NAME.old while it was being written must not be deleted under its recorder.
+void require_old_is_idle(const std::string& path) {
+  if (access(path.c_str(), F_OK) != 0) return;
+  const std::string old = path + ".old";
+  const UniqueFd file(open(old.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  if (file && flock(file.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw Error("another recorder is writing to " + old +
+                ", which this would replace; stop it, or give another -o");
+  }
 }
 
 }  // namespace
@@ -104,6 +118,7 @@ void TraceFile::sync() {
 
 NewFile::NewFile(const std::string& path) : TraceFile({}, path) {
   is_started_ = false;
+  require_old_is_idle(name_);
   // Not kept, so that a recorder that is killed while it sets up leaves nothing.
   unlink(create_temporary().c_str());
   fd_.reset();
@@ -122,6 +137,9 @@ void NewFile::start(ByteSpan bytes) {
   const std::string temporary = create_temporary(), old = name_ + ".old";
   try {
     append(bytes);
+    // Where the file system has no locks, the trace is only less well guarded.
+    flock(fd_.get(), LOCK_EX | LOCK_NB);
+    require_old_is_idle(name_);
     if (rename(name_.c_str(), old.c_str()) != 0 && errno != ENOENT) {
       throw SystemError("cannot keep the existing " + name_ + " as " + old);
     }
@@ -132,6 +150,13 @@ void NewFile::start(ByteSpan bytes) {
   }
   is_started_ = true;
   sync_folder();
+}
+
+void NewFile::finish() {
+  // The process may take a while yet to exit, and the next recorder need not wait for that.
+  flock(fd_.get(), LOCK_UN);
+  if (struct stat status{}; fstat(fd_.get(), &status) == 0 && status.st_nlink == 0)
+    throw Error(name_ + " was deleted while it was being written, so the trace is gone");
 }
 
 // A name must survive a crash too.

@@ -59,6 +59,7 @@ class NewFile : public TraceFile {
 
   std::optional<DiskSpace> disk() const override { return space_on(folder_.get()); }
   void start(ByteSpan bytes) override;
+  void finish() override;
 
  protected:
   void sync_folder() const;

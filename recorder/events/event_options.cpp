@@ -4,9 +4,18 @@
 
 #include "format/base/strings.h"
 #include "format/base/units.h"
+#include "recorder/machine/kernel_files.h"
 #include "recorder/user_symbols/stack_copier.h"
 
 namespace kreel {
+namespace {
+
+std::string highest_frequency() {
+  if (auto rate = read_sysctl("kernel.perf_event_max_sample_rate")) return *rate;
+  throw UsageError("kernel.perf_event_max_sample_rate cannot be read; give a number");
+}
+
+}  // namespace
 
 void EventOptions::declare(Options& options) {
   options.value("-e,--event", "SELECTOR", "Events, as sys:name[/FILTER/ATTRIBUTE/.../][,...]",
@@ -25,9 +34,9 @@ void EventOptions::declare(Options& options) {
                   stack_copy_bytes = parse_call_graph(text);
                 });
   options.flag("--no-user-symbols", "Do not store the names of user functions", no_user_symbols);
-  options.value("-F,--freq", "HZ", "Samples a second for clocks and hardware counters",
+  options.value("-F,--freq", "HZ|max", "Samples a second for clocks and hardware counters",
                 [this](std::string_view text) {
-                  frequency = parse_count(text);
+                  frequency = parse_count(text == "max" ? highest_frequency() : std::string(text));
                   if (frequency == 0U) throw UsageError("the frequency must be 1 or more");
                 });
   options.flag("--exclude-user", "Leave out user space, in samples of counters and in stacks", exclude_user);

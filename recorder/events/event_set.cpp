@@ -23,7 +23,8 @@ bool is_supported(Change change) {
 }
 
 PlannedEvent plan_side_band(std::span<const PlannedEvent> events, const Target& target) {
-  const bool is_wide = !target.follows_threads() ||
+  // With only counters to sample, no task needs a name, and watching them all would take privilege.
+  const bool is_wide = (!target.follows_threads() && !events.empty()) ||
                        std::ranges::any_of(events, [](auto& event) { return event.type.whole_machine; });
   PlannedEvent plan{.type = {.id = TypeId{static_cast<uint32_t>(events.size())},
                              .name = is_wide ? "the whole machine" : "the target",
@@ -106,6 +107,11 @@ std::optional<EventSet::Open> EventSet::open(const PlannedEvent& plan, size_t sl
       throw Error(
           "this kernel attaches perf events to cgroups only once some controller is in use; enable one, as "
           "with 'echo +pids > /sys/fs/cgroup/cgroup.subtree_control'");
+    }
+    if (error.code() == EACCES && thread && kill(raw(thread->tid), 0) != 0 && errno == EPERM) {
+      throw Error(fmt::format(
+          "cannot record task {}: no permission, as it is another user's. Run as that user or as root",
+          raw(thread->tid)));
     }
     throw explain_refusal(plan.type.name, attr, error.code());
   }

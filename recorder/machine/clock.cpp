@@ -2,6 +2,10 @@
 
 #include <ctime>
 
+#include "format/base/file.h"
+#include "format/base/strings.h"
+#include "recorder/machine/kernel_files.h"
+
 namespace kreel {
 namespace {
 
@@ -11,9 +15,21 @@ Duration read_clock(clockid_t clock) {
   return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
 }
 
+// A time namespace shifts the clock that a process reads, but not the one that the kernel stamps events with.
+Duration read_namespace_offset() {
+  const std::string offsets = try_read_file("/proc/self/timens_offsets").value_or("");
+  std::string_view rest = std::string_view(offsets).substr(0, offsets.find('\n'));
+  take_word(rest);  // the first line is the monotonic clock's
+  const std::chrono::seconds seconds(to_integer<int64_t>(take_word(rest)).value_or(0));
+  return seconds + Duration(to_integer<int64_t>(take_word(rest)).value_or(0));
+}
+
 }  // namespace
 
-Time now() { return Time{read_clock(CLOCK_MONOTONIC)}; }
+Time now() {
+  static const Duration kOffset = read_namespace_offset();
+  return Time{read_clock(CLOCK_MONOTONIC) - kOffset};
+}
 
 WallClock read_wall_clock() {
   WallClock clock{.time = now(), .unix_ns = read_clock(CLOCK_REALTIME).count()};

@@ -49,6 +49,11 @@ void FileOutput::expect(const TraceInfo& info) {
   }
 }
 
+void FileOutput::write(const FrameHeader& header, ByteSpan frame) {
+  sink_.write(header, frame);
+  written_ += frame.size();
+}
+
 // The frame that does not fit is lost whole, so it must be a small part of whichever room ends first.
 void FileOutput::shape(WriterOptions& options) const {
   uint64_t room = max_size_.value_or(UINT64_MAX);

@@ -22,9 +22,10 @@ class FileOutput : public Output {
   void shape(WriterOptions& options) const override;
 
   void begin(const FileHeader& header) override { sink_.begin(header); }
-  void write(const FrameHeader& header, ByteSpan frame) override { sink_.write(header, frame); }
+  void write(const FrameHeader& header, ByteSpan frame) override;
   void sync() override { file_->sync(); }
   uint64_t size() const override { return sink_.size(); }
+  bool has_wrapped() const override { return written_ > sink_.size(); }
 
  protected:
   const std::unique_ptr<TraceFile> file_;
@@ -33,6 +34,7 @@ class FileOutput : public Output {
 
  private:
   const Wrapping wrapping_;
+  uint64_t written_ = sizeof(FileHeader);
   uint64_t description_bytes_ = 0;  // of the frame that starts every segment
 };
 

@@ -45,6 +45,8 @@ class Output : public FrameSink {
   virtual std::optional<std::string> stop_reason() const { return std::nullopt; }
   // The bytes that it holds. Asked after each write.
   virtual uint64_t size() const = 0;
+  // Whether newer frames have replaced older ones. Asked after the last write.
+  virtual bool has_wrapped() const { return false; }
 };
 
 std::unique_ptr<Output> open_output(const OutputOptions& options);

@@ -127,6 +127,7 @@ void FolderFile::start(ByteSpan bytes) {
 }
 
 void FolderFile::finish() {
+  NewFile::finish();
   sync();
   // If somebody has moved the file, it stays where they put it.
   is_finished_ = rename(name_.c_str(), (place_.stem() + std::string(kFinished)).c_str()) == 0;

@@ -266,8 +266,10 @@ void Recording::summarize(Time end) {
   }
   if (!options_.quiet) {
     const std::string written =
-        snapshots_ ? format_count(snapshots_->written(), "snapshot")
-                   : fmt::format("{} to {}", format_size(destination_->size()), setup_.output->name());
+        snapshots_
+            ? format_count(snapshots_->written(), "snapshot")
+            : fmt::format("{} to {}{}", format_size(destination_->size()), setup_.output->name(),
+                          setup_.output->has_wrapped() ? ", which keeps only the newest (--max-size)" : "");
     say(fmt::format("{}, {} lost, in {}; wrote {}", format_count(samples_.samples(), "event"),
                     format_count(coverage_.lost()), format_duration(end - writer_.info().start), written));
   }

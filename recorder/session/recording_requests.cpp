@@ -20,6 +20,9 @@ void Recording::handle_signals() {
     if (number == SIGUSR2) {
       if (!snapshots_) warn("SIGUSR2 asks for a snapshot, which needs --flight");
       if (snapshots_) snapshot_signalled_ = true;
+    } else if (number == SIGUSR1) {
+      // By default this slip of one digit would kill the recorder, and the history with it.
+      warn("SIGUSR1 does nothing; SIGUSR2 takes a snapshot");
     } else if (number == SIGCHLD) {
       if (setup_.command && setup_.command->has_exited()) ask_to_stop();
     } else if (!first_stop_signal_) {

@@ -34,6 +34,17 @@ bool points_at(const PlannedEvent& event, Pointee pointee) {
 // few hundred KiB costs more in wakeups than it gains.
 Ring make_ring(Cpu cpu, size_t bytes) { return {cpu, bytes, std::min<size_t>(bytes / 4, 512 << 10)}; }
 
+// The kernel drops every sample that is larger than the ring.
+void require_room_for_samples(std::span<const PlannedEvent> events, size_t ring_bytes) {
+  for (const PlannedEvent& event : events) {
+    if (ring_bytes >= 2 * size_t{event.attr.sample_stack_user}) continue;
+    throw UsageError(fmt::format(
+        "rings of {} are too small for stack copies of {}; give a larger -m or --max-memory, or a "
+        "smaller --call-graph dwarf,SIZE",
+        format_size(ring_bytes), format_size(event.attr.sample_stack_user)));
+  }
+}
+
 }  // namespace
 
 Setup::Setup(RecorderOptions& recorder_options)
@@ -53,6 +64,7 @@ Setup::Setup(RecorderOptions& recorder_options)
   if (output) output->expect(describe());
   share_memory();
   make_rings();
+  require_room_for_samples(events, memory.ring_bytes);
   event_set.emplace(events, target, rings);
 }
 

@@ -10,7 +10,7 @@ namespace kreel {
 Signals::Signals() {
   sigset_t mask;
   sigemptyset(&mask);
-  for (const int number : {SIGINT, SIGTERM, SIGUSR2, SIGCHLD}) sigaddset(&mask, number);
+  for (const int number : {SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGCHLD}) sigaddset(&mask, number);
   // Under nohup, a hangup must not end the recording.
   if (struct sigaction action{}; sigaction(SIGHUP, nullptr, &action) == 0 && action.sa_handler != SIG_IGN) {
     sigaddset(&mask, SIGHUP);

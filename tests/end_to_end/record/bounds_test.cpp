@@ -174,6 +174,11 @@ TEST_F(Recorder, AnOrdinaryUserProfilesTheirOwnCodeAndIsToldWhatElseTakes) {
   ASSERT_EQ(profiled.status, 0) << profiled.err;
   EXPECT_THAT(profiled.err, HasSubstr("user space only"));
   EXPECT_GT(info().at("events"), 0);
+  const Outcome counted = shell(as_nobody + "--preset counters -d 10ms");
+  EXPECT_EQ(counted.status, 0) << counted.err;
+  EXPECT_THAT(kreel({"counters", trace}).out, HasSubstr("memory"));
+  EXPECT_THAT(shell(as_nobody + "-e cpu-clock -d 1 -p " + std::to_string(getpid())).err,
+              HasSubstr("another user's"));
   for (const char* more : {"-e cpu-clock -a -d 1", "--preset sched true"}) {
     const Outcome refused = shell(as_nobody + more);
     EXPECT_EQ(refused.status, 1);

@@ -164,7 +164,7 @@ TEST_F(Recorder, UserProbesFetchArgumentsAndResultsAndAreRemoved) {
 TEST_F(Recorder, ProbesOfAKilledRecorderAreClearedAndThoseOfALiveOneAreNot) {
   Process target(workload({"await", folder / "never"}));
   const Arguments probing{"-e", probe_on("uprobe", "n=%di"), "-p", std::to_string(target.pid())};
-  const auto live = start(probing + Arguments{"--control", "none"});
+  const auto live = start(probing + Arguments{"--control", "none", "-o", folder / "live"});
   const auto killed = start(probing);
   const std::string stale = "kreel_" + std::to_string(killed->pid()) + "/";
   EXPECT_THAT(probe_list(), HasSubstr(stale));
@@ -211,6 +211,7 @@ TEST_F(Recorder, BadRequestsSayWhatIsWrongAndCostNoTrace) {
       {{"-e", kCalls, "-p", "2147483647"}, 1, "there is no process"},
       {{"-e", kCalls, "-G", "no/such/group"}, 1, "cgroup"},
       {{"-e", kCalls, "--max-memory", "1M", "true"}, 2, "give at least"},
+      {{"-e", kCalls, "-m", "1", "--call-graph", "dwarf", "true"}, 2, "too small for stack copies"},
       {{"-e", kCalls, "--after", "1s", "true"}, 2, "--after needs --flight"},
       {{"-e", kCalls, "--ready-file", "/no/such/file", "true"}, 1, "cannot create /no/such/file"},
       {{"-e", kCalls, "no-such-command"}, 1, "command not found"},
