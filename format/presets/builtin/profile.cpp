@@ -17,7 +17,8 @@ class ProfilePreset final : public Preset {
 }  // namespace
 
 void add_profile_preset(std::vector<PresetEntry>& all) {
-  all.push_back({"profile", "Stack samples at 99 Hz or -F, for profile and flame", std::make_unique<ProfilePreset>()});
+  all.push_back(
+      {"profile", "Stack samples at 99 Hz or -F, for profile and flame", std::make_unique<ProfilePreset>()});
 }
 
 }  // namespace kreel

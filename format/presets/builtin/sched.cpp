@@ -19,7 +19,8 @@ class SchedPreset final : public Preset {
 }  // namespace
 
 void add_sched_preset(std::vector<PresetEntry>& all) {
-  all.push_back({"sched", "Context switches and wakeups, for latency runqueue and task-state", std::make_unique<SchedPreset>()});
+  all.push_back({"sched", "Context switches and wakeups, for latency runqueue and task-state",
+                 std::make_unique<SchedPreset>()});
 }
 
 }  // namespace kreel

@@ -15,7 +15,8 @@ class SyscallsPreset final : public Preset {
 }  // namespace
 
 void add_syscalls_preset(std::vector<PresetEntry>& all) {
-  all.push_back({"syscalls", "System calls and their results, for latency syscalls", std::make_unique<SyscallsPreset>()});
+  all.push_back({"syscalls", "System calls and their results, for latency syscalls",
+                 std::make_unique<SyscallsPreset>()});
 }
 
 }  // namespace kreel
