@@ -12,7 +12,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Far above what any handler needs, and above the pauses that a busy host deals a virtual CPU.
+// Far above what any handler needs, and above most pauses that a busy host deals a virtual CPU.
 constexpr Duration kTooLong = 200ms;
 
 class IrqLatency final : public LatencyAnalysis {
@@ -114,11 +114,13 @@ class IrqLatency final : public LatencyAnalysis {
     if (duration < kTooLong) return;
     // A tasklet is a hair shorter than the softirq that runs it, and says more.
     slow_.offer(sources_[index].is_nested ? duration + duration / 10 : duration, [&] {
+      const bool is_bare_metal = replay().info().settings.get("virtual_machine") == "0";
       return Finding{
           .kind = "slow-interrupt",
           .weight = std::chrono::duration<double>(duration).count(),
-          .summary = fmt::format("The {} {} ran for {} on CPU {}", sources_[index].kind,
-                                 name_of(entered->tag.subject), format_duration(duration), raw(event.cpu)),
+          .summary = fmt::format("The {} {} ran for {} on CPU {}{}", sources_[index].kind,
+                                 name_of(entered->tag.subject), format_duration(duration), raw(event.cpu),
+                                 is_bare_metal ? "" : ", unless a host had paused that virtual CPU"),
           .start = entered->at.time,
           .end = event.time,
           .cpu = event.cpu,

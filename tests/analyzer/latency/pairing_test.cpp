@@ -247,6 +247,19 @@ TEST_P(Findings, AreNoneOnAHealthyMachine) {
   EXPECT_TRUE(of("latency-block/healthy.kreel", {"latency block"}).empty());
 }
 
+TEST(SlowInterrupt, IsCertainOnlyOnBareMetal) {
+  const auto summary = [](std::string_view is_virtual) {
+    TraceBuilder trace;
+    trace.info.settings.set("virtual_machine", is_virtual);
+    trace.declare("irq:softirq_entry", "vec");
+    trace.declare("irq:softirq_exit", "vec");
+    trace.at(1ms).add("irq:softirq_entry").at(301ms).add("irq:softirq_exit");
+    return analyse("latency irq", {}, trace.finish(1s)).report.findings.at(0).summary;
+  };
+  EXPECT_THAT(summary("0"), testing::EndsWith("ran for 300 ms on CPU 0"));
+  EXPECT_THAT(summary("1"), testing::EndsWith("on CPU 0, unless a host had paused that virtual CPU"));
+}
+
 INSTANTIATE_TEST_SUITE_P(Kernels, Findings, testing::Values("6.1", "6.12"));
 
 }  // namespace
