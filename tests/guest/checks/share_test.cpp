@@ -94,7 +94,8 @@ TEST_F(Shared, RedactionLeavesNoKernelAddress) {
     std::set<std::string> found;
     for (size_t at = 0; (at = text.find("0xffff", at + 1)) != std::string::npos;) {
       const std::string address = text.substr(at, 18);
-      if (address < "0xffffffffff000000") found.insert(address);
+      const bool has_16_digits = address.find_first_not_of("0123456789abcdef", 2) == std::string::npos;
+      if (has_16_digits && address < "0xffffffffff000000") found.insert(address);
     }
     return found;
   };

@@ -5,6 +5,8 @@ plant hang name=stuck
 fact state_while_hung "$(cut -d' ' -f3 "/proc/$(pidof stuck)/stat")"
 wait_until sh -c 'dmesg | grep -q "blocked for more than"'
 plant release
+# Printing that report touched the watchdog, which would put off its next one past the end of the spin.
+sleep 2
 
 plant --comm spinner preempt_off ms=6000 cpu=1
 plant irq_off ms=300 cpu=0
