@@ -19,6 +19,7 @@ function median(measure, side,    i, j) {
 
 {
   add("thousand events", $1 / 1000, $5 / 1000)
+  add("file, MB", $2 / 1e6, $6 / 1e6)
   add("bytes an event", $2 / $1, $6 / $5)
   add("recorder ns an event", $4 * 1e9 / $1, $8 * 1e9 / $5)
   add("workload seconds", $3, $7)
