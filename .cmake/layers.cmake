@@ -1,7 +1,9 @@
 # How the top-level folders become libraries and programs.
 
 function(kreel_strict_warnings target)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Werror
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion
+                         # GCC warns of the code that a sanitizer adds, so the plain build is the judge.
+                         $<$<NOT:$<BOOL:${KREEL_SANITIZE}>>:-Werror>
                          # Designated initializers leave members at their defaults on purpose.
                          -Wno-missing-field-initializers
                          # GCC 12 sees overlap in plain std::string concatenation (its bug 105651).
