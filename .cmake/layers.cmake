@@ -1,9 +1,11 @@
 # How the top-level folders become libraries and programs.
 
 function(kreel_strict_warnings target)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion
-                         # GCC warns of the code that a sanitizer adds, so the plain build is the judge.
-                         $<$<NOT:$<BOOL:${KREEL_SANITIZE}>>:-Werror>
+  # GCC warns of the code that a sanitizer adds, so the plain build is the judge.
+  if(NOT KREEL_SANITIZE)
+    set(errors -Werror)
+  endif()
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion ${errors}
                          # Designated initializers leave members at their defaults on purpose.
                          -Wno-missing-field-initializers
                          # GCC 12 sees overlap in plain std::string concatenation (its bug 105651).
