@@ -1,14 +1,14 @@
 # The kernel's own detectors see the stalls that the module plants.
+# shellcheck source=shared/reported-spin.sh
+. /scenarios/shared/reported-spin.sh
 sysctl -w kernel.watchdog_thresh=2 kernel.hung_task_timeout_secs=2
 
 plant hang name=stuck
 fact state_while_hung "$(cut -d' ' -f3 "/proc/$(pidof stuck)/stat")"
 wait_until sh -c 'dmesg | grep -q "blocked for more than"'
 plant release
-# Printing that report touched the watchdog, which would put off its next one past the end of the spin.
-sleep 2
 
-plant --comm spinner preempt_off ms=6000 cpu=1
+plant_reported_spin
 plant irq_off ms=300 cpu=0
 plant sleep_d ms=250
 plant sleep_s ms=50
