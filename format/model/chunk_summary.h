@@ -7,6 +7,8 @@
 
 namespace kreel {
 
+struct TraceInfo;
+
 struct CpuRun {
   Cpu cpu{};
   uint32_t count = 0;
@@ -20,6 +22,9 @@ struct ChunkSummary {
   std::vector<TypeCount> types;
   std::vector<Gap> gaps;
   uint32_t late = 0;  // events that were written after the watermark had passed them
+
+  // Its events, less the notes.
+  uint64_t samples(const TraceInfo& info) const;
 };
 
 }  // namespace kreel

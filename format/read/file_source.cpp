@@ -59,12 +59,9 @@ void FileSource::plan(size_t extent) {
 
 void FileSource::report_unreadable(const Planned& planned) {
   const IndexEntry& entry = planned.entry;
-  uint64_t samples = 0;
-  for (const auto& [type, count] : entry.summary.types)
-    samples += index_.info().type(type).is_sample() ? count : 0;
   log_.add_damage({planned.offset, entry.size, "a frame's header is unreadable",
                    entry.kind == FrameKind::events && entry.size != sizeof(FrameHeader), entry.first_time,
-                   entry.last_time, samples});
+                   entry.last_time, entry.summary.samples(index_.info())});
 }
 
 std::optional<Frame> FileSource::next() {

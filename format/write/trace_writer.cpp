@@ -179,13 +179,11 @@ class TraceWriter::State {
     chunk.definitions = dictionary->frames_taken();
     chunk.summary.gaps = std::exchange(gaps_, {});
     chunk.summary.late = std::exchange(late_, 0);
-    uint64_t samples = 0;
-    for (const auto& [type, count] : chunk.summary.types) samples += info.type(type).is_sample() ? count : 0;
     const Bytes table = encode_chunk_table(chunk);
     frames_.write({.first_time = std::exchange(first_time_, kEndOfTime),
                    .last_time = std::exchange(last_time_, Time{}),
                    .watermark = watermark_,
-                   .sample_count = static_cast<uint32_t>(samples),
+                   .sample_count = static_cast<uint32_t>(chunk.summary.samples(info)),
                    .table = table,
                    .large_columns = large_columns_,
                    .summary = std::move(chunk.summary)});
