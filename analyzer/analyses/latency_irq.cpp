@@ -5,6 +5,7 @@
 #include "analyzer/latency/pairing.h"
 #include "analyzer/latency/stage_type.h"
 #include "analyzer/print/field_label.h"
+#include "analyzer/replay/bare_metal.h"
 #include "format/base/units.h"
 
 namespace kreel {
@@ -114,13 +115,13 @@ class IrqLatency final : public LatencyAnalysis {
     if (duration < kTooLong) return;
     // A tasklet is a hair shorter than the softirq that runs it, and says more.
     slow_.offer(sources_[index].is_nested ? duration + duration / 10 : duration, [&] {
-      const bool is_bare_metal = replay().info().settings.get("virtual_machine") == "0";
       return Finding{
           .kind = "slow-interrupt",
           .weight = std::chrono::duration<double>(duration).count(),
-          .summary = fmt::format("The {} {} ran for {} on CPU {}{}", sources_[index].kind,
-                                 name_of(entered->tag.subject), format_duration(duration), raw(event.cpu),
-                                 is_bare_metal ? "" : ", unless a host had paused that virtual CPU"),
+          .summary = fmt::format(
+              "The {} {} ran for {} on CPU {}{}", sources_[index].kind, name_of(entered->tag.subject),
+              format_duration(duration), raw(event.cpu),
+              is_bare_metal(replay().info()) ? "" : ", unless a host had paused that virtual CPU"),
           .start = entered->at.time,
           .end = event.time,
           .cpu = event.cpu,

@@ -65,9 +65,12 @@ class TaskStateAnalysis final : public Analysis {
         if (!is_selected(span)) return;
         add(totals_, span);
         if (span.state == TaskState::blocked) long_blocks_.add(span, *replay_);
+        if (has_listener()) announce_if_long(span);
       });
     }
   }
+
+  bool announces() const override { return than_.has_value(); }
 
   Report report(Replay& replay) override {
     Totals totals = totals_;
@@ -115,6 +118,14 @@ class TaskStateAnalysis final : public Analysis {
     const Selection& selection = replay_->selection();
     return span.state == TaskState::blocked || span.is_whole() || !selection.pids.empty() ||
            !selection.comms.empty();
+  }
+
+  void announce_if_long(const TaskSpan& span) const {
+    if (!than_ || !lists(span.state) || span.duration() <= *than_) return;
+    announce(
+        {Alert::Kind::outlier, span.begin, span.end,
+         fmt::format("Sleep in {}: {}{}, {} ({})", to_string(span.state), span.is_whole() ? "" : "at least ",
+                     format_duration(span.duration()), span.task.comm.view(), raw(span.task.tid))});
   }
 
   void add(Totals& totals, const TaskSpan& span) const {

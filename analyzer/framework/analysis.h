@@ -12,12 +12,36 @@
 
 namespace kreel {
 
+// Something that should not wait for the report. A live run prints it, and --snapshot saves the time around.
+struct Alert {
+  enum class Kind : uint8_t {
+    outlier,  // over --than
+    warning,  // a fault, which may still be building up
+    update,   // more about a warning that was announced before
+  };
+
+  Kind kind = Kind::outlier;
+  Time start{};
+  Time end{};           // or the present, if it goes on
+  std::string summary;  // one line, without the time: "dd (4211) waited 31.2 ms for CPU 1"
+};
+
+// What --live asks the recorder for, besides what the user does.
+struct RecordingNeeds {
+  std::string preset;  // the user's --preset takes its place, as does -e if the command has that option
+  std::vector<std::string> selectors;
+  std::vector<std::string> arguments;  // other options of kreel-record
+};
+
 class Analysis {
  public:
   virtual ~Analysis() = default;
 
   // Its own options. Those that every analysis takes are declared for it.
   virtual void declare(Options& /*options*/) {}
+
+  // For --live, if its options change what must be recorded. `needs` comes with its entry's preset.
+  virtual void adjust(RecordingNeeds& /*needs*/) const {}
 
   // Resolves events and fields by name, and subscribes. `replay` outlives the analysis's use of it. Throws
   // MissingEvents if the trace cannot feed it.
@@ -31,6 +55,25 @@ class Analysis {
   virtual Report report(Replay& replay) = 0;
   // Forgets the results that were reported, and keeps whatever is still waiting for its partner.
   virtual void next_interval() {}
+
+  // Whether, with its options, it calls announce(). --snapshot is refused otherwise.
+  virtual bool announces() const { return false; }
+  // Announces what no single event shows, as of replay.observed_end(). Called several times a second of the
+  // trace, if anybody listens.
+  virtual void look_for_alerts(Replay& /*replay*/) {}
+  // Before start().
+  void on_alert(std::function<void(const Alert&)> listener) { listener_ = std::move(listener); }
+
+ protected:
+  // Ask before making an Alert: in the replay of a file, mostly nobody listens.
+  bool has_listener() const { return listener_ != nullptr; }
+  // For selected results only, as they happen.
+  void announce(const Alert& alert) const {
+    if (listener_) listener_(alert);
+  }
+
+ private:
+  std::function<void(const Alert&)> listener_;
 };
 
 // The trace lacks the events that an analysis needs.
@@ -54,6 +97,9 @@ struct AnalysisEntry {
   CommandGroup group = CommandGroup::analyse;
   // With default options its report's findings are sound, so `diagnose` runs it.
   bool diagnoses = false;
+  // Live and in a terminal, each report is drawn over the last. Without -i that is the results so far, so
+  // report() is then called again and again without next_interval().
+  bool redraws = false;
   std::function<std::unique_ptr<Analysis>()> make;
 };
 

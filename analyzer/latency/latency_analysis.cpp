@@ -96,7 +96,17 @@ bool LatencyAnalysis::is_selected(const Measurement& measurement) const {
 void LatencyAnalysis::record_further(const Measurement& measurement) {
   if (heat_map_ && subjects_[raw(measurement.subject)].in_total)
     heat_map_->add(measurement.start.time, static_cast<uint64_t>(measurement.duration().count()));
-  if (measurement.duration() > than_) offer(outliers_, measurement, false);
+  if (measurement.duration() <= than_) return;
+  offer(outliers_, measurement, false);
+  if (has_listener()) announce_outlier(measurement);
+}
+
+void LatencyAnalysis::announce_outlier(const Measurement& measurement) const {
+  const Moment& start = measurement.start;
+  const std::string& name = style_.name_heading.empty() ? style_.title : name_of(measurement.subject);
+  announce({Alert::Kind::outlier, start.time, measurement.end,
+            fmt::format("{}: {}, {} ({})", name, format_duration(measurement.duration()),
+                        start.task.comm.view(), raw(start.task.tid))});
 }
 
 void LatencyAnalysis::still_open(SubjectId subject, const Moment& start, const Waker* waker) {

@@ -16,6 +16,7 @@ class LatencyAnalysis : public Analysis {
   void start(Replay& replay) final;
   Report report(Replay& replay) final;
   void next_interval() override;
+  bool announces() const final { return lists_outliers(); }
 
   // For a caller that draws the heat map itself: ask before start(), and read after report().
   void keep_heat_map() { keeps_heat_map_ = true; }
@@ -87,6 +88,7 @@ class LatencyAnalysis : public Analysis {
   }
   bool is_selected(const Measurement& measurement) const;
   void record_further(const Measurement& measurement);
+  void announce_outlier(const Measurement& measurement) const;
   void offer(Longest<Outlier>& outliers, const Measurement& measurement, bool ongoing) const;
   void start_heat_map();
   std::vector<Fact> facts(uint64_t open) const;

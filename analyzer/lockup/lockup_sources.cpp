@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/replay/bare_metal.h"
 #include "format/base/strings.h"
 #include "format/model/limits.h"
 
@@ -74,7 +75,7 @@ LockupSources::LockupSources(const TraceInfo& info) {
     watchdog_thresh = std::chrono::seconds(std::min(*seconds, 60U));
   if (const auto seconds = positive(settings, "kernel.hung_task_timeout_secs"))
     hung_task_timeout = std::chrono::seconds(*seconds);
-  is_bare_metal = settings.get("virtual_machine") == "0";
+  is_bare_metal = kreel::is_bare_metal(info);
 }
 
 std::optional<Cpu> watchdog_thread_cpu(std::string_view comm) {

@@ -70,6 +70,12 @@ void ProfileAnalysis::declare(Options& options) {
   options_.leaks.declare(options);
 }
 
+void ProfileAnalysis::adjust(RecordingNeeds& needs) const {
+  if (is_off_cpu_) needs.preset = "sched";
+  if (is_of_leaks_) needs.preset = "kmemleak";
+  if (!options_.selectors.empty()) needs.arguments.emplace_back("-g");
+}
+
 void ProfileAnalysis::start(Replay& replay) {
   const std::array asked{is_on_cpu_, is_off_cpu_, is_of_leaks_,
                          !options_.selectors.empty()};  // by ProfileKind

@@ -9,6 +9,7 @@ namespace kreel {
 class ProfileAnalysis : public Analysis {
  public:
   void declare(Options& options) override;
+  void adjust(RecordingNeeds& needs) const override;
   void start(Replay& replay) override;
   void next_interval() override { profiler_->clear(); }
   bool needs_only_selected_time() const override {

@@ -56,6 +56,22 @@ void Options::argument(std::string name, std::string help, Setter set) {
   options_.push_back({Kind::argument, std::move(name), "", std::move(help), group_, std::move(set)});
 }
 
+const Options::Option* Options::find(std::string_view name) const {
+  const auto found = std::ranges::find_if(options_, [&](const Option& option) {
+    return option.kind != Kind::argument && std::ranges::count(split(option.names, ','), name) > 0;
+  });
+  return found == options_.end() ? nullptr : &*found;
+}
+
+bool Options::takes_value(std::string_view name) const {
+  const Option* option = find(name);
+  return option != nullptr && option->kind == Kind::value;
+}
+
+size_t Options::argument_count() const {
+  return static_cast<size_t>(std::ranges::count(options_, Kind::argument, &Option::kind));
+}
+
 std::optional<std::string> Options::parse(const Usage& usage, std::span<const std::string> arguments) const {
   CLI::App app(usage.summary, usage.program);
   app.footer(usage.footer);

@@ -28,6 +28,11 @@ class Options {
   // Takes the first argument that nothing else claims, or what follows "--", and all after it.
   void trailing(std::vector<std::string>& target) { trailing_ = &target; }
 
+  // For a caller that shares a command line with another program. `name` is such as "-g" or "--stacks".
+  bool has(std::string_view name) const { return find(name) != nullptr; }
+  bool takes_value(std::string_view name) const;
+  size_t argument_count() const;
+
   struct Usage {
     std::string program;  // "kreel trace"
     std::string summary;
@@ -47,6 +52,8 @@ class Options {
     std::string group;
     Setter set;
   };
+
+  const Option* find(std::string_view name) const;
 
   std::string group_ = "Options";
   std::vector<Option> options_;

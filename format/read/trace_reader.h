@@ -24,6 +24,8 @@ class TraceReader {
 
   // A file can be read any number of times, from several threads at once; a pipe once.
   bool is_file() const { return index_ != nullptr; }
+  // Null for a file.
+  PipeSource* pipe() const { return pipe_.get(); }
   uint64_t file_size() const;
   Cursor read(ReadOptions options = {}) const;
 

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "format/model/trace_info.h"
+
+namespace kreel {
+
+// Whether the recorded machine is known to be no virtual one, so that no host can have paused its CPUs.
+inline bool is_bare_metal(const TraceInfo& info) { return info.settings.get("virtual_machine") == "0"; }
+
+}  // namespace kreel
