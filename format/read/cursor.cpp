@@ -124,6 +124,7 @@ class Cursor::State {
     pending.summary = table.summary;
     const auto is_wanted = [&](const TypeCount& entry) -> bool { return options_.types[raw(entry.type)]; };
     if (std::ranges::none_of(table.summary.types, is_wanted)) return;
+    if (options_.wants_chunk && !options_.wants_chunk(table.summary)) return;
 
     pending.chunk = merge_.take_spare();
     if (!pending.chunk) pending.chunk = std::make_unique<ChunkDecoder>(info_, options_.types, options_.range);

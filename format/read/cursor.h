@@ -26,6 +26,9 @@ struct ReadOptions {
   std::vector<bool> types;
   // Gives no events, and of a file reads only the index: quick at any size, but blind to damaged payloads.
   bool index_only = false;
+  // If set, a chunk that it refuses gives only its gaps, and is not read if the index describes it. It may be
+  // asked about a chunk more than once.
+  std::function<bool(const ChunkSummary&)> wants_chunk;
   // Told of each readable chunk that touches the range, in the order of writing.
   std::function<void(Time first, Time last, const ChunkSummary&)> on_chunk;
 };

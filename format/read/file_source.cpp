@@ -4,10 +4,11 @@
 
 namespace kreel {
 
-FileSource::FileSource(const TraceIndex& index, TimeRange range, bool index_only)
+FileSource::FileSource(const TraceIndex& index, const ReadOptions& options)
     : index_(index),
-      range_(range),
-      index_only_(index_only),
+      range_(options.range),
+      index_only_(options.index_only),
+      wants_chunk_(options.wants_chunk),
       log_(index.log()),
       earliest_from_(index.extents().size() + 1, kEndOfTime) {
   for (size_t i = index.extents().size(); i-- > 0;) {
@@ -22,8 +23,9 @@ std::vector<FileSource::Planned> FileSource::list(size_t extent) const {
   uint64_t offset = place.offset;
   for (IndexEntry& entry : listing.frames) {
     const uint32_t size = entry.size;
+    const bool is_refused = wants_chunk_ && entry.kind == FrameKind::events && !wants_chunk_(entry.summary);
     frames.push_back({std::move(entry), offset, place.first_sequence + frames.size(),
-                      index_only_ && listing.has_summaries});
+                      (index_only_ || is_refused) && listing.has_summaries});
     offset += size;
   }
   return frames;

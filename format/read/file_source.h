@@ -4,13 +4,14 @@
 
 #include <deque>
 
+#include "format/read/cursor.h"
 #include "format/read/trace_index.h"
 
 namespace kreel {
 
 class FileSource final : public FrameSource {
  public:
-  FileSource(const TraceIndex& index, TimeRange range, bool index_only);
+  FileSource(const TraceIndex& index, const ReadOptions& options);
 
   std::optional<Frame> next() override;
   Time settled() const override { return settled_; }
@@ -33,6 +34,7 @@ class FileSource final : public FrameSource {
   const TraceIndex& index_;
   TimeRange range_;
   bool index_only_;
+  std::function<bool(const ChunkSummary&)> wants_chunk_;
   ReadLog log_;
   std::vector<Time> earliest_from_;  // the first time in any extent from this one on
   size_t next_extent_ = 0;
