@@ -2,10 +2,10 @@
 
 #include <fmt/compile.h>
 
+#include "analyzer/print/field_json.h"
 #include "analyzer/report/csv_report.h"
 #include "analyzer/report/json_writer.h"
 #include "format/base/printable.h"
-#include "format/model/stack_copy.h"
 
 namespace kreel {
 namespace {
@@ -16,42 +16,6 @@ constexpr size_t kCommWidth = 16;
 std::string_view task_name(const Task& task) {
   if (!task.comm.view().empty()) return task.comm.view();
   return task.tid == Tid::idle ? "<idle>" : "<...>";
-}
-
-bool is_address(const Field& field) {
-  return field.pointee != Pointee::none || field.c_type.ends_with('*') ||
-         field.name == sample_field::kAddress || field.name == sample_field::kIp;
-}
-
-void write_integer(JsonWriter& json, const Field& field, uint64_t value) {
-  if (is_address(field)) {
-    json.address(value);
-  } else if (field.is_signed) {
-    json.number(static_cast<int64_t>(value));
-  } else {
-    json.number(value);
-  }
-}
-
-void write_field(JsonWriter& json, const Field& field, const Record& record) {
-  switch (field.kind) {
-    case FieldKind::integer:
-      write_integer(json, field, record.integer(field));
-      break;
-    case FieldKind::integers:
-      json.open('[');
-      for (uint32_t i = 0; i < field.slot_count; ++i) write_integer(json, field, record.element(field, i));
-      json.close(']');
-      break;
-    case FieldKind::string:
-      json.text(record.text(field));
-      break;
-    case FieldKind::bytes:
-      json.open('[');
-      for (const uint8_t byte : as_byte_span(record.text(field))) json.number(uint64_t{byte});
-      json.close(']');
-      break;
-  }
 }
 
 }  // namespace
@@ -119,13 +83,11 @@ void EventPrinter::append_json(std::string& out, const Event& event) {
     json.number(uint64_t{raw(event.cpu)});
   }
   json.key("pid").number(int64_t{raw(event.task->pid)}).key("tid").number(int64_t{raw(event.task->tid)});
-  json.key("comm").text(event.task->comm.view()).key("event").text(event.type->name).key("fields").open('{');
-  for (const Field& field : event.type->fields) {
-    if (!is_stack_copy(field)) write_field(json.key(field.name), field, event.record);
-  }
+  json.key("comm").text(event.task->comm.view()).key("event").text(event.type->name);
+  write_fields(json.key("fields"), event);
   scratch_.clear();
   append_fields(scratch_, event);
-  json.close('}').key("text").text(scratch_).literal(stack_text(event.stack));
+  json.key("text").text(scratch_).literal(stack_text(event.stack));
   json.key("warnings").texts(gaps_).close('}');
   gaps_.clear();
   out += '\n';

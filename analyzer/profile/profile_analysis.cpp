@@ -76,6 +76,14 @@ void ProfileAnalysis::adjust(RecordingNeeds& needs) const {
   if (!options_.selectors.empty()) needs.arguments.emplace_back("-g");
 }
 
+bool ProfileAnalysis::has_weighing_options() const {
+  const LeakOptions& leaks = options_.leaks;
+  return is_on_cpu_ || is_off_cpu_ || is_of_leaks_ || grouping_ || options_.exclude_user ||
+         options_.exclude_kernel || options_.includes_idle || options_.busier_than ||
+         !options_.states.empty() || !options_.weight_field.empty() || options_.includes_uncertain ||
+         leaks.min_age || !leaks.allocs.empty() || !leaks.frees.empty();
+}
+
 void ProfileAnalysis::start(Replay& replay) {
   const std::array asked{is_on_cpu_, is_off_cpu_, is_of_leaks_,
                          !options_.selectors.empty()};  // by ProfileKind

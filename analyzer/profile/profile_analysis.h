@@ -17,6 +17,11 @@ class ProfileAnalysis : public Analysis {
            (options_.kind == ProfileKind::on_cpu && !options_.busier_than);
   }
 
+  // As given with -e.
+  const std::vector<std::string>& selectors() const { return options_.selectors; }
+  // Whether any other of its options was given.
+  bool has_weighing_options() const;
+
  protected:
   explicit ProfileAnalysis(Grouping usual_grouping) { options_.grouping = usual_grouping; }
   Profile profile() { return profiler_->profile(); }
