@@ -51,14 +51,6 @@ std::vector<std::string> list_folder(const std::string& path) {
   return names;
 }
 
-std::string_view take_word(std::string_view& text) {
-  const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\n'; };
-  const auto* first = std::ranges::find_if_not(text, is_blank);
-  const auto* last = std::find_if(first, text.end(), is_blank);
-  text = {last, text.end()};
-  return {first, last};
-}
-
 std::vector<std::string> find_mounts(std::string_view type, std::string_view option) {
   std::vector<std::string> paths;
   const std::unique_ptr<FILE, int (*)(FILE*)> table(setmntent("/proc/mounts", "re"), endmntent);

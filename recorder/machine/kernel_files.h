@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "format/kernel/kernel_text.h"
+
 namespace kreel {
 
 // The file's text, trimmed.
@@ -17,8 +19,6 @@ std::optional<std::string> read_sysctl(std::string_view name);
 bool for_each_line(const std::string& path, const std::function<void(std::string_view)>& visit);
 // In the folder's own order; empty if it cannot be read.
 std::vector<std::string> list_folder(const std::string& path);
-// Takes the next word, as separated by blanks, off the front of `text`.
-std::string_view take_word(std::string_view& text);
 // Where a file system of this type is mounted, with this option if one is given.
 std::vector<std::string> find_mounts(std::string_view type, std::string_view option = "");
 

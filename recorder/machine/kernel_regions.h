@@ -8,7 +8,7 @@
 #include <map>
 #include <utility>
 
-#include "recorder/machine/symbol_list.h"
+#include "format/kernel/symbol_list.h"
 
 namespace kreel {
 

@@ -14,33 +14,8 @@ namespace {
 // kallsyms gives no sizes. The last function of a module is taken to end no later than this after its start.
 constexpr uint64_t kLongestLastFunction = 16 << 10;
 
-uint64_t parse_hex(std::string_view text) {
-  return to_integer<uint64_t>(text.substr(text.starts_with("0x") ? 2 : 0), 16).value_or(0);
-}
-
-std::string_view unbracketed(std::string_view word) {
-  return word.size() < 2 ? "" : word.substr(1, word.size() - 2);
-}
-
 std::string read_build_id(const std::string& path) {
   return find_build_id(as_byte_span(try_read_file(path).value_or("")));
-}
-
-// Padding before a function, and marks around sections, would take addresses from the functions they lie in.
-bool is_mere_label(std::string_view name) {
-  return name.starts_with("__pfx_") || name.starts_with("__cfi_") || name.starts_with('$') ||
-         name.starts_with(".L") || name.ends_with("_text_start") || name.ends_with("_text_end");
-}
-
-std::string unescaped(std::string_view text) {
-  std::string plain;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const char next = text[i] == '\\' && i + 1 < text.size() ? text[i + 1] : '\0';
-    const char meant = next == 'n' ? '\n' : next == 't' ? '\t' : next == '"' ? '"' : '\0';
-    plain += meant != '\0' ? meant : text[i];
-    i += meant != '\0' ? 1 : 0;
-  }
-  return plain;
 }
 
 }  // namespace
@@ -65,10 +40,8 @@ void KernelSymbols::read_kallsyms(bool with_core, bool are_doubted) {
   uint64_t text_start = 0, text_end = 0;
   for_each_line(paths_.kallsyms, [&](std::string_view line) {
     if (!with_core && !line.ends_with(']')) return;
-    const uint64_t address = parse_hex(take_word(line));
-    const bool is_code = take_word(line).find_first_of("tTwW") == 0;
-    const std::string_view name = take_word(line), owner = unbracketed(take_word(line));
-    if (address == 0 || is_mere_label(name)) return;
+    const auto [address, is_code, name, owner] = parse_kallsyms_line(line);
+    if (address == 0) return;
     if (owner.empty()) {
       if (name == "_stext") text_start = address;
       if (name == "_etext") text_end = address;
@@ -155,11 +128,9 @@ bool KernelSymbols::begin_round(Time samples_end) {
 }
 
 void KernelSymbols::load_strings(const std::string& printk_formats_path) {
-  // 0xffffffff82825f24 : "thaw_processes"
   for_each_line(printk_formats_path, [&](std::string_view line) {
-    const uint64_t address = parse_hex(take_word(line));
-    take_word(line);
-    if (address != 0) strings_[address] = unescaped(unbracketed(trim(line)));
+    auto [address, text] = parse_printk_formats_line(line);
+    if (address != 0) strings_[address] = std::move(text);
   });
 }
 

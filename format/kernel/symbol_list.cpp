@@ -1,4 +1,4 @@
-#include "recorder/machine/symbol_list.h"
+#include "format/kernel/symbol_list.h"
 
 #include <algorithm>
 
