@@ -110,7 +110,7 @@ class OnCpuProfiler final : public Profiler {
 
   void on_sample(const Event& event) {
     const bool is_selected = replay_.selection().has(event) && !is_in_excluded_mode(event);
-    if (event.cpu == Cpu::none || (!is_selected && !options_.busier_than)) return;
+    if (options_.busier_than ? event.cpu == Cpu::none : !is_selected) return;
     const StackId stack = replay_.stacks().keep(event.stack);
     const bool idles = is_idle(event, stack);
     Second* second = options_.busier_than ? &second_of(event) : nullptr;
