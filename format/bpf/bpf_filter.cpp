@@ -1,0 +1,20 @@
+#include "format/bpf/bpf_filter.h"
+
+#include <fmt/core.h>
+
+namespace kreel {
+namespace {
+
+constexpr std::string_view kAttribute = "bpf-filter";
+
+}  // namespace
+
+void mark_bpf_filtered(EventType& type, std::string_view program) {
+  const std::string term = fmt::format("bpf == \"{} on {}\"", program, type.name);
+  type.filter = type.filter.empty() ? term : fmt::format("({}) && ({})", type.filter, term);
+  type.attributes.set(kAttribute);
+}
+
+bool is_bpf_filtered(const EventType& type) { return type.attributes.has(kAttribute); }
+
+}  // namespace kreel

@@ -1,0 +1,67 @@
+// A BPF map as a trace holds it: a table of plain values. The recorder flattens BTF types into fields, so
+// replay needs neither BTF nor libbpf.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "format/base/ids.h"
+#include "format/base/time.h"
+
+namespace kreel {
+
+enum class BpfFieldKind : uint8_t {
+  unsigned_number,  // uint64_t
+  signed_number,    // int64_t
+  real,             // double
+  address,          // uint64_t
+  text,             // std::string, without its zero byte
+  enumerator,       // std::string: its name, or its number if it has none
+  bytes,            // std::string
+};
+
+struct BpfField {
+  // The way to it, as in C: "pid", "flow.port", "cpus[2].name". Empty if it is the whole key or value.
+  std::string name;
+  BpfFieldKind kind = BpfFieldKind::unsigned_number;
+  uint32_t length = 0;  // of an array of integers, which takes a cell for each; 0 for anything else
+
+  size_t cells() const { return length > 0 ? length : 1; }
+  bool is_integer() const { return kind <= BpfFieldKind::signed_number; }
+  // Whether sums and differences of it mean something.
+  bool is_amount() const { return kind <= BpfFieldKind::real; }
+  bool operator==(const BpfField&) const = default;
+};
+
+struct BpfLayout {
+  std::vector<BpfField> key;  // a global variable has none
+  std::vector<BpfField> value;
+  bool is_per_cpu = false;
+
+  bool operator==(const BpfLayout&) const = default;
+};
+
+// A trace never stores "nothing": it stands for what a sum or a difference cannot tell.
+using BpfCell = std::variant<std::monostate, uint64_t, int64_t, double, std::string>;
+
+struct BpfEntry {
+  std::vector<BpfCell> key;  // those of each field, in order
+  std::vector<BpfCell> value;
+  Cpu cpu = Cpu::none;  // in a per-CPU map. A CPU that has no entry for a key holds zeros.
+
+  bool operator==(const BpfEntry&) const = default;
+};
+
+struct BpfMap {
+  std::string name;
+  std::string kind;  // "hash", "percpu_array" and so on, or "variable"
+  Time time{};       // when it was read
+  bool is_cut_short = false;
+  BpfLayout layout;
+  std::vector<BpfEntry> entries;
+
+  bool is_variable() const { return layout.key.empty(); }
+};
+
+}  // namespace kreel
