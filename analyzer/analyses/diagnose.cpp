@@ -74,7 +74,13 @@ class Diagnose final : public Analysis {
     options.flag("--markdown", "Print Markdown, ready to paste into a ticket", markdown_);
   }
 
-  void start(Replay& replay) override { diagnoser_.emplace(replay); }
+  void start(Replay& replay) override {
+    diagnoser_.emplace(replay);
+    if (has_listener()) diagnoser_->on_alert([this](const Alert& alert) { announce(alert); });
+  }
+
+  bool announces() const override { return true; }
+  void look_for_alerts(Replay& /*replay*/) override { diagnoser_->look_for_alerts(); }
 
   Report report(Replay& replay) override {
     const Diagnosis diagnosis = diagnoser_->diagnosis();

@@ -5,8 +5,8 @@
 
 namespace kreel {
 
-bool Command::parse(const Options& options, Arguments arguments) const {
-  std::string footer = examples.empty() ? "" : "Examples:";
+bool Command::parse(const Options& options, Arguments arguments, std::string_view notes) const {
+  std::string footer = std::string(notes) + (examples.empty() ? "" : "Examples:");
   for (const std::string_view line : split(examples, '\n')) footer += "\n  " + std::string(line);
   const auto help = options.parse({"kreel " + name, summary, footer}, arguments);
   if (help) print(*help);

@@ -20,7 +20,8 @@ struct Command {
   std::function<int(const Command&, Arguments)> run;
 
   // Runs the options' setters. False if it printed the help instead, and there is nothing more to do.
-  bool parse(const Options& options, Arguments arguments) const;
+  // In the help, `notes` come before the examples.
+  bool parse(const Options& options, Arguments arguments, std::string_view notes = "") const;
 };
 
 std::vector<Command> all_commands();

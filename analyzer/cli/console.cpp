@@ -4,6 +4,7 @@
 
 #include <cstdio>
 
+#include "analyzer/cli/screen.h"
 #include "analyzer/report/csv_report.h"
 #include "analyzer/report/json_report.h"
 #include "analyzer/report/output_file.h"
@@ -31,7 +32,7 @@ OutputFormat FormatOptions::format() const {
   return json_ ? OutputFormat::json : csv_ ? OutputFormat::csv : OutputFormat::text;
 }
 
-void ReportPrinter::print(const Report& report) {
+bool ReportPrinter::write_attachments(const Report& report) const {
   bool is_replaced = false;
   for (const Attachment& attachment : report.attachments) {
     if (attachment.path == "-" && format_ != OutputFormat::text) {
@@ -43,7 +44,15 @@ void ReportPrinter::print(const Report& report) {
     file.commit();
     is_replaced = is_replaced || attachment.path == "-";
   }
-  if (!is_replaced) {
+  return is_replaced;
+}
+
+void ReportPrinter::print(const Report& report) {
+  if (std::exchange(has_drawn_, false)) {
+    kreel::print(kClearScreen);
+    for (const std::string& message : latest_messages_) print_message("kreel", message);
+  }
+  if (!write_attachments(report)) {
     kreel::print(format_ == OutputFormat::json  ? to_json(report)
                  : format_ == OutputFormat::csv ? to_csv(report, is_first_)
                                                 : to_text(report));
@@ -53,6 +62,21 @@ void ReportPrinter::print(const Report& report) {
     if (!warned_.contains(warning)) print_warnings({warning});
   }
   warned_ = {report.warnings.begin(), report.warnings.end()};
+}
+
+void ReportPrinter::redraw(const Report& report) {
+  write_attachments(report);
+  std::string footer;
+  for (const std::string& warning : report.warnings) footer += "warning: " + printable(warning) + "\n";
+  for (const std::string& message : latest_messages_) footer += message + "\n";
+  kreel::print(draw_screen(to_text(report), footer));
+  has_drawn_ = true;
+}
+
+void ReportPrinter::say(const std::string& message) {
+  constexpr size_t kMostMessages = 3;
+  if (latest_messages_.size() == kMostMessages) latest_messages_.erase(latest_messages_.begin());
+  print_message("kreel", latest_messages_.emplace_back(printable(message)));
 }
 
 ProgressLine::ProgressLine(Replay& replay) {

@@ -32,12 +32,22 @@ class ReportPrinter {
   // `input` is the trace's path, which no attachment may replace.
   ReportPrinter(OutputFormat format, std::string input) : format_(format), input_(std::move(input)) {}
   void print(const Report& report);
+  // Draws it over the last one, on a terminal, with the warnings and the latest messages below. The next
+  // print() clears the screen.
+  void redraw(const Report& report);
+  // A line on standard error, between reports.
+  void say(const std::string& message);
 
  private:
+  // Returns whether one takes the report's place on standard output.
+  bool write_attachments(const Report& report) const;
+
   OutputFormat format_;
   std::string input_;
   bool is_first_ = true;
   std::set<std::string> warned_;
+  bool has_drawn_ = false;
+  std::vector<std::string> latest_messages_;
 };
 
 // Shows how far a long replay of a file has got, on a terminal only.

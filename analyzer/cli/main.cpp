@@ -28,7 +28,8 @@ std::string overview(const std::vector<Command>& commands) {
        {CommandGroup::share, "Share"}}};
   std::string text =
       "kreel replays recordings of the Linux kernel, to find leaks, latency and lockups.\n\n"
-      "Usage: kreel COMMAND [OPTIONS] FILE|-\n";
+      "Usage: kreel COMMAND [OPTIONS] FILE|-\n"
+      "       kreel ANALYSIS [OPTIONS] --live [RECORDER OPTIONS] [-- COMMAND]\n";
   for (const auto& group : kGroups) {
     const std::string rows =
         list(commands, [&](const Command& command) { return command.group == group.first; });
@@ -38,6 +39,7 @@ std::string overview(const std::vector<Command>& commands) {
          "\nExamples:\n"
          "  sudo kreel record --preset kmemleak -a -d 30s\n"
          "  kreel kmemleak trace.kreel\n"
+         "  sudo kreel latency runqueue --live -i 1s\n"
          "\n'kreel COMMAND --help' shows a command's options.\n";
 }
 

@@ -58,6 +58,16 @@ Diagnosis Diagnoser::diagnosis() {
   return diagnosis;
 }
 
+void Diagnoser::on_alert(const std::function<void(const Alert&)>& listener) {
+  for (const Member& member : members_) member.analysis->on_alert(listener);
+}
+
+void Diagnoser::look_for_alerts() {
+  for (const Member& member : members_) {
+    if (member.check.ran) member.analysis->look_for_alerts(replay_);
+  }
+}
+
 void Diagnoser::next_interval() {
   for (const Member& member : members_) {
     if (member.check.ran) member.analysis->next_interval();

@@ -5,12 +5,14 @@
 //   const Diagnosis diagnosis = diagnoser.diagnosis();
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "analyzer/diagnose/diagnosis.h"
 
 namespace kreel {
 
+struct Alert;
 class Analysis;
 class MemoryTrends;
 class Replay;
@@ -26,6 +28,10 @@ class Diagnoser {
   Diagnosis diagnosis();
   // Forgets what has been found so far.
   void next_interval();
+
+  // As those of an Analysis, for all of them.
+  void on_alert(const std::function<void(const Alert&)>& listener);
+  void look_for_alerts();
 
  private:
   struct Member {

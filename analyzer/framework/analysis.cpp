@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "analyzer/framework/report_so_far.h"
+
 namespace kreel {
 
 MissingEvents::MissingEvents(const Replay& replay, std::string_view what, std::string_view recorder_arguments)
@@ -21,10 +23,7 @@ void run_analysis(Analysis& analysis, Replay& replay, std::optional<Duration> in
   const TimeRange selected = replay.selection().range;
   Time interval_begin = std::max(selected.begin, replay.origin());
   const auto report_until = [&](Time end) {
-    Report report = analysis.report(replay);
-    const std::vector<std::string> warnings = replay.warnings();
-    report.warnings.insert(report.warnings.begin(), warnings.begin(), warnings.end());
-    report.origin = replay.origin();
+    Report report = report_so_far(analysis, replay);
     if (interval) report.interval = {std::exchange(interval_begin, end), end};
     on_report(std::move(report));
   };

@@ -77,7 +77,15 @@ void LockupAnalysis::keep_selected(const Selection& selection, LockupResults& re
   });
 }
 
+void LockupAnalysis::look_for_alerts(Replay& replay) {
+  LockupResults results = detector_->results();
+  keep_selected(replay.selection(), results);
+  for (const Alert& alert : alerts_.news(replay, results, detector_->thresholds())) announce(alert);
+}
+
 Report LockupAnalysis::report(Replay& replay) {
+  // What has ended since the last look is about to be forgotten.
+  if (has_listener()) look_for_alerts(replay);
   LockupResults results = detector_->results();
   keep_selected(replay.selection(), results);
   const LockupSources& sources = detector_->sources();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/framework/analysis.h"
-#include "analyzer/lockup/lockup_detector.h"
+#include "analyzer/lockup/lockup_alerts.h"
 
 namespace kreel {
 
@@ -14,6 +14,8 @@ class LockupAnalysis final : public Analysis {
   void start(Replay& replay) override;
   Report report(Replay& replay) override;
   void next_interval() override { detector_->forget(); }
+  bool announces() const override { return true; }
+  void look_for_alerts(Replay& replay) override;
 
  private:
   void keep_selected(const Selection& selection, LockupResults& results) const;
@@ -22,6 +24,7 @@ class LockupAnalysis final : public Analysis {
   std::optional<Duration> than_;
   std::vector<LockupKind> kinds_;  // empty for all
   std::optional<LockupDetector> detector_;
+  LockupAlerts alerts_;
 };
 
 }  // namespace kreel

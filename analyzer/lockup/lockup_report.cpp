@@ -145,21 +145,14 @@ Table message_table(const std::vector<KernelMessage>& messages) {
   return table;
 }
 
-// A doubtful silence is a finding only if it stands well above the pauses that the host is seen to cause.
-bool stands_out(const Lockup& lockup, Duration longest_pause) {
-  if (lockup.certain() || lockup.kernel_reported) return true;
-  return lockup.duration >= 50ms + 8 * longest_pause ||
-         lockup.duration >= std::max<Duration>(200ms, longest_pause + longest_pause / 2);
-}
-
-std::string summarize(const Named& named) {
+std::string summarize(const Named& named, std::string_view if_ongoing) {
   const Lockup& lockup = named.lockup;
   const std::string length =
       (lockup.ongoing || lockup.began_earlier ? "at least " : "") + format_duration(lockup.duration);
   const std::string place = named.function.empty() ? "" : " in " + named.function;
   const std::string task =
       lockup.task ? fmt::format("{} ({})", lockup.task->comm.view(), raw(lockup.task->tid)) : "";
-  const std::string_view still = lockup.ongoing ? ", and was still so when the trace ended" : "";
+  const std::string_view still = lockup.ongoing ? if_ongoing : "";
   if (lockup.kind == LockupKind::hung_task)
     return fmt::format("{} was blocked{} for {}{}", task, place, length, still);
   return fmt::format("CPU {} {}{} for {}{}{}", raw(lockup.cpu),
@@ -202,7 +195,7 @@ Finding make_finding(const LockupSources& sources, const Named& named) {
       .severity = is_grave ? Severity::critical : Severity::warning,
       // What is proven comes before what is likely.
       .weight = std::chrono::duration<double>(lockup.duration).count() / (lockup.certain() ? 1 : 2),
-      .summary = summarize(named),
+      .summary = summarize(named, ", and was still so when the trace ended"),
       .start = lockup.start,
       .end = lockup.end(),
       .cpu = is_hung ? Cpu::none : lockup.cpu,
@@ -223,6 +216,16 @@ Finding make_finding(const KernelMessage& message) {
 }
 
 }  // namespace
+
+bool stands_out(const Lockup& lockup, Duration longest_pause) {
+  if (lockup.certain() || lockup.kernel_reported) return true;
+  return lockup.duration >= 50ms + 8 * longest_pause ||
+         lockup.duration >= std::max<Duration>(200ms, longest_pause + longest_pause / 2);
+}
+
+std::string describe_now(Replay& replay, const Lockup& lockup) {
+  return summarize(name(replay, lockup), ", and it goes on");
+}
 
 Report make_lockup_report(Replay& replay, const LockupSources& sources, const LockupResults& results) {
   Report report;

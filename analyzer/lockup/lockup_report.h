@@ -5,6 +5,12 @@
 
 namespace kreel {
 
+// A doubtful silence is a finding only if it stands well above the pauses that the host is seen to cause.
+bool stands_out(const Lockup& lockup, Duration longest_pause);
+
+// One sentence, for a reader who is watching.
+std::string describe_now(Replay& replay, const Lockup& lockup);
+
 // The tables and the findings.
 Report make_lockup_report(Replay& replay, const LockupSources& sources, const LockupResults& results);
 

@@ -1,12 +1,26 @@
 #include "format/read/pipe_source.h"
 
+#include <poll.h>
+
 #include <algorithm>
+#include <array>
 
 #include "format/base/error.h"
 #include "format/tables/index_table.h"
 #include "format/tables/segment_table.h"
 
 namespace kreel {
+namespace {
+
+void write_frame(FrameSink& sink, const Frame& frame) {
+  Bytes whole;
+  whole.reserve(frame.header.frame_size());
+  append(whole, bytes_of(frame.header));
+  append(whole, frame.payload);
+  sink.write(frame.header, whole);
+}
+
+}  // namespace
 
 PipeSource::PipeSource(UniqueFd fd, std::string name, const Preamble& preamble, Bytes head)
     : fd_(std::move(fd)), name_(std::move(name)), trace_id_(preamble.trace_id), buffer_(std::move(head)) {
@@ -26,9 +40,26 @@ PipeSource::PipeSource(UniqueFd fd, std::string name, const Preamble& preamble, 
     log_->status().end_unknown = true;
     log_->status().reads_as_stream = true;
     log_->status().bytes_read = frame->header.frame_size();
+    first_frame_ = *frame;
     return;
   }
   throw Error("cannot read " + name_ + ": no description of its events is intact (" + problem + ")");
+}
+
+void PipeSource::copy_to(FrameSink& sink) {
+  FileHeader header{.trace_id = trace_id_};
+  header.seal();
+  sink.begin(header);
+  write_frame(sink, first_frame_);
+  sinks_.push_back(&sink);
+}
+
+bool PipeSource::await_bytes() const {
+  if (end_fd_ < 0) return true;
+  std::array<pollfd, 2> watched{{{end_fd_, POLLIN}, {fd_.get(), POLLIN}}};
+  while (::poll(watched.data(), watched.size(), -1) < 0 && errno == EINTR) {
+  }
+  return watched[0].revents == 0;
 }
 
 bool PipeSource::fill(size_t count) {
@@ -36,6 +67,7 @@ bool PipeSource::fill(size_t count) {
   if (unread().size() >= count) return true;
   buffer_.erase(buffer_.begin(), buffer_.begin() + static_cast<ptrdiff_t>(std::exchange(consumed_, 0)));
   while (buffer_.size() < count) {
+    if (!await_bytes()) return false;
     const size_t had = buffer_.size();
     buffer_.resize(had + kReadSize);
     buffer_.resize(had + read_some(fd_.get(), std::span(buffer_).subspan(had), name_));
@@ -74,6 +106,7 @@ std::optional<Frame> PipeSource::next() {
     return std::nullopt;
   }
   log_->follow({frame->header, frame->offset});
+  for (FrameSink* sink : sinks_) write_frame(*sink, *frame);
   settled_ = std::max(settled_, frame->header.watermark);
   if (frame->header.kind == FrameKind::end) {
     try {

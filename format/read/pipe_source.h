@@ -5,6 +5,7 @@
 #include "format/model/trace_info.h"
 #include "format/read/frame_source.h"
 #include "format/read/preamble.h"
+#include "format/write/frame_sink.h"
 
 namespace kreel {
 
@@ -15,6 +16,11 @@ class PipeSource final : public FrameSource {
 
   const TraceInfo& info() const { return info_; }
 
+  // Before the first next(). The sink gets a header, and then every frame as it is read.
+  void copy_to(FrameSink& sink);
+  // Once `fd` can be read, the stream counts as cut off.
+  void end_when_readable(int fd) { end_fd_ = fd; }
+
   std::optional<Frame> next() override;
   Time settled() const override { return settled_; }
   ReadLog& log() override { return *log_; }
@@ -22,6 +28,7 @@ class PipeSource final : public FrameSource {
 
  private:
   std::optional<Frame> read_frame();
+  bool await_bytes() const;
   bool fill(size_t count);
   ByteSpan unread() const { return ByteSpan(buffer_).subspan(consumed_); }
   void consume(size_t count);
@@ -37,6 +44,9 @@ class PipeSource final : public FrameSource {
   std::optional<ReadLog> log_;  // always holds one
   std::optional<Time> end_;
   Time settled_{};
+  Frame first_frame_;
+  std::vector<FrameSink*> sinks_;
+  int end_fd_ = -1;
 };
 
 }  // namespace kreel

@@ -1,7 +1,7 @@
 // Writes one HTML page about a trace.
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
-#include "analyzer/cli/replay_options.h"
+#include "analyzer/cli/live_options.h"
 #include "analyzer/html/report_page.h"
 #include "analyzer/report/output_file.h"
 
@@ -10,23 +10,23 @@ namespace {
 
 int run(const Command& command, Arguments arguments) {
   std::optional<std::string> path;
-  ReplayOptions input;
+  LiveOptions input(arguments);
   Options options;
   options.value("-o,--output", "OUT.html", "The page to write, or - for standard output", store(path));
   input.declare(options);
-  if (!command.parse(options, arguments)) return 0;
+  if (!input.parse(command, options)) return 0;
   if (!path) throw UsageError("name the page to write with -o OUT.html");
 
-  OpenReplay open = input.open();
+  LiveReplay open(input);
   OutputFile file(*path, input.path(), 0666);
-  ReportPage page(open.replay);
-  ProgressLine progress(open.replay);
-  open.replay.run();
+  ReportPage page(open.replay());
+  ProgressLine progress(open.replay());
+  open.replay().run();
   file.write(page.draw());
   file.commit();
   progress.clear();
-  print_warnings(open.replay.warnings());
-  return 0;
+  print_warnings(open.replay().warnings());
+  return open.finish();
 }
 
 }  // namespace

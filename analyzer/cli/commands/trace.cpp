@@ -3,7 +3,7 @@
 
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
-#include "analyzer/cli/replay_options.h"
+#include "analyzer/cli/live_options.h"
 #include "analyzer/print/event_printer.h"
 #include "analyzer/replay/event_match.h"
 
@@ -61,7 +61,7 @@ void print_events(Replay& replay, const std::vector<std::string>& selectors, Eve
 int run(const Command& command, Arguments arguments) {
   std::vector<std::string> selectors;
   bool without_stacks = false;
-  ReplayOptions input;
+  LiveOptions input(arguments);
   FormatOptions output;
   Options options;
   options.value("-e,--event", "SELECTOR", "Only these events, filtered as the kernel would",
@@ -69,14 +69,14 @@ int run(const Command& command, Arguments arguments) {
   options.flag("--no-stacks", "Leave stacks out", without_stacks);
   input.declare(options);
   output.declare(options);
-  if (!command.parse(options, arguments)) return 0;
+  if (!input.parse(command, options)) return 0;
 
   const OutputFormat format = output.format();
-  OpenReplay open = input.open();
-  EventPrinter printer(open.replay, format, !without_stacks);
-  print_events(open.replay, selectors, printer);
-  print_warnings(open.replay.warnings());
-  return 0;
+  LiveReplay open(input);
+  EventPrinter printer(open.replay(), format, !without_stacks);
+  print_events(open.replay(), selectors, printer);
+  print_warnings(open.replay().warnings());
+  return open.finish();
 }
 
 }  // namespace
@@ -85,7 +85,8 @@ void add_trace_command(std::vector<Command>& all) {
   all.push_back({.name = "trace",
                  .summary = "Print events in time order, as the kernel would, with their stacks",
                  .examples = "kreel trace --from 1.5s --to 1.6s trace.kreel\n"
-                             "kreel trace -e 'sched:sched_switch/prev_state & 2/' --json trace.kreel",
+                             "kreel trace -e 'sched:sched_switch/prev_state & 2/' --json trace.kreel\n"
+                             "kreel trace --live -e 'syscalls:sys_enter_open*' -- make",
                  .group = CommandGroup::inspect,
                  .run = run});
 }

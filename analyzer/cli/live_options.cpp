@@ -1,0 +1,68 @@
+#include "analyzer/cli/live_options.h"
+
+#include "analyzer/replay/open_trace.h"
+#include "format/read/pipe_source.h"
+
+namespace kreel {
+namespace {
+
+constexpr std::string_view kNotes =
+    R"(With --live there is no FILE: kreel-record runs with the preset that this command needs, until Ctrl-C, -d
+or the end of '-- COMMAND'. Options that are listed above keep their meaning, and all others are the recorder's:
+  -a, -C, -p, -t, -G   choose what is recorded, while --cpu, --pid and --comm choose among the results
+  -g, -d, -F, -m, ...  as in 'kreel record --help'; --preset takes the place of this command's preset
+  -e, --filter         if -e is listed above: events to record and to analyse, in place of the preset;
+                       otherwise events to record beside it
+
+)";
+
+}  // namespace
+
+void LiveOptions::declare(Options& options) {
+  if (!is_live_) options.argument("FILE", "The trace, or - for standard input", store(path_));
+  selection_.declare(options);
+  symbols_.declare(options);
+  options.group("Live");
+  options.flag("--live", "Record now, with nothing on disk; see below", [](std::string_view) {});
+  options.value(options.has("-o") ? "--save" : "-o,--output,--save", "TRACE",
+                "With --live: keep the trace too", [this](std::string_view path) {
+                  if (!is_live_)
+                    throw UsageError("it keeps the trace of --live; results go to standard output");
+                  if (path.empty() || path == "-") throw UsageError("name a file for the trace");
+                  saved_path_ = path;
+                });
+}
+
+bool LiveOptions::parse(const Command& command, const Options& options) {
+  if (!is_live_) return command.parse(options, arguments_, kNotes);
+  return command.parse(options, divided_.emplace(arguments_, options).for_command(), kNotes);
+}
+
+LiveReplay::LiveReplay(const LiveOptions& options, const RecordingNeeds& needs)
+    : open_(open_trace(options, needs), options.selection_, options.symbols_) {
+  PipeSource* pipe = open_.trace.pipe();
+  if (pipe == nullptr) return;
+  if (!interrupts_) pipe->end_when_readable(interrupts_.emplace(std::nullopt).deadline());
+  if (saved_file_) pipe->copy_to(saved_.emplace(*saved_file_, std::nullopt));
+}
+
+TraceReader LiveReplay::open_trace(const LiveOptions& options, const RecordingNeeds& needs) {
+  if (!options.is_live()) return kreel::open_trace(options.path_);
+  if (!options.saved_path_.empty()) saved_file_ = open_trace_file(options.saved_path_, false);
+  recorder_.emplace(options.divided_->for_recorder(needs));
+  interrupts_.emplace(recorder_->pid());
+  return {recorder_->await_trace(), "the recording"};
+}
+
+int LiveReplay::finish() {
+  if (!recorder_) return 0;
+  if (open_.trace.status().end_unknown) {
+    recorder_->stop();
+    while (open_.trace.pipe()->next()) {
+    }
+  }
+  if (saved_file_) saved_file_->sync();
+  return recorder_->wait();
+}
+
+}  // namespace kreel

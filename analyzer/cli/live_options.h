@@ -1,0 +1,67 @@
+// In place of ReplayOptions, for a command that reads its trace once, in order. It then also takes --live,
+// and on a pipe Ctrl-C ends the trace and not the command.
+//
+//   LiveOptions input(arguments);
+//   input.declare(options);  // after the command's own options and arguments
+//   if (!input.parse(command, options)) return 0;
+//   LiveReplay open(input, {.selectors = {"sched:sched_switch"}});
+//   open.replay().run();
+//   ...print the result...
+//   return open.finish();
+#pragma once
+
+#include "analyzer/cli/command.h"
+#include "analyzer/cli/replay_options.h"
+#include "analyzer/live/interrupts.h"
+#include "analyzer/live/live_arguments.h"
+#include "analyzer/live/recorder_process.h"
+#include "format/write/file_sink.h"
+
+namespace kreel {
+
+class LiveOptions {
+ public:
+  explicit LiveOptions(Arguments arguments) : arguments_(arguments), is_live_(asks_for_live(arguments)) {}
+
+  // Leaves the group "Live" open.
+  void declare(Options& options);
+  // As Command::parse. `options` must outlive this.
+  bool parse(const Command& command, const Options& options);
+
+  bool is_live() const { return is_live_; }
+  // The trace's, which no output may replace.
+  const std::string& path() const { return is_live_ ? saved_path_ : path_; }
+
+ private:
+  friend class LiveReplay;
+
+  Arguments arguments_;
+  bool is_live_;
+  std::string path_;
+  std::string saved_path_;
+  SelectionOptions selection_;
+  SymbolOptions symbols_;
+  std::optional<LiveArguments> divided_;
+};
+
+// A replay of the FILE, or of a recorder that lives no longer than this.
+class LiveReplay {
+ public:
+  // `needs` matter only with --live; no other thread may then be running.
+  explicit LiveReplay(const LiveOptions& options, const RecordingNeeds& needs = {});
+
+  Replay& replay() { return open_.replay; }
+  // After the result is printed. Stops the recorder if it still runs, and returns its exit status, or 0.
+  int finish();
+
+ private:
+  TraceReader open_trace(const LiveOptions& options, const RecordingNeeds& needs);
+
+  std::unique_ptr<TraceFile> saved_file_;
+  std::optional<FileSink> saved_;
+  std::optional<RecorderProcess> recorder_;
+  std::optional<Interrupts> interrupts_;
+  OpenReplay open_;
+};
+
+}  // namespace kreel

@@ -1,0 +1,13 @@
+#include "analyzer/framework/report_so_far.h"
+
+namespace kreel {
+
+Report report_so_far(Analysis& analysis, Replay& replay) {
+  Report report = analysis.report(replay);
+  const std::vector<std::string> warnings = replay.warnings();
+  report.warnings.insert(report.warnings.begin(), warnings.begin(), warnings.end());
+  report.origin = replay.origin();
+  return report;
+}
+
+}  // namespace kreel

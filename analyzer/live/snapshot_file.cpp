@@ -1,0 +1,76 @@
+#include "analyzer/live/snapshot_file.h"
+
+#include <absl/time/time.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "analyzer/rewrite/cut/cut.h"
+#include "analyzer/rewrite/history.h"
+#include "analyzer/rewrite/trace_copy.h"
+
+namespace kreel {
+namespace {
+
+// The stage after the cut.
+class MarkCause final : public Rewrite {
+ public:
+  MarkCause(const Alert& cause, bool was_finished) : cause_(cause), was_finished_(was_finished) {}
+
+  void start(CopyPlan& plan) override {
+    if (was_finished_) plan.info.settings.erase(history::kWasUnfinished);
+    const auto same = std::ranges::find_if(plan.info.types, [&](const EventType& type) {
+      return type.name == type_.name && type.fields == type_.fields;
+    });
+    type_.id = same != plan.info.types.end() ? same->id : plan.info.add_type(type_);
+  }
+
+  void on_time(Time watermark) override {
+    if (has_begun_ && watermark >= cause_.end && !std::exchange(is_marked_, true)) {
+      const std::string text = "snapshot: " + cause_.summary;
+      const std::string_view view = text;
+      const uint64_t position = 0;
+      const Task nobody{.comm = Comm("kreel")};
+      NoPointees no_pointees;
+      Rewrite::on_event({cause_.end, &type_, &nobody, nullptr, {&position, &view}, &no_pointees, Cpu::none});
+    }
+    has_begun_ = true;
+    Rewrite::on_time(watermark);
+  }
+
+ private:
+  const Alert& cause_;
+  bool was_finished_;
+  EventType type_ = make_note_type(Note::mark);
+  bool has_begun_ = false;
+  bool is_marked_ = false;
+};
+
+// In UTC, so that names sort by time all year.
+std::string unused_path(const std::string& folder, const WallClock& clock, Time time) {
+  const std::string start = (folder == "."           ? ""
+                             : folder.ends_with('/') ? folder
+                                                     : folder + "/") +
+                            "snapshot-";
+  for (absl::Time date = absl::FromUnixNanos(clock.unix_ns) + absl::FromChrono(time - clock.time);;
+       date += absl::Milliseconds(1)) {
+    std::string path = start + absl::FormatTime("%Y%m%dT%H%M%E3SZ.kreel", date, absl::UTCTimeZone());
+    if (::access(path.c_str(), F_OK) != 0) return path;
+  }
+}
+
+}  // namespace
+
+SavedSnapshot save_snapshot(const TraceReader& source, const PlannedSnapshot& plan, const std::string& folder,
+                            bool goes_on) {
+  const TraceStatus& status = source.status();
+  if (plan.cause.end < status.begin) throw Error("its cause has left the history; raise --snapshot-memory");
+  Cut cut(source, {.selection = {.range = plan.range}});
+  MarkCause mark(plan.cause, goes_on && !source.info().settings.has(history::kWasUnfinished));
+  const std::string path = unused_path(folder, source.info().wall_clock, plan.cause.end);
+  const CopyResult result = save_trace(source, source.name(), path, std::array<Rewrite*, 2>{&cut, &mark});
+  return {
+      path, {std::max(plan.range.begin, status.begin), std::min(plan.range.end, status.end)}, result.bytes};
+}
+
+}  // namespace kreel

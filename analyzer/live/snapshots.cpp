@@ -1,0 +1,84 @@
+#include "analyzer/live/snapshots.h"
+
+#include <fmt/core.h>
+
+#include "format/base/units.h"
+#include "format/read/pipe_source.h"
+
+namespace kreel {
+
+Snapshots::Snapshots(const SnapshotOptions& options, const TraceReader& trace, Listener listener)
+    : options_(options),
+      trace_(trace),
+      listener_(std::move(listener)),
+      history_(options.memory),
+      planner_(options) {
+  if (PipeSource* pipe = trace.pipe()) pipe->copy_to(history_);
+}
+
+void Snapshots::add(const Alert& alert) {
+  reach(alert.end);
+  if (!planner_.waiting()) turns_at_cause_ = history_.turns();
+  planner_.add(alert);
+}
+
+void Snapshots::reach(Time time) {
+  if (writer_.valid() && writer_.wait_for(Duration::zero()) == std::future_status::ready) await_writer();
+  const std::optional<PlannedSnapshot>& waiting = planner_.waiting();
+  if (!waiting) return;
+  const bool is_crowded = history_.turns() - turns_at_cause_ > 0.5 && time > waiting->cause.end;
+  if (time < waiting->range.end && !is_crowded) return;
+  PlannedSnapshot plan = planner_.take();
+  if (time < plan.range.end) {
+    listener_.on_warning(
+        "a snapshot ends early, as its aftermath fills half the history; raise --snapshot-memory");
+    plan.range.end = time;
+  }
+  save(plan, !trace_.is_file());
+}
+
+void Snapshots::save(const PlannedSnapshot& plan, bool goes_on) {
+  await_writer();
+  wanted_begin_ = std::max(plan.range.begin, trace_.status().begin);
+  try {
+    TraceReader source = trace_.is_file() ? trace_ : history_.read_from(plan.range.begin);
+    writer_ =
+        std::async(std::launch::async, save_snapshot, std::move(source), plan, options_.folder, goes_on);
+  } catch (const Error&) {
+    std::promise<SavedSnapshot> failure;
+    failure.set_exception(std::current_exception());
+    writer_ = failure.get_future();
+  }
+}
+
+// A snapshot that fails ends nothing: the analysis goes on, and the next may succeed.
+void Snapshots::await_writer() {
+  if (!writer_.valid()) return;
+  try {
+    const SavedSnapshot saved = writer_.get();
+    const Time origin = trace_.status().begin;
+    listener_.on_saved(
+        fmt::format("saved {} s to {} s as {} ({})", format_seconds(saved.range.begin - origin),
+                    format_seconds(saved.range.end - origin), saved.path, format_size(saved.bytes)));
+    if (saved.range.begin > wanted_begin_)
+      listener_.on_warning("that snapshot begins late, where the history did; raise --snapshot-memory");
+  } catch (const Error& error) {
+    has_failed_ = true;
+    listener_.on_warning(std::string("a snapshot failed: ") + error.what());
+  }
+}
+
+bool Snapshots::finish() {
+  if (planner_.waiting()) save(planner_.take(), false);
+  await_writer();
+  if (planner_.unsaved() > 0) {
+    listener_.on_warning(fmt::format(
+        "no snapshot was saved of {}: {}", format_count(planner_.unsaved(), "outlier"),
+        planner_.is_used_up()
+            ? fmt::format("--max-snapshots allows {}", options_.max_snapshots)
+            : "a burst gets one, and --snapshot-interval is " + format_duration(options_.interval)));
+  }
+  return !has_failed_;
+}
+
+}  // namespace kreel
