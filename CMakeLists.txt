@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(kreel VERSION 0.1.0 LANGUAGES C CXX)
 
 option(KREEL_RECORDER "Build kreel-record" ON)
+option(KREEL_BPF "Give kreel-record --bpf and --bpf-filter, with libbpf" ON)
 option(KREEL_ANALYZER "Build libkreel and the kreel command" ON)
 option(KREEL_TESTS "Build the tests (they need both programs)" ON)
 option(KREEL_GUI "Build kreel-gui, where Qt 6 is found (it needs the analyzer)" ON)

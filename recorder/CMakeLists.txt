@@ -1,7 +1,17 @@
 include(perf/libperf.cmake)
 pkg_check_modules(recorder_libraries REQUIRED IMPORTED_TARGET libelf)
 
-kreel_add_layer(kreel_recorder EXCLUDE "^main.cpp$")
+if(KREEL_BPF)
+  pkg_check_modules(libbpf IMPORTED_TARGET libbpf>=1.0)
+  if(NOT libbpf_FOUND)
+    message(FATAL_ERROR "libbpf 1.0 or later was not found; install libbpf-dev, or give -DKREEL_BPF=OFF")
+  endif()
+  kreel_add_layer(kreel_recorder EXCLUDE "^main.cpp$")
+  target_link_libraries(kreel_recorder PRIVATE PkgConfig::libbpf)
+  set_source_files_properties(bpf/bpf_options.cpp PROPERTIES COMPILE_DEFINITIONS KREEL_BPF)
+else()
+  kreel_add_layer(kreel_recorder EXCLUDE "^main.cpp$|^bpf/libbpf/")
+endif()
 target_link_libraries(kreel_recorder PUBLIC kreel_format PRIVATE kreel_libperf PkgConfig::recorder_libraries)
 
 kreel_add_program(kreel-record main.cpp)

@@ -45,6 +45,7 @@ std::optional<std::string> RecorderOptions::parse(std::span<const std::string> a
   options.group("What to record");
   events.declare(options);
   counters.declare(options);
+  bpf.declare(options);
   presets.declare(options);
   options.group("Whose events");
   target.declare(options);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "format/presets/preset_choice.h"
+#include "recorder/bpf/bpf_options.h"
 #include "recorder/counters/counter_options.h"
 #include "recorder/events/event_options.h"
 #include "recorder/events/target.h"
@@ -14,6 +15,7 @@ struct RecorderOptions {
   PresetChoice presets;
   EventOptions events;
   CounterOptions counters;
+  BpfOptions bpf;
   TargetOptions target;
   OutputOptions output;
   FlightOptions flight;

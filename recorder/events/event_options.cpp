@@ -4,6 +4,7 @@
 
 #include "format/base/strings.h"
 #include "format/base/units.h"
+#include "recorder/bpf/bpf_options.h"
 #include "recorder/machine/kernel_files.h"
 #include "recorder/user_symbols/stack_copier.h"
 
@@ -26,6 +27,8 @@ void EventOptions::declare(Options& options) {
                 });
   options.value("--filter", "FILTER", "A kernel filter for the events of the -e before it",
                 [this](std::string_view text) { add_filter(trim(text)); });
+  options.value("--bpf-filter", "PROG.o", "Likewise, a compiled BPF program that returns 0 to drop an event",
+                [this](std::string_view path) { add_bpf_filter(path); });
   options.flag("-g,--stacks", "Record call stacks", stacks);
   options.value("--call-graph", "fp|dwarf[,SIZE]",
                 "-g, by frame pointers or from a copy of each user stack (8K)",
@@ -43,12 +46,22 @@ void EventOptions::declare(Options& options) {
   options.flag("--exclude-kernel", "Leave out the kernel, likewise", exclude_kernel);
 }
 
-void EventOptions::add_filter(std::string_view filter) {
+std::span<Selection> EventOptions::last_group() {
   if (selections.empty()) throw UsageError("it must follow the -e that it applies to");
-  for (size_t i = last_group_; i < selections.size() && !filter.empty(); ++i) {
-    std::string& whole = selections[i].selector.filter;
-    whole = whole.empty() ? std::string(filter) : fmt::format("({}) && ({})", whole, filter);
+  return std::span(selections).subspan(last_group_);
+}
+
+void EventOptions::add_filter(std::string_view filter) {
+  for (Selection& selection : last_group()) {
+    std::string& whole = selection.selector.filter;
+    if (!filter.empty())
+      whole = whole.empty() ? std::string(filter) : fmt::format("({}) && ({})", whole, filter);
   }
+}
+
+void EventOptions::add_bpf_filter(std::string_view path) {
+  require_bpf_support();
+  for (Selection& selection : last_group()) selection.bpf_filters.emplace_back(path);
 }
 
 }  // namespace kreel

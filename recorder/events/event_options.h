@@ -14,6 +14,7 @@ struct Selection {
   bool in_recorder = false;  // see PresetEvent
   // Filters; a sample that passes any asks for a snapshot.
   std::vector<std::string> triggers;
+  std::vector<std::string> bpf_filters;  // paths of objects
 };
 
 // The options that name events and say how to sample them.
@@ -29,7 +30,9 @@ struct EventOptions {
   void declare(Options& options);
 
  private:
+  std::span<Selection> last_group();
   void add_filter(std::string_view filter);
+  void add_bpf_filter(std::string_view path);
 
   size_t last_group_ = 0;  // where the selections of the last -e start
 };

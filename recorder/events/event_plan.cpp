@@ -139,6 +139,8 @@ PlannedEvent plan_counter(EventSelector& selector, const EventOptions& options) 
 PlannedEvent plan_event(Selection selection, const EventOptions& options, Tracefs& tracefs, Probes& probes) {
   EventSelector& selector = selection.selector;
   const bool is_counter = selector.kind == SelectorKind::counter || selector.kind == SelectorKind::breakpoint;
+  if (is_counter && !selection.bpf_filters.empty())
+    throw error_at(selector.source, selector.name_position, "only tracepoints and probes take --bpf-filter");
   PlannedEvent event =
       is_counter ? plan_counter(selector, options) : plan_tracepoint(selector, tracefs, probes);
   set_stack(event, selector, options);
@@ -154,6 +156,7 @@ PlannedEvent plan_event(Selection selection, const EventOptions& options, Tracef
   if (event.attr.exclude_user) event.type.attributes.set("exclude-user");
   if (event.attr.exclude_kernel) event.type.attributes.set("exclude-kernel");
   event.type.whole_machine = selection.whole_machine;
+  event.bpf_filters = std::move(selection.bpf_filters);
   event.in_recorder = selection.in_recorder || is_needed_in_recorder(selector);
   for (const std::string& filter : selection.triggers) event.triggers.emplace_back(filter, event.type);
   return event;

@@ -19,6 +19,7 @@ struct PlannedEvent {
   std::vector<Cpu> cpus;              // the only ones that it exists on; empty for all
   bool in_recorder = false;           // kept when it happens in the recorder's own threads
   std::vector<Filter> triggers;       // a sample that passes any asks for a snapshot
+  std::vector<std::string> bpf_filters;
 
   bool has(perf_event_sample_format part) const { return (attr.sample_type & part) != 0; }
   // Whether its samples hold addresses of code.

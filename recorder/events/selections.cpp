@@ -58,6 +58,7 @@ void absorb(Selection& into, const Selection& other) {
   into.whole_machine |= other.whole_machine;
   into.in_recorder |= other.in_recorder;
   into.triggers.insert(into.triggers.end(), other.triggers.begin(), other.triggers.end());
+  into.bpf_filters.insert(into.bpf_filters.end(), other.bpf_filters.begin(), other.bpf_filters.end());
 }
 
 // A trigger for part of an event that is recorded whole is tested by the recorder. Asking the kernel for it

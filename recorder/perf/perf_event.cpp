@@ -74,6 +74,10 @@ void PerfEvent::set_filter(const std::string& filter) {
   check(kreel_evsel_set_filter(evsel_.get(), filter.c_str()), "cannot set a filter");
 }
 
+void PerfEvent::set_bpf_program(int program_descriptor) {
+  check(ioctl(descriptor(), PERF_EVENT_IOC_SET_BPF, program_descriptor), "cannot attach a BPF program");
+}
+
 void PerfEvent::write_into(int ring_descriptor) {
   check(ioctl(descriptor(), PERF_EVENT_IOC_SET_OUTPUT, ring_descriptor), "cannot tie an event to its ring");
 }
@@ -121,9 +125,11 @@ perf_event_attr dummy_attr() {
   return attr;
 }
 
+PerfPlace own_place() { return {Cpu{static_cast<uint32_t>(std::max(sched_getcpu(), 0))}, Tid{gettid()}}; }
+
 int try_event(const perf_event_attr& attr) {
   try {
-    const PerfEvent event(attr, {Cpu{static_cast<uint32_t>(std::max(sched_getcpu(), 0))}, Tid{gettid()}});
+    const PerfEvent event(attr, own_place());
     return 0;
   } catch (const SystemError& error) {
     return error.code();

@@ -29,6 +29,8 @@ class PerfEvent {
   // What PERF_SAMPLE_IDENTIFIER gives for this event and for those that inherit from it.
   uint64_t id() const;
   void set_filter(const std::string& filter);
+  // On a tracepoint or probe, the program runs at every hit on the machine for as long as this event is open.
+  void set_bpf_program(int program_descriptor);
   void write_into(int ring_descriptor);
   void enable();
   void disable();
@@ -51,6 +53,8 @@ class PerfEvent {
 perf_event_attr base_attr(uint32_t type, uint64_t config);
 // An event that counts nothing, and that any user may open on a thread of their own.
 perf_event_attr dummy_attr();
+// The calling thread, on the CPU where it is.
+PerfPlace own_place();
 // 0 if the kernel takes the event for the calling thread, else its error code.
 int try_event(const perf_event_attr& attr);
 

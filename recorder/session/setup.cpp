@@ -70,7 +70,8 @@ Setup::Setup(RecorderOptions& recorder_options)
 
 void Setup::choose_events() {
   std::vector<Selection> selections = options.events.selections;
-  if (selections.empty() && options.presets.empty()) options.presets.choose("default");
+  const bool stores_maps = !options.bpf.objects.empty();
+  if (selections.empty() && options.presets.empty() && !stores_maps) options.presets.choose("default");
   for (const EventSelector& trigger : options.flight.triggers)
     selections.push_back({.selector = trigger, .triggers = {""}});
   for (Selection& selection : selections) {
@@ -84,7 +85,7 @@ void Setup::choose_events() {
     }
   }
   events = plan_events(selections, options.events, tracefs, probes);
-  if (events.empty() && !(selections.empty() && presets.counters))
+  if (events.empty() && !(selections.empty() && (presets.counters || stores_maps)))
     throw Error("this machine has none of the events asked for");
   for (const std::string& warning : presets.warnings) warn(warning);
 }
@@ -110,6 +111,9 @@ void Setup::make_extensions() {
   if (needs_user_symbols()) extensions.push_back(make_user_symbols(options.max_memory, inbox));
   if (presets.counters || options.counters.wanted)
     extensions.push_back(make_counter_recorder(options.counters, target));
+  if (auto bpf =
+          make_bpf_recorder({options.bpf, events, tracefs, inbox, options.max_memory, options.flight.is_on}))
+    extensions.push_back(std::move(bpf));
 }
 
 void Setup::share_memory() {
