@@ -4,6 +4,7 @@
 
 #include "analyzer/replay/bare_metal.h"
 #include "format/base/strings.h"
+#include "format/bpf/bpf_filter.h"
 #include "format/model/limits.h"
 
 namespace kreel {
@@ -46,7 +47,8 @@ bool is_cycles(const EventType& type) {
 LockupSources::LockupSources(const TraceInfo& info) {
   for (const EventType& type : info.types) {
     if (type.name == "printk:console" && type.find_text("msg") != nullptr) console.push_back(&type);
-    if (!info.sees_all_tasks(type)) continue;
+    // A lockup shows as silence, which a BPF program can make too.
+    if (!info.sees_all_tasks(type) || is_bpf_filtered(type)) continue;
     if (type.name == "cpu-clock" && samples_every_mode(type)) {
       const auto period = period_of(type);
       if (!period || (clock != nullptr && clock_period <= *period)) continue;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/bpf/bpf_filter.h"
 #include "format/model/stack_copy.h"
 #include "format/read/symbol_table.h"
 
@@ -100,6 +101,11 @@ std::vector<std::string> Replay::warnings() const {
   std::vector<std::string> warnings = trace_warnings(status(), gaps_);
   if (!status().end_unknown && !selection_.range.touches(origin_, status().end)) {
     warnings.emplace_back("--from and --to select nothing of the trace; 'kreel info' shows its times");
+  }
+  for (const EventType& type : info().types) {
+    if (is_bpf_filtered(type))
+      warnings.push_back(type.name +
+                         " was filtered by a BPF program, so the trace has only those that it passed");
   }
   for (std::string& warning : symbolizer_.warnings()) warnings.push_back(std::move(warning));
   return warnings;

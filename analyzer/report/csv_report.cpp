@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "analyzer/report/json_report.h"
 #include "format/base/printable.h"
@@ -58,8 +59,11 @@ std::string to_csv(const Report& report, bool with_header) {
     keys = {"interval_start_ns", "interval_end_ns"};
     leading = {cell(report.interval->begin, report.origin), cell(report.interval->end, report.origin)};
   }
-  if (report.tables.size() > 1) keys.emplace_back("table");
-  for (const Table& table : report.tables) {
+  // A table without a key is only for text.
+  std::vector<std::reference_wrapper<const Table>> tables(report.tables.begin(), report.tables.end());
+  std::erase_if(tables, [](const Table& table) { return table.key.empty(); });
+  if (tables.size() > 1) keys.emplace_back("table");
+  for (const Table& table : tables) {
     for (const Column& column : table.columns) position_of(keys, column.key);
   }
 
@@ -68,10 +72,10 @@ std::string to_csv(const Report& report, bool with_header) {
     for (const std::string& key : keys) out += (&key == keys.data() ? "" : ",") + cell(key, {});
     out += '\n';
   }
-  for (const Table& table : report.tables) {
+  for (const Table& table : tables) {
     for (const auto& row : table.rows) {
       std::vector<std::string> cells = leading;
-      if (report.tables.size() > 1) cells.push_back(table.key);
+      if (tables.size() > 1) cells.push_back(table.key);
       cells.resize(keys.size());
       for (size_t i = 0; i < row.size(); ++i)
         cells[position_of(keys, table.columns[i].key)] = cell(row[i], report.origin);

@@ -64,7 +64,9 @@ std::string to_json(const Report& report) {
     write(json.key("interval_end_ns"), report.interval->end, report.origin);
   }
   for (const Fact& fact : report.facts) write(json.key(fact.key), fact.value, report.origin);
-  for (const Table& table : report.tables) write(json.key(table.key), table, report.origin);
+  for (const Table& table : report.tables) {
+    if (!table.key.empty()) write(json.key(table.key), table, report.origin);
+  }
   json.key("warnings").texts(report.warnings).close('}');
   return out + '\n';
 }

@@ -162,7 +162,8 @@ std::string to_text(const Report& report) {
     return writer.take() + printable_lines(report.prose) + (report.interval ? "\n" : "");
   writer.facts(report.facts);
   for (const Table& table : report.tables) {
-    if (table.rows.empty() && table.when_empty.empty()) continue;
+    const bool is_untitled = std::ranges::all_of(table.columns, &std::string::empty, &Column::title);
+    if (table.rows.empty() ? table.when_empty.empty() : is_untitled) continue;
     writer.blank_line();
     writer.table(table, 0);
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analyzer/replay/event_match.h"
+#include "analyzer/rewrite/cut/carried_maps.h"
 #include "analyzer/rewrite/history.h"
 #include "format/base/units.h"
 #include "format/events/selector.h"
@@ -130,6 +131,7 @@ void Cut::begin() {
   }
   if (!thinned.types.empty()) Rewrite::on_gap(thinned);
   carried_->give_sleepers_at_start(note_sink_);
+  give_earlier_maps(trace_, first_, note_sink_);
 }
 
 void Cut::end() {

@@ -7,6 +7,7 @@
 #include "analyzer/rewrite/redact/public_names.h"
 #include "format/base/printable.h"
 #include "format/base/strings.h"
+#include "format/bpf/map_note.h"
 #include "format/read/symbol_table.h"
 
 namespace kreel {
@@ -52,7 +53,10 @@ PrivacySurvey::PrivacySurvey(Replay& replay) : replay_(replay), disguise_(replay
   for (const EventType& type : replay.info().types) {
     roles_.push_back(field_roles(type, disguise_.addresses().pointer_size()));
     field_values_.emplace_back(type.fields.size());
-    replay.on(type, [this](const Event& event) { look_at(event); }, Edges::include);
+    const auto look = [this, is_map = is_map_note(type)](const Event& event) {
+      is_map ? add(Fate::dropped, "BPF maps", MapNote::from(event.record).name) : look_at(event);
+    };
+    replay.on(type, look, Edges::include);
   }
 }
 

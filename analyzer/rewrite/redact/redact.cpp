@@ -6,6 +6,7 @@
 #include "analyzer/leaks/memory_events.h"
 #include "analyzer/rewrite/history.h"
 #include "analyzer/rewrite/redact/redacted_info.h"
+#include "format/bpf/map_note.h"
 
 namespace kreel {
 namespace {
@@ -20,6 +21,7 @@ class Redact final : public Rewrite, private SymbolSource {
     disguise_.emplace(plan.info.architecture);
     for (const EventType& type : plan.info.types)
       roles_.push_back(field_roles(type, disguise_->addresses().pointer_size()));
+    std::ranges::transform(plan.info.types, std::back_inserter(is_dropped_), is_map_note);
     rcu_frees_.resize(roles_.size());
     for (const FreeEvent& free : find_memory_events(plan.info, {}, {}).frees) {
       if (free.rcu_head != nullptr)
@@ -30,6 +32,7 @@ class Redact final : public Rewrite, private SymbolSource {
   }
 
   void on_event(const Event& event) override {
+    if (is_dropped_[raw(event.type->id)]) return;
     Task task = *event.task;
     task.comm = disguise_->task_name(task.comm);
     original_ = &event;
@@ -157,7 +160,8 @@ class Redact final : public Rewrite, private SymbolSource {
   std::optional<Disguise> disguise_;
   std::vector<std::vector<FieldRole>> roles_;       // by TypeId
   std::vector<std::optional<RcuSlots>> rcu_frees_;  // likewise
-  std::map<ModuleKey, HiddenModule> modules_;       // by the hidden key
+  std::vector<bool> is_dropped_;               // likewise: nothing says what the numbers in a BPF map are
+  std::map<ModuleKey, HiddenModule> modules_;  // by the hidden key
 
   const Event* original_ = nullptr;
   std::vector<uint64_t> values_;
