@@ -109,8 +109,8 @@ void LatencyAnalysis::announce_outlier(const Measurement& measurement) const {
                         start.task.comm.view(), raw(start.task.tid))});
 }
 
-void LatencyAnalysis::still_open(SubjectId subject, const Moment& start, const Waker* waker) {
-  const Measurement measurement{subject, start, replay_->observed_end(), start.cpu, {}, {}, waker};
+void LatencyAnalysis::still_open(SubjectId subject, const Moment& start, const Waker* waker, uint64_t tag) {
+  const Measurement measurement{subject, start, replay_->observed_end(), start.cpu, {}, {}, waker, tag};
   if (measurement.duration() > than_ && is_selected(measurement))
     offer(reported_outliers_, measurement, true);
 }
@@ -189,6 +189,7 @@ Table LatencyAnalysis::row_table() const {
   if (grouping == Grouping::task) append(table.columns, {{"pid", ""}, {"tid", "TID"}});
   if (grouping == Grouping::cpu) table.columns.push_back({"cpu", has_subjects ? "CPU" : ""});
   append(table.columns, statistics_columns());
+  append(table.columns, style_.row_columns);
   if (style_.has_errors)
     append(table.columns, {{"errors", "ERRORS"}, {"error_counts", ""}, {"error_names", " "}});
   if (shows_histograms_) table.columns.push_back({"histogram", "HISTOGRAM"});
@@ -204,6 +205,7 @@ Table LatencyAnalysis::row_table() const {
     if (grouping == Grouping::task) append(cells, {row->task.pid, row->task.tid});
     if (grouping == Grouping::cpu) cells.emplace_back(row->cpu);
     append_statistics(cells, row->durations);
+    append(cells, row_cells(*row));
     if (style_.has_errors) {
       auto errors = row->errors;
       std::ranges::stable_sort(errors, std::greater{}, &std::pair<int64_t, uint64_t>::second);
@@ -236,6 +238,7 @@ Table LatencyAnalysis::outlier_table() {
                           {"end_cpu", ""},
                           {"stack", "STACK"}},
               .is_ranked = true};
+  append(table.columns, style_.outlier_columns);
   append(table.columns,
          style_.has_wakers ? waker_columns() : std::vector<Column>{{"end_stack", "STACK AT THE END"}});
   if (shows_detail_)
@@ -258,6 +261,7 @@ Table LatencyAnalysis::outlier_table() {
                              start.cpu,
                              measurement.end_cpu,
                              replay_->name(start.stack)};
+    append(cells, outlier_cells(measurement));
     if (style_.has_wakers) {
       append_waker(cells, outlier.waker, *replay_);
     } else {

@@ -29,6 +29,8 @@ class LatencyAnalysis : public Analysis {
     std::string name_heading;  // "SYSCALL"
     Grouping grouping = Grouping::none;
     std::vector<Column> subject_columns;  // for Subject::cells
+    std::vector<Column> row_columns;      // for row_cells()
+    std::vector<Column> outlier_columns;  // for outlier_cells()
     bool has_errors = false;
     bool has_wakers = false;
     bool counts_unpaired = true;
@@ -48,6 +50,8 @@ class LatencyAnalysis : public Analysis {
   virtual std::vector<EventMatch> context_events(const TraceInfo& info) const;
   // Calls still_open() for each start that waits for its end. Returns how many there are.
   virtual uint64_t visit_open() = 0;
+  virtual std::vector<Value> row_cells(const LatencyRow&) const { return {}; }
+  virtual std::vector<Value> outlier_cells(const Measurement&) const { return {}; }
   // Adds warnings and findings.
   virtual void conclude(Report& /*report*/) {}
 
@@ -66,7 +70,7 @@ class LatencyAnalysis : public Analysis {
     return measure({subject, start, end.time, end.cpu, keep_stack(end)});
   }
   // It has lasted until now, so it may be an outlier already. It is in no statistic.
-  void still_open(SubjectId subject, const Moment& start, const Waker* waker = nullptr);
+  void still_open(SubjectId subject, const Moment& start, const Waker* waker = nullptr, uint64_t tag = 0);
 
   Moment moment_of(const Event& event) { return {event.time, event.cpu, keep_stack(event), *event.task}; }
   Replay& replay() const { return *replay_; }

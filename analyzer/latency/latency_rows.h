@@ -18,6 +18,7 @@ struct LatencyRow {
   Cpu cpu = Cpu::none;
   Distribution durations;
   std::vector<std::pair<int64_t, uint64_t>> errors;  // codes, with their counts
+  uint64_t tally = 0;                                // the analysis's own, for its cells of the row
 
   void add_error(int64_t code);
 };

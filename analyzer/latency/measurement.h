@@ -25,6 +25,7 @@ struct Measurement {
   // Where the scheduler model knows the task, which may then not yet have its pid and birth.
   TaskSerial serial = TaskSerial::idle;
   const Waker* waker = nullptr;
+  uint64_t tag = 0;  // the analysis's own, for its cells of an outlier
 
   Duration duration() const { return elapsed(start.time, end); }
 };
