@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/counters/note_loss.h"
 #include "format/base/strings.h"
 #include "format/model/counter_notes.h"
 
@@ -35,10 +36,7 @@ std::optional<double> CounterReading::rate() const {
 CounterReader::CounterReader(Replay& replay, Handler handler) : handler_(std::move(handler)) {
   replay.on(Note::counter, [this](const Event& event) { read(event); });
   replay.on_gap([this](const Gap& gap) {
-    // Notes do not pass through the kernel's rings, so only what happens to the file can lose some.
-    const bool in_file = gap.reason == GapReason::damaged || gap.reason == GapReason::cut;
-    if (in_file && gap.cpu == Cpu::none && gap.types.empty())
-      notes_missing_until_ = std::max(notes_missing_until_.value_or(gap.end), gap.end);
+    if (may_lose_notes(gap)) notes_missing_until_ = std::max(notes_missing_until_.value_or(gap.end), gap.end);
   });
 }
 

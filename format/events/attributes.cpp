@@ -21,6 +21,7 @@ constexpr Attribute kAttributes[] = {
     {"period", AttributeValue::count, "period=1000"},
     {"untraced", AttributeValue::none, "untraced"},
     {"role", AttributeValue::role, "role=alloc or role=free"},
+    {"split-lock", AttributeValue::none, "split-lock"},
     {"optional", AttributeValue::none, "optional"},
 };
 

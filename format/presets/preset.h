@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "format/base/options.h"
+#include "format/base/time.h"
 #include "format/model/properties.h"
 
 namespace kreel {
@@ -23,6 +24,15 @@ struct KernelVersion {
 struct SlabCache {
   std::string name;
   uint64_t object_bytes = 0;  // with padding, as the tracepoints' bytes_alloc
+};
+
+// As x86's CPUID names it. Raw event codes differ from one to the next.
+struct Processor {
+  std::string vendor;  // "GenuineIntel"; empty on other architectures
+  uint32_t family = 0;
+  uint32_t model = 0;
+
+  bool is_zen() const { return (vendor == "AuthenticAMD" || vendor == "HygonGenuine") && family >= 0x17; }
 };
 
 // What a preset may ask about the machine to be recorded, and about the request.
@@ -39,6 +49,7 @@ class Machine {
   virtual KernelVersion kernel_version() = 0;
   // As uname gives it.
   virtual std::string architecture() = 0;
+  virtual Processor processor() = 0;
   // Of a kernel function. Nothing if there is none, or if addresses are hidden.
   virtual std::optional<uint64_t> symbol_address(std::string_view name) = 0;
   // By its name, such as "kernel.watchdog_thresh".
@@ -72,6 +83,9 @@ struct PresetPlan {
   std::vector<std::string> warnings;
   bool task_states = false;  // write Note::task_state
   bool counters = false;     // write Note::counter
+  // Selectors of events that are counted, and read at each interval, in place of being sampled.
+  std::vector<std::string> counted;
+  std::optional<Duration> count_interval;
 
   void follow(std::string selector) { events.push_back({std::move(selector)}); }
   void widen(std::string selector) { events.push_back({std::move(selector), true}); }

@@ -75,8 +75,16 @@ const PresetEntry& PresetChoice::find(std::string_view name) const {
 
 PresetPlan PresetChoice::plan(Machine& machine, bool stacks) const {
   PresetPlan sum{.includes = chosen_};
+  const auto is_served = [&](const SharedOption* given) {
+    return std::ranges::any_of(given->owners, [&](auto& owner) { return contains(sum.includes, owner); });
+  };
   if (chosen_.empty()) {
-    for (const SharedOption* given : given_) add_once(sum.includes, given->owners.front());
+    // An option that presets share chooses none if another option has chosen one of them.
+    std::vector<const SharedOption*> given = given_;
+    std::ranges::stable_sort(given, {}, [](const SharedOption* one) { return one->owners.size(); });
+    for (const SharedOption* one : given) {
+      if (!is_served(one)) sum.includes.push_back(one->owners.front());
+    }
   }
   for (size_t i = 0; i < sum.includes.size(); ++i) {
     PresetPlan part = find(sum.includes[i]).preset->plan(machine);
@@ -87,9 +95,11 @@ PresetPlan PresetChoice::plan(Machine& machine, bool stacks) const {
     for (const std::string& warning : part.warnings) add_once(sum.warnings, warning);
     sum.task_states |= part.task_states;
     sum.counters |= part.counters;
+    sum.counted.insert(sum.counted.end(), part.counted.begin(), part.counted.end());
+    if (part.count_interval) sum.count_interval = part.count_interval;
   }
   for (const SharedOption* given : given_) {
-    if (std::ranges::none_of(given->owners, [&](auto& owner) { return contains(sum.includes, owner); })) {
+    if (!is_served(given)) {
       throw UsageError(fmt::format("{} needs --preset {}", given->option.names, join(given->owners, " or ")));
     }
   }

@@ -10,6 +10,7 @@
 #include "format/base/strings.h"
 #include "format/base/units.h"
 #include "format/presets/preset_choice.h"
+#include "recorder/counting/count_plan.h"
 #include "recorder/doctor/trial.h"
 #include "recorder/events/refusal.h"
 #include "recorder/events/running_machine.h"
@@ -133,13 +134,16 @@ std::string try_preset(const std::string& name, Tracefs& tracefs, KernelSymbols&
   RunningMachine machine(tracefs, symbols, target, std::nullopt);
   PresetChoice choice;
   choice.choose(name);
-  const PresetPlan plan = choice.plan(machine, false);
+  PresetPlan plan = choice.plan(machine, false);
   std::vector<std::string> selectors;
   for (const PresetEvent& event : plan.events) selectors.push_back(event.selector);
   const Trial trial(tracefs, selectors);
-  if (trial.event_count() == 0 && !plan.counters) throw Error("this machine has none of its events");
+  const CountPlan counts = plan_counts(plan.counted, {}, target, tracefs);
+  if (trial.event_count() == 0 && !plan.counters && counts.events.empty())
+    throw Error("this machine has none of its events");
   trial.open(false);
   if (std::ranges::any_of(plan.events, &PresetEvent::whole_machine)) try_whole_machine(tracefs);
+  plan.warnings.insert(plan.warnings.end(), counts.warnings.begin(), counts.warnings.end());
   return join(plan.warnings, "; ");
 }
 

@@ -73,6 +73,17 @@ std::optional<uint64_t> parse_number(std::string_view text) {
   return to_integer<uint64_t>(text.substr(is_hex ? 2 : 0), is_hex ? 16 : 10);
 }
 
+std::optional<uint64_t> raw_code(std::string_view name) {
+  return name.starts_with('r') ? to_integer<uint64_t>(name.substr(1), 16) : std::nullopt;
+}
+
+std::vector<Cpu> served_cpus(const std::string& pmu) {
+  for (const char* list : {"/cpus", "/cpumask"}) {
+    if (const auto cpus = read_value(pmu + list); cpus && !cpus->empty()) return parse_cpu_list(*cpus);
+  }
+  return {};
+}
+
 // `format` is such as "config1:0-7,32-35": the value's bits go to those places, the lowest first.
 void place_bits(perf_event_attr& attr, std::string_view format, uint64_t value) {
   const std::string_view word = format.substr(0, format.find(':'));
@@ -99,10 +110,7 @@ Counter make_pmu_counter(const std::string& pmu, std::string_view name, std::str
     }
     place_bits(counter.attr, *format, *value);
   }
-  for (const char* list : {"/cpumask", "/cpus"}) {
-    if (const auto cpus = read_value(pmu + list); cpus && !cpus->empty())
-      counter.cpus = parse_cpu_list(*cpus);
-  }
+  counter.cpus = served_cpus(pmu);
   return counter;
 }
 
@@ -113,8 +121,11 @@ std::optional<Counter> find_counter(std::string_view name, std::string_view pmu_
     if (counter.name == name || counter.alias == name)
       return make_counter(counter.type, counter.config, name);
   }
-  if (const auto code = name.starts_with('r') ? to_integer<uint64_t>(name.substr(1), 16) : std::nullopt) {
-    return make_counter(PERF_TYPE_RAW, *code, name);
+  if (const auto code = raw_code(name)) {
+    Counter counter = make_counter(PERF_TYPE_RAW, *code, name);
+    // Where there are two kinds of core, the kernel takes a raw code for the large ones'.
+    counter.cpus = served_cpus(fmt::format("{}/cpu_core", pmu_folder));
+    return counter;
   }
   for (const std::string& device : list_folder(std::string(pmu_folder))) {
     const std::string pmu = fmt::format("{}/{}", pmu_folder, device);
@@ -122,6 +133,8 @@ std::optional<Counter> find_counter(std::string_view name, std::string_view pmu_
     if (const auto terms = read_value(fmt::format("{}/events/{}", pmu, event))) {
       return make_pmu_counter(pmu, name, *terms);
     }
+    if (const auto code = raw_code(event))
+      return make_pmu_counter(pmu, name, fmt::format("config={}", *code));
   }
   return std::nullopt;
 }

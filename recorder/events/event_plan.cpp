@@ -122,8 +122,8 @@ PlannedEvent plan_counter(EventSelector& selector, const EventOptions& options) 
   // With a fixed period, asking for it would make a software event fire every time.
   if (event.attr.freq) event.attr.sample_type |= PERF_SAMPLE_PERIOD;
   event.type.print_format = R"("period=%llu", REC->sample_period)";
-  // A stack's first frame is the same address.
-  if (!selector.attributes.has("stack")) {
+  // A stack's first frame is the same address, but a sample in a virtual machine has no stack.
+  if (!selector.attributes.has("stack") || event.attr.exclude_host) {
     add_field(sample_field::kIp);
     event.type.print_format = R"("ip=0x%llx period=%llu", REC->sample_ip, REC->sample_period)";
     event.attr.sample_type |= PERF_SAMPLE_IP;

@@ -132,29 +132,18 @@ bool EventSet::open_cpu(size_t index) {
   return true;
 }
 
-// A thread that starts meanwhile may inherit all of the events, some or none, and nothing says which. Opening
-// them for it too could record it twice, so the only sure way is to start again.
 void EventSet::open_threads() {
-  constexpr int kAttempts = 4;
-  std::vector<Target::Thread> threads = target_.threads();
-  for (int attempt = 1;; ++attempt) {
-    std::vector<std::vector<Open>> opened(slots_.size());
-    const auto open_everywhere = [&](const PlannedEvent& plan, Target::Thread thread) {
-      for (size_t slot = 0; slot < slots_.size() && is_tied_to_threads(plan); ++slot) {
-        if (auto one = open(plan, slot, thread)) opened[slot].push_back(std::move(*one));
-      }
-    };
+  const auto open_everywhere = [&](const PlannedEvent& plan, Target::Thread thread) {
+    for (size_t slot = 0; slot < slots_.size() && is_tied_to_threads(plan); ++slot) {
+      if (auto one = open(plan, slot, thread)) slots_[slot].of_threads.push_back(std::move(*one));
+    }
+  };
+  target_.attach([&](std::span<const Target::Thread> threads) {
+    for (Slot& slot : slots_) slot.of_threads.clear();
     for (const Target::Thread thread : threads) {
       for (const PlannedEvent* plan : plans_) open_everywhere(*plan, thread);
     }
-    const std::vector<Target::Thread> before = std::exchange(threads, target_.threads());
-    const bool is_whole = std::ranges::includes(before, threads);
-    if (!is_whole && attempt < kAttempts) continue;
-    if (!is_whole)
-      warn("the target kept starting threads while the recorder attached; those few may be missed");
-    for (size_t slot = 0; slot < slots_.size(); ++slot) slots_[slot].of_threads = std::move(opened[slot]);
-    return;
-  }
+  });
 }
 
 template <typename Visit>

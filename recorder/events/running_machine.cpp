@@ -39,6 +39,18 @@ KernelVersion RunningMachine::kernel_version() {
 
 std::string RunningMachine::architecture() { return kreel::architecture(); }
 
+Processor RunningMachine::processor() {
+  Processor processor;
+  for_each_line("/proc/cpuinfo", [&](std::string_view line) {
+    const std::string_view key = trim(line.substr(0, line.find(':')));
+    const std::string_view value = trim(line.substr(line.find(':') + 1));
+    if (key == "vendor_id") processor.vendor = value;
+    if (key == "cpu family") processor.family = to_integer<uint32_t>(value).value_or(0);
+    if (key == "model") processor.model = to_integer<uint32_t>(value).value_or(0);
+  });
+  return processor;
+}
+
 std::optional<uint64_t> RunningMachine::symbol_address(std::string_view name) {
   symbols_.load();
   return symbols_.address_of(name);

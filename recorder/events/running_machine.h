@@ -20,6 +20,7 @@ class RunningMachine final : public Machine {
   bool has_uprobes() override { return can_write("uprobe_events"); }
   KernelVersion kernel_version() override;
   std::string architecture() override;
+  Processor processor() override;
   std::optional<uint64_t> symbol_address(std::string_view name) override;
   std::optional<std::string> sysctl(std::string_view name) override;
   std::vector<SlabCache> slab_caches() override;

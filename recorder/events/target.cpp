@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "format/base/error.h"
 #include "format/base/units.h"
@@ -106,6 +107,17 @@ std::vector<Target::Thread> Target::threads() const {
   }
   sort_unique(threads);
   return threads;
+}
+
+void Target::attach(const std::function<void(std::span<const Thread>)>& open) const {
+  constexpr int kAttempts = 4;
+  std::vector<Thread> found = threads();
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    open(found);
+    const std::vector<Thread> before = std::exchange(found, threads());
+    if (std::ranges::includes(before, found)) return;
+  }
+  warn("the target kept starting threads while the recorder attached; those few may be missed");
 }
 
 }  // namespace kreel

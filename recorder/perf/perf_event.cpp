@@ -30,10 +30,11 @@ void check(int result, std::string_view action) {
 void open_for_thread(perf_evsel* evsel, const PerfPlace& place) {
   pid_t thread = raw(place.thread);
   const std::unique_ptr<perf_cpu_map, decltype(&perf_cpu_map__put)> cpus(
-      perf_cpu_map__new(std::to_string(raw(place.cpu)).c_str()), perf_cpu_map__put);
+      place.cpu == Cpu::none ? nullptr : perf_cpu_map__new(std::to_string(raw(place.cpu)).c_str()),
+      perf_cpu_map__put);
   const std::unique_ptr<perf_thread_map, decltype(&perf_thread_map__put)> threads(
       perf_thread_map__new_array(1, &thread), perf_thread_map__put);
-  if (cpus == nullptr || threads == nullptr) throw std::bad_alloc();
+  if ((cpus == nullptr && place.cpu != Cpu::none) || threads == nullptr) throw std::bad_alloc();
   const int result = perf_evsel__open(evsel, cpus.get(), threads.get());
   if (result < 0) throw SystemError("perf_event_open", -result);
   fcntl(kreel_evsel_descriptor(evsel), F_SETFD, FD_CLOEXEC);
@@ -90,6 +91,12 @@ uint64_t PerfEvent::lost() const {
   perf_counts_values counts{};
   check(perf_evsel__read(evsel_.get(), 0, 0, &counts), "cannot read an event's count of losses");
   return counts.lost;
+}
+
+PerfCount PerfEvent::count() const {
+  perf_counts_values counts{};
+  check(perf_evsel__read(evsel_.get(), 0, 0, &counts), "cannot read an event's count");
+  return {counts.val, counts.ena, counts.run};
 }
 
 bool PerfEvent::has_ended() const {

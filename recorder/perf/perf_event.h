@@ -14,9 +14,16 @@ namespace kreel {
 
 // Whose activity an event watches, on one CPU.
 struct PerfPlace {
-  Cpu cpu{};
+  Cpu cpu{};                  // none: wherever the thread runs
   Tid thread = Tid::unknown;  // unknown: every task, or those of the cgroup
   int cgroup = -1;            // a descriptor of the cgroup's folder
+};
+
+// What an event has counted since it was opened.
+struct PerfCount {
+  uint64_t value = 0;
+  uint64_t enabled_ns = 0;
+  uint64_t running_ns = 0;
 };
 
 // One event on one CPU for one thread, so that a thread that has gone costs only its own. Failures are
@@ -36,6 +43,8 @@ class PerfEvent {
   void disable();
   // Records that found no room in the ring. Needs PERF_FORMAT_LOST.
   uint64_t lost() const;
+  // Needs PERF_FORMAT_TOTAL_TIME_ENABLED and PERF_FORMAT_TOTAL_TIME_RUNNING.
+  PerfCount count() const;
   // Whether its thread, and all that inherited the event, have exited.
   bool has_ended() const;
   // Gives the event a ring of 2^n data pages, mapped for as long as the event lives.

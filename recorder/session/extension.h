@@ -14,6 +14,8 @@ class Extension {
 
   // Taken from --max-memory before the rest is shared out.
   virtual size_t memory_needed() const { return 0; }
+  // At the trace's start, before a command is let run.
+  virtual void start(Time) {}
   // Before the writer is made. `options.symbols` may be wrapped.
   virtual void prepare(TraceInfo&, WriterOptions&) {}
   // An executable mapping was made, or found in /proc. The first calls come before prepare.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "format/base/units.h"
+#include "recorder/counting/count_recorder.h"
 #include "recorder/events/refusal.h"
 #include "recorder/events/running_machine.h"
 #include "recorder/flight/snapshots.h"
@@ -85,7 +86,7 @@ void Setup::choose_events() {
     }
   }
   events = plan_events(selections, options.events, tracefs, probes);
-  if (events.empty() && !(selections.empty() && (presets.counters || stores_maps)))
+  if (events.empty() && presets.counted.empty() && !(selections.empty() && (presets.counters || stores_maps)))
     throw Error("this machine has none of the events asked for");
   for (const std::string& warning : presets.warnings) warn(warning);
 }
@@ -114,6 +115,10 @@ void Setup::make_extensions() {
   if (auto bpf =
           make_bpf_recorder({options.bpf, events, tracefs, inbox, options.max_memory, options.flight.is_on}))
     extensions.push_back(std::move(bpf));
+  if (!presets.counted.empty()) {
+    extensions.push_back(make_count_recorder(plan_counts(presets.counted, options.events, target, tracefs),
+                                             presets.count_interval, target));
+  }
 }
 
 void Setup::share_memory() {

@@ -8,6 +8,7 @@
 #include "format/base/printable.h"
 #include "format/base/strings.h"
 #include "format/bpf/map_note.h"
+#include "format/model/count_notes.h"
 #include "format/read/symbol_table.h"
 
 namespace kreel {
@@ -100,7 +101,7 @@ void PrivacySurvey::add_description() {
   add(Fate::kept, "date and zone", format_wall_time(info.wall_clock, replay_.origin()));
   for (const auto& [name, value] : info.settings) add(Fate::kept, "settings", name + "=" + value);
   for (const EventType& type : info.types) {
-    if (type.is_sample()) add(Fate::kept, "event names", type.name);
+    if (type.is_sample() || counted_event(type)) add(Fate::kept, "event names", type.name);
     if (type.source == EventSource::probe) add(Fate::replaced, "probes", type.selector);
     add(Fate::replaced, "filters", type.filter);
   }

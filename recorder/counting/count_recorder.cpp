@@ -1,0 +1,75 @@
+#include "recorder/counting/count_recorder.h"
+
+#include "recorder/counting/count_thread.h"
+#include "recorder/messages.h"
+
+namespace kreel {
+namespace {
+
+using namespace std::chrono_literals;
+
+// The longest that the reading at the end of a trace or a snapshot is waited for.
+constexpr Duration kPatience = 1s;
+
+class CountRecorder final : public Extension {
+ public:
+  CountRecorder(const CountPlan& plan, CountSet events, Duration interval)
+      : interval_(interval),
+        readings_per_round_(events.readings_per_round()),
+        thread_(std::move(events), interval) {
+    for (const CountedEvent& event : plan.events) types_.push_back(event.notes);
+  }
+
+  size_t memory_needed() const override {
+    return (CountThread::kMostRounds + 1) * readings_per_round_ * sizeof(CountSet::Reading);
+  }
+
+  void start(Time start) override { thread_.start(start); }
+
+  void prepare(TraceInfo& info, WriterOptions& /*options*/) override {
+    info.settings.set(kCountIntervalSetting, std::to_string(interval_.count()));
+    for (EventType& type : types_) type.id = info.add_type(type);
+  }
+
+  Duration period() const override { return interval_; }
+  void run(TraceWriter& writer, Time /*now*/) override { collect(writer); }
+
+  // The watermark moves only after this, so no reading is ever behind it.
+  bool after_round(TraceWriter& writer) override {
+    collect(writer);
+    return false;
+  }
+
+  void settle(TraceWriter& writer, Time end) override {
+    if (!thread_.read_now(kPatience))
+      warn("a CPU does not answer, so the counts since the last reading are missing");
+    collect(writer, end);
+  }
+
+ private:
+  void collect(TraceWriter& writer, Time latest = kEndOfTime) {
+    const Task nobody;
+    for (const CountRound& round : thread_.take()) {
+      for (const auto& [event, counted] : round.readings) {
+        const auto slots = counted.slots();
+        writer.add({std::min(round.time, latest), Cpu::none, types_[event].id, &nobody, {}, {slots.data()}});
+      }
+    }
+  }
+
+  Duration interval_;
+  size_t readings_per_round_;
+  std::vector<EventType> types_;
+  CountThread thread_;
+};
+
+}  // namespace
+
+std::unique_ptr<Extension> make_count_recorder(const CountPlan& plan, std::optional<Duration> interval,
+                                               const Target& target) {
+  CountSet events(plan.events, target);
+  for (const std::string& warning : plan.warnings) warn(warning);
+  return std::make_unique<CountRecorder>(plan, std::move(events), interval.value_or(1s));
+}
+
+}  // namespace kreel
