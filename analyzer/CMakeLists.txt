@@ -9,6 +9,7 @@ target_link_libraries(kreel_analyzer PRIVATE PkgConfig::symbol_libraries ${KREEL
 pkg_check_modules(query_libraries REQUIRED IMPORTED_TARGET luajit sqlite3)
 target_link_libraries(kreel_analyzer PRIVATE PkgConfig::query_libraries)
 include(html/assets.cmake)
+include(script/modules.cmake)
 kreel_add_registry(kreel_analyzer FOLDER analyses SUFFIX analysis TYPE AnalysisEntry FUNCTION all_analyses
                    HEADER analyzer/framework/analysis.h)
 

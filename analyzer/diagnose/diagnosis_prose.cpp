@@ -9,6 +9,7 @@
 #include "analyzer/replay/replay.h"
 #include "analyzer/report/text_report.h"
 #include "format/base/printable.h"
+#include "format/base/shell_words.h"
 #include "format/base/units.h"
 
 namespace kreel {
@@ -51,15 +52,8 @@ class Page {
   std::string out_;
 };
 
-std::string command_line(std::string program, const Lines& words) {
-  constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.,/:+";
-  for (const std::string& word : words) {
-    const bool is_plain = !word.empty() && word.find_first_not_of(kPlain) == std::string::npos;
-    program += is_plain ? " " : " '";
-    for (const char c : word) program += c == '\'' ? std::string("'\\''") : std::string(1, c);
-    if (!is_plain) program += '\'';
-  }
-  return program;
+std::string command_line(const std::string& program, const Lines& words) {
+  return words.empty() ? program : program + " " + shell_words(words);
 }
 
 Lines shortened(Lines lines, size_t most) {

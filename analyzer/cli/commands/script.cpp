@@ -1,0 +1,69 @@
+// Runs a Lua script on a trace, or on a recording of what it subscribes to.
+#include "analyzer/script/script.h"
+
+#include <filesystem>
+
+#include "analyzer/cli/console.h"
+#include "analyzer/cli/live_options.h"
+
+namespace kreel {
+namespace {
+
+std::string existing_folder(std::string_view text) {
+  if (std::error_code absent; !std::filesystem::is_directory(text, absent))
+    throw UsageError("there is no folder '" + std::string(text) + "'");
+  return std::string(text);
+}
+
+int replay_through(Script& script, LiveReplay& open) {
+  try {
+    script.run(open.replay());
+  } catch (const Error&) {
+    print_warnings(script.warnings());  // what it printed until then may rest on them
+    throw;
+  }
+  print_warnings(script.warnings());
+  const int recorder_status = open.finish();
+  return script.exit_status().value_or(recorder_status);
+}
+
+int run(const Command& command, Arguments arguments) {
+  ScriptOptions settings;
+  std::vector<std::string> last_words;
+  LiveOptions input(arguments);
+  Options options;
+  options.argument("SCRIPT", "A Lua script for shark's perf module", store(settings.path));
+  options.value("--arg", "TEXT", "An argument for the script; words after FILE are too",
+                collect(settings.arguments));
+  options.value("--pictures", "DIR", "Where sharkcloud writes its SVG files (default: here)",
+                store(settings.picture_folder, existing_folder));
+  options.trailing(last_words);
+  input.declare(options);
+  if (!input.parse(command, options)) return 0;
+  settings.arguments.insert(settings.arguments.end(), last_words.begin(), last_words.end());
+  settings.trace_path = input.path();
+
+  Script script(std::move(settings));
+  if (!input.is_live()) {
+    LiveReplay open(input);
+    script.evaluate(&open.replay());
+    return replay_through(script, open);
+  }
+  script.evaluate(nullptr);
+  if (script.exit_status()) return *script.exit_status();
+  LiveReplay open(input, {.arguments = recorder_arguments(script.subscriptions())});
+  return replay_through(script, open);
+}
+
+}  // namespace
+
+void add_script_command(std::vector<Command>& all) {
+  all.push_back({.name = "script",
+                 .summary = "Run a Lua script on the events, as shark would",
+                 .examples = "kreel script syscall_counts.lua trace.kreel\n"
+                             "kreel script flame_graph.lua --live -- make",
+                 .group = CommandGroup::inspect,
+                 .run = run});
+}
+
+}  // namespace kreel
