@@ -103,6 +103,7 @@ Table for_scripts_only(std::string key, std::initializer_list<const char*> colum
 
 void MapTables::add_summary(const BpfMap& map, std::optional<Time> since) {
   maps_.push_back({map.name, map.kind, map.time, since, map.is_cut_short});
+  are_changes_ |= since.has_value();
 }
 
 void MapTables::add_variable(const BpfMap& map) {
@@ -163,7 +164,8 @@ void MapTables::add_histograms(const BpfMap& map, std::optional<Time> since, std
 
 std::vector<Table> MapTables::take() {
   std::vector<Table> tables = std::move(in_text_);
-  tables.push_back({.columns = {{"", "VARIABLE"}, {"", "VALUE"}}, .rows = std::move(variables_)});
+  tables.push_back({.columns = {{"", "VARIABLE"}, {"", are_changes_ ? "CHANGE" : "VALUE"}},
+                    .rows = std::move(variables_)});
   tables.push_back(
       for_scripts_only("maps", {"map", "kind", "time_ns", "since_ns", "cut_short"}, std::move(maps_)));
   tables.push_back(for_scripts_only("entries", {"map", "key", "cpu", "value"}, std::move(entries_)));

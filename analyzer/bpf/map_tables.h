@@ -20,6 +20,7 @@ class MapTables {
 
   std::vector<std::vector<Value>> maps_, entries_, buckets_, variables_;
   std::vector<Table> in_text_;
+  bool are_changes_ = false;
 };
 
 }  // namespace kreel

@@ -18,3 +18,22 @@ kreel_add_guest_checks(guest ${core_results}/6.1 FIXTURES_REQUIRED guest LABELS 
 foreach(series 6.1 6.12)
   kreel_add_guest_checks(testdata-${series} ${PROJECT_SOURCE_DIR}/testdata/${series} LABELS testdata)
 endforeach()
+
+# The scenarios that load these skip without them.
+find_program(KREEL_BPF_COMPILER NAMES clang-19 clang)
+if(KREEL_BPF AND KREEL_BPF_COMPILER)
+  file(GLOB bpf_sources CONFIGURE_DEPENDS bpf/*.bpf.c ${PROJECT_SOURCE_DIR}/docs/examples/*.bpf.c)
+  foreach(source IN LISTS bpf_sources)
+    cmake_path(GET source STEM name)
+    set(object ${PROJECT_BINARY_DIR}/tests/bpf/${name}.bpf.o)
+    add_custom_command(OUTPUT ${object} DEPENDS ${source} bpf/known_call.h
+      COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/tests/bpf
+      COMMAND ${KREEL_BPF_COMPILER} -target bpf -O2 -g -Wall -Werror -I/usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
+              -c ${source} -o ${object})
+    list(APPEND bpf_objects ${object})
+  endforeach()
+  add_custom_target(bpf_objects DEPENDS ${bpf_objects})
+  add_dependencies(workloads bpf_objects)
+else()
+  file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/tests/bpf)
+endif()

@@ -5,11 +5,14 @@
 write() {
   taskset -c "$1" dd if=/dev/zero of=/dev/null bs="$2" count="$3" status=none
 }
+has_counted() {
+  kreel maps --json --name writes trace.kreel | grep -q "\"value\":$1"
+}
 
-start_recorder --bpf /bpf/write_sizes.bpf.o --bpf-interval 200ms
+start_recorder --bpf /bpf/write_sizes.bpf.o --bpf-interval 200ms --flush 200ms
 write 0 1 10
 write 0 100 200
-sleep 0.7
+wait_until has_counted 210
 write 1 100 100
 write 1 4096 50
 stop_recorder
