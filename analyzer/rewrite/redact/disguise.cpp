@@ -40,6 +40,8 @@ uint64_t Disguise::number(const Field& field, FieldRole role, uint64_t value) {
       return extended(field, addresses_.hide_if_address(bits));
     case FieldRole::pointer:
       return extended(field, addresses_.hide(bits));
+    case FieldRole::port:
+      return extended(field, port(bits, field.c_type.find("be16") != std::string::npos));
     case FieldRole::network_number:
     case FieldRole::raw_numbers: {
       const std::string other = secret_.scramble(as_text(bytes_of(bits)).substr(0, field.element_size));
@@ -132,6 +134,15 @@ std::string Disguise::kernel_message(std::string_view message) {
                      task);
 }
 
+// One to one, so that flows stay apart, and the same in either byte order. 0 means none, and stays.
+uint64_t Disguise::port(uint64_t number, bool is_big_endian) const {
+  if (number == 0 || number > UINT16_MAX) return number;
+  const auto turned = [&](uint64_t value) {
+    return is_big_endian ? value >> 8 | (value & 0xff) << 8 : value;
+  };
+  return turned(1 + secret_.permute(turned(number) - 1, UINT16_MAX));
+}
+
 // An IPv4 address has one pseudonym, also where it is given in IPv6 form.
 std::string Disguise::network_address(std::string_view bytes) const {
   constexpr std::string_view kMapped = "\0\0\0\0\0\0\0\0\0\0\xff\xff"sv;
@@ -139,13 +150,14 @@ std::string Disguise::network_address(std::string_view bytes) const {
   return std::string(kMapped) + secret_.scramble(bytes.substr(kMapped.size()));
 }
 
-// The family and the port stay.
+// The family stays.
 std::string Disguise::socket_address(std::string_view bytes) const {
   constexpr std::string_view kInet = "\x02\0"sv, kInet6 = "\x0a\0"sv;
   const bool is_v4 = bytes.starts_with(kInet);
   const size_t at = is_v4 ? 4 : 8, size = is_v4 ? 4 : 16;
   if ((!is_v4 && !bytes.starts_with(kInet6)) || bytes.size() < at + size) return secret_.scramble(bytes);
-  std::string result(bytes.substr(0, 4));
+  const auto hidden_port = static_cast<uint16_t>(port(load<uint16_t>(as_byte_span(bytes).data() + 2), true));
+  std::string result = std::string(bytes.substr(0, 2)).append(as_text(bytes_of(hidden_port)));
   result.resize(bytes.size());
   return result.replace(at, size, network_address(bytes.substr(at, size)));
 }

@@ -27,6 +27,7 @@ class Disguise {
   std::string free_text(std::string_view text) const;
   std::string counter_name(std::string_view name) const;
   std::string kernel_message(std::string_view message);
+  uint64_t port(uint64_t number, bool is_big_endian) const;
   std::string network_address(std::string_view bytes) const;
   std::string socket_address(std::string_view bytes) const;
 

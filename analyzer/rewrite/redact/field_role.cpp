@@ -43,6 +43,13 @@ bool is_named_as_host(std::string_view name) {
          is_one_of(name, {"sip", "dip", "src", "dst", "gw", "mac", "ipv4", "ipv6"});
 }
 
+bool is_port(const Field& field) {
+  const std::string_view name = field.name;
+  if (is_one_of(name, {"sport", "dport", "lport", "rport"})) return field.element_size >= 2;
+  // Wider ones are the ports of devices.
+  return field.element_size == 2 && (name == "port" || name.ends_with("_port"));
+}
+
 bool is_pointer(const EventType& type, const Field& field) {
   return field.pointee != Pointee::none || has(field.c_type, "*") || has(field.name, "ptr") ||
          field.name == "pfn" || is_named_as_address(field.name) || is_named_by(type, "ptr", field);
@@ -50,7 +57,7 @@ bool is_pointer(const EventType& type, const Field& field) {
 
 bool is_word(const EventType& type, const Field& field) {
   const auto is_amount = [&](std::string_view attribute) { return is_named_by(type, attribute, field); };
-  if (std::ranges::any_of(std::array{"size", "delay", "top-by", "top-add"}, is_amount)) return false;
+  if (std::ranges::any_of(std::array{"size", "delay", "num", "top-by", "top-add"}, is_amount)) return false;
   const std::string_view element = trim(std::string_view(field.c_type).substr(0, field.c_type.find('[')));
   return type.source == EventSource::probe || type.name.starts_with("syscalls:") ||
          type.find_field("__probe_ip") != nullptr || type.find_field("__probe_func") != nullptr ||
@@ -59,6 +66,7 @@ bool is_word(const EventType& type, const Field& field) {
 
 FieldRole integer_role(const EventType& type, const Field& field, uint8_t pointer_size) {
   if (!type.is_sample() && !is_pointer(type, field)) return FieldRole::number;
+  if (is_port(field)) return FieldRole::port;
   if (field.element_size >= pointer_size && !has(field.c_type, "be32")) {
     return is_pointer(type, field) ? FieldRole::pointer
            : is_word(type, field)  ? FieldRole::word

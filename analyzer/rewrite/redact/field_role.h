@@ -14,6 +14,7 @@ enum class FieldRole : uint8_t {
   word,         // a register, an argument or a long: an address if it looks like one
   pointer,
   network_number,  // an IP address, or part of one
+  port,            // of TCP or UDP
   raw_numbers,     // memory that a probe fetched
   // Text.
   task_name,

@@ -83,7 +83,8 @@ void PrivacySurvey::look_at(const Event& event) {
       add(values, role != FieldRole::stack_copy ? text : text.empty() ? "" : "memory");
       continue;
     }
-    const size_t most = role == FieldRole::network_number ? kMostValues : kMostAddresses;
+    const size_t most =
+        role == FieldRole::network_number || role == FieldRole::port ? kMostValues : kMostAddresses;
     for (uint32_t element = 0; element < field.slot_count && values.size() < most; ++element) {
       const uint64_t value = event.record.element(field, element);
       if (disguise_.number(field, role, value) != value)
@@ -156,6 +157,8 @@ void PrivacySurvey::add_value(const std::string& field, FieldRole role, const st
     case FieldRole::network_bytes:
     case FieldRole::socket_address:
       return add(Fate::replaced, "network addresses", show_network_address(role, value));
+    case FieldRole::port:
+      return add(Fate::replaced, "ports", std::to_string(load<uint16_t>(as_byte_span(value).data())), field);
     case FieldRole::raw_numbers:
     case FieldRole::raw_bytes:
       return add(Fate::replaced, "raw bytes", hex(value), field);

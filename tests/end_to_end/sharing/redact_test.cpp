@@ -188,7 +188,7 @@ TEST_F(Redact, GivesAHostOneAddressInEveryForm) {
   const std::string hidden = event.texts.at("v4");
   EXPECT_NE(hidden, host);
   EXPECT_EQ(event.texts.at("v6"), mapped + hidden);
-  EXPECT_EQ(event.texts.at("peer"), port + hidden + std::string(20, '\0'));
+  EXPECT_EQ(std::string(event.texts.at("peer")).erase(2, 2), "\x02\0"s + hidden + std::string(20, '\0'));
   EXPECT_EQ(event.numbers.at("nexthop"), load<uint32_t>(as_byte_span(hidden).data()));
 }
 
