@@ -23,8 +23,10 @@ EventKey::Part EventKey::resolve(std::string_view name, const EventType& type) {
     throw UsageError(fmt::format("'{}' of {} is an array, and cannot be a key", name, type.name));
 
   std::vector<std::string> names{"cpu", "pid", "tid", "comm"};
-  if (const auto found = std::ranges::find(names, name); found != names.end()) {
-    const auto source = static_cast<Source>(found - names.begin());
+  constexpr std::array<std::string_view, 4> kCapitals{"CPU", "PID", "TID", "COMM"};
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (name != names[i] && name != kCapitals[i]) continue;
+    const auto source = static_cast<Source>(i);
     return {source, nullptr, source == Source::pid || source == Source::tid};
   }
   for (std::string& field : type.field_names()) names.push_back(std::move(field));

@@ -13,11 +13,17 @@ class EventKey {
   // Text is hashed.
   using Values = std::array<uint64_t, kMostParts>;
 
-  // Each part is a field, or else cpu, pid, tid or comm. Throws UsageError.
+  enum class Source : uint8_t { cpu, pid, tid, comm, integer, text };
+
+  // Each part is a field, or else cpu, pid, tid or comm; in capitals, those even where a field has the name.
+  // Throws UsageError.
   EventKey(std::string_view text, const EventType& type);
 
   Values of(const Event& event) const;
   size_t size() const { return parts_.size(); }
+  Source source(size_t part) const { return parts_[part].source; }
+  // Null unless the source is `integer` or `text`.
+  const Field* field(size_t part) const { return parts_[part].field; }
   // Whether the part's value is a task's id.
   bool names_task(size_t part) const { return parts_[part].names_task; }
   // Whether events with one key are all on one CPU, or all in one process.
@@ -25,7 +31,6 @@ class EventKey {
   bool keeps_to_a_process() const;
 
  private:
-  enum class Source : uint8_t { cpu, pid, tid, comm, integer, text };
   struct Part {
     Source source;
     const Field* field;

@@ -12,7 +12,6 @@ namespace {
 
 constexpr size_t kOutliers = 10'000;
 constexpr size_t kDetailedOutliers = 500;
-constexpr size_t kShadedGaps = 1000;
 
 template <typename T>
 void append(std::vector<T>& list, const std::vector<T>& more) {
@@ -57,13 +56,7 @@ void LatencyAnalysis::start_heat_map() {
   heat_map_.emplace(std::max(replay_->origin(), replay_->selection().range.begin));
   heat_map_labels_ = {.title = style_.title, .origin = replay_->origin()};
   replay_->on_gap([this](const Gap& gap) {
-    if (gap.reason == GapReason::side_band || gap.reason == GapReason::offline) return;
-    if (!replay_->selection().range.touches(gap.begin, gap.end)) return;
-    std::vector<TimeRange>& gaps = heat_map_labels_.gaps;
-    const bool joins = !gaps.empty() && (gap.begin <= gaps.back().end + heat_map_->column_width() / 2 ||
-                                         gaps.size() == kShadedGaps);
-    if (!joins) gaps.push_back({gap.begin, gap.end});
-    gaps.back().end = std::max(gaps.back().end, gap.end);
+    if (replay_->selection().range.touches(gap.begin, gap.end)) heat_map_labels_.shade(gap, *heat_map_);
   });
 }
 

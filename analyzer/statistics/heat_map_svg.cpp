@@ -179,6 +179,15 @@ class Drawing {
 
 }  // namespace
 
+void HeatMapLabels::shade(const Gap& gap, const HeatMap& map) {
+  constexpr size_t kShadedGaps = 1000;
+  if (gap.reason == GapReason::side_band || gap.reason == GapReason::offline) return;
+  const bool joins =
+      !gaps.empty() && (gap.begin <= gaps.back().end + map.column_width() / 2 || gaps.size() == kShadedGaps);
+  if (!joins) gaps.push_back({gap.begin, gap.end});
+  gaps.back().end = std::max(gaps.back().end, gap.end);
+}
+
 std::string draw_heat_map(const HeatMap& map, const HeatMapLabels& labels) {
   return Drawing(map, labels).draw();
 }

@@ -7,12 +7,12 @@
 
 namespace kreel {
 
-// The longest few of any number of things.
-template <typename T>
+// The longest few of any number of things, in time or by another measure.
+template <typename T, typename Length = Duration>
 class Longest {
  public:
   struct Entry {
-    Duration duration;
+    Length length;
     T item;
   };
 
@@ -20,22 +20,22 @@ class Longest {
 
   // `make` is called only if the thing is kept.
   template <typename Make>
-  void offer(Duration duration, const Make& make) {
+  void offer(Length length, const Make& make) {
     ++offered_;
     if (heap_.size() == limit_) {
-      if (duration <= heap_.front().duration) return;
-      std::ranges::pop_heap(heap_, std::greater{}, &Entry::duration);
+      if (length <= heap_.front().length) return;
+      std::ranges::pop_heap(heap_, std::greater{}, &Entry::length);
       heap_.pop_back();
     }
-    heap_.push_back({duration, make()});
-    std::ranges::push_heap(heap_, std::greater{}, &Entry::duration);
+    heap_.push_back({length, make()});
+    std::ranges::push_heap(heap_, std::greater{}, &Entry::length);
   }
 
   uint64_t offered() const { return offered_; }
   // The longest first.
   std::vector<Entry> sorted() const {
     std::vector<Entry> entries = heap_;
-    std::ranges::stable_sort(entries, std::greater{}, &Entry::duration);
+    std::ranges::stable_sort(entries, std::greater{}, &Entry::length);
     return entries;
   }
   void clear() { *this = Longest(limit_); }

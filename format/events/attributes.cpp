@@ -16,6 +16,8 @@ constexpr Attribute kAttributes[] = {
     {"ptr", AttributeValue::number_field, "ptr=FIELD"},
     {"size", AttributeValue::number_field, "size=FIELD"},
     {"delay", AttributeValue::number_field, "delay=FIELD"},
+    {"num", AttributeValue::number_field, "num=FIELD"},
+    {"comm", AttributeValue::key_fields, "comm=FIELD"},
     {"key", AttributeValue::key_fields, "key=FIELD or key=FIELD+FIELD"},
     {"freq", AttributeValue::count, "freq=99"},
     {"period", AttributeValue::count, "period=1000"},

@@ -38,7 +38,8 @@ void check_field(const EventSelector& selector, const EventType& type, const Att
   std::vector<std::string> others;
   if (is_key) others = {"cpu", "pid", "tid", "comm"};
   const Field* field = type.find_field(name);
-  if (field == nullptr && std::ranges::count(others, name) == 0) {
+  const bool is_generic = is_key && (name == "CPU" || name == "PID" || name == "TID" || name == "COMM");
+  if (field == nullptr && !is_generic && std::ranges::count(others, name) == 0) {
     throw attribute_error(selector, attribute.name, name, unknown_field_message(type, name, others));
   }
   if (!is_key && field->holds_text()) {

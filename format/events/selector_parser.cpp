@@ -42,11 +42,13 @@ SelectorKind find_kind(std::string_view system, std::string_view rest) {
   return has_modifiers(system, rest) ? SelectorKind::counter : SelectorKind::tracepoint;
 }
 
-// True for "stack" and "size=bytes", but not for the comparisons "size==4" and, mistyped, "size=4".
+// True for "stack" and "size=bytes", but not for the comparisons "size==4" and, mistyped, "size=4" or
+// comm="ls".
 bool is_attribute(std::string_view text) {
   const size_t equals = text.find('=');
   const Attribute* attribute = find_attribute(text.substr(0, equals));
   if (attribute == nullptr || text.find("==") != kNowhere) return false;
+  if (attribute->value != AttributeValue::text && text.find_first_of("\"'") != kNowhere) return false;
   return attribute->value == AttributeValue::count || text.find_first_of("0123456789") != equals + 1;
 }
 

@@ -1,0 +1,61 @@
+#include "analyzer/tally/chosen_events.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "format/events/selector.h"
+
+namespace kreel {
+namespace {
+
+// Of the matches with one name, keeps those with the most merit.
+template <typename Merit>
+void keep_best(std::vector<EventMatch>& matches, const Merit& merit) {
+  const std::vector<EventMatch> all = matches;
+  std::erase_if(matches, [&](const EventMatch& match) {
+    return std::ranges::any_of(all, [&](const EventMatch& other) {
+      return other.type->name == match.type->name && merit(other) > merit(match);
+    });
+  });
+}
+
+void add_matches(const TraceInfo& info, const EventSelector& selector, std::vector<ChosenEvent>& events) {
+  std::vector<EventMatch> matches = match_events(info, to_string(selector));
+  keep_best(matches, [&](const EventMatch& match) {
+    return std::tuple(match.type->filter == selector.filter, match.type->filter.empty(),
+                      match.attributes == match.type->attributes);
+  });
+  const auto first = static_cast<ptrdiff_t>(events.size());
+  for (EventMatch& match : matches) {
+    const auto is_twin = [&](const ChosenEvent& other) {
+      return other.type->name == match.type->name && other.type->filter == match.type->filter &&
+             other.attributes == match.attributes;
+    };
+    if (std::none_of(events.begin() + first, events.end(), is_twin))
+      events.push_back({std::move(match), selector.attributes});
+  }
+}
+
+}  // namespace
+
+std::vector<ChosenEvent> choose_events(const TraceInfo& info, const std::vector<std::string>& selectors) {
+  std::vector<ChosenEvent> events;
+  for (const std::string& text : selectors) {
+    match_events(info, text);  // so that an error points into what the user typed
+    for (const EventSelector& selector : parse_selector(text)) add_matches(info, selector, events);
+  }
+  for (const EventType& type : info.types) {
+    if (selectors.empty() && type.is_sample()) events.push_back({{&type, Filter("", type), type.attributes}});
+  }
+  return events;
+}
+
+std::optional<std::string> thinning_warning(const EventType& type) {
+  const bool is_thinned = type.attributes.has("freq") || type.attributes.get("period").value_or("1") != "1";
+  if (!is_thinned || (type.source != EventSource::tracepoint && type.source != EventSource::probe)) return {};
+  return fmt::format("{} was recorded with {}=, so its figures are of those samples alone", type.name,
+                     type.attributes.has("freq") ? "freq" : "period");
+}
+
+}  // namespace kreel
