@@ -151,7 +151,7 @@ TEST_F(Net, RedactionHidesAddressesAndPortsAndKeepsTheFlows) {
        {std::string("127.0.0.1"), std::string("[::1]"), std::string("=::1 "), device})
     EXPECT_THAT(events, Not(HasSubstr(secret)));
   // A port is the same in a socket address as in its own field.
-  const Json flow = after.at(0);
+  const Json flow = rows_with(after, {{"bytes_in", 20'000}}).at(0);
   EXPECT_THAT(events, HasSubstr(":" + flow.at("remote_port").dump() + " mark="));
 }
 
