@@ -5,7 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyzer/import/import.h"
 #include "analyzer/replay/gunzip.h"
+#include "analyzer/replay/open_perf_data.h"
 #include "format/base/error.h"
 #include "format/read/preamble.h"
 
@@ -72,7 +74,7 @@ Input look_at(UniqueFd fd, std::string name) {
 
 void refuse_wrappers(const Input& input) {
   const std::string_view head = as_text(input.head);
-  if (head.starts_with(as_text(kMagic))) return;
+  if (head.starts_with(as_text(kMagic)) || perf_data::has_perf_magic(input.head)) return;
   for (const Wrapper& wrapper : kWrappers) {
     if (head.size() < wrapper.offset || !head.substr(wrapper.offset).starts_with(wrapper.magic)) continue;
     throw Error(fmt::format("{} is {}; unpack it with '{}', and name the trace that is in it", input.name,
@@ -92,16 +94,43 @@ Input open_input(const std::string& path) {
   return input;
 }
 
+// Importing takes two passes, so a pipe is first read to its end.
+std::optional<perf_data::PerfInput> take_perf_data(Input& input) {
+  if (input.head.empty() && !input.is_pipe) return perf_data::open_perf_folder(input.name);
+  if (!perf_data::has_perf_magic(input.head)) return std::nullopt;
+  UniqueFd file =
+      input.is_pipe ? copy_to_scratch_file(input.fd.get(), input.name, input.head) : std::move(input.fd);
+  return perf_data::PerfInput{input.name, {std::move(file), input.name}};
+}
+
+Input open_or_import(const std::string& path) {
+  Input input = open_input(path);
+  const auto perf = take_perf_data(input);
+  if (!perf) return input;
+  UniqueFd trace = open_scratch_file();
+  DescriptorSink sink(trace.get(), "a temporary copy of " + input.name);
+  perf_data::import_perf_data(*perf, sink, {.compression_level = 1});
+  return {std::move(trace), input.name};
+}
+
 TraceReader read(Input input) {
   return {std::move(input.fd), std::move(input.name), input.is_pipe ? std::move(input.head) : Bytes{}};
 }
 
 }  // namespace
 
-TraceReader open_trace(const std::string& path) { return read(open_input(path)); }
+TraceReader open_trace(const std::string& path) { return read(open_or_import(path)); }
+
+perf_data::PerfInput open_perf_data(const std::string& path) {
+  Input input = open_input(path);
+  if (auto perf = take_perf_data(input)) return std::move(*perf);
+  if (as_text(input.head).starts_with(as_text(kMagic)))
+    throw Error(input.name + " is a kreel trace already; every command opens it as it is");
+  throw Error(input.name + " is not a perf.data; 'perf record' makes one");
+}
 
 TraceReader open_trace_as_file(const std::string& path) {
-  Input input = open_input(path);
+  Input input = open_or_import(path);
   if (input.is_pipe) {
     // What is no trace may have no end, and is refused before it can fill the disk.
     if (input.head.size() == kHeadBytes) parse_preamble(input.head, input.name);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/import/import_warnings.h"
 #include "format/bpf/bpf_filter.h"
 #include "format/model/stack_copy.h"
 #include "format/read/symbol_table.h"
@@ -99,6 +100,7 @@ CallStack Replay::name(const Stack* stack) {
 
 std::vector<std::string> Replay::warnings() const {
   std::vector<std::string> warnings = trace_warnings(status(), gaps_);
+  perf_data::add_import_warnings(info().settings, warnings);
   if (!status().end_unknown && !selection_.range.touches(origin_, status().end)) {
     warnings.emplace_back("--from and --to select nothing of the trace; 'kreel info' shows its times");
   }

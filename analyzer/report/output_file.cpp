@@ -22,15 +22,27 @@ std::optional<struct stat> status_of(const std::string& path, int standard_fd) {
 
 }  // namespace
 
+void refuse_to_replace(const std::string& path, const std::string& input) {
+  const auto existing = status_of(path, STDOUT_FILENO);
+  if (!existing || !S_ISREG(existing->st_mode)) return;
+  const auto check = [&](const std::string& part) {
+    const auto source = status_of(part, STDIN_FILENO);
+    if (source && existing->st_dev == source->st_dev && existing->st_ino == source->st_ino) {
+      throw UsageError((path == "-" ? "standard output" : path) +
+                       " is the trace being read; name another file for the output");
+    }
+    return source.has_value();
+  };
+  if (!check(input) || !check(input + "/data")) return;
+  for (size_t number = 0; check(input + "/data." + std::to_string(number));) ++number;
+}
+
 OutputFile::OutputFile(const std::string& path, const std::string& input, mode_t mode)
     : name_(path == "-" ? "standard output" : path), target_(path) {
   if (path.empty()) throw UsageError("the output's name is empty");
   const auto existing = status_of(path, STDOUT_FILENO);
-  const auto source = status_of(input, STDIN_FILENO);
   const bool is_file = existing && S_ISREG(existing->st_mode);
-  if (is_file && source && existing->st_dev == source->st_dev && existing->st_ino == source->st_ino) {
-    throw UsageError(name_ + " is the trace being read; name another file for the output");
-  }
+  refuse_to_replace(path, input);
   if (path == "-") {
     fd_.reset(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0));
   } else if (existing && !is_file) {

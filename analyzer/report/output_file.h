@@ -7,6 +7,10 @@
 
 namespace kreel {
 
+// Throws UsageError if writing to `path` would replace `input`, or one of the files that a perf.data folder
+// consists of.
+void refuse_to_replace(const std::string& path, const std::string& input);
+
 class OutputFile {
  public:
   // "-" is standard output; that, a device and a pipe are written in place. `input` is the path being read,

@@ -7,6 +7,7 @@ namespace kreel::history {
 
 inline constexpr std::string_view kPrefix = "history.";
 inline constexpr std::string_view kCut = "history.cut";
+inline constexpr std::string_view kImported = "history.imported";
 inline constexpr std::string_view kRedacted = "history.redacted";
 inline constexpr std::string_view kRepaired = "history.repaired";
 // A copy gave an end to a trace that its recorder never ended, so some CPUs' last events may be missing.

@@ -120,6 +120,16 @@ std::optional<Symbol> ElfImage::function_named(std::string_view name) {
   return Symbol{found.front()->address, found.front()->size, std::string(name)};
 }
 
+std::optional<uint64_t> ElfImage::label_named(std::string_view name) {
+  for (int i = dwfl_module_getsymtab(module_); i-- > 1;) {
+    GElf_Sym symbol{};
+    GElf_Addr address = 0;
+    const char* found = dwfl_module_getsym_info(module_, i, &symbol, &address, nullptr, nullptr, nullptr);
+    if (found != nullptr && found == name && symbol.st_shndx != SHN_UNDEF) return address;
+  }
+  return std::nullopt;
+}
+
 Dwarf* ElfImage::dwarf() {
   Dwarf_Addr bias = 0;
   return has_dwarf() || has_section(".debug_frame") ? dwfl_module_getdwarf(module_, &bias) : nullptr;

@@ -28,6 +28,9 @@ class ElfImage {
   // Nothing if several functions have the name.
   std::optional<Symbol> function_named(std::string_view name);
 
+  // Of a symbol of any type, such as "_text". Slow.
+  std::optional<uint64_t> label_named(std::string_view name);
+
   // Each may be null, and lasts as long as the image.
   Dwarf* dwarf();
   Dwarf_CFI* exception_frames();

@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include "analyzer/symbols/kernel_anchor.h"
+
 namespace kreel {
 namespace {
 
@@ -52,6 +54,8 @@ ElfImage* ModuleFiles::names_of(const Module& module) {
   if (!image) image = finder_.find(module.build_id, module.name, &ElfImage::has_symbol_table);
   *files.names = counted(std::move(image));
   if (*files.names && (*files.names)->has_dwarf()) open_lines(files);
+  if (*files.names && !anchor_of(module).empty())
+    files.anchor = (*files.names)->label_named(anchor_of(module));
   return files.names->get();
 }
 
@@ -84,14 +88,18 @@ std::optional<Symbol> ModuleFiles::describe(const Location& location, bool is_ca
   if (image == nullptr) return std::nullopt;
   auto address = module.in_kernel() ? kernel_address(*image, location, is_caller, recorded)
                                     : image->address_of(*location.mapping, offset);
+  if (const auto anchor = files_[module.key].anchor; anchor && recorded == nullptr)
+    address = *anchor + offset;
   if (!address && !image->has_code() && code_of(module) != nullptr)
     address = code_of(module)->address_of(*location.mapping, offset);
   if (!address) return std::nullopt;
 
   std::optional<Symbol> symbol = recorded != nullptr ? *recorded : image->function_at(*address);
   if (!symbol) return std::nullopt;
+  const bool is_after_call =
+      module.in_kernel() && recorded == nullptr && is_caller && *address > symbol->start;
   if (recorded == nullptr) symbol->start += offset - *address;
-  if (auto& lines = files_[module.key].lines) symbol->source = lines->at(*address);
+  if (auto& lines = files_[module.key].lines) symbol->source = lines->at(*address - (is_after_call ? 1 : 0));
   symbol->place = symbol->source.empty() ? 0 : offset - symbol->start;
   return symbol;
 }

@@ -32,6 +32,7 @@ class ModuleFiles {
     std::unique_ptr<ElfImage> shared;                // holds the DWARF that dwz moved out of `names`
     std::optional<std::unique_ptr<ElfImage>> names;  // has DWARF, or at least a full symbol table
     std::optional<SourceLines> lines;
+    std::optional<uint64_t> anchor;  // in `names`, the address that an imported kernel's offsets count from
   };
 
   ElfImage* code_of(const Module& module);

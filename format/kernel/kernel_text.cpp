@@ -27,7 +27,7 @@ std::string unescaped(std::string_view text) {
 }  // namespace
 
 std::string_view take_word(std::string_view& text) {
-  const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\n'; };
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\n' || c == '\r'; };
   const auto* first = std::ranges::find_if_not(text, is_blank);
   const auto* last = std::find_if(first, text.end(), is_blank);
   text = {last, text.end()};

@@ -19,7 +19,7 @@ namespace {
 
 constexpr qsizetype kMostRecent = 8;
 constexpr int kMessageMilliseconds = 8000;
-constexpr const char* kTraceFilter = "Traces (*.kreel *.kreel.gz *.data);;All files (*)";
+constexpr const char* kTraceFilter = "Traces (*.kreel *.kreel.gz *.data *.data.*);;All files (*)";
 
 std::string native_path(const QString& path) { return QFile::encodeName(path).toStdString(); }
 

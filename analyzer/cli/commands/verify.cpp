@@ -1,7 +1,9 @@
 // Decodes all of a trace, and says what is damaged and what that costs.
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
+#include "analyzer/import/import_warnings.h"
 #include "analyzer/replay/open_trace.h"
+#include "analyzer/rewrite/history.h"
 
 namespace kreel {
 namespace {
@@ -27,8 +29,13 @@ Table damage_table(const TraceStatus& status) {
   return table;
 }
 
-std::string_view verdict(const TraceStatus& status) {
-  return status.damage_count > 0 ? "damaged" : status.complete ? "intact" : "unfinished";
+// A perf.data is read as the trace that it imports to, which only notes what could not be read.
+std::string_view verdict(const Replay& replay) {
+  const Properties& settings = replay.info().settings;
+  const bool is_from_damage =
+      perf_data::Shortfalls::of(settings).has_damage() && !settings.has(history::kRepaired);
+  if (replay.status().damage_count > 0 || is_from_damage) return "damaged";
+  return replay.status().complete ? "intact" : "unfinished";
 }
 
 Report describe(const Replay& replay, uint64_t samples) {
@@ -37,7 +44,7 @@ Report describe(const Replay& replay, uint64_t samples) {
   // The verdict and the table say all that the usual warnings about damage would.
   TraceStatus undamaged = status;
   undamaged.damage_count = 0;
-  return {.facts = {{"verdict", "Verdict", verdict(status)},
+  return {.facts = {{"verdict", "Verdict", verdict(replay)},
                     {"finished", "Finished", status.complete},
                     {"duration_ns", "Holds", status.end - status.begin},
                     {"events", "Readable events", samples},
@@ -69,7 +76,8 @@ int run(const Command& command, Arguments arguments) {
   progress.clear();
 
   Report report = describe(replay, samples);
-  const bool is_intact = replay.status().complete && replay.status().damage_count == 0;
+  perf_data::add_import_warnings(trace.info().settings, report.warnings);
+  const bool is_intact = verdict(replay) == "intact";
   if (!is_intact) {
     report.warnings.emplace_back(
         "every command reads it as it is; 'kreel repair -o OUT' writes a clean copy");

@@ -1,0 +1,73 @@
+// Turns a perf.data into a trace, once, so that it is small, opens at once and can have the kernel's names.
+#include "analyzer/import/import.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "analyzer/cli/command.h"
+#include "analyzer/cli/console.h"
+#include "analyzer/replay/open_perf_data.h"
+#include "analyzer/report/output_file.h"
+#include "format/base/error.h"
+#include "format/base/printable.h"
+#include "format/base/program.h"
+#include "format/base/units.h"
+
+namespace kreel {
+namespace {
+
+std::string read_kallsyms(const std::string& path) {
+  constexpr size_t kMostBytes = size_t{256} << 20;
+  const UniqueFd file = open_file(path, O_RDONLY);
+  std::string text;
+  Bytes block(size_t{64} << 10);
+  while (const size_t got = read_some(file.get(), block, path)) {
+    text += as_text(block).substr(0, got);
+    if (text.size() > kMostBytes) throw Error(path + " is over 256 MiB, so it is no copy of /proc/kallsyms");
+  }
+  return text;
+}
+
+int run(const Command& command, Arguments arguments) {
+  std::string input;
+  std::optional<std::string> output, kallsyms;
+  Options options;
+  options.value("-o,--output", "OUT", "The trace to write, or - for standard output", store(output));
+  options.value("--kallsyms", "FILE", "A copy of the recorded machine's /proc/kallsyms", store(kallsyms));
+  options.argument("FILE", "The perf.data, or - for standard input", store(input));
+  if (!command.parse(options, arguments)) return 0;
+  if (!output) throw UsageError("name the trace to write with -o OUT");
+
+  perf_data::ImportOptions how;
+  if (kallsyms) {
+    refuse_to_replace(*output, *kallsyms);
+    how.kallsyms = read_kallsyms(*kallsyms);
+  }
+  OutputFile file(*output, input);
+  if (::isatty(file.fd()) != 0) throw UsageError(file.name() + " is a terminal; name a file for the trace");
+  DescriptorSink sink(file.fd(), file.name());
+  perf_data::ImportResult result = perf_data::import_perf_data(open_perf_data(input), sink, how);
+  file.commit();
+
+  if (!result.is_complete) result.warnings.emplace_back("the perf.data is unfinished, and so is the trace");
+  if (result.lost > 0)
+    result.warnings.push_back("perf lost " + format_count(result.lost, "event") + "; 'kreel info' says when");
+  print_warnings(result.warnings);
+  print_message("kreel",
+                fmt::format("wrote {} to {}", format_count(result.samples, "event"), printable(file.name())));
+  return 0;
+}
+
+}  // namespace
+
+void add_import_command(std::vector<Command>& all) {
+  all.push_back({.name = "import",
+                 .summary = "Turn a perf.data into a trace; every other command also opens one as it is",
+                 .examples = "kreel import perf.data -o trace.kreel --kallsyms kallsyms.txt\n"
+                             "perf record -o - -g -- make | kreel import - -o trace.kreel",
+                 .group = CommandGroup::share,
+                 .run = run});
+}
+
+}  // namespace kreel

@@ -1,0 +1,29 @@
+// Turns a perf.data into a trace. docs/import.md says what is kept.
+#pragma once
+
+#include "analyzer/import/perf_input.h"
+#include "format/write/frame_sink.h"
+
+namespace kreel::perf_data {
+
+struct ImportOptions {
+  std::optional<std::string> kallsyms;  // the text of the recorded kernel's /proc/kallsyms
+  int compression_level = 3;
+  size_t sort_memory = size_t{256} << 20;
+};
+
+struct ImportResult {
+  uint64_t samples = 0;
+  uint64_t lost = 0;
+  bool is_complete = false;
+  std::vector<std::string> warnings;  // the trace has these too
+};
+
+// The input may be a stranger's. What can be read of a damaged one is imported; if that is nothing, or the
+// form is not supported, this throws an Error that says why.
+ImportResult import_perf_data(const PerfInput& input, FrameSink& sink, const ImportOptions& options = {});
+
+// The same for bytes in memory.
+ImportResult import_perf_data(ByteSpan bytes, FrameSink& sink, const ImportOptions& options = {});
+
+}  // namespace kreel::perf_data
