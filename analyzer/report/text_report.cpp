@@ -15,10 +15,6 @@ namespace {
 
 constexpr size_t kIndent = 4;
 
-size_t width_of(std::string_view text) {
-  return static_cast<size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
-}
-
 bool is_block(const Value& value) {
   return value.get<CallStack>() != nullptr || value.get<Histogram>() != nullptr ||
          value.get<std::shared_ptr<const Table>>() != nullptr;
@@ -151,6 +147,10 @@ class TextWriter {
 };
 
 }  // namespace
+
+size_t width_of(std::string_view text) {
+  return static_cast<size_t>(std::ranges::count_if(text, [](char c) { return (c & 0xc0) != 0x80; }));
+}
 
 std::string to_text(const Report& report) {
   TextWriter writer(report.origin);

@@ -4,6 +4,9 @@
 
 namespace kreel {
 
+// The characters in UTF-8 text.
+size_t width_of(std::string_view text);
+
 // For a terminal: the facts, then the tables in aligned columns. Warnings are left to the caller.
 std::string to_text(const Report& report);
 

@@ -1,0 +1,46 @@
+#include "analyzer/rows/field_columns.h"
+
+#include "analyzer/print/field_json.h"
+#include "format/model/stack_copy.h"
+
+namespace kreel {
+namespace {
+
+CellKind kind_of(const Field& field) {
+  if (field.holds_text()) return field.kind == FieldKind::string ? CellKind::text : CellKind::bytes;
+  if (is_address(field)) return CellKind::address;
+  return field.is_signed || field.element_size < 8 ? CellKind::integer : CellKind::unsigned_integer;
+}
+
+}  // namespace
+
+Cell FieldColumn::read_pointee(SymbolSource& symbols, uint64_t address) const {
+  if (pointee == Pointee::string) {
+    const auto text = symbols.kernel_string(address);
+    return text ? Cell::text(*text) : Cell{};
+  }
+  const Mapping* mapping = symbols.kernel_mapping(address);
+  const Symbol* symbol =
+      mapping != nullptr ? symbols.symbol(*mapping->module, mapping->offset_of(address)) : nullptr;
+  return symbol != nullptr ? Cell::text(symbol->name) : Cell{};
+}
+
+std::vector<FieldColumn> field_columns(const EventType& type) {
+  std::vector<FieldColumn> columns;
+  for (const Field& field : type.fields) {
+    if (is_stack_copy(field)) continue;
+    if (field.kind == FieldKind::integers) {
+      for (uint32_t i = 0; i < field.slot_count; ++i)
+        columns.push_back({field.name + "_" + std::to_string(i), kind_of(field), field.slot + i});
+      continue;
+    }
+    columns.push_back({field.name, kind_of(field), field.slot});
+    if (field.kind == FieldKind::integer && field.pointee != Pointee::none) {
+      columns.push_back({field.name + (field.pointee == Pointee::symbol ? "_symbol" : "_text"),
+                         CellKind::text, field.slot, field.pointee});
+    }
+  }
+  return columns;
+}
+
+}  // namespace kreel

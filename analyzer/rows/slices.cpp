@@ -1,0 +1,48 @@
+#include "analyzer/rows/slices.h"
+
+#include "analyzer/latency/scheduler_checks.h"
+
+namespace kreel {
+
+Slices::Slices(Replay& replay, bool with_stacks, Scheduler::SpanHandler handler)
+    : replay_(replay), scheduler_(replay), handler_(std::move(handler)) {
+  if (!with_stacks) scheduler_.skip_stacks();
+  const auto on_span = [this](const TaskSpan& span) { add(span); };
+  scheduler_.on_cpu_span(on_span);
+  scheduler_.on_span(
+      {TaskState::runnable, TaskState::sleeping, TaskState::blocked, TaskState::idle, TaskState::stopped},
+      on_span);
+}
+
+void Slices::add(TaskSpan span) const {
+  const Selection& selection = replay_.selection();
+  const TimeRange range = selection.range;
+  const bool overlaps = range.contains(span.begin) || (span.begin < range.begin && span.end > range.begin);
+  if (!overlaps || !selection.has_cpu(span.cpu) || !selection.has_task(span.task)) return;
+  if (span.begin < range.begin) {
+    span.begin = range.begin;
+    span.begins = Bound::edge;
+  }
+  if (span.end > range.end) {
+    span.end = range.end;
+    span.ends = Bound::edge;
+  }
+  handler_(span);
+}
+
+std::vector<std::string> Slices::finish() {
+  scheduler_.visit_open_spans([this](const TaskSpan& span) { add(span); });
+  for (const Cpu cpu : replay_.info().cpus) {
+    const TaskSpan* running = scheduler_.running_on(cpu);
+    if (running == nullptr || running->serial != TaskSerial::idle) continue;
+    TaskSpan idle = *running;
+    idle.end = std::max(idle.begin, replay_.observed_end());
+    idle.ends = Bound::edge;
+    add(idle);
+  }
+  Report report;
+  warn_of_contradictions(replay_, scheduler_, report);
+  return std::move(report.warnings);
+}
+
+}  // namespace kreel

@@ -1,0 +1,25 @@
+// All of the scheduler's spans that a replay's selection holds, clipped to its time.
+#pragma once
+
+#include "analyzer/sched/scheduler.h"
+
+namespace kreel {
+
+class Slices {
+ public:
+  // Subscribes. Each CPU's spans of running come in order, with those of its idle task. A span that the
+  // selected time clips has Bound::edge there.
+  Slices(Replay& replay, bool with_stacks, Scheduler::SpanHandler handler);
+
+  // After the replay: hands out the spans that were still going on, and returns warnings.
+  std::vector<std::string> finish();
+
+ private:
+  void add(TaskSpan span) const;
+
+  Replay& replay_;
+  Scheduler scheduler_;
+  Scheduler::SpanHandler handler_;
+};
+
+}  // namespace kreel

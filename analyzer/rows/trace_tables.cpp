@@ -1,0 +1,90 @@
+#include "analyzer/rows/trace_tables.h"
+
+#include <algorithm>
+#include <map>
+
+#include "analyzer/rows/derived_tables.h"
+#include "analyzer/rows/event_table.h"
+#include "analyzer/rows/name_set.h"
+#include "format/base/error.h"
+#include "format/base/printable.h"
+#include "format/base/strings.h"
+
+namespace kreel {
+namespace {
+
+// SQLite's own tables and table-valued functions.
+bool is_reserved(std::string_view name) {
+  const std::string key = NameSet::key_of(name);
+  return key.starts_with("sqlite_") || key.starts_with("pragma_") || key.starts_with("json") ||
+         key == "dbstat";
+}
+
+std::string identifier(std::string_view text) {
+  std::string name(text);
+  std::ranges::replace_if(name, [](char c) { return std::isalnum(static_cast<uint8_t>(c)) == 0; }, '_');
+  return name.empty() || std::isdigit(name[0]) != 0 || is_reserved(name) ? "event_" + name : name;
+}
+
+std::string short_name(std::string_view event) { return identifier(event.substr(event.find(':') + 1)); }
+
+// One table that cannot be made leaves the others usable.
+RowTable make_type_table(const std::vector<ChosenType>& types) try {
+  return make_event_table(types, FieldLayout::columns);
+} catch (const Error& error) {
+  RowTable table = make_event_table(types, FieldLayout::json);
+  table.read = [error](auto&&...) -> std::vector<std::string> { throw Error(error); };
+  return table;
+}
+
+}  // namespace
+
+std::vector<RowTable> trace_tables(const TraceInfo& info) {
+  std::vector<RowTable> tables{make_event_table(choose_types(info), FieldLayout::json),
+                               make_task_table(),
+                               make_slice_table(),
+                               make_stack_table(),
+                               make_counter_table(),
+                               make_gap_table()};
+  NameSet names;
+  for (const RowTable& table : tables) names.claim(table.name);
+
+  std::map<std::string_view, std::vector<ChosenType>> events;
+  for (const EventType& type : info.types) events[type.name].push_back({&type});
+  std::map<std::string, size_t> rivals;
+  for (const auto& [event, types] : events) ++rivals[NameSet::key_of(short_name(event))];
+  for (const auto& [event, types] : events) {
+    const std::string name = short_name(event);
+    RowTable& table = tables.emplace_back(make_type_table(types));
+    table.name =
+        names.claim(rivals[NameSet::key_of(name)] == 1 && !names.has(name) ? name : identifier(event));
+    table.summary = printable(event);
+  }
+  for (RowTable& table : std::span(tables).last(events.size())) {
+    if (!names.has(table.summary) && !is_reserved(table.summary)) table.alias = names.claim(table.summary);
+  }
+  return tables;
+}
+
+std::vector<std::string> names_of(std::span<const RowTable> tables) {
+  std::vector<std::string> names;
+  for (const RowTable& table : tables) {
+    names.push_back(table.name);
+    if (!table.alias.empty()) names.push_back(table.alias);
+  }
+  return names;
+}
+
+const RowTable& find_table(std::span<const RowTable> tables, std::string_view name) {
+  const std::string key = NameSet::key_of(name);
+  const auto found = std::ranges::find_if(tables, [&](const RowTable& table) {
+    return NameSet::key_of(table.name) == key ||
+           (!table.alias.empty() && NameSet::key_of(table.alias) == key);
+  });
+  if (found != tables.end()) return *found;
+  const std::string hint = did_you_mean(name, names_of(tables));
+  throw UsageError("no such table: " + std::string(name) +
+                   (hint.empty() ? "; 'kreel sql FILE .tables' lists them" : hint));
+}
+
+}  // namespace kreel

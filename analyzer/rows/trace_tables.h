@@ -1,0 +1,18 @@
+#pragma once
+
+#include "analyzer/rows/row_table.h"
+#include "format/model/trace_info.h"
+
+namespace kreel {
+
+// `events`, the derived tables, and one for each name of an event. That is called "sched_switch", or
+// "sched_sched_switch" if the short name is not its alone, and its alias is "sched:sched_switch".
+std::vector<RowTable> trace_tables(const TraceInfo& info);
+
+// Every name and alias.
+std::vector<std::string> names_of(std::span<const RowTable> tables);
+
+// By its name or alias, whatever the case. Throws UsageError.
+const RowTable& find_table(std::span<const RowTable> tables, std::string_view name);
+
+}  // namespace kreel
