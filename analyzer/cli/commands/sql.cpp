@@ -1,0 +1,77 @@
+// Queries a trace with SQL.
+#include <unistd.h>
+
+#include "analyzer/cli/command.h"
+#include "analyzer/cli/console.h"
+#include "analyzer/cli/sql_shell.h"
+#include "analyzer/replay/open_trace.h"
+#include "format/base/strings.h"
+
+namespace kreel {
+namespace {
+
+// Every argument is required, so QUERY is declared unless FILE is the only one.
+bool has_only_file(const Options& options, Arguments arguments) {
+  size_t count = 0;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (arguments[i] == "--") return count + arguments.size() - i - 1 == 1;
+    if (arguments[i].size() < 2 || arguments[i][0] != '-') {
+      ++count;
+    } else if (options.takes_value(arguments[i])) {
+      ++i;
+    }
+  }
+  return count == 1;
+}
+
+int run(const Command& command, Arguments arguments) {
+  std::string path;
+  std::optional<std::string> query;
+  std::vector<std::string> files;
+  bool without_header = false, with_stats = false;
+  SelectionOptions selection;
+  SymbolOptions symbols;
+  FormatOptions output;
+  Options options;
+  options.argument("FILE", "The trace, or - for standard input", store(path));
+  options.value("-f,--file", "QUERY.sql", "Run the statements in this file, before QUERY", collect(files));
+  selection.declare(options);
+  symbols.declare(options);
+  output.declare(options);
+  options.flag("--no-header", "Leave out the names of the columns", without_header);
+  options.flag("--stats", "Say how much of the trace each statement read", with_stats);
+  if (!has_only_file(options, arguments)) {
+    options.group("Options");
+    options.argument("QUERY", "Optional: without it or -f, standard input is read, or a shell starts",
+                     store(query));
+  }
+  if (!command.parse(options, arguments)) return 0;
+
+  const bool is_unasked = !query && files.empty();
+  if (path == "-" && (is_unasked || std::ranges::count(files, "-") > 0))
+    throw UsageError("the trace comes on standard input, so give the query as an argument or in a file");
+  if (query && trim(*query).empty()) throw UsageError("the query is empty; try '.tables'");
+  const OutputFormat format = output.format();
+  const TraceReader trace = open_trace_as_file(path);
+  TraceDatabase database(trace, selection.resolve(trace), symbols);
+  SqlSession session{database, format, !without_header, with_stats};
+  for (const std::string& file : files) session.run_file(file);
+  if (query) session.run(*query);
+  if (is_unasked) ::isatty(STDIN_FILENO) != 0 ? run_sql_shell(session) : session.run_file("-");
+  return 0;
+}
+
+}  // namespace
+
+void add_sql_command(std::vector<Command>& all) {
+  all.push_back({.name = "sql",
+                 .summary = "Query events, tasks, scheduling, stacks and counters with SQL",
+                 .examples = "kreel sql trace.kreel .tables\n"
+                             "kreel sql trace.kreel 'SELECT comm, count(*) FROM events GROUP BY comm'\n"
+                             "kreel sql trace.kreel -f run_time.sql --csv\n"
+                             "kreel sql trace.kreel",
+                 .group = CommandGroup::inspect,
+                 .run = run});
+}
+
+}  // namespace kreel

@@ -1,0 +1,29 @@
+// Runs SQL and dot commands, and prints what they give.
+#pragma once
+
+#include "analyzer/report/output_format.h"
+#include "analyzer/sql/trace_database.h"
+
+namespace kreel {
+
+struct SqlSession {
+  static constexpr std::array<std::string_view, 7> kCommands{".help",   ".mode",  ".quit",  ".read",
+                                                             ".schema", ".stats", ".tables"};
+
+  TraceDatabase& database;
+  OutputFormat format = OutputFormat::text;
+  bool with_header = true;
+  bool with_stats = false;
+  bool has_quit = false;
+  int nested_files = 0;
+
+  // Stops at the first error, which it throws.
+  void run(std::string script);
+  // "-" is standard input.
+  void run_file(const std::string& path);
+
+ private:
+  void run_command(std::string_view line);
+};
+
+}  // namespace kreel
