@@ -27,19 +27,8 @@ std::optional<Duration> clock_period(const EventType& type) {
                             10us);
 }
 
-// Two clocks would count the same time twice, so the most telling one is taken.
 const EventType& choose_samples(const Replay& replay) {
-  const auto merit = [](const EventType& type) {
-    const bool sees_all = !type.attributes.has("exclude-user") && !type.attributes.has("exclude-kernel");
-    return std::tuple(type.filter.empty(), sees_all, type.attributes.has("stack"), is_clock(type),
-                      -clock_period(type).value_or(1h));
-  };
-  const EventType* best = nullptr;
-  for (const EventType& type : replay.info().types) {
-    const bool counts_cycles =
-        type.source == EventSource::hardware && type.name.find("cycles") != std::string::npos;
-    if ((is_clock(type) || counts_cycles) && (best == nullptr || merit(type) > merit(*best))) best = &type;
-  }
+  const EventType* best = find_cpu_samples(replay.info());
   if (best == nullptr)
     throw MissingEvents(replay, "CPU samples (--off-cpu, --leaks and -e show other stacks)",
                         "--preset profile -a");
@@ -166,6 +155,22 @@ class OnCpuProfiler final : public Profiler {
 };
 
 }  // namespace
+
+// Two clocks would count the same time twice, so the most telling one is taken.
+const EventType* find_cpu_samples(const TraceInfo& info) {
+  const auto merit = [](const EventType& type) {
+    const bool sees_all = !type.attributes.has("exclude-user") && !type.attributes.has("exclude-kernel");
+    return std::tuple(type.filter.empty(), sees_all, type.attributes.has("stack"), is_clock(type),
+                      -clock_period(type).value_or(1h));
+  };
+  const EventType* best = nullptr;
+  for (const EventType& type : info.types) {
+    const bool counts_cycles =
+        type.source == EventSource::hardware && type.name.find("cycles") != std::string::npos;
+    if ((is_clock(type) || counts_cycles) && (best == nullptr || merit(type) > merit(*best))) best = &type;
+  }
+  return best;
+}
 
 std::unique_ptr<Profiler> make_on_cpu_profiler(Replay& replay, const ProfileOptions& options) {
   return std::make_unique<OnCpuProfiler>(replay, options);

@@ -72,6 +72,9 @@ class Profiler {
   virtual void clear() = 0;
 };
 
+// The type whose samples stand for CPU time; null if there is none.
+const EventType* find_cpu_samples(const TraceInfo& info);
+
 // Subscribes. Throws MissingEvents, or UsageError.
 std::unique_ptr<Profiler> make_profiler(Replay& replay, const ProfileOptions& options);
 

@@ -1,0 +1,16 @@
+// A trace in Perfetto's protobuf format, written as it is replayed.
+#pragma once
+
+#include <span>
+
+#include "analyzer/replay/replay.h"
+#include "analyzer/report/output_file.h"
+
+namespace kreel {
+
+// Runs the replay, and returns all warnings. `selectors` choose the events that are shown one by one; without
+// any, that is all samples but those that scheduling stands for.
+std::vector<std::string> export_perfetto(Replay& replay, std::span<const std::string> selectors,
+                                         bool with_stacks, const OutputFile& file);
+
+}  // namespace kreel

@@ -1,0 +1,56 @@
+// Scheduling as ftrace's sched_switch and sched_waking. They are made from the scheduler's slices, and not
+// copied: Perfetto would take a task to run on through lost events, and through those that a selection drops.
+#pragma once
+
+#include "analyzer/export/perfetto/tracks.h"
+#include "analyzer/rows/slices.h"
+
+namespace kreel::perfetto {
+
+class Schedule {
+ public:
+  // Subscribes. `switches` is SchedEvents::switches.
+  Schedule(Replay& replay, const EventType& switches, PacketStream& stream, Tracks& tracks);
+
+  // After the replay. Returns warnings.
+  std::vector<std::string> finish();
+
+ private:
+  // One side of a switch. The default is the idle task, which also stands in for whatever is not shown.
+  struct Runner {
+    Task task{.tid = Tid::idle, .comm = Comm("swapper")};
+    int32_t priority = 120;
+    int64_t end_state = 0;
+    Time end{};
+    bool is_ongoing = false;
+  };
+  // What a slice does not say, from a CPU's latest switch.
+  struct LastSwitch {
+    Time time = Time::min();
+    int64_t prev_state = 0;
+    int32_t prev_priority = 0;
+    int32_t next_priority = 0;
+  };
+  struct CpuState {
+    LastSwitch last_switch;
+    std::optional<Runner> runner;  // whose switch in has been written, and whose switch out has not
+    std::string events;            // of the next bundle
+  };
+
+  void add(const TaskSpan& span);
+  void add_run(const TaskSpan& span);
+  void add_wakeup(const TaskSpan& span);
+  void write_switch(CpuState& cpu, Time time, const Runner& prev, const Runner& next);
+  template <typename Fill>
+  void write_event(CpuState& cpu, Time time, Tid tid, Fill fill);
+  void write_bundles();
+
+  const TimeRange range_;
+  PacketStream& stream_;
+  Tracks& tracks_;
+  std::map<Cpu, CpuState> cpus_;
+  size_t bundled_bytes_ = 0;
+  std::optional<Slices> slices_;
+};
+
+}  // namespace kreel::perfetto
