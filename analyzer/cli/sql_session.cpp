@@ -108,6 +108,7 @@ void SqlSession::run_file(const std::string& path) {
     script += as_text(ByteSpan(block).first(got));
     if (script.size() > kLargestScript) throw UsageError(name + " is too large to be a query");
   }
+  if (trim(script).empty()) throw UsageError(name + " holds no query");
   SqlSession inner = *this;
   ++inner.nested_files;
   inner.run(std::move(script));

@@ -58,6 +58,7 @@ TEST_F(SqlCommand, SaysWhatIsWrongWithARequest) {
   const std::vector<std::pair<Arguments, std::string>> cases{
       {{"sql", path, "SELEC 1"}, "syntax error"},
       {{"sql", path, " "}, "empty"},
+      {{"sql", path}, "holds no query"},
       {{"sql", path, ".table"}, ".help"},
       {{"sql", path, "-f", folder / "wide.sql"}, "UTF-8"},
       {{"sql", path, "-f", folder / "loop.sql"}, "reads itself"},
