@@ -1,34 +1,40 @@
-// Picks each column's coding by trying the likely ones on its first rows. Trials cost as much as encoding a
-// whole chunk, so a choice is kept for many chunks.
+// Picks each column's coding by trying the likely ones on some of its rows. Trials cost as much as encoding a
+// whole chunk, so a quick choice is kept for many chunks.
 #pragma once
 
 #include <map>
 
 #include "format/codec/column.h"
 #include "format/codec/compression.h"
+#include "format/codec/effort.h"
 
 namespace kreel {
 
 class CodingChooser {
  public:
+  explicit CodingChooser(Effort effort);
+
   // `identity` names the column from chunk to chunk. `keys` are the columns that it may be predicted from,
-  // and must mean the same each time. `noise` is as for Compressor::compress.
+  // and must mean the same each time; an empty one is passed over. `noise` is as for Compressor::compress.
   Coding choose(uint64_t identity, Values values, std::span<const Values> keys, bool noise);
 
  private:
   struct Choice {
     Coding coding;
     size_t rows = 0;  // that it was tried on
-    unsigned uses = 0;
+    size_t used = 0;  // rows coded with it since
+    unsigned trials = 0;
   };
 
+  std::vector<Coding> candidates(Values values, std::span<const Values> keys);
   Coding try_all(Values values, std::span<const Values> keys, bool noise);
-  Coding best_key(Predictor predictor, Values values, std::span<const Values> keys);
+  std::vector<Coding> best_keys(Predictor predictor, Values values, std::span<const Values> keys);
   size_t cost(Coding coding, Values values, std::span<const Values> keys, bool noise);
 
+  Effort effort_;
   std::map<uint64_t, Choice> choices_;
   ColumnEncoder encoder_;
-  Compressor compressor_{1};
+  Compressor compressor_;
   Bytes compressed_;
   std::vector<uint64_t> buckets_;
 };

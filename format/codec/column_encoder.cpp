@@ -1,4 +1,4 @@
-#include <absl/container/flat_hash_map.h>
+#include <absl/hash/hash.h>
 
 #include <algorithm>
 
@@ -11,8 +11,13 @@ namespace {
 
 // Low bits that are zero in every value, as in aligned addresses.
 unsigned common_zero_bits(Values values) {
+  constexpr size_t kBlock = 8;
   uint64_t any = 0;
-  for (const uint64_t value : values) any |= value;
+  for (; values.size() >= kBlock && any % 2 == 0; values = values.subspan(kBlock)) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kBlock; ++i) any |= values[i];
+  }
+  for (const uint64_t value : values.first(std::min(values.size(), kBlock))) any |= value;
   return any == 0 ? 0 : static_cast<unsigned>(std::countr_zero(any));
 }
 
@@ -20,37 +25,68 @@ uint64_t difference_code(uint64_t value, uint64_t guess, unsigned shift) {
   return zigzag(static_cast<uint64_t>(static_cast<int64_t>(value - guess) >> shift));
 }
 
+// The first byte of each code goes to one stream and the rest to another: their statistics differ.
+struct CodeWriter {
+  uint8_t* head;
+  uint8_t* tail;
+
+  void put(uint64_t code) {
+    if (code >= 0x80) return put_noise(code);
+    *head++ = static_cast<uint8_t>(code);
+  }
+
+  // Whether such a code has a tail is as good as random, so a short one is written regardless, with no
+  // branch.
+  void put_noise(uint64_t code) {
+    uint64_t rest = code >> 7;
+    const unsigned has_tail = rest != 0 ? 1 : 0;
+    *head++ = static_cast<uint8_t>(code | has_tail << 7);
+    for (; rest >= 0x80; rest >>= 7) *tail++ = static_cast<uint8_t>(rest | 0x80);
+    *tail = static_cast<uint8_t>(rest);
+    tail += has_tail;
+  }
+};
+
 }  // namespace
 
 struct ColumnEncoder::Scratch {
-  Bytes preface, heads, tails;
+  Bytes preface;
+  std::unique_ptr<uint8_t[]> codes;  // the heads, and then the tails; only what is used takes memory
+  size_t code_bytes = 0;
   std::vector<uint64_t> literals, buckets;
-  absl::flat_hash_map<uint64_t, uint32_t> positions;
+  std::vector<uint32_t> entries;  // a hash table of the literals' codes, with 0 where it is free
 
   struct Examples {
-    std::array<uint64_t, 15> values;
+    std::array<uint64_t, 7> values;
     size_t count = 0;
   };
   std::vector<Examples> examples;
 
-  // The first byte of each code goes to one stream and the rest to another: their statistics differ.
-  void put(size_t row, uint64_t code) {
-    heads[row] = static_cast<uint8_t>(code < 0x80 ? code : code | 0x80);
-    if (code >= 0x80) put_varint(tails, code >> 7);
+  CodeWriter make_room(size_t rows) {
+    if (code_bytes < rows * kMaxVarintBytes) {
+      code_bytes = 2 * rows * kMaxVarintBytes;
+      codes.reset();
+      codes = std::make_unique_for_overwrite<uint8_t[]>(code_bytes);
+    }
+    return {codes.get(), codes.get() + rows};
   }
 
   // The median of each bucket's first few values, in the order of the buckets' first use.
   void find_typical_values(Values values, Values keys) {
+    constexpr uint64_t kFull = UINT64_MAX;
     buckets.assign(kKeyBuckets, 0);
     examples.clear();
+    uint64_t* const table = buckets.data();
     for (size_t row = 0; row < values.size(); ++row) {
-      uint64_t& bucket = buckets[key_bucket(keys[row])];
+      uint64_t& bucket = table[key_bucket(keys[row])];
+      if (bucket == kFull) continue;
       if (bucket == 0) {
         examples.emplace_back();
         bucket = examples.size();
       }
       Examples& seen = examples[bucket - 1];
-      if (seen.count < seen.values.size()) seen.values[seen.count++] = values[row];
+      seen.values[seen.count++] = values[row];
+      if (seen.count == seen.values.size()) bucket = kFull;
     }
     for (Examples& seen : examples) {
       uint64_t* first = seen.values.data();
@@ -59,28 +95,42 @@ struct ColumnEncoder::Scratch {
     }
   }
 
+  // Not inlined, so that each loop has the registers to itself.
   template <typename Model>
-  void put_differences(Model model, Values values, unsigned shift) {
+  [[gnu::noinline]] static CodeWriter put_differences(Model model, Values values, unsigned shift,
+                                                      CodeWriter out) {
     for (size_t row = 0; row < values.size(); ++row) {
-      put(row, difference_code(values[row], model.guess(row), shift));
-      model.learn(values[row]);
+      const uint64_t value = values[row], guess = model.guess(row);
+      if constexpr (std::is_same_v<Model, predictors::Typical>) {
+        out.put_noise(difference_code(value, guess, shift));
+      } else {
+        out.put(difference_code(value, guess, shift));
+      }
+      model.learn(value);
     }
+    return out;
+  }
+
+  uint64_t dictionary_code(uint64_t value) {
+    const size_t mask = entries.size() - 1;
+    size_t place = absl::HashOf(value) & mask;
+    for (; entries[place] != 0; place = (place + 1) & mask) {
+      if (literals[entries[place] - predictors::kFirstEntry] == value) return entries[place];
+    }
+    entries[place] = static_cast<uint32_t>(predictors::kFirstEntry + literals.size());
+    literals.push_back(value);
+    return predictors::kNewEntry;
   }
 
   template <typename Model>
-  void put_positions(Model model, Values values) {
-    positions.erase(positions.begin(), positions.end());  // unlike clear(), keeps the memory
+  [[gnu::noinline]] CodeWriter put_positions(Model model, Values values, CodeWriter out) {
+    entries.assign(std::bit_ceil(values.size() * 3 / 2 + 1), 0);
     for (size_t row = 0; row < values.size(); ++row) {
-      uint64_t code = predictors::kHit;
-      if (values[row] != model.guess(row)) {
-        const auto [entry, is_new] =
-            positions.try_emplace(values[row], static_cast<uint32_t>(literals.size()));
-        if (is_new) literals.push_back(values[row]);
-        code = is_new ? predictors::kNewEntry : predictors::kFirstEntry + entry->second;
-      }
-      put(row, code);
-      model.learn(values[row]);
+      const uint64_t value = values[row];
+      out.put(value == model.guess(row) ? predictors::kHit : dictionary_code(value));
+      model.learn(value);
     }
+    return out;
   }
 };
 
@@ -95,18 +145,15 @@ ColumnParts ColumnEncoder::encode(Coding coding, Values values, Values keys) {
     return {s.preface, {}, {}};
   }
 
-  s.heads.resize(values.size());
-  s.tails.clear();
+  const CodeWriter start = s.make_room(values.size());
+  CodeWriter end = start;
   s.literals.clear();
   // Every guess but a copied one is 0 or an earlier value, and so has the same zero bits.
   const unsigned shift = coding.predictor == Predictor::copy ? 0 : common_zero_bits(values);
   if (coding.predictor == Predictor::typical) s.find_typical_values(values, keys);
   predictors::with(coding.predictor, keys, s.literals, s.buckets, [&](auto model) {
-    if (coding.dictionary) {
-      s.put_positions(model, values);
-    } else {
-      s.put_differences(model, values, shift);
-    }
+    end = coding.dictionary ? s.put_positions(model, values, start)
+                            : Scratch::put_differences(model, values, shift, start);
   });
 
   put_varint(s.preface, shift);
@@ -116,7 +163,7 @@ ColumnParts ColumnEncoder::encode(Coding coding, Values values, Values keys) {
     put_varint(s.preface, difference_code(literal, previous, shift));
     previous = literal;
   }
-  return {s.preface, s.heads, s.tails};
+  return {s.preface, ByteSpan(start.head, end.head), ByteSpan(start.tail, end.tail)};
 }
 
 }  // namespace kreel

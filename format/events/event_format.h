@@ -49,12 +49,26 @@ class RecordDecoder {
     uint32_t slot;
     IntegerType type;
   };
+  // The same integers again, as loads of 8 bytes: those that fill them, and those that are a part.
+  struct WordStep {
+    uint32_t offset;
+    uint32_t slot;
+  };
+  struct PartStep {
+    uint32_t offset;
+    uint32_t slot;
+    uint8_t bits_above;
+    uint8_t spare_bits;
+    uint64_t mask;  // takes the extended sign off an unsigned one
+  };
   struct ArrayStep {
     FieldPlace place;
     uint32_t slot;
     bool is_string;
   };
   std::vector<IntegerStep> integers_;
+  std::vector<WordStep> words_;
+  std::vector<PartStep> parts_;
   std::vector<ArrayStep> arrays_;
   uint32_t integers_end_ = 8;  // a record this long needs no check of each integer's bounds
 };

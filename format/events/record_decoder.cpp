@@ -32,7 +32,17 @@ RecordDecoder::RecordDecoder(const EventFormat& format) {
     }
     for (uint32_t k = 0; k < field.slot_count; ++k) {
       const uint32_t end = place.offset + (k + 1) * field.element_size;
-      integers_.push_back({end, field.slot + k, element_type(field)});
+      const IntegerType type = element_type(field);
+      integers_.push_back({end, field.slot + k, type});
+      // One 8-byte load serves every width: the word that ends with the field, or else the record's first.
+      const uint32_t start = std::max(end, 8U) - 8;
+      const auto spare = static_cast<uint8_t>(64 - 8 * type.size);
+      if (spare == 0) {
+        words_.push_back({start, field.slot + k});
+      } else {
+        parts_.push_back({start, field.slot + k, static_cast<uint8_t>(8 * (start + 8 - end)), spare,
+                          ~uint64_t{0} >> (type.is_signed ? 0 : spare)});
+      }
       integers_end_ = std::max(integers_end_, end);
     }
   }
@@ -40,11 +50,10 @@ RecordDecoder::RecordDecoder(const EventFormat& format) {
 
 void RecordDecoder::decode(ByteSpan raw, uint64_t* values, std::string_view* strings) const {
   if (raw.size() >= integers_end_) [[likely]] {
-    // One 8-byte load serves every width: the word that ends with the field, or else the record's first.
-    for (const IntegerStep& step : integers_) {
-      const uint32_t start = std::max(step.end, 8U) - 8;
-      const uint64_t word = load<uint64_t>(raw.data() + start) >> (8 * (step.end - step.type.size - start));
-      values[step.slot] = step.type.convert(word);
+    for (const WordStep step : words_) values[step.slot] = load<uint64_t>(raw.data() + step.offset);
+    for (const PartStep step : parts_) {
+      const auto top = static_cast<int64_t>(load<uint64_t>(raw.data() + step.offset) << step.bits_above);
+      values[step.slot] = static_cast<uint64_t>(top >> step.spare_bits) & step.mask;
     }
   } else {
     for (const IntegerStep& step : integers_) {

@@ -1,6 +1,7 @@
 #include "format/write/trace_writer.h"
 
 #include <algorithm>
+#include <deque>
 #include <optional>
 
 #include "format/base/error.h"
@@ -14,13 +15,16 @@ namespace kreel {
 namespace {
 
 // These keep a chunk and a segment within the format's limits, whatever the options ask for.
-constexpr size_t kMostChunkBytes = size_t{24} << 20;
+constexpr size_t kMostChunkBytes = size_t{23} << 20;
 constexpr size_t kMostDictionaryBytes = size_t{64} << 20;
 constexpr size_t kMostSegmentFrames = limits::kSegmentFrames / 2;
 static_assert(kMostChunkBytes / sizeof(StagedEvents::Row) < limits::kChunkEvents);
+static_assert(kMostChunkBytes / sizeof(uint64_t) < size_t{1} << StagedEvents::kValueBits);
 
 WriterOptions within_limits(WriterOptions options) {
-  options.chunk_bytes = std::min(options.chunk_bytes, kMostChunkBytes);
+  constexpr size_t kLeastLaneBytes = 64 << 10;
+  options.lanes = std::max<size_t>(std::min(options.lanes, options.chunk_bytes / kLeastLaneBytes), 1);
+  options.chunk_bytes = std::min(options.chunk_bytes, options.lanes * kMostChunkBytes);
   options.dictionary_bytes = std::min(options.dictionary_bytes, kMostDictionaryBytes);
   return options;
 }
@@ -37,20 +41,33 @@ std::array<TypeId, kNoteKinds> add_note_types(TraceInfo& info) {
   return ids;
 }
 
-void check_place(Time time, Cpu cpu) {
-  if (!TimeRange{}.contains(time)) throw Error("an event's time is outside what a trace can hold");
-  if (raw(cpu) >= limits::kCpus && cpu != Cpu::none)
-    throw Error("a CPU's number is past what a trace can hold");
+// Aligned, so that two threads never write to one cache line.
+struct alignas(128) Lane {
+  Lane(std::span<const chunk_layout::SlotOrder> orders, const WriterOptions& options)
+      : staged(options.chunk_bytes / options.lanes, orders),
+        compressor(options.compression_level),
+        encoder(orders, compressor, options.effort) {}
+
+  StagedEvents staged;
+  Compressor compressor;
+  ChunkEncoder encoder;
+};
+
+std::deque<Lane> make_lanes(std::span<const chunk_layout::SlotOrder> orders, const WriterOptions& options) {
+  std::deque<Lane> lanes;
+  while (lanes.size() < options.lanes) lanes.emplace_back(orders, options);
+  return lanes;
 }
 
 }  // namespace
 
 size_t WriterOptions::memory_needed() const {
-  constexpr size_t kCompressors = size_t{5} << 20;
+  constexpr size_t kCompressors = size_t{5} << 20, kFurtherCompressors = size_t{2} << 20;
   const WriterOptions used = within_limits(*this);
   // A chunk is held as rows, as columns and compressed, with room to sort it; a dictionary as hash tables,
   // of which one at a time may be growing.
-  return 5 * used.chunk_bytes + used.dictionary_bytes * 3 / 2 + kCompressors;
+  return 5 * used.chunk_bytes + used.dictionary_bytes * 3 / 2 + kCompressors +
+         (used.lanes - 1) * kFurtherCompressors;
 }
 
 class TraceWriter::State {
@@ -62,10 +79,8 @@ class TraceWriter::State {
         sink_(sink),
         watermark_(info.start),
         orders_(info.types.begin(), info.types.end()),
-        compressor_(options.compression_level),
-        encoder_(orders_, compressor_),
-        staged_(options.chunk_bytes),
-        frames_(sink, compressor_, info.start) {
+        lanes_(make_lanes(orders_, options)),
+        frames_(sink, lanes_.front().compressor, info.start) {
     if (info.types.size() > limits::kEventTypes) throw Error("a trace cannot hold so many event types");
     for (const EventType& type : info.types) {
       if (type.slot_count > limits::kSlotsPerType)
@@ -75,18 +90,19 @@ class TraceWriter::State {
         if (field.pointee != Pointee::none && field.kind == FieldKind::integer) pointers.push_back(&field);
       }
     }
+    advance(info.start);
     dictionary.emplace(options.symbols);
     open_segment();
   }
 
   void add(const NewEvent& event) {
-    check_place(event.time, event.cpu);
     for (const Field* field : pointer_fields_[raw(event.type)]) {
       dictionary->describe(field->pointee, event.record.integer(*field));
     }
-    staged_.add(event, dictionary->intern(*event.task), orders_[raw(event.type)]);
-    cover(event.time, event.time);
-    if (event.time < watermark_) ++late_;
+    StagedEvents& staged = lane(0);
+    std::copy_n(event.record.values, orders_[raw(event.type)].slots.size(), staged.next_values());
+    const TaskRef task{dictionary->intern(*event.task)};
+    staged.add({event.time, event.cpu, event.type, task, event.task->tid, event.stack}, event.record.strings);
     write_chunk_if_full();
   }
 
@@ -96,15 +112,23 @@ class TraceWriter::State {
     gaps_.push_back(gap);
     gaps_.back().end = std::max(gap.begin, gap.end);
     gap_memory_ += 2 * sizeof(Gap) + gap.types.size() * sizeof(TypeCount);
-    cover(gap.begin, gaps_.back().end);
   }
 
   uint32_t segment() const { return frames_.segment(); }
 
-  void advance(Time watermark) { watermark_ = std::clamp(watermark, watermark_, kEndOfTime); }
+  StagedEvents& lane(size_t number) { return lanes_[number].staged; }
+
+  size_t room() const {
+    return lane_bytes_ - std::min(lane_bytes_, gap_memory_ + dictionary->fresh_memory());
+  }
+
+  void advance(Time watermark) {
+    watermark_ = std::clamp(watermark, watermark_, kEndOfTime);
+    for (Lane& each : lanes_) each.staged.advance(watermark_);
+  }
 
   void write_chunk_if_full() {
-    if (staged_.memory() + gap_memory_ + dictionary->fresh_memory() >= options.chunk_bytes) flush();
+    if (lane(0).memory() >= room()) flush();
   }
 
   void flush() {
@@ -133,13 +157,9 @@ class TraceWriter::State {
   const WriterOptions options;
   const std::array<TypeId, kNoteKinds> note_types;
   std::optional<DictionaryWriter> dictionary;  // always holds one
+  uint64_t flushes = 0;
 
  private:
-  void cover(Time first, Time last) {
-    first_time_ = std::min(first_time_, first);
-    last_time_ = std::max(last_time_, last);
-  }
-
   // Later segments open when there is something to put in them, so that none is empty.
   void open_segment() {
     if (frames_.in_segment()) return;
@@ -163,49 +183,58 @@ class TraceWriter::State {
   void write_pending() {
     write_table(FrameKind::definitions, dictionary->take_definitions());
     write_table(FrameKind::symbols, dictionary->take_late_symbols());
-    if (!staged_.rows().empty() || !gaps_.empty()) {
-      open_segment();
-      write_chunk();
-    } else if (watermark_ > frames_.watermark()) {
-      open_segment();
-      frames_.write({.watermark = watermark_});
-    }
+    const std::vector<EncodedChunk*> chunks = encode_lanes();
+    if (chunks.empty() && watermark_ <= frames_.watermark()) return;
+    open_segment();
+    if (chunks.empty()) return frames_.write({.watermark = watermark_});
+    // Until the last chunk, others are to follow with events from before the new watermark.
+    for (EncodedChunk* chunk : chunks)
+      write_chunk(*chunk, chunk == chunks.back() ? watermark_ : frames_.watermark());
   }
 
-  void write_chunk() {
-    staged_.sort();
-    large_columns_.clear();
-    ChunkTable chunk = encoder_.encode(staged_, first_time_, large_columns_);
-    chunk.definitions = dictionary->frames_taken();
-    chunk.summary.gaps = std::exchange(gaps_, {});
-    chunk.summary.late = std::exchange(late_, 0);
-    const Bytes table = encode_chunk_table(chunk);
-    frames_.write({.first_time = std::exchange(first_time_, kEndOfTime),
-                   .last_time = std::exchange(last_time_, Time{}),
-                   .watermark = watermark_,
-                   .sample_count = static_cast<uint32_t>(chunk.summary.samples(info)),
-                   .table = table,
-                   .large_columns = large_columns_,
-                   .summary = std::move(chunk.summary)});
-    staged_.clear();
+  // Empties every lane, so that none keeps a reader's merge waiting. The first takes the gaps.
+  std::vector<EncodedChunk*> encode_lanes() {
+    std::vector<Lane*> used;
+    for (Lane& each : lanes_) {
+      if (!each.staged.rows().empty()) used.push_back(&each);
+    }
+    if (used.empty() && !gaps_.empty()) used.push_back(&lanes_.front());
+    std::vector<EncodedChunk*> chunks(used.size());
+    const auto encode = [&](size_t i) {
+      chunks[i] =
+          &used[i]->encoder.encode(used[i]->staged, i == 0 ? std::exchange(gaps_, {}) : std::vector<Gap>());
+      used[i]->staged.clear();
+    };
+    if (options.in_parallel) {
+      options.in_parallel(used.size(), encode);
+    } else {
+      for (size_t i = 0; i < used.size(); ++i) encode(i);
+    }
     gap_memory_ = 0;
+    ++flushes;
+    return chunks;
+  }
+
+  void write_chunk(EncodedChunk& chunk, Time watermark) {
+    chunk.table.definitions = dictionary->frames_taken();
+    const Bytes table = encode_chunk_table(chunk.table);
+    frames_.write({.first_time = chunk.first_time,
+                   .last_time = chunk.last_time,
+                   .watermark = watermark,
+                   .sample_count = static_cast<uint32_t>(chunk.table.summary.samples(info)),
+                   .table = table,
+                   .large_columns = chunk.large_columns,
+                   .summary = std::move(chunk.table.summary)});
   }
 
   FrameSink& sink_;
   Time watermark_;
+  const size_t lane_bytes_ = options.chunk_bytes / options.lanes;
   std::vector<chunk_layout::SlotOrder> orders_;
   std::vector<std::vector<const Field*>> pointer_fields_;
-  Compressor compressor_;
-  ChunkEncoder encoder_;
-
-  StagedEvents staged_;
+  std::deque<Lane> lanes_;
   std::vector<Gap> gaps_;
   size_t gap_memory_ = 0;
-  uint32_t late_ = 0;
-  Time first_time_ = kEndOfTime;
-  Time last_time_{};
-
-  Bytes large_columns_;
   FrameWriter frames_;
 };
 
@@ -238,6 +267,20 @@ void TraceWriter::add_gap(const Gap& gap) {
 void TraceWriter::add_symbol(const Module& module, const Symbol& symbol) {
   state_->dictionary->add_late_symbol(module, symbol);
   state_->write_chunk_if_full();
+}
+
+StagedEvents& TraceWriter::lane(size_t number) { return state_->lane(number); }
+
+size_t TraceWriter::lanes() const { return state_->options.lanes; }
+
+size_t TraceWriter::room() const { return state_->room(); }
+
+uint64_t TraceWriter::flushes() const { return state_->flushes; }
+
+TaskRef TraceWriter::intern(const Task& task) { return TaskRef{state_->dictionary->intern(task)}; }
+
+void TraceWriter::describe(Pointee pointee, uint64_t address) {
+  state_->dictionary->describe(pointee, address);
 }
 
 void TraceWriter::advance(Time watermark) { state_->advance(watermark); }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 
+#include "format/codec/effort.h"
 #include "format/model/gap.h"
 #include "format/model/notes.h"
 #include "format/model/stack.h"
@@ -15,6 +16,8 @@
 
 namespace kreel {
 
+class StagedEvents;
+
 // A stack as the kernel gives it, innermost first and without context markers.
 struct CallChain {
   std::span<const uint64_t> kernel;
@@ -22,8 +25,9 @@ struct CallChain {
   const AddressSpace* space = nullptr;  // of the process, for `user`; null if unknown
 };
 
-// Valid only if the next call on the writer is add or add_note: any call may start a new segment.
+// Valid while the writer's segment() stays the same. Any call but intern and describe may change that.
 enum class StackRef : uint32_t { none = 0 };
+enum class TaskRef : uint32_t {};
 
 struct NewEvent {
   Time time{};
@@ -35,13 +39,20 @@ struct NewEvent {
 };
 
 struct WriterOptions {
-  // A chunk closes when its events take this much memory. Even random bytes grow by under half in the file.
+  // A chunk closes when its events take this much memory, or with several lanes, an equal share of it. Even
+  // random bytes grow by under half in the file.
   size_t chunk_bytes = size_t{8} << 20;
   // A segment closes after the chunk that passes any of these.
   uint64_t segment_bytes = uint64_t{8} << 20;  // in the file
   size_t dictionary_bytes = size_t{16} << 20;  // in memory
   Duration segment_duration = std::chrono::minutes(10);
   int compression_level = 3;
+  Effort effort = Effort::quick;
+
+  // See TraceWriter::lane. `in_parallel` calls a job with each number below a count, on any threads, and
+  // returns when all are done. Without it, lanes are compressed one after another.
+  size_t lanes = 1;
+  std::function<void(size_t count, const std::function<void(size_t)>& job)> in_parallel;
 
   // Asked once per segment about each address in a stack or in a field with a pointee. May be null.
   SymbolSource* symbols = nullptr;
@@ -75,6 +86,19 @@ class TraceWriter {
   void add_gap(const Gap& gap);
   // For a symbol that the SymbolSource could not give at once.
   void add_symbol(const Module& module, const Symbol& symbol);
+
+  // The fast way in, for a caller that remembers numbers. Each lane becomes a chunk of its own, and one
+  // thread may fill each at once, while one at a time calls intern, describe and room. A CPU keeps to one
+  // lane from flush to flush; add and add_note use lane 0. Once a lane's memory() reaches room(), flush comes
+  // next.
+  StagedEvents& lane(size_t number);
+  size_t lanes() const;
+  size_t room() const;
+  // Grows whenever the lanes are emptied.
+  uint64_t flushes() const;
+  TaskRef intern(const Task& task);
+  // Stores what a field with this pointee and this value points at.
+  void describe(Pointee pointee, uint64_t address);
 
   // States that everything earlier than `watermark` has been added.
   void advance(Time watermark);
