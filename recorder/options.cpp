@@ -26,6 +26,12 @@ size_t parse_ring_size(std::string_view text) {
   return std::bit_ceil(std::max(bytes, page_size()));
 }
 
+size_t parse_threads(std::string_view text) {
+  const uint64_t count = parse_count(text);
+  if (count == 0) throw UsageError("it must be at least 1");
+  return count;
+}
+
 Duration parse_positive_duration(std::string_view text) {
   const Duration duration = parse_duration(text);
   if (duration <= Duration::zero()) throw UsageError("it must be longer than 0");
@@ -59,6 +65,8 @@ std::optional<std::string> RecorderOptions::parse(std::span<const std::string> a
                 store(max_memory, parse_size));
   options.value("-m,--mmap-pages", "PAGES", "Each CPU's ring, in pages or as a size (default: what fits)",
                 store(ring_bytes, parse_ring_size));
+  options.value("--threads", "N", "Threads that drain and compress (default: one for every 8 CPUs)",
+                store(threads, parse_threads));
   options.value("--ready-file", "PATH", "Create this file once recording has begun", store(ready_file));
   options.value("--control", "PATH", "Where to put the socket for 'kreel ctl', or 'none'",
                 store(control_path));

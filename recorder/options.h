@@ -24,6 +24,7 @@ struct RecorderOptions {
   Duration flush = std::chrono::seconds(1);
   std::optional<uint64_t> max_memory;
   std::optional<size_t> ring_bytes;
+  std::optional<size_t> threads;
   std::string ready_file;
   std::string control_path;
   bool quiet = false;

@@ -4,6 +4,13 @@
 
 namespace kreel {
 
+void SymbolList::reserve(size_t symbols) {
+  constexpr size_t kNameBytes = 32;
+  reserved_ = symbols;
+  entries_.reserve(symbols);
+  names_.reserve(symbols * kNameBytes);
+}
+
 void SymbolList::add(uint64_t address, std::string_view name) {
   entries_.push_back({address, static_cast<uint32_t>(names_.size()), static_cast<uint32_t>(name.size())});
   names_ += name;
@@ -18,6 +25,7 @@ void SymbolList::seal(uint64_t end) {
   const auto repeats = std::ranges::unique(
       entries_, [](const Entry& a, const Entry& b) { return a.name_size == 0 && b.name_size == 0; });
   entries_.erase(repeats.begin(), repeats.end());
+  if (entries_.size() <= reserved_) return;
   entries_.shrink_to_fit();
   names_.shrink_to_fit();
 }

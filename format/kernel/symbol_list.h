@@ -11,6 +11,8 @@ namespace kreel {
 // Functions at absolute addresses, in 16 bytes each plus their names.
 class SymbolList {
  public:
+  // For a long list, which is then never copied as it grows. Only what is used takes memory.
+  void reserve(size_t symbols);
   // Anything that is not a function (an empty name) only ends the one before it.
   void add(uint64_t address, std::string_view name);
   // Call after the last add. No function reaches past `end`.
@@ -21,7 +23,7 @@ class SymbolList {
   std::vector<Symbol> named(std::string_view name) const;
   // From the first function's start to the last one's end; empty if there are none.
   std::pair<uint64_t, uint64_t> extent() const;
-  size_t memory() const { return entries_.capacity() * sizeof(Entry) + names_.capacity(); }
+  size_t memory() const { return entries_.size() * sizeof(Entry) + names_.size(); }
 
  private:
   struct Entry {
@@ -34,6 +36,7 @@ class SymbolList {
 
   std::vector<Entry> entries_;  // the last is never a function
   std::string names_;
+  size_t reserved_ = 0;
 };
 
 }  // namespace kreel

@@ -55,16 +55,21 @@ void AddressHistory::changed(Time time) {
   space_valid_.end = std::min(space_valid_.end, time);
 }
 
+TimeRange AddressHistory::steady_around(Time time) const {
+  if (space_valid_.contains(time)) return space_valid_;
+  TimeRange range;
+  for (const Entry& entry : entries_) {
+    for (const Time change : {entry.when.begin, entry.when.end}) stop_at_change(range, time, change);
+  }
+  return range;
+}
+
 const AddressSpace& AddressHistory::at(Time time) {
   if (space_valid_.contains(time)) return space_;
-  space_valid_ = {};
+  space_valid_ = steady_around(time);
   space_.mappings.clear();
   for (const Entry& entry : entries_) {
     if (entry.when.contains(time)) space_.mappings.push_back(entry.mapping);
-    for (const Time edge : {entry.when.begin, entry.when.end}) {
-      if (edge <= time) space_valid_.begin = std::max(space_valid_.begin, edge);
-      if (edge > time) space_valid_.end = std::min(space_valid_.end, edge);
-    }
   }
   std::ranges::sort(space_.mappings, {}, &Mapping::start);
   // A version made from the content lets the workers of a forking server share their cached stacks.

@@ -1,11 +1,18 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "format/base/time.h"
 #include "format/model/module.h"
 
 namespace kreel {
+
+// Narrows `range`, which holds `time`, to the side of `change` that `time` is on.
+constexpr void stop_at_change(TimeRange& range, Time time, Time change) {
+  if (change <= time) range.begin = std::max(range.begin, change);
+  if (change > time) range.end = std::min(range.end, change);
+}
 
 // One process's executable mappings through time. Changes come in time order, questions in any.
 class AddressHistory {
@@ -21,6 +28,8 @@ class AddressHistory {
 
   // Valid until the next call.
   const AddressSpace& at(Time time);
+  // The times around `time` with the same mappings.
+  TimeRange steady_around(Time time) const;
   Time last_change() const { return last_change_; }
 
   // Drops what only earlier questions need. Returns whether anything past remains.

@@ -108,6 +108,16 @@ const AddressSpace* ProcessTable::space_at(Time time, Pid pid) {
   return found == processes_.end() ? nullptr : &found->second.mappings.at(time);
 }
 
+TimeRange ProcessTable::steady_around(Time time, Pid pid, Tid tid) const {
+  const auto process = processes_.find(pid);
+  TimeRange range = process != processes_.end() ? process->second.mappings.steady_around(time) : TimeRange{};
+  if (const auto thread = threads_.find(tid); thread != threads_.end()) {
+    for (const Version& version : thread->second.past) stop_at_change(range, time, version.since);
+    stop_at_change(range, time, thread->second.now.since);
+  }
+  return range;
+}
+
 void ProcessTable::forget_before(Time time) {
   forget_dead(time);
   absl::erase_if(threads_with_past_, [&](Tid tid) {

@@ -38,6 +38,8 @@ class ProcessTable {
   const Task& task_at(Time time, Pid pid, Tid tid);
   // Null if the process is not known. Valid until the next call.
   const AddressSpace* space_at(Time time, Pid pid);
+  // The times around `time` for which those two would answer the same, until the table is next changed.
+  TimeRange steady_around(Time time, Pid pid, Tid tid) const;
   bool knows(Pid pid) const { return processes_.contains(pid); }
 
   // No more questions will be about earlier times.

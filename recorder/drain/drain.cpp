@@ -1,6 +1,7 @@
 #include "recorder/drain/drain.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "recorder/drain/side_band.h"
 #include "recorder/machine/clock.h"
@@ -10,6 +11,9 @@ namespace {
 
 // A record is stamped before it is written, and an interrupt or a hypervisor can come in between.
 constexpr Duration kSlack = std::chrono::milliseconds(50);
+
+// Less is read sooner than another thread is woken.
+constexpr size_t kLeastSharedBytes = 128 << 10;
 
 // LOST, THROTTLE and UNTHROTTLE records have what matters here in the same place: a count, or an event's id.
 uint64_t second_word(ByteSpan record) { return load<uint64_t>(&record[sizeof(perf_event_header) + 8]); }
@@ -24,16 +28,25 @@ void name_kernel_thread(TaskChange& change) {
 }  // namespace
 
 Drain::Drain(std::span<CpuRings> rings, SampleReader& samples, Coverage& coverage, ProcessTable& processes,
-             KernelSymbols& symbols, TraceWriter& writer, MappingListener on_mapping)
+             KernelSymbols& symbols, TraceWriter& writer, Team& team, MappingListener on_mapping)
     : rings_(rings),
       samples_(samples),
       coverage_(coverage),
       processes_(processes),
       symbols_(symbols),
       writer_(writer),
+      team_(team),
       on_mapping_(std::move(on_mapping)),
       knows_kernel_threads_(writer.info().pid_namespace == 0),
-      last_(rings.size()) {}
+      progress_(rings.size()) {
+  for (size_t lane = 0; lane < writer.lanes(); ++lane) lanes_.emplace_back(samples, writer, lane);
+}
+
+uint64_t Drain::samples() const {
+  uint64_t total = 0;
+  for (const SampleLane& lane : lanes_) total += lane.samples();
+  return total;
+}
 
 // The side band is looked at after the samples' ends are fixed, and read before them: whatever a sample
 // depends on was written before it, so it is then known.
@@ -47,13 +60,13 @@ Time Drain::round() {
   for (size_t slot = 0; slot < rings_.size(); ++slot) read_side_band(slot);
   apply_changes(samples_end);
   if (symbols_.begin_round(samples_end)) writer_.close_segment();
-  for (size_t slot = 0; slot < rings_.size(); ++slot) read_samples(slot);
+  read_all_samples();
   processes_.forget_before(complete);
   return complete;
 }
 
 void Drain::note_loss(size_t slot, bool side_band, ByteSpan record) {
-  const Time previous = side_band ? last_[slot].side_band : last_[slot].sample;
+  const Time previous = side_band ? progress_[slot].last_side_band : progress_[slot].last_sample;
   coverage_.ledger(slot, side_band).lost_record(previous, record_time(record), second_word(record));
 }
 
@@ -70,9 +83,9 @@ void Drain::read_side_band(size_t slot) {
       if (knows_kernel_threads_) name_kernel_thread(*change);
       changes_.push_back(std::move(*change));
     }
-    last_[slot].side_band = record_time(record);
+    progress_[slot].last_side_band = record_time(record);
   });
-  if (was_full) coverage_.ledger(slot, true).was_full(last_[slot].side_band);
+  if (was_full) coverage_.ledger(slot, true).was_full(progress_[slot].last_side_band);
 }
 
 // A later change may depend on one that reached another CPU's ring just after that was read, so it waits.
@@ -86,20 +99,49 @@ void Drain::apply_changes(Time until) {
   changes_.erase(changes_.begin(), end);
 }
 
-void Drain::read_samples(size_t slot) {
-  const Cpu cpu = rings_[slot].cpu;
-  Time& last = last_[slot].sample;
-  const bool was_full = rings_[slot].samples.read([&](const perf_event_header& header, ByteSpan record) {
-    if (header.type == PERF_RECORD_SAMPLE) [[likely]] {
-      last = samples_.read(header, record, cpu);
-    } else if (header.type == PERF_RECORD_LOST) {
-      note_loss(slot, false, record);
-    } else if (header.type == PERF_RECORD_THROTTLE || header.type == PERF_RECORD_UNTHROTTLE) {
-      const auto type = samples_.type_of(second_word(record));
-      if (type) coverage_.throttled(slot, *type, record_time(record), header.type == PERF_RECORD_THROTTLE);
+// Each pass ends when the rings are empty or their lanes are full. Only a flush changes the number of lanes
+// in use, so no CPU is ever in two.
+void Drain::read_all_samples() {
+  for (;;) {
+    size_t unread = 0;
+    for (const CpuRings& rings : rings_) unread += rings.samples.unread_bytes();
+    if (unread == 0) return;
+    const size_t width = filled_at_ == writer_.flushes() ? lanes_.size() : 1;
+    const auto fill = [&](size_t number) {
+      SampleLane& lane = lanes_[number];
+      lane.begin_pass();
+      for (size_t slot = number; slot < rings_.size() && !lane.is_full(); slot += width)
+        read_samples(slot, lane);
+    };
+    team_.run(width, fill, /*is_worth_sharing=*/unread >= kLeastSharedBytes);
+    const auto is_full = [](const SampleLane& lane) { return lane.is_full(); };
+    if (std::ranges::any_of(lanes_ | std::views::take(width), is_full)) {
+      writer_.flush();
+      filled_at_ = writer_.flushes();
     }
-  });
-  if (was_full) coverage_.ledger(slot, false).was_full(last);
+    report_throttles();
+  }
+}
+
+// On any thread of the team, so it touches only what belongs to this ring and this lane.
+void Drain::read_samples(size_t slot, SampleLane& lane) {
+  Progress& progress = progress_[slot];
+  const auto on_other = [&](const perf_event_header& header, ByteSpan record) {
+    if (header.type == PERF_RECORD_LOST) note_loss(slot, false, record);
+    if (header.type != PERF_RECORD_THROTTLE && header.type != PERF_RECORD_UNTHROTTLE) return;
+    if (const SampleType* type = samples_.type_of(second_word(record)))
+      progress.throttles.push_back(
+          {type->plan->type.id, record_time(record), header.type == PERF_RECORD_THROTTLE});
+  };
+  if (lane.read(rings_[slot], progress.last_sample, on_other))
+    coverage_.ledger(slot, false).was_full(progress.last_sample);
+}
+
+void Drain::report_throttles() {
+  for (size_t slot = 0; slot < progress_.size(); ++slot) {
+    for (const Throttle& throttle : std::exchange(progress_[slot].throttles, {}))
+      coverage_.throttled(slot, throttle.type, throttle.time, throttle.begins);
+  }
 }
 
 }  // namespace kreel

@@ -2,29 +2,44 @@
 
 #include "format/process/task_change.h"
 #include "recorder/drain/coverage.h"
+#include "recorder/drain/sample_lane.h"
 #include "recorder/machine/kernel_symbols.h"
 #include "recorder/session/task_seeder.h"
+#include "recorder/threads/team.h"
 
 namespace kreel {
 
 // Empties the rings in rounds, so that each sample meets the task and the mappings of its own time.
+//
+// It starts with one of the writer's lanes. While events come fast enough to fill chunks, it deals the rings
+// out to all of them, for `team` to read at once. Nothing else of the recorder's state changes meanwhile.
 class Drain {
  public:
   Drain(std::span<CpuRings> rings, SampleReader& samples, Coverage& coverage, ProcessTable& processes,
-        KernelSymbols& symbols, TraceWriter& writer, MappingListener on_mapping);
+        KernelSymbols& symbols, TraceWriter& writer, Team& team, MappingListener on_mapping);
 
   // Returns a time before which, as far as can be known, everything has now been read.
   Time round();
+  uint64_t samples() const;
 
  private:
   void read_side_band(size_t slot);
   void apply_changes(Time until);
-  void read_samples(size_t slot);
+  void read_all_samples();
+  void read_samples(size_t slot, SampleLane& lane);
+  void report_throttles();
   void note_loss(size_t slot, bool side_band, ByteSpan record);
 
-  struct LastRecord {
-    Time sample;
-    Time side_band;
+  struct Throttle {
+    TypeId type;
+    Time time;
+    bool begins;
+  };
+  // Of one CPU's rings.
+  struct Progress {
+    Time last_sample;
+    Time last_side_band;
+    std::vector<Throttle> throttles;  // not yet reported
   };
 
   std::span<CpuRings> rings_;
@@ -33,9 +48,12 @@ class Drain {
   ProcessTable& processes_;
   KernelSymbols& symbols_;
   TraceWriter& writer_;
+  Team& team_;
   MappingListener on_mapping_;
   bool knows_kernel_threads_;
-  std::vector<LastRecord> last_;
+  std::vector<Progress> progress_;
+  std::deque<SampleLane> lanes_;
+  std::optional<uint64_t> filled_at_;  // the writer's flushes(), after the last that a full lane forced
   std::vector<TaskChange> changes_;
 };
 

@@ -2,14 +2,8 @@
 
 #include <algorithm>
 
-#include "recorder/events/own_activity.h"
-
 namespace kreel {
 namespace {
-
-// Every tracepoint's record starts with these.
-constexpr size_t kCommonFlagsOffset = 2;
-constexpr size_t kCommonPidOffset = 4;
 
 // The kernel puts a marker before the frames of each context.
 CallChain split_contexts(std::span<const uint64_t> words) {
@@ -39,18 +33,6 @@ std::span<const uint64_t> true_frames(std::span<const uint64_t> frames, const Ad
 
 }  // namespace
 
-struct SampleReader::Sample {
-  uint64_t ip = 0;
-  Pid pid{};
-  Tid tid{};
-  Time time{};
-  uint64_t address = 0;
-  uint64_t period = 0;
-  std::span<const uint64_t> chain;
-  ByteSpan raw;
-  const uint64_t* rest = nullptr;
-};
-
 SampleReader::SampleReader(std::span<const PlannedEvent> events, ProcessTable& processes,
                            SymbolSource& symbols, TraceWriter& writer)
     : processes_(processes),
@@ -58,14 +40,15 @@ SampleReader::SampleReader(std::span<const PlannedEvent> events, ProcessTable& p
       writer_(writer),
       own_pid_(writer.info().recorder_pid),
       in_pid_namespace_(writer.info().pid_namespace != 0) {
-  size_t slots = 4;
   for (const PlannedEvent& event : events) {
-    types_.push_back({&event, event.format ? std::optional(RecordDecoder(*event.format)) : std::nullopt,
-                      StackCopyFields::of(event.type)});
-    slots = std::max<size_t>(slots, event.type.slot_count);
+    SampleType& type = types_.emplace_back(&event);
+    if (event.format) type.decoder.emplace(*event.format);
+    type.stack_copy = StackCopyFields::of(event.type);
+    for (const Field& field : event.type.fields) {
+      if (field.pointee != Pointee::none && field.kind == FieldKind::integer)
+        type.pointers.push_back({field.slot, field.pointee});
+    }
   }
-  values_.resize(slots);
-  strings_.resize(slots);
 }
 
 void SampleReader::set_ids(size_t slot, const std::vector<SampleId>& ids) {
@@ -78,37 +61,14 @@ void SampleReader::set_ids(size_t slot, const std::vector<SampleId>& ids) {
   }
 }
 
-std::optional<TypeId> SampleReader::type_of(uint64_t id) const {
+const SampleType* SampleReader::type_of(uint64_t id) const {
   const auto found = types_by_id_.find(id);
-  return found == types_by_id_.end() ? std::nullopt : std::optional(found->second->plan->type.id);
+  return found == types_by_id_.end() ? nullptr : found->second;
 }
 
-inline SampleReader::Sample SampleReader::parse(const PlannedEvent& plan, const uint64_t* words) {
-  Sample sample;
-  if (plan.has(PERF_SAMPLE_IP)) sample.ip = *words++;
-  sample.pid = Pid{static_cast<int32_t>(*words)};
-  sample.tid = Tid{static_cast<int32_t>(*words++ >> 32)};
-  sample.time = time_from_ns(static_cast<int64_t>(*words++));
-  if (plan.has(PERF_SAMPLE_ADDR)) sample.address = *words++;
-  sample.period = plan.has(PERF_SAMPLE_PERIOD) ? *words++ : plan.attr.sample_period;
-  if (plan.has(PERF_SAMPLE_CALLCHAIN)) {
-    sample.chain = {words + 1, *words};
-    words += 1 + sample.chain.size();
-  }
-  if (plan.has(PERF_SAMPLE_RAW)) {
-    const auto* bytes = reinterpret_cast<const uint8_t*>(words);
-    sample.raw = {bytes + sizeof(uint32_t), load<uint32_t>(bytes)};
-    words += (sizeof(uint32_t) + sample.raw.size()) / sizeof *words;
-  }
-  sample.rest = words;
-  return sample;
-}
-
-inline const Task& SampleReader::find_task(const Sample& sample) {
-  if (raw(sample.tid) > 0) [[likely]] {
-    return processes_.task_at(sample.time, sample.pid, sample.tid);
-  }
-  const Tid host_tid = sample.raw.empty() ? Tid::unknown : load<Tid>(&sample.raw[kCommonPidOffset]);
+const Task& SampleReader::find_task(const Sample& sample) {
+  if (raw(sample.tid) > 0) return processes_.task_at(sample.time, sample.pid, sample.tid);
+  const Tid host_tid = sample.host_tid();
   // Inside a pid namespace, every task outside it has the id 0.
   if (in_pid_namespace_) return host_tid == Tid::idle ? idle_ : outsider_;
   if (sample.tid == Tid::idle) return idle_;
@@ -116,11 +76,19 @@ inline const Task& SampleReader::find_task(const Sample& sample) {
   return processes_.task_at(sample.time, Pid::unknown, host_tid);
 }
 
-StackRef SampleReader::intern_stack(const Sample& sample, const Task& task, uint16_t mode) {
+SampleReader::KnownTask SampleReader::intern_task(const Sample& sample) {
+  const Task& task = find_task(sample);
+  const AddressSpace* space = processes_.space_at(sample.time, task.pid);
+  const uint64_t version = task.pid == own_pid_ ? 1 : space != nullptr ? space->version + 2 : 0;
+  return {writer_.intern(task), task.tid, version, processes_.steady_around(sample.time, task.pid, task.tid)};
+}
+
+StackRef SampleReader::intern_stack(const Sample& sample) {
+  const Task& task = find_task(sample);
   CallChain chain = split_contexts(sample.chain);
   // A counter without a stack still gets one frame: only frames are tied to mappings and symbols.
-  if (sample.chain.empty() && mode == PERF_RECORD_MISC_KERNEL) chain.kernel = {&sample.ip, 1};
-  if (sample.chain.empty() && mode == PERF_RECORD_MISC_USER) chain.user = {&sample.ip, 1};
+  if (sample.chain.empty() && sample.mode == PERF_RECORD_MISC_KERNEL) chain.kernel = {&sample.ip, 1};
+  if (sample.chain.empty() && sample.mode == PERF_RECORD_MISC_USER) chain.user = {&sample.ip, 1};
   // Where the kernel was may matter to others; where the recorder's own code was does not.
   if (task.pid == own_pid_) chain.user = {};
   if (!chain.user.empty()) {
@@ -130,49 +98,23 @@ StackRef SampleReader::intern_stack(const Sample& sample, const Task& task, uint
   return writer_.intern(chain);
 }
 
-StackRef SampleReader::copy_stack(const Sample& sample, const Task& task, const StackCopyFields& fields) {
+StackRef SampleReader::copy_stack(const Sample& sample, const StackCopyFields& fields, StackCopier& copier,
+                                  uint64_t* values, std::string_view* strings) {
   CallChain chain = split_contexts(sample.chain);
-  chain.user = copier_.read(sample.rest);
+  chain.user = copier.read(sample.rest);
   // Its own frames and their names would be most of what the recorder writes on a quiet machine.
   if (sample.pid == own_pid_) chain.user = {};
-  if (!chain.user.empty()) chain.space = processes_.space_at(sample.time, task.pid);
-  copier_.fill(fields, chain.space, values_.data(), strings_.data());
+  if (!chain.user.empty()) chain.space = processes_.space_at(sample.time, find_task(sample).pid);
+  copier.fill(fields, chain.space, values, strings);
   return writer_.intern(chain);
 }
 
-Time SampleReader::read(const perf_event_header& header, ByteSpan record, Cpu cpu) {
-  const auto* words = reinterpret_cast<const uint64_t*>(record.data() + sizeof header);
-  const auto found = types_by_id_.find(*words);
-  if (found == types_by_id_.end()) return {};
-  const Type& type = *found->second;
-  const PlannedEvent& plan = *type.plan;
-  const Sample sample = parse(plan, words + 1);
-  if (sample.pid == own_pid_ && !plan.in_recorder &&
-      (sample.raw.empty() || (sample.raw[kCommonFlagsOffset] & kInterruptFlags) == 0)) {
-    return sample.time;
-  }
-  const uint16_t mode = header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
-  if (type.decoder) {
-    type.decoder->decode(sample.raw, values_.data(), strings_.data());
-  } else {
-    const uint64_t third = plan.has(PERF_SAMPLE_IP) ? sample.ip : sample.address;
-    std::ranges::copy(std::array<uint64_t, 4>{sample.period, mode, third, sample.address}, values_.begin());
-  }
-  const Task& task = find_task(sample);
-  const StackRef stack = type.stack_copy ? copy_stack(sample, task, *type.stack_copy)
-                         : !sample.chain.empty() || sample.ip != 0 ? intern_stack(sample, task, mode)
-                                                                   : StackRef::none;
-  const NewEvent event{sample.time, cpu, plan.type.id, &task, stack, {values_.data(), strings_.data()}};
-  writer_.add(event);
-  ++samples_;
-  if (!plan.triggers.empty() && !trigger_) test_triggers(plan, event);
-  return sample.time;
-}
-
-void SampleReader::test_triggers(const PlannedEvent& plan, const NewEvent& event) {
-  const Event seen{event.time, &plan.type, event.task, nullptr, event.record, &symbols_, event.cpu};
+void SampleReader::test_triggers(const PlannedEvent& plan, const Sample& sample, const Record& record,
+                                 Cpu cpu) {
+  if (trigger_ && trigger_->time <= sample.time) return;
+  const Event seen{sample.time, &plan.type, &find_task(sample), nullptr, record, &symbols_, cpu};
   if (std::ranges::any_of(plan.triggers, [&](const Filter& filter) { return filter.matches(seen); })) {
-    trigger_ = {event.time, &plan.type};
+    trigger_ = {sample.time, &plan.type};
   }
 }
 

@@ -2,14 +2,17 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <mutex>
+
 #include "format/process/process_table.h"
 #include "format/write/trace_writer.h"
+#include "recorder/drain/sample.h"
 #include "recorder/events/event_set.h"
 #include "recorder/user_symbols/stack_copier.h"
 
 namespace kreel {
 
-// Turns the kernel's sample records into the writer's events. This is the recorder's hot path.
+// Says what a sample's ids and addresses stand for. Each SampleLane remembers the answers, so it asks seldom.
 class SampleReader {
  public:
   SampleReader(std::span<const PlannedEvent> events, ProcessTable& processes, SymbolSource& symbols,
@@ -17,12 +20,8 @@ class SampleReader {
 
   // Replaces the ids of a CPU's events. The previous ones stay known, as its ring may still hold some.
   void set_ids(size_t slot, const std::vector<SampleId>& ids);
-  std::optional<TypeId> type_of(uint64_t id) const;
-
-  // Returns the sample's time.
-  Time read(const perf_event_header& header, ByteSpan record, Cpu cpu);
-
-  uint64_t samples() const { return samples_; }
+  // Null if the id is not known.
+  const SampleType* type_of(uint64_t id) const;
 
   struct Trigger {
     Time time;
@@ -31,35 +30,37 @@ class SampleReader {
   // The first sample since the last call that asks for a snapshot.
   std::optional<Trigger> take_trigger() { return std::exchange(trigger_, std::nullopt); }
 
- private:
-  struct Type {
-    const PlannedEvent* plan;
-    std::optional<RecordDecoder> decoder;
-    std::optional<StackCopyFields> stack_copy;
-  };
-  struct Sample;
+  // A lane holds this for the calls below, and for its own calls on the writer.
+  std::mutex& mutex() { return mutex_; }
 
-  static Sample parse(const PlannedEvent& plan, const uint64_t* words);
+  struct KnownTask {
+    TaskRef number{};
+    Tid tid{};
+    uint64_t space = 0;  // where two are equal, equal call chains are one stack
+    TimeRange when;      // that all this holds
+  };
+  KnownTask intern_task(const Sample& sample);
+  StackRef intern_stack(const Sample& sample);
+  // Also sets `fields`, to views into `copier` and the sample.
+  StackRef copy_stack(const Sample& sample, const StackCopyFields& fields, StackCopier& copier,
+                      uint64_t* values, std::string_view* strings);
+  void test_triggers(const PlannedEvent& plan, const Sample& sample, const Record& record, Cpu cpu);
+
+ private:
   const Task& find_task(const Sample& sample);
-  StackRef intern_stack(const Sample& sample, const Task& task, uint16_t mode);
-  StackRef copy_stack(const Sample& sample, const Task& task, const StackCopyFields& fields);
-  void test_triggers(const PlannedEvent& plan, const NewEvent& event);
 
   ProcessTable& processes_;
   SymbolSource& symbols_;
   TraceWriter& writer_;
   const Pid own_pid_;
   const bool in_pid_namespace_;
-  std::vector<Type> types_;
-  absl::flat_hash_map<uint64_t, const Type*> types_by_id_;
+  std::vector<SampleType> types_;
+  absl::flat_hash_map<uint64_t, const SampleType*> types_by_id_;
   std::vector<std::array<std::vector<SampleId>, 2>> recent_ids_;  // for each slot, the newer last
-  std::vector<uint64_t> values_;
-  std::vector<std::string_view> strings_;
-  StackCopier copier_;
   const Task idle_{Pid{0}, Tid::idle, {}, Comm("swapper")};
   const Task outsider_;
-  uint64_t samples_ = 0;
   std::optional<Trigger> trigger_;
+  std::mutex mutex_;
 };
 
 // When any other kind of record was written.

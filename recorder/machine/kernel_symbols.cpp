@@ -13,6 +13,8 @@ namespace {
 
 // kallsyms gives no sizes. The last function of a module is taken to end no later than this after its start.
 constexpr uint64_t kLongestLastFunction = 16 << 10;
+// More than a distribution's kernel has.
+constexpr size_t kCoreSymbols = 256 << 10;
 
 std::string read_build_id(const std::string& path) {
   return find_build_id(as_byte_span(try_read_file(path).value_or("")));
@@ -24,6 +26,7 @@ void KernelSymbols::load() {
   if (std::exchange(is_loaded_, true)) return;
   modules_.look();
   modules_.take_changes();
+  core_.symbols.reserve(kCoreSymbols);
   read_kallsyms(true, false);
   if (core_.mapping.module == nullptr) return;
   for (const Symbol& code : programs_.take_new()) add_program(code);

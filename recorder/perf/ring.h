@@ -22,19 +22,27 @@ class Ring {
 
   // Notes how far the kernel has written; read stops there.
   void snapshot() { head_ = load_head(); }
+  size_t unread_bytes() const { return head_ - tail_; }
 
   // Calls `visit(header, record)` with each whole record. Returns whether the ring was so full that the
   // kernel may have dropped something: it says so itself only once another record fits.
   template <typename Visit>
   bool read(Visit visit) {
+    return read_until([] { return false; }, visit);
+  }
+
+  // The same, but leaves the rest for later once `should_stop()` is true after a record.
+  template <typename ShouldStop, typename Visit>
+  bool read_until(ShouldStop should_stop, Visit visit) {
     bool was_full = false;
     for (uint64_t position = tail_; position != head_;) {
       const size_t offset = position & (size_ - 1);
       const auto header = load<perf_event_header>(data_ + offset);
-      __builtin_prefetch(data_ + ((position + kPrefetchBytes) & (size_ - 1)));
+      prefetch(position + kPrefetchBytes);
       visit(header, offset + header.size <= size_ ? ByteSpan(data_ + offset, header.size)
                                                   : join_ends(offset, header.size));
       position += header.size;
+      if (should_stop()) return release(position) || was_full;
       if (position == head_ || position - tail_ >= kReleaseBytes) was_full |= release(position);
     }
     return was_full;
@@ -42,9 +50,16 @@ class Ring {
 
  private:
   static constexpr size_t kReleaseBytes = 128 << 10;
-  static constexpr size_t kPrefetchBytes = 1024;
+  static constexpr size_t kPrefetchBytes = 2048;
 
   uint64_t load_head() const { return __atomic_load_n(&page_->data_head, __ATOMIC_ACQUIRE); }
+  // As many cache lines as a sample with a stack takes.
+  void prefetch(uint64_t position) const {
+    const uint8_t* first = data_ + (position & (size_ - 1));
+    __builtin_prefetch(first);
+    __builtin_prefetch(first + 64);
+    __builtin_prefetch(first + 128);
+  }
   ByteSpan join_ends(size_t offset, size_t size);
   bool release(uint64_t position);
 

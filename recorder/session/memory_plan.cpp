@@ -6,6 +6,7 @@
 
 #include "format/base/error.h"
 #include "format/base/units.h"
+#include "recorder/drain/sample_lane.h"
 #include "recorder/perf/ring.h"
 
 namespace kreel {
@@ -21,6 +22,17 @@ size_t side_band_for(size_t ring_bytes) {
   return std::max(std::clamp(ring_bytes / 16, 32 * kKiB, 512 * kKiB), page_size());
 }
 
+// Larger chunks fall out of the CPU's caches, and are hardly smaller in the file.
+constexpr size_t kLargestChunk = 2 * kMiB;
+
+// One thread drains what about ten CPUs can make at their fastest.
+size_t threads_for(uint64_t free, const MemoryRequest& request) {
+  constexpr size_t kCpusPerThread = 8, kBytesPerThread = 16 * kMiB, kMost = 32;
+  if (request.threads) return std::min(*request.threads, request.online_cpus + request.offline_cpus);
+  return std::clamp<size_t>(std::min<uint64_t>(request.online_cpus / kCpusPerThread, free / kBytesPerThread),
+                            1, kMost);
+}
+
 // Gives the other parts their shares, and the rings what is left.
 std::optional<MemoryPlan> share_out(uint64_t budget, const MemoryRequest& request, size_t least_ring) {
   const uint64_t free = budget - std::min<uint64_t>(budget, request.fixed);
@@ -28,7 +40,9 @@ std::optional<MemoryPlan> share_out(uint64_t budget, const MemoryRequest& reques
     return std::clamp<uint64_t>(free / parts, least, most);
   };
   MemoryPlan plan{.budget = budget, .process_bytes = share(10, 512 * kKiB, 256 * kMiB)};
-  plan.writer.chunk_bytes = share(request.keeps_history ? 128 : 32, 64 * kKiB, 8 * kMiB);
+  const size_t lanes = plan.writer.lanes = threads_for(free, request);
+  plan.writer.chunk_bytes = share(request.keeps_history ? 128 : 32, lanes * 64 * kKiB, lanes * kLargestChunk);
+  plan.writer.compression_level = 1;
   plan.writer.dictionary_bytes = share(request.keeps_history ? 24 : 8, 256 * kKiB, 16 * kMiB);
   plan.frame_bytes = request.keeps_history ? free * 2 / 5 : share(12, 256 * kKiB, 64 * kMiB);
   for (size_t ring = kLargestRing; ring >= least_ring; ring /= 2) {
@@ -59,16 +73,18 @@ uint64_t MemoryPlan::total(const MemoryRequest& request) const {
     return samples + kSideBandCopies * side_band + 2 * page_size();
   };
   return request.fixed + process_bytes + frame_bytes + writer.memory_needed() +
-         request.online_cpus * for_cpu(ring_bytes, side_band_bytes) +
+         writer.lanes * sizeof(SampleLane) + request.online_cpus * for_cpu(ring_bytes, side_band_bytes) +
          request.offline_cpus * for_cpu(when_offline(ring_bytes), when_offline(side_band_bytes));
 }
 
 std::string MemoryPlan::describe(const MemoryRequest& request) const {
   return fmt::format(
-      "memory within {}: rings {} for each of {}, writer {}, {} {}, tasks {}, symbols and the rest {}",
+      "memory within {}: rings {} for each of {}, writer {}{}, {} {}, tasks {}, symbols and the rest {}",
       format_size(budget), format_size(ring_bytes), format_count(request.online_cpus, "CPU"),
-      format_size(writer.memory_needed()), request.keeps_history ? "history" : "queue",
-      format_size(frame_bytes), format_size(process_bytes), format_size(request.fixed));
+      format_size(writer.memory_needed()),
+      writer.lanes > 1 ? " on " + format_count(writer.lanes, "thread") : "",
+      request.keeps_history ? "history" : "queue", format_size(frame_bytes), format_size(process_bytes),
+      format_size(request.fixed));
 }
 
 MemoryPlan plan_memory(const MemoryRequest& request) {

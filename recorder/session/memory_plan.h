@@ -12,8 +12,9 @@ struct MemoryRequest {
   std::optional<size_t> ring_bytes;  // -m, as a power of two
   size_t online_cpus = 1;
   size_t offline_cpus = 0;
-  size_t fixed = 0;            // kernel symbols and extensions
-  bool keeps_history = false;  // --flight
+  size_t fixed = 0;               // kernel symbols and extensions
+  bool keeps_history = false;     // --flight
+  std::optional<size_t> threads;  // --threads
 };
 
 // How the budget is shared out. Every part has a bound of its own, so their sum is one too.
@@ -23,7 +24,7 @@ struct MemoryPlan {
   size_t side_band_bytes = 0;
   size_t process_bytes = 0;
   size_t frame_bytes = 0;  // frames that wait for the output, or the flight recorder's history
-  WriterOptions writer;
+  WriterOptions writer;    // with a lane for each thread that drains
 
   // A CPU that is offline at the start gets smaller rings, in case it comes online.
   static size_t when_offline(size_t ring_bytes);

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -21,12 +20,6 @@ using namespace std::chrono_literals;
 // How long the end of a recording waits for /proc or for a CPU, either of which may never answer.
 constexpr Duration kPatience = 5s;
 
-// The drain thread's work is set by the events, not by its priority; running promptly only loses fewer.
-void raise_priority() {
-  constexpr int kNice = -10;
-  if (getpriority(PRIO_PROCESS, 0) == 0) setpriority(PRIO_PROCESS, 0, kNice);
-}
-
 }  // namespace
 
 Recording::Recording(Setup& setup)
@@ -39,7 +32,8 @@ Recording::Recording(Setup& setup)
       samples_(setup.events, processes_, setup.symbols, writer_),
       coverage_(setup.events, setup.rings, *setup.event_set, setup.probes, setup.kernel_worker, samples_,
                 writer_),
-      drain_(setup.rings, samples_, coverage_, processes_, setup.symbols, writer_, mapping_listener()),
+      drain_(setup.rings, samples_, coverage_, processes_, setup.symbols, writer_, setup.team,
+             mapping_listener()),
       extensions_due_(setup.extensions.size()) {
   coverage_.add_edge(writer_.info().start, enabled_, setup.target.is_command);
   if (setup.presets.task_states && proc_shows_our_pids()) {
@@ -99,6 +93,7 @@ TraceWriter Recording::make_writer() {
   WriterOptions options = setup_.memory.writer;
   options.symbols = &setup_.symbols;
   options.wall_clock = read_wall_clock;
+  options.in_parallel = [this](size_t count, const Team::Job& job) { setup_.team.run(count, job); };
   history_ != nullptr ? history_->shape(options) : setup_.output->shape(options);
   for (const auto& extension : setup_.extensions) extension->prepare(info, options);
   return {*destination_, std::move(info), std::move(options)};
@@ -271,7 +266,7 @@ void Recording::summarize(Time end) {
             ? format_count(snapshots_->written(), "snapshot")
             : fmt::format("{} to {}{}", format_size(destination_->size()), setup_.output->name(),
                           setup_.output->has_wrapped() ? ", which keeps only the newest (--max-size)" : "");
-    say(fmt::format("{}, {} lost, in {}; wrote {}", format_count(samples_.samples(), "event"),
+    say(fmt::format("{}, {} lost, in {}; wrote {}", format_count(drain_.samples(), "event"),
                     format_count(coverage_.lost()), format_duration(end - writer_.info().start), written));
   }
   if (coverage_.lost() > 0) {

@@ -105,8 +105,8 @@ Status Recording::status() {
                                                     : "waiting for the output",
                 .output = snapshots_ ? snapshots_->pattern() : setup_.output->name(),
                 .elapsed = time - writer_.info().start,
-                .events = samples_.samples(),
-                .events_per_second = rate_.update(time, samples_.samples()),
+                .events = drain_.samples(),
+                .events_per_second = rate_.update(time, drain_.samples()),
                 .lost = coverage_.lost(),
                 .size = destination_->size(),
                 .max_memory = setup_.memory.budget};
@@ -118,7 +118,7 @@ Status Recording::status() {
 void Recording::update_status(Time now) {
   if (now < next_status_) return;
   next_status_ = now + 500ms;
-  rate_.update(now, samples_.samples());
+  rate_.update(now, drain_.samples());
   const bool shares_terminal = setup_.command || (setup_.output && setup_.output->is_standard_output());
   if (!options_.quiet && !shares_terminal && !is_finished_) show_status(status().line());
 }

@@ -31,9 +31,11 @@ bool points_at(const PlannedEvent& event, Pointee pointee) {
   return std::ranges::count(event.type.fields, pointee, &Field::pointee) > 0;
 }
 
-// Waking when a quarter is used leaves the rest for the time until the recorder runs. Waking for less than a
-// few hundred KiB costs more in wakeups than it gains.
-Ring make_ring(Cpu cpu, size_t bytes) { return {cpu, bytes, std::min<size_t>(bytes / 4, 512 << 10)}; }
+// Waking when a quarter is used leaves the rest for the time until the recorder runs. Each wakeup finds the
+// CPU's caches cold, so even a large ring waits for an eighth.
+Ring make_ring(Cpu cpu, size_t bytes) {
+  return {cpu, bytes, std::clamp<size_t>(bytes / 8, std::min<size_t>(bytes / 4, 512 << 10), 2 << 20)};
+}
 
 // The kernel drops every sample that is larger than the ring.
 void require_room_for_samples(std::span<const PlannedEvent> events, size_t ring_bytes) {
@@ -64,6 +66,7 @@ Setup::Setup(RecorderOptions& recorder_options)
   make_extensions();
   if (output) output->expect(describe());
   share_memory();
+  team.grow_to(memory.writer.lanes);
   make_rings();
   require_room_for_samples(events, memory.ring_bytes);
   event_set.emplace(events, target, rings);
@@ -128,7 +131,8 @@ void Setup::share_memory() {
                     .online_cpus = online,
                     .offline_cpus = std::max(present_cpus().size(), online) - online,
                     .fixed = symbols.memory(),
-                    .keeps_history = options.flight.is_on};
+                    .keeps_history = options.flight.is_on,
+                    .threads = options.threads};
   for (const auto& extension : extensions) memory_request.fixed += extension->memory_needed();
   memory = plan_memory(memory_request);
 }

@@ -9,6 +9,7 @@
 #include "recorder/session/memory_plan.h"
 #include "recorder/session/signals.h"
 #include "recorder/threads/cpu_guard.h"
+#include "recorder/threads/team.h"
 #include "recorder/threads/worker.h"
 
 namespace kreel {
@@ -44,6 +45,7 @@ class Setup {
   Worker output_worker{inbox};
   Worker kernel_worker{inbox};  // for what waits for a CPU
   Worker proc_worker{inbox};    // for what waits for a task
+  Team team;                    // for draining and compressing
   std::vector<std::unique_ptr<Extension>> extensions;
 
   MemoryRequest memory_request;

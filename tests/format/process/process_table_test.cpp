@@ -46,6 +46,17 @@ TEST_F(Processes, AnswersAreForTheTimeAskedInAnyOrder) {
   EXPECT_EQ(place(6, kShell, 0x1001), "/bin/sh+1");
 }
 
+TEST_F(Processes, AnAnswerHoldsFromOneChangeOfNameOrMappingsToTheNext) {
+  fork(1, kChild);
+  table.rename(at(3), kChild, first_thread(kChild), Comm("renamed"));
+  table.map(at(5), kChild, {0x8000, 0x9000, 0, "/lib/libc.so"});
+  const auto steady = [&](int time) { return table.steady_around(at(time), kChild, first_thread(kChild)); };
+  EXPECT_EQ(steady(0), (TimeRange{.end = at(1)}));
+  EXPECT_EQ(steady(2), (TimeRange{at(1), at(3)}));
+  EXPECT_EQ(steady(3), (TimeRange{at(3), at(5)}));
+  EXPECT_EQ(steady(6), (TimeRange{at(5)}));
+}
+
 TEST_F(Processes, AMappingReplacesOnlyWhatItCovers) {
   const uint64_t before = table.space_at(at(0), kShell)->version;
   table.map(at(1), kShell, {0x2000, 0x3000, 0, "//anon"});

@@ -39,5 +39,15 @@ TEST(MemoryPlan, TheDefaultGrowsOnlyWhenCpusOrRingsNeedIt) {
   EXPECT_GT(plan_memory({.ring_bytes = 64 * kMiB, .online_cpus = 2}).budget, 128 * kMiB);
 }
 
+TEST(MemoryPlan, ThreadsFollowTheCpusAsFarAsTheBudgetAllows) {
+  const auto threads = [](const MemoryRequest& request) { return plan_memory(request).writer.lanes; };
+  EXPECT_EQ(threads({.budget = 4096 * kMiB, .online_cpus = 8}), 1U);
+  EXPECT_EQ(threads({.budget = 4096 * kMiB, .online_cpus = 128}), 16U);
+  EXPECT_EQ(threads({.budget = 64 * kMiB, .online_cpus = 64}), 4U);
+  EXPECT_GE(threads({.online_cpus = 256}), 16U);
+  EXPECT_EQ(threads({.online_cpus = 4, .threads = 3}), 3U);
+  EXPECT_EQ(threads({.online_cpus = 4, .threads = 100}), 4U);
+}
+
 }  // namespace
 }  // namespace kreel
