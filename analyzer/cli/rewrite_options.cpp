@@ -20,13 +20,14 @@ const std::string& RewriteOptions::input() const {
   return input_;
 }
 
-CopyResult RewriteOptions::save(const TraceReader& trace, std::span<Rewrite* const> stages) const {
+CopyResult RewriteOptions::save(const TraceReader& trace, std::span<Rewrite* const> stages,
+                                const WriterOptions& writer) const {
   ProgressLine progress;
   const auto show = [&](Time reached) {
     progress.show(trace, reached);
     return true;
   };
-  CopyResult result = save_trace(trace, input(), *output_, stages, {.on_progress = show});
+  CopyResult result = save_trace(trace, input(), *output_, stages, {.writer = writer, .on_progress = show});
   progress.clear();
   if (result.source.damage_count > 0) {
     print_warnings({fmt::format("{} is damaged in {}; what could not be read is a gap in the copy",

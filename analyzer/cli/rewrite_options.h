@@ -13,7 +13,8 @@ class RewriteOptions {
   // Throws UsageError if no output was named.
   const std::string& input() const;
   // Copies `trace`, opened from input(), and tells the user on standard error.
-  CopyResult save(const TraceReader& trace, std::span<Rewrite* const> stages) const;
+  CopyResult save(const TraceReader& trace, std::span<Rewrite* const> stages,
+                  const WriterOptions& writer = {}) const;
 
  private:
   std::string input_;

@@ -1,0 +1,39 @@
+// Writes a trace again, as small as it can be made.
+#include "analyzer/cli/command.h"
+#include "analyzer/cli/rewrite_options.h"
+#include "analyzer/replay/open_trace.h"
+
+namespace kreel {
+namespace {
+
+// The writer keeps chunks and segments within the format's limits.
+WriterOptions smallest() {
+  return {.chunk_bytes = SIZE_MAX,
+          .segment_bytes = UINT64_MAX,
+          .dictionary_bytes = SIZE_MAX,
+          .segment_duration = Duration::max(),
+          .compression_level = 19,
+          .effort = Effort::thorough};
+}
+
+int run(const Command& command, Arguments arguments) {
+  RewriteOptions files;
+  Options options;
+  files.declare(options);
+  if (!command.parse(options, arguments)) return 0;
+  // The copy of a pipe would close a chunk whenever its source pauses.
+  files.save(open_trace_as_file(files.input()), {}, smallest());
+  return 0;
+}
+
+}  // namespace
+
+void add_repack_command(std::vector<Command>& all) {
+  all.push_back({.name = "repack",
+                 .summary = "Compress a trace again, slowly and as far as possible, with nothing left out",
+                 .examples = "kreel repack -o attachment.kreel trace.kreel",
+                 .group = CommandGroup::share,
+                 .run = run});
+}
+
+}  // namespace kreel
