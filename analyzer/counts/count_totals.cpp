@@ -26,6 +26,12 @@ std::vector<std::string> label_all(const std::vector<const EventType*>& types) {
   return labels;
 }
 
+// The recorder was killed, a CPU did not answer it, or the end was cut off. An interval gives its own times.
+bool lacks_last_reading(const Replay& replay, const std::optional<TimeRange>& covered) {
+  const Time end = replay.status().end;
+  return covered && covered->end < end && replay.selection().range.end > end && !replay.has_intervals();
+}
+
 }  // namespace
 
 void Count::add(const Count& other) {
@@ -102,7 +108,7 @@ std::vector<EventCounts> CountTotals::counts() const {
     EventCounts counts{types_[i], std::string(*counted_event(*types_[i])), labels_[i]};
     for (const auto& [cpu, sum] : sums_[i]) {
       Count count = sum.count();
-      count.is_partial |= notes_missing_until_.has_value();
+      count.is_partial |= notes_missing_until_ || lacks_last_reading(replay_, covered_);
       counts.total.add(count);
       if (cpu != Cpu::none) counts.by_cpu[cpu] = count;
     }
@@ -133,6 +139,10 @@ std::vector<Fact> CountTotals::facts() const {
 
 std::vector<std::string> CountTotals::warnings() const {
   std::vector<std::string> warnings;
+  if (lacks_last_reading(replay_, covered_)) {
+    warnings.push_back("no reading covers the last " + format_duration(replay_.status().end - covered_->end) +
+                       " of the trace");
+  }
   if (lacks_cpus_)
     warnings.emplace_back("--cpu leaves out the events that followed their tasks to every CPU");
   const auto interval = to_integer<int64_t>(replay_.info().settings.get(kCountIntervalSetting).value_or(""));

@@ -8,13 +8,15 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The longest that the reading at the end of a trace or a snapshot is waited for.
-constexpr Duration kPatience = 1s;
+// The longest that the last reading is waited for. After a snapshot the recording goes on, and rings fill.
+constexpr Duration kPatienceAtEnd = 10s;
+constexpr Duration kPatienceAtSnapshot = 1s;
 
 class CountRecorder final : public Extension {
  public:
-  CountRecorder(const CountPlan& plan, CountSet events, Duration interval)
+  CountRecorder(const CountPlan& plan, CountSet events, Duration interval, Duration patience)
       : interval_(interval),
+        patience_(patience),
         readings_per_round_(events.readings_per_round()),
         thread_(std::move(events), interval) {
     for (const CountedEvent& event : plan.events) types_.push_back(event.notes);
@@ -41,7 +43,7 @@ class CountRecorder final : public Extension {
   }
 
   void settle(TraceWriter& writer, Time end) override {
-    if (!thread_.read_now(kPatience))
+    if (!thread_.read_now(patience_))
       warn("a CPU does not answer, so the counts since the last reading are missing");
     collect(writer, end);
   }
@@ -58,6 +60,7 @@ class CountRecorder final : public Extension {
   }
 
   Duration interval_;
+  Duration patience_;
   size_t readings_per_round_;
   std::vector<EventType> types_;
   CountThread thread_;
@@ -66,10 +69,11 @@ class CountRecorder final : public Extension {
 }  // namespace
 
 std::unique_ptr<Extension> make_count_recorder(const CountPlan& plan, std::optional<Duration> interval,
-                                               const Target& target) {
+                                               const Target& target, bool takes_snapshots) {
   CountSet events(plan.events, target);
   for (const std::string& warning : plan.warnings) warn(warning);
-  return std::make_unique<CountRecorder>(plan, std::move(events), interval.value_or(1s));
+  return std::make_unique<CountRecorder>(plan, std::move(events), interval.value_or(1s),
+                                         takes_snapshots ? kPatienceAtSnapshot : kPatienceAtEnd);
 }
 
 }  // namespace kreel

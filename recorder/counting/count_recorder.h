@@ -8,6 +8,6 @@ namespace kreel {
 // Opens the plan's events, reads them at each interval (by default a second) and at the end, and writes the
 // readings as notes.
 std::unique_ptr<Extension> make_count_recorder(const CountPlan& plan, std::optional<Duration> interval,
-                                               const Target& target);
+                                               const Target& target, bool takes_snapshots);
 
 }  // namespace kreel

@@ -120,7 +120,7 @@ void Setup::make_extensions() {
     extensions.push_back(std::move(bpf));
   if (!presets.counted.empty()) {
     extensions.push_back(make_count_recorder(plan_counts(presets.counted, options.events, target, tracefs),
-                                             presets.count_interval, target));
+                                             presets.count_interval, target, options.flight.is_on));
   }
 }
 

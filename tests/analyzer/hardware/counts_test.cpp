@@ -104,9 +104,17 @@ TEST_F(Stat, DamageMakesACountALowerBoundAndAFullRingDoesNot) {
   read(1s, "page-faults", 0, 7);
   trace.gap(1100ms, 1200ms).gap(1500ms, 2500ms, 0, GapReason::damaged);
   read(3s, "page-faults", 0, 9);
-  const Json row = kreel_json({"stat", trace.finish(3100ms)})["rows"][0];
+  const Json row = kreel_json({"stat", trace.finish(3s)})["rows"][0];
   EXPECT_EQ(std::tuple(row["count"], row["per_second"], row["partial"]), std::tuple(16, 8, true));
   EXPECT_EQ(kreel_json({"stat", "--to", "1400ms", trace.path()})["rows"][0]["partial"], false);
+}
+
+TEST_F(Stat, ATraceThatOutlastsItsReadingsGivesALowerBound) {
+  declare({"page-faults"});
+  read(1s, "page-faults", 0, 7);
+  const Json report = kreel_json({"stat", trace.finish(3s)});
+  EXPECT_EQ(report["rows"][0]["partial"], true);
+  EXPECT_THAT(report["warnings"].dump(), HasSubstr("no reading covers the last 2.00 s"));
 }
 
 TEST_F(Stat, AStrangersNumbersNeitherWrapNorShadowAKey) {
@@ -138,7 +146,7 @@ class SplitLock : public Counts {
         {{"sample_period", 600}, {"sample_mode", PERF_RECORD_MISC_GUEST_USER}, {"sample_ip", 0x401000}});
     read(1s, "r10f4", 0, 0);
     read(1s, "r10f4", 1, 837);
-    trace.finish(1100ms);
+    trace.finish(1s);
   }
 };
 
