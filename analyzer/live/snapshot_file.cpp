@@ -8,17 +8,20 @@
 #include "analyzer/rewrite/cut/cut.h"
 #include "analyzer/rewrite/history.h"
 #include "analyzer/rewrite/trace_copy.h"
+#include "analyzer/sched/scope_children.h"
 
 namespace kreel {
 namespace {
 
-// The stage after the cut.
-class MarkCause final : public Rewrite {
+// The stage after the cut: it adds what only the live replay knows.
+class Explain final : public Rewrite {
  public:
-  MarkCause(const Alert& cause, bool was_finished) : cause_(cause), was_finished_(was_finished) {}
+  Explain(const Alert& cause, const SnapshotSource& source) : cause_(cause), source_(source) {}
 
   void start(CopyPlan& plan) override {
-    if (was_finished_) plan.info.settings.erase(history::kWasUnfinished);
+    if (source_.goes_on && !source_.trace.info().settings.has(history::kWasUnfinished))
+      plan.info.settings.erase(history::kWasUnfinished);
+    if (!source_.children.empty()) plan.info.settings.set(kScopeChildren, source_.children);
     const auto same = std::ranges::find_if(plan.info.types, [&](const EventType& type) {
       return type.name == type_.name && type.fields == type_.fields;
     });
@@ -40,7 +43,7 @@ class MarkCause final : public Rewrite {
 
  private:
   const Alert& cause_;
-  bool was_finished_;
+  const SnapshotSource& source_;
   EventType type_ = make_note_type(Note::mark);
   bool has_begun_ = false;
   bool is_marked_ = false;
@@ -61,14 +64,15 @@ std::string unused_path(const std::string& folder, const WallClock& clock, Time 
 
 }  // namespace
 
-SavedSnapshot save_snapshot(const TraceReader& source, const PlannedSnapshot& plan, const std::string& folder,
-                            bool goes_on) {
-  const TraceStatus& status = source.status();
+SavedSnapshot save_snapshot(const SnapshotSource& source, const PlannedSnapshot& plan,
+                            const std::string& folder) {
+  const TraceReader& trace = source.trace;
+  const TraceStatus& status = trace.status();
   if (plan.cause.end < status.begin) throw Error("its cause has left the history; raise --snapshot-memory");
-  Cut cut(source, {.selection = {.range = plan.range}});
-  MarkCause mark(plan.cause, goes_on && !source.info().settings.has(history::kWasUnfinished));
-  const std::string path = unused_path(folder, source.info().wall_clock, plan.cause.end);
-  const CopyResult result = save_trace(source, source.name(), path, std::array<Rewrite*, 2>{&cut, &mark});
+  Cut cut(trace, {.selection = {.range = plan.range}});
+  Explain explain(plan.cause, source);
+  const std::string path = unused_path(folder, trace.info().wall_clock, plan.cause.end);
+  const CopyResult result = save_trace(trace, trace.name(), path, std::array<Rewrite*, 2>{&cut, &explain});
   return {
       path, {std::max(plan.range.begin, status.begin), std::min(plan.range.end, status.end)}, result.bytes};
 }

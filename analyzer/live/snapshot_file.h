@@ -10,9 +10,14 @@ struct SavedSnapshot {
   uint64_t bytes = 0;
 };
 
-// Cuts the range out of `source`, a file, into a new trace in `folder`, with a mark at the cause's end.
-// `goes_on` says that the source is unfinished only because its recording has not ended. Throws an Error.
-SavedSnapshot save_snapshot(const TraceReader& source, const PlannedSnapshot& plan, const std::string& folder,
-                            bool goes_on);
+struct SnapshotSource {
+  TraceReader trace;     // a file
+  bool goes_on = false;  // it is unfinished only because its recording has not ended
+  std::string children;  // from ScopeChildren, as their forks may have left the history
+};
+
+// Cuts the range into a new trace in `folder`, with a mark at the cause's end. Throws an Error.
+SavedSnapshot save_snapshot(const SnapshotSource& source, const PlannedSnapshot& plan,
+                            const std::string& folder);
 
 }  // namespace kreel

@@ -7,13 +7,14 @@
 
 namespace kreel {
 
-Snapshots::Snapshots(const SnapshotOptions& options, const TraceReader& trace, Listener listener)
+Snapshots::Snapshots(const SnapshotOptions& options, Replay& replay, Listener listener)
     : options_(options),
-      trace_(trace),
+      trace_(replay.trace()),
       listener_(std::move(listener)),
       history_(options.memory),
+      children_(replay),
       planner_(options) {
-  if (PipeSource* pipe = trace.pipe()) pipe->copy_to(history_);
+  if (PipeSource* pipe = trace_.pipe()) pipe->copy_to(history_);
 }
 
 void Snapshots::add(const Alert& alert) {
@@ -41,9 +42,9 @@ void Snapshots::save(const PlannedSnapshot& plan, bool goes_on) {
   await_writer();
   wanted_begin_ = std::max(plan.range.begin, trace_.status().begin);
   try {
-    TraceReader source = trace_.is_file() ? trace_ : history_.read_from(plan.range.begin);
-    writer_ =
-        std::async(std::launch::async, save_snapshot, std::move(source), plan, options_.folder, goes_on);
+    SnapshotSource source{trace_.is_file() ? trace_ : history_.read_from(plan.range.begin), goes_on};
+    source.children = children_.setting_at(std::max(plan.range.begin, source.trace.status().begin));
+    writer_ = std::async(std::launch::async, save_snapshot, std::move(source), plan, options_.folder);
   } catch (const Error&) {
     std::promise<SavedSnapshot> failure;
     failure.set_exception(std::current_exception());

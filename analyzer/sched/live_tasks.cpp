@@ -1,5 +1,7 @@
 #include "analyzer/sched/live_tasks.h"
 
+#include "analyzer/sched/scope_children.h"
+
 namespace kreel {
 
 LiveTasks::LiveTasks(const TraceInfo& info)
@@ -8,7 +10,9 @@ LiveTasks::LiveTasks(const TraceInfo& info)
       recorder_(info.recorder_pid),
       in_namespace_(info.pid_namespace != 0),
       // A trace does not say who is in a cgroup.
-      all_in_scope_(pids_.empty() && tids_.empty()) {}
+      all_in_scope_(pids_.empty() && tids_.empty()) {
+  for (const Pid pid : earlier_children(info)) pids_.insert(pid);
+}
 
 LiveTask& LiveTasks::add(Tid key, Comm comm) {
   LiveTask& live = tasks_[key];

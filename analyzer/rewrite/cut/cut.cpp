@@ -7,6 +7,7 @@
 #include "analyzer/replay/event_match.h"
 #include "analyzer/rewrite/cut/carried_maps.h"
 #include "analyzer/rewrite/history.h"
+#include "analyzer/sched/scope_children.h"
 #include "format/base/units.h"
 #include "format/events/selector.h"
 
@@ -45,6 +46,15 @@ void record_filter(EventType& type, const std::string& filter) {
   } catch (const UsageError&) {
     type.selector = to_string(EventSelector{.name = type.name, .filter = type.filter});
   }
+}
+
+std::string children_at(const TraceReader& trace, Time time) {
+  if (trace.info().scope.all_tasks()) return "";
+  Replay replay(trace, {});
+  const ScopeChildren children(replay);
+  replay.read_options().range.end = time;
+  replay.run();
+  return children.setting_at(time);
 }
 
 }  // namespace
@@ -110,6 +120,10 @@ void Cut::start(CopyPlan& plan) {
   carried_.emplace(trace_, range());
   plan.range = range();
   describe(plan.info);
+  // A cut by task names its whole family in the scope.
+  const std::string children = family_.is_everybody() ? children_at(trace_, first_) : "";
+  children.empty() ? plan.info.settings.erase(kScopeChildren)
+                   : plan.info.settings.set(kScopeChildren, children);
   if (!status.complete && status.end - last_ < kLongestFlush)
     plan.info.settings.set(history::kWasUnfinished, "1");
 
