@@ -1,0 +1,110 @@
+#include <gmock/gmock.h>
+
+#include "analyzer/live/frame_history.h"
+#include "analyzer/live/live_arguments.h"
+#include "analyzer/live/snapshot_planner.h"
+#include "format/base/strings.h"
+#include "format/write/trace_writer.h"
+
+namespace kreel {
+namespace {
+
+using namespace std::chrono_literals;
+
+// "what the command gets | what the recorder gets besides its constant options"
+std::string divide(std::string_view line, const std::vector<std::string>& own, const RecordingNeeds& needs) {
+  Options options;
+  options.flag("-D", "", [](std::string_view) {});
+  for (const std::string& names : own) {
+    names.starts_with('-') ? options.value(names, "", "", {}) : options.argument(names, "", {});
+  }
+  const std::vector<std::string_view> views = split(line, ' ');
+  const std::vector<std::string> words(views.begin(), views.end());
+  const LiveArguments divided(words, options);
+  const std::vector<std::string> recorder = divided.for_recorder(needs);
+  return join(divided.for_command(), " ") + " | " + join(std::span(recorder).subspan(5), " ");
+}
+
+TEST(LiveArguments, WhatTheCommandDoesNotKnowIsTheRecorders) {
+  EXPECT_EQ(
+      divide("-aDgi1s -p 12 --pid=13 -F99 -e a:b --filter x>1 -- ls -i --pid", {"-i", "--pid"}, {"sched"}),
+      "-D -i 1s --pid 13 | --preset sched -a -g -p 12 -F 99 -e a:b --filter x>1 -- ls -i --pid");
+  EXPECT_EQ(divide("-d 5s -a x.lua", {"SCRIPT"}, {.selectors = {"a:b"}}), "x.lua | -d 5s -a --event=a:b");
+}
+
+TEST(LiveArguments, EventsAndPresetsTakeThePlaceOfThePreset) {
+  EXPECT_EQ(divide("-e a:b --filter x>1", {"-e,--event"}, {"profile"}), "-e a:b/x>1/ | --event=a:b/x>1/");
+  EXPECT_EQ(divide("--preset malloc", {}, {"kmemleak"}), " | --preset malloc");
+}
+
+TEST(LiveArguments, AnOptionOfTheChosenPresetIsForBoth) {
+  EXPECT_EQ(divide("--alloc a:b", {"--alloc"}, {"kmemleak"}), "--alloc a:b | --preset kmemleak --alloc a:b");
+  EXPECT_EQ(divide("--alloc a:b", {"--alloc"}, {"sched"}), "--alloc a:b | --preset sched");
+}
+
+TEST(LiveArguments, MistakesAreRefused) {
+  for (const char* line : {"-a trace.kreel", "--flight", "--max-size=1G", "--filter x>1", "-e", "-e a:b/("})
+    EXPECT_THROW(divide(line, {"-e,--event"}, {}), UsageError) << line;
+}
+
+// The seconds at which the causes of snapshots end, for outliers of these milliseconds at these seconds.
+std::vector<int64_t> snapshots_of(const std::vector<std::pair<int, int>>& outliers) {
+  const SnapshotOptions options;
+  SnapshotPlanner planner(options);
+  std::vector<int64_t> causes;
+  const auto reach = [&](Time time) {
+    if (planner.waiting() && time >= planner.waiting()->range.end)
+      causes.push_back(planner.take().cause.end.time_since_epoch() / 1s);
+  };
+  for (const auto& [second, milliseconds] : outliers) {
+    const Time end{second * 1s};
+    reach(end);
+    planner.add({.start = end - milliseconds * 1ms, .end = end});
+  }
+  reach(kEndOfTime);
+  return causes;
+}
+
+TEST(SnapshotPlanner, ABurstGetsOneHoweverLongItIs) {
+  std::vector<std::pair<int, int>> burst;
+  for (int second = 1; second < 600; ++second) burst.emplace_back(second, 50);
+  EXPECT_THAT(snapshots_of(burst), testing::ElementsAre(1));
+  burst.emplace_back(610, 20);
+  EXPECT_THAT(snapshots_of(burst), testing::ElementsAre(1, 610));
+}
+
+TEST(SnapshotPlanner, ATrickleHidesNoSpike) {
+  EXPECT_THAT(snapshots_of({{1, 20}, {6, 500}, {11, 30}, {16, 500}, {21, 30}, {26, 600}}),
+              testing::ElementsAre(1, 16));
+}
+
+TEST(FrameHistory, KeepsTheNewestSegmentsWithinItsCapacity) {
+  constexpr uint64_t kCapacity = 20'000;
+  FrameHistory history(kCapacity);
+  TraceWriter writer(history, {}, {.segment_duration = 10s});
+  for (int second = 1; second <= 1005; ++second) {
+    writer.advance(Time{second * 1s});
+    writer.flush();
+    ASSERT_LE(history.memory(), kCapacity);
+  }
+  const TraceStatus all = history.read_from(Time{}).status();
+  EXPECT_GT(all.begin, Time{800s});
+  EXPECT_LT(all.begin, Time{950s});
+  EXPECT_EQ(all.end, Time{1005s});
+  EXPECT_EQ(all.damage_count, 0);
+  EXPECT_EQ(history.read_from(Time{995s}).status().begin, Time{990s});
+}
+
+TEST(FrameHistory, ASegmentThatIsTooLargeIsDropped) {
+  FrameHistory history(5'000);
+  TraceWriter writer(history, {});
+  for (int second = 1; second <= 100; ++second) {
+    writer.advance(Time{second * 1s});
+    writer.flush();
+  }
+  EXPECT_EQ(history.memory(), 0);
+  EXPECT_THROW(history.read_from(Time{}), Error);
+}
+
+}  // namespace
+}  // namespace kreel
