@@ -258,8 +258,8 @@ TEST_F(SqlIndex, ReadsOnlyTheChunksWithinTheLimits) {
     EXPECT_EQ(rows("SELECT count(*) FROM " + source), std::to_string(chunks * kEvents)) << source;
     EXPECT_EQ(outcome.chunks_read, chunks) << source;
     // The reader's own count, which has the small frames between the chunks in it too.
-    EXPECT_NEAR(outcome.bytes_read, reader->file_size() * chunks / kChunks, reader->file_size() / 20)
-        << source;
+    const double size = reader->file_size();
+    EXPECT_NEAR(outcome.bytes_read, size * chunks / kChunks, size / 20) << source;
   }
   rows("SELECT count(*) FROM b");
   EXPECT_THAT(outcome.warnings, ElementsAre(HasSubstr("9 events lost")))
@@ -295,16 +295,16 @@ TEST_F(SqlIndex, JoinsAsPlainTablesDoInAFewPasses) {
       "INSERT INTO keys SELECT k FROM r; ANALYZE");
   for (const std::string query :
        {"SELECT count(*), sum(y.tid) FROM @ x JOIN @ y ON y.n = x.n + 1",
-        "SELECT count(*) FROM @ x JOIN @ y ON y.cpu = x.cpu AND y.time_ns BETWEEN x.time_ns - 50 AND "
-        "x.time_ns + 50.5",
+        ("SELECT count(*) FROM @ x JOIN @ y ON y.cpu = x.cpu AND y.time_ns BETWEEN x.time_ns - 50 AND "
+         "x.time_ns + 50.5"),
         "SELECT sum((SELECT min(time_ns) FROM @ y WHERE y.tid = x.tid AND y.time_ns > x.time_ns)) FROM @ x",
         "SELECT sum((SELECT n FROM @ y WHERE y.n < x.n ORDER BY n DESC LIMIT 1)) FROM @ x",
         "SELECT count(*), count(y.n) FROM @ x LEFT JOIN @ y ON y.n = x.n * 2 AND y.cpu = 1",
         "SELECT count(*), count(k) FROM keys RIGHT JOIN @ y ON y.time_ns = k * 1000 AND y.cpu = 1",
         "SELECT count(*) FROM @ x JOIN @ y ON y.n = x.n + 1 OR y.time_ns = x.time_ns",
         "SELECT count(*) FROM @ WHERE time_ns = 10000 OR (cpu = 1 AND time_ns < 10100)",
-        "SELECT sum(y.n) FROM keys CROSS JOIN @ y ON y.n <= k * 400 AND y.noise >= k * 1e17 AND y.tid = 1 + "
-        "k % 3",
+        ("SELECT sum(y.n) FROM keys CROSS JOIN @ y ON y.n <= k * 400 AND y.noise >= k * 1e17 AND y.tid = 1 + "
+         "k % 3"),
         "SELECT count(*) FROM keys CROSS JOIN @ y ON y.label = k",
         "SELECT count(*) FROM keys CROSS JOIN @ y ON y.label = '0' || k AND y.cpu = k / 45"}) {
     const auto on = [&](const std::string& table) {
