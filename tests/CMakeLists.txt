@@ -52,6 +52,7 @@ foreach(folder IN LISTS folders)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES ${properties})
 endforeach()
 
+add_subdirectory(conformance)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/guest/CMakeLists.txt)
   add_subdirectory(guest)
 endif()
