@@ -47,12 +47,13 @@ class Altered(Comparison):
 
     def test_damaged_events_frame_costs_its_events(self) -> None:
         lost = next_of(Kind.EVENTS, SEGMENTS[1])
-        without_index = FRAMES[: next_of(Kind.INDEX, lost)]
+        watermark_only = replace(FRAMES[lost + 1], kind=Kind.EVENTS, samples=0, table_size=0, payload=b"")
+        without_index = FRAMES[: lost + 1] + [watermark_only]
         own_range = FRAMES[lost].first_time, FRAMES[lost].last_time
         cases = {
             "payload": (without_index, FRAME_HEADER.size, own_range),
             "header": (FRAMES, 24, own_range),
-            "header and index": (without_index, 24, (FRAMES[lost - 1].watermark, FRAMES[lost + 1].horizon)),
+            "header and index": (without_index, 24, (FRAMES[lost - 1].watermark, watermark_only.horizon)),
         }
         for what, (frames, offset, gap) in cases.items():
             with self.subTest(what):
@@ -91,30 +92,27 @@ class Altered(Comparison):
                 self.assertRaisesRegex(Unreadable, "written by a newer kreel", lambda: read_trace(File(data)))
                 self.assertIn("written by a newer kreel", kreel("trace", self.write(data), status=1).stderr)
 
-    def test_symbols_that_overlap_are_withdrawn_or_come_a_segment_late(self) -> None:
-        location = next(
-            event.stack[0]
-            for event in WHOLE.events
-            if event.segment == 0 and event.stack and event.stack[0].module
-            if not WHOLE.symbols.name(event.stack[0])
-        )
+    def test_rules_that_choose_the_symbol_of_a_return_address(self) -> None:
+        returns = ((event.segment, at) for event in WHOLE.events for at in event.stack if at.is_return)
+        segment, location = next((segment, at) for segment, at in returns if at.module and not WHOLE.symbols.name(at))
 
-        def symbol(reach: int, name: bytes) -> SymbolT:
+        def symbol(start: int, end: int, name: bytes) -> SymbolT:
             result = SymbolT()
             result.moduleKey, result.name = location.module.key, name
-            result.start, result.size = location.offset - reach, 2 * reach
+            result.start, result.size = location.offset + start, end - start
             return result
 
         cases = [
-            (0, [symbol(8, b"outer"), symbol(4, b"inner"), symbol(4, b"alias")], b"inner"),
-            (0, [symbol(8, b""), symbol(4, b"inner")], None),
-            (1, [symbol(4, b"next")], b"next"),
+            (0, [symbol(-4, 0, b"caller"), symbol(0, 4, b"neighbour")], b"caller"),
+            (0, [symbol(-8, 8, b"outer"), symbol(-4, 4, b"inner"), symbol(-4, 4, b"alias")], b"inner"),
+            (0, [symbol(-8, 8, b""), symbol(-4, 4, b"withdrawn")], None),
+            (1, [symbol(-4, 4, b"late")], b"late"),
         ]
-        for segment, symbols, expected in cases:
-            with self.subTest(segment=segment, expected=expected):
+        for later, symbols, expected in cases:
+            with self.subTest(expected=expected):
                 table = DefinitionsT()
                 table.symbols = symbols
                 frame = with_table(replace(UNKNOWN, kind=Kind.SYMBOLS), table)
-                frames = with_frame_before(FRAMES, SEGMENTS[segment] + 1, frame)
+                frames = with_frame_before(FRAMES, SEGMENTS[segment + later] + 1, frame)
                 trace = self.read_alike(self.write(file_header() + joined(frames)))
                 self.assertEqual(trace.symbols.name(location), expected)

@@ -29,7 +29,7 @@ def read_trace(file: File) -> Trace:
     frames = file.frames()
     segment = read_table(SegmentT, frames[0].table())
     begin = frames[0].watermark if frames[0].sequence else segment.start
-    end, finished = max(max(frame.watermark, frame.last_time) for frame in frames), False
+    end, finished = max(max(frame.last_time, frame.watermark, frame.horizon) for frame in frames), False
     chunks, events, gaps, symbols = [], [], [], []
     segment_number = None
     for frame in frames:
