@@ -2,19 +2,39 @@
 // chunk after chunk, so that its memory is too.
 #pragma once
 
+#include <optional>
+
 #include "format/model/event.h"
 #include "format/model/trace_info.h"
 #include "format/read/frame_source.h"
 #include "format/read/segment_dictionary.h"
+#include "format/read/wanted_slots.h"
+#include "format/read/work_array.h"
 #include "format/tables/chunk_table.h"
 
 namespace kreel {
 
+// By TypeId. Nothing for a type whose events are not wanted.
+using WantedTypes = std::vector<std::optional<WantedSlots>>;
+
+// A whole chunk of Events would not fit in a cache, so they are made from these as they are handed out.
+struct PackedEvent {
+  Time time;
+  uint32_t first_value;
+  uint32_t task;
+  uint32_t stack;
+  uint16_t type;
+  int16_t short_cpu;  // Cpu::none is -1
+
+  Cpu cpu() const { return static_cast<Cpu>(int32_t{short_cpu}); }
+};
+static_assert(limits::kCpus <= INT16_MAX && limits::kEventTypes <= UINT16_MAX);
+
 class ChunkDecoder {
  public:
-  // Only events in `range`, of the types that `wanted` marks, are made. `info` and `wanted` outlive this.
-  ChunkDecoder(const TraceInfo& info, const std::vector<bool>& wanted, TimeRange range)
-      : info_(info), wanted_(wanted), range_(range) {}
+  // Only wanted events in `range` are made. `info` and `wanted` outlive this.
+  ChunkDecoder(const TraceInfo& info, const WantedTypes& wanted, TimeRange range)
+      : info_(info), wanted_(wanted), range_(range), types_(info.types.size()) {}
 
   // On the thread that adds to the dictionary.
   void load(Frame frame, ChunkTable table, std::shared_ptr<SegmentDictionary> dictionary);
@@ -23,36 +43,39 @@ class ChunkDecoder {
 
   const Frame& frame() const { return frame_; }
   // By time, then CPU, then the order of writing.
-  std::span<const Event> events() const { return events_; }
+  std::span<const PackedEvent> events() const { return events_.items(); }
+  // `packed` are some of events(), and `events` has room for them.
+  void unpack(std::span<const PackedEvent> packed, Event* events) const;
   size_t memory() const;
 
  private:
-  struct Place {
-    Time time;
-    uint32_t row;
-    uint32_t first_value;
-  };
   struct TypeRows {
     bool is_wanted = false;
-    uint32_t slot_count = 0;
+    bool is_in_range = false;
+    uint32_t width = 0;
     uint32_t count = 0;  // that the summary states
     uint32_t seen = 0;
-    size_t first_value = 0;
-    size_t first_row = 0;  // in rows_by_type_
+    uint32_t first_value = 0;  // where slot 0 of its first row would be
+    uint32_t first_row = 0;    // in rows_by_type_
   };
 
   void locate_columns();
   ByteSpan column_bytes(size_t column, size_t limit, Bytes& buffer);
-  std::span<uint64_t> make_columns(std::vector<uint64_t>& cells, size_t count, size_t rows);
-  void decode_column(size_t column, std::span<uint64_t> cells, size_t position, size_t rows);
+  void decode_column(size_t column, Values keys, std::span<uint64_t> values);
+  void decode_event_columns();
   void decode_strings();
   void place_events();
-  void decode_slots(const EventType& type, size_t first_column);
+  void decode_slots(TypeId type, size_t first_column);
+  void choose_slot_columns(const WantedSlots& wanted, size_t first_column);
+  void fill_key(size_t key, const TypeRows& layout, std::span<uint64_t> cells) const;
   void order_by_time();
-  void make_events();
+
+  std::span<uint64_t> event_column(size_t column) const {
+    return event_cells_.items().subspan(column * row_count_, row_count_);
+  }
 
   const TraceInfo& info_;
-  const std::vector<bool>& wanted_;
+  const WantedTypes& wanted_;
   TimeRange range_;
 
   Frame frame_;
@@ -66,17 +89,17 @@ class ChunkDecoder {
   std::vector<ByteSpan> stored_columns_;
   Bytes column_buffer_;
   size_t row_count_ = 0;
-  std::vector<uint64_t> event_cells_;  // the site, task and delay columns
-  std::vector<uint64_t> slot_cells_;   // one type's columns
+  WorkArray<uint64_t> event_cells_;  // the site, task and delay columns
+  WorkArray<uint64_t> slot_cells_;   // of one type, the columns that are needed
+  std::vector<uint32_t> cells_of_;   // by key number: which column of slot_cells_, if any
   std::vector<TypeRows> types_;
-  std::vector<uint32_t> rows_by_type_;
-  std::vector<Place> places_, spare_places_;
-  std::vector<size_t> run_starts_;  // in places_
+  WorkArray<uint32_t> rows_by_type_;
+  std::vector<size_t> run_starts_;  // in events_
 
   Bytes text_;
   std::vector<std::string_view> strings_;
-  std::vector<uint64_t> values_;
-  std::vector<Event> events_;
+  WorkArray<uint64_t> values_;
+  WorkArray<PackedEvent> events_, spare_events_;
 };
 
 }  // namespace kreel

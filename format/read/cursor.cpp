@@ -20,6 +20,16 @@ Damage damage_to(const Frame& frame, std::string what) {
           header.first_time, header.last_time,    header.sample_count};
 }
 
+WantedTypes wanted_types(const TraceInfo& info, const ReadOptions& options) {
+  WantedTypes wanted(info.types.size());
+  const std::vector<bool> all;
+  for (size_t id = 0; id < wanted.size() && !options.index_only; ++id) {
+    if (options.types.empty() || (id < options.types.size() && options.types[id]))
+      wanted[id].emplace(info.types[id], id < options.slots.size() ? options.slots[id] : all);
+  }
+  return wanted;
+}
+
 }  // namespace
 
 class Cursor::State {
@@ -30,13 +40,11 @@ class Cursor::State {
         trace_id_(trace_id),
         info_(info),
         options_(std::move(options)),
+        wanted_(wanted_types(info, options_)),
         // Reading ahead in a pipe would hold back what has already arrived.
         read_ahead_(source->may_block()
                         ? 1
-                        : std::clamp<size_t>(std::thread::hardware_concurrency(), 2, kMostDecoders)) {
-    if (options_.index_only) options_.types.assign(info.types.size(), false);
-    options_.types.resize(info.types.size(), options_.types.empty());
-  }
+                        : std::clamp<size_t>(std::thread::hardware_concurrency(), 2, kMostDecoders)) {}
 
   std::optional<Step> next() {
     for (;;) {
@@ -122,12 +130,12 @@ class Cursor::State {
       return;
     }
     pending.summary = table.summary;
-    const auto is_wanted = [&](const TypeCount& entry) -> bool { return options_.types[raw(entry.type)]; };
+    const auto is_wanted = [&](const TypeCount& entry) { return wanted_[raw(entry.type)].has_value(); };
     if (std::ranges::none_of(table.summary.types, is_wanted)) return;
     if (options_.wants_chunk && !options_.wants_chunk(table.summary)) return;
 
     pending.chunk = merge_.take_spare();
-    if (!pending.chunk) pending.chunk = std::make_unique<ChunkDecoder>(info_, options_.types, options_.range);
+    if (!pending.chunk) pending.chunk = std::make_unique<ChunkDecoder>(info_, wanted_, options_.range);
     pending.chunk->load(std::move(frame), std::move(table), dictionary_);
     const bool apart = !source->may_block() && header.sample_count >= kSamplesWorthAThread;
     pending.decoding = std::async(apart ? std::launch::async | std::launch::deferred : std::launch::deferred,
@@ -170,6 +178,7 @@ class Cursor::State {
   TraceId trace_id_;
   const TraceInfo& info_;
   ReadOptions options_;
+  WantedTypes wanted_;
   size_t read_ahead_;
   Decompressor decompressor_;
   std::shared_ptr<SegmentDictionary> dictionary_;

@@ -24,6 +24,9 @@ struct ReadOptions {
   TimeRange range;
   // By TypeId: which events to decode. Empty: all.
   std::vector<bool> types;
+  // By TypeId, then by slot: those that will be read. The others then hold anything, even a text's position.
+  // Empty, or missing: all.
+  std::vector<std::vector<bool>> slots;
   // Gives no events, and of a file reads only the index: quick at any size, but blind to damaged payloads.
   bool index_only = false;
   // If set, a chunk that it refuses gives only its gaps, and is not read if the index describes it. It may be

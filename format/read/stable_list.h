@@ -23,12 +23,12 @@ class StableList {
 
   size_t size() const { return size_; }
 
-  // The entry with this number, which must be among the first `known`.
-  const T& at(uint64_t number, size_t known) const {
-    if (number - 1 >= known) throw FormatError("a reference leads outside its dictionary");
-    return blocks_[(number - 1) / kBlock][(number - 1) % kBlock];
+  const T& at(uint64_t number) const {
+    if (number - 1 >= size_) throw FormatError("a reference leads outside its dictionary");
+    return (*this)[number];
   }
-  const T& at(uint64_t number) const { return at(number, size_); }
+  // For a number that was checked, and for other threads.
+  const T& operator[](uint64_t number) const { return blocks_[(number - 1) / kBlock][(number - 1) % kBlock]; }
 
  private:
   static constexpr size_t kBlock = 2048;

@@ -11,7 +11,7 @@ constexpr size_t kMostGaps = size_t{1} << 20;
 
 // Time, CPU, and the place of the event's chunk among those held.
 using Key = std::tuple<Time, Cpu, size_t>;
-Key key_of(const Event& event, size_t chunk) { return {event.time, event.cpu, chunk}; }
+Key key_of(const PackedEvent& event, size_t chunk) { return {event.time, event.cpu(), chunk}; }
 
 }  // namespace
 
@@ -55,15 +55,18 @@ std::optional<Step> TimeMerge::take(Time settled) {
   }
 
   if (earliest != nullptr) {
-    const auto before_limit = [&](const Event& event) { return key_of(event, std::get<2>(first)) < limit; };
+    const auto before_limit = [&](const PackedEvent& event) {
+      return key_of(event, std::get<2>(first)) < limit;
+    };
     // Gallops, as interleaved chunks give few events at a time and separate ones give all.
-    const auto rest = earliest->rest;
+    const auto rest = earliest->rest.first(std::min(earliest->rest.size(), taken_events_.size()));
     size_t reach = 1;
     while (reach < rest.size() && before_limit(rest[reach])) reach *= 2;
     const auto window = rest.first(std::min(reach, rest.size())).subspan(reach / 2);
     const auto count = static_cast<size_t>(std::ranges::partition_point(window, before_limit) - rest.begin());
-    earliest->rest = rest.subspan(count);
-    return Step{.events = rest.first(count), .time = rest.front().time};
+    earliest->chunk->unpack(rest.first(count), taken_events_.data());
+    earliest->rest = earliest->rest.subspan(count);
+    return Step{.events = std::span(taken_events_).first(count), .time = rest.front().time};
   }
   if (gaps_.empty() || gaps_.begin()->second.begin >= settled) return std::nullopt;
   taken_gap_ = std::move(gaps_.extract(gaps_.begin()).mapped());

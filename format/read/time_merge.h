@@ -25,7 +25,7 @@ class TimeMerge {
  private:
   struct Held {
     std::unique_ptr<ChunkDecoder> chunk;
-    std::span<const Event> rest;
+    std::span<const PackedEvent> rest;
     size_t memory = 0;
   };
 
@@ -35,6 +35,7 @@ class TimeMerge {
   size_t memory_ = 0;
   std::multimap<std::pair<Time, Cpu>, Gap> gaps_;
   Gap taken_gap_;
+  std::array<Event, 256> taken_events_;  // few enough to stay in the nearest cache
   std::vector<std::unique_ptr<ChunkDecoder>> spares_;
 };
 

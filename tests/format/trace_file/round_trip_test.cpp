@@ -45,6 +45,42 @@ TEST(RoundTrip, ChunksLargeEnoughToBeDecodedOnOtherThreadsComeBackToo) {
   }
 }
 
+// The chosen slots of every event, in order.
+std::vector<std::string> read_slots(const TraceReader& trace, const std::vector<std::vector<bool>>& chosen,
+                                    ReadOptions options) {
+  std::vector<std::string> values;
+  Cursor cursor = trace.read(std::move(options));
+  while (const auto step = cursor.next()) {
+    for (const Event& event : step->events) {
+      for (const Field& field : event.type->fields) {
+        for (uint32_t i = 0; i < field.slot_count; ++i) {
+          if (!chosen[raw(event.type->id)][field.slot + i]) continue;
+          values.emplace_back(field.holds_text() ? event.record.text(field)
+                                                 : std::to_string(event.record.element(field, i)));
+        }
+      }
+    }
+  }
+  return values;
+}
+
+TEST(RoundTrip, AnyChoiceOfSlotsEqualsThoseSlotsOfAFullRead) {
+  size_t compared = 0;
+  for (uint64_t seed = 0; seed < kSeeds; ++seed) {
+    const TraceReader trace = open_bytes(RandomTrace(seed).sink.file());
+    std::mt19937_64 random(seed);
+    std::vector<std::vector<bool>> chosen;
+    for (const EventType& type : trace.info().types) {
+      auto& slots = chosen.emplace_back(type.slot_count);
+      std::generate(slots.begin(), slots.end(), [&] { return random() % 3 == 0; });
+    }
+    const auto expected = read_slots(trace, chosen, {});
+    EXPECT_TRUE(read_slots(trace, chosen, {.slots = chosen}) == expected) << "seed " << seed;
+    compared += expected.size();
+  }
+  EXPECT_GT(compared, 10'000u);
+}
+
 TEST(RoundTrip, AnyTimeRangeEqualsThatRangeOfAFullRead) {
   for (uint64_t seed = 0; seed < kSeeds; ++seed) {
     const bool with_late_events = seed % 2 == 1;
