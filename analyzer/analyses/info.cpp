@@ -84,7 +84,7 @@ class Info final : public Analysis {
     for (const EventType& type : replay.info().types) {
       if (!counts_events_) break;
       replay.on(
-          type,
+          type, {},
           [this, &replay](const Event& event) {
             counts_[raw(event.type->id)] += replay.selection().has(event);
           },

@@ -30,8 +30,8 @@ std::string describe_precision(const Leak& leak) {
   return leak.is_lower_bound ? "lower bound" : "";
 }
 
-Table leak_table(std::string key, std::string title, const std::vector<Leak>& leaks,
-                 const LeakSummary& summary) {
+// Takes the leaks' stacks, which are most of a large result's memory.
+Table leak_table(std::string key, std::string title, std::vector<Leak>& leaks, const LeakSummary& summary) {
   const bool has_suspect =
       std::ranges::any_of(leaks, [&](const Leak& leak) { return is_suspect(leak, summary); });
   Table table{.key = std::move(key),
@@ -59,7 +59,7 @@ Table leak_table(std::string key, std::string title, const std::vector<Leak>& le
                           {"last_ns", ""},
                           {"stack", "STACK"}},
               .is_ranked = true};
-  for (const Leak& leak : leaks) {
+  for (Leak& leak : leaks) {
     table.rows.push_back({ByteCount{leak.bytes},
                           leak.objects,
                           text_or_null(describe_precision(leak)),
@@ -81,7 +81,8 @@ Table leak_table(std::string key, std::string title, const std::vector<Leak>& le
                           leak.growth(),
                           leak.first,
                           leak.last,
-                          leak.stack});
+                          Value{}});
+    table.rows.back().back().held = std::move(leak.stack);
   }
   return table;
 }
@@ -144,19 +145,17 @@ class Kmemleak final : public Analysis {
   void start(Replay& replay) override { tracker_.emplace(replay, options_); }
 
   Report report(Replay& replay) override {
-    const LeakSummary summary = tracker_->summarize();
+    LeakSummary summary = tracker_->summarize();
+    Report report{.facts = facts(summary), .warnings = summary.warnings, .findings = leak_findings(summary)};
+    if (folded_) report.attachments.push_back({"-", folded_stacks(summary.leaks)});
     Table leaks = leak_table("leaks", "Leaks: allocated and never freed", summary.leaks, summary);
     leaks.when_empty = summary.allocations == 0    ? "No allocation was seen, so nothing is known of leaks."
                        : summary.uncertain.empty() ? "No leaks."
                                                    : "The trace proves no leak.";
-    Report report{
-        .facts = facts(summary),
-        .tables = {std::move(leaks), leak_table("uncertain", "Uncertain", summary.uncertain, summary),
-                   reason_table(summary)},
-        .warnings = summary.warnings,
-        .findings = leak_findings(summary)};
+    report.tables.push_back(std::move(leaks));
+    report.tables.push_back(leak_table("uncertain", "Uncertain", summary.uncertain, summary));
+    report.tables.push_back(reason_table(summary));
     if (summary.allocations == 0) warn_of_empty_selection(replay, "allocation", report);
-    if (folded_) report.attachments.push_back({"-", folded_stacks(summary.leaks)});
     return report;
   }
 

@@ -49,22 +49,24 @@ class SyscallLatency final : public LatencyAnalysis {
   void subscribe_by_number(Replay& replay, const EventType& enter, const EventType& exit) {
     note_types(enter, exit);
     needs_table_ = true;
-    replay.on(enter, [this, &id = *enter.find_integer("id")](const Event& event) {
-      const int64_t number = event.record.signed_integer(id);
+    const Field *entered = enter.find_integer("id"), *left = exit.find_integer("id");
+    const Field* ret = exit.find_integer("ret");
+    replay.on(enter, {entered}, [this, entered](const Event& event) {
+      const int64_t number = event.record.signed_integer(*entered);
       on_enter(event, number, call_numbered(number));
     });
-    replay.on(exit, [this, &id = *exit.find_integer("id"), ret = exit.find_integer("ret")](
-                        const Event& event) { on_exit(event, event.record.signed_integer(id), ret); });
+    replay.on(exit, {left, ret}, [this, left, ret](const Event& event) {
+      on_exit(event, event.record.signed_integer(*left), ret);
+    });
   }
 
   void subscribe_by_name(Replay& replay, const StagePair& pair) {
     note_types(*pair.entry, *pair.exit);
     const Call call = add_call(pair.part);
     const int64_t number = raw(call.subject);
-    replay.on(*pair.entry, [this, number, call](const Event& event) { on_enter(event, number, call); });
-    replay.on(*pair.exit, [this, number, ret = pair.exit->find_integer("ret")](const Event& event) {
-      on_exit(event, number, ret);
-    });
+    const Field* ret = pair.exit->find_integer("ret");
+    replay.on(*pair.entry, {}, [this, number, call](const Event& event) { on_enter(event, number, call); });
+    replay.on(*pair.exit, {ret}, [this, number, ret](const Event& event) { on_exit(event, number, ret); });
   }
 
   void note_types(const EventType& enter, const EventType& exit) {

@@ -119,7 +119,8 @@ void LatencyAnalysis::offer(Longest<Outlier>& outliers, const Measurement& measu
 
 Report LatencyAnalysis::report(Replay& replay) {
   reported_outliers_ = outliers_;
-  Report report{.facts = facts(visit_open()), .tables = {row_table()}};
+  Report report{.facts = facts(visit_open())};
+  report.tables.push_back(row_table());
   if (report.tables.front().rows.empty()) warn_of_empty_selection(replay, "measurement", report);
   if (lists_outliers()) {
     report.tables.push_back(outlier_table());

@@ -38,15 +38,17 @@ LatencyRow& LatencyRows::find_or_add(const Measurement& measurement) {
       rows_.push_back({SubjectId{static_cast<uint32_t>(rows_.size())}});
     return rows_.back();
   }
-  const auto [first, second] = group_of(measurement);
-  const Key key{measurement.subject, first, second};
-  auto& recent = recent_[(first + raw(measurement.subject)) % recent_.size()];
-  if (!recent || recent->first != key) {
-    const auto [position, is_new] = positions_.try_emplace(key, rows_.size());
-    if (is_new) rows_.push_back({.subject = measurement.subject, .cpu = measurement.end_cpu});
-    recent = *position;
+  const auto group = group_of(measurement);
+  if (2 * rows_.size() > recent_.size()) recent_.resize(2 * recent_.size());
+  uint32_t& recent = recent_[(group.first + uint64_t{61} * raw(measurement.subject)) & (recent_.size() - 1)];
+  if (recent >= rows_.size() || rows_[recent].group != group ||
+      rows_[recent].subject != measurement.subject) {
+    const auto [position, is_new] = positions_.try_emplace(
+        Key{measurement.subject, group.first, group.second}, static_cast<uint32_t>(rows_.size()));
+    if (is_new) rows_.push_back({.subject = measurement.subject, .group = group, .cpu = measurement.end_cpu});
+    recent = position->second;
   }
-  LatencyRow& row = rows_[recent->second];
+  LatencyRow& row = rows_[recent];
   row.task = measurement.start.task;
   return row;
 }

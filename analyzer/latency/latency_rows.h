@@ -3,7 +3,6 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include <array>
 #include <tuple>
 
 #include "analyzer/latency/grouping.h"
@@ -14,6 +13,7 @@ namespace kreel {
 
 struct LatencyRow {
   SubjectId subject{};
+  std::pair<uint64_t, uint64_t> group;
   Task task;  // as last seen
   Cpu cpu = Cpu::none;
   Distribution durations;
@@ -44,9 +44,10 @@ class LatencyRows {
   Grouping grouping_;
   std::vector<LatencyRow> rows_;  // by subject, where there is no grouping
   using Key = std::tuple<SubjectId, uint64_t, uint64_t>;
-  absl::flat_hash_map<Key, size_t> positions_;
-  // The same few rows come again and again, and this spares them the hashing.
-  std::array<std::optional<std::pair<Key, size_t>>, 64> recent_;
+  absl::flat_hash_map<Key, uint32_t> positions_;
+  // By a key's low bits, the row that last had them, which spares nearly every lookup the hashing.
+  // Its size is a power of two, and grows with the rows.
+  std::vector<uint32_t> recent_ = std::vector<uint32_t>(64);
 };
 
 }  // namespace kreel

@@ -4,6 +4,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <utility>
+
 #include "analyzer/latency/measurement.h"
 #include "analyzer/replay/replay.h"
 
@@ -33,8 +35,7 @@ class Pairing {
       ++unpaired_->cut;
       return;
     }
-    if (slots_.size() >= sweep_at_) sweep();
-    Slot& slot = slots_[key];
+    Slot& slot = is_latest(key) ? latest_->second : find_or_add(key);
     unpaired_->starts += slot.is_open;
     slot = {{at, tag}, true};
   }
@@ -54,16 +55,15 @@ class Pairing {
 
   // The same for a start that may well be absent: counts nothing.
   const Start* take(const Key& key) {
-    const auto found = slots_.find(key);
-    if (found == slots_.end() || !found->second.is_open) return nullptr;
-    found->second.is_open = false;
-    return &found->second.start;
+    Slot* const slot = is_latest(key) ? &latest_->second : find(key);
+    return slot != nullptr && std::exchange(slot->is_open, false) ? &slot->start : nullptr;
   }
 
   // Returns how many.
   template <typename Predicate>
   uint64_t drop_if(const Predicate& predicate) {
     uint64_t dropped = 0;
+    latest_ = nullptr;
     absl::erase_if(slots_, [&](const auto& entry) {
       if (!entry.second.is_open) return true;
       const bool is_dropped = predicate(entry.first, entry.second.start);
@@ -91,6 +91,21 @@ class Pairing {
   };
   static constexpr size_t kSpareSlots = 4096;
 
+  bool is_latest(const Key& key) const { return latest_ != nullptr && latest_->first == key; }
+
+  Slot* find(const Key& key) {
+    const auto found = slots_.find(key);
+    if (found == slots_.end()) return nullptr;
+    latest_ = &*found;
+    return &found->second;
+  }
+
+  Slot& find_or_add(const Key& key) {
+    if (slots_.size() >= sweep_at_) sweep();
+    latest_ = &*slots_.try_emplace(key).first;
+    return latest_->second;
+  }
+
   void sweep() {
     drop_if([](const Key&, const Start&) { return false; });
     sweep_at_ = 2 * slots_.size() + kSpareSlots;
@@ -105,6 +120,7 @@ class Pairing {
   }
 
   absl::flat_hash_map<Key, Slot> slots_;
+  std::pair<const Key, Slot>* latest_ = nullptr;  // spares the hashing while one key repeats
   size_t sweep_at_ = kSpareSlots;
   Time blind_until_ = Time::min();
   Unpaired* unpaired_ = nullptr;

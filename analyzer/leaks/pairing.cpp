@@ -39,6 +39,12 @@ uint64_t rcu_object(uint64_t head, uint64_t object_or_offset) {
   return object_or_offset < 4096 ? head - object_or_offset : object_or_offset;
 }
 
+FieldsRead fields_read(const MemoryEvent& source, FieldsRead fields) {
+  fields.push_back(source.address);
+  if (source.filter) source.filter->list_fields(fields);
+  return fields;
+}
+
 uint64_t lost_of(const Gap& gap, const EventType& type, uint64_t frees_in_each) {
   if (!gap.affects(type.id)) return 0;
   const auto share = std::ranges::find(gap.types, type.id, &TypeCount::type);
@@ -56,14 +62,15 @@ Pairing::Pairing(Replay& replay, const MemoryEvents& events) : replay_(replay), 
     const auto handle =
         free.address->kind == FieldKind::integers ? &Pairing::on_bulk_free : &Pairing::on_free;
     replay.on(
-        *free.type, [this, &free, handle](const Event& event) { (this->*handle)(free, event); },
-        Edges::include);
+        *free.type, fields_read(free, {free.cache, free.rcu_head, free.count}),
+        [this, &free, handle](const Event& event) { (this->*handle)(free, event); }, Edges::include);
   }
   for (const AllocEvent& alloc : events.allocs) {
     Allocator& allocator =
         allocators_.emplace_back(Allocator{alloc, static_cast<uint32_t>(allocators_.size())});
     if (alloc.entry.type == nullptr) {
-      replay.on(*alloc.type, [this, &allocator](const Event& event) { on_alloc(allocator, event); });
+      replay.on(*alloc.type, fields_read(alloc, {alloc.size, alloc.call_site, alloc.cache}),
+                [this, &allocator](const Event& event) { on_alloc(allocator, event); });
       continue;
     }
     replay.on(
@@ -71,6 +78,13 @@ Pairing::Pairing(Replay& replay, const MemoryEvents& events) : replay_(replay), 
         Edges::include);
     replay.on(*alloc.type, [this, &allocator](const Event& event) { on_return(allocator, event); });
   }
+  slab_events_.resize(replay.info().types.size());
+  const auto note_slab = [this](const MemoryEvent& source) {
+    if (source.kind == MemoryKind::slab) slab_events_[raw(source.type->id)] = &source;
+  };
+  std::ranges::for_each(events.allocs, note_slab);
+  std::ranges::for_each(events.frees, note_slab);
+  replay.on_coming([this](std::span<const Event> coming) { prefetch(coming); });
   const EventType freed_later = make_freed_later_type();
   for (const EventType* type : replay.info().types_named(freed_later.name)) {
     const auto forget = [this](const Event& note) {
@@ -85,6 +99,16 @@ Pairing::Pairing(Replay& replay, const MemoryEvents& events) : replay_(replay), 
   replay.on(Note::task_start, [this](const Event& event) {
     if (raw(event.task->pid) == raw(event.task->tid)) retire(event.task->pid);
   });
+}
+
+// Once the live objects outgrow the cache, waiting for their entries is most of a replay's time.
+void Pairing::prefetch(std::span<const Event> events) const {
+  constexpr size_t kCachedObjects = 8192;
+  if (heap_.kernel.size() < kCachedObjects) return;
+  for (const Event& event : events) {
+    if (const MemoryEvent* source = slab_events_[raw(event.type->id)])
+      heap_.kernel.prefetch(address_in(*source, event));
+  }
 }
 
 void Pairing::on_alloc(Allocator& allocator, const Event& event) {
@@ -305,7 +329,7 @@ OwnerId Pairing::find_owner(const Task& task) {
   if (recent.owner.pid == task.pid && recent.owner.comm == task.comm && recent.id != OwnerId::unselected) {
     return recent.id;
   }
-  const auto [entry, is_new] = owner_ids_.try_emplace(std::pair(task.pid, std::string(task.comm.view())),
+  const auto [entry, is_new] = owner_ids_.try_emplace(Task{.pid = task.pid, .comm = task.comm},
                                                       OwnerId{static_cast<uint32_t>(heap_.owners.size())});
   if (is_new) heap_.owners.push_back({task.pid, task.comm});
   recent = {{task.pid, task.comm}, entry->second};

@@ -35,6 +35,7 @@ class Pairing {
     absl::flat_hash_map<Tid, Call> calls;
   };
 
+  void prefetch(std::span<const Event> events) const;
   void on_alloc(Allocator& allocator, const Event& event);
   void on_entry(Allocator& allocator, const Event& event);
   void on_return(Allocator& allocator, const Event& event);
@@ -60,14 +61,15 @@ class Pairing {
   const MemoryEvents& events_;
   Heap heap_;
   std::deque<Allocator> allocators_;
-  std::deque<Pid> exited_;  // processes whose objects are still kept one by one
+  std::vector<const MemoryEvent*> slab_events_;  // by TypeId; null for the others
+  std::deque<Pid> exited_;                       // processes whose objects are still kept one by one
 
   struct RecentOwner {
     Owner owner;
     OwnerId id = OwnerId::unselected;
   };
-  std::array<RecentOwner, 256> recent_owners_;
-  absl::flat_hash_map<std::pair<Pid, std::string>, OwnerId> owner_ids_;
+  std::array<RecentOwner, 4096> recent_owners_;
+  absl::flat_hash_map<Task, OwnerId> owner_ids_;  // with only a pid and a name
 };
 
 }  // namespace kreel

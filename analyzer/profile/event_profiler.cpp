@@ -39,10 +39,10 @@ class EventProfiler final : public Profiler {
       for (EventMatch& match : match_events(replay.info(), selector))
         filters[match.type->id].push_back(std::move(match.filter));
     }
-    for (auto& [id, choices] : filters) {
+    for (const auto& [id, choices] : filters) {
       const EventType& type = replay.info().type(id);
       const LabelId leaf = filters.size() > 1 ? weights_.label("[" + type.name + "]") : LabelId::none;
-      subscribe(replay, type, std::move(choices), leaf);
+      subscribe(replay, type, choices, leaf);
     }
   }
 
@@ -67,10 +67,12 @@ class EventProfiler final : public Profiler {
   }
 
  private:
-  void subscribe(Replay& replay, const EventType& type, std::vector<Filter> filters, LabelId leaf) {
+  void subscribe(Replay& replay, const EventType& type, const std::vector<Filter>& filters, LabelId leaf) {
     const Field* field = find_weight(type, options_.weight_field);
     if (type.is_sample() && !type.attributes.has("stack")) without_stacks_.push_back(type.name);
-    const auto add = [this, &replay, filters = std::move(filters), field, leaf](const Event& event) {
+    FieldsRead fields{field};
+    for (const Filter& filter : filters) filter.list_fields(fields);
+    const auto add = [this, &replay, filters, field, leaf](const Event& event) {
       const auto passes = [&](const Filter& filter) { return filter.matches(event); };
       if (!replay.selection().has(event) || std::ranges::none_of(filters, passes)) return;
       if (field != nullptr && field->is_signed && event.record.signed_integer(*field) < 0) {
@@ -80,7 +82,7 @@ class EventProfiler final : public Profiler {
       weights_.add({replay.stacks().keep(event.stack), weights_.group_of(*event.task, event.cpu), leaf},
                    field != nullptr ? event.record.integer(*field) : 1);
     };
-    replay.on(type, add, Edges::include);
+    replay.on(type, fields, add, Edges::include);
   }
 
   ProfileOptions options_;

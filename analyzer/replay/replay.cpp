@@ -16,12 +16,29 @@ Replay::Replay(const TraceReader& trace, Selection selection, const SymbolOption
       origin_(trace.status().begin),
       observed_begin_(origin_),
       observed_end_(origin_),
-      symbolizer_(symbols) {}
+      symbolizer_(symbols) {
+  read_options_.slots.resize(subscribers_.size());
+}
+
+void Replay::mark_read(const EventType& type, const Field& field) {
+  std::fill_n(read_options_.slots[raw(type.id)].begin() + field.slot, field.slot_count, true);
+}
 
 void Replay::on(const EventType& type, EventHandler handler, Edges edges) {
-  if (const auto fields = StackCopyFields::of(type)) {
-    handler = [this, fields = *fields, handler = std::move(handler)](Event event) {
-      event.stack = symbolizer_.unwind(event, fields, info().architecture);
+  FieldsRead all;
+  for (const Field& field : type.fields) all.push_back(&field);
+  on(type, all, std::move(handler), edges);
+}
+
+void Replay::on(const EventType& type, const FieldsRead& fields, EventHandler handler, Edges edges) {
+  read_options_.slots[raw(type.id)].resize(type.slot_count);
+  for (const Field* field : fields) {
+    if (field != nullptr) mark_read(type, *field);
+  }
+  if (const auto copy = StackCopyFields::of(type)) {
+    for (const Field& field : type.fields) mark_read(type, field);
+    handler = [this, copy = *copy, handler = std::move(handler)](Event event) {
+      event.stack = symbolizer_.unwind(event, copy, info().architecture);
       handler(event);
     };
   }
@@ -73,6 +90,7 @@ void Replay::reach(Time time) {
 }
 
 void Replay::deliver(std::span<const Event> events) {
+  for (const auto& handler : on_coming_) handler(events);
   for (const Event& event : events) {
     if (event.time >= next_timer_) reach(event.time);
     const bool at_edge = edge_.contains(event.time);

@@ -17,6 +17,9 @@ namespace kreel {
 // missing. What pairs events must not see those; what counts or lists them should.
 enum class Edges : uint8_t { leave_out, include };
 
+// All the fields that a handler reads. Null ones are ignored.
+using FieldsRead = std::vector<const Field*>;
+
 class Replay {
  public:
   using EventHandler = std::function<void(const Event&)>;
@@ -30,9 +33,17 @@ class Replay {
 
   // Subscribing, before run(). Handlers see all events, whatever the selection, in the order of subscribing.
   void on(const EventType& type, EventHandler handler, Edges edges = Edges::leave_out);
+  // The same, and quicker, as only the columns that somebody reads are decoded. The handler must not touch
+  // another field, itself or through a filter or a print format.
+  void on(const EventType& type, const FieldsRead& fields, EventHandler handler,
+          Edges edges = Edges::leave_out);
   void on(Note note, const EventHandler& handler);
   // At the gap's beginning, with its end known. Not called for edges. Ask Gap::affects about your types.
   void on_gap(GapHandler handler);
+  // Shown a few hundred events before any of them is delivered, to fetch what they will need into the cache.
+  void on_coming(std::function<void(std::span<const Event>)> handler) {
+    on_coming_.push_back(std::move(handler));
+  }
   // Calls `handler(time)` once everything before each of first, first + period, ... has been delivered.
   void every(Duration period, Time first, std::function<void(Time)> handler);
   bool has_intervals() const { return !timers_.empty(); }
@@ -73,6 +84,7 @@ class Replay {
     std::function<void(Time)> handler;
   };
 
+  void mark_read(const EventType& type, const Field& field);
   void deliver(std::span<const Event> events);
   void deliver(const Gap& gap);
   void reach(Time time);
@@ -82,6 +94,7 @@ class Replay {
   ReadOptions read_options_;
   std::vector<std::vector<Subscriber>> subscribers_;  // by TypeId
   std::vector<GapHandler> gap_handlers_;
+  std::vector<std::function<void(std::span<const Event>)>> on_coming_;
   std::vector<Timer> timers_;
   Time next_timer_ = kEndOfTime;
   std::function<bool(Time)> on_progress_;

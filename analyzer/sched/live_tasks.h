@@ -41,6 +41,7 @@ class LiveTasks {
   void link(Tid key, const Task& task) { keys_[task.tid] = key; }
 
   void identify(LiveTask& live, const Task& task) const {
+    if (live.span.task == task && task.pid != Pid::unknown) return;
     live.span.task = task;
     if (!all_in_scope_) live.span.in_scope = is_in_scope(task.pid, task.tid);
   }
@@ -48,7 +49,7 @@ class LiveTasks {
   void note_fork(const Task& child, Pid parent_pid, Tid parent_tid);
 
  private:
-  // The same few tasks come again and again, and this spares them the hashing.
+  // Tids lie close together, so their low bits find nearly every task without hashing.
   struct Recent {
     Tid key{};
     LiveTask* live = nullptr;
@@ -59,7 +60,7 @@ class LiveTasks {
   bool is_in_scope(Pid pid, Tid tid) const { return pids_.contains(pid) || tids_.contains(tid); }
 
   absl::node_hash_map<Tid, LiveTask> tasks_;
-  std::array<Recent, 256> recent_{};
+  std::array<Recent, 16384> recent_{};
   absl::flat_hash_map<Tid, Tid> keys_;
   absl::flat_hash_set<Pid> pids_;
   absl::flat_hash_set<Tid> tids_;

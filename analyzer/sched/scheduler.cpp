@@ -1,6 +1,7 @@
 #include "analyzer/sched/scheduler.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "analyzer/sched/live_tasks.h"
 
@@ -15,6 +16,8 @@ struct SwitchFields {
         prev_comm(type.find_text("prev_comm")),
         next_comm(type.find_text("next_comm")),
         states(type) {}
+
+  FieldsRead all() const { return {&prev_pid, &prev_state, &next_pid, prev_comm, next_comm}; }
 
   const Field &prev_pid, &prev_state, &next_pid;
   const Field *prev_comm, *next_comm;
@@ -38,6 +41,8 @@ struct WakeFields {
     return event.task->tid == Tid::idle ? WakeSource::unknown : WakeSource::task;
   }
 
+  FieldsRead all() const { return {&pid, comm, target_cpu, success, flags}; }
+
   const Field& pid;
   const Field *comm, *target_cpu, *success, *flags;
   bool runs_in_waker;
@@ -53,8 +58,8 @@ Comm comm_in(const Event& event, const Field* field) {
 
 // Newer kernels name a kernel thread before it is forked, and report no renaming, so that a trace has it
 // under its parent's name. The scheduler's own fields have the right one.
-bool may_be_misnamed(const Task& task) {
-  static const Comm kParent("kthreadd");
+inline bool may_be_misnamed(const Task& task) {
+  constexpr auto kParent = std::bit_cast<Comm>(std::array<char, sizeof(Comm)>{"kthreadd"});
   return task.comm == kParent || task.comm == Comm();
 }
 
@@ -110,14 +115,15 @@ class Scheduler::Model {
   void subscribe_to_events() {
     if (events.switches == nullptr) return;
     switch_.emplace(*events.switches);
-    replay_.on(*events.switches, [this](const Event& event) { on_switch(event); });
+    replay_.on(*events.switches, switch_->all(), [this](const Event& event) { on_switch(event); });
     if (events.wakeups != nullptr) {
       wake_.emplace(*events.wakeups, events.wakeups_run_in_waker);
-      replay_.on(*events.wakeups, [this](const Event& event) { on_wakeup(event); });
+      replay_.on(*events.wakeups, wake_->all(), [this](const Event& event) { on_wakeup(event); });
     }
     if (events.first_wakeups != nullptr) {
       first_wake_.emplace(*events.first_wakeups, true);
-      replay_.on(*events.first_wakeups, [this](const Event& event) { on_first_wakeup(event); });
+      replay_.on(*events.first_wakeups, first_wake_->all(),
+                 [this](const Event& event) { on_first_wakeup(event); });
     }
   }
 

@@ -52,7 +52,7 @@ Survey::Survey(const TraceReader& trace, const Progress& progress, SurveyLimits 
     if (tracker) bytes.add(event.time, static_cast<double>(tracker->outstanding_bytes()));
   };
   for (const EventType& type : trace.info().types) {
-    if (type.is_sample()) replay.on(type, count, Edges::include);
+    if (type.is_sample()) replay.on(type, {}, count, Edges::include);
   }
   replay.on(Note::mark, [&](const Event& event) {
     if (marks.size() == kMostMarks) return;

@@ -128,6 +128,14 @@ bool match(const FilterNode& node, const Event& event) {
   return deciding == node.negated;
 }
 
+void list_fields_of(const FilterNode& node, std::vector<const Field*>& fields) {
+  const FilterSubject subject = node.comparison.subject;
+  const bool is_of_task = subject == FilterSubject::comm || subject == FilterSubject::tid;
+  if (node.kind == FilterNode::Kind::comparison && subject != FilterSubject::cpu && !is_of_task)
+    fields.push_back(&node.comparison.field);
+  for (const FilterNode& part : node.parts) list_fields_of(part, fields);
+}
+
 }  // namespace
 
 struct Filter::Program {
@@ -143,6 +151,8 @@ Filter::Filter(std::string_view text, const EventType& type) {
 }
 
 bool Filter::matches(const Event& event) const { return match(program_->root, event); }
+
+void Filter::list_fields(std::vector<const Field*>& fields) const { list_fields_of(program_->root, fields); }
 
 std::string filter_for_kernel(std::string_view text, const EventType& type) {
   const ParsedFilter parsed = parse_filter(text, type);

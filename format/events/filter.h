@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "format/model/event.h"
 
@@ -17,6 +18,8 @@ class Filter {
 
   // `event` is of the type that the filter was compiled for. Allocates nothing.
   bool matches(const Event& event) const;
+  // Appends the fields that it reads. They last as long as the filter.
+  void list_fields(std::vector<const Field*>& fields) const;
 
  private:
   struct Program;

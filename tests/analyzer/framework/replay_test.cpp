@@ -2,6 +2,7 @@
 
 #include "analyzer/framework/analysis.h"
 #include "analyzer/replay/calendar.h"
+#include "format/events/filter.h"
 #include "support/trace_builder.h"
 
 namespace kreel::test {
@@ -32,6 +33,29 @@ TEST(Replay, WhatPairsEventsDoesNotSeeTheEdges) {
   EXPECT_EQ(replay.observed_begin(), kStart + 2ms);
   EXPECT_EQ(replay.observed_end(), kStart + 8ms);
   EXPECT_THAT(replay.warnings(), ElementsAre());
+}
+
+TEST(Replay, EachSubscriberGetsTheFieldsThatItReads) {
+  TraceBuilder built;
+  built.declare("test:event", "first second name:string last");
+  built.at(1ms).add("test:event", {{"first", 1}, {"second", 2}, {"name", "one"}, {"last", 4}});
+  built.at(2ms).add("test:event", {{"first", 5}, {"second", 6}, {"name", "two"}, {"last", 8}});
+  const TraceReader trace = TraceReader::open(built.finish(10ms));
+  const EventType& type = trace.info().types[0];
+  const Field* first = type.find_integer("first");
+  const Filter filter("name == \"two\" && last == 8 && cpu == 0", type);
+  FieldsRead filtered;
+  filter.list_fields(filtered);
+
+  Replay replay(trace, {});
+  std::vector<uint64_t> firsts;
+  std::vector<bool> passes;
+  replay.on(type, {first, nullptr},
+            [&](const Event& event) { firsts.push_back(event.record.integer(*first)); });
+  replay.on(type, filtered, [&](const Event& event) { passes.push_back(filter.matches(event)); });
+  replay.run();
+  EXPECT_THAT(firsts, ElementsAre(1, 5));
+  EXPECT_THAT(passes, ElementsAre(false, true));
 }
 
 TEST(Replay, AnUnfinishedTraceIsObservedUpToItsLastWatermark) {
