@@ -1,6 +1,6 @@
 #include "analyzer/print/event_printer.h"
 
-#include <fmt/compile.h>
+#include <fmt/core.h>
 
 #include "analyzer/print/field_json.h"
 #include "analyzer/report/csv_report.h"
@@ -11,12 +11,6 @@ namespace kreel {
 namespace {
 
 constexpr size_t kMostRenderedBytes = size_t{16} << 20;
-constexpr size_t kCommWidth = 16;
-
-std::string_view task_name(const Task& task) {
-  if (!task.comm.view().empty()) return task.comm.view();
-  return task.tid == Tid::idle ? "<idle>" : "<...>";
-}
 
 }  // namespace
 
@@ -25,6 +19,7 @@ EventPrinter::EventPrinter(Replay& replay, OutputFormat format, bool with_stacks
       format_(format),
       with_stacks_(with_stacks),
       formats_(replay.info().types.size()),
+      line_start_(replay.origin(), replay.info().types.size()),
       no_stack_(render({})) {}
 
 std::string_view EventPrinter::header() const {
@@ -54,21 +49,7 @@ void EventPrinter::append_fields(std::string& out, const Event& event) {
 }
 
 void EventPrinter::append_text(std::string& out, const Event& event) {
-  const std::string_view name = task_name(*event.task);
-  out.append(kCommWidth - name.size(), ' ');
-  append_printable(out, name);
-
-  constexpr int64_t kSecond = 1'000'000'000;
-  const int64_t ns = (event.time - replay_.origin()).count();
-  std::array<char, 96> buffer;
-  char* end = fmt::format_to(buffer.data(), FMT_COMPILE(" {:>7} "), raw(event.task->tid));
-  end = event.cpu == Cpu::none ? fmt::format_to(end, FMT_COMPILE("[---]"))
-                               : fmt::format_to(end, FMT_COMPILE("[{:03}]"), raw(event.cpu));
-  end = ns >= 0 ? fmt::format_to(end, FMT_COMPILE(" {:>4}.{:09}: "), ns / kSecond, ns % kSecond)
-                : fmt::format_to(end, FMT_COMPILE("   -{}.{:09}: "), -ns / kSecond, -ns % kSecond);
-  out.append(buffer.data(), end);
-  append_printable(out, event.type->name);
-  out += ": ";
+  line_start_.append(out, event);
   append_fields(out, event);
   out += '\n';
   out += stack_text(event.stack);

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "analyzer/print/line_start.h"
 #include "analyzer/print/print_format.h"
 #include "analyzer/replay/replay.h"
 #include "analyzer/report/output_format.h"
@@ -34,6 +35,7 @@ class EventPrinter {
   OutputFormat format_;
   bool with_stacks_;
   std::vector<std::optional<PrintFormat>> formats_;  // by TypeId, compiled when first met
+  LineStart line_start_;
   std::vector<std::string> gaps_;
   std::string scratch_;
 

@@ -8,10 +8,11 @@
 namespace kreel::print {
 namespace {
 
+constexpr uint64_t kOnes = 0x0101010101010101;
+
 // Whether all is printable ASCII, eight bytes at a time. A byte is not if it has its top bit set, gains it
 // from adding 1 (0x7f), or gains it from subtracting a space. Carries come only from such bytes.
 bool is_plain(std::string_view text) {
-  constexpr uint64_t kOnes = 0x0101010101010101;
   if (text.size() < 8) return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
   const auto marks = [&](size_t at) {
     const auto word = load<uint64_t>(as_byte_span(text).data() + at);
@@ -22,13 +23,25 @@ bool is_plain(std::string_view text) {
   return (all & (kOnes * 0x80)) == 0;
 }
 
+// Spreads the digits out to a byte each. Those above 9 are the ones that carry into bit 4 when 6 is added.
+void put_eight_hex_digits(char* at, uint64_t value) {
+  value = (value | value << 16) & 0x0000ffff0000ffff;
+  value = (value | value << 8) & 0x00ff00ff00ff00ff;
+  value = (value | value << 4) & (kOnes * 0x0f);
+  const uint64_t letters = ((value + kOnes * 6) >> 4) & kOnes;
+  const uint64_t text = __builtin_bswap64(value + kOnes * '0' + letters * ('a' - '0' - 10));
+  std::memcpy(at, &text, sizeof(text));
+}
+
 }  // namespace
 
 void Line::add_hex(uint64_t value, int digits) {
-  char* const start = bytes_.data() + size_;
-  char* const end = start + std::max(digits, (64 - std::countl_zero(value) + 3) / 4);
-  for (char* at = end; at != start; value >>= 4) *--at = "0123456789abcdef"[value & 15];
-  grow_to(end);
+  const int count = std::max({1, digits, (64 - std::countl_zero(value) + 3) / 4});
+  value <<= 4 * (16 - count);
+  char* const at = bytes_.data() + size_;
+  put_eight_hex_digits(at, value >> 32);
+  if (count > 8) put_eight_hex_digits(at + 8, value & UINT32_MAX);
+  grow_to(at + count);
 }
 
 void Line::add_octal(uint64_t value) {

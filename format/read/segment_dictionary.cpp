@@ -46,6 +46,13 @@ const Mapping* SegmentDictionary::kernel_mapping(uint64_t address) {
   return mapping->contains(address) ? mapping : nullptr;
 }
 
+const Symbol* SegmentDictionary::symbol(const Module& module, uint64_t offset) {
+  RecentSymbol& recent = recent_symbols_[offset % recent_symbols_.size()];
+  if (recent.offset != offset || recent.module != module.key || recent.version != symbols_.version())
+    recent = {module.key, offset, symbols_.version(), symbols_.find(module.key, offset)};
+  return recent.symbol;
+}
+
 std::optional<std::string_view> SegmentDictionary::kernel_string(uint64_t address) {
   const auto found = kernel_strings_.find(address);
   if (found == kernel_strings_.end()) return std::nullopt;

@@ -24,12 +24,18 @@ class SegmentDictionary final : public SymbolSource {
   const StableList<Stack>& stacks() const { return stacks_; }
 
   const Mapping* kernel_mapping(uint64_t address) override;
-  const Symbol* symbol(const Module& module, uint64_t offset) override {
-    return symbols_.find(module.key, offset);
-  }
+  const Symbol* symbol(const Module& module, uint64_t offset) override;
   std::optional<std::string_view> kernel_string(uint64_t address) override;
 
  private:
+  // Events name the same few call sites again and again.
+  struct RecentSymbol {
+    ModuleKey module{};
+    uint64_t offset = 0;
+    uint64_t version = UINT64_MAX;  // of the table
+    const Symbol* symbol = nullptr;
+  };
+
   void add_stack(const Definitions::StackEntry& entry);
 
   uint32_t segment_;
@@ -44,6 +50,7 @@ class SegmentDictionary final : public SymbolSource {
   StableList<Stack> stacks_;
   std::map<uint64_t, const Mapping*> kernel_mappings_;  // by start
   std::map<uint64_t, std::string> kernel_strings_;
+  std::array<RecentSymbol, 251> recent_symbols_;
 };
 
 }  // namespace kreel

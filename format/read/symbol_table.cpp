@@ -10,6 +10,7 @@ void SymbolTable::add(ModuleKey module, Symbol symbol) {
   constexpr size_t kNodeBytes = 64;
   const size_t bytes = kNodeBytes + memory_of(symbol);
   if (bytes_ + 2 * bytes > limits::kSymbolBytes) return;
+  ++version_;
   const size_t before = functions_.size() + withdrawn_.size() + places_.size();
   if (symbol.name.empty()) {
     withdraw(module, symbol);

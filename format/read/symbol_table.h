@@ -15,6 +15,8 @@ class SymbolTable {
   const Symbol* find(ModuleKey module, uint64_t offset) const;
   // For copying a trace: the same, but where names were withdrawn, the nameless symbol that says so.
   const Symbol* statement(ModuleKey module, uint64_t offset) const;
+  // What `find` said holds until this changes.
+  uint64_t version() const { return version_; }
 
  private:
   using Symbols = std::map<std::pair<ModuleKey, uint64_t>, Symbol>;
@@ -26,6 +28,7 @@ class SymbolTable {
   Symbols withdrawn_;  // by start
   Symbols places_;     // those with a source, by its offset
   size_t bytes_ = 0;
+  uint64_t version_ = 0;
 };
 
 }  // namespace kreel
