@@ -1,10 +1,9 @@
 # What the benchmarks of the recorder share. They need the privilege to trace.
 # shellcheck shell=bash disable=SC2034 # the variables are for the scripts that source this
 
-PATH=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)/../../build/bin:$PATH
-export LC_ALL=C
+# shellcheck source=tests/bench/common.sh
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
-scratch=$(mktemp -d)
 recorder=
 # A recorder that was left stopped can end only once it runs again.
 trap '[[ -z $recorder ]] || { kill "$recorder"; kill -CONT "$recorder"; wait; }; rm -rf "$scratch"' EXIT
@@ -31,9 +30,10 @@ choose() {
   esac
 }
 
-fail() {
-  echo "bench: $*" >&2
-  exit 1
+# check_counts NAME KREEL PERF
+check_counts() {
+  local difference=$(($2 - $3))
+  ((${difference#-} * 100 <= $3 * tolerance_percent)) || fail "$1: kreel saw $2 events and perf $3"
 }
 
 # Starts kreel-record with these arguments, and returns once it records. Sets `recorder` to its pid.
@@ -58,10 +58,17 @@ recorder_ns() { awk '{ sum += $1 } END { printf "%.0f\n", sum }' "/proc/$recorde
 
 now_ns() { date +%s%N; }
 
-# Prints the number of events in the trace, and fails if any was lost.
+# These two print the number of events in a file, and fail if any was lost.
+# shellcheck disable=SC2120 # the file is optional
 count_whole_trace() {
   local events lost
-  read -r events lost < <(kreel info --json "$scratch/trace.kreel" | jq -r '"\(.events) \(.lost)"')
+  read -r events lost < <(kreel info --json "${1:-$scratch/trace.kreel}" | jq -r '"\(.events) \(.lost)"')
   [[ $lost == 0 ]] || fail "kreel lost ${lost:-an unknown number of} events"
   echo "$events"
+}
+
+count_perf_events() {
+  perf report --stats -i "$1" >"$scratch/stats" 2>/dev/null
+  ! grep -q ' LOST events' "$scratch/stats" || fail "perf lost events"
+  awk '$1 == "SAMPLE" { print $3; exit }' "$scratch/stats"
 }

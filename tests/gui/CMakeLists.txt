@@ -6,9 +6,6 @@ target_link_libraries(gui_test PRIVATE kreel_gui Qt6::Test)
 add_dependencies(gui_test kreel-gui)
 gtest_discover_tests(gui_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES LABELS gui TIMEOUT 600)
 
-# The two programs of tests/bench/gui.
-add_executable(gui_trace ../bench/gui_trace.cpp)
-target_link_libraries(gui_trace PRIVATE kreel_format)
-target_compile_options(gui_trace PRIVATE -O2)
+# For tests/bench/gui.
 add_executable(gui_frames ../bench/gui_frames.cpp)
 target_link_libraries(gui_frames PRIVATE kreel_gui)

@@ -1,22 +1,11 @@
-// Writes a trace of scheduler events on 64 CPUs with 10,000 threads: gui_trace EVENTS OUT.kreel
-#include <fcntl.h>
-
 #include <random>
 
-#include "format/base/error.h"
-#include "format/base/file.h"
-#include "format/base/program.h"
-#include "format/base/units.h"
-#include "format/write/trace_writer.h"
+#include "shape.h"
 
-namespace kreel {
+namespace kreel::built {
 namespace {
 
-using namespace std::chrono_literals;
-
-constexpr uint32_t kCpuCount = 64, kThreadCount = 10'000, kThreadsInAProcess = 25;
-constexpr Time kStart{1000s};
-constexpr Duration kRound = 10ms;
+constexpr Duration kRound = std::chrono::milliseconds(10);
 
 EventType scheduler_type(std::string name, std::initializer_list<std::string> fields) {
   EventType type{.name = name, .selector = name};
@@ -34,20 +23,14 @@ EventType scheduler_type(std::string name, std::initializer_list<std::string> fi
 // Each CPU has its own threads. It wakes one, runs it, and now and then goes idle.
 class Machine {
  public:
-  explicit Machine(FrameSink& sink) : writer_(sink, describe()) {
-    for (uint32_t i = 0; i < kThreadCount; ++i) {
-      const auto tid = static_cast<int32_t>(1000 + i),
-                 pid = tid - static_cast<int32_t>(i % kThreadsInAProcess);
-      threads_.push_back(
-          {Pid{pid}, Tid{tid}, {}, Comm((pid == tid ? "server-" : "worker-") + std::to_string(i))});
-    }
-  }
+  Machine(FrameSink& sink, const Shape& shape)
+      : writer_(sink, describe(shape)), threads_(make_threads(shape)), cpus_(shape.cpus) {}
 
   void run(uint64_t events) {
     Time end = kStart;
     while (written_ < events) {
       end += kRound;
-      for (uint32_t cpu = 0; cpu < kCpuCount; ++cpu) {
+      for (uint32_t cpu = 0; cpu < cpus_.size(); ++cpu) {
         while (cpus_[cpu].next < end && written_ < events) step(cpu);
       }
       writer_.advance(end);
@@ -62,9 +45,8 @@ class Machine {
     const Task* woken = nullptr;
   };
 
-  static TraceInfo describe() {
-    TraceInfo info{.writer = "gui_trace", .host = "built", .architecture = "x86_64", .start = kStart};
-    for (uint32_t cpu = 0; cpu < kCpuCount; ++cpu) info.cpus.push_back(Cpu{cpu});
+  static TraceInfo describe(const Shape& shape) {
+    TraceInfo info = describe_machine(shape);
     info.add_type(scheduler_type("sched:sched_switch",
                                  {"prev_comm", "prev_pid", "prev_state", "next_comm", "next_pid"}));
     info.add_type(scheduler_type("sched:sched_waking", {"comm", "pid", "target_cpu"}));
@@ -75,7 +57,8 @@ class Machine {
     CpuState& cpu = cpus_[number];
     const Task& current = cpu.running != nullptr ? *cpu.running : idle_;
     const Task* chosen =
-        &threads_[number + kCpuCount * (random_() % ((kThreadCount - number + kCpuCount - 1) / kCpuCount))];
+        &threads_[number + cpus_.size() *
+                               (random_() % ((threads_.size() - number + cpus_.size() - 1) / cpus_.size()))];
     const bool rests = cpu.running != nullptr && (chosen == cpu.running || random_() % 4 == 0);
     const bool wakes = cpu.woken == nullptr && !rests;
     const Task& other = wakes ? *chosen : cpu.woken != nullptr ? *cpu.woken : idle_;
@@ -100,20 +83,12 @@ class Machine {
   std::minstd_rand random_;
   std::vector<Task> threads_;
   Task idle_{Pid{0}, Tid::idle, {}, Comm("swapper")};
-  std::array<CpuState, kCpuCount> cpus_;
+  std::vector<CpuState> cpus_;
   uint64_t written_ = 0;
 };
 
-int write_trace(std::span<const std::string> arguments) {
-  if (arguments.size() != 2) throw UsageError("usage: gui_trace EVENTS OUT.kreel");
-  const uint64_t events = parse_count(arguments[0]);
-  const UniqueFd file = open_file(arguments[1], O_WRONLY | O_CREAT | O_TRUNC);
-  DescriptorSink sink(file.get(), arguments[1]);
-  Machine(sink).run(events);
-  return 0;
-}
-
 }  // namespace
-}  // namespace kreel
 
-int main(int argc, char** argv) { return kreel::run_program("gui_trace", argc, argv, kreel::write_trace); }
+void write_schedule(FrameSink& sink, const Shape& shape) { Machine(sink, shape).run(shape.events); }
+
+}  // namespace kreel::built

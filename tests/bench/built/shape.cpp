@@ -1,0 +1,22 @@
+#include "shape.h"
+
+namespace kreel::built {
+
+TraceInfo describe_machine(const Shape& shape) {
+  TraceInfo info{.writer = "built_trace", .host = "built", .architecture = "x86_64", .start = kStart};
+  for (uint32_t cpu = 0; cpu < shape.cpus; ++cpu) info.cpus.push_back(Cpu{cpu});
+  return info;
+}
+
+std::vector<Task> make_threads(const Shape& shape) {
+  constexpr uint32_t kThreadsInAProcess = 25;
+  std::vector<Task> threads;
+  for (uint32_t i = 0; i < shape.threads; ++i) {
+    const auto tid = static_cast<int32_t>(1000 + i), pid = tid - static_cast<int32_t>(i % kThreadsInAProcess);
+    threads.push_back(
+        {Pid{pid}, Tid{tid}, {}, Comm((pid == tid ? "server-" : "worker-") + std::to_string(i))});
+  }
+  return threads;
+}
+
+}  // namespace kreel::built

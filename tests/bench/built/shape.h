@@ -1,0 +1,28 @@
+// Traces of any size and shape, for the benchmarks that no machine at hand could record.
+#pragma once
+
+#include <chrono>
+
+#include "format/write/trace_writer.h"
+
+namespace kreel::built {
+
+struct Shape {
+  uint64_t events = 1'000'000;
+  uint32_t cpus = 64;
+  uint32_t threads = 10'000;
+  uint32_t stacks = 10'000;  // of a heap's allocations
+  uint32_t live = 100'000;   // a heap's objects, once it has filled
+};
+
+inline constexpr Time kStart{std::chrono::seconds(1000)};
+
+TraceInfo describe_machine(const Shape& shape);
+std::vector<Task> make_threads(const Shape& shape);
+
+// sched_switch and sched_waking.
+void write_schedule(FrameSink& sink, const Shape& shape);
+// kmalloc with stacks, and kfree.
+void write_heap(FrameSink& sink, const Shape& shape);
+
+}  // namespace kreel::built
