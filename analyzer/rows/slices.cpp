@@ -4,8 +4,8 @@
 
 namespace kreel {
 
-Slices::Slices(Replay& replay, bool with_stacks, Scheduler::SpanHandler handler)
-    : replay_(replay), scheduler_(replay), handler_(std::move(handler)) {
+Slices::Slices(Replay& replay, bool with_stacks, Scheduler::SpanHandler handler, Tasks tasks)
+    : replay_(replay), scheduler_(replay), handler_(std::move(handler)), tasks_(tasks) {
   if (!with_stacks) scheduler_.skip_stacks();
   const auto on_span = [this](const TaskSpan& span) { add(span); };
   scheduler_.on_cpu_span(on_span);
@@ -18,7 +18,8 @@ void Slices::add(TaskSpan span) const {
   const Selection& selection = replay_.selection();
   const TimeRange range = selection.range;
   const bool overlaps = range.contains(span.begin) || (span.begin < range.begin && span.end > range.begin);
-  if (!overlaps || !selection.has_cpu(span.cpu) || !selection.has_task(span.task)) return;
+  if (!overlaps || !selection.has_cpu(span.cpu)) return;
+  if (tasks_ == Tasks::selected && !selection.has_task(span.task)) return;
   if (span.begin < range.begin) {
     span.begin = range.begin;
     span.begins = Bound::edge;

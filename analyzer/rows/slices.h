@@ -7,9 +7,11 @@ namespace kreel {
 
 class Slices {
  public:
+  enum class Tasks : uint8_t { selected, all };
+
   // Subscribes. Each CPU's spans of running come in order, with those of its idle task. A span that the
   // selected time clips has Bound::edge there.
-  Slices(Replay& replay, bool with_stacks, Scheduler::SpanHandler handler);
+  Slices(Replay& replay, bool with_stacks, Scheduler::SpanHandler handler, Tasks tasks = Tasks::selected);
 
   // After the replay: hands out the spans that were still going on, and returns warnings.
   std::vector<std::string> finish();
@@ -20,6 +22,7 @@ class Slices {
   Replay& replay_;
   Scheduler scheduler_;
   Scheduler::SpanHandler handler_;
+  Tasks tasks_;
 };
 
 }  // namespace kreel

@@ -81,7 +81,7 @@ class Exporter {
     tracks_.introduce(*event.task, event.time);
     const uint64_t stack = stack_of(event);
     stream_.add(event.time, trace_packet::kPerfSample, [&](Message& sample) {
-      sample.add_uint32(perf_sample::kCpu, event.cpu == Cpu::none ? 0 : raw(event.cpu));
+      if (event.cpu != Cpu::none) sample.add_uint32(perf_sample::kCpu, raw(event.cpu));
       sample.add_int32(perf_sample::kPid, std::max(raw(event.task->pid), 0));
       sample.add_int32(perf_sample::kTid, std::max(raw(event.task->tid), 0));
       if (stack != 0) sample.add_uint64(perf_sample::kCallstackIid, stack);

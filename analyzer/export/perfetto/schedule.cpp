@@ -4,6 +4,9 @@ namespace kreel::perfetto {
 namespace {
 
 constexpr size_t kMostBundledBytes = 128 << 10;
+// The kernel gives out no id from here on. The process has a thread for each CPU.
+constexpr int32_t kUnknownPid = 1 << 22;
+constexpr int64_t kSleeping = 1;
 
 int32_t priority_in(const Event& event, const Field* field) {
   return field != nullptr ? static_cast<int32_t>(event.record.integer(*field)) : 0;
@@ -12,7 +15,7 @@ int32_t priority_in(const Event& event, const Field* field) {
 }  // namespace
 
 Schedule::Schedule(Replay& replay, const EventType& switches, PacketStream& stream, Tracks& tracks)
-    : range_(replay.selection().range), stream_(stream), tracks_(tracks) {
+    : replay_(replay), selection_(replay.selection()), switches_(switches), stream_(stream), tracks_(tracks) {
   // Before the scheduler subscribes, so that a switch is known by the time that it ends a slice.
   replay.on(switches,
             [this, state = switches.find_integer("prev_state"), prev = switches.find_integer("prev_prio"),
@@ -20,34 +23,44 @@ Schedule::Schedule(Replay& replay, const EventType& switches, PacketStream& stre
               cpus_[event.cpu].last_switch = {event.time, event.record.signed_integer(*state),
                                               priority_in(event, prev), priority_in(event, next)};
             });
-  slices_.emplace(replay, false, [this](const TaskSpan& span) { add(span); });
+  slices_.emplace(replay, false, [this](const TaskSpan& span) { add(span); }, Slices::Tasks::all);
 }
 
 void Schedule::add(const TaskSpan& span) {
-  if (span.serial == TaskSerial::idle) return;
   if (span.state == TaskState::running) add_run(span);
   if (span.state == TaskState::runnable && !span.preempted) add_wakeup(span);
   if (bundled_bytes_ >= kMostBundledBytes) write_bundles();
 }
 
 void Schedule::add_run(const TaskSpan& span) {
-  tracks_.introduce(span.task, span.begin);
+  fill_with_unknown(span.cpu, span.begin);
   CpuState& cpu = cpus_[span.cpu];
+  cpu.known_until = span.end;
+  if (span.serial == TaskSerial::idle || !selection_.has_task(span.task))
+    return switch_to(cpu, span.begin, {});
+  tracks_.introduce(span.task, span.begin);
   const LastSwitch& last = cpu.last_switch;
   const bool has_switched_out = last.time > span.begin || span.ends == Bound::seen;
-  const Runner next{span.task, has_switched_out ? last.prev_priority : last.next_priority,
-                    span.ends == Bound::seen ? last.prev_state : 0, span.end, span.ends == Bound::edge};
-  if (cpu.runner && cpu.runner->end < span.begin) {
-    write_switch(cpu, cpu.runner->end, *cpu.runner, {});
-    cpu.runner.reset();
-  }
-  write_switch(cpu, span.begin, cpu.runner.value_or(Runner{}), next);
-  cpu.runner = next;
+  switch_to(cpu, span.begin,
+            {span.task, has_switched_out ? last.prev_priority : last.next_priority,
+             span.ends == Bound::seen ? last.prev_state : 0});
+}
+
+void Schedule::fill_with_unknown(Cpu cpu, Time until) {
+  CpuState& state = cpus_[cpu];
+  const Time since = std::max({state.known_until, replay_.origin(), selection_.range.begin});
+  if (since >= until) return;
+  Task unknown{.pid = Pid{kUnknownPid}, .tid = Tid{kUnknownPid}, .comm = Comm("[unknown]")};
+  tracks_.introduce(unknown, since);
+  unknown.tid = Tid{kUnknownPid + 1 + static_cast<int32_t>(raw(cpu))};
+  tracks_.introduce(unknown, since);
+  switch_to(state, since, {.task = unknown, .end_state = kSleeping});
 }
 
 void Schedule::add_wakeup(const TaskSpan& span) {
   const Waker& waker = span.waker;
-  if (waker.cpu == Cpu::none || !range_.contains(waker.time)) return;
+  if (waker.cpu == Cpu::none || !selection_.range.contains(waker.time) || !selection_.has_task(span.task))
+    return;
   tracks_.introduce(waker.task, waker.time);
   write_event(cpus_[waker.cpu], waker.time, waker.task.tid, [&](Message& event) {
     {
@@ -63,7 +76,9 @@ void Schedule::add_wakeup(const TaskSpan& span) {
   });
 }
 
-void Schedule::write_switch(CpuState& cpu, Time time, const Runner& prev, const Runner& next) {
+void Schedule::switch_to(CpuState& cpu, Time time, const Runner& next) {
+  const Runner prev = std::exchange(cpu.runner, next);
+  if (prev.task.tid == Tid::idle && next.task.tid == Tid::idle) return;
   write_event(cpu, time, prev.task.tid, [&](Message& event) {
     Message change(event, ftrace_event::kSchedSwitch);
     add_text(change, sched_switch::kPrevComm, prev.task.comm.view());
@@ -102,8 +117,9 @@ void Schedule::write_bundles() {
 
 std::vector<std::string> Schedule::finish() {
   std::vector<std::string> warnings = slices_->finish();
-  for (auto& [cpu, state] : cpus_) {
-    if (state.runner && !state.runner->is_ongoing) write_switch(state, state.runner->end, *state.runner, {});
+  for (const Cpu cpu : replay_.info().cpus) {
+    if (selection_.has_cpu(cpu) && replay_.info().sees_cpu(switches_, cpu))
+      fill_with_unknown(cpu, std::min(selection_.range.end, replay_.status().end));
   }
   write_bundles();
   return warnings;

@@ -1,5 +1,6 @@
 // Scheduling as ftrace's sched_switch and sched_waking. They are made from the scheduler's slices, and not
 // copied: Perfetto would take a task to run on through lost events, and through those that a selection drops.
+// It has no word for a CPU of which nothing is known, so there a made-up thread runs.
 #pragma once
 
 #include "analyzer/export/perfetto/tracks.h"
@@ -16,13 +17,11 @@ class Schedule {
   std::vector<std::string> finish();
 
  private:
-  // One side of a switch. The default is the idle task, which also stands in for whatever is not shown.
+  // One side of a switch. The default is the idle task, which also stands in for unselected tasks.
   struct Runner {
     Task task{.tid = Tid::idle, .comm = Comm("swapper")};
     int32_t priority = 120;
     int64_t end_state = 0;
-    Time end{};
-    bool is_ongoing = false;
   };
   // What a slice does not say, from a CPU's latest switch.
   struct LastSwitch {
@@ -33,19 +32,23 @@ class Schedule {
   };
   struct CpuState {
     LastSwitch last_switch;
-    std::optional<Runner> runner;  // whose switch in has been written, and whose switch out has not
-    std::string events;            // of the next bundle
+    Runner runner;                   // whose switch in has been written, and whose switch out has not
+    Time known_until = Time::min();  // the end of the latest slice
+    std::string events;              // of the next bundle
   };
 
   void add(const TaskSpan& span);
   void add_run(const TaskSpan& span);
   void add_wakeup(const TaskSpan& span);
-  void write_switch(CpuState& cpu, Time time, const Runner& prev, const Runner& next);
+  void fill_with_unknown(Cpu cpu, Time until);
+  void switch_to(CpuState& cpu, Time time, const Runner& next);
   template <typename Fill>
   void write_event(CpuState& cpu, Time time, Tid tid, Fill fill);
   void write_bundles();
 
-  const TimeRange range_;
+  const Replay& replay_;
+  const Selection& selection_;
+  const EventType& switches_;
   PacketStream& stream_;
   Tracks& tracks_;
   std::map<Cpu, CpuState> cpus_;

@@ -104,13 +104,20 @@ class Export : public testing::Test {
     exported("--format perfetto " + options);
     return parse_decoded(output_of("protoc --decode_raw <" + out));
   }
-  // "TIME: PREV STATE NEXT", with the times counted from the trace's start.
-  static std::vector<std::string> switches(const Decoded& file) {
+  // "TIME: PREV STATE NEXT", with the times counted from the trace's start, and "?" for the unknown thread.
+  static std::vector<std::string> switches(const Decoded& file, const std::string& cpu = "0") {
+    std::vector<Decoded> events;
+    for (const Decoded& bundle : file.all({1, 1})) {
+      if (bundle.text({1}) == cpu) std::ranges::move(bundle.all({2}), std::back_inserter(events));
+    }
     std::vector<std::string> found;
-    for (const Decoded& event : file.all({1, 1, 2})) {
+    for (const Decoded& event : events) {
+      const auto task = [&](int name, int tid) {
+        return event.text({4, name}) == "\"[unknown]\"" ? "?" : event.text({4, tid});
+      };
       if (!event.fields.contains(4)) continue;
       found.push_back(std::to_string(std::stol(event.text({1})) - to_ns(TraceBuilder::kStart)) + ": " +
-                      event.text({4, 2}) + " " + event.text({4, 4}) + " " + event.text({4, 6}));
+                      task(1, 2) + " " + event.text({4, 4}) + " " + task(5, 6));
     }
     return found;
   }
@@ -196,12 +203,28 @@ TEST_F(Export, PprofReadsEveryWeight) {
 TEST_F(Export, PerfettoSchedulingStopsAtAGapAndFollowsTheSelection) {
   if (lacks("protoc")) GTEST_SKIP() << "needs protoc";
   const Decoded file = from_perfetto();
-  EXPECT_THAT(switches(file), ElementsAre("0: 0 0 10", "10: 10 2 20", "30: 20 1 10", "50: 10 0 0"));
+  EXPECT_THAT(switches(file), ElementsAre("0: 0 0 10", "10: 10 2 20", "30: 20 1 10", "50: 10 0 ?"));
   EXPECT_EQ(file.text({1, 1, 2, 20, 2}), "10") << "the task that was woken";
   EXPECT_EQ(file.text({1, 1, 3}), "1") << "lost_events";
   EXPECT_THAT(switches(from_perfetto("--pid 10")),
-              ElementsAre("0: 0 0 10", "10: 10 2 0", "30: 0 0 10", "50: 10 0 0"));
+              ElementsAre("0: 0 0 10", "10: 10 2 0", "30: 0 0 10", "50: 10 0 ?"));
   EXPECT_THAT(switches(from_perfetto("--from 15ns --to 35ns")), ElementsAre("15: 0 0 20", "30: 20 1 10"));
+}
+
+TEST_F(Export, PerfettoShowsACpuIdleOnlyWhereThatIsProved) {
+  if (lacks("protoc")) GTEST_SKIP() << "needs protoc";
+  TraceBuilder quiet;
+  quiet.declare("sched:sched_switch", "prev_pid:s32 prev_state next_pid:s32");
+  quiet.at(10ns).task(10, "a").add("sched:sched_switch", {{"prev_pid", 10}, {"prev_state", 1}});
+  quiet.gap(20ns, 40ns, 5, GapReason::lost, Cpu{0});
+  quiet.at(50ns).task(0, "idle").add("sched:sched_switch", {{"next_pid", 10}});
+  path = quiet.finish(100ns);
+  const Decoded file = from_perfetto();
+  EXPECT_THAT(switches(file), ElementsAre("0: 0 0 10", "10: 10 1 0", "20: 0 0 ?", "40: ? 1 0", "50: 0 0 10"));
+  EXPECT_THAT(switches(file, "1"), ElementsAre("0: 0 0 ?")) << "it never switched, so anything may have run";
+  EXPECT_THAT(switches(from_perfetto("--pid 99")), ElementsAre("20: 0 0 ?", "40: ? 1 0"));
+  EXPECT_THAT(switches(from_perfetto("--from 25ns --to 30ns")), ElementsAre("25: 0 0 ?"));
+  EXPECT_THAT(switches(from_perfetto("--cpu 0"), "1"), ElementsAre());
 }
 
 TEST_F(Export, PerfettoHasSamplesEventsCountersAndGaps) {
