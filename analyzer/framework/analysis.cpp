@@ -6,12 +6,14 @@
 #include <utility>
 
 #include "analyzer/framework/report_so_far.h"
+#include "analyzer/import/import_warnings.h"
 
 namespace kreel {
 
 MissingEvents::MissingEvents(const Replay& replay, std::string_view what, std::string_view recorder_arguments)
-    : Error(fmt::format("{} has no {}; record them with:\n  kreel-record {}", replay.trace().name(), what,
-                        recorder_arguments)) {}
+    : Error(fmt::format("{}{} has no {}; record them with:\n  kreel-record {}",
+                        perf_data::missing_formats_advice(replay.info().settings), replay.trace().name(),
+                        what, recorder_arguments)) {}
 
 std::string MissingEvents::command() const {
   const std::string_view message = what();

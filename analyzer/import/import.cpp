@@ -30,6 +30,34 @@ void refuse_if_empty(const Survey& survey) {
     throw Error("it holds no samples, only records of kinds that kreel does not read");
 }
 
+// Another kernel numbers its tracepoints otherwise, so a file that lacks any of the ids is taken to be of
+// one.
+void borrow_formats(const PerfInput& input, Survey& survey) try {
+  const Survey lender(input);
+  const PerfHeader& from = lender.header;
+  PerfHeader& header = survey.header;
+  if (!header.kernel_release.empty() && header.kernel_release != from.kernel_release)
+    throw Error("it is of another kernel");
+  for (const PerfEvent& event : header.events.all()) {
+    if (event.attr.type != PERF_TYPE_TRACEPOINT || header.tracing.formats.contains(event.attr.config))
+      continue;
+    const auto format = from.tracing.formats.find(event.attr.config);
+    if (format == from.tracing.formats.end()) {
+      throw Error("it has no tracepoint " + std::to_string(event.attr.config) +
+                  "; record the same events on the same kernel, and let perf finish");
+    }
+    header.tracing.formats.insert(*format);
+    ++survey.shortfalls[Shortfall::borrowed_formats];
+  }
+  // The numbers of system calls and the bits of a task's state depend on these.
+  header.kernel_release = from.kernel_release;
+  if (header.architecture.empty()) header.architecture = from.architecture;
+} catch (const SystemError&) {
+  throw;
+} catch (const Error& error) {
+  throw Error(input.name + " cannot give its formats: " + error.what());
+}
+
 // All that is decided between the two passes.
 struct Plan {
   TraceInfo info;
@@ -175,6 +203,7 @@ class Conversion {
 ImportResult import_perf_data(const PerfInput& input, FrameSink& sink, const ImportOptions& options) try {
   Survey survey(input);
   refuse_if_empty(survey);
+  if (options.formats != nullptr) borrow_formats(*options.formats, survey);
   KernelCode kernel(survey);
   if (options.kallsyms) kernel.read_kallsyms(*options.kallsyms);
   const Plan plan = make_plan(survey, kernel, options);

@@ -8,6 +8,8 @@ namespace kreel::perf_data {
 
 struct ImportOptions {
   std::optional<std::string> kallsyms;  // the text of the recorded kernel's /proc/kallsyms
+  const PerfInput* formats =
+      nullptr;  // another recording of the same kernel, for the formats that are missing
   int compression_level = 3;
   size_t sort_memory = size_t{256} << 20;
 };

@@ -25,8 +25,12 @@ constexpr std::array<Wording, kShortfalls> kWordings{{
      "perf did not finish the perf.data, so it lacks the machine's description, event formats and build ids"},
     {"import.no_samples", "", "the perf.data holds no samples"},
     {"import.no_formats", "tracepoint",
-     "the perf.data has no usable format for {}; each is named tracepoint:ID, with its bytes in the field "
-     "'raw'"},
+     "the perf.data has no usable format for {}, so each is only tracepoint:ID with its bytes in the field "
+     "'raw'; "
+     "record the same events for a moment on the same kernel, and give that file to 'kreel import --formats "
+     "FILE'"},
+    {"import.borrowed_formats", "tracepoint",
+     "the formats of {} are from another perf.data, and are right only if it is of the same kernel"},
     {"import.no_times", "sample",
      "the perf.data has no time for {}, so no duration between them can be told; record with 'perf record "
      "-T'"},
@@ -82,6 +86,13 @@ std::string field_names(uint64_t bits) {
   return join(names, ", ");
 }
 
+std::string in_words(Shortfall kind, uint64_t count) {
+  const Wording& wording = kWordings[static_cast<size_t>(kind)];
+  return fmt::format(fmt::runtime(wording.text), kind == Shortfall::extra_fields
+                                                     ? field_names(count)
+                                                     : format_count(count, wording.noun));
+}
+
 }  // namespace
 
 void Shortfalls::store_in(Properties& settings) const {
@@ -102,14 +113,16 @@ bool Shortfalls::has_damage() const {
          (*this)[Shortfall::unreadable_sections] > 0;
 }
 
+std::string missing_formats_advice(const Properties& settings) {
+  const uint64_t count = Shortfalls::of(settings)[Shortfall::no_formats];
+  return count > 0 ? in_words(Shortfall::no_formats, count) + "\n" : "";
+}
+
 void add_import_warnings(const Properties& settings, std::vector<std::string>& warnings) {
   const Shortfalls shortfalls = Shortfalls::of(settings);
   for (uint8_t i = 0; i < kShortfalls; ++i) {
     const uint64_t count = shortfalls[Shortfall{i}];
-    if (count == 0) continue;
-    const std::string number =
-        Shortfall{i} == Shortfall::extra_fields ? field_names(count) : format_count(count, kWordings[i].noun);
-    warnings.push_back(fmt::format(fmt::runtime(kWordings[i].text), number));
+    if (count > 0) warnings.push_back(in_words(Shortfall{i}, count));
   }
 }
 

@@ -16,8 +16,9 @@ enum class Shortfall : uint8_t {
   unreadable_sections,
   unfinished_header,
   no_samples,
-  no_formats,  // events without one
-  no_times,    // samples, as are the next ones
+  no_formats,        // events without one
+  borrowed_formats,  // likewise
+  no_times,          // samples, as are the next ones
   no_cpus,
   branch_stacks,
   guest_stacks,
@@ -51,6 +52,10 @@ class Shortfalls {
  private:
   std::array<uint64_t, kShortfalls> counts_{};
 };
+
+// A line for the error that an event is not in the trace, if it may be there without its format. Otherwise
+// empty.
+std::string missing_formats_advice(const Properties& settings);
 
 // Adds none for a trace that was not imported.
 void add_import_warnings(const Properties& settings, std::vector<std::string>& warnings);

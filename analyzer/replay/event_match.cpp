@@ -1,5 +1,6 @@
 #include "analyzer/replay/event_match.h"
 
+#include "analyzer/import/import_warnings.h"
 #include "format/events/selector.h"
 
 namespace kreel {
@@ -18,10 +19,10 @@ std::vector<EventMatch> match_events(const TraceInfo& info, std::string_view sel
     if (matches.size() == before && !event.attributes.has("optional")) {
       std::vector<std::string> names;
       for (const EventType& type : info.types) names.push_back(type.name);
-      throw UsageError(
-          std::string(unknown_event(event, names).what()) +
-          "\n'kreel info' lists the events in this trace; to record this one: kreel-record -e '" +
-          event.name + "'");
+      throw UsageError(std::string(unknown_event(event, names).what()) + "\n" +
+                       perf_data::missing_formats_advice(info.settings) +
+                       "'kreel info' lists the events in this trace; to record this one: kreel-record -e '" +
+                       event.name + "'");
     }
   }
   return matches;

@@ -31,10 +31,12 @@ std::string read_kallsyms(const std::string& path) {
 
 int run(const Command& command, Arguments arguments) {
   std::string input;
-  std::optional<std::string> output, kallsyms;
+  std::optional<std::string> output, kallsyms, formats;
   Options options;
   options.value("-o,--output", "OUT", "The trace to write, or - for standard output", store(output));
   options.value("--kallsyms", "FILE", "A copy of the recorded machine's /proc/kallsyms", store(kallsyms));
+  options.value("--formats", "FILE", "If perf was killed: a finished perf.data of the same events and kernel",
+                store(formats));
   options.argument("FILE", "The perf.data, or - for standard input", store(input));
   if (!command.parse(options, arguments)) return 0;
   if (!output) throw UsageError("name the trace to write with -o OUT");
@@ -43,6 +45,11 @@ int run(const Command& command, Arguments arguments) {
   if (kallsyms) {
     refuse_to_replace(*output, *kallsyms);
     how.kallsyms = read_kallsyms(*kallsyms);
+  }
+  std::optional<perf_data::PerfInput> lender;
+  if (formats) {
+    refuse_to_replace(*output, *formats);
+    how.formats = &lender.emplace(open_perf_data(*formats));
   }
   OutputFile file(*output, input);
   if (::isatty(file.fd()) != 0) throw UsageError(file.name() + " is a terminal; name a file for the trace");

@@ -65,6 +65,24 @@ TEST_F(Commands, ReadWhatAKilledPerfLeft) {
   EXPECT_THAT(sh("kreel flame --folded perf.data").out, HasSubstr("known_calls"));
 }
 
+TEST_F(Commands, GiveAKilledPerfsTracepointsTheFormatsOfAnotherFile) {
+  const std::string event = "-e syscalls:sys_enter_lseek ";
+  write_file(folder / "work",
+             "until [ $(stat -c %s perf.data) -gt 20000 ]; do known_calls calls 25; done; kill -KILL $PPID");
+  EXPECT_EQ(attempt(kRecord + "-o perf.data -m 4 " + event + "-- sh work").status, 128 + 9);
+  for (const std::string command : {"info", "latency syscalls", "trace -e syscalls:sys_enter_lseek"})
+    EXPECT_THAT(attempt("kreel " + command + " perf.data").err, HasSubstr("import --formats")) << command;
+
+  sh(kRecord + "-o same " + event + "true; " + kRecord + "-o other -e syscalls:sys_enter_read true");
+  const Outcome traced = sh("kreel import perf.data --formats same -o - | kreel trace -");
+  EXPECT_THAT(traced.out, testing::ContainsRegex("sys_enter_lseek: fd: 0x0*bde31, offset: 0x0*18,"));
+  EXPECT_THAT(traced.err, HasSubstr("from another perf.data"));
+  EXPECT_THAT(attempt("kreel import perf.data --formats other -o out").err,
+              HasSubstr("other cannot give its formats: it has no tracepoint"));
+  EXPECT_EQ(attempt("kreel import perf.data --formats same -o same").status, 2);
+  sh("test ! -e out");
+}
+
 TEST_F(Commands, NameUserFramesByBuildIdAndKernelFramesByKallsyms) {
   record("-g " + calls);
   const std::string flame = "kreel flame --folded -e syscalls:sys_enter_lseek ";
