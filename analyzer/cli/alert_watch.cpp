@@ -14,7 +14,7 @@ AlertWatch::AlertWatch(Analysis& analysis, Replay& replay, const SnapshotOptions
   analysis.on_alert([this](const Alert& alert) { on_alert(alert); });
   if (!snapshots.is_on) return;
   snapshots_.emplace(
-      snapshots, replay,
+      snapshots, replay.trace(),
       Snapshots::Listener{[&printer](const std::string& text) { printer.say(text); },
                           [&printer](const std::string& text) { printer.say("warning: " + text); }});
 }

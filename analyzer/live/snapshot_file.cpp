@@ -8,7 +8,6 @@
 #include "analyzer/rewrite/cut/cut.h"
 #include "analyzer/rewrite/history.h"
 #include "analyzer/rewrite/trace_copy.h"
-#include "analyzer/sched/scope_children.h"
 
 namespace kreel {
 namespace {
@@ -21,7 +20,6 @@ class Explain final : public Rewrite {
   void start(CopyPlan& plan) override {
     if (source_.goes_on && !source_.trace.info().settings.has(history::kWasUnfinished))
       plan.info.settings.erase(history::kWasUnfinished);
-    if (!source_.children.empty()) plan.info.settings.set(kScopeChildren, source_.children);
     const auto same = std::ranges::find_if(plan.info.types, [&](const EventType& type) {
       return type.name == type_.name && type.fields == type_.fields;
     });

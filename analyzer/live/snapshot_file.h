@@ -13,7 +13,6 @@ struct SavedSnapshot {
 struct SnapshotSource {
   TraceReader trace;     // a file
   bool goes_on = false;  // it is unfinished only because its recording has not ended
-  std::string children;  // from ScopeChildren, as their forks may have left the history
 };
 
 // Cuts the range into a new trace in `folder`, with a mark at the cause's end. Throws an Error.

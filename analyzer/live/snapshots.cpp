@@ -7,12 +7,11 @@
 
 namespace kreel {
 
-Snapshots::Snapshots(const SnapshotOptions& options, Replay& replay, Listener listener)
+Snapshots::Snapshots(const SnapshotOptions& options, const TraceReader& trace, Listener listener)
     : options_(options),
-      trace_(replay.trace()),
+      trace_(trace),
       listener_(std::move(listener)),
       history_(options.memory),
-      children_(replay),
       planner_(options) {
   if (PipeSource* pipe = trace_.pipe()) pipe->copy_to(history_);
 }
@@ -43,7 +42,6 @@ void Snapshots::save(const PlannedSnapshot& plan, bool goes_on) {
   wanted_begin_ = std::max(plan.range.begin, trace_.status().begin);
   try {
     SnapshotSource source{trace_.is_file() ? trace_ : history_.read_from(plan.range.begin), goes_on};
-    source.children = children_.setting_at(std::max(plan.range.begin, source.trace.status().begin));
     writer_ = std::async(std::launch::async, save_snapshot, std::move(source), plan, options_.folder);
   } catch (const Error&) {
     std::promise<SavedSnapshot> failure;

@@ -4,7 +4,6 @@
 
 #include "analyzer/live/frame_history.h"
 #include "analyzer/live/snapshot_file.h"
-#include "analyzer/sched/scope_children.h"
 
 namespace kreel {
 
@@ -17,8 +16,8 @@ class Snapshots {
     std::function<void(const std::string&)> on_warning;
   };
 
-  // Subscribes. The listener is called on the caller's thread.
-  Snapshots(const SnapshotOptions& options, Replay& replay, Listener listener);
+  // The listener is called on the caller's thread.
+  Snapshots(const SnapshotOptions& options, const TraceReader& trace, Listener listener);
 
   void add(const Alert& alert);
   // Everything before `time` has been replayed.
@@ -34,7 +33,6 @@ class Snapshots {
   const TraceReader& trace_;
   Listener listener_;
   FrameHistory history_;
-  ScopeChildren children_;
   SnapshotPlanner planner_;
   double turns_at_cause_ = 0;
   Time wanted_begin_{};  // of the one being written

@@ -1,6 +1,6 @@
 #include "analyzer/sched/live_tasks.h"
 
-#include "analyzer/sched/scope_children.h"
+#include "format/model/scope_children.h"
 
 namespace kreel {
 

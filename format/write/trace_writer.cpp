@@ -6,6 +6,7 @@
 
 #include "format/base/error.h"
 #include "format/model/limits.h"
+#include "format/model/scope_children.h"
 #include "format/tables/segment_table.h"
 #include "format/write/chunk_encoder.h"
 #include "format/write/dictionary_writer.h"
@@ -18,6 +19,8 @@ namespace {
 constexpr size_t kMostChunkBytes = size_t{23} << 20;
 constexpr size_t kMostDictionaryBytes = size_t{64} << 20;
 constexpr size_t kMostSegmentFrames = limits::kSegmentFrames / 2;
+// Every segment names them, and must stay a small part of the smallest ring.
+constexpr size_t kMostChildren = 4096;
 static_assert(kMostChunkBytes / sizeof(StagedEvents::Row) < limits::kChunkEvents);
 static_assert(kMostChunkBytes / sizeof(uint64_t) < size_t{1} << StagedEvents::kValueBits);
 
@@ -99,6 +102,8 @@ class TraceWriter::State {
     for (const Field* field : pointer_fields_[raw(event.type)]) {
       dictionary->describe(field->pointee, event.record.integer(*field));
     }
+    if (event.type == note_types[raw(Note::task_start)]) children_.on_start(*event.task, event.record.values);
+    if (event.type == note_types[raw(Note::task_exit)]) children_.on_exit(*event.task, event.time);
     StagedEvents& staged = lane(0);
     std::copy_n(event.record.values, orders_[raw(event.type)].slots.size(), staged.next_values());
     const TaskRef task{dictionary->intern(*event.task)};
@@ -140,6 +145,7 @@ class TraceWriter::State {
     write_pending();
     if (!frames_.in_segment()) return;
     frames_.close_segment();
+    children_.state_in(info, watermark_);
     dictionary.emplace(options.symbols);
   }
 
@@ -233,6 +239,7 @@ class TraceWriter::State {
   std::vector<chunk_layout::SlotOrder> orders_;
   std::vector<std::vector<const Field*>> pointer_fields_;
   std::deque<Lane> lanes_;
+  ScopeChildren children_{info, kMostChildren};
   std::vector<Gap> gaps_;
   size_t gap_memory_ = 0;
   FrameWriter frames_;

@@ -5,11 +5,12 @@
 #include <algorithm>
 
 #include "analyzer/replay/event_match.h"
+#include "analyzer/replay/replay.h"
 #include "analyzer/rewrite/cut/carried_maps.h"
 #include "analyzer/rewrite/history.h"
-#include "analyzer/sched/scope_children.h"
 #include "format/base/units.h"
 #include "format/events/selector.h"
+#include "format/model/scope_children.h"
 
 namespace kreel {
 namespace {
@@ -48,13 +49,18 @@ void record_filter(EventType& type, const std::string& filter) {
   }
 }
 
-std::string children_at(const TraceReader& trace, Time time) {
-  if (trace.info().scope.all_tasks()) return "";
+void state_children(const TraceReader& trace, Time time, TraceInfo& info) {
+  constexpr size_t kMostChildren = 65'536;
+  if (trace.info().scope.all_tasks()) return;
+  ScopeChildren children(trace.info(), kMostChildren);
   Replay replay(trace, {});
-  const ScopeChildren children(replay);
+  replay.on(Note::task_start, [&](const Event& event) {
+    if (event.time < time) children.on_start(*event.task, event.record.values);
+  });
+  replay.on(Note::task_exit, [&](const Event& event) { children.on_exit(*event.task, event.time); });
   replay.read_options().range.end = time;
   replay.run();
-  return children.setting_at(time);
+  children.state_in(info, time);
 }
 
 }  // namespace
@@ -121,9 +127,7 @@ void Cut::start(CopyPlan& plan) {
   plan.range = range();
   describe(plan.info);
   // A cut by task names its whole family in the scope.
-  const std::string children = family_.is_everybody() ? children_at(trace_, first_) : "";
-  children.empty() ? plan.info.settings.erase(kScopeChildren)
-                   : plan.info.settings.set(kScopeChildren, children);
+  family_.is_everybody() ? state_children(trace_, first_, plan.info) : forget_earlier_children(plan.info);
   if (!status.complete && status.end - last_ < kLongestFlush)
     plan.info.settings.set(history::kWasUnfinished, "1");
 

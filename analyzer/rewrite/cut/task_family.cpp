@@ -4,11 +4,18 @@
 
 #include "analyzer/replay/replay.h"
 #include "format/base/error.h"
+#include "format/model/scope_children.h"
 
 namespace kreel {
 
 TaskFamily::TaskFamily(const TraceReader& trace, const Selection& selection) {
   if (selection.pids.empty() && selection.comms.empty()) return;
+  // The trace does not say whose each earlier child is, so they go with the whole scope.
+  const Scope& scope = trace.info().scope;
+  const auto is_selected = [&](Pid pid) { return std::ranges::count(selection.pids, pid) > 0; };
+  if (selection.comms.empty() && scope.tids.empty() && std::ranges::all_of(scope.pids, is_selected)) {
+    for (const Pid pid : earlier_children(trace.info())) pids_.insert(pid);
+  }
   Replay replay(trace, {});
   replay.on(Note::task_start, [this](const Event& event) {
     const Pid parent_pid{static_cast<int32_t>(event.record.values[0])};
@@ -24,7 +31,7 @@ TaskFamily::TaskFamily(const TraceReader& trace, const Selection& selection) {
   const auto look = [&](const Event& event) {
     const Task& task = *event.task;
     if (std::exchange(last, task) == task || task.tid == Tid::unknown || !selection.has_task(task)) return;
-    if (selection.comms.empty() && std::ranges::count(selection.pids, task.pid) > 0) {
+    if (selection.comms.empty() && is_selected(task.pid)) {
       pids_.insert(task.pid);
     } else {
       tids_.insert(task.tid);

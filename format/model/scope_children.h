@@ -1,0 +1,38 @@
+// A recording that is aimed at some processes follows their children, which a replay knows by their forks. A
+// segment or a cut that begins after those forks names the children in a setting.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+
+#include "format/model/task.h"
+#include "format/model/trace_info.h"
+
+namespace kreel {
+
+// Those that the setting names.
+std::vector<Pid> earlier_children(const TraceInfo& info);
+void forget_earlier_children(TraceInfo& info);
+
+class ScopeChildren {
+ public:
+  // It starts from those that `info` names, and takes no more while `most` are alive.
+  ScopeChildren(const TraceInfo& info, size_t most);
+
+  // The notes of tasks, in time order. `values` are the note's.
+  void on_start(const Task& task, const uint64_t* values);
+  void on_exit(const Task& task, Time time);
+
+  // Sets the setting to those that had not ended before `time`.
+  void state_in(TraceInfo& info, Time time) const;
+
+ private:
+  size_t most_;
+  std::set<Pid> pids_;
+  std::set<Tid> tids_;
+  std::map<Pid, uint64_t> living_;         // with the number of their threads, or 0 if that is unknown
+  std::deque<std::pair<Pid, Time>> dead_;  // the latest
+};
+
+}  // namespace kreel
