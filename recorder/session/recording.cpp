@@ -19,6 +19,9 @@ using namespace std::chrono_literals;
 
 // How long the end of a recording waits for /proc or for a CPU, either of which may never answer.
 constexpr Duration kPatience = 5s;
+// The watermark waits for an inspection. Without one this long before a flush, readers would wait for the
+// next.
+constexpr Duration kInspectionLead = 10ms;
 
 }  // namespace
 
@@ -149,7 +152,8 @@ size_t Recording::wait(Time until) {
       watched_.insert(watched_.end(),
                       {{rings.samples.descriptor(), POLLIN}, {rings.side_band.descriptor(), POLLIN}});
     }
-    until = std::min(until, next_flush_);
+    until =
+        std::min(until, now() + kInspectionLead < next_flush_ ? next_flush_ - kInspectionLead : next_flush_);
     for (const Time due : extensions_due_) until = std::min(until, due);
     if (const auto due = snapshots_ ? snapshots_->due(now()) : std::nullopt)
       until = std::min(until, std::max(*due, now() + 20ms));
