@@ -1,6 +1,9 @@
 #include "analyzer/cli/live_options.h"
 
+#include <filesystem>
+
 #include "analyzer/replay/open_trace.h"
+#include "analyzer/report/output_file.h"
 #include "format/read/pipe_source.h"
 
 namespace kreel {
@@ -16,12 +19,27 @@ or the end of '-- COMMAND'. Options that are listed above keep their meaning, an
 
 )";
 
+// Results are written at the end, when a recording that is not saved cannot be had again.
+void check_output(const std::string& path, const std::string& saved_path) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  // Trying a named pipe would end its reader.
+  if (path == "-" || fs::is_other(path, ignored)) return;
+  const OutputFile trial(path, "");
+  const auto place = [&](const std::string& name) {
+    return fs::weakly_canonical(fs::absolute(name, ignored), ignored);
+  };
+  if (!saved_path.empty() && place(path) == place(saved_path))
+    throw UsageError(path + " is where the trace is saved; name another file for the output");
+}
+
 }  // namespace
 
 void LiveOptions::declare(Options& options) {
   if (!is_live_) options.argument("FILE", "The trace, or - for standard input", store(path_));
   selection_.declare(options);
   symbols_.declare(options);
+  if (options.has("-o")) output_options_.insert(output_options_.end(), {"-o", "--output"});
   options.group("Live");
   options.flag("--live", "Record now, with nothing on disk; see below", [](std::string_view) {});
   options.value(options.has("-o") ? "--save" : "-o,--output,--save", "TRACE",
@@ -48,6 +66,9 @@ LiveReplay::LiveReplay(const LiveOptions& options, const RecordingNeeds& needs)
 
 TraceReader LiveReplay::open_trace(const LiveOptions& options, const RecordingNeeds& needs) {
   if (!options.is_live()) return kreel::open_trace(options.path_);
+  for (const std::string_view name : options.output_options_) {
+    for (const std::string& path : options.divided_->values_of(name)) check_output(path, options.saved_path_);
+  }
   if (!options.saved_path_.empty()) saved_file_ = open_trace_file(options.saved_path_, false);
   recorder_.emplace(options.divided_->for_recorder(needs));
   interrupts_.emplace(recorder_->pid());

@@ -39,6 +39,7 @@ class LiveOptions {
   bool is_live_;
   std::string path_;
   std::string saved_path_;
+  std::vector<std::string_view> output_options_{"--heatmap"};  // those that name a file of results
   SelectionOptions selection_;
   SymbolOptions symbols_;
   std::optional<LiveArguments> divided_;

@@ -5,12 +5,13 @@
 
 #include "analyzer/live/recorded_events.h"
 #include "format/base/strings.h"
+#include "format/base/units.h"
 #include "format/presets/preset.h"
 
 namespace kreel {
 namespace {
 
-using namespace std::string_view_literals;
+using namespace std::literals;
 
 // The recorder's flags that have a short name, and so can share a word with other options.
 constexpr std::array kRecorderFlags{"-a"sv, "-g"sv, "-q"sv};
@@ -35,6 +36,12 @@ bool is_preset_option(std::span<const std::string> presets, std::string_view nam
 
 void add_presets(std::vector<std::string>& presets, std::string_view list) {
   for (const std::string_view name : split(list, ',')) presets.emplace_back(trim(name));
+}
+
+// Within what the recorder takes.
+std::string reading_interval(const std::string& interval) {
+  const Duration duration = parse_duration(interval);
+  return duration < 10ms ? "10ms" : duration > 1h ? "1h" : interval;
 }
 
 }  // namespace
@@ -116,6 +123,14 @@ std::vector<std::string> LiveArguments::for_command() const {
   return words;
 }
 
+std::vector<std::string> LiveArguments::values_of(std::string_view name) const {
+  std::vector<std::string> values;
+  for (const Item& item : own_) {
+    if (item.name == name && item.value) values.push_back(*item.value);
+  }
+  return values;
+}
+
 std::vector<std::string> LiveArguments::for_recorder(const RecordingNeeds& needs) const {
   // Of an option that is given twice, the recorder takes the later.
   std::vector<std::string> words{"-q", "-o", "-", "--flush", "250ms"};
@@ -129,7 +144,15 @@ std::vector<std::string> LiveArguments::for_recorder(const RecordingNeeds& needs
     add_presets(presets, needs.preset);
     words.insert(words.end(), {"--preset", needs.preset});
   }
+  const auto is_passed = [&](std::string_view name) { return std::ranges::count(passed_, name) > 0; };
   for (const auto& [name, value] : own_) {
+    // What is read from the kernel on a timer must be read as often as it is reported.
+    if ((name == "-i" || name == "--interval") && value) {
+      if (is_preset_option(presets, "--count-interval") || is_passed("--count"))
+        words.insert(words.end(), {"--count-interval", reading_interval(*value)});
+      if (is_passed("--bpf") || is_passed("--bpf-filter"))
+        words.insert(words.end(), {"--bpf-interval", reading_interval(*value)});
+    }
     if (!is_preset_option(presets, name)) continue;
     words.push_back(name);
     if (value) words.push_back(*value);

@@ -17,6 +17,8 @@ class LiveArguments {
 
   // For the command's options to parse.
   std::vector<std::string> for_command() const;
+  // What the command's option of this name was given.
+  std::vector<std::string> values_of(std::string_view name) const;
   // All of kreel-record's arguments.
   std::vector<std::string> for_recorder(const RecordingNeeds& needs) const;
 

@@ -4,6 +4,7 @@
 #include "analyzer/live/live_arguments.h"
 #include "analyzer/live/snapshot_planner.h"
 #include "format/base/strings.h"
+#include "format/model/scope_children.h"
 #include "format/write/trace_writer.h"
 
 namespace kreel {
@@ -40,6 +41,13 @@ TEST(LiveArguments, EventsAndPresetsTakeThePlaceOfThePreset) {
 TEST(LiveArguments, AnOptionOfTheChosenPresetIsForBoth) {
   EXPECT_EQ(divide("--alloc a:b", {"--alloc"}, {"kmemleak"}), "--alloc a:b | --preset kmemleak --alloc a:b");
   EXPECT_EQ(divide("--alloc a:b", {"--alloc"}, {"sched"}), "--alloc a:b | --preset sched");
+}
+
+TEST(LiveArguments, CountersAndMapsAreReadAsOftenAsTheyAreReported) {
+  EXPECT_EQ(divide("-i 200ms", {"-i"}, {"stat"}), "-i 200ms | --preset stat --count-interval 200ms");
+  EXPECT_EQ(divide("--count-interval 50ms -i 1ms", {"-i"}, {"stat"}),
+            "-i 1ms | --preset stat --count-interval 10ms --count-interval 50ms");
+  EXPECT_EQ(divide("--bpf=a.o -i 2h", {"-i"}, {}), "-i 2h | --bpf-interval 1h --bpf a.o");
 }
 
 TEST(LiveArguments, MistakesAreRefused) {
@@ -93,6 +101,34 @@ TEST(FrameHistory, KeepsTheNewestSegmentsWithinItsCapacity) {
   EXPECT_EQ(all.end, Time{1005s});
   EXPECT_EQ(all.damage_count, 0);
   EXPECT_EQ(history.read_from(Time{995s}).status().begin, Time{990s});
+}
+
+TEST(FrameHistory, ASegmentNamesTheChildrenThatLiveFromBeforeIt) {
+  FrameHistory history(1 << 20);
+  TraceWriter writer(history, {.scope = {.pids = {Pid{10}}}});
+  const auto start = [&](int32_t pid, int32_t tid, uint64_t parent) {
+    const std::array values{parent, parent};
+    writer.add_note(Note::task_start, Time{1s}, {Pid{pid}, Tid{tid}}, {values.data()});
+  };
+  const auto exit = [&](int32_t pid, Duration time) {
+    writer.add_note(Note::task_exit, Time{time}, {Pid{pid}, Tid{pid}});
+  };
+  start(11, 11, 10);
+  start(12, 12, 11);  // outlives its parent
+  start(13, 13, 10);
+  start(13, 14, 13);  // outlives its first thread
+  start(15, 15, 10);  // ends after the next segment begins
+  start(20, 20, 1);
+  exit(11, 2s);
+  exit(13, 2s);
+  exit(15, 6s);
+  writer.advance(Time{5s});
+  writer.close_segment();
+  writer.advance(Time{9s});
+  writer.flush();
+  EXPECT_THAT(earlier_children(history.read_from(Time{}).info()), testing::IsEmpty());
+  EXPECT_THAT(earlier_children(history.read_from(Time{8s}).info()),
+              testing::ElementsAre(Pid{12}, Pid{13}, Pid{15}));
 }
 
 TEST(FrameHistory, ASegmentThatIsTooLargeIsDropped) {

@@ -76,6 +76,16 @@ TEST_F(Live, TheRecordersErrorsComeThrough) {
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
 }
 
+TEST_F(Live, AnOutputThatCannotBeWrittenIsRefusedBeforeAnythingIsRecorded) {
+  for (const auto& [options, message] : {std::pair{"flame -o no/a.svg", "cannot write no/a.svg"},
+                                         {"flame --output=.", "directory"},
+                                         {"latency syscalls --heatmap no/a.svg", "cannot write no/a.svg"},
+                                         {"report -o ./same --save same", "where the trace is saved"}}) {
+    EXPECT_THAT(here(std::string("kreel ") + options + " --live -- touch ran").err, HasSubstr(message));
+    EXPECT_TRUE(std::filesystem::is_empty(folder.path())) << options;
+  }
+}
+
 TEST_F(Live, OptionsOfAnAnalysisChooseItsPreset) {
   const Outcome outcome = here("kreel flame --off-cpu --folded -o stacks --save kept --live -- sleep 0.1");
   EXPECT_THAT(read_file(folder / "stacks"), HasSubstr("nanosleep")) << outcome.err;
@@ -162,6 +172,29 @@ TEST_F(Live, ASnapshotAndACutKeepChildrenThatWereForkedBeforeThem) {
   here("kreel cut --from " + spans[0].at("start_ns").dump() + "ns -o cut whole");
   for (const std::string part : {"snapshot-*", "cut"})
     EXPECT_THAT(here("kreel task-state --json " + part).out, HasSubstr("\"comm\":\"early")) << part;
+}
+
+TEST_F(Live, ARingAndAFlightSnapshotKeepChildrenThatWereForkedBeforeThem) {
+  const std::string recorder = "kreel-record --preset sched -e syscalls:sys_enter_lseek --max-size 256K ";
+  const std::string command =
+      " -- sh -c 'echo $$ > pid; (echo early > /proc/self/comm; known_calls calls 600000; sleep 0.05; "
+      "true); ";
+  for (const std::string& line : {recorder + "-o trace.kreel" + command + "true'",
+                                  recorder + "--flight -o trace.kreel" + command + "kill -USR2 $PPID'"}) {
+    const Outcome outcome = here("rm -f *; " + line + "; kreel cut --pid $(cat pid) -o family trace*");
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    ASSERT_THAT(here("kreel info trace*").out, HasSubstr("Overwritten")) << line;
+    EXPECT_THAT(here("kreel task-state --json trace*").out, HasSubstr("\"comm\":\"early")) << line;
+    EXPECT_THAT(here("kreel trace -e syscalls:sys_enter_lseek family | head").out, HasSubstr("known_calls"))
+        << line;
+  }
+}
+
+TEST_F(Live, AReportIsOfAllThatWasRecorded) {
+  const Outcome outcome =
+      here("kreel report -o page.html --live --preset syscalls --save kept -- known_calls calls 4321");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(read_file(folder / "page.html"), HasSubstr("4,321"));
 }
 
 }  // namespace
