@@ -6,6 +6,7 @@
 #include "analyzer/latency/stage_type.h"
 #include "analyzer/print/field_label.h"
 #include "analyzer/replay/bare_metal.h"
+#include "analyzer/symbols/kernel_symbol.h"
 #include "format/base/units.h"
 
 namespace kreel {
@@ -74,9 +75,7 @@ class IrqLatency final : public LatencyAnalysis {
   void add_tasklet(const StagePair& pair) {
     const auto name = [function = pair.entry->find_integer("func")](const Event& event) {
       const uint64_t address = event.record.integer(*function);
-      const Mapping* mapping = event.symbols->kernel_mapping(address);
-      const Symbol* symbol =
-          mapping != nullptr ? event.symbols->symbol(*mapping->module, mapping->offset_of(address)) : nullptr;
+      const Symbol* symbol = kernel_symbol(*event.symbols, address);
       return symbol != nullptr ? symbol->name : fmt::format("{:#x}", address);
     };
     add(pair, "func", {.kind = "tasklet", .name = name, .is_nested = true});

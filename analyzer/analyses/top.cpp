@@ -9,7 +9,7 @@
 #include "analyzer/statistics/wide_integer.h"
 #include "analyzer/tally/keyed_rows.h"
 #include "format/base/strings.h"
-#include "format/base/upper_case.h"
+#include "format/base/letter_case.h"
 
 namespace kreel {
 namespace {

@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
+#include <map>
 #include <utility>
 
-#include "analyzer/report/text_report.h"
 #include "format/base/error.h"
 
 namespace kreel {
@@ -42,14 +41,10 @@ uint64_t whole_number(const BpfCell& cell) {
   return static_cast<uint64_t>(*number);
 }
 
-}  // namespace
+using SlotCounts = std::map<uint64_t, uint64_t>;
 
+// From the first slot in use to the last.
 Histogram make_histogram(const SlotCounts& counts, SlotScale scale) {
-  if (scale.kind == SlotScale::Kind::values) {
-    SlotCounts powers;
-    for (const auto& [value, count] : counts) powers[std::bit_width(value | 1) - 1] += count;
-    return make_histogram(powers, {});
-  }
   const uint64_t last_slot = scale.kind == SlotScale::Kind::log2 ? 63 : UINT64_MAX / scale.step - 1;
   Histogram histogram{.of_durations = false};
   const auto add = [&](uint64_t first, uint64_t end, uint64_t count) {
@@ -70,6 +65,8 @@ Histogram make_histogram(const SlotCounts& counts, SlotScale scale) {
   }
   return histogram;
 }
+
+}  // namespace
 
 bool has_slots_in_value(const BpfLayout& layout) { return find_array(layout).has_value(); }
 
@@ -103,10 +100,6 @@ std::vector<MapHistogram> map_histograms(const BpfMap& map, SlotScale scale) {
   }
   close();
   return histograms;
-}
-
-std::string histogram_text(std::string_view heading, const Histogram& histogram) {
-  return to_text(Report{.facts = {{"", std::string(heading), histogram}}});
 }
 
 }  // namespace kreel

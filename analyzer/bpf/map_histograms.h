@@ -1,8 +1,6 @@
 // BPF programs count into numbered slots. Only their author knows what a slot stands for, so the caller says.
 #pragma once
 
-#include <map>
-
 #include "analyzer/report/report.h"
 #include "format/bpf/bpf_map.h"
 
@@ -12,16 +10,10 @@ struct SlotScale {
   enum class Kind : uint8_t {
     log2,    // slot N counts values in [2^N, 2^(N+1)), and slot 0 also the value 0
     linear,  // slot N counts values in [N * step, (N + 1) * step)
-    values,  // slot N counts the value N; these are gathered by powers of two
   };
   Kind kind = Kind::log2;
   uint64_t step = 1;
 };
-
-using SlotCounts = std::map<uint64_t, uint64_t>;
-
-// From the first slot in use to the last. Throws UsageError for a slot that the scale has no place for.
-Histogram make_histogram(const SlotCounts& counts, SlotScale scale);
 
 struct MapHistogram {
   std::vector<BpfCell> key;  // the cells of the map's key, less a slot at their end
@@ -33,10 +25,7 @@ bool has_slots_in_value(const BpfLayout& layout);
 
 // A map holds histograms in one of two ways: its value has an array of counts, or its value is a count and
 // its key ends in the slot. Either way there is one for each rest of a key; those without counts are left
-// out. Throws UsageError if the map has neither form.
+// out. Throws UsageError if the map has neither form, or a slot that the scale has no place for.
 std::vector<MapHistogram> map_histograms(const BpfMap& map, SlotScale scale);
-
-// A heading, which must not be empty, and a line with a bar for each bucket.
-std::string histogram_text(std::string_view heading, const Histogram& histogram);
 
 }  // namespace kreel

@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
+#include <map>
 #include <span>
 
 #include "analyzer/report/text_report.h"
 #include "format/base/bytes.h"
+#include "format/base/letter_case.h"
 
 namespace kreel {
 namespace {
@@ -59,11 +60,8 @@ void append_for_people(std::vector<Value>& row, Fields fields, Cells cells, bool
 }
 
 void append_columns(Table& table, Fields fields, const char* when_unnamed) {
-  for (const BpfField& field : fields) {
-    std::string title = field.name.empty() ? when_unnamed : field.name;
-    for (char& c : title) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-    table.columns.push_back({"", title});
-  }
+  for (const BpfField& field : fields)
+    table.columns.push_back({"", to_upper(field.name.empty() ? when_unnamed : field.name)});
 }
 
 bool is_zero(const BpfCell& cell) {

@@ -3,7 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
+
+#include "format/base/letter_case.h"
 
 namespace kreel {
 namespace {
@@ -26,8 +27,8 @@ std::vector<Rule> all_rules() {
                           {"l3_miss_percent", "l3-misses", "l3-references"},
                           {"l3_miss_cycles", "l3-fill-time", "l3-fills", 16}};
   for (const std::string_view cache : {"L1-dcache", "L1-icache", "LLC", "dTLB", "iTLB", "branch", "node"}) {
-    std::string key(cache);
-    for (char& c : key) c = c == '-' ? '_' : static_cast<char>(std::tolower(c));
+    std::string key = to_lower(cache);
+    std::ranges::replace(key, '-', '_');
     for (const std::string_view access : {"load", "store"}) {
       rules.push_back({fmt::format("{}_{}_miss_percent", key, access),
                        fmt::format("{}-{}-misses", cache, access), fmt::format("{}-{}s", cache, access)});

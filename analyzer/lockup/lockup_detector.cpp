@@ -5,6 +5,7 @@
 #include "analyzer/lockup/kernel_frames.h"
 #include "analyzer/rewrite/history.h"
 #include "analyzer/sched/scheduler.h"
+#include "analyzer/symbols/kernel_symbol.h"
 
 namespace kreel {
 namespace {
@@ -100,9 +101,7 @@ void LockupDetector::watch_samples() {
 
 LockupDetector::Timer LockupDetector::identify_timer(const Event& event, uint64_t function) {
   if (const auto known = timers_.find(function); known != timers_.end()) return known->second;
-  const Mapping* mapping = event.symbols->kernel_mapping(function);
-  const Symbol* symbol =
-      mapping != nullptr ? event.symbols->symbol(*mapping->module, mapping->offset_of(function)) : nullptr;
+  const Symbol* symbol = kernel_symbol(*event.symbols, function);
   if (symbol == nullptr) return Timer::other;
   const Timer timer = symbol->name == "watchdog_timer_fn"      ? Timer::watchdog
                       : symbol->name == "perf_swevent_hrtimer" ? Timer::sampler

@@ -1,6 +1,7 @@
 #include "analyzer/rows/field_columns.h"
 
 #include "analyzer/print/field_json.h"
+#include "analyzer/symbols/kernel_symbol.h"
 #include "format/model/stack_copy.h"
 
 namespace kreel {
@@ -19,9 +20,7 @@ Cell FieldColumn::read_pointee(SymbolSource& symbols, uint64_t address) const {
     const auto text = symbols.kernel_string(address);
     return text ? Cell::text(*text) : Cell{};
   }
-  const Mapping* mapping = symbols.kernel_mapping(address);
-  const Symbol* symbol =
-      mapping != nullptr ? symbols.symbol(*mapping->module, mapping->offset_of(address)) : nullptr;
+  const Symbol* symbol = kernel_symbol(symbols, address);
   return symbol != nullptr ? Cell::text(symbol->name) : Cell{};
 }
 

@@ -1,5 +1,6 @@
 #include "analyzer/rows/name_set.h"
 
+#include "format/base/letter_case.h"
 #include "format/base/printable.h"
 
 namespace kreel {
@@ -11,21 +12,16 @@ std::string usable(std::string_view name) {
   return name.empty() ? "_" : printable(name.substr(0, kLongestName));
 }
 
-std::string lower_case(std::string text) {
-  for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return text;
-}
-
 }  // namespace
 
-std::string NameSet::key_of(std::string_view name) { return lower_case(usable(name)); }
+std::string NameSet::key_of(std::string_view name) { return to_lower(usable(name)); }
 
 std::string NameSet::claim(std::string_view name) {
   const auto [entry, is_new] = taken_.try_emplace(key_of(name), 1);
   if (is_new) return usable(name);
   for (;;) {
     std::string numbered = usable(name) + "_" + std::to_string(++entry->second);
-    if (taken_.try_emplace(lower_case(numbered), 1).second) return numbered;
+    if (taken_.try_emplace(to_lower(numbered), 1).second) return numbered;
   }
 }
 

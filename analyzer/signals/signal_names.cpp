@@ -6,8 +6,8 @@
 #include <array>
 
 #include "format/base/error.h"
+#include "format/base/letter_case.h"
 #include "format/base/strings.h"
-#include "format/base/upper_case.h"
 
 namespace kreel {
 namespace {

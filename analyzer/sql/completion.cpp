@@ -4,21 +4,14 @@
 #include <set>
 
 #include "analyzer/sql/schema.h"
+#include "format/base/letter_case.h"
 #include "format/base/strings.h"
 
 namespace kreel {
 namespace {
 
-char fold_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
-
-std::string folded(std::string_view text) {
-  std::string result(text);
-  std::ranges::transform(result, result.begin(), fold_case);
-  return result;
-}
-
 bool is_in_word(char c) {
-  return (fold_case(c) >= 'a' && fold_case(c) <= 'z') || (c >= '0' && c <= '9') || c == '_';
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
 }
 
 std::string_view last_word(std::string_view text) {
@@ -36,11 +29,11 @@ Completer::Completer(const TraceDatabase& database, std::span<const std::string_
 }
 
 std::vector<std::string> Completer::columns_for(const std::string& statement) const {
-  std::string spaced = folded(statement);
+  std::string spaced = to_lower(statement);
   std::ranges::replace_if(spaced, [](char c) { return !is_in_word(c); }, ' ');
   const std::vector<std::string_view> words = split(spaced, ' ');
   const auto is_named = [&](const RowTable& table) {
-    return std::ranges::count(words, folded(table.name)) > 0;
+    return std::ranges::count(words, to_lower(table.name)) > 0;
   };
   const bool names_any = std::ranges::any_of(tables_, is_named);
   std::vector<std::string> columns;
@@ -54,7 +47,7 @@ std::vector<std::string> Completer::columns_for(const std::string& statement) co
 Completion Completer::complete(std::string_view before_cursor, std::string_view after_cursor) const {
   std::string_view word = last_word(before_cursor);
   const std::string_view earlier = trim(before_cursor.substr(0, before_cursor.size() - word.size()));
-  const std::string previous = folded(last_word(earlier));
+  const std::string previous = to_lower(last_word(earlier));
 
   std::vector<std::string> candidates;
   if (earlier == ".") {
@@ -71,13 +64,13 @@ Completion Completer::complete(std::string_view before_cursor, std::string_view 
 
   std::set<std::string> choices;
   for (const std::string& candidate : candidates) {
-    if (folded(candidate).substr(candidate.starts_with('"') ? 1 : 0).starts_with(folded(word)))
+    if (to_lower(candidate).substr(candidate.starts_with('"') ? 1 : 0).starts_with(to_lower(word)))
       choices.insert(candidate);
   }
   Completion found{word.size(), {choices.begin(), choices.end()}, choices.empty() ? "" : *choices.rbegin()};
   for (const std::string& choice : choices) {
-    const auto same = std::ranges::mismatch(found.common, choice, {}, fold_case, fold_case);
-    found.common.erase(same.in1, found.common.end());
+    const std::string common = to_lower(found.common), other = to_lower(choice);
+    found.common.resize(static_cast<size_t>(std::ranges::mismatch(common, other).in1 - common.begin()));
   }
   return found;
 }

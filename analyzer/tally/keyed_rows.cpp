@@ -6,8 +6,8 @@
 
 #include "analyzer/latency/grouping.h"
 #include "format/base/error.h"
+#include "format/base/letter_case.h"
 #include "format/base/units.h"
-#include "format/base/upper_case.h"
 
 namespace kreel {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "analyzer/print/byte_styles.h"
 #include "analyzer/report/text_report.h"
+#include "analyzer/symbols/kernel_symbol.h"
 #include "format/base/strings.h"
 
 namespace kreel {
@@ -19,12 +20,6 @@ std::string show_bytes(std::string_view bytes, FieldRole role) {
   std::string text;
   line.finish(text);
   return text;
-}
-
-std::string function_at(uint64_t address, SymbolSource& symbols) {
-  const Mapping* mapping = symbols.kernel_mapping(address);
-  const Symbol* symbol = mapping ? symbols.symbol(*mapping->module, mapping->offset_of(address)) : nullptr;
-  return symbol != nullptr ? symbol->name : "";
 }
 
 }  // namespace
@@ -75,7 +70,10 @@ Value ShownKey::value(size_t part, const Event& event) const {
 std::string ShownKey::word(size_t part, const Event& event) const {
   if (!has_words(part)) return "";
   const uint64_t number = event.record.integer(*field(part));
-  if (field(part)->pointee == Pointee::symbol) return function_at(number, *event.symbols);
+  if (field(part)->pointee == Pointee::symbol) {
+    const Symbol* symbol = kernel_symbol(*event.symbols, number);
+    return symbol != nullptr ? symbol->name : "";
+  }
   if (field(part)->pointee == Pointee::string)
     return std::string(event.symbols->kernel_string(number).value_or(""));
   return styles_[part].label->of(event.record);

@@ -1,3 +1,4 @@
+// Upper and lower case, of ASCII letters only.
 #pragma once
 
 #include <string>
@@ -5,11 +6,16 @@
 
 namespace kreel {
 
-// Of ASCII letters only.
 inline std::string to_upper(std::string_view text) {
   std::string upper(text);
   for (char& c : upper) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
   return upper;
+}
+
+inline std::string to_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
 }
 
 }  // namespace kreel
