@@ -6,6 +6,7 @@
 
 #include "analyzer/counters/counter_series.h"
 #include "analyzer/framework/analysis.h"
+#include "analyzer/framework/glob_list.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
 #include "format/events/glob.h"
@@ -101,10 +102,7 @@ class Counters final : public Analysis {
  public:
   void declare(Options& options) override {
     options.value("-n,--name", "GLOB[,GLOB]",
-                  "Only these counters, or these groups: memory, 'disk.*.busy_ns'",
-                  [this](std::string_view text) {
-                    for (const std::string_view glob : split(text, ',')) globs_.emplace_back(glob);
-                  });
+                  "Only these counters, or these groups: memory, 'disk.*.busy_ns'", names_.setter());
     options.flag("--samples", "A row for each sample, in place of the summary", lists_samples_);
   }
 
@@ -155,7 +153,7 @@ class Counters final : public Analysis {
     // Only counters with a sample in the selected time are looked at.
     if (!wanted_.empty()) {
       return fmt::format("no counter matches '{}'; without --name, all that the trace has are shown",
-                         join(globs_, ","));
+                         join(names_.globs(), ","));
     }
     const bool is_narrowed = replay.selection().range != TimeRange{};
     return fmt::format(
@@ -167,9 +165,10 @@ class Counters final : public Analysis {
     if (counter.index >= wanted_.size()) wanted_.resize(counter.index + 1);
     std::optional<bool>& wanted = wanted_[counter.index];
     if (wanted) return *wanted;
-    wanted = globs_.empty() || std::ranges::any_of(globs_, [&](const std::string& glob) {
-               return glob_matches(glob, counter.name) || glob_matches(glob + ".*", counter.name);
-             });
+    const auto is_its_group = [&](const std::string& glob) {
+      return glob_matches(glob + ".*", counter.name);
+    };
+    wanted = names_.admits(counter.name) || std::ranges::any_of(names_.globs(), is_its_group);
     return *wanted;
   }
 
@@ -194,7 +193,7 @@ class Counters final : public Analysis {
             .rows = std::exchange(rows_, {})};
   }
 
-  std::vector<std::string> globs_;
+  GlobList names_;
   bool lists_samples_ = false;
 
   std::optional<Duration> interval_;

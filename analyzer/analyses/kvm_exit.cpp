@@ -1,10 +1,10 @@
 // How long virtual CPUs stayed out of their guests, and why they left.
+#include "analyzer/framework/glob_list.h"
 #include "analyzer/kvm/exit_reasons.h"
 #include "analyzer/latency/latency_analysis.h"
 #include "analyzer/latency/pairing.h"
 #include "analyzer/latency/stage_type.h"
-#include "format/base/strings.h"
-#include "format/events/glob.h"
+#include "analyzer/replay/partial_recording.h"
 
 namespace kreel {
 namespace {
@@ -22,9 +22,7 @@ class KvmExit final : public LatencyAnalysis {
     LatencyAnalysis::declare(options);
     options.flag("--per-vcpu,--perins", "A row for each virtual CPU and reason", per_vcpu_);
     options.flag("--no-idle", "Leave out HLT and WFx, where the guest itself sleeps", skips_idle_);
-    options.value("--reason", "GLOB[,GLOB]", "Only exits with these names", [this](std::string_view text) {
-      for (const std::string_view glob : split(text, ',')) globs_.emplace_back(glob);
-    });
+    options.value("--reason", "GLOB[,GLOB]", "Only exits with these names", wanted_.setter());
     options.value("--filter", "FILTER", "Only exits that pass, such as 'exit_reason != 12'",
                   store(filter_text_));
   }
@@ -68,10 +66,7 @@ class KvmExit final : public LatencyAnalysis {
     const auto [position, is_new] = positions_.try_emplace(names_->code(record), reasons_.size());
     if (is_new) {
       std::string name = names_->name(record);
-      const auto matches = [&](const std::string& glob) { return glob_matches(glob, name); };
-      const bool is_named = globs_.empty() || std::ranges::any_of(globs_, matches);
-      const bool is_wanted = is_named && !(skips_idle_ && is_idle_exit(name));
-      has_named_reason_ |= is_named;
+      const bool is_wanted = wanted_.admits(name) && !(skips_idle_ && is_idle_exit(name));
       reasons_.push_back({std::move(name), is_wanted});
     }
     return position->second;
@@ -128,7 +123,9 @@ class KvmExit final : public LatencyAnalysis {
     return {names_->address() != nullptr ? Value{Address{measurement.tag}} : Value{}};
   }
 
-  bool sees_every_entry() const { return entry_->filter.empty() && replay().info().sees_all_cpus(*entry_); }
+  bool sees_every_entry() const {
+    return entry_->filter.empty() && !is_thinned(*entry_) && replay().info().sees_all_cpus(*entry_);
+  }
 
   uint64_t visit_open() override {
     const auto open = exits_.open();
@@ -143,17 +140,18 @@ class KvmExit final : public LatencyAnalysis {
     if (!sees_every_entry()) {
       report.warnings.emplace_back(
           "only some entries were recorded, so an exit may be paired with a later one; record all CPUs that "
-          "the virtual CPUs can run on, and filter only exits");
+          "the virtual CPUs can run on, and filter or sample only exits");
     }
-    if (reasons_.empty() || has_named_reason_) return;
+    warn_of_partial_recording(*exit_, report.warnings);
+    if (reasons_.empty()) return;
     std::vector<std::string> names;
     for (const Reason& reason : reasons_) names.push_back(reason.name);
-    report.warnings.push_back("--reason matches no exit" + did_you_mean(globs_.front(), names));
+    wanted_.warn_of_unmatched("exit", names, report.warnings);
   }
 
   bool per_vcpu_ = false;
   bool skips_idle_ = false;
-  std::vector<std::string> globs_;
+  GlobList wanted_;
   std::string filter_text_;
 
   const EventType* exit_ = nullptr;
@@ -162,7 +160,6 @@ class KvmExit final : public LatencyAnalysis {
   std::optional<Filter> filter_;
   Pairing<Tid, Exit> exits_;
   std::vector<Reason> reasons_;
-  bool has_named_reason_ = false;
   absl::flat_hash_map<uint64_t, uint32_t> positions_;  // by code
   absl::flat_hash_map<std::tuple<uint32_t, Pid, Tid, uint64_t>, std::optional<SubjectId>> vcpu_subjects_;
 };

@@ -1,41 +1,26 @@
 // The BPF maps that `kreel-record --bpf` stores.
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "analyzer/bpf/bpf_maps.h"
 #include "analyzer/bpf/map_arithmetic.h"
 #include "analyzer/bpf/map_tables.h"
 #include "analyzer/framework/analysis.h"
+#include "analyzer/framework/glob_list.h"
 #include "analyzer/report/text_report.h"
 #include "analyzer/rewrite/history.h"
-#include "format/base/strings.h"
 #include "format/base/units.h"
-#include "format/events/glob.h"
 
 namespace kreel {
 namespace {
 
-using Globs = std::vector<std::string>;
-
-Options::Setter collect_globs(Globs& globs) {
-  return [&globs](std::string_view text) {
-    for (const std::string_view glob : split(text, ',')) globs.emplace_back(glob);
-  };
-}
-
-bool matches(const Globs& globs, std::string_view name) {
-  return std::ranges::any_of(globs, [&](const std::string& glob) { return glob_matches(glob, name); });
-}
-
 class Maps final : public Analysis {
  public:
   void declare(Options& options) override {
-    options.value("-n,--name", "GLOB[,GLOB]", "Only these maps and variables", collect_globs(names_));
+    options.value("-n,--name", "GLOB[,GLOB]", "Only these maps and variables", names_.setter());
     options.value("--log2", "GLOB[,GLOB]", "Draw these as histograms in which slot N starts at 2^N",
-                  collect_globs(log2_));
+                  log2_.setter());
     options.value("--linear", "GLOB[,GLOB]", "Draw these as histograms in which slot N starts at N steps",
-                  collect_globs(linear_));
+                  linear_.setter());
     options.value("--step", "N", "The width of a slot for --linear (default: 1)",
                   [this](std::string_view text) {
                     step_ = parse_count(text);
@@ -60,7 +45,7 @@ class Maps final : public Analysis {
     Report report;
     MapTables tables;
     for (const auto& [name, reading] : latest_.by_name()) {
-      if (!names_.empty() && !matches(names_, name)) continue;
+      if (!names_.admits(name)) continue;
       try {
         add_map(name, replay.origin(), tables, report.warnings);
       } catch (const FormatError&) {
@@ -79,8 +64,8 @@ class Maps final : public Analysis {
  private:
   std::optional<SlotScale> scale_of(std::string_view name) const {
     const SlotScale linear{SlotScale::Kind::linear, step_};
-    if (matches(linear_, name)) return linear;
-    if (matches(log2_, name) || (!is_raw_ && name.ends_with("_log2"))) return SlotScale{};
+    if (linear_.matches(name)) return linear;
+    if (log2_.matches(name) || (!is_raw_ && name.ends_with("_log2"))) return SlotScale{};
     return !is_raw_ && name.ends_with("_linear") ? std::optional(linear) : std::nullopt;
   }
 
@@ -130,12 +115,8 @@ class Maps final : public Analysis {
                                 : "the trace has no reading of a map up to this time");
       return;
     }
-    for (const Globs* globs : {&names_, &log2_, &linear_}) {
-      for (const std::string& glob : *globs) {
-        if (std::ranges::none_of(known, [&](auto& name) { return glob_matches(glob, name); }))
-          warnings.push_back(fmt::format("no map matches '{}'{}", glob, did_you_mean(glob, known)));
-      }
-    }
+    for (const GlobList* globs : {&names_, &log2_, &linear_})
+      globs->warn_of_unmatched("map", known, warnings);
     if (has_overflowed_)
       warnings.emplace_back("the trace has more maps than kreel reads, so some are left out");
     if (replay.selection() != Selection{.range = replay.selection().range})
@@ -143,7 +124,7 @@ class Maps final : public Analysis {
           "--cpu, --pid and --comm do not apply to maps; --per-cpu shows each CPU's values");
   }
 
-  Globs names_, log2_, linear_;
+  GlobList names_, log2_, linear_;
   uint64_t step_ = 1;
   bool is_raw_ = false;
   bool is_per_cpu_ = false;

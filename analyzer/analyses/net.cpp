@@ -4,7 +4,7 @@
 #include "analyzer/framework/analysis.h"
 #include "analyzer/net/device_traffic.h"
 #include "analyzer/net/tcp_flows.h"
-#include "analyzer/tally/chosen_events.h"
+#include "analyzer/replay/partial_recording.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
 
@@ -25,11 +25,7 @@ std::vector<uint16_t> parse_ports(std::string_view list) {
 class Net final : public Analysis {
  public:
   void declare(Options& options) override {
-    options.value("--device", "NAME", "Only these devices; takes globs and lists",
-                  [this](std::string_view list) {
-                    for (const std::string_view name : split(list, ','))
-                      choice_.names.emplace_back(trim(name));
-                  });
+    options.value("--device", "GLOB[,GLOB]", "Only these devices", choice_.names.setter());
     options.value("--netns", "COOKIE", "Only the devices of this namespace, as in the column NETNS",
                   store(choice_.netns, parse_count));
     options.value("--port", "PORT[,PORT]", "Only TCP flows with one of these at either end",
@@ -58,10 +54,6 @@ class Net final : public Analysis {
     reported_until_ = std::min(replay.observed_end(), replay.selection().range.end);
     Report report;
     devices_->report(elapsed(counted_from_, reported_until_), report);
-    const bool names_devices = !choice_.names.empty() || choice_.netns;
-    if (names_devices && report.tables.front().rows.empty() && !replay.has_intervals())
-      report.warnings.emplace_back(
-          "no packet matches --device or --netns; without them, all devices are shown");
     flows_->report(report);
     warn_of_what_is_missing(replay, report.warnings);
     return report;
@@ -83,8 +75,7 @@ class Net final : public Analysis {
       if (std::ranges::count(types, name, &EventType::name) == 0) absent.emplace_back(name);
     }
     for (const EventType* type : types) {
-      if (!type->filter.empty()) warnings.push_back(type->name + " was recorded only where " + type->filter);
-      if (const auto warning = thinning_warning(*type)) warnings.push_back(*warning);
+      warn_of_partial_recording(*type, warnings);
       if (!replay.info().sees_all_tasks(*type) || !replay.info().sees_all_cpus(*type))
         partial.push_back(type->name);
     }

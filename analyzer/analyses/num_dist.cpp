@@ -6,6 +6,7 @@
 #include "analyzer/framework/analysis.h"
 #include "analyzer/framework/empty_selection.h"
 #include "analyzer/print/print_format.h"
+#include "analyzer/replay/partial_recording.h"
 #include "analyzer/report/text_report.h"
 #include "analyzer/statistics/heat_map_svg.h"
 #include "analyzer/statistics/longest.h"
@@ -116,9 +117,8 @@ class NumDist final : public Analysis {
     }
     if (heat_map_path_) draw_heat_maps(report);
     if (const auto warning = keys_.overflow_warning()) report.warnings.push_back(*warning);
-    for (const ChosenEvent& event : events_) {
-      if (const auto warning = thinning_warning(*event.type)) report.warnings.push_back(*warning);
-    }
+    for (const ChosenEvent& event : events_)
+      warn_of_partial_recording(*event.type, report.warnings, event.typed_filter);
     return report;
   }
 

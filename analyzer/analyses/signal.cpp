@@ -6,9 +6,10 @@
 #include "analyzer/framework/analysis.h"
 #include "analyzer/framework/empty_selection.h"
 #include "analyzer/latency/stage_type.h"
+#include "analyzer/replay/partial_recording.h"
+#include "analyzer/signals/sent_signal.h"
 #include "analyzer/signals/signal_names.h"
 #include "analyzer/signals/signal_targets.h"
-#include "analyzer/tally/chosen_events.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
 
@@ -18,60 +19,15 @@ namespace {
 constexpr size_t kMostListed = 50'000;
 constexpr size_t kMostRows = 100'000;
 
-enum class Origin : uint8_t { task, kernel, interrupt };
+using Origin = SentSignal::Origin;
 constexpr std::array kOrigins{"task", "kernel", "interrupt"};
-// The kernel's TRACE_SIGNAL_ values, and one for kernels that do not say.
-constexpr std::array kResults{"queued", "ignored", "coalesced", "overflow", "queued without info", "unknown"};
-constexpr size_t kIgnored = 1, kCoalesced = 2, kOverflow = 3, kUnknownResult = 5;
 // By sa_handler.
 constexpr std::array kActions{"default", "ignored", "handler"};
 
-struct Sent {
-  Time time{};
-  Cpu cpu = Cpu::none;
-  int64_t number = 0;
-  int64_t code = 0;
-  Origin origin = Origin::task;
-  Task sender;  // nobody, in an interrupt
-  Task target;
-  std::optional<bool> to_process;
-  size_t result = kUnknownResult;
-  StackId stack = StackId::none;
-};
-
-struct GenerateFields {
-  explicit GenerateFields(const EventType& type)
-      : number(*type.find_integer("sig")),
-        code(*type.find_integer("code")),
-        tid(*type.find_integer("pid")),
-        comm(type.find_text("comm")),
-        group(type.find_integer("group")),
-        result(type.find_integer("result")),
-        flags(type.find_integer("common_flags")) {}
-
-  Sent read(const Event& event) const {
-    constexpr uint64_t kInInterrupt = 0x08 | 0x10 | 0x40;
-    const Record& record = event.record;
-    Sent sent{event.time, event.cpu, record.signed_integer(number), record.signed_integer(code)};
-    const bool interrupts =
-        event.task->tid == Tid::idle || (flags && (record.integer(*flags) & kInInterrupt));
-    sent.origin = interrupts ? Origin::interrupt : is_asked_for(sent.code) ? Origin::task : Origin::kernel;
-    if (!interrupts) sent.sender = *event.task;
-    sent.target = {.tid = Tid{static_cast<int32_t>(record.integer(tid))},
-                   .comm = Comm(comm != nullptr ? record.text(*comm) : "")};
-    if (group != nullptr) sent.to_process = record.integer(*group) != 0;
-    if (result != nullptr) sent.result = std::min<uint64_t>(record.integer(*result), kUnknownResult);
-    return sent;
-  }
-
-  const Field &number, &code, &tid;
-  const Field *comm, *group, *result, *flags;
-};
-
 struct Tally {
-  Sent sent;  // the latest
+  SentSignal sent;  // the latest
   uint64_t count = 0;
-  std::array<uint64_t, kResults.size()> results{};
+  std::array<uint64_t, SentSignal::kResults.size()> results{};
 };
 
 // The signal, its origin, its sender and its target.
@@ -85,7 +41,7 @@ struct Taken {
 Options::Setter add_names(Selection& names) {
   return [&names](std::string_view list) {
     if (trim(list).empty()) throw UsageError("give the name of a task, such as 'nginx*'");
-    for (const std::string_view name : split(list, ',')) names.comms.emplace_back(name);
+    for (const std::string_view name : split(list, ',')) names.comms.emplace_back(trim(name));
   };
 }
 
@@ -112,9 +68,9 @@ class Signals final : public Analysis {
     }
     shows_all_ |= !replay.selection().pids.empty() || !replay.selection().comms.empty();
     targets_.emplace(replay);
-    const auto on_sent = [this, fields = GenerateFields(*generate_)](const Event& event) {
+    const auto on_sent = [this, reader = SentSignalReader(*generate_)](const Event& event) {
       targets_->learn(*event.task);
-      add(fields.read(event), event.stack);
+      add(reader.read(event), event.stack);
     };
     replay.on(*generate_, on_sent, Edges::include);
     if (const auto* type = find_stage_type(replay.info(), "signal:signal_deliver", {"sig", "sa_handler"})) {
@@ -140,6 +96,7 @@ class Signals final : public Analysis {
     tallies_.clear();
     taken_.clear();
     count_ = others_ = 0;
+    lacks_rows_ = false;
   }
 
  private:
@@ -149,7 +106,7 @@ class Signals final : public Analysis {
   }
 
   // --pid and --comm choose by either end.
-  bool is_selected(const Sent& sent) const {
+  bool is_selected(const SentSignal& sent) const {
     const Selection& selection = replay_->selection();
     const bool has_sender = sent.origin != Origin::interrupt;
     return selection.range.contains(sent.time) && selection.has_cpu(sent.cpu) && is_wanted(sent.number) &&
@@ -158,13 +115,13 @@ class Signals final : public Analysis {
            (sender_names_.comms.empty() || (has_sender && sender_names_.has_task(sent.sender)));
   }
 
-  bool concerns_scope(const Sent& sent) const {
+  bool concerns_scope(const SentSignal& sent) const {
     const bool cannot_tell = replay_->info().pid_namespace != 0;
     return !generate_->whole_machine || cannot_tell || targets_->is_in_scope(sent.sender) ||
            targets_->is_in_scope({pid_or_tid(sent.target), sent.target.tid});
   }
 
-  void add(Sent sent, const Stack* stack) {
+  void add(SentSignal sent, const Stack* stack) {
     sent.target.pid = targets_->process_of(sent.target.tid, sent.time);
     if (!is_selected(sent)) return;
     if (!shows_all_ && !concerns_scope(sent)) {
@@ -205,7 +162,7 @@ class Signals final : public Analysis {
   }
 
   // A thread's process may show only after the signal, when the thread takes it or exits.
-  Task target_of(const Sent& sent) const {
+  Task target_of(const SentSignal& sent) const {
     Task target = sent.target;
     if (target.pid == Pid::unknown) target.pid = targets_->process_of(target.tid, sent.time);
     return target;
@@ -217,7 +174,7 @@ class Signals final : public Analysis {
             {"target_pid", "PID"},   {"target_pid_certain", ""}, {"target_tid", "TID"}};
   }
 
-  std::vector<Value> party_cells(const Sent& sent) const {
+  std::vector<Value> party_cells(const SentSignal& sent) const {
     const Task target = target_of(sent);
     return {sent.number,
             signal_name(architecture(), sent.number),
@@ -231,7 +188,7 @@ class Signals final : public Analysis {
   }
 
   Table signal_table() const {
-    Table table{.key = "signals", .columns = party_columns(), .when_empty = "No signal was sent."};
+    Table table{.key = "signals", .columns = party_columns(), .when_empty = "No signals."};
     table.columns.insert(table.columns.begin(), {"time_ns", "TIME"});
     table.columns.insert(table.columns.end(), {{"directed_at", "FOR"},
                                                {"sender_tid", ""},
@@ -240,13 +197,13 @@ class Signals final : public Analysis {
                                                {"cause", "CAUSE"},
                                                {"result", "RESULT"},
                                                {"stack", "STACK"}});
-    for (const Sent& sent : listed_) {
+    for (const SentSignal& sent : listed_) {
       std::vector<Value>& cells = table.rows.emplace_back(party_cells(sent));
       cells.insert(cells.begin(), sent.time);
       cells.insert(cells.end(), {sent.to_process ? Value(*sent.to_process ? "process" : "thread") : Value(),
                                  sent.sender.tid, sent.cpu, sent.code,
-                                 signal_cause(architecture(), sent.number, sent.code), kResults[sent.result],
-                                 replay_->name(sent.stack)});
+                                 signal_cause(architecture(), sent.number, sent.code),
+                                 SentSignal::kResults[sent.result], replay_->name(sent.stack)});
     }
     return table;
   }
@@ -261,8 +218,9 @@ class Signals final : public Analysis {
       const Tally& tally = entry->second;
       std::vector<Value>& cells = table.rows.emplace_back(party_cells(tally.sent));
       cells.emplace_back(tally.count);
-      for (const size_t result : {kIgnored, kCoalesced, kOverflow})
-        cells.push_back(tally.results[kUnknownResult] == 0 ? Value(tally.results[result]) : Value());
+      for (const size_t result : {SentSignal::kIgnored, SentSignal::kCoalesced, SentSignal::kOverflow})
+        cells.push_back(tally.results[SentSignal::kUnknownResult] == 0 ? Value(tally.results[result])
+                                                                       : Value());
     }
     return table;
   }
@@ -297,6 +255,10 @@ class Signals final : public Analysis {
 
   void add_warnings(std::vector<std::string>& warnings) const {
     const TraceInfo& info = replay_->info();
+    const bool has_names = !target_names_.comms.empty() || !sender_names_.comms.empty();
+    if (has_names && count_ + others_ == 0 && !replay_->has_intervals())
+      warnings.emplace_back(
+          "no signal matches --target or --sender; without them, each signal's tasks are shown");
     if (count_ > listed_.size()) {
       warnings.push_back(fmt::format("only the first {} of {} are listed; choose with --signal or --from",
                                      format_count(kMostListed), format_count(count_, "signal")));
@@ -307,9 +269,7 @@ class Signals final : public Analysis {
       warnings.emplace_back(
           "only what some tasks or CPUs sent was recorded; '--preset signal' records every sender");
     }
-    if (!generate_->filter.empty())
-      warnings.push_back("signals were recorded only where " + generate_->filter);
-    if (const auto warning = thinning_warning(*generate_)) warnings.push_back(*warning);
+    warn_of_partial_recording(*generate_, warnings);
     if (info.pid_namespace != 0)
       warnings.emplace_back("senders have their ids in the recorder's pid namespace, and targets the host's");
   }
@@ -323,7 +283,7 @@ class Signals final : public Analysis {
   const EventType* generate_ = nullptr;
   std::vector<int64_t> numbers_;
   std::optional<SignalTargets> targets_;
-  std::vector<Sent> listed_;
+  std::vector<SentSignal> listed_;
   std::map<TallyKey, Tally> tallies_;
   std::map<std::tuple<Tid, Time, int64_t, uint64_t>, Taken> taken_;  // by thread, signal and action
   uint64_t count_ = 0;

@@ -63,6 +63,7 @@ class SplitLock final : public Analysis {
     if (totals_) {
       for (Fact& fact : totals_->facts()) report.facts.push_back(std::move(fact));
     }
+    if (is_counted) report.warnings = totals_->warnings();
     if (places_.empty() && count == 0) warn_of_empty_selection(replay, "split lock", report);
     return report;
   }

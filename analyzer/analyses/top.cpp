@@ -6,10 +6,11 @@
 
 #include "analyzer/framework/analysis.h"
 #include "analyzer/framework/empty_selection.h"
+#include "analyzer/replay/partial_recording.h"
 #include "analyzer/statistics/wide_integer.h"
 #include "analyzer/tally/keyed_rows.h"
-#include "format/base/strings.h"
 #include "format/base/letter_case.h"
+#include "format/base/strings.h"
 
 namespace kreel {
 namespace {
@@ -66,9 +67,8 @@ class Top final : public Analysis {
                   .tables = {table(totals)}};
     if (keys_.size() == 0) warn_of_empty_selection(replay, "event", report);
     if (const auto warning = keys_.overflow_warning()) report.warnings.push_back(*warning);
-    for (const ChosenEvent& event : events_) {
-      if (const auto warning = thinning_warning(*event.type)) report.warnings.push_back(*warning);
-    }
+    for (const ChosenEvent& event : events_)
+      warn_of_partial_recording(*event.type, report.warnings, event.typed_filter);
     return report;
   }
 

@@ -5,7 +5,6 @@
 #include "analyzer/latency/stage_type.h"
 #include "format/base/error.h"
 #include "format/base/units.h"
-#include "format/events/glob.h"
 
 namespace kreel {
 namespace {
@@ -74,9 +73,7 @@ DeviceTraffic::Lane* DeviceTraffic::find_lane(const Fields& fields, const Event&
     ++without_lane_;
     return nullptr;
   }
-  const auto is_named = [&](const std::string& pattern) { return glob_matches(pattern, name); };
-  const bool is_chosen = (choice_.names.empty() || std::ranges::any_of(choice_.names, is_named)) &&
-                         (!choice_.netns || choice_.netns == netns);
+  const bool is_chosen = choice_.names.admits(name) && (!choice_.netns || choice_.netns == netns);
   positions_[key] = lanes_.size();
   return &lanes_.emplace_back(Lane{std::string(name), netns, fields.sends, is_chosen, BurstFinder(rule_)});
 }
@@ -132,9 +129,23 @@ void DeviceTraffic::report(Duration counted, Report& report) {
     report.warnings.push_back(fmt::format("only the largest {} of {} are listed; raise --burst",
                                           format_count(kMostBursts), format_count(list.offered(), "burst")));
   }
+  add_warnings(report.warnings);
+}
+
+void DeviceTraffic::add_warnings(std::vector<std::string>& warnings) const {
   if (without_lane_ > 0)
-    report.warnings.push_back("there are too many devices: " + format_count(without_lane_, "packet") +
-                              " left out");
+    warnings.push_back("there are too many devices: " + format_count(without_lane_, "packet") + " left out");
+  // An empty interval is nothing unusual.
+  if (replay_.has_intervals()) return;
+  std::vector<std::string> names;
+  for (const Lane& lane : lanes_) {
+    if (!choice_.netns || choice_.netns == lane.netns) names.push_back(lane.name);
+  }
+  if (choice_.netns && names.empty()) {
+    warnings.emplace_back("no packet matches --netns; without it, the column NETNS shows the cookies");
+  } else {
+    choice_.names.warn_of_unmatched("device with packets", names, warnings);
+  }
 }
 
 void DeviceTraffic::next_interval() {
@@ -143,6 +154,7 @@ void DeviceTraffic::next_interval() {
     lane.ended_bursts = 0;
   }
   bursts_.clear();
+  without_lane_ = 0;
 }
 
 Table DeviceTraffic::device_table(Duration counted) const {

@@ -3,6 +3,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "analyzer/framework/glob_list.h"
 #include "analyzer/net/burst_finder.h"
 #include "analyzer/replay/replay.h"
 #include "analyzer/report/report.h"
@@ -11,7 +12,7 @@
 namespace kreel {
 
 struct DeviceChoice {
-  std::vector<std::string> names;  // globs; empty for all
+  GlobList names;
   std::optional<uint64_t> netns;
 };
 
@@ -55,6 +56,7 @@ class DeviceTraffic {
   Lane* find_lane(const Fields& fields, const Event& event);
   void end_burst(Lane& lane, Time now);
   void offer(Longest<Listed, uint64_t>& list, const Lane& lane, const Burst& burst, bool ongoing) const;
+  void add_warnings(std::vector<std::string>& warnings) const;
   Table device_table(Duration counted) const;
   Table burst_table(const Longest<Listed, uint64_t>& list) const;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analyzer/replay/partial_recording.h"
 #include "analyzer/rows/derived_tables.h"
 #include "analyzer/rows/event_table.h"
 #include "analyzer/rows/name_set.h"
@@ -28,9 +29,36 @@ std::string identifier(std::string_view text) {
 
 std::string short_name(std::string_view event) { return identifier(event.substr(event.find(':') + 1)); }
 
+// Of the types that a query read. Their filters are told only of a table of one event, to keep `events`
+// quiet.
+std::vector<std::string> recording_warnings(const std::vector<ChosenType>& types, const RowLimits& limits,
+                                            FieldLayout layout) {
+  std::vector<std::string> warnings;
+  std::map<std::string_view, size_t> ways;
+  for (const ChosenType& chosen : types) {
+    const std::string& name = chosen.type->name;
+    if (limits.events && !std::ranges::binary_search(*limits.events, name)) continue;
+    if (layout == FieldLayout::columns) warn_of_partial_recording(*chosen.type, warnings);
+    if (++ways[name] == 2)
+      warnings.push_back(name + " was recorded in several ways, so one event may have several rows");
+  }
+  return warnings;
+}
+
+RowTable make_table_with_warnings(const std::vector<ChosenType>& types, FieldLayout layout) {
+  RowTable table = make_event_table(types, layout);
+  table.read = [types, layout, read = std::move(table.read)](Replay& replay, const RowRequest& request,
+                                                             const RowSink& sink) {
+    std::vector<std::string> warnings = read(replay, request, sink);
+    std::ranges::move(recording_warnings(types, request.limits, layout), std::back_inserter(warnings));
+    return warnings;
+  };
+  return table;
+}
+
 // One table that cannot be made leaves the others usable.
 RowTable make_type_table(const std::vector<ChosenType>& types) try {
-  return make_event_table(types, FieldLayout::columns);
+  return make_table_with_warnings(types, FieldLayout::columns);
 } catch (const Error& error) {
   RowTable table = make_event_table(types, FieldLayout::json);
   table.read = [error](auto&&...) -> std::vector<std::string> { throw Error(error); };
@@ -40,7 +68,7 @@ RowTable make_type_table(const std::vector<ChosenType>& types) try {
 }  // namespace
 
 std::vector<RowTable> trace_tables(const TraceInfo& info) {
-  std::vector<RowTable> tables{make_event_table(choose_types(info), FieldLayout::json),
+  std::vector<RowTable> tables{make_table_with_warnings(choose_types(info), FieldLayout::json),
                                make_task_table(),
                                make_slice_table(),
                                make_stack_table(),
@@ -50,7 +78,9 @@ std::vector<RowTable> trace_tables(const TraceInfo& info) {
   for (const RowTable& table : tables) names.claim(table.name);
 
   std::map<std::string_view, std::vector<ChosenType>> events;
-  for (const EventType& type : info.types) events[type.name].push_back({&type});
+  std::vector<const EventType*> repeats;
+  for (const EventType& type : info.types)
+    is_repeat(info, type) ? repeats.push_back(&type) : events[type.name].push_back({&type});
   std::map<std::string, size_t> rivals;
   for (const auto& [event, types] : events) ++rivals[NameSet::key_of(short_name(event))];
   for (const auto& [event, types] : events) {
@@ -62,6 +92,12 @@ std::vector<RowTable> trace_tables(const TraceInfo& info) {
   }
   for (RowTable& table : std::span(tables).last(events.size())) {
     if (!names.has(table.summary) && !is_reserved(table.summary)) table.alias = names.claim(table.summary);
+  }
+  // In the event's own table they would count it twice, yet only they may have stacks.
+  for (const EventType* type : repeats) {
+    RowTable& table = tables.emplace_back(make_type_table({{type}}));
+    table.name = names.claim(short_name(type->name));
+    table.summary = printable(type->selector.empty() ? type->name : type->selector);
   }
   return tables;
 }

@@ -6,7 +6,8 @@
 namespace kreel {
 
 // `events`, the derived tables, and one for each name of an event. That is called "sched_switch", or
-// "sched_sched_switch" if the short name is not its alone, and its alias is "sched:sched_switch".
+// "sched_sched_switch" if the short name is not its alone, and its alias is "sched:sched_switch". A
+// type that only repeats another's events has a table apart, "sched_switch_2".
 std::vector<RowTable> trace_tables(const TraceInfo& info);
 
 // Every name and alias.

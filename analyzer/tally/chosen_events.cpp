@@ -1,7 +1,5 @@
 #include "analyzer/tally/chosen_events.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "format/events/selector.h"
@@ -33,7 +31,7 @@ void add_matches(const TraceInfo& info, const EventSelector& selector, std::vect
              other.attributes == match.attributes;
     };
     if (std::none_of(events.begin() + first, events.end(), is_twin))
-      events.push_back({std::move(match), selector.attributes});
+      events.push_back({std::move(match), selector.attributes, selector.filter});
   }
 }
 
@@ -49,13 +47,6 @@ std::vector<ChosenEvent> choose_events(const TraceInfo& info, const std::vector<
     if (selectors.empty() && type.is_sample()) events.push_back({{&type, Filter("", type), type.attributes}});
   }
   return events;
-}
-
-std::optional<std::string> thinning_warning(const EventType& type) {
-  const bool is_thinned = type.attributes.has("freq") || type.attributes.get("period").value_or("1") != "1";
-  if (!is_thinned || (type.source != EventSource::tracepoint && type.source != EventSource::probe)) return {};
-  return fmt::format("{} was recorded with {}=, so its figures are of those samples alone", type.name,
-                     type.attributes.has("freq") ? "freq" : "period");
 }
 
 }  // namespace kreel

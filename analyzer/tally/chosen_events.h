@@ -8,6 +8,7 @@ namespace kreel {
 struct ChosenEvent : EventMatch {
   // What the selector itself gave, as against what was stored when recording.
   Properties typed;
+  std::string typed_filter;
 
   std::string_view name() const { return attributes.get("alias").value_or(type->name); }
 };
@@ -16,8 +17,5 @@ struct ChosenEvent : EventMatch {
 // one that was recorded with its filter and attributes, or else the whole one, or else all. Throws
 // UsageError.
 std::vector<ChosenEvent> choose_events(const TraceInfo& info, const std::vector<std::string>& selectors);
-
-// For a tracepoint or probe that was recorded only now and then, says that its figures are of those samples.
-std::optional<std::string> thinning_warning(const EventType& type);
 
 }  // namespace kreel

@@ -130,6 +130,13 @@ TEST_F(Stat, AStrangersNumbersNeitherWrapNorShadowAKey) {
   EXPECT_EQ(report["cpus"][0]["cpu"], 3);
 }
 
+TEST_F(Counts, SplitLockAlsoSaysWhatNoReadingCovers) {
+  trace.declare("r10f4", "sample_period", EventSource::hardware).attributes.set(kSplitLockAttribute);
+  trace.declare(make_count_type("r10f4")).attributes.set(kSplitLockAttribute);
+  read(1s, "r10f4", 0, 7);
+  EXPECT_THAT(kreel({"split-lock", trace.finish(3s)}).err, HasSubstr("no reading covers the last 2.00 s"));
+}
+
 class SplitLock : public Counts {
  protected:
   SplitLock() {

@@ -143,7 +143,9 @@ TEST_F(KvmExit, ChoosingReasonsLeavesNoEntryUnmatched) {
   EXPECT_THAT(names({"--reason", "MSR_*"}), UnorderedElementsAre("MSR_READ", "MSR_WRITE"));
   EXPECT_THAT(names({"--filter", "exit_reason != 31"}), UnorderedElementsAre("HLT", "MSR_WRITE"));
   EXPECT_EQ(analyse({"--no-idle"})["unmatched_ends"], 0);
-  EXPECT_THAT(analyse({"--reason", "MSR_RAED"})["warnings"].dump(), HasSubstr("did you mean 'MSR_READ'"));
+  EXPECT_THAT(names({"--reason", "HLT, MSR_READ"}), UnorderedElementsAre("HLT", "MSR_READ"));
+  EXPECT_EQ(kreel({"kvm-exit", "--reason", "", trace.path()}).status, 2);
+  EXPECT_THAT(analyse({"--reason", "HLT,MSR_RAED"})["warnings"].dump(), HasSubstr("did you mean 'MSR_READ'"));
 }
 
 TEST_F(KvmExit, ATraceOfSomeCpusWarnsThatEntriesMayBeMissing) {
@@ -152,6 +154,16 @@ TEST_F(KvmExit, ATraceOfSomeCpusWarnsThatEntriesMayBeMissing) {
   declare_x86();
   leave_vmx(1us, 12);
   EXPECT_THAT(analyse()["warnings"].dump(), HasSubstr("only some entries were recorded"));
+}
+
+TEST_F(KvmExit, SampledEntriesProveNoOngoingExitAndFilteredExitsAreTold) {
+  trace.declare("kvm:kvm_exit", "exit_reason guest_rip isa").filter = "exit_reason == 12";
+  trace.declare("kvm:kvm_entry", "").attributes.set("period", "10");
+  trace.at(1ms).add("kvm:kvm_exit", {{"isa", 1}, {"exit_reason", 12}});
+  const Json report = analyse({"--than", "1ms"});
+  EXPECT_EQ(report["outlier_count"], 0);
+  EXPECT_THAT(report["warnings"].dump(), HasSubstr("only some entries were recorded"));
+  EXPECT_THAT(report["warnings"].dump(), HasSubstr("only where exit_reason == 12"));
 }
 
 TEST(HardwareAnalyses, ATraceWithoutTheirEventsGivesTheCommandToRecordThem) {

@@ -45,6 +45,15 @@ TEST(Signal, ARecordingOfOneProcessShowsWhatConcernsIt) {
   EXPECT_EQ(kreel_json({"signal", "--all", path}).at("count"), 2);
 }
 
+TEST(Signal, ANameThatMatchesNobodyIsNoProofOfQuiet) {
+  TraceBuilder trace;
+  trace.declare(kGenerate, "sig:s32 code:s32 comm:string pid:s32");
+  trace.add(kGenerate, {{"sig", 15}, {"pid", 9}, {"comm", "nginx"}});
+  const std::string path = trace.finish(1s);
+  EXPECT_EQ(kreel_json({"signal", "--target", "sshd, nginx", path}).at("count"), 1);
+  EXPECT_THAT(kreel({"signal", "--target", "ngnix", path}).err, HasSubstr("no signal matches --target"));
+}
+
 TEST(BurstFinder, AgreesWithLookingAtEveryWindow) {
   const BurstRule rule{100ns, 6000};
   std::mt19937 random(1);
@@ -116,6 +125,9 @@ TEST(Net, TellsNamespacesApartWhereTheKernelDoes) {
   const std::string path = trace.finish(1s);
   EXPECT_EQ(column(kreel_json({"net", path}).at("devices"), "netns"), Json({2, 1}));
   EXPECT_EQ(column(kreel_json({"net", "--netns", "1", path}).at("devices"), "bytes"), Json({100}));
+  EXPECT_THAT(kreel({"net", "--netns", "3", path}).err, HasSubstr("no packet matches --netns"));
+  EXPECT_THAT(kreel({"net", "--device", "lo,eth0", path}).err,
+              HasSubstr("no device with packets matches 'eth0'"));
 }
 
 TEST(Net, AFlowShowsOnlyWhatItsKernelTells) {

@@ -136,5 +136,17 @@ TEST_F(Tally, EachEventGetsAHeatMapThatShowsLosses) {
               testing::AllOf(HasSubstr("lost"), HasSubstr("1 value below zero")));
 }
 
+TEST_F(Tally, ARecordedFilterIsToldUnlessItWasJustTyped) {
+  trace.declare("t:e", "n").filter = "n > 1";
+  trace.add("t:e", {{"n", 2}});
+  for (const std::string analysis : {"top", "num-dist"}) {
+    const auto warnings = [&](const std::string& filter) {
+      return kreel_json(on_trace({analysis, "-e", "t:e/" + filter + "/num=n/"})).at("warnings");
+    };
+    EXPECT_EQ(warnings(""), Json({"t:e was recorded only where n > 1"})) << analysis;
+    EXPECT_EQ(warnings("n > 1"), Json::array()) << analysis;
+  }
+}
+
 }  // namespace
 }  // namespace kreel::test

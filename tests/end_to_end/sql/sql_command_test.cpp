@@ -126,6 +126,24 @@ TEST_F(SqlExamples, SortWritesByLatency) {
   EXPECT_GE(slow, 1);
 }
 
+TEST_F(SqlExamples, AnEventThatWasRecordedTwiceIsInItsTableOnce) {
+  const Outcome recorded =
+      shell("kreel-record -o " + trace +
+            " -e syscalls:sys_enter_write -e 'syscalls:sys_enter_write/count==2/stack/' -- dd if=/dev/zero "
+            "of=/dev/null bs=2 count=9 iflag=count_bytes status=none");
+  ASSERT_EQ(recorded.status, 0) << recorded.err;
+  const auto count = [&](const std::string& table) {
+    return kreel_json({"sql", trace, "SELECT count(*) n FROM " + table});
+  };
+  // Four writes of two bytes, and one of one.
+  const Json whole = count("sys_enter_write"), part = count("sys_enter_write_2");
+  EXPECT_EQ(whole.at("rows").at(0).at("n"), 5);
+  EXPECT_EQ(whole.at("warnings"), Json::array());
+  EXPECT_EQ(part.at("rows").at(0).at("n"), 4);
+  EXPECT_THAT(part.at("warnings").dump(), HasSubstr("recorded only where count"));
+  EXPECT_THAT(count("events").at("warnings").dump(), HasSubstr("recorded in several ways"));
+}
+
 TEST_F(SqlExamples, AddUpRunTime) {
   const Json rows = run_example("run_time.sql", "--preset sched -- known_calls name sql-spinner spin 300");
   const auto row =

@@ -1,0 +1,44 @@
+#include "analyzer/replay/partial_recording.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analyzer/sched/sched_events.h"
+#include "format/bpf/bpf_filter.h"
+
+namespace kreel {
+
+bool is_thinned(const EventType& type) {
+  return type.attributes.has("freq") || type.attributes.get("period").value_or("1") != "1";
+}
+
+void warn_of_partial_recording(const EventType& type, std::vector<std::string>& warnings,
+                               std::string_view asked_filter) {
+  const auto warn = [&](std::string warning) {
+    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(std::move(warning));
+  };
+  // Every replay warns of a BPF filter.
+  if (!type.filter.empty() && type.filter != asked_filter && !is_bpf_filtered(type))
+    warn(type.name + " was recorded only where " + type.filter);
+  // Clocks and counters are always sampled.
+  if (is_thinned(type) && (type.source == EventSource::tracepoint || type.source == EventSource::probe)) {
+    warn(fmt::format("{} was recorded with {}=, so its figures are of those samples alone", type.name,
+                     type.attributes.has("freq") ? "freq" : "period"));
+  }
+}
+
+bool is_repeat(const TraceInfo& info, const EventType& type) {
+  // Probes of one name may lie in different files.
+  const EventType* whole =
+      type.source == EventSource::tracepoint ? find_unfiltered(info, type.name) : nullptr;
+  if (whole == nullptr || whole == &type) return false;
+  // Either may end in fields that only its way of recording adds, such as a stack copy.
+  const auto [own, other] = std::ranges::mismatch(type.fields, whole->fields);
+  if (own != type.fields.end() && other != whole->fields.end()) return false;
+  return !whole->attributes.has("exclude-user") && !whole->attributes.has("exclude-kernel") &&
+         info.sees_all_tasks(*whole) >= info.sees_all_tasks(type) &&
+         info.sees_all_cpus(*whole) >= info.sees_all_cpus(type);
+}
+
+}  // namespace kreel
