@@ -40,11 +40,11 @@ IndexPiece decode_index(ByteSpan table, size_t type_count) {
 
 Bytes encode_end(const TraceEnd& end) {
   flatbuffers::FlatBufferBuilder builder;
-  return finish_table(builder, fb::CreateEnd(builder, to_ns(end.time), end.index_size));
+  return finish_table(builder, fb::CreateEnding(builder, to_ns(end.time), end.index_size));
 }
 
 TraceEnd decode_end(ByteSpan table) {
-  const auto& stored = TableReader(table).root<fb::End>();
+  const auto& stored = TableReader(table).root<fb::Ending>();
   return {checked_time(stored.time()), stored.index_size()};
 }
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import flatbuffers
 import zstandard
-from kreel.fb import End
+from kreel.fb.Ending import EndingT
 from kreel.fb.FrameEntry import FrameEntryT
 from kreel.fb.Index import IndexT
 from reader.frames import FILE_HEADER, FRAME_HEADER, MAGIC, SYNC, VERSION, Frame, Kind
-from reader.tables import read_end, read_table
+from reader.tables import read_table
 from xxhash import xxh3_64_intdigest as xxh3
 
 TRACE_ID = 0x0123456789ABCDEF
@@ -35,7 +35,9 @@ def joined(frames: list[Frame]) -> bytes:
 
 def with_table(frame: Frame, table: Any) -> Frame:
     builder = flatbuffers.Builder()
-    return _with_root(frame, builder, table.Pack(builder))
+    builder.Finish(table.Pack(builder))
+    payload = zstandard.compress(bytes(builder.Output()))
+    return replace(frame, table_size=len(payload), payload=payload)
 
 
 def with_frame_before(frames: list[Frame], position: int, new: Frame) -> list[Frame]:
@@ -59,7 +61,9 @@ def reindexed(frames: list[Frame]) -> list[Frame]:
             frame = with_table(frame, index)
             segment_start, index_size = len(result) + 1, frame.size
         elif frame.kind == Kind.END:
-            frame = _with_index_size(frame, index_size)
+            ending = read_table(EndingT, frame.table())
+            ending.indexSize = index_size
+            frame = with_table(frame, ending)
         result.append(replace(frame, sequence=sequence))
     return result
 
@@ -69,17 +73,3 @@ def _entry(frame: Frame) -> FrameEntryT:
     entry.kind, entry.flags, entry.size = frame.kind, frame.flags, frame.size
     entry.firstTime, entry.lastTime = frame.first_time, frame.last_time
     return entry
-
-
-def _with_index_size(end: Frame, size: int) -> Frame:
-    builder = flatbuffers.Builder()
-    End.Start(builder)
-    End.AddTime(builder, read_end(end.table()).time)
-    End.AddIndexSize(builder, size)
-    return _with_root(end, builder, builder.EndObject())
-
-
-def _with_root(frame: Frame, builder: flatbuffers.Builder, root: int) -> Frame:
-    builder.Finish(root)
-    payload = zstandard.compress(bytes(builder.Output()))
-    return replace(frame, table_size=len(payload), payload=payload)

@@ -1,9 +1,10 @@
 """The chain of index frames, followed from the end of a file."""
 
+from kreel.fb.Ending import EndingT
 from kreel.fb.Index import IndexT
 
 from .frames import FILE_HEADER, SYNC, File, Frame, Kind
-from .tables import read_end, read_table
+from .tables import read_table
 
 
 def find_end(file: File) -> Frame | None:
@@ -22,7 +23,7 @@ def follow_index(file: File) -> list[Frame] | None:
         return None
     backwards = [end]
     offset = len(file.data) - end.size
-    index_size = read_end(end.table()).index_size
+    index_size = read_table(EndingT, end.table()).indexSize
     while offset > FILE_HEADER.size:
         offset -= index_size
         frame = file.frame_at(offset)

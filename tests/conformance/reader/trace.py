@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 from kreel.fb.Chunk import ChunkT
 from kreel.fb.Definitions import DefinitionsT
+from kreel.fb.Ending import EndingT
 from kreel.fb.Gap import GapT
 from kreel.fb.Segment import SegmentT
 
 from .chunks import Event, read_events
 from .definitions import Dictionaries, Symbols
 from .frames import File, Frame, Kind
-from .tables import read_end, read_table
+from .tables import read_table
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def read_trace(file: File) -> Trace:
                 events += read_events(frame, chunk, segment.types, dictionaries)
                 gaps += chunk.summary.gaps or []
         elif frame.kind == Kind.END:
-            end, finished = read_end(frame.table()).time, True
+            end, finished = read_table(EndingT, frame.table()).time, True
     events.sort(key=lambda event: (event.time, event.cpu))
     gaps.sort(key=lambda gap: gap.begin)
     return Trace(segment, begin, end, finished, chunks, events, gaps, Symbols(symbols))
