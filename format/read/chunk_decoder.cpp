@@ -73,6 +73,7 @@ void ChunkDecoder::locate_columns() {
     const auto& wanted = wanted_[raw(id)];
     if (!wanted) continue;
     type.is_wanted = true;
+    type.first_slot = wanted->first;
     type.width = wanted->width;
     type.first_value = static_cast<uint32_t>(values - wanted->first);
     type.first_row = static_cast<uint32_t>(rows);
@@ -255,6 +256,8 @@ void ChunkDecoder::unpack(std::span<const PackedEvent> packed, Event* events) co
     event.task = &dictionary.tasks()[one.task];
     event.stack = one.stack == 0 ? nullptr : &dictionary.stacks()[one.stack];
     event.record.values = values + one.first_value;
+    // Another core wrote them.
+    __builtin_prefetch(event.record.values + types_[one.type].first_slot);
     event.record.strings = strings;
     event.symbols = &dictionary;
     event.cpu = one.cpu();

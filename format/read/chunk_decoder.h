@@ -52,6 +52,7 @@ class ChunkDecoder {
   struct TypeRows {
     bool is_wanted = false;
     bool is_in_range = false;
+    uint32_t first_slot = 0;  // that its rows hold
     uint32_t width = 0;
     uint32_t count = 0;  // that the summary states
     uint32_t seen = 0;

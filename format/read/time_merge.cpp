@@ -1,7 +1,6 @@
 #include "format/read/time_merge.h"
 
 #include <algorithm>
-#include <tuple>
 
 namespace kreel {
 namespace {
@@ -9,9 +8,9 @@ namespace {
 constexpr size_t kMostSpares = 4;
 constexpr size_t kMostGaps = size_t{1} << 20;
 
-// Time, CPU, and the place of the event's chunk among those held.
-using Key = std::tuple<Time, Cpu, size_t>;
-Key key_of(const PackedEvent& event, size_t chunk) { return {event.time, event.cpu(), chunk}; }
+std::pair<Time, uint64_t> key_of(const PackedEvent& event, uint32_t chunk) {
+  return {event.time, uint64_t{raw(event.cpu())} << 32 | chunk};
+}
 
 }  // namespace
 
@@ -36,38 +35,43 @@ void TimeMerge::retire_finished() {
   std::erase_if(held_, [](const Held& held) { return held.rest.empty(); });
 }
 
+// The chunk with the earliest event gives all that it has before any other's, and so on.
+size_t TimeMerge::take_events(Time end) {
+  const auto is_later = [](const Key& a, const Key& b) { return b < a; };
+  fronts_.clear();
+  for (uint32_t i = 0; i < held_.size(); ++i) {
+    if (held_[i].rest.front().time < end) fronts_.push_back(key_of(held_[i].rest.front(), i));
+  }
+  std::ranges::make_heap(fronts_, is_later);
+  size_t taken = 0;
+  while (!fronts_.empty() && taken < taken_events_.size()) {
+    std::ranges::pop_heap(fronts_, is_later);
+    const auto index = static_cast<uint32_t>(fronts_.back().second);
+    const Key limit = fronts_.size() > 1 ? fronts_.front() : Key{end, 0};
+    Held& held = held_[index];
+    const size_t most = std::min(held.rest.size(), taken_events_.size() - taken);
+    size_t count = 1;
+    while (count < most && key_of(held.rest[count], index) < limit) ++count;
+    held.chunk->unpack(held.rest.first(count), &taken_events_[taken]);
+    taken += count;
+    held.rest = held.rest.subspan(count);
+    if (held.rest.empty() || held.rest.front().time >= end) {
+      fronts_.pop_back();
+    } else {
+      fronts_.back() = key_of(held.rest.front(), index);
+      std::ranges::push_heap(fronts_, is_later);
+    }
+  }
+  return taken;
+}
+
 std::optional<Step> TimeMerge::take(Time settled) {
   retire_finished();
   if (memory_ > limits::kMergeBytes || gaps_.size() > kMostGaps) settled = TimeRange{}.end;
 
-  // The chunk with the earliest event gives all that it has before anything else's.
-  Key first{settled, Cpu{0}, 0}, limit = first;
-  if (!gaps_.empty()) first = limit = std::min(limit, Key{gaps_.begin()->second.begin, Cpu{0}, 0});
-  Held* earliest = nullptr;
-  for (size_t i = 0; i < held_.size(); ++i) {
-    const Key key = key_of(held_[i].rest.front(), i);
-    if (key < first) {
-      limit = std::exchange(first, key);
-      earliest = &held_[i];
-    } else {
-      limit = std::min(limit, key);
-    }
-  }
-
-  if (earliest != nullptr) {
-    const auto before_limit = [&](const PackedEvent& event) {
-      return key_of(event, std::get<2>(first)) < limit;
-    };
-    // Gallops, as interleaved chunks give few events at a time and separate ones give all.
-    const auto rest = earliest->rest.first(std::min(earliest->rest.size(), taken_events_.size()));
-    size_t reach = 1;
-    while (reach < rest.size() && before_limit(rest[reach])) reach *= 2;
-    const auto window = rest.first(std::min(reach, rest.size())).subspan(reach / 2);
-    const auto count = static_cast<size_t>(std::ranges::partition_point(window, before_limit) - rest.begin());
-    earliest->chunk->unpack(rest.first(count), taken_events_.data());
-    earliest->rest = earliest->rest.subspan(count);
-    return Step{.events = std::span(taken_events_).first(count), .time = rest.front().time};
-  }
+  if (const size_t count =
+          take_events(gaps_.empty() ? settled : std::min(settled, gaps_.begin()->second.begin)))
+    return Step{.events = std::span(taken_events_).first(count), .time = taken_events_.front().time};
   if (gaps_.empty() || gaps_.begin()->second.begin >= settled) return std::nullopt;
   taken_gap_ = std::move(gaps_.extract(gaps_.begin()).mapped());
   return Step{.gap = &taken_gap_, .time = taken_gap_.begin};

@@ -29,9 +29,14 @@ class TimeMerge {
     size_t memory = 0;
   };
 
+  // An event's time; then its CPU in the high half, and its chunk's place among those held in the low.
+  using Key = std::pair<Time, uint64_t>;
+
   void retire_finished();
+  size_t take_events(Time end);
 
   std::vector<Held> held_;
+  std::vector<Key> fronts_;  // a heap, of each chunk's next event
   size_t memory_ = 0;
   std::multimap<std::pair<Time, Cpu>, Gap> gaps_;
   Gap taken_gap_;
