@@ -31,18 +31,25 @@ std::vector<FileSource::Planned> FileSource::list(size_t extent) const {
   return frames;
 }
 
+std::vector<FileSource::Planned> FileSource::list_and_plan_symbols(size_t extent) {
+  std::vector<Planned> frames = list(extent);
+  for (const Planned& frame : frames) {
+    if (frame.entry.kind == FrameKind::symbols && !index_only_) plan_.push_back(frame);
+  }
+  return frames;
+}
+
 void FileSource::plan(size_t extent) {
   // Symbols may follow their events into the next segment, and are wanted first.
-  const size_t ahead = index_only_ ? 0 : std::min(extent + 2, index_.extents().size());
-  for (size_t i = std::max(extent, symbols_planned_before_); i < ahead; ++i) {
-    for (Planned& frame : list(i)) {
-      if (frame.entry.kind == FrameKind::symbols) plan_.push_back(std::move(frame));
-    }
-    symbols_planned_before_ = i + 1;
+  std::vector<Planned> frames =
+      extent == extent_ahead_ ? std::move(frames_ahead_) : list_and_plan_symbols(extent);
+  if (extent + 1 < index_.extents().size()) {
+    extent_ahead_ = extent + 1;
+    frames_ahead_ = list_and_plan_symbols(extent_ahead_);
   }
 
   const bool reads_all = range_ == TimeRange{} && !index_only_;
-  for (Planned& frame : list(extent)) {
+  for (Planned& frame : frames) {
     const IndexEntry& entry = frame.entry;
     const bool wanted = entry.kind == FrameKind::events ? range_.touches(entry.first_time, entry.last_time)
                         : entry.kind == FrameKind::definitions

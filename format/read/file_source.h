@@ -29,6 +29,7 @@ class FileSource final : public FrameSource {
 
   void plan(size_t extent);
   std::vector<Planned> list(size_t extent) const;
+  std::vector<Planned> list_and_plan_symbols(size_t extent);
   void report_unreadable(const Planned& planned);
 
   const TraceIndex& index_;
@@ -38,7 +39,8 @@ class FileSource final : public FrameSource {
   ReadLog log_;
   std::vector<Time> earliest_from_;  // the first time in any extent from this one on
   size_t next_extent_ = 0;
-  size_t symbols_planned_before_ = 0;
+  size_t extent_ahead_ = SIZE_MAX;  // listed for its symbols, and not yet planned
+  std::vector<Planned> frames_ahead_;
   std::deque<Planned> plan_;
   Time settled_{};
 };

@@ -6,8 +6,8 @@
 #include <array>
 
 #include "format/base/error.h"
+#include "format/read/description_search.h"
 #include "format/tables/index_table.h"
-#include "format/tables/segment_table.h"
 
 namespace kreel {
 namespace {
@@ -25,16 +25,11 @@ void write_frame(FrameSink& sink, const Frame& frame) {
 PipeSource::PipeSource(UniqueFd fd, std::string name, const Preamble& preamble, Bytes head)
     : fd_(std::move(fd)), name_(std::move(name)), trace_id_(preamble.trace_id), buffer_(std::move(head)) {
   consume(sizeof(FileHeader));
-  Decompressor decompressor;
-  std::string problem = "it is cut off or damaged before any event";
+  DescriptionSearch search(trace_id_);
   while (const auto frame = read_frame()) {
-    if (frame->header.kind != FrameKind::segment) continue;
-    try {
-      info_ = decode_segment(frame->table(trace_id_, decompressor));
-    } catch (const FormatError& error) {
-      problem = error.what();
-      continue;
-    }
+    auto info = frame->header.kind == FrameKind::segment ? search.read(*frame) : std::nullopt;
+    if (!info) continue;
+    info_ = std::move(*info);
     log_.emplace(info_.start, info_.types.size(), false);
     log_->follow({frame->header, frame->offset});
     log_->status().end_unknown = true;
@@ -43,7 +38,7 @@ PipeSource::PipeSource(UniqueFd fd, std::string name, const Preamble& preamble, 
     first_frame_ = *frame;
     return;
   }
-  throw Error("cannot read " + name_ + ": no description of its events is intact (" + problem + ")");
+  search.give_up(name_);
 }
 
 void PipeSource::copy_to(FrameSink& sink) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/base/saturating.h"
 #include "format/model/limits.h"
 
 namespace kreel {
@@ -25,9 +26,7 @@ void SymbolTable::add(ModuleKey module, Symbol symbol) {
 // Each range reaches at least as far as all that start before it and overlap it, so the last one to start
 // before an offset decides.
 void SymbolTable::withdraw(ModuleKey module, const Symbol& range) {
-  const auto end_of = [](const Symbol& symbol) {
-    return symbol.start + std::min(symbol.size, UINT64_MAX - symbol.start);
-  };
+  const auto end_of = [](const Symbol& symbol) { return saturating_sum(symbol.start, symbol.size); };
   uint64_t start = range.start;
   if (const Symbol* earlier = containing(withdrawn_, module, start)) start = earlier->start;
   const uint64_t end = end_of(range);

@@ -4,7 +4,7 @@
 
 #include "format/base/error.h"
 #include "format/model/limits.h"
-#include "format/tables/segment_table.h"
+#include "format/read/description_search.h"
 
 namespace kreel {
 namespace {
@@ -129,19 +129,15 @@ void TraceIndex::scan() {
 }
 
 void TraceIndex::read_info() {
-  Decompressor decompressor;
-  std::string problem = "it is cut off or damaged before any event";
+  DescriptionSearch search(file_.preamble().trace_id);
   for (const Extent& extent : extents_) {
     const auto frame = extent.first_kind == FrameKind::segment ? file_.frame_at(extent.offset) : std::nullopt;
-    if (!frame) continue;
-    try {
-      info_ = decode_segment(frame->table(file_.preamble().trace_id, decompressor));
+    if (auto info = frame ? search.read(*frame) : std::nullopt) {
+      info_ = std::move(*info);
       return;
-    } catch (const FormatError& error) {
-      problem = error.what();
     }
   }
-  throw Error("cannot read " + file_.name() + ": no description of its events is intact (" + problem + ")");
+  search.give_up(file_.name());
 }
 
 TraceIndex::Listing TraceIndex::list(const Extent& extent) const {
