@@ -7,6 +7,7 @@
 #include "analyzer/counts/count_cells.h"
 #include "analyzer/framework/analysis.h"
 #include "analyzer/framework/empty_selection.h"
+#include "format/base/saturating.h"
 
 namespace kreel {
 namespace {
@@ -82,7 +83,7 @@ class SplitLock final : public Analysis {
     size_t order = 0;  // of its first sample
 
     void add(uint64_t more_locks, uint64_t more_samples) {
-      locks += std::min(more_locks, UINT64_MAX - locks);
+      locks = saturating_sum(locks, more_locks);
       samples += more_samples;
     }
   };

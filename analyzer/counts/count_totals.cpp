@@ -6,13 +6,12 @@
 #include <cmath>
 
 #include "analyzer/counters/note_loss.h"
+#include "format/base/saturating.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
 
 namespace kreel {
 namespace {
-
-uint64_t saturating_sum(uint64_t a, uint64_t b) { return a + std::min(b, UINT64_MAX - a); }
 
 std::vector<std::string> label_all(const std::vector<const EventType*>& types) {
   std::vector<std::string> labels;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "format/base/strings.h"
+#include "format/events/filter_text.h"
 #include "format/events/glob.h"
 
 namespace kreel::perf_data {
@@ -101,7 +102,7 @@ void PerfOptions::apply(char option, std::string_view value) {
     // The file does not have the pid that perf left out.
     const std::string added(option == kFilter ? value : R"(comm != "perf")");
     std::string& filter = selections_.back().filter;
-    filter = (filter.empty() ? added : "(" + filter + ") && (" + added + ")").substr(0, kLongestFilter);
+    filter = join_filters(filter, added).substr(0, kLongestFilter);
   }
 }
 

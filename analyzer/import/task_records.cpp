@@ -6,13 +6,14 @@
 #include <climits>
 
 #include "analyzer/import/byte_reader.h"
+#include "format/base/saturating.h"
 
 namespace kreel::perf_data {
 namespace {
 
 std::optional<MappedFile> parse_mapping(const PerfRecord& record, ByteReader& reader) {
   MappedFile file{.start = reader.word()};
-  file.end = file.start + std::min(reader.word(), UINT64_MAX - file.start);
+  file.end = saturating_sum(file.start, reader.word());
   file.offset = reader.word();
   bool is_code = (record.misc & PERF_RECORD_MISC_MMAP_DATA) == 0;
   if (record.kind == PERF_RECORD_MMAP2) {

@@ -1,10 +1,9 @@
 #include "analyzer/live/recorded_events.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "format/base/strings.h"
+#include "format/events/filter_text.h"
 #include "format/events/selector.h"
 
 namespace kreel {
@@ -34,8 +33,7 @@ std::string with_filter(std::string_view selector, std::string_view filter) {
   if (filter.empty()) return std::string(selector);
   std::vector<std::string> events;
   for (EventSelector& event : parse_selector(selector)) {
-    event.filter =
-        event.filter.empty() ? std::string(filter) : fmt::format("({}) && ({})", event.filter, filter);
+    event.filter = join_filters(event.filter, filter);
     events.push_back(to_string(event));
   }
   return join(events, ",");

@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "analyzer/profile/profile.h"
+#include "format/base/saturating.h"
 
 namespace kreel {
 
@@ -34,7 +35,7 @@ class StackWeights {
 
   void add(WeighedStack stack, uint64_t weight) {
     uint64_t& sum = weights_[stack];
-    sum += std::min(weight, UINT64_MAX - sum);
+    sum = saturating_sum(sum, weight);
   }
   void clear() { weights_.clear(); }
 

@@ -4,6 +4,8 @@
 #include <array>
 #include <tuple>
 
+#include "analyzer/replay/partial_recording.h"
+
 namespace kreel {
 
 const EventType* find_unfiltered(const TraceInfo& info, std::string_view name,
@@ -13,10 +15,8 @@ const EventType* find_unfiltered(const TraceInfo& info, std::string_view name,
   };
   const EventType* best = nullptr;
   for (const EventType* type : info.types_named(name)) {
-    const bool is_thinned = !type->filter.empty() || type->attributes.has("freq") ||
-                            type->attributes.get("period").value_or("1") != "1";
     const auto is_there = [&](std::string_view field) { return type->find_integer(field) != nullptr; };
-    if (is_thinned || !std::ranges::all_of(integers, is_there)) continue;
+    if (!type->filter.empty() || is_thinned(*type) || !std::ranges::all_of(integers, is_there)) continue;
     if (best == nullptr || merit(*type) > merit(*best)) best = type;
   }
   return best;

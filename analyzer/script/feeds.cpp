@@ -11,6 +11,7 @@
 #include "analyzer/replay/event_match.h"
 #include "format/base/shell_words.h"
 #include "format/base/strings.h"
+#include "format/events/filter_text.h"
 
 namespace kreel {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "format/base/strings.h"
 #include "format/base/units.h"
+#include "format/events/filter_text.h"
 
 namespace kreel {
 namespace {
@@ -64,7 +65,7 @@ void Subscription::set_option(std::string_view name, std::string_view value) try
   if (name == "target_cpu_list") cpus = parse_cpu_list(value);
   if (name == "mmap_pages" && parse_count(value) != kDefaultPages) ring_pages = parse_count(value);
   if (name == "filter") {
-    for (EventSelector& event : events) event.filter = join_filters(event.filter, std::string(trim(value)));
+    for (EventSelector& event : events) event.filter = join_filters(event.filter, trim(value));
   }
 } catch (const UsageError& error) {
   throw UsageError("perf.on: " + std::string(name) + ": " + error.what());
@@ -72,10 +73,6 @@ void Subscription::set_option(std::string_view name, std::string_view value) try
 
 bool Subscription::targets(const Event& event) const {
   return allows(cpus, event.cpu) && allows(pids, event.task->pid) && allows(tids, Pid{raw(event.task->tid)});
-}
-
-std::string join_filters(const std::string& first, const std::string& second) {
-  return first.empty() || second.empty() ? first + second : "(" + first + ") && (" + second + ")";
 }
 
 bool is_glob(const EventSelector& event) { return event.name.find_first_of("*?[") != std::string::npos; }

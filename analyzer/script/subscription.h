@@ -32,9 +32,6 @@ struct Subscription {
   bool targets(const Event& event) const;
 };
 
-// Both must hold. Either may be empty.
-std::string join_filters(const std::string& first, const std::string& second);
-
 bool is_glob(const EventSelector& event);
 
 // Options of kreel-record. A recording has one target, so that is the narrowest which holds all of theirs;

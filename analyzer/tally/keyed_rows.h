@@ -3,7 +3,7 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "analyzer/tally/chosen_events.h"
+#include "analyzer/tally/counted_events.h"
 #include "analyzer/tally/shown_key.h"
 #include "format/base/options.h"
 

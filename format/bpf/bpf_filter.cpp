@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "format/events/filter_text.h"
+
 namespace kreel {
 namespace {
 
@@ -11,7 +13,7 @@ constexpr std::string_view kAttribute = "bpf-filter";
 
 void mark_bpf_filtered(EventType& type, std::string_view program) {
   const std::string term = fmt::format("bpf == \"{} on {}\"", program, type.name);
-  type.filter = type.filter.empty() ? term : fmt::format("({}) && ({})", type.filter, term);
+  type.filter = join_filters(type.filter, term);
   type.attributes.set(kAttribute);
 }
 

@@ -1,9 +1,8 @@
 #include "recorder/events/event_options.h"
 
-#include <fmt/core.h>
-
 #include "format/base/strings.h"
 #include "format/base/units.h"
+#include "format/events/filter_text.h"
 #include "recorder/bpf/bpf_options.h"
 #include "recorder/machine/kernel_files.h"
 #include "recorder/user_symbols/stack_copier.h"
@@ -53,9 +52,7 @@ std::span<Selection> EventOptions::last_group() {
 
 void EventOptions::add_filter(std::string_view filter) {
   for (Selection& selection : last_group()) {
-    std::string& whole = selection.selector.filter;
-    if (!filter.empty())
-      whole = whole.empty() ? std::string(filter) : fmt::format("({}) && ({})", whole, filter);
+    selection.selector.filter = join_filters(selection.selector.filter, filter);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "format/events/filter.h"
+#include "format/events/filter_text.h"
 #include "recorder/events/own_activity.h"
 #include "recorder/events/refusal.h"
 #include "recorder/machine/host.h"
@@ -43,9 +44,7 @@ PlannedEvent plan_side_band(std::span<const PlannedEvent> events, const Target& 
 }
 
 void set_filter(PerfEvent& event, const EventType& type, const std::string& own_filter) {
-  std::string filter = filter_for_kernel(type.filter, type);
-  if (!own_filter.empty())
-    filter = filter.empty() ? own_filter : fmt::format("({}) && ({})", filter, own_filter);
+  const std::string filter = join_filters(filter_for_kernel(type.filter, type), own_filter);
   if (filter.empty()) return;
   try {
     event.set_filter(filter);

@@ -6,6 +6,7 @@
 
 #include "format/base/strings.h"
 #include "format/base/units.h"
+#include "format/events/filter_text.h"
 #include "format/events/selector.h"
 #include "format/presets/preset.h"
 #include "format/presets/probe_arguments.h"
@@ -59,7 +60,7 @@ EventSelector event(std::string_view text) { return parse_selector(text).front()
 
 // The analysis reads these terms back, to learn the sampling rate and that the frees match the allocations.
 void require(EventSelector& selector, const std::string& term) {
-  selector.filter = selector.filter.empty() ? term : fmt::format("({}) && ({})", selector.filter, term);
+  selector.filter = join_filters(selector.filter, term);
 }
 
 class Planner {

@@ -1,4 +1,4 @@
-#include "analyzer/tally/chosen_events.h"
+#include "analyzer/tally/counted_events.h"
 
 #include <algorithm>
 

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace kreel {
+
+// A filter that passes what both do. Either may be empty.
+inline std::string join_filters(std::string_view first, std::string_view second) {
+  if (first.empty() || second.empty()) return std::string(first.empty() ? second : first);
+  return "(" + std::string(first) + ") && (" + std::string(second) + ")";
+}
+
+}  // namespace kreel
