@@ -1,5 +1,9 @@
 kreel_add_layer(kreel_analyzer EXCLUDE "^cli/")
 set_target_properties(kreel_analyzer PROPERTIES OUTPUT_NAME kreel)
+# Abseil otherwise checks every use of a hash table, and analyses make one or two for each event.
+if(NOT KREEL_SANITIZE)
+  target_compile_definitions(kreel_analyzer PRIVATE NDEBUG)
+endif()
 target_link_libraries(kreel_analyzer PUBLIC kreel_format PRIVATE absl::time)
 pkg_check_modules(sharing_libraries REQUIRED IMPORTED_TARGET libsodium zlib)
 target_link_libraries(kreel_analyzer PRIVATE PkgConfig::sharing_libraries)
