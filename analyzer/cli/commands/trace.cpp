@@ -1,49 +1,37 @@
 // Prints events as they are replayed. Unlike an analysis, it holds no result.
-#include <algorithm>
-
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
 #include "analyzer/cli/live_options.h"
 #include "analyzer/print/event_printer.h"
-#include "analyzer/replay/event_match.h"
+#include "analyzer/rows/chosen_events.h"
 
 namespace kreel {
 namespace {
 
 constexpr size_t kOutputBlock = 64 << 10;
 
-// For each type, the filters of which an event must pass one. Without a selector: all samples, and marks.
-std::vector<std::vector<Filter>> choose_events(const TraceInfo& info,
-                                               const std::vector<std::string>& selectors) {
-  std::vector<std::vector<Filter>> filters(info.types.size());
-  for (const std::string& selector : selectors) {
-    for (EventMatch& match : match_events(info, selector))
-      filters[raw(match.type->id)].push_back(std::move(match.filter));
+// Without a selector: all samples, and marks.
+std::vector<ChosenType> choose_events(const TraceInfo& info, const std::vector<std::string>& selectors) {
+  std::vector<ChosenType> chosen = choose_types(info, selectors);
+  for (const EventType* type : info.types_named(note_name(Note::mark))) {
+    if (selectors.empty() && !type->is_sample()) chosen.push_back({type});
   }
-  for (const EventType& type : info.types) {
-    const bool by_default = type.is_sample() || type.name == note_name(Note::mark);
-    if (selectors.empty() && by_default) filters[raw(type.id)].emplace_back("", type);
-  }
-  return filters;
+  return chosen;
 }
 
 void print_events(Replay& replay, const std::vector<std::string>& selectors, EventPrinter& printer) {
   const Selection& selection = replay.selection();
-  const auto filters = choose_events(replay.info(), selectors);
+  const std::vector<ChosenType> chosen = choose_events(replay.info(), selectors);
   std::string out(printer.header());
   const auto flush = [&out] {
     print(out);
     out.clear();
   };
   const auto on_event = [&](const Event& event) {
-    const auto passes = [&](const Filter& filter) { return filter.matches(event); };
-    if (!selection.has(event) || std::ranges::none_of(filters[raw(event.type->id)], passes)) return;
     printer.append(out, event);
     if (out.size() >= kOutputBlock) flush();
   };
-  for (const EventType& type : replay.info().types) {
-    if (!filters[raw(type.id)].empty()) replay.on(type, on_event, Edges::include);
-  }
+  for (const ChosenType& type : chosen) type.subscribe(replay, on_event);
   replay.on_gap([&](const Gap& gap) {
     if (selection.has_cpu(gap.cpu)) printer.append(out, gap);
   });
