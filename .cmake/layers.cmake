@@ -25,6 +25,10 @@ function(kreel_add_layer target)
   file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/include)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR}/include/${folder} SYMBOLIC)
   add_library(${target} STATIC ${sources})
+  # Fit to go into libkreel, which exports nothing but what its public headers mark.
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
+                                             VISIBILITY_INLINES_HIDDEN ON)
+  target_compile_options(${target} PRIVATE -fstack-protector-strong)
   target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/include)
   kreel_strict_warnings(${target})
 endfunction()

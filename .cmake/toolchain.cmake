@@ -19,7 +19,7 @@ if(KREEL_MOLD)
 endif()
 
 add_compile_options(-ffunction-sections -fdata-sections)
-add_link_options(-Wl,--gc-sections -Wl,--as-needed)
+add_link_options(-Wl,--gc-sections -Wl,--as-needed -Wl,-z,relro,-z,now)
 
 if(KREEL_SANITIZE)
   add_compile_options(-fsanitize=${KREEL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
