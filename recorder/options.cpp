@@ -1,7 +1,9 @@
 #include "recorder/options.h"
 
+#include <algorithm>
 #include <bit>
 
+#include "format/base/error.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
 #include "recorder/messages.h"
@@ -72,12 +74,24 @@ std::optional<std::string> RecorderOptions::parse(std::span<const std::string> a
                 store(control_path));
   options.group("Flight recorder");
   flight.declare(options);
+  options.argument("[COMMAND...]", "After '--': run this, and record it with its children", nullptr);
   options.trailing(command);
-  return options.parse(
-      {std::string(kRecorderName),
-       "Records kernel events into one file, for the whole machine or for a command after '--'.",
-       "Presets:\n" + presets.describe() + std::string(kExamples)},
-      arguments);
+  auto text =
+      options.parse({std::string(kRecorderName),
+                     "Record kernel events into one file, for the whole machine or for a command after '--'",
+                     "Presets:\n" + presets.describe() + std::string(kExamples)},
+                    arguments);
+  if (text) return text;
+  const size_t expected = 1 + (list ? command.size() : 0);
+  if ((list || doctor) &&
+      arguments.size() - static_cast<size_t>(std::ranges::count(arguments, "--")) > expected)
+    throw UsageError(std::string(list ? "--list" : "--doctor") +
+                     " records nothing, and takes no other option");
+  const auto is_filtered = [](const Selection& one) { return !one.bpf_filters.empty(); };
+  if (bpf.interval != BpfOptions{}.interval && bpf.objects.empty() &&
+      std::ranges::none_of(events.selections, is_filtered))
+    throw UsageError("--bpf-interval needs --bpf or --bpf-filter");
+  return std::nullopt;
 }
 
 }  // namespace kreel

@@ -119,8 +119,7 @@ class Counters final : public Analysis {
   }
 
   Report report(Replay& replay) override {
-    Report report{
-        .facts = {{"sample_interval_ns", replay.has_intervals() ? "" : "Sampled every", interval_}}};
+    Report report{.facts = {{"sample_period_ns", replay.has_intervals() ? "" : "Sampled every", interval_}}};
     report.tables = lists_samples_ ? std::vector{sample_table()} : summary_tables(collector_->series());
     report.tables.front().when_empty = is_empty(report) ? "No samples." : "";
     if (is_empty(report) && !replay.has_intervals()) report.warnings.push_back(why_empty(replay));

@@ -13,9 +13,8 @@ class Flame final : public ProfileAnalysis {
   Flame() : ProfileAnalysis(Grouping::comm) {}
 
   void declare(Options& options) override {
-    options.value("-o,--output", "OUT.svg", "Write an interactive flame graph, or with --folded the stacks",
-                  store(path_));
-    options.flag("--folded", "A line for each stack, as flame graph tools read it", is_folded_);
+    options.value("-o,--output", "OUT", "The SVG file to write; with --folded, the stacks", store(path_));
+    options.flag("--folded", "Print a line for each stack, as flame graph tools read it", is_folded_);
     options.flag("--reverse", "Merge stacks from their innermost function", is_reversed_);
     ProfileAnalysis::declare(options);
   }
@@ -37,6 +36,8 @@ class Flame final : public ProfileAnalysis {
         report.warnings.emplace_back(
             "only the heaviest stacks are listed; --folded prints all, and -o draws them");
     }
+    if (replay.has_intervals() && path_.value_or("-") != "-")
+      report.warnings.push_back("with -i, " + *path_ + " holds only the latest interval");
     return report;
   }
 

@@ -49,7 +49,7 @@ Table gap_table(const GapTotals& gaps) {
               .columns = {{"reason", "REASON"},
                           {"gaps", "GAPS"},
                           {"lost", "EVENTS"},
-                          {"duration_ns", "LASTING"},
+                          {"duration_ns", "DURATION"},
                           {"start_ns", "FROM"},
                           {"end_ns", "TO"}}};
   for (const auto& [reason, total] : gaps.by_reason()) {
@@ -133,7 +133,7 @@ class Info final : public Analysis {
     return {{"host", "Host", text_or_null(info.host)},
             {"kernel", "Kernel", text_or_null(info.kernel_release)},
             {"architecture", "Architecture", text_or_null(info.architecture)},
-            {"cpus", "CPUs", info.cpus.size()},
+            {"cpu_count", "CPUs", info.cpus.size()},
             {"writer", "Written by", text_or_null(info.writer)},
             {"command_line", "Command", text_or_null(join(info.command_line, " "))},
             {"presets", info.presets.empty() ? "" : "Presets", info.presets},

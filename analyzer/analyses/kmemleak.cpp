@@ -51,7 +51,7 @@ Table leak_table(std::string key, std::string title, std::vector<Leak>& leaks, c
                           {"comm", ""},
                           {"event", ""},
                           {"lower_bound", ""},
-                          {"estimate", ""},
+                          {"estimated", ""},
                           {"seen_objects", ""},
                           {"steady", ""},
                           {"growth_per_second", ""},
@@ -122,7 +122,7 @@ std::vector<Fact> facts(const LeakSummary& summary) {
           {"leaked_objects", "Objects never freed" + label, leaked.objects},
           {"leaked_bytes", summary.has_sizes ? "Bytes never freed" + label : "", ByteCount{leaked.bytes}},
           {"min_age_ns", "Minimum age", summary.min_age},
-          {"estimate", "", is_estimate},
+          {"estimated", "", is_estimate},
           {"sample_one_in", is_estimate ? "Sampled, one in" : "", summary.sample_one_in}};
 }
 
@@ -139,7 +139,7 @@ class Kmemleak final : public Analysis {
  public:
   void declare(Options& options) override {
     options_.declare(options);
-    options.flag("--folded", "Print the leaks as folded stacks, for a flame graph", folded_);
+    options.flag("--folded", "Print a line for each stack, as flame graph tools read it", folded_);
   }
 
   void start(Replay& replay) override { tracker_.emplace(replay, options_); }

@@ -20,10 +20,10 @@ class KvmExit final : public LatencyAnalysis {
 
   void declare(Options& options) override {
     LatencyAnalysis::declare(options);
-    options.flag("--per-vcpu,--perins", "A row for each virtual CPU and reason", per_vcpu_);
+    options.flag("--per-vcpu", "A row for each virtual CPU and reason", per_vcpu_);
     options.flag("--no-idle", "Leave out HLT and WFx, where the guest itself sleeps", skips_idle_);
     options.value("--reason", "GLOB[,GLOB]", "Only exits with these names", wanted_.setter());
-    options.value("--filter", "FILTER", "Only exits that pass, such as 'exit_reason != 12'",
+    options.value("--exit-filter", "FILTER", "Only these exits, such as 'exit_reason != 12'",
                   store(filter_text_));
   }
 

@@ -1,6 +1,8 @@
 // The BPF maps that `kreel-record --bpf` stores.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "analyzer/bpf/bpf_maps.h"
 #include "analyzer/bpf/map_arithmetic.h"
 #include "analyzer/bpf/map_tables.h"
@@ -24,7 +26,7 @@ class Maps final : public Analysis {
     options.value("--step", "N", "The width of a slot for --linear (default: 1)",
                   [this](std::string_view text) {
                     step_ = parse_count(text);
-                    if (step_ == 0) throw UsageError("it must be 1 or more");
+                    if (step_ == 0U) throw UsageError("it must be 1 or more");
                   });
     options.flag("--raw", "Show maps named *_log2 and *_linear as entries, not as histograms", is_raw_);
     options.flag("--per-cpu", "Show each CPU of a per-CPU map, in place of their sum", is_per_cpu_);
@@ -63,7 +65,7 @@ class Maps final : public Analysis {
 
  private:
   std::optional<SlotScale> scale_of(std::string_view name) const {
-    const SlotScale linear{SlotScale::Kind::linear, step_};
+    const SlotScale linear{SlotScale::Kind::linear, step_.value_or(1)};
     if (linear_.matches(name)) return linear;
     if (log2_.matches(name) || (!is_raw_ && name.ends_with("_log2"))) return SlotScale{};
     return !is_raw_ && name.ends_with("_linear") ? std::optional(linear) : std::nullopt;
@@ -117,6 +119,12 @@ class Maps final : public Analysis {
     }
     for (const GlobList* globs : {&names_, &log2_, &linear_})
       globs->warn_of_unmatched("map", known, warnings);
+    const auto is_drawn_linear = [this](const std::string& name) {
+      const auto scale = scale_of(name);
+      return names_.admits(name) && scale && scale->kind == SlotScale::Kind::linear;
+    };
+    if (step_ && std::ranges::none_of(known, is_drawn_linear))
+      warnings.emplace_back("--step does not apply, as no map is a linear histogram; name one with --linear");
     if (has_overflowed_)
       warnings.emplace_back("the trace has more maps than kreel reads, so some are left out");
     if (replay.selection() != Selection{.range = replay.selection().range})
@@ -125,7 +133,7 @@ class Maps final : public Analysis {
   }
 
   GlobList names_, log2_, linear_;
-  uint64_t step_ = 1;
+  std::optional<uint64_t> step_;
   bool is_raw_ = false;
   bool is_per_cpu_ = false;
   bool is_delta_ = false;
@@ -143,6 +151,7 @@ void add_maps_analysis(std::vector<AnalysisEntry>& all) {
                  .examples = "kreel maps trace.kreel\n"
                              "kreel maps --name latency --log2 latency -i 1s --delta trace.kreel\n"
                              "kreel maps --per-cpu --csv trace.kreel",
+                 .group = CommandGroup::inspect,
                  .make = [] { return std::make_unique<Maps>(); }});
 }
 

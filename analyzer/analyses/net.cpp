@@ -29,7 +29,9 @@ class Net final : public Analysis {
     options.value("--netns", "COOKIE", "Only the devices of this namespace, as in the column NETNS",
                   store(choice_.netns, parse_count));
     options.value("--port", "PORT[,PORT]", "Only TCP flows with one of these at either end",
-                  store(ports_, parse_ports));
+                  [this](std::string_view text) {
+                    for (const uint16_t port : parse_ports(text)) ports_.push_back(port);
+                  });
     options.value("--window", "DURATION", "The window that bursts and peaks are measured in (default: 1ms)",
                   store(window_, parse_duration));
     options.value("--burst", "SIZE", "The bytes in one window that make a burst (default: 1 Gbit/s worth)",

@@ -13,6 +13,7 @@
 #include "analyzer/statistics/signed_distribution.h"
 #include "analyzer/tally/keyed_rows.h"
 #include "analyzer/tally/number_field.h"
+#include "analyzer/tally/target_tasks.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
 
@@ -70,20 +71,19 @@ class NumDist final : public Analysis {
     options.value("-e,--event", "SELECTOR", "Events with delay=FIELD (default: those recorded with it)",
                   collect(selectors_));
     keys_.declare(options);
-    options.flag("--perins", "A row for each CPU; for each task if the recording was aimed at some",
-                 per_instance_);
+    target_.declare(options);
     options.value("--unit", "ns|us|ms|s|none", "What the field counts, where its name does not say",
                   store(unit_, parse_time_unit));
     options.flag("--signed", "Read an unsigned field, such as a system call's argument, as signed",
                  is_signed_);
     options.value("--than", "LIMIT", "List the events above this duration or number, with stacks",
                   store(than_text_));
-    options.flag("--hist", "A histogram for each row, also where there are keys", shows_histograms_);
+    options.flag("--hist", "A histogram for each row", shows_histograms_);
     options.value("--heatmap", "OUT.svg", "Draw the values against time", store(heat_map_path_));
   }
 
   bool announces() const override { return than_text_.has_value(); }
-  bool needs_only_selected_time() const override { return true; }
+  bool needs_only_selected_time() const override { return !target_.narrows(); }
 
   void start(Replay& replay) override {
     replay_ = &replay;
@@ -94,9 +94,9 @@ class NumDist final : public Analysis {
       throw MissingEvents(replay, "events with delay=FIELD, which -e can also give at replay",
                           "-e 'sched:sched_stat_runtime//delay=runtime/' -a");
     }
+    target_.start(replay, events_);
     resolve_series();
     if (than_text_) than_ = parse_limit(*than_text_);
-    if (per_instance_) keys_.group_by(replay.info().scope.all_tasks() ? "cpu" : "task");
     keys_.resolve(events_, std::max<size_t>(1, kMostRows / events_.size()));
     if (heat_map_path_) start_heat_maps();
     for (size_t i = 0; i < events_.size(); ++i)
@@ -104,7 +104,7 @@ class NumDist final : public Analysis {
   }
 
   Report report(Replay& replay) override {
-    Report report{.facts = {{"count", "Measured", count_}}, .tables = {row_table()}};
+    Report report{.facts = {{"count", "Measured", count_}, target_.fact()}, .tables = {row_table()}};
     if (count_ == 0) warn_of_empty_selection(replay, "event", report);
     if (than_) {
       report.tables.push_back(outlier_table());
@@ -126,6 +126,7 @@ class NumDist final : public Analysis {
     for (Series& series : series_) series.by_row.clear();
     keys_.clear();
     outliers_.clear();
+    target_.clear();
     count_ = 0;
   }
 
@@ -160,6 +161,7 @@ class NumDist final : public Analysis {
 
   void add(size_t index, const Event& event) {
     if (!replay_->selection().has(event) || !events_[index].filter.matches(event)) return;
+    if (!target_.admits(event)) return;
     Series& series = series_[index];
     const WideInteger value = series.number.of(event);
     const size_t row = keys_.row_of(index, event);
@@ -279,13 +281,13 @@ class NumDist final : public Analysis {
   std::optional<Duration> unit_;
   std::optional<std::string> than_text_;
   std::optional<std::string> heat_map_path_;
-  bool per_instance_ = false;
   bool is_signed_ = false;
   bool shows_histograms_ = false;
 
   Replay* replay_ = nullptr;
   std::vector<ChosenEvent> events_;
   std::vector<Series> series_;  // one for each of them
+  TargetTasks target_;
   KeyedRows keys_{""};
   bool of_durations_ = true;
   std::optional<WideInteger> than_;

@@ -25,7 +25,7 @@ void add_profile_analysis(std::vector<AnalysisEntry>& all) {
   all.push_back({.name = "profile",
                  .summary = "The functions that take the most CPU time, or any other weight",
                  .examples = "kreel profile trace.kreel\n"
-                             "kreel profile --by cpu --than 90 --exclude-user trace.kreel",
+                             "kreel profile --by cpu --min-busy 90 --exclude-user trace.kreel",
                  .preset = "profile",
                  .make = [] { return std::make_unique<TopFunctions>(); }});
 }

@@ -52,11 +52,11 @@ class Signals final : public Analysis {
  public:
   void declare(Options& options) override {
     options.value("-s,--signal", "SIGNAL[,SIGNAL]", "Only these, by name or number", collect(signal_lists_));
-    options.value("--target,--filter", "NAME", "Only those to tasks of this name; takes globs and lists",
-                  add_names(target_names_));
-    options.value("--sender", "NAME", "Only those from tasks of this name", add_names(sender_names_));
-    options.flag("--all", "Also those between tasks that the recording was not aimed at", shows_all_);
-    options.flag("--no-stacks", "Leave out the senders' stacks", hides_stacks_);
+    options.value("--target", "GLOB[,GLOB]", "Only those to tasks of these names", add_names(target_names_));
+    options.value("--sender", "GLOB[,GLOB]", "Only those from tasks of these names",
+                  add_names(sender_names_));
+    options.flag("--all", "Also the tasks that the recording was not aimed at", shows_all_);
+    options.flag("--no-stacks", "Leave stacks out", hides_stacks_);
   }
 
   void start(Replay& replay) override {
@@ -84,7 +84,7 @@ class Signals final : public Analysis {
 
   Report report(Replay& replay) override {
     Report report{.facts = {{"count", "Signals", count_},
-                            {"between_others", others_ > 0 ? "Between other tasks (--all)" : "", others_}},
+                            {"out_of_scope", others_ > 0 ? "Between other tasks (--all)" : "", others_}},
                   .tables = {signal_table(), summary_table(), taken_table()}};
     if (count_ == 0) warn_of_empty_selection(replay, "signal", report);
     add_warnings(report.warnings);

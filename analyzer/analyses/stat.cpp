@@ -148,6 +148,7 @@ void add_stat_analysis(std::vector<AnalysisEntry>& all) {
                              "kreel stat -i 1s --cpu 0-3 trace.kreel\n"
                              "kreel-record --count kernel,ipc -o - | kreel stat -i 1s -",
                  .preset = "stat",
+                 .group = CommandGroup::inspect,
                  .make = [] { return std::make_unique<Stat>(); }});
 }
 

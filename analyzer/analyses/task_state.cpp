@@ -49,7 +49,7 @@ class TaskStateAnalysis final : public Analysis {
   void declare(Options& options) override {
     options.flag("-S,--interruptible", "Sleeps in state S, and not those in D", only_sleeping_);
     options.flag("-D,--uninterruptible", "Sleeps in state D, and not those in S", only_blocked_);
-    options.value("--than", "DURATION", "List every sleep that was longer (default: the longest few)",
+    options.value("--than", "DURATION", "List what took longer, with stacks (default: the longest few)",
                   store(than_, parse_duration));
   }
 
@@ -205,7 +205,7 @@ class TaskStateAnalysis final : public Analysis {
                             {"start_ns", "START"},
                             {"duration_ns", "DURATION"},
                             {"ongoing", ""},
-                            {"began_before", ""},
+                            {"began_earlier", ""},
                             {"cut_by_gap", ""},
                             {"open_ends", "AT LEAST THAT, AS"},
                             {"cpu", "CPU"},

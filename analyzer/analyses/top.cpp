@@ -9,6 +9,7 @@
 #include "analyzer/replay/partial_recording.h"
 #include "analyzer/statistics/wide_integer.h"
 #include "analyzer/tally/keyed_rows.h"
+#include "analyzer/tally/target_tasks.h"
 #include "format/base/letter_case.h"
 #include "format/base/strings.h"
 
@@ -32,20 +33,24 @@ class Top final : public Analysis {
                   "What to count, with key=, top-by=, top-add=, comm= and alias= (default: every event)",
                   collect(selectors_));
     keys_.declare(options);
+    target_.declare(options);
   }
 
-  bool needs_only_selected_time() const override { return true; }
+  bool needs_only_selected_time() const override { return !target_.narrows(); }
 
   void start(Replay& replay) override {
     events_ = choose_events(replay.info(), selectors_);
     if (events_.empty()) throw MissingEvents(replay, "events to count", "-e EVENT -a");
+    target_.start(replay, events_);
     figures_.push_back({.column = {"count", "EVENTS"}});
     for (size_t chosen = 0; chosen < events_.size(); ++chosen) {
       const size_t first = figures_.size();
       add_figures(events_[chosen]);
+      overlaps_.push_back(counted_elsewhere(events_, chosen));
       const auto count = [this, &selection = replay.selection(), chosen, first,
                           end = figures_.size()](const Event& event) {
-        if (selection.has(event) && events_[chosen].filter.matches(event)) add(chosen, first, end, event);
+        if (selection.has(event) && events_[chosen].filter.matches(event) && target_.admits(event))
+          add(chosen, first, end, event);
       };
       replay.on(*events_[chosen].type, count, Edges::include);
     }
@@ -63,6 +68,7 @@ class Top final : public Analysis {
 
     Report report{.facts = {{"count", "Events", to_value(totals[0])},
                             {"row_count", "Rows", keys_.size()},
+                            target_.fact(),
                             {"totals", "", std::move(by_column)}},
                   .tables = {table(totals)}};
     if (keys_.size() == 0) warn_of_empty_selection(replay, "event", report);
@@ -75,6 +81,7 @@ class Top final : public Analysis {
   void next_interval() override {
     keys_.clear();
     sums_.clear();
+    target_.clear();
   }
 
  private:
@@ -116,7 +123,8 @@ class Top final : public Analysis {
   void add(size_t chosen, size_t first, size_t end, const Event& event) {
     const size_t start = keys_.row_of(chosen, event) * figures_.size();
     if (start == sums_.size()) sums_.resize(start + figures_.size());
-    ++sums_[start];
+    const auto has_it = [&](const Filter& filter) { return filter.matches(event); };
+    if (std::ranges::none_of(overlaps_[chosen], has_it)) ++sums_[start];
     for (size_t i = first; i < end; ++i) {
       const Field* field = figures_[i].field;
       sums_[start + i] += field != nullptr ? widen(event.record.integer(*field), field->is_signed) : 1;
@@ -165,6 +173,8 @@ class Top final : public Analysis {
 
   std::vector<std::string> selectors_;
   std::vector<ChosenEvent> events_;
+  std::vector<std::vector<Filter>> overlaps_;  // for each of them
+  TargetTasks target_;
   KeyedRows keys_{"TID"};
   std::vector<Figure> figures_;    // the first counts all events
   std::vector<WideInteger> sums_;  // for each row, one for each figure

@@ -42,13 +42,14 @@ void LiveOptions::declare(Options& options) {
   if (options.has("-o")) output_options_.insert(output_options_.end(), {"-o", "--output"});
   options.group("Live");
   options.flag("--live", "Record now, with nothing on disk; see below", [](std::string_view) {});
-  options.value(options.has("-o") ? "--save" : "-o,--output,--save", "TRACE",
-                "With --live: keep the trace too", [this](std::string_view path) {
-                  if (!is_live_)
-                    throw UsageError("it keeps the trace of --live; results go to standard output");
-                  if (path.empty() || path == "-") throw UsageError("name a file for the trace");
-                  saved_path_ = path;
-                });
+  const auto save = [this](std::string_view path) {
+    if (!is_live_) throw UsageError("it keeps the trace of --live; results go to standard output");
+    if (path.empty() || path == "-") throw UsageError("name a file for the trace");
+    saved_path_ = path;
+  };
+  options.value("--save", "OUT", "With --live: keep the trace too", save);
+  if (!options.has("-o"))
+    options.value("-o,--output", "OUT", "With --live: the recorder's, and so as --save", save);
 }
 
 bool LiveOptions::parse(const Command& command, const Options& options) {

@@ -131,9 +131,9 @@ std::vector<Fact> CountTotals::facts() const {
     for (const auto& [cpu, sum] : sums) span_ns = std::max(span_ns, sum.span_ns);
   }
   const Duration span{std::llround(std::min(span_ns, static_cast<double>(to_ns(kEndOfTime))))};
-  return {{"counted_from_ns", "Counted from", if_covered(covered.begin)},
-          {"counted_to_ns", "", if_covered(covered.end)},
-          {"counted_for_ns", "Counted for", if_covered(span)}};
+  return {{"counted_start_ns", "Counted from", if_covered(covered.begin)},
+          {"counted_end_ns", "", if_covered(covered.end)},
+          {"counted_duration_ns", "Counted for", if_covered(span)}};
 }
 
 std::vector<std::string> CountTotals::warnings() const {

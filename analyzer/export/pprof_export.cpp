@@ -48,8 +48,10 @@ class PprofWriter {
 
   void write_types() {
     const WeightUnit unit = profile_.unit;
-    if (unit == WeightUnit::bytes || unit == WeightUnit::nanoseconds) {
-      write_type(field::kSampleType, unit == WeightUnit::bytes ? "space" : "time", to_string(unit));
+    if (unit == WeightUnit::bytes) {
+      write_type(field::kSampleType, "space", "bytes");
+    } else if (unit == WeightUnit::nanoseconds) {
+      write_type(field::kSampleType, "time", "nanoseconds");
     } else {
       write_type(field::kSampleType, to_string(unit), "count");
     }

@@ -29,12 +29,12 @@ LatencyAnalysis::LatencyAnalysis(Style style)
     : style_(std::move(style)), outliers_(kOutliers), reported_outliers_(kOutliers) {}
 
 void LatencyAnalysis::declare(Options& options) {
-  options.value("--by", "task|comm|cpu|none", "A row for each task, name of a task, or CPU",
+  options.value("--by", "task|comm|cpu|none", "Apart for each thread, name of a task, or CPU",
                 store(style_.grouping, parse_grouping));
   options.value("--than", "DURATION", "List what took longer, with stacks", store(than_, parse_duration));
   options.flag("--detail", "With --than: what happened in between, and what held the CPU", shows_detail_);
   options.flag("--hist", "A histogram for each row", shows_histograms_);
-  options.value("--heatmap", "OUT.svg", "Draw latency against time", store(heat_map_path_));
+  options.value("--heatmap", "OUT.svg", "Draw the values against time", store(heat_map_path_));
 }
 
 void LatencyAnalysis::start(Replay& replay) {

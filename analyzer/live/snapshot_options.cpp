@@ -21,10 +21,11 @@ void SnapshotOptions::declare(Options& options) {
   tuning("--snapshot-dir", "DIR", "Where snapshots go (default: here)", store(folder));
   tuning("--before", "DURATION", "What a snapshot holds before its cause (default: 5s)",
          store(before, parse_duration));
-  tuning("--after", "DURATION", "And after it (default: 2s)", store(after, parse_duration));
-  tuning("--snapshot-interval", "DURATION", "Outliers closer than this are one burst (default: 10s)",
+  tuning("--after", "DURATION", "What a snapshot holds after its cause (default: 2s)",
+         store(after, parse_duration));
+  tuning("--snapshot-interval", "DURATION", "The least time between snapshots (default: 10s)",
          store(interval, parse_duration));
-  tuning("--max-snapshots", "N", "Save no more than this many (default: 10)",
+  tuning("--max-snapshots", "N", "Take no more snapshots than this (default: 10)",
          store(max_snapshots, parse_count));
   tuning("--snapshot-memory", "SIZE", "For the newest events, compressed (default: 64M)",
          store(memory, parse_size));

@@ -29,23 +29,17 @@ Duration parse_threshold(std::string_view text) {
   return threshold;
 }
 
-Duration parse_microseconds(std::string_view text) {
-  return parse_threshold(std::to_string(parse_count(text)) + "us");
-}
-
 }  // namespace
 
 void LockupAnalysis::declare(Options& options) {
-  options.value("--than", "DURATION",
-                watch_ == Watch::interrupts
-                    ? "Only stretches this long (default: 10ms at 999 Hz, 60ms at 37 Hz)"
-                    : "Only those this long (default: soft 1s, hung-task 2s, irq-off by the sampling rate)",
-                store(than_, parse_threshold));
-  if (watch_ == Watch::interrupts) {
-    options.value("-L", "MICROSECONDS", "The same as --than", store(than_, parse_microseconds));
-    return;
-  }
-  options.value("--kind", "LIST", "Only these of soft, hard, irq-off and hung-task",
+  options.value(
+      "--than", "DURATION",
+      watch_ == Watch::interrupts
+          ? "List what took this long (default: 10ms at 999 Hz, 60ms at 37 Hz)"
+          : "List what took this long (default: soft 1s, hung-task 2s, irq-off by the sampling rate)",
+      store(than_, parse_threshold));
+  if (watch_ == Watch::interrupts) return;
+  options.value("--kind", "KIND[,KIND]", "Only these of soft, hard, irq-off and hung-task",
                 [this](std::string_view text) {
                   for (const std::string_view name : split(text, ','))
                     kinds_.push_back(parse_kind(trim(name)));
@@ -102,7 +96,7 @@ Report LockupAnalysis::report(Replay& replay) {
   add_fact(sources.can_see_silent_cpus(), "irq_off_threshold_ns", "Interrupts off from", thresholds.irq_off);
   add_fact(all && (sources.has_task_states || sources.sees_every_switch), "hung_task_threshold_ns",
            "Hung tasks from", thresholds.hung);
-  add_fact(sources.clock != nullptr, "sampling_period_ns", "Sampled every", sources.clock_period);
+  add_fact(sources.clock != nullptr, "sample_period_ns", "Sampled every", sources.clock_period);
   add_fact(sources.clock != nullptr, "longest_pause_ns", "", results.longest_pause);
   return report;
 }

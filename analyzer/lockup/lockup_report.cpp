@@ -73,7 +73,7 @@ Table lockup_table() {
                       {"waited_ns", ""},
                       {"samples", ""},
                       {"stack_samples", ""},
-                      {"remarks", "REMARKS"},
+                      {"remark", "REMARKS"},
                       {"stack", "STACK"}},
           .when_empty = "No lockups found.",
           .is_ranked = true};

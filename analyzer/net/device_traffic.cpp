@@ -162,7 +162,7 @@ Table DeviceTraffic::device_table(Duration counted) const {
               .title = tells_namespaces_ ? "Devices" : "Devices (one name in several namespaces is one row)",
               .columns = {{"name", "DEVICE"},
                           {"netns", "NETNS"},
-                          {"direction", "WAY"},
+                          {"direction", "DIRECTION"},
                           {"packets", "PACKETS"},
                           {"bytes", "BYTES"},
                           {"packets_per_second", "PACKETS/S"},
@@ -196,7 +196,7 @@ Table DeviceTraffic::burst_table(const Longest<Listed, uint64_t>& list) const {
               .title = "Bursts of " + rule,
               .columns = {{"name", "DEVICE"},
                           {"netns", "NETNS"},
-                          {"direction", "WAY"},
+                          {"direction", "DIRECTION"},
                           {"start_ns", "START"},
                           {"duration_ns", "DURATION"},
                           {"packets", "PACKETS"},
@@ -204,7 +204,7 @@ Table DeviceTraffic::burst_table(const Longest<Listed, uint64_t>& list) const {
                           {"peak_bytes", ""},
                           {"peak_mbit_per_second", "PEAK MBIT/S"},
                           {"ongoing", ""},
-                          {"may_be_larger", "MAY BE LARGER"}},
+                          {"lower_bound", "MAY BE LARGER"}},
               .when_empty = types_.empty() ? "" : "No burst of " + rule + " was seen.",
               .is_ranked = true};
   for (const auto& [bytes, listed] : list.sorted()) {

@@ -23,11 +23,17 @@ WeightUnit unit_of(std::string_view field) {
 }
 
 const Field* find_weight(const EventType& type, const std::string& name) {
-  if (name.empty()) return nullptr;
   if (type.find_field(name) == nullptr) throw UsageError("--weight: " + unknown_field_message(type, name));
   if (type.find_integer(name) == nullptr)
     throw UsageError(fmt::format("--weight: the field '{}' of {} is not a number", name, type.name));
   return type.find_integer(name);
+}
+
+// A counter's sample stands for as many events as its period. A clock's period is a time, and is always the
+// same.
+const Field* find_period(const EventType& type) {
+  const bool is_counter = type.source != EventSource::tracepoint && type.source != EventSource::probe;
+  return is_counter && !type.name.ends_with("-clock") ? type.find_integer(sample_field::kPeriod) : nullptr;
 }
 
 class EventProfiler final : public Profiler {
@@ -68,7 +74,8 @@ class EventProfiler final : public Profiler {
 
  private:
   void subscribe(Replay& replay, const EventType& type, const std::vector<Filter>& filters, LabelId leaf) {
-    const Field* field = find_weight(type, options_.weight_field);
+    const std::string& name = options_.weight_field;
+    const Field* field = name.empty() ? find_period(type) : find_weight(type, name);
     if (type.is_sample() && !type.attributes.has("stack")) without_stacks_.push_back(type.name);
     FieldsRead fields{field};
     for (const Filter& filter : filters) filter.list_fields(fields);

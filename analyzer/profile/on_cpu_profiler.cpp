@@ -45,7 +45,7 @@ class OnCpuProfiler final : public Profiler {
         period_(clock_period(type_)),
         cycles_(is_clock(type_) ? nullptr : type_.find_integer(sample_field::kPeriod)) {
     if (options.busier_than && !period_)
-      throw MissingEvents(replay, "clock samples, by which --than tells how busy a CPU was",
+      throw MissingEvents(replay, "clock samples, by which --min-busy tells how busy a CPU was",
                           "--preset profile -a");
     replay.on(type_, [this](const Event& event) { on_sample(event); }, Edges::include);
   }

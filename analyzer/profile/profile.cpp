@@ -10,8 +10,7 @@
 namespace kreel {
 
 std::string_view to_string(WeightUnit unit) {
-  constexpr std::array<std::string_view, 6> kNames{"samples", "events", "objects",
-                                                   "count",   "bytes",  "nanoseconds"};
+  constexpr std::array<std::string_view, 6> kNames{"samples", "events", "objects", "count", "bytes", "ns"};
   return kNames[raw(unit)];
 }
 

@@ -37,7 +37,7 @@ void check(const ProfileOptions& options) {
   };
   const LeakOptions& leaks = options.leaks;
   needs(options.busier_than || options.includes_idle, ProfileKind::on_cpu,
-        "--than and --idle are for on-CPU time");
+        "--min-busy and --idle are for on-CPU time");
   needs(!options.states.empty(), ProfileKind::off_cpu, "--state needs --off-cpu");
   needs(options.includes_uncertain || leaks.min_age || !leaks.allocs.empty() || !leaks.frees.empty(),
         ProfileKind::leaks, "--uncertain, --alloc, --free and --min-age need --leaks");
@@ -53,17 +53,20 @@ void ProfileAnalysis::declare(Options& options) {
   options.flag("--off-cpu", "Time asleep or waiting for a CPU", is_off_cpu_);
   options.flag("--leaks", "Bytes that were never freed", is_of_leaks_);
   options.value("-e,--event", "SELECTOR", "The stacks of these events", collect(options_.selectors));
-  options.value("--by", "task|comm|cpu|none", "Apart for each task, name of a task, or CPU",
+  options.value("--by", "task|comm|cpu|none", "Apart for each thread, name of a task, or CPU",
                 store(grouping_, parse_grouping));
   options.flag("--exclude-user", "Leave out user code, and the samples taken in it", options_.exclude_user);
   options.flag("--exclude-kernel", "Leave out the kernel, and the samples taken in it",
                options_.exclude_kernel);
-  options.value("--than", "PCT", "Only the seconds in which a CPU was at least this busy",
+  options.value("--min-busy", "PERCENT", "Only the seconds in which a CPU was at least this busy",
                 store(options_.busier_than, parse_percent));
   options.flag("--idle", "Keep the samples of idle CPUs", options_.includes_idle);
-  options.value("--state", "LIST", "With --off-cpu: of S, D, I, T and R (default: all but I)",
-                store(options_.states, parse_states));
-  options.value("--weight", "FIELD", "With -e: add up this field (default: count the events)",
+  options.value("--state", "STATE[,STATE]", "With --off-cpu: of S, D, I, T and R (default: all but I)",
+                [this](std::string_view text) {
+                  for (const TaskState state : parse_states(text)) options_.states.push_back(state);
+                });
+  options.value("--weight", "FIELD",
+                "With -e: add up this field (default: count the events, or a counter's periods)",
                 store(options_.weight_field));
   options.flag("--uncertain", "With --leaks: also what is not proved to leak, by reason",
                options_.includes_uncertain);

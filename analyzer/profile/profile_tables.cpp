@@ -126,7 +126,7 @@ Table stack_table(const Profile& profile, size_t most_rows) {
 Table busy_second_table(const Profile& profile) {
   Table table{.key = "busy_seconds",
               .title = "Busy seconds",
-              .columns = {{"start_ns", "FROM"}, {"cpu", "CPU"}, {"busy_percent", "BUSY%"}},
+              .columns = {{"start_ns", "START"}, {"cpu", "CPU"}, {"busy_percent", "BUSY%"}},
               .is_ranked = true};
   for (const BusySecond& second : profile.busy_seconds)
     table.rows.push_back({second.start, second.cpu, second.percent});

@@ -42,20 +42,18 @@ void SelectionOptions::declare(Options& options) {
   options.value("--from", "TIME", "Start here: from the trace's start (1.5s), or by the clock (14:05:09)",
                 store_time(from_));
   options.value("--to", "TIME", "End here", store_time(to_));
-  options.value("--cpu", "LIST", "Only these CPUs, such as 0-3,8", [this](std::string_view text) {
+  options.value("--cpu", "CPUS", "Only these CPUs, such as 0-3,8", [this](std::string_view text) {
     for (const Cpu cpu : parse_cpu_list(text)) selection_.cpus.push_back(cpu);
     std::ranges::sort(selection_.cpus);
   });
-  options.value("--pid", "LIST", "Only these processes or threads", [this](std::string_view text) {
+  options.value("--pid", "PID[,PID]", "Only these processes or threads", [this](std::string_view text) {
     for (const Pid pid : parse_pid_list(text)) selection_.pids.push_back(pid);
   });
-  options.value("--comm", "NAME", "Only tasks of this name; takes globs and lists",
-                [this](std::string_view text) {
-                  selection_.comms.emplace_back(text);  // a name may itself hold a comma
-                  if (text.find(',') == std::string_view::npos) return;
-                  for (const std::string_view name : split(text, ','))
-                    selection_.comms.emplace_back(trim(name));
-                });
+  options.value("--comm", "GLOB[,GLOB]", "Only tasks of these names", [this](std::string_view text) {
+    selection_.comms.emplace_back(text);  // a name may itself hold a comma
+    if (text.find(',') == std::string_view::npos) return;
+    for (const std::string_view name : split(text, ',')) selection_.comms.emplace_back(trim(name));
+  });
 }
 
 Selection SelectionOptions::resolve(const TraceReader& trace) const {

@@ -23,10 +23,20 @@ std::string existing_path(std::string_view text) {
 }  // namespace
 
 void SymbolOptions::declare(Options& options) {
+  const auto checked = [this](const Options::Setter& set) -> Options::Setter {
+    return [this, set](std::string_view text) {
+      set(text);
+      if (trace_only && !(folders.empty() && sysroot.empty()))
+        throw UsageError("with --no-debug-files, neither --symbols nor --sysroot would be read");
+    };
+  };
+  options.group("Symbols");
   options.value("--symbols", "DIR", "Programs, libraries and debug files, in any layout; found by build id",
-                [this](std::string_view text) { folders.push_back(existing_path(text)); });
-  options.value("--sysroot", "DIR", "A copy of the recorded machine's files", store(sysroot, existing_path));
-  options.flag("--no-debug-files", "Take names from the trace alone", trace_only);
+                checked([this](std::string_view text) { folders.push_back(existing_path(text)); }));
+  options.value("--sysroot", "DIR", "A copy of the recorded machine's files",
+                checked(store(sysroot, existing_path)));
+  options.flag("--no-debug-files", "Take names from the trace alone",
+               checked([this](std::string_view) { trace_only = true; }));
 }
 
 class Symbolizer::State {

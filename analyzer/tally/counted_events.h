@@ -13,9 +13,13 @@ struct ChosenEvent : EventMatch {
   std::string_view name() const { return attributes.get("alias").value_or(type->name); }
 };
 
-// Without selectors, every type of sample. Where an event was recorded in several ways, a selector means the
-// one that was recorded with its filter and attributes, or else the whole one, or else all. Throws
-// UsageError.
+// Without selectors, every type of sample that adds something to the others. Where an event was recorded in
+// several ways, a selector means the one that was recorded with its filter and attributes, or else the whole
+// one, or else all. Throws UsageError.
 std::vector<ChosenEvent> choose_events(const TraceInfo& info, const std::vector<std::string>& selectors);
+
+// For a total over `events`, which may overlap. An event of `events[chosen]` that passes one of these filters
+// is also an event of another of them, under the same key, and is to be counted there.
+std::vector<Filter> counted_elsewhere(const std::vector<ChosenEvent>& events, size_t chosen);
 
 }  // namespace kreel

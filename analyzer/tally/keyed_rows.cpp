@@ -39,16 +39,19 @@ bool has_part(const ShownKey& key, Source source) {
 void KeyedRows::declare(Options& options) {
   options.value("-k,--key", "FIELD[+FIELD]",
                 "A row for each value, where -e gives no key=: a field, tid, pid, comm or cpu",
-                store(asked_key_));
-  options.value("--by", "task|comm|cpu|none", "The same for the running task, its name, or the CPU",
-                [this](std::string_view grouping) { group_by(grouping); });
+                [this](std::string_view key) { ask_for_key(key); });
+  options.value("--by", "task|comm|cpu|none", "Apart for each thread, name of a task, or CPU",
+                [this](std::string_view grouping) {
+                  constexpr std::array kKeys{"", "TID", "COMM", "CPU"};
+                  ask_for_key(kKeys.at(raw(parse_grouping(grouping))));
+                });
   options.flag("--only-comm", "A row for each name that comm= gives, or else for each name of a task",
                only_comm_);
 }
 
-void KeyedRows::group_by(std::string_view grouping) {
-  constexpr std::array kKeys{"", "TID", "COMM", "CPU"};
-  asked_key_ = kKeys.at(raw(parse_grouping(grouping)));
+void KeyedRows::ask_for_key(std::string_view key) {
+  if (asked_key_) throw UsageError("give one --key or --by; a key joins its parts with '+', as in CPU+COMM");
+  asked_key_ = key;
 }
 
 KeyedRows::Reader KeyedRows::make_reader(const ChosenEvent& event) const {

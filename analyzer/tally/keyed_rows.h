@@ -16,8 +16,6 @@ class KeyedRows {
 
   // --key, --by and --only-comm.
   void declare(Options& options);
-  // As --by does.
-  void group_by(std::string_view grouping);
   // Throws a UsageError unless the events' keys are alike. Keys beyond `most_rows` share one more row.
   void resolve(const std::vector<ChosenEvent>& events, size_t most_rows);
 
@@ -48,6 +46,7 @@ class KeyedRows {
     int comm_merit = 0;
   };
 
+  void ask_for_key(std::string_view key);
   Reader make_reader(const ChosenEvent& event) const;
   void require_alike(const std::vector<ChosenEvent>& events) const;
   size_t add_row(const Reader& reader, const EventKey::Values& key, const Event& event);

@@ -23,6 +23,22 @@ auto naming_errors(const std::string& name, const Options::Setter& set) {
   };
 }
 
+// An argument that is named "[NAME]" may be left out. One named "[NAME...]" has no setter: it describes in
+// the help what Options::trailing takes.
+bool is_optional(std::string_view name) { return name.starts_with('['); }
+bool describes_trailing(std::string_view name) { return name.ends_with("...]"); }
+
+std::string bare(std::string_view name) {
+  if (is_optional(name)) name.remove_prefix(1);
+  return std::string(name.substr(0, name.find_first_of(".]")));
+}
+
+// CLI11 leaves two empty lines between some groups, and one between others.
+std::string evenly_spaced(std::string help) {
+  for (size_t at = 0; (at = help.find("\n\n\n", at)) != std::string::npos;) help.erase(at, 1);
+  return help;
+}
+
 UsageError unexpected(const CLI::App& app, const std::string& word) {
   const std::string see_help = "see '" + app.get_name() + " --help'";
   if (!word.starts_with('-') || word.size() == 1) {
@@ -69,40 +85,50 @@ bool Options::takes_value(std::string_view name) const {
 }
 
 size_t Options::argument_count() const {
-  return static_cast<size_t>(std::ranges::count(options_, Kind::argument, &Option::kind));
+  return static_cast<size_t>(std::ranges::count_if(options_, [](const Option& option) {
+    return option.kind == Kind::argument && !is_optional(option.names);
+  }));
 }
 
 std::optional<std::string> Options::parse(const Usage& usage, std::span<const std::string> arguments) const {
   CLI::App app(usage.summary, usage.program);
   app.footer(usage.footer);
   app.allow_extras();
+  app.set_help_flag("-h,--help", "Print this help");
   app.set_version_flag("--version",
-                       usage.program.substr(0, usage.program.find(' ')) + " " + std::string(version()));
+                       usage.program.substr(0, usage.program.find(' ')) + " " + std::string(version()),
+                       "Print the version");
   app.get_formatter()->label("REQUIRED", "");
   // CLI11 would split a positional such as "[a,b]", so a trailing command is taken from what it leaves over.
   app.prefix_command(trailing_ != nullptr);
   for (const Option& option : options_) {
-    const auto set = naming_errors(std::string(split(option.names, ',').back()), option.set);
+    if (describes_trailing(option.names)) continue;
+    const auto set = naming_errors(bare(split(option.names, ',').back()), option.set);
     if (option.kind == Kind::flag) {
       app.add_flag_callback(option.names, [set] { set(""); }, option.help)->group(option.group);
       continue;
     }
-    CLI::Option* added = app.add_option(option.names, CLI::callback_t{}, option.help)->each(set);
+    CLI::Option* added = app.add_option(bare(option.names), CLI::callback_t{}, option.help)->each(set);
     added->type_name(option.value_name)->group(option.group);
     if (option.kind == Kind::value) {
       added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)->trigger_on_parse();
     } else {
-      added->required();
+      added->required(!is_optional(option.names));
     }
   }
 
   std::string problem;
+  std::optional<std::string> version_line;
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::CallForHelp&) {
-    return app.help();
+    for (const Option& option : options_) {
+      if (describes_trailing(option.names))
+        app.add_option(bare(option.names), CLI::callback_t{}, option.help)->expected(0, -1);
+    }
+    return evenly_spaced(app.help());
   } catch (const CLI::CallForVersion& version) {
-    return std::string(version.what()) + "\n";
+    version_line = std::string(version.what()) + "\n";
   } catch (const CLI::ParseError& error) {
     problem = error.what();
   }
@@ -116,7 +142,7 @@ std::optional<std::string> Options::parse(const Usage& usage, std::span<const st
     *trailing_ = rest;
   }
   if (!problem.empty()) throw UsageError(problem + "; see '" + usage.program + " --help'");
-  return std::nullopt;
+  return version_line;
 }
 
 }  // namespace kreel

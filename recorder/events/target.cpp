@@ -58,7 +58,11 @@ void TargetOptions::declare(Options& options) {
     for (const Pid id : parse_pid_list(text)) scope.tids.push_back(Tid{raw(id)});
   });
   options.value("-G,--cgroup", "CGROUP", "The tasks of this cgroup and of those below it",
-                store(scope.cgroup));
+                [this](std::string_view name) {
+                  if (!scope.cgroup.empty())
+                    throw UsageError("give one cgroup; those below it are recorded too");
+                  scope.cgroup = name;
+                });
 }
 
 Target Target::resolve(const TargetOptions& options, std::optional<Pid> command) {

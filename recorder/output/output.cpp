@@ -40,7 +40,7 @@ void check(const OutputOptions& options) {
 }  // namespace
 
 void OutputOptions::declare(Options& options) {
-  options.value("-o,--output", "FILE", "Where to write; - for standard output (default: trace.kreel)",
+  options.value("-o,--output", "OUT", "The trace to write, or - for standard output (default: trace.kreel)",
                 [this](std::string_view text) {
                   path = text;
                   is_path_given = true;

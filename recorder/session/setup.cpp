@@ -31,6 +31,19 @@ bool points_at(const PlannedEvent& event, Pointee pointee) {
   return std::ranges::count(event.type.fields, pointee, &Field::pointee) > 0;
 }
 
+// A preset chooses the events, so these options cannot be refused beforehand.
+void warn_of_idle_options(const EventOptions& options, std::span<const PlannedEvent> events, bool counts) {
+  const auto has_frequency = [](const PlannedEvent& event) { return event.attr.freq != 0; };
+  if (options.frequency && std::ranges::none_of(events, has_frequency))
+    warn(
+        "-F does not apply, as no clock or hardware counter is sampled; freq= sets the rate of another "
+        "event");
+  if ((options.exclude_user || options.exclude_kernel) && !counts &&
+      std::ranges::none_of(events, &PlannedEvent::has_locations)) {
+    warn("--exclude-user and --exclude-kernel do not apply, as neither counters nor stacks are recorded");
+  }
+}
+
 // Waking when a quarter is used leaves the rest for the time until the recorder runs. Each wakeup finds the
 // CPU's caches cold, so even a large ring waits for an eighth.
 Ring make_ring(Cpu cpu, size_t bytes) {
@@ -92,6 +105,7 @@ void Setup::choose_events() {
   if (events.empty() && presets.counted.empty() && !(selections.empty() && (presets.counters || stores_maps)))
     throw Error("this machine has none of the events asked for");
   for (const std::string& warning : presets.warnings) warn(warning);
+  warn_of_idle_options(options.events, events, !presets.counted.empty());
 }
 
 void Setup::load_symbols() {

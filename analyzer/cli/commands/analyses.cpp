@@ -1,4 +1,6 @@
 // Makes a command of each analysis.
+#include <algorithm>
+
 #include "analyzer/cli/alert_watch.h"
 #include "analyzer/cli/live_options.h"
 #include "analyzer/cli/screen.h"
@@ -16,6 +18,14 @@ Duration parse_interval(std::string_view text) {
   const Duration interval = parse_duration(text);
   if (interval <= Duration::zero()) throw UsageError("an interval must be longer than 0");
   return interval;
+}
+
+bool shows_a_ranking(const Report& report, OutputFormat format) {
+  const bool is_text = format == OutputFormat::text;
+  if (std::ranges::count(report.attachments, "-", &Attachment::path) > 0) return false;
+  if (is_text && !report.prose.empty()) return false;
+  return std::ranges::any_of(
+      report.tables, [&](const Table& table) { return table.is_ranked && (is_text || !table.key.empty()); });
 }
 
 class AnalysisRun {
@@ -89,6 +99,8 @@ class AnalysisRun {
     }
     const uint64_t rows = top_.value_or(output_.format() == OutputFormat::text ? rows_in_text : 0);
     if (rows > 0) report.keep_top(rows);
+    if (top_ > 0U && !shows_a_ranking(report, output_.format()))
+      report.warnings.emplace_back("--top does not apply, as this output has no table that ranks its rows");
     return report;
   }
 

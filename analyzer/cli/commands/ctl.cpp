@@ -38,7 +38,7 @@ UniqueFd find_recorder(std::optional<uint64_t> pid) {
     throw UsageError("several recorders are running; choose one with --pid: " + join(pids, ", "));
   throw Error(
       fmt::format("found no running recorder{} in {}. Run this as the user who started it; if it was "
-                  "given --control, give that path as --socket",
+                  "given --control, give the same here",
                   pid ? fmt::format(" with pid {}", *pid) : "", folder));
 }
 
@@ -73,18 +73,23 @@ void print_json(const Properties& facts) {
 int run(const Command& command, Arguments arguments) {
   std::string path;
   std::optional<uint64_t> pid;
+  std::optional<std::string> text;
   bool json = false;
   ControlRequest request;
   Options options;
   options.argument("REQUEST", "status, snapshot, pause, resume, mark or stop",
                    store(request.verb, parse_verb));
-  if (std::ranges::count(arguments, "mark") > 0)
-    options.argument("TEXT", "What the mark says", store(request.text));
+  options.argument("[TEXT]", "For mark: what it says", store(text));
   options.value("-p,--pid", "PID", "Which recorder, if several run", store(pid, parse_count));
-  options.value("--socket,--control", "PATH", "The path that the recorder was given as --control",
-                store(path));
-  options.flag("--json", "Print the answer as JSON", json);
+  options.value("--control", "PATH", "The recorder's socket, if it was given --control", store(path));
+  options.flag("--json", "Print JSON", json);
   if (!command.parse(options, arguments)) return 0;
+  if (pid && !path.empty()) throw UsageError("--pid and --control both choose the recorder; give one");
+  if (text.has_value() != (request.verb == ControlVerb::mark)) {
+    throw UsageError(text ? "unexpected argument '" + *text + "'; only mark takes a TEXT"
+                          : "TEXT is required, as in: kreel ctl mark 'deploy begins'");
+  }
+  request.text = text.value_or("");
   if (request.text.size() > kMostMarkBytes)
     throw UsageError(fmt::format("a mark takes at most {} bytes", kMostMarkBytes));
 

@@ -41,6 +41,9 @@ int run(const Command& command, Arguments arguments) {
 
   const TraceReader trace = open_trace_as_file(files.input());
   wanted.selection = selection.resolve(trace);
+  if (wanted.keeps_context && wanted.selection == Selection{.range = wanted.selection.range})
+    throw UsageError(
+        "--keep-context needs --pid, --comm or --cpu; without them, everybody's events are kept");
   Cut cut(trace, std::move(wanted));
   if (fit) fit_cut(trace, cut, *fit, around ? parse_trace_time(trace, *around) : default_centre(cut.range()));
   files.save(trace, std::array<Rewrite*, 1>{&cut});

@@ -12,7 +12,7 @@ int run(const Command& command, Arguments arguments) {
   std::optional<std::string> path;
   LiveOptions input(arguments);
   Options options;
-  options.value("-o,--output", "OUT.html", "The page to write, or - for standard output", store(path));
+  options.value("-o,--output", "OUT", "The HTML page to write, or - for standard output", store(path));
   input.declare(options);
   if (!input.parse(command, options)) return 0;
   if (!path) throw UsageError("name the page to write with -o OUT.html");

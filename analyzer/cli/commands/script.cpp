@@ -33,12 +33,12 @@ int run(const Command& command, Arguments arguments) {
   LiveOptions input(arguments);
   Options options;
   options.argument("SCRIPT", "A Lua script for shark's perf module", store(settings.path));
-  options.value("--arg", "TEXT", "An argument for the script; words after FILE are too",
-                collect(settings.arguments));
+  options.value("--arg", "TEXT", "An argument for the script, also with --live", collect(settings.arguments));
   options.value("--pictures", "DIR", "Where sharkcloud writes its SVG files (default: here)",
                 store(settings.picture_folder, existing_folder));
   options.trailing(last_words);
   input.declare(options);
+  options.argument("[ARG...]", "Arguments for the script", nullptr);
   if (!input.parse(command, options)) return 0;
   settings.arguments.insert(settings.arguments.end(), last_words.begin(), last_words.end());
   settings.trace_path = input.path();

@@ -1,6 +1,8 @@
 // Queries a trace with SQL.
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
 #include "analyzer/cli/sql_shell.h"
@@ -9,20 +11,6 @@
 
 namespace kreel {
 namespace {
-
-// Every argument is required, so QUERY is declared unless FILE is the only one.
-bool has_only_file(const Options& options, Arguments arguments) {
-  size_t count = 0;
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    if (arguments[i] == "--") return count + arguments.size() - i - 1 == 1;
-    if (arguments[i].size() < 2 || arguments[i][0] != '-') {
-      ++count;
-    } else if (options.takes_value(arguments[i])) {
-      ++i;
-    }
-  }
-  return count == 1;
-}
 
 int run(const Command& command, Arguments arguments) {
   std::string path;
@@ -34,17 +22,13 @@ int run(const Command& command, Arguments arguments) {
   FormatOptions output;
   Options options;
   options.argument("FILE", "The trace, or - for standard input", store(path));
+  options.argument("[QUERY]", "Without it or -f, standard input is read, or a shell starts", store(query));
   options.value("-f,--file", "QUERY.sql", "Run the statements in this file, before QUERY", collect(files));
   selection.declare(options);
   symbols.declare(options);
   output.declare(options);
   options.flag("--no-header", "Leave out the names of the columns", without_header);
   options.flag("--stats", "Say how much of the trace each statement read", with_stats);
-  if (!has_only_file(options, arguments)) {
-    options.group("Options");
-    options.argument("QUERY", "Optional: without it or -f, standard input is read, or a shell starts",
-                     store(query));
-  }
   if (!command.parse(options, arguments)) return 0;
 
   const bool is_unasked = !query && files.empty();
@@ -52,6 +36,8 @@ int run(const Command& command, Arguments arguments) {
     throw UsageError("the trace comes on standard input, so give the query as an argument or in a file");
   if (query && trim(*query).empty()) throw UsageError("the query is empty; try '.tables'");
   const OutputFormat format = output.format();
+  if (without_header && format == OutputFormat::json)
+    throw UsageError("--no-header is for text and CSV; JSON names each value");
   const TraceReader trace = open_trace_as_file(path);
   TraceDatabase database(trace, selection.resolve(trace), symbols);
   SqlSession session{database, format, !without_header, with_stats};

@@ -9,6 +9,8 @@ namespace kreel {
 namespace {
 
 constexpr int kDamagedButReadable = 3;
+constexpr std::string_view kNotes =
+    "Exits with 0 if intact, 3 if damaged or unfinished but readable, 1 if unreadable.\n\n";
 
 Table damage_table(const TraceStatus& status) {
   Table table{.key = "damage",
@@ -62,7 +64,7 @@ int run(const Command& command, Arguments arguments) {
   Options options;
   options.argument("FILE", "The trace, or - for standard input", store(path));
   output.declare(options);
-  if (!command.parse(options, arguments)) return 0;
+  if (!command.parse(options, arguments, kNotes)) return 0;
 
   ReportPrinter printer(output.format(), path);
   const TraceReader trace = open_trace(path);
@@ -91,9 +93,7 @@ int run(const Command& command, Arguments arguments) {
 void add_verify_command(std::vector<Command>& all) {
   all.push_back({.name = "verify",
                  .summary = "Read all of a trace, and say what is damaged and what that costs",
-                 .examples =
-                     "kreel verify trace.kreel\n\n"
-                     "Exits with 0 if intact, 3 if damaged or unfinished but readable, 1 if unreadable.",
+                 .examples = "kreel verify trace.kreel",
                  .group = CommandGroup::inspect,
                  .run = run});
 }

@@ -95,8 +95,8 @@ TEST_F(Stat, EachIntervalHasTheReadingsThatEndInItAndSaysSoIfThereIsNone) {
   EXPECT_TRUE(reports[0]["rows"].empty());
   EXPECT_EQ(reports[1]["rows"][0]["count"], 7);
   EXPECT_EQ(reports[2]["rows"][0]["count"], 9);
-  EXPECT_EQ(reports[2]["counted_from_ns"], 1'100'000'000);
-  EXPECT_EQ(reports[2]["counted_for_ns"], kSecond);
+  EXPECT_EQ(reports[2]["counted_start_ns"], 1'100'000'000);
+  EXPECT_EQ(reports[2]["counted_duration_ns"], kSecond);
 }
 
 TEST_F(Stat, DamageMakesACountALowerBoundAndAFullRingDoesNot) {

@@ -141,7 +141,7 @@ TEST_F(KvmExit, ChoosingReasonsLeavesNoEntryUnmatched) {
   declare_x86();
   for (const uint64_t reason : {12U, 31U, 32U}) leave_vmx(1us, reason);
   EXPECT_THAT(names({"--reason", "MSR_*"}), UnorderedElementsAre("MSR_READ", "MSR_WRITE"));
-  EXPECT_THAT(names({"--filter", "exit_reason != 31"}), UnorderedElementsAre("HLT", "MSR_WRITE"));
+  EXPECT_THAT(names({"--exit-filter", "exit_reason != 31"}), UnorderedElementsAre("HLT", "MSR_WRITE"));
   EXPECT_EQ(analyse({"--no-idle"})["unmatched_ends"], 0);
   EXPECT_THAT(names({"--reason", "HLT, MSR_READ"}), UnorderedElementsAre("HLT", "MSR_READ"));
   EXPECT_EQ(kreel({"kvm-exit", "--reason", "", trace.path()}).status, 2);

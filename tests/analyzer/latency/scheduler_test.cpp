@@ -165,7 +165,7 @@ TEST(TaskState, CarriesASleepOverALossOnlyIfTheTaskProvablyNeverRan) {
   ASSERT_EQ(spans.size(), 3);
   EXPECT_EQ(spans[0].at("tid"), 1);
   EXPECT_EQ(spans[0].at("duration_ns"), ns(100ms));
-  EXPECT_EQ(spans[0].at("began_before"), true);
+  EXPECT_EQ(spans[0].at("began_earlier"), true);
   EXPECT_EQ(spans[0].at("ongoing"), true);
   EXPECT_EQ(spans[0].at("stack"), Json({"stuck"}));
   EXPECT_EQ(spans[1].at("start_ns"), ns(40ms));

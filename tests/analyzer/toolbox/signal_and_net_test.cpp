@@ -41,7 +41,7 @@ TEST(Signal, ARecordingOfOneProcessShowsWhatConcernsIt) {
   const std::string path = trace.finish(1s);
   const Json report = kreel_json({"signal", path});
   EXPECT_EQ(column(report.at("signals"), "target_pid"), Json({50}));
-  EXPECT_EQ(report.at("between_others"), 1);
+  EXPECT_EQ(report.at("out_of_scope"), 1);
   EXPECT_EQ(kreel_json({"signal", "--all", path}).at("count"), 2);
 }
 
@@ -104,7 +104,7 @@ TEST(Net, ABurstNeedsTheThresholdAndSaysWhenPartIsUnseen) {
   const std::string path = trace.finish(1s);
   const Json report = kreel_json({"net", path});
   EXPECT_EQ(column(report.at("bursts"), "packets"), Json({102, 101, 100}));
-  EXPECT_EQ(column(report.at("bursts"), "may_be_larger"), Json({true, true, false}));
+  EXPECT_EQ(column(report.at("bursts"), "lower_bound"), Json({true, true, false}));
   EXPECT_EQ(column(report.at("bursts"), "ongoing"), Json({true, false, false}));
   EXPECT_EQ(report.at("bursts").at(2).at("start_ns"), 99'750'000);
   EXPECT_NEAR(report.at("bursts").at(2).at("peak_mbit_per_second"), 1000, 1e-6);

@@ -55,6 +55,37 @@ TEST_F(Tally, AStoredKeyYieldsToTheOptionAndThatToTheSelector) {
   EXPECT_EQ(rows({"top", "--by", "cpu", "-e", "t:e//key=name+CPU/"}).at(0).at("name"), "disk 1");
 }
 
+TEST_F(Tally, AnEventThatWasRecordedTwiceCountsOnce) {
+  const TypeId whole = trace.declare("t:e", "size").id;
+  EventType& large = trace.declare("t:e", "size");
+  large.filter = "size > 5";
+  large.attributes.set("alias", "large");
+  const TypeId second = large.id, third = trace.declare("t:e", "size").id;
+  const Task task{Pid{5}, Tid{5}};
+  for (const uint64_t size : {1U, 7U, 9U}) {
+    for (const TypeId type : {whole, second, third}) {
+      if (type != second || size > 5)
+        trace.writer().add({TraceBuilder::kStart + Duration(size), Cpu{}, type, &task, {}, {&size}});
+    }
+  }
+  const Json report = kreel_json(on_trace({"top"}));
+  EXPECT_EQ(report.at("count"), 3);
+  EXPECT_EQ(report.at("totals"), Json({{"t:e", 3}, {"large", 2}}));
+  EXPECT_EQ(kreel_json(on_trace({"top", "-e", "t:e/size < 8/,t:e/size > 2/"})).at("count"), 3);
+}
+
+TEST_F(Tally, ARecordingOfSomeTasksCountsThemAndTheirChildren) {
+  trace.info.scope.pids = {Pid{5}};
+  trace.declare("t:e", "size").whole_machine = true;
+  trace.at(1ms).task(6, "child").add("kreel:task_start", {{"parent_pid", 5}, {"parent_tid", 5}});
+  trace.at(9ms).task(5, "target").add("t:e").task(6, "child").add("t:e").task(7, "other").add("t:e");
+  EXPECT_EQ(column(rows({"top", "--from", "5ms"}), "comm"), Json({"target", "child"}));
+  EXPECT_EQ(column(rows({"top", "--all"}), "comm"), Json({"target", "child", "other"}));
+  EXPECT_EQ(column(rows({"top", "--pid", "7"}), "comm"), Json({"other"}));
+  const Json report = kreel_json(on_trace({"num-dist", "-e", "t:e//num=size/"}));
+  EXPECT_EQ(std::pair(report.at("count"), report.at("out_of_scope")), std::pair(Json(2), Json(1)));
+}
+
 TEST_F(Tally, ARenamedTaskKeepsItsRowAndAReusedTidDoesNot) {
   trace.declare("t:e", "");
   trace.task(5, "sh", 5, 1ms).at(2ms).add("t:e").task(5, "ls", 5, 1ms).add("t:e");

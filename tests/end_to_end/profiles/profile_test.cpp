@@ -74,10 +74,10 @@ TEST_F(Profiles, KeepOnlyTheSecondsInWhichACpuWasBusy) {
   sample(2s, 50, {"until_the_end"});
   trace.finish(2500ms);
 
-  EXPECT_EQ(folded({"--than", "80"}), "calm;light 5\nhog;heavy 85\nhog;until_the_end 50\n");
-  EXPECT_EQ(folded({"--than", "80%", "--pid", "10"}), "calm;light 5\n")
+  EXPECT_EQ(folded({"--min-busy", "80"}), "calm;light 5\nhog;heavy 85\nhog;until_the_end 50\n");
+  EXPECT_EQ(folded({"--min-busy", "80%", "--pid", "10"}), "calm;light 5\n")
       << "everybody's samples make a CPU busy";
-  const Json seconds = kreel_json({"profile", "--than", "80", trace.path()}).at("busy_seconds");
+  const Json seconds = kreel_json({"profile", "--min-busy", "80", trace.path()}).at("busy_seconds");
   EXPECT_EQ(seconds.at(0), Json({{"start_ns", 1'000'000'000}, {"cpu", 0}, {"busy_percent", 90}}));
 }
 
@@ -129,6 +129,14 @@ TEST_F(Profiles, WeighOnlyWhatIsProvedToLeakUnlessAsked) {
   EXPECT_EQ(folded({"--leaks", "--uncertain"}), "[uncertain: young];fresh 32\nopen;lose 64\n");
 }
 
+TEST_F(Profiles, WeighACountersSamplesByTheirPeriods) {
+  trace.declare("page-faults", "sample_period", EventSource::software);
+  for (const int period : {1, 2, 3}) trace.stack({"often"}).add("page-faults", {{"sample_period", period}});
+  trace.stack({"heavy"}).add("page-faults", {{"sample_period", 500}});
+  trace.finish(1s);
+  EXPECT_EQ(folded({"-e", "page-faults"}), "test;heavy 500\ntest;often 6\n");
+}
+
 TEST_F(Profiles, WeighAnyEventByAnyField) {
   for (const int bytes : {64, 128, -1}) trace.stack({"open"}).add("kmem:kmalloc", {{"bytes_alloc", bytes}});
   trace.add("kmem:kfree");
@@ -146,7 +154,7 @@ TEST_F(Profiles, SayWhatIsWrongWithARequest) {
       {{"--weight", "ptr"}, "needs -e"},
       {{"-e", "kmem:kmalloc", "--weight", "bytes_aloc"}, "bytes_alloc"},
       {{"-e", "kmem:kmalloc", "--weight", "name"}, "not a number"},
-      {{"--than", "101"}, "percentage"},
+      {{"--min-busy", "101"}, "percentage"},
       {{"--off-cpu", "--state", "Z"}, "S, D, I, T and R"},
       {{"--exclude-user", "--exclude-kernel"}, "nothing to show"}};
   for (auto [arguments, message] : cases) {

@@ -41,10 +41,10 @@ std::unique_ptr<Process> Recorder::start(const Arguments& arguments) const {
 }
 
 Outcome Recorder::ctl(const Arguments& arguments) const {
-  return kreel(Arguments{"ctl", "--socket", folder / "socket"} + arguments);
+  return kreel(Arguments{"ctl", "--control", folder / "socket"} + arguments);
 }
 
-Json Recorder::status() const { return kreel_json({"ctl", "status", "--socket", folder / "socket"}); }
+Json Recorder::status() const { return kreel_json({"ctl", "status", "--control", folder / "socket"}); }
 
 void Recorder::await(std::string_view name) const {
   if (!eventually([&] { return exists(folder / name); })) throw std::runtime_error("no " + folder / name);

@@ -91,7 +91,7 @@ TEST_F(Signal, TellsSendersTargetsAndResults) {
   const Json stack = row_with(report.at("signals"), {{"signal", SIGTERM}}).at("stack");
   EXPECT_THAT(stack, Contains("kill"));
   EXPECT_THAT(stack, Contains("main"));
-  EXPECT_EQ(kreel_json({"signal", "--filter", "sig-t*", "--pid", std::to_string(pid), trace}).at("count"), 8);
+  EXPECT_EQ(kreel_json({"signal", "--target", "sig-t*", "--pid", std::to_string(pid), trace}).at("count"), 8);
 }
 
 TEST_F(Signal, SeesAStrangerSignalTheTarget) {

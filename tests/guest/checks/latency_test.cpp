@@ -45,7 +45,7 @@ TEST(TaskState, FindsATaskThatWasInDBeforeTheRecording) {
   const Json span =
       find_row(kreel_json({"task-state", run.trace()}).at("spans"), "tid", run.number("hang.tid"));
   EXPECT_EQ(span.at("state"), "D");
-  EXPECT_EQ(span.at("began_before"), true);
+  EXPECT_EQ(span.at("began_earlier"), true);
   EXPECT_EQ(span.at("ongoing"), true);
   EXPECT_GT(span.at("duration_ns"), run.number("sleep_d.duration_ns") + run.number("sleep_s.duration_ns"));
   EXPECT_THAT(frames(span.at("stack")), Contains(run.text("hang.function")));

@@ -124,7 +124,7 @@ TEST(Kmemleak, EstimatesASampledLeakWithinAQuarter) {
   const Json row = planted(report, run, "leak_kmalloc");
   const auto truth = static_cast<double>(run.number("leak_kmalloc.objects"));
   EXPECT_NEAR(row.at("objects").get<double>(), truth, truth / 4);
-  EXPECT_EQ(row.at("estimate"), true);
+  EXPECT_EQ(row.at("estimated"), true);
   EXPECT_LT(row.at("seen_objects"), truth / 8);
   expect_no_decoy(report);
 }

@@ -120,8 +120,8 @@ TEST(Lockup, IrqOffTakesItsThresholdInMicroseconds) {
   const std::string trace = run.file("fine.kreel");
   const std::string longer = std::to_string(run.number("fine.duration_ns") / 1000 * 2);
   expect_planted(run, "fine", trace, kreel_json({"irq-off", trace}).at("lockups"));
-  expect_planted(run, "fine", trace, kreel_json({"irq-off", "-L", "200000", trace}).at("lockups"));
-  EXPECT_THAT(kreel_json({"irq-off", "-L", longer, trace}).at("lockups"), IsEmpty());
+  expect_planted(run, "fine", trace, kreel_json({"irq-off", "--than", "200ms", trace}).at("lockups"));
+  EXPECT_THAT(kreel_json({"irq-off", "--than", longer + "us", trace}).at("lockups"), IsEmpty());
 }
 
 TEST(Lockup, InterruptsOffPastTheKernelsLimitIsAHardLockup) {
