@@ -6,7 +6,9 @@
 namespace kreel {
 
 bool Command::parse(const Options& options, Arguments arguments, std::string_view notes) const {
-  std::string footer = std::string(notes) + (examples.empty() ? "" : "Examples:");
+  std::string footer(notes);
+  for (const std::string& alias : aliases) footer += "Also named 'kreel " + alias + "'.\n\n";
+  footer += "Examples:";
   for (const std::string_view line : split(examples, '\n')) footer += "\n  " + std::string(line);
   const auto help = options.parse({"kreel " + name, summary, footer}, arguments);
   if (help) print(*help);

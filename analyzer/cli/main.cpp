@@ -5,43 +5,13 @@
 
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
+#include "analyzer/cli/overview.h"
 #include "format/base/program.h"
 #include "format/base/strings.h"
 #include "format/base/version.h"
 
 namespace kreel {
 namespace {
-
-std::string list(const std::vector<Command>& commands, const std::function<bool(const Command&)>& include) {
-  std::string text;
-  for (const Command& command : commands) {
-    if (include(command)) text += fmt::format("  {:<18}{}\n", command.name, command.summary);
-  }
-  return text;
-}
-
-std::string overview(const std::vector<Command>& commands) {
-  constexpr std::array<std::pair<CommandGroup, std::string_view>, 4> kGroups{
-      {{CommandGroup::record, "Record"},
-       {CommandGroup::inspect, "Look inside"},
-       {CommandGroup::analyse, "Find the fault"},
-       {CommandGroup::share, "Share"}}};
-  std::string text =
-      "kreel replays recordings of the Linux kernel, to find leaks, latency and lockups.\n\n"
-      "Usage: kreel COMMAND [OPTIONS] FILE|-\n"
-      "       kreel ANALYSIS [OPTIONS] --live [RECORDER OPTIONS] [-- COMMAND]\n";
-  for (const auto& group : kGroups) {
-    const std::string rows =
-        list(commands, [&](const Command& command) { return command.group == group.first; });
-    if (!rows.empty()) text += fmt::format("\n{}:\n{}", group.second, rows);
-  }
-  return text +
-         "\nExamples:\n"
-         "  sudo kreel record --preset kmemleak -a -d 30s\n"
-         "  kreel kmemleak trace.kreel\n"
-         "  sudo kreel latency runqueue --live -i 1s\n"
-         "\n'kreel COMMAND --help' shows a command's options.\n";
-}
 
 const Command* find(const std::vector<Command>& commands, const std::string& name) {
   const auto found = std::ranges::find_if(commands, [&](const Command& command) {
@@ -50,42 +20,58 @@ const Command* find(const std::vector<Command>& commands, const std::string& nam
   return found == commands.end() ? nullptr : &*found;
 }
 
-bool asks_for_help(std::string_view word) { return word == "--help" || word == "-h"; }
+// Prints what --help or --version asks for. False if `word` is neither.
+bool answer(std::string_view word, const std::string& help) {
+  if (word != "--help" && word != "-h" && word != "--version") return false;
+  print(word == "--version" ? fmt::format("kreel {}\n", version()) : help);
+  return true;
+}
+
+// `first` begins the names of all in the family, and `second` completes none.
+void answer_for_family(const std::string& first, std::string_view second,
+                       const std::vector<Command>& family) {
+  if (answer(second, family_overview(first, family))) return;
+  std::vector<std::string> kinds;
+  for (const Command& command : family) kinds.push_back(command.name.substr(first.size() + 1));
+  if (const auto nearest = second.empty() ? std::nullopt : nearest_name(second, kinds))
+    throw UsageError(
+        fmt::format("unknown command '{0} {1}'; did you mean '{0} {2}'?", first, second, *nearest));
+  const std::string list = list_commands(family);
+  throw UsageError("'" + first + "' needs a second word, one of:\n" + list.substr(0, list.size() - 1));
+}
+
+UsageError unknown_command(const std::string& word, const std::vector<Command>& commands) {
+  std::vector<std::string> names{"help", "--help", "--version"};
+  for (const Command& command : commands) {
+    names.insert(names.end(), {std::string(split(command.name, ' ').front()), command.name});
+    names.insert(names.end(), command.aliases.begin(), command.aliases.end());
+  }
+  const std::string hint = did_you_mean(word, names);
+  return UsageError("unknown command '" + word + "'" + (hint.empty() ? "; 'kreel --help' lists them" : hint));
+}
 
 int dispatch(Arguments arguments) {
   std::vector<Command> commands = all_commands();
   std::ranges::sort(commands, {}, &Command::name);
   if (arguments.empty()) throw UsageError("name a command\n" + overview(commands));
   const std::string& first = arguments[0];
-  if (first == "help" && arguments.size() > 1) {
+  if (first == "help") {
     std::vector<std::string> words(arguments.begin() + 1, arguments.end());
     words.emplace_back("--help");
     return dispatch(words);
   }
-  if (first == "help" || asks_for_help(first) || first == "--version") {
-    print(first == "--version" ? fmt::format("kreel {}\n", version()) : overview(commands));
-    return 0;
-  }
+  if (answer(first, overview(commands))) return 0;
 
-  const std::string two_words = arguments.size() > 1 ? first + " " + arguments[1] : first;
-  if (const Command* command = arguments.size() > 1 ? find(commands, two_words) : nullptr) {
+  const std::string second = arguments.size() > 1 ? arguments[1] : "";
+  if (const Command* command = find(commands, first + " " + second))
     return command->run(*command, arguments.subspan(2));
-  }
   if (const Command* command = find(commands, first)) return command->run(*command, arguments.subspan(1));
 
-  const std::string kinds =
-      list(commands, [&](const Command& command) { return command.name.starts_with(first + " "); });
-  if (!kinds.empty()) {
-    if (arguments.size() < 2 || !asks_for_help(arguments[1])) {
-      throw UsageError("'" + first + "' needs a second word, one of:\n" + kinds.substr(0, kinds.size() - 1));
-    }
-    print(kinds);
-    return 0;
-  }
-  std::vector<std::string> names;
-  for (const Command& command : commands) names.emplace_back(split(command.name, ' ').front());
-  const std::string hint = did_you_mean(first, names);
-  throw UsageError("unknown command '" + first + "'" + (hint.empty() ? "; 'kreel --help' lists them" : hint));
+  std::vector<Command> family = commands;
+  std::erase_if(family, [&](const Command& command) { return !command.name.starts_with(first + " "); });
+  if (family.empty()) throw unknown_command(first, commands);
+  answer_for_family(first, second, family);
+  return 0;
 }
 
 }  // namespace

@@ -141,7 +141,7 @@ std::optional<RemoteRequest> parse_remote_request(std::span<const std::string> a
 }
 
 std::string_view remote_options_help() {
-  return R"(With 'kreel record', to record another machine into a file on this one:
+  return R"(Another machine, into a file on this one:
   --ssh HOST                  Run the recorder there; HOST is as for ssh
   --sudo                      Run it through sudo, which must not ask for a password
   --remote-recorder PATH      Where it is on that machine (default: kreel-record)
