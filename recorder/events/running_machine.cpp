@@ -15,6 +15,19 @@
 #include "recorder/machine/proc_tasks.h"
 
 namespace kreel {
+namespace {
+
+// For a static recorder, which maps none itself.
+std::optional<std::string> installed_libc() {
+  const std::string machine = architecture();
+  for (const std::string& path : {"/lib/" + machine + "-linux-gnu/libc.so.6", std::string("/lib64/libc.so.6"),
+                                  std::string("/lib/libc.so.6"), "/lib/ld-musl-" + machine + ".so.1"}) {
+    if (access(path.c_str(), R_OK) == 0) return path;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 bool RunningMachine::has_event(std::string_view name) {
   if (name.find(':') != std::string_view::npos) return tracefs_.has_event(name);
@@ -80,7 +93,7 @@ std::optional<std::string> RunningMachine::libc_path() {
     // This reaches the very file, also in a container or after an upgrade has replaced it.
     return fmt::format("/proc/{}/map_files/{:x}-{:x}", raw(pid), file.start, file.end);
   }
-  return std::nullopt;
+  return targets.empty() ? installed_libc() : std::nullopt;
 }
 
 bool RunningMachine::has_function(const std::string& binary, std::string_view name) {
