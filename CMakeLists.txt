@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(kreel VERSION 0.1.0 LANGUAGES C CXX)
+project(kreel VERSION 1.0.0 LANGUAGES C CXX)
 
 option(KREEL_RECORDER "Build kreel-record" ON)
 option(KREEL_BPF "Give kreel-record --bpf and --bpf-filter, with libbpf" ON)
@@ -10,6 +10,7 @@ set(KREEL_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=
 
 include(.cmake/toolchain.cmake)
 include(.cmake/layers.cmake)
+include(.cmake/package_files.cmake)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
@@ -36,6 +37,7 @@ if(KREEL_GUI AND KREEL_ANALYZER)
     message(STATUS "Qt 6 Widgets was not found, so kreel-gui is left out")
   endif()
 endif()
+include(.cmake/package.cmake)
 if(KREEL_TESTS AND KREEL_RECORDER AND KREEL_ANALYZER)
   enable_testing()
   add_subdirectory(tests)

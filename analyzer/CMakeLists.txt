@@ -23,3 +23,4 @@ find_library(KREEL_LIBEDIT edit REQUIRED)
 target_link_libraries(kreel PRIVATE kreel_analyzer ${KREEL_LIBEDIT})
 kreel_add_registry(kreel FOLDER cli/commands SUFFIX command TYPE Command FUNCTION all_commands
                    HEADER analyzer/cli/command.h)
+include(packaging/install.cmake)

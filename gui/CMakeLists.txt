@@ -9,3 +9,4 @@ set_target_properties(kreel-gui PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BI
 kreel_strict_warnings(kreel-gui)
 target_link_libraries(kreel-gui PRIVATE kreel_gui)
 add_dependencies(viewer kreel-gui)
+include(packaging/install.cmake)

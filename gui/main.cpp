@@ -1,4 +1,5 @@
 #include <QApplication>
+#include <QIcon>
 #include <QSettings>
 #include <cstdio>
 
@@ -112,6 +113,8 @@ int run(std::span<const std::string> arguments) {
   int count = 1;
   std::array<char*, 2> words{name.data(), nullptr};
   const QApplication application(count, words.data());
+  QApplication::setWindowIcon(QIcon(":/kreel.png"));
+  QApplication::setDesktopFileName("kreel-gui");
   QSettings settings("kreel", "kreel-gui");
   Session session;
   if (request.file) session.open(*request.file);  // while the window is made

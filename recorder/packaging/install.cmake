@@ -1,0 +1,12 @@
+kreel_install_program(kreel-record WITH programs)
+
+# The unit names its program by a full path, and the prefix may be given as late as `cmake --install`.
+string(CONFIGURE [[
+  file(READ "@CMAKE_CURRENT_LIST_DIR@/kreel-record.service" unit)
+  set(folder "@CMAKE_INSTALL_BINDIR@")
+  cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}")
+  string(REPLACE "=/usr/bin/" "=${folder}/" unit "${unit}")
+  set(units "${CMAKE_INSTALL_PREFIX}/lib/systemd/system")
+  file(INSTALL "@CMAKE_CURRENT_LIST_DIR@/kreel-record.service" DESTINATION "${units}")
+  file(WRITE "$ENV{DESTDIR}${units}/kreel-record.service" "${unit}")]] code @ONLY)
+install(CODE "${code}" COMPONENT kreel-record)

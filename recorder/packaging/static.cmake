@@ -1,0 +1,45 @@
+# kreel-record-static: the same objects, linked with static libraries and stripped. Nothing in the recorder may
+# use what glibc loads at run time: user and host names, iconv or dlopen. GNU ld warns of a dlopen in libtraceevent,
+# which is for plugins that kreel never loads.
+if(KREEL_SANITIZE OR CMAKE_BUILD_TYPE STREQUAL Debug)
+  return()
+endif()
+
+set(names absl_raw_hash_set absl_hash absl_city absl_low_level_hash absl_throw_delegate absl_raw_logging_internal
+          traceevent elf zstd xxhash z c)
+set(notices libc6-dev libelf-dev libtraceevent-dev libzstd-dev zlib1g-dev)
+if(KREEL_BPF)
+  list(PREPEND names bpf)
+  list(APPEND notices libbpf-dev)
+endif()
+set(static_libraries "")
+foreach(name IN LISTS names)
+  find_library(KREEL_STATIC_${name} lib${name}.a)
+  mark_as_advanced(KREEL_STATIC_${name})
+  if(NOT KREEL_STATIC_${name})
+    message(STATUS "lib${name}.a was not found, so kreel-record-static is left out")
+    return()
+  endif()
+  list(APPEND static_libraries ${KREEL_STATIC_${name}})
+endforeach()
+list(POP_BACK static_libraries)  # the compiler adds the C library, after its own
+
+add_executable(kreel-record-static EXCLUDE_FROM_ALL $<TARGET_OBJECTS:kreel-record> packaging/fmt_library.cpp)
+set_target_properties(kreel-record-static PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+target_include_directories(kreel-record-static SYSTEM PRIVATE
+                           $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
+# As files: as targets they would bring their shared libraries.
+target_link_libraries(kreel-record-static PRIVATE $<TARGET_FILE:kreel_recorder> $<TARGET_FILE:kreel_format>
+                      $<TARGET_FILE:kreel_libperf> ${archives} ${static_libraries})
+add_dependencies(kreel-record-static kreel-record)
+target_link_options(kreel-record-static PRIVATE -static -s)
+if(KREEL_MOLD)
+  # Folds identical functions, which the limit on its size needs. No code here compares their addresses.
+  target_link_options(kreel-record-static PRIVATE -Wl,--icf=all)
+endif()
+add_custom_command(TARGET kreel-record-static POST_BUILD VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:kreel-record-static> -DLIMIT=5000000
+          -P ${CMAKE_CURRENT_LIST_DIR}/check_size.cmake)
+
+kreel_write_copyright(${CMAKE_CURRENT_BINARY_DIR}/packaging/kreel-record.copyright
+                      ${CMAKE_CURRENT_LIST_DIR}/copyright ${kreel_format_compiled_in} ${notices})
