@@ -32,8 +32,8 @@ function(kreel_install_program program)
   kreel_write_copyright(${made}/copyright ${from}/copyright ${kreel_format_compiled_in} ${ARG_COMPILED_IN})
   install(FILES ${made}/copyright DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/${program} COMPONENT ${program})
 
-  # The program must run to tell its options.
-  if(CMAKE_CROSSCOMPILING)
+  # The program must run to tell its options. A sanitized one is not for installing.
+  if(CMAKE_CROSSCOMPILING OR KREEL_SANITIZE)
     return()
   endif()
   set(tool ${PROJECT_SOURCE_DIR}/.cmake/from_help)

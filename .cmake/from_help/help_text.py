@@ -89,11 +89,7 @@ def listed_words(text):
 
 
 def output_of(program, *arguments):
-    # The status is not judged: `kreel record --help` prints its own part, then fails if no recorder was built.
-    text = subprocess.run([program, *arguments], stdout=subprocess.PIPE, encoding="utf-8", check=False).stdout
-    if not text:
-        raise SystemExit(f"{program} {' '.join(arguments)} printed nothing")
-    return text
+    return subprocess.run([program, *arguments], stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
 
 
 def split_row(line, following):
@@ -131,8 +127,8 @@ def read_command(program, words, summary=""):
         command.usage = [line.removeprefix("Usage:").strip() for line in lines[usage:]]
         opening = lines[:usage] or command.sections.pop(0).items
         command.summary = summary or " ".join(opening)
-    if not words and not command.usage:
-        raise SystemExit(f"{program} --help has no line 'Usage: '")
+    if not command.usage:
+        raise SystemExit(f"the help of {' '.join((program.name, *words))} has no line 'Usage: '")
     return command
 
 

@@ -1,7 +1,7 @@
 """A manual page for the program, and one for each of its commands."""
 import re
 
-from help_text import OPTION, Row
+from help_text import OPTION, Row, Section
 
 LAST = {"NOTES": 1, "EXAMPLES": 2}
 SPECIAL = {"\\": r"\e", "-": r"\-", "'": r"\(aq", '"': r"\(dq", "`": r"\(ga", "~": r"\(ti", "^": r"\(ha"}
@@ -78,11 +78,11 @@ def pages(top, version, end):
     for command in top.walk():
         if command is top or command.children:
             continue
-        call = " ".join((top.program, *command.words))
-        if command.usage and command.usage[0].startswith(call):
+        if title(command) == "kreel-record":
+            # That title is the recorder's. What the command adds to it goes on the main page.
+            sections += [Section("Of kreel record, besides those in kreel-record(1)", section.items)
+                         for section in command.sections if any(row.term.startswith("--ssh") for row in section.rows())]
+        else:
             see_also = f".SH SEE ALSO\n.BR {top.program} (1)\n"
             yield title(command), page(command, command.sections, version, see_also)
-        else:
-            # It runs a program that has a page of its own, by the same title. Only what it adds is told here.
-            sections += [section for section in command.sections if call in section.heading]
     yield title(top), page(top, sections, version, end)

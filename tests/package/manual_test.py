@@ -27,6 +27,9 @@ class Manual(unittest.TestCase):
             if words[0] == "kreel":
                 self.assertRegex(page.stdout, rf"\n +{' '.join(words[1:])}\s")
 
+    def test_the_recorders_page_is_its_own_and_not_that_of_the_command_that_runs_it(self):
+        self.assertIn("kreel-record [OPTIONS]", shown("kreel-record").stdout)
+
     def test_an_example_can_be_pasted(self):
         self.assertIn("-e 'syscalls:sys_enter_write/fd==1/' -g -- make\n", shown("kreel-record").stdout)
 
