@@ -53,6 +53,7 @@ foreach(folder IN LISTS folders)
 endforeach()
 
 add_subdirectory(conformance)
+add_subdirectory(manual)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/guest/CMakeLists.txt)
   add_subdirectory(guest)
 endif()
