@@ -39,14 +39,27 @@ std::vector<FileSource::Planned> FileSource::list_and_plan_symbols(size_t extent
   return frames;
 }
 
-void FileSource::plan(size_t extent) {
-  // Symbols may follow their events into the next segment, and are wanted first.
-  std::vector<Planned> frames =
-      extent == extent_ahead_ ? std::move(frames_ahead_) : list_and_plan_symbols(extent);
-  if (extent + 1 < index_.extents().size()) {
-    extent_ahead_ = extent + 1;
-    frames_ahead_ = list_and_plan_symbols(extent_ahead_);
+// Symbols follow their events by a time, in which short segments can come and go, and damage splits a segment
+// into several extents. So the search goes on past the next extent while that reads little.
+size_t FileSource::end_of_symbols(size_t extent) const {
+  constexpr size_t kMostExtents = 8;
+  constexpr uint64_t kEnoughBytes = uint64_t{1} << 20;
+  const auto extents = index_.extents();
+  const size_t last = std::min(extents.size(), extent + 1 + kMostExtents);
+  size_t end = extent + 1;
+  for (uint64_t bytes = 0; end < last; bytes += extents[end++].size) {
+    if (bytes >= kEnoughBytes && extents[end].segment - extents[extent].segment > 1) break;
   }
+  return end;
+}
+
+void FileSource::plan(size_t extent) {
+  while (!listed_.empty() && next_listed_ - listed_.size() < extent) listed_.pop_front();
+  next_listed_ = std::max(next_listed_, extent);
+  for (const size_t end = end_of_symbols(extent); next_listed_ < end; ++next_listed_)
+    listed_.push_back(list_and_plan_symbols(next_listed_));
+  std::vector<Planned> frames = std::move(listed_.front());
+  listed_.pop_front();
 
   const bool reads_all = range_ == TimeRange{} && !index_only_;
   for (Planned& frame : frames) {

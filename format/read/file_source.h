@@ -28,6 +28,7 @@ class FileSource final : public FrameSource {
   };
 
   void plan(size_t extent);
+  size_t end_of_symbols(size_t extent) const;
   std::vector<Planned> list(size_t extent) const;
   std::vector<Planned> list_and_plan_symbols(size_t extent);
   void report_unreadable(const Planned& planned);
@@ -39,8 +40,9 @@ class FileSource final : public FrameSource {
   ReadLog log_;
   std::vector<Time> earliest_from_;  // the first time in any extent from this one on
   size_t next_extent_ = 0;
-  size_t extent_ahead_ = SIZE_MAX;  // listed for its symbols, and not yet planned
-  std::vector<Planned> frames_ahead_;
+  // The extents before `next_listed_` that were listed for their symbols, and are not yet planned.
+  std::deque<std::vector<Planned>> listed_;
+  size_t next_listed_ = 0;
   std::deque<Planned> plan_;
   Time settled_{};
 };

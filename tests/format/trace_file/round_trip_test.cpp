@@ -143,7 +143,7 @@ TEST(RoundTrip, LateEventsAreKeptAndCountedAndAFilePutsThemInOrder) {
   expect_same(from_pipe.events, trace.events);
 }
 
-TEST(RoundTrip, ASymbolThatFollowsInTheNextSegmentIsKnownAtItsEvent) {
+void expect_name_at_event(int segments_later) {
   const Mapping mapping{0x1000, 0x2000, 0,
                         std::make_shared<const Module>(Module{ModuleKey{5}, ModuleKind::file, "app"})};
   const Task task;
@@ -151,7 +151,10 @@ TEST(RoundTrip, ASymbolThatFollowsInTheNextSegmentIsKnownAtItsEvent) {
   const TypeId type = trace.declare("test:event", "").id;
   const std::array<Location, 1> frames{{{0x1010, &mapping, LocationKind::user}}};
   trace.writer().add({TraceBuilder::kStart, Cpu{0}, type, &task, trace.writer().intern(frames)});
-  trace.writer().close_segment();
+  for (int segment = 1; segment <= segments_later; ++segment) {
+    trace.writer().close_segment();
+    trace.writer().add({TraceBuilder::kStart + 1ms * segment, Cpu{0}, type, &task});
+  }
   trace.writer().add_symbol(*mapping.module, {0x10, 4, "late"});
 
   const TraceReader reader = TraceReader::open(trace.finish(1s));
@@ -160,9 +163,15 @@ TEST(RoundTrip, ASymbolThatFollowsInTheNextSegmentIsKnownAtItsEvent) {
   do step = cursor.next();
   while (step->events.empty());
   const Event& event = step->events.front();
-  EXPECT_EQ(event.symbols->symbol(*mapping.module, event.stack->location->symbol_offset())->name, "late");
+  const Symbol* symbol = event.symbols->symbol(*mapping.module, event.stack->location->symbol_offset());
+  ASSERT_NE(symbol, nullptr);
+  EXPECT_EQ(symbol->name, "late");
   EXPECT_EQ(event.symbols->symbol(*mapping.module, 0x14), nullptr);
 }
+
+TEST(RoundTrip, ASymbolThatFollowsInTheNextSegmentIsKnownAtItsEvent) { expect_name_at_event(1); }
+
+TEST(RoundTrip, ASymbolThatFollowsSomeShortSegmentsLaterIsKnownAtItsEvent) { expect_name_at_event(5); }
 
 TEST(Column, EveryCodingGivesBackExtremeValues) {
   const std::vector<uint64_t> values{0, ~0ull, 1ull << 63, 1,     1ull << 63,
