@@ -1,5 +1,4 @@
-kreel_add_layer(kreel_analyzer EXCLUDE "^cli/")
-set_target_properties(kreel_analyzer PROPERTIES OUTPUT_NAME kreel)
+kreel_add_layer(kreel_analyzer EXCLUDE "^(api|cli)/")
 # Abseil otherwise checks every use of a hash table, and analyses make one or two for each event.
 if(NOT KREEL_SANITIZE)
   target_compile_definitions(kreel_analyzer PRIVATE NDEBUG)
@@ -16,6 +15,8 @@ include(html/assets.cmake)
 include(script/modules.cmake)
 kreel_add_registry(kreel_analyzer FOLDER analyses SUFFIX analysis TYPE AnalysisEntry FUNCTION all_analyses
                    HEADER analyzer/framework/analysis.h)
+
+add_subdirectory(api)
 
 file(GLOB_RECURSE cli CONFIGURE_DEPENDS cli/*.cpp)
 kreel_add_program(kreel ${cli})

@@ -1,0 +1,82 @@
+// An open trace, and the types of event that it holds.
+#pragma once
+
+#include <kreel/base.h>
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+namespace kreel::v1 {
+
+struct Access;
+
+// Look a field up once, and read it from each event. It lasts as long as its Trace.
+class KREEL_API Field {
+ public:
+  std::string_view name() const;
+  // Text or bytes, and otherwise integers.
+  bool is_text() const;
+  bool is_signed() const;
+  // How many integers it holds: 1, unless it is an array. 0 for text.
+  size_t count() const;
+
+ private:
+  friend Access;
+  Field(const void* type, const void* field) : type_(type), field_(field) {}
+
+  const void* type_;
+  const void* field_;
+};
+
+// A tracepoint that was recorded twice, with two filters, is two types of one name. It lasts as long as its
+// Trace.
+class KREEL_API EventType {
+ public:
+  // "sched:sched_switch", "kprobe:free_percpu", "cpu-clock", "kreel:mark"
+  std::string_view name() const;
+  // False for the notes that kreel itself writes.
+  bool is_sample() const;
+  // What the kernel applied while recording; empty if every event passed.
+  std::string_view filter() const;
+
+  std::vector<Field> fields() const;
+  std::optional<Field> find_field(std::string_view name) const;
+  // Throws Error if there is none.
+  Field field(std::string_view name) const;
+
+  bool operator==(const EventType&) const = default;
+
+ private:
+  friend Access;
+  explicit EventType(const void* type) : type_(type) {}
+
+  const void* type_;
+};
+
+// A file can be replayed any number of times, also from several threads at once; a pipe once.
+class KREEL_API Trace {
+ public:
+  // A trace or a perf.data, gzipped or not. "-" is standard input. Throws Error.
+  explicit Trace(const std::string& path);
+  Trace(Trace&&) noexcept;
+  Trace& operator=(Trace&&) noexcept;
+  ~Trace();
+
+  std::string_view host() const;
+  std::string_view kernel_release() const;
+  std::string_view architecture() const;
+
+  std::vector<EventType> types() const;
+  // The first of this name. Throws Error if there is none.
+  EventType type(std::string_view name) const;
+  // Whether the type was recorded for every task on every CPU. If not, a missing event proves nothing.
+  bool sees_all(EventType type) const;
+
+ private:
+  friend Access;
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kreel::v1
