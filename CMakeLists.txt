@@ -6,6 +6,7 @@ option(KREEL_BPF "Give kreel-record --bpf and --bpf-filter, with libbpf" ON)
 option(KREEL_ANALYZER "Build libkreel and the kreel command" ON)
 option(KREEL_TESTS "Build the tests (they need both programs)" ON)
 option(KREEL_GUI "Build kreel-gui, where Qt 6 is found (it needs the analyzer)" ON)
+option(KREEL_PRECOMPILE "Precompile common headers: quicker from cold, but without ccache" OFF)
 set(KREEL_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
 include(.cmake/toolchain.cmake)

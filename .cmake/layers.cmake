@@ -12,6 +12,13 @@ function(kreel_strict_warnings target)
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 endfunction()
 
+function(kreel_precompile_headers target)
+  if(KREEL_PRECOMPILE)
+    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <deque> <functional> <map> <memory> <set> <span>
+                              <string> <thread> <variant> <vector> <absl/container/flat_hash_map.h> <fmt/core.h>)
+  endif()
+endfunction()
+
 # Makes the current folder a static library from every source in it, less those matching EXCLUDE.
 # Its headers are reached as "FOLDER/..." through a link in a directory of their own, so only a target
 # that links the layer can include them.
@@ -31,6 +38,7 @@ function(kreel_add_layer target)
   target_compile_options(${target} PRIVATE -fstack-protector-strong)
   target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/include)
   kreel_strict_warnings(${target})
+  kreel_precompile_headers(${target})
 endfunction()
 
 function(kreel_add_program target)

@@ -8,7 +8,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 find_program(KREEL_CCACHE ccache)
-if(KREEL_CCACHE)
+if(KREEL_CCACHE AND NOT KREEL_PRECOMPILE)
   # base_dir lets several checkouts share one cache.
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${KREEL_CCACHE})
 endif()

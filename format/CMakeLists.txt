@@ -9,4 +9,4 @@ kreel_add_registry(kreel_format FOLDER presets/builtin SUFFIX preset TYPE Preset
                    HEADER format/presets/preset.h)
 set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS KREEL_VERSION="${PROJECT_VERSION}")
 # CLI11 is slow to optimise and runs once.
-set_source_files_properties(base/options.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(base/options.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)

@@ -16,8 +16,10 @@ foreach(source IN LISTS workloads)
 endforeach()
 
 # Tests are compiled without optimisation: they build several times faster, and the code under test is
-# optimised all the same.
-add_compile_options(-O0)
+# optimised all the same. A fuzz target's own speed counts.
+if(NOT KREEL_SANITIZE MATCHES fuzzer)
+  add_compile_options(-O0)
+endif()
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(kreel_test_support STATIC ${support})
@@ -54,6 +56,9 @@ endforeach()
 
 add_subdirectory(conformance)
 add_subdirectory(manual)
+add_subdirectory(fuzz)
+add_subdirectory(library)
+add_subdirectory(races)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/guest/CMakeLists.txt)
   add_subdirectory(guest)
 endif()

@@ -1,0 +1,168 @@
+// An unpacked trace through every analysis and each output of its report. Then, by turns, through one of the
+// other things that read a trace: printing, the HTML page, exports, tables, rewriting and the timeline.
+#include <nlohmann/json.hpp>
+
+#include "analyzer/export/perfetto/perfetto_export.h"
+#include "analyzer/export/row_export.h"
+#include "analyzer/framework/analysis.h"
+#include "analyzer/html/report_page.h"
+#include "analyzer/print/event_printer.h"
+#include "analyzer/report/csv_report.h"
+#include "analyzer/report/json_report.h"
+#include "analyzer/report/text_report.h"
+#include "analyzer/rewrite/cut/cut.h"
+#include "analyzer/rewrite/redact/redact.h"
+#include "analyzer/rewrite/trace_copy.h"
+#include "analyzer/rows/trace_tables.h"
+#include "analyzer/symbols/symbolize_stage.h"
+#include "analyzer/timeline/inspection.h"
+#include "analyzer/timeline/outline.h"
+#include "analyzer/timeline/row_list.h"
+#include "harness/analysis_arguments.h"
+#include "harness/distortion.h"
+#include "harness/memory_trace.h"
+#include "harness/target.h"
+#include "harness/unpacked.h"
+
+namespace kreel::fuzz {
+namespace {
+
+void expect_safe_markup(std::string_view markup) {
+  expect(markup.find(kPlantedTag) == std::string_view::npos, "a trace's text stays text in markup");
+}
+
+void check_report(const Report& report) {
+  expect_safe_for_a_terminal(to_text(report));
+  expect_safe_for_a_terminal(to_csv(report));
+  expect(nlohmann::json::accept(to_json(report)), "a report is valid JSON");
+  for (const Attachment& attachment : report.attachments) {
+    if (attachment.content.starts_with("<?xml") || attachment.content.starts_with("<svg"))
+      expect_safe_markup(attachment.content);
+  }
+}
+
+class Exercise {
+ public:
+  explicit Exercise(ByteSpan input) : file_(pack(input)), trace_(open_as_file(file_)), dice_(input) {}
+
+  void run() {
+    if (!is_quick_to_replay(trace_)) return;
+    static const std::vector<AnalysisEntry> analyses = all_analyses();
+    for (const AnalysisEntry& entry : analyses) attempt([&] { analyse(*entry.make()); });
+    constexpr std::array kOthers{
+        &Exercise::print, &Exercise::draw_page, &Exercise::export_for_perfetto, &Exercise::export_table,
+        &Exercise::cut,   &Exercise::redact,    &Exercise::symbolize,           &Exercise::survey};
+    (this->*dice_.pick(kOthers))();
+  }
+
+ private:
+  Duration length() const { return elapsed(trace_.status().begin, trace_.status().end); }
+  Time some_time() { return trace_.status().begin + length() / 8 * static_cast<int>(dice_.below(9)); }
+
+  Selection some_selection() {
+    Selection selection;
+    if (dice_.one_in(8)) selection.range.begin = some_time();
+    if (dice_.one_in(8)) selection.range.end = std::max(some_time(), selection.range.begin + Duration{1});
+    if (dice_.one_in(12)) selection.cpus = {Cpu{1}};
+    if (dice_.one_in(12)) selection.comms = {"*a*"};
+    return selection;
+  }
+
+  void analyse(Analysis& analysis) {
+    Options options;
+    analysis.declare(options);
+    const std::vector<std::string> arguments = some_arguments(options, trace_.info(), dice_);
+    if (!arguments.empty()) options.parse({}, arguments);
+    // From a pipe, events can come late, and somebody listens for alerts.
+    const bool is_live = dice_.one_in(8);
+    const std::optional<TraceReader> pipe = is_live ? std::optional(open_as_pipe(file_)) : std::nullopt;
+    Replay replay(pipe ? *pipe : trace_, some_selection(), symbols_);
+    if (is_live) {
+      analysis.on_alert([](const Alert& /*alert*/) {});
+      replay.on_progress([&](Time /*reached*/) { return analysis.look_for_alerts(replay), true; });
+    }
+    const bool has_intervals = !is_live && dice_.one_in(6);
+    run_analysis(analysis, replay, has_intervals ? std::optional(length() / 3 + Duration{1}) : std::nullopt,
+                 check_report);
+  }
+
+  void print() {
+    Replay replay(trace_, {}, symbols_);
+    EventPrinter printer(replay, static_cast<OutputFormat>(dice_.below(3)), true);
+    std::string out;
+    for (const EventType& type : trace_.info().types)
+      replay.on(type, [&](const Event& event) { printer.append(out, event); }, Edges::include);
+    replay.on_gap([&](const Gap& gap) { printer.append(out, gap); });
+    replay.run();
+    expect_safe_for_a_terminal(out);
+  }
+
+  void draw_page() {
+    Replay replay(trace_, some_selection(), symbols_);
+    ReportPage page(replay);
+    replay.run();
+    expect_safe_markup(page.draw());
+  }
+
+  void export_for_perfetto() {
+    Replay replay(trace_, some_selection(), symbols_);
+    export_perfetto(replay, {}, true, OutputFile("/dev/null", "input"));
+  }
+
+  void export_table() {
+    const std::vector<RowTable> tables = trace_tables(trace_.info());
+    Replay replay(trace_, some_selection(), symbols_);
+    export_rows(replay, dice_.pick(tables), dice_.one_in(2) ? OutputFormat::csv : OutputFormat::json, true,
+                OutputFile("/dev/null", "input"));
+  }
+
+  void copy_through(Rewrite& stage) {
+    MemorySink sink;
+    copy_trace(trace_, sink, std::array{&stage},
+               {.writer = {.chunk_bytes = 64 << 10, .compression_level = -5}});
+    bool is_damaged = true;
+    attempt([&] { is_damaged = read_through(open_as_file(sink.bytes)).is_damaged; });
+    expect(!is_damaged, "what kreel writes, it can read");
+  }
+
+  void cut() {
+    CutOptions options{.selection = some_selection(), .keeps_context = dice_.one_in(2)};
+    options.selection.range.begin = std::min(some_time(), options.selection.range.end - Duration{1});
+    if (dice_.one_in(4) && !trace_.info().types.empty())
+      options.selectors = {some_selector(trace_.info(), dice_)};
+    Cut stage(trace_, std::move(options));
+    copy_through(stage);
+  }
+
+  void redact() { copy_through(*make_redact_stage({.strip_symbols = dice_.one_in(2)})); }
+
+  void symbolize() {
+    SymbolizeStage stage(symbols_);
+    copy_through(stage);
+  }
+
+  void survey() {
+    const timeline::Outline outline(trace_);
+    const timeline::Survey survey(trace_);
+    timeline::RowList().set_content(outline.cpus, &survey);
+    const Time time = some_time();
+    timeline::read_sheet(trace_, {.range = {time, time + length() / 8 + Duration{1}}}, survey.sheet.get());
+    timeline::read_events(trace_, {}, time, 5, 5);
+    const timeline::Inspector inspector(trace_, survey.sheet.get());
+    inspector.step(inspector.span_at({.cpu = Cpu{0}}, time), dice_.one_in(2), {});
+  }
+
+  Bytes file_;
+  TraceReader trace_;
+  Dice dice_;
+  // Reading this machine's debug files is slow.
+  SymbolOptions symbols_{.trace_only = !dice_.one_in(16)};
+};
+
+}  // namespace
+}  // namespace kreel::fuzz
+
+int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  kreel::fuzz::attempt([&] { kreel::fuzz::Exercise(kreel::ByteSpan(data, size)).run(); });
+  return 0;
+}
