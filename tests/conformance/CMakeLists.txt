@@ -6,7 +6,8 @@ set(tables ${CMAKE_CURRENT_BINARY_DIR}/tables)
 add_test(NAME conformance.tables COMMAND ${KREEL_FLATC} --python --gen-object-api -o ${tables} ${schemas})
 set_tests_properties(conformance.tables PROPERTIES FIXTURES_SETUP python_tables LABELS conformance)
 
-set(environment PYTHONPATH=${tables} KREEL=$<TARGET_FILE:kreel> KREEL_RECORD=$<TARGET_FILE:kreel-record>)
+set(environment PYTHONPATH=${tables} KREEL=$<TARGET_FILE:kreel> KREEL_RECORD=$<TARGET_FILE:kreel-record>
+                FLATC=${KREEL_FLATC})
 file(GLOB tests CONFIGURE_DEPENDS *_test.py)
 foreach(test IN LISTS tests)
   cmake_path(GET test STEM name)

@@ -71,7 +71,9 @@ class Altered(Comparison):
 
     def test_wrapped_ring_starts_at_its_oldest_segment_frame(self) -> None:
         older, newer = FRAMES[SEGMENTS[1] + 1 : SEGMENTS[3] + 2], FRAMES[SEGMENTS[3] + 2 :]
-        self.assert_keeps(file_header(features=RING) + joined(newer) + joined(older)[9:], FRAMES[SEGMENTS[2] :])
+        self.assert_keeps(
+            file_header(features=RING) + joined(newer) + joined(older)[9:], FRAMES[SEGMENTS[2] :]
+        )
 
     def test_unknown_optional_frame_is_skipped(self) -> None:
         frames = with_frame_before(FRAMES, SEGMENTS[1] + 2, UNKNOWN)
@@ -94,7 +96,9 @@ class Altered(Comparison):
 
     def test_rules_that_choose_the_symbol_of_a_return_address(self) -> None:
         returns = ((event.segment, at) for event in WHOLE.events for at in event.stack if at.is_return)
-        segment, location = next((segment, at) for segment, at in returns if at.module and not WHOLE.symbols.name(at))
+        segment, location = next(
+            (segment, at) for segment, at in returns if at.module and not WHOLE.symbols.name(at)
+        )
 
         def symbol(start: int, end: int, name: bytes) -> SymbolT:
             result = SymbolT()

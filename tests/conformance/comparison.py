@@ -132,7 +132,9 @@ class Comparison(unittest.TestCase):
 
     def _compare_times_and_gaps(self, path: Path, trace: Trace) -> None:
         info = json.loads(kreel("info", "--json", path).stdout)
-        self.assertEqual((trace.begin, trace.end - trace.begin), (info["clock_start_ns"], info["duration_ns"]))
+        self.assertEqual(
+            (trace.begin, trace.end - trace.begin), (info["clock_start_ns"], info["duration_ns"])
+        )
         self.assertEqual(sum(frame.samples for frame, _ in trace.chunks), info["events"])
         printed = {row["reason"]: (row["lost"], row["start_ns"], row["end_ns"]) for row in info["gaps"]}
         for reason, name in REASONS.items():

@@ -36,7 +36,9 @@ class Testdata(Comparison):
         events = [(trace, event) for trace in traces for event in trace.events]
         types = {event.type for _, event in events}
 
-        codings = {(predictor, dictionary) for predictor in members(Predictor) for dictionary in (False, True)}
+        codings = {
+            (predictor, dictionary) for predictor in members(Predictor) for dictionary in (False, True)
+        }
         codings -= {(Predictor.Constant, True), (Predictor.Typical, True)}
         self.assertEqual({(column.predictor, column.dictionary) for column in columns}, codings)
         self.assertEqual({column.storedSize == 0 for column in columns}, {False, True})

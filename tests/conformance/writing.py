@@ -56,7 +56,9 @@ def reindexed(frames: list[Frame]) -> list[Frame]:
         if frame.kind == Kind.INDEX:
             index = read_table(IndexT, frame.table())
             chunks = (entry for entry in index.frames if entry.kind == Kind.EVENTS)
-            index.frames = [next(chunks) if f.kind == Kind.EVENTS else _entry(f) for f in result[segment_start:]]
+            index.frames = [
+                next(chunks) if f.kind == Kind.EVENTS else _entry(f) for f in result[segment_start:]
+            ]
             index.previousSize = index_size
             frame = with_table(frame, index)
             segment_start, index_size = len(result) + 1, frame.size

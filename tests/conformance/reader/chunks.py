@@ -33,7 +33,9 @@ class Event:
     dictionaries: Dictionaries
 
 
-def read_events(frame: Frame, chunk: ChunkT, types: list[EventTypeT], dictionaries: Dictionaries) -> list[Event]:
+def read_events(
+    frame: Frame, chunk: ChunkT, types: list[EventTypeT], dictionaries: Dictionaries
+) -> list[Event]:
     """In the order of writing."""
     runs = chunk.summary.runs or []
     count = sum(run.count for run in runs)
@@ -59,8 +61,14 @@ def read_events(frame: Frame, chunk: ChunkT, types: list[EventTypeT], dictionari
         for elapsed in accumulate(islice(delays, run.count)):
             row = len(events)
             stack, type_number = divmod(sites[row], 65536)
-            time, type_, locations = frame.first_time + elapsed, types[type_number], dictionaries.stacks[stack]
-            events.append(Event(frame.segment, time, run.cpu, tasks[row], type_, locations, values[row], dictionaries))
+            time, type_, locations = (
+                frame.first_time + elapsed,
+                types[type_number],
+                dictionaries.stacks[stack],
+            )
+            events.append(
+                Event(frame.segment, time, run.cpu, tasks[row], type_, locations, values[row], dictionaries)
+            )
     return events
 
 

@@ -43,7 +43,9 @@ class Dictionaries:
         lists = table.locationAddresses, table.locationMappings, table.locationKinds
         for address, mapping, kind in zip(*map(numbers, lists), strict=True):
             self.locations.append(self._locate(address, self.mappings[mapping], kind))
-        for location, distance in zip(numbers(table.stackLocations), numbers(table.stackCallers), strict=True):
+        for location, distance in zip(
+            numbers(table.stackLocations), numbers(table.stackCallers), strict=True
+        ):
             callers = self.stacks[-distance] if distance else ()
             self.stacks.append((self.locations[location], *callers))
         for string in table.kernelStrings or []:
@@ -77,7 +79,8 @@ class Symbols:
         symbols = [
             symbol
             for stated_in, symbol in self._by_module[module_key]
-            if 0 <= offset - symbol.start < symbol.size and (last_segment is None or stated_in <= last_segment)
+            if 0 <= offset - symbol.start < symbol.size
+            and (last_segment is None or stated_in <= last_segment)
         ]
         if not symbols or not all(symbol.name for symbol in symbols):
             return None

@@ -69,7 +69,9 @@ class File:
         start = offset + FRAME_HEADER.size
         if offset < FILE_HEADER.size or start > len(self.data):
             return None
-        sync, *members, size, table_size, payload_sum, header_sum = FRAME_HEADER.unpack_from(self.data, offset)
+        sync, *members, size, table_size, payload_sum, header_sum = FRAME_HEADER.unpack_from(
+            self.data, offset
+        )
         if sync != SYNC or header_sum != xxh3(self.data[offset : offset + 72]) ^ self.trace_id:
             return None
         payload = self.data[start : start + size]
