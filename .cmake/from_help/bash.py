@@ -52,11 +52,17 @@ def case(command):
     options = command.options()
     first = " ".join(word for word, _ in command.first_words())
     names = " ".join(name for option in options for name in option.names) or "--help"
-    values = " ".join(f"[{name}]={quote(' '.join([option.value.kind, *option.value.words]))}"
-                      for option in options if option.value for name in option.names)
+    values = " ".join(
+        f"[{name}]={quote(' '.join([option.value.kind, *option.value.words]))}"
+        for option in options
+        if option.value
+        for name in option.names
+    )
     return f"    {quote(' '.join(command.words))}) first={quote(first)} options={quote(names)} values=({values}) ;;"
 
 
 def script(top):
-    text = TEMPLATE.replace("@PROGRAM@", top.program).replace("@FUNCTION@", "_" + top.program.replace("-", "_"))
+    text = TEMPLATE.replace("@PROGRAM@", top.program).replace(
+        "@FUNCTION@", "_" + top.program.replace("-", "_")
+    )
     return text.replace("@CASES@", "\n".join(map(case, top.walk())))

@@ -14,8 +14,13 @@ function @FUNCTION@_is -a wanted alone
     test "$command" = "$wanted"; and test -z "$alone" -o (count $words) = 0
 end
 """
-ACTIONS = {"file": "-rF", "folder": "-xa '(__fish_complete_directories)'", "words": "-xa '{}'",
-           "list": "-xa '(__fish_append , {})'", "other": "-x"}
+ACTIONS = {
+    "file": "-rF",
+    "folder": "-xa '(__fish_complete_directories)'",
+    "words": "-xa '{}'",
+    "list": "-xa '(__fish_append , {})'",
+    "other": "-x",
+}
 
 
 def quote(text):
@@ -35,5 +40,7 @@ def rules(command, function):
 def script(top):
     function = "__" + top.program.replace("-", "_")
     known = " ".join(quote(" ".join(command.words)) for command in top.walk() if command.words)
-    text = TEMPLATE.replace("@PROGRAM@", top.program).replace("@FUNCTION@", function).replace("@KNOWN@", known)
+    text = (
+        TEMPLATE.replace("@PROGRAM@", top.program).replace("@FUNCTION@", function).replace("@KNOWN@", known)
+    )
     return "\n".join([text, *(rule for command in top.walk() for rule in rules(command, function))]) + "\n"

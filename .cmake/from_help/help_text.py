@@ -79,7 +79,9 @@ class Command:
         if name == "DIR":
             return Value(name, "folder", [])
         words = re.findall(r"(?:^|\|)([a-z][\w-]*)", name) or listed_words(row.text)
-        return Value(name, "other" if not words else "list" if name == "LIST" or "[," in name else "words", words)
+        return Value(
+            name, "other" if not words else "list" if name == "LIST" or "[," in name else "words", words
+        )
 
 
 def listed_words(text):
@@ -96,7 +98,7 @@ def split_row(line, following):
     column = DESCRIPTION_COLUMN
     term, *text = re.split(r"  +", line.strip(), maxsplit=1)
     # A term that just fits has one space after it. One that does not fit has its text on the next line.
-    if not text and line[column - 1:column] == " " and not following.startswith(" " * column):
+    if not text and line[column - 1 : column] == " " and not following.startswith(" " * column):
         if OPTION.fullmatch(line[:column].strip()):
             return Row(line[:column].strip(), line[column:])
     return Row(term, "".join(text))

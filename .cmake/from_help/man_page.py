@@ -80,8 +80,11 @@ def pages(top, version, end):
             continue
         if title(command) == "kreel-record":
             # That title is the recorder's. What the command adds to it goes on the main page.
-            sections += [Section("Of kreel record, besides those in kreel-record(1)", section.items)
-                         for section in command.sections if any(row.term.startswith("--ssh") for row in section.rows())]
+            sections += [
+                Section("Of kreel record, besides those in kreel-record(1)", section.items)
+                for section in command.sections
+                if any(row.term.startswith("--ssh") for row in section.rows())
+            ]
         else:
             see_also = f".SH SEE ALSO\n.BR {top.program} (1)\n"
             yield title(command), page(command, command.sections, version, see_also)

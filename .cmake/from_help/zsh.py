@@ -28,7 +28,13 @@ else
   _arguments -s : $specs '*:file:_files'
 fi
 """
-ACTIONS = {"file": "_files", "folder": "_files -/", "words": "({})", "list": "_sequence compadd - {}", "other": " "}
+ACTIONS = {
+    "file": "_files",
+    "folder": "_files -/",
+    "words": "({})",
+    "list": "_sequence compadd - {}",
+    "other": " ",
+}
 
 
 def escape(text):

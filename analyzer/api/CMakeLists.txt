@@ -12,6 +12,7 @@ target_compile_features(kreel_library PUBLIC cxx_std_20)
 target_link_libraries(kreel_library PRIVATE kreel_analyzer)
 target_link_options(kreel_library PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 kreel_strict_warnings(kreel_library)
+add_dependencies(programs kreel_library)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/kreel)
 install(TARGETS kreel_library EXPORT kreel LIBRARY COMPONENT kreel FILE_SET HEADERS COMPONENT kreel)

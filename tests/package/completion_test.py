@@ -33,7 +33,7 @@ CASES = [
     ("kreel-gui sta", "stall.kreel"),
 ]
 CASES = [case for case in CASES if case[0].split()[0] in PROGRAMS]
-LOAD_BASH = f"for file in {shlex.quote(str(SHARE))}/bash-completion/completions/*; do . \"$file\"; done"
+LOAD_BASH = f'for file in {shlex.quote(str(SHARE))}/bash-completion/completions/*; do . "$file"; done'
 
 
 class Completion(unittest.TestCase):
@@ -44,7 +44,11 @@ class Completion(unittest.TestCase):
         (self.folder / "symbols").mkdir()
         (self.folder / "stall.kreel").touch()
         (self.folder / "syslog").touch()
-        self.environment = {"PATH": f"{USR}/bin:{os.environ['PATH']}", "HOME": str(self.folder), "TERM": "dumb"}
+        self.environment = {
+            "PATH": f"{USR}/bin:{os.environ['PATH']}",
+            "HOME": str(self.folder),
+            "TERM": "dumb",
+        }
 
     def expect(self, last_words):
         found = [(typed, word.rstrip("/,")) for (typed, _), word in zip(CASES, last_words, strict=True)]
@@ -53,8 +57,14 @@ class Completion(unittest.TestCase):
     def type_into(self, shell, setup):
         """After Tab, Ctrl-A goes to the start of the line, to turn it into an echo."""
         ours, theirs = pty.openpty()
-        process = subprocess.Popen(["setsid", "--ctty", "--wait", *shell], stdin=theirs, stdout=theirs,
-                                   stderr=theirs, cwd=self.folder, env=self.environment)
+        process = subprocess.Popen(
+            ["setsid", "--ctty", "--wait", *shell],
+            stdin=theirs,
+            stdout=theirs,
+            stderr=theirs,
+            cwd=self.folder,
+            env=self.environment,
+        )
         os.close(theirs)
         with process, open(ours, "r+b", buffering=0) as terminal:
             for line in [f"{setup}; PS1=rea''dy:", *(f"{typed}\t\x01echo >>lines " for typed, _ in CASES)]:
@@ -70,7 +80,9 @@ class Completion(unittest.TestCase):
     @needs("zsh")
     def test_zsh(self):
         folder = shlex.quote(str(next(SHARE.glob("zsh/*"))))
-        self.expect(self.type_into(["zsh", "-f"], f"bindkey -e; fpath+={folder}; autoload compinit; compinit -uD"))
+        self.expect(
+            self.type_into(["zsh", "-f"], f"bindkey -e; fpath+={folder}; autoload compinit; compinit -uD")
+        )
 
     @needs("fish")
     def test_fish(self):
@@ -81,13 +93,29 @@ class Completion(unittest.TestCase):
                       set -q offered[1]; or string split -r -m1 -f2 -- ' ' $typed
                     end"""
         answer = subprocess.run(
-            ["fish", "--no-config", "-c", script, SHARE / "fish/vendor_completions.d", *(typed for typed, _ in CASES)],
-            cwd=self.folder, env=self.environment, stdout=subprocess.PIPE, encoding="utf-8", check=False)
+            [
+                "fish",
+                "--no-config",
+                "-c",
+                script,
+                SHARE / "fish/vendor_completions.d",
+                *(typed for typed, _ in CASES),
+            ],
+            cwd=self.folder,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+            check=False,
+        )
         self.expect(answer.stdout.splitlines())
 
     def test_every_command_is_offered_exactly_its_options(self):
         for words in every_command():
             function = "_" + words[0].replace("-", "_")
-            offered = run("bash", "-c", f"{LOAD_BASH}; COMP_WORDS=({' '.join(words)} -); COMP_CWORD={len(words)};"
-                          f"{function} {words[0]} - {words[-1]}; echo \" ${{COMPREPLY[*]}}\"").stdout.split()
+            offered = run(
+                "bash",
+                "-c",
+                f"{LOAD_BASH}; COMP_WORDS=({' '.join(words)} -); COMP_CWORD={len(words)};"
+                f'{function} {words[0]} - {words[-1]}; echo " ${{COMPREPLY[*]}}"',
+            ).stdout.split()
             self.assertEqual(set(offered), options_of(words), words)

@@ -36,7 +36,9 @@ class Desktop(unittest.TestCase):
 
         def type_of(name, data):
             (folder / name).write_bytes(data)
-            told = run("gio", "info", "-a", "standard::content-type", folder / name, XDG_DATA_HOME=str(folder))
+            told = run(
+                "gio", "info", "-a", "standard::content-type", folder / name, XDG_DATA_HOME=str(folder)
+            )
             return told.stdout.split()[-1] + ";"
 
         trace = (SOURCE / "testdata/6.1/leak-demo/trace.kreel").read_bytes()

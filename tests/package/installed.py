@@ -18,7 +18,9 @@ def needs(tool):
 
 
 def run(*command, **environment):
-    return subprocess.run(command, capture_output=True, encoding="utf-8", env=os.environ | environment, check=False)
+    return subprocess.run(
+        command, capture_output=True, encoding="utf-8", env=os.environ | environment, check=False
+    )
 
 
 def help_of(words):

@@ -7,7 +7,9 @@ PAGES = USR / "share/man/man1"
 
 
 def shown(title):
-    return run("man", "--warnings=w", "--local-file", PAGES / f"{title}.1.gz", MANWIDTH="80", LC_ALL="C.UTF-8")
+    return run(
+        "man", "--warnings=w", "--local-file", PAGES / f"{title}.1.gz", MANWIDTH="80", LC_ALL="C.UTF-8"
+    )
 
 
 @needs("man")

@@ -19,8 +19,13 @@ class Static(unittest.TestCase):
     def test_the_build_refuses_one_that_reaches_the_limit(self):
         size = os.path.getsize(STATIC)
         for limit, status in (size, 1), (size + 1, 0):
-            check = run("cmake", f"-DPROGRAM={STATIC}", f"-DLIMIT={limit}",
-                        "-P", SOURCE / "recorder/packaging/check_size.cmake")
+            check = run(
+                "cmake",
+                f"-DPROGRAM={STATIC}",
+                f"-DLIMIT={limit}",
+                "-P",
+                SOURCE / "recorder/packaging/check_size.cmake",
+            )
             self.assertEqual(check.returncode, status)
 
     def test_it_needs_no_loader_and_no_library(self):
