@@ -50,8 +50,9 @@ class Maps final : public Analysis {
       if (!names_.admits(name)) continue;
       try {
         add_map(name, replay.origin(), tables, report.warnings);
-      } catch (const FormatError&) {
-        report.warnings.push_back(fmt::format("the reading of {} is malformed, and is left out", name));
+      } catch (const FormatError& error) {
+        report.warnings.push_back(
+            fmt::format("the reading of {} is malformed, and is left out: {}", name, error.what()));
       }
     }
     report.tables = tables.take();
@@ -125,8 +126,11 @@ class Maps final : public Analysis {
     };
     if (step_ && std::ranges::none_of(known, is_drawn_linear))
       warnings.emplace_back("--step does not apply, as no map is a linear histogram; name one with --linear");
-    if (has_overflowed_)
-      warnings.emplace_back("the trace has more maps than kreel reads, so some are left out");
+    if (has_overflowed_) {
+      warnings.push_back(
+          fmt::format("the trace is past the limit of {} maps or {} MiB of their data, so some are left out",
+                      bpf_limits::kMaps, bpf_limits::kRoundBytes >> 20));
+    }
     if (replay.selection() != Selection{.range = replay.selection().range})
       warnings.emplace_back(
           "--cpu, --pid and --comm do not apply to maps; --per-cpu shows each CPU's values");

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analyzer/import/byte_reader.h"
+#include "format/base/units.h"
 #include "format/model/limits.h"
 
 namespace kreel::perf_data {
@@ -19,8 +20,9 @@ constexpr uint64_t kKnownReadFormats = (PERF_FORMAT_LOST << 1) - 1;
 void EventTable::add(ByteSpan attr, ByteSpan ids) {
   if (attr.size() < PERF_ATTR_SIZE_VER0) throw FormatError("an event's description is too short");
   listed_ids_ += ids.size() / sizeof(uint64_t);
-  if (events_.size() == kMostEvents || listed_ids_ > kMostIds)
-    throw Error("it has more events than a trace can hold");
+  if (events_.size() == kMostEvents)
+    throw Error("it is past the limit of " + format_count(kMostEvents, "event"));
+  if (listed_ids_ > kMostIds) throw Error("it is past the limit of " + format_count(kMostIds, "event id"));
 
   PerfEvent event;
   std::memcpy(&event.attr, attr.data(), std::min(attr.size(), sizeof event.attr));

@@ -144,7 +144,7 @@ std::vector<ImportedEvent> import_types(Survey& survey, PerfOptions& options, Tr
     if (const auto format = survey.header.tracing.formats.find(event.attr.config);
         is_tracepoint && format != survey.header.tracing.formats.end()) {
       format_bytes += format->second.text.size();
-      if (format_bytes > kMostFormatBytes) throw Error("its event formats are larger than a trace can hold");
+      if (format_bytes > kMostFormatBytes) throw Error("its event formats are past the limit of 16 MiB");
     }
     EventType type =
         is_tracepoint ? tracepoint_type(event, survey, one) : counter_type(event, counter_name(event));

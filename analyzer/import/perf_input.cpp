@@ -29,7 +29,7 @@ size_t ByteSource::read(uint64_t offset, std::span<uint8_t> into) const {
 Bytes ByteSource::read_exactly(uint64_t offset, uint64_t size) const {
   constexpr uint64_t kLargestSection = uint64_t{64} << 20;
   if (offset > size_ || size > size_ - offset) throw FormatError("a section lies past the end of the file");
-  if (size > kLargestSection) throw FormatError("a section is over 64 MiB");
+  if (size > kLargestSection) throw FormatError("a section is past the limit of 64 MiB");
   Bytes bytes(size);
   if (read(offset, bytes) != size) throw FormatError("the file shrank while it was read");
   return bytes;

@@ -4,6 +4,7 @@
 
 #include "format/codec/varint.h"
 #include "format/model/limits.h"
+#include "format/model/past_limit.h"
 
 namespace kreel {
 namespace {
@@ -40,7 +41,9 @@ uint32_t take_at_most(ByteReader& reader, size_t most) {
 }
 
 std::vector<BpfField> take_fields(ByteReader& reader) {
-  std::vector<BpfField> fields(take_at_most(reader, bpf_limits::kFields));
+  const uint64_t count = reader.varint();
+  if (count > bpf_limits::kFields) throw past_limit(bpf_limits::kFields, "fields in a key or a value");
+  std::vector<BpfField> fields(count);
   for (BpfField& field : fields) {
     field.name = as_text(reader.take(take_at_most(reader, bpf_limits::kNameBytes)));
     field.kind = static_cast<BpfFieldKind>(take_at_most(reader, raw(BpfFieldKind::bytes)));

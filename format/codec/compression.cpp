@@ -6,6 +6,8 @@
 #include <string>
 
 #include "format/base/error.h"
+#include "format/model/limits.h"
+#include "format/model/past_limit.h"
 
 namespace kreel {
 namespace {
@@ -56,9 +58,11 @@ Decompressor::Decompressor() : context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
 }
 
 void Decompressor::decompress(ByteSpan frame, size_t limit, Bytes& out) {
-  // "Unknown" and "error" are the two largest values, so the one comparison refuses them too.
   const unsigned long long size = ZSTD_getFrameContentSize(frame.data(), frame.size());
-  if (size > limit) throw FormatError("compressed data states no size, or one past the format's limit");
+  // "Error" and "unknown" are the two largest values.
+  if (size >= ZSTD_CONTENTSIZE_ERROR) throw FormatError("compressed data states no size");
+  if (size > limits::kFrameBytes) throw past_limit(limits::kFrameBytes >> 20, "MiB in a table or a column");
+  if (size > limit) throw FormatError("compressed data is larger than its place allows");
   out.resize(size);
   const size_t result =
       ZSTD_decompressDCtx(context_.get(), out.data(), out.size(), frame.data(), frame.size());

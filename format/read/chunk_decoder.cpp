@@ -32,18 +32,22 @@ void ChunkDecoder::load(Frame frame, ChunkTable table, std::shared_ptr<SegmentDi
   for (const TypeCount& before : table_.summary.types) types_[raw(before.type)] = {};
   frame_ = std::move(frame);
   table_ = std::move(table);
+  table_.summary.gaps = std::vector<Gap>();  // the merge has them
   dictionary_ = std::move(dictionary);
   known_tasks_ = dictionary_->tasks().size();
   known_stacks_ = dictionary_->stacks().size();
   events_.resize(0);
 }
 
+void ChunkDecoder::unload() { dictionary_.reset(); }
+
 size_t ChunkDecoder::memory() const {
   constexpr size_t kContexts = 256 << 10;
-  return kContexts + frame_.payload.size() + text_.capacity() + column_buffer_.capacity() +
-         strings_.capacity() * sizeof(std::string_view) + types_.size() * sizeof(TypeRows) +
-         events_.memory() + spare_events_.memory() + rows_by_type_.memory() + values_.memory() +
-         event_cells_.memory() + slot_cells_.memory();
+  return kContexts + frame_.payload.size() + table_.small_columns.size() +
+         table_.columns.size() * (sizeof(ChunkTable::Column) + sizeof(ByteSpan)) + text_.capacity() +
+         column_buffer_.capacity() + strings_.capacity() * sizeof(std::string_view) +
+         types_.size() * sizeof(TypeRows) + events_.memory() + spare_events_.memory() +
+         rows_by_type_.memory() + values_.memory() + event_cells_.memory() + slot_cells_.memory();
 }
 
 void ChunkDecoder::decode() {
@@ -80,7 +84,7 @@ void ChunkDecoder::locate_columns() {
     values += count * wanted->width;
     rows += count;
   }
-  if (all_values > limits::kChunkValues) throw FormatError("a chunk has more values than the format allows");
+  if (all_values > limits::kChunkValues) throw past_limit(limits::kChunkValues, "slots in a chunk");
   if (columns != table_.columns.size()) throw FormatError("a chunk has the wrong number of columns");
   values_.resize(values + limits::kSlotsPerType);
   rows_by_type_.resize(rows);

@@ -40,13 +40,17 @@ class ChunkDecoder {
   void load(Frame frame, ChunkTable table, std::shared_ptr<SegmentDictionary> dictionary);
   // On any thread. Throws FormatError.
   void decode();
+  // Lets go of the dictionary, once the events are of no more use.
+  void unload();
 
   const Frame& frame() const { return frame_; }
   // By time, then CPU, then the order of writing.
   std::span<const PackedEvent> events() const { return events_.items(); }
   // `packed` are some of events(), and `events` has room for them.
   void unpack(std::span<const PackedEvent> packed, Event* events) const;
+  // Without the dictionary's.
   size_t memory() const;
+  const SegmentDictionary& dictionary() const { return *dictionary_; }
 
  private:
   struct TypeRows {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "format/base/error.h"
+#include "format/model/limits.h"
 
 namespace kreel {
 namespace {
@@ -73,6 +74,13 @@ std::optional<Frame> FrameFile::frame_at(uint64_t offset) const {
   Frame frame{.header = *header, .offset = offset, .payload = Bytes(header->payload_size)};
   read(frame.payload, offset + sizeof(FrameHeader));
   return frame;
+}
+
+bool FrameFile::is_oversized(uint64_t offset) const {
+  std::array<uint8_t, sizeof(FrameHeader)> bytes{};
+  read(bytes, offset);
+  const auto header = load<FrameHeader>(bytes.data());
+  return header.implied_trace_id() == preamble_.trace_id && header.payload_size > limits::kFrameBytes;
 }
 
 uint64_t FrameFile::find_frame(uint64_t offset) const {

@@ -19,6 +19,8 @@ class FrameFile {
   // Nothing unless an intact header is there and the whole frame lies in the file.
   std::optional<FrameHeader> header_at(uint64_t offset) const;
   std::optional<Frame> frame_at(uint64_t offset) const;
+  // Whether a header is there that is intact, but for stating a payload past the limit.
+  bool is_oversized(uint64_t offset) const;
   // The first offset from `offset` on that header_at accepts, or the file's size.
   uint64_t find_frame(uint64_t offset) const;
 

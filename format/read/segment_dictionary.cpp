@@ -11,7 +11,7 @@ void SegmentDictionary::add_frame(ByteSpan table) {
   is_broken_ = true;  // until every entry has been added
   bytes_ += table.size();
   if (bytes_ > limits::kSegmentDefinitionBytes)
-    throw FormatError("a segment defines more than the format allows");
+    throw past_limit(limits::kSegmentDefinitionBytes >> 20, "MiB of definitions in a segment");
   for (const Task& task : definitions.tasks) tasks_.add(task);
   for (Module& module : definitions.modules) modules_.add(std::make_shared<const Module>(std::move(module)));
   for (const auto& entry : definitions.mappings) {
@@ -29,12 +29,19 @@ void SegmentDictionary::add_frame(ByteSpan table) {
   ++frames_;
 }
 
+// The tables' size stands for the text that came out of them.
+size_t SegmentDictionary::memory() const {
+  constexpr size_t kNodeBytes = 128;
+  return bytes_ + tasks_.memory() + modules_.memory() + mappings_.memory() + locations_.memory() +
+         stacks_.memory() + (modules_.size() + kernel_mappings_.size() + kernel_strings_.size()) * kNodeBytes;
+}
+
 void SegmentDictionary::add_stack(const Definitions::StackEntry& entry) {
   Stack stack{.location = &locations_.at(entry.location)};
   if (entry.caller_distance != 0) {
     stack.caller = &stacks_.at(stacks_.size() + 1 - entry.caller_distance);
     stack.depth = stack.caller->depth + 1;
-    if (stack.depth > limits::kStackDepth) throw FormatError("a stack is deeper than the format allows");
+    if (stack.depth > limits::kStackDepth) throw past_limit(limits::kStackDepth, "frames in a stack");
   }
   stacks_.add(stack);
 }

@@ -19,6 +19,7 @@ class SegmentDictionary final : public SymbolSource {
   uint32_t frames() const { return frames_; }
   // Throws FormatError.
   void add_frame(ByteSpan table);
+  size_t memory() const;
 
   const StableList<Task>& tasks() const { return tasks_; }
   const StableList<Stack>& stacks() const { return stacks_; }

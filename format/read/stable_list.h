@@ -3,8 +3,8 @@
 #include <array>
 #include <memory>
 
-#include "format/base/error.h"
 #include "format/model/limits.h"
+#include "format/model/past_limit.h"
 
 namespace kreel {
 
@@ -15,13 +15,14 @@ class StableList {
  public:
   void add(T entry) {
     if (size_ == limits::kDictionaryEntries)
-      throw FormatError("a dictionary is larger than the format allows");
+      throw past_limit(limits::kDictionaryEntries, "entries in a dictionary");
     auto& block = blocks_[size_ / kBlock];
     if (!block) block = std::make_unique<T[]>(kBlock);
     block[size_++ % kBlock] = std::move(entry);
   }
 
   size_t size() const { return size_; }
+  size_t memory() const { return sizeof blocks_ + (size_ + kBlock - 1) / kBlock * kBlock * sizeof(T); }
 
   const T& at(uint64_t number) const {
     if (number - 1 >= size_) throw FormatError("a reference leads outside its dictionary");

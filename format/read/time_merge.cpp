@@ -12,6 +12,8 @@ std::pair<Time, uint64_t> key_of(const PackedEvent& event, uint32_t chunk) {
   return {event.time, uint64_t{raw(event.cpu())} << 32 | chunk};
 }
 
+size_t memory_of(const Gap& gap) { return gap.types.capacity() * sizeof(TypeCount); }
+
 }  // namespace
 
 void TimeMerge::add(std::unique_ptr<ChunkDecoder> chunk) {
@@ -23,6 +25,7 @@ void TimeMerge::add(std::unique_ptr<ChunkDecoder> chunk) {
 
 void TimeMerge::add(Gap gap) {
   const std::pair key(gap.begin, gap.cpu);
+  memory_ += memory_of(gap);
   gaps_.emplace(key, std::move(gap));
 }
 
@@ -30,9 +33,20 @@ void TimeMerge::retire_finished() {
   for (Held& held : held_) {
     if (!held.rest.empty()) continue;
     memory_ -= held.memory;
+    held.chunk->unload();
     if (spares_.size() < kMostSpares) spares_.push_back(std::move(held.chunk));
   }
   std::erase_if(held_, [](const Held& held) { return held.rest.empty(); });
+}
+
+// A chunk keeps its segment's dictionary alive. The newest would be held anyway, and does not count.
+size_t TimeMerge::memory() const {
+  size_t total = memory_;
+  for (size_t i = 1; i < held_.size(); ++i) {
+    const SegmentDictionary& earlier = held_[i - 1].chunk->dictionary();
+    if (&earlier != &held_[i].chunk->dictionary()) total += earlier.memory();
+  }
+  return total;
 }
 
 // The chunk with the earliest event gives all that it has before any other's, and so on.
@@ -67,13 +81,14 @@ size_t TimeMerge::take_events(Time end) {
 
 std::optional<Step> TimeMerge::take(Time settled) {
   retire_finished();
-  if (memory_ > limits::kMergeBytes || gaps_.size() > kMostGaps) settled = TimeRange{}.end;
+  if (memory() > limits::kMergeBytes || gaps_.size() > kMostGaps) settled = TimeRange{}.end;
 
   if (const size_t count =
           take_events(gaps_.empty() ? settled : std::min(settled, gaps_.begin()->second.begin)))
     return Step{.events = std::span(taken_events_).first(count), .time = taken_events_.front().time};
   if (gaps_.empty() || gaps_.begin()->second.begin >= settled) return std::nullopt;
   taken_gap_ = std::move(gaps_.extract(gaps_.begin()).mapped());
+  memory_ -= memory_of(taken_gap_);
   return Step{.gap = &taken_gap_, .time = taken_gap_.begin};
 }
 

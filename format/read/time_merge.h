@@ -33,11 +33,12 @@ class TimeMerge {
   using Key = std::pair<Time, uint64_t>;
 
   void retire_finished();
+  size_t memory() const;
   size_t take_events(Time end);
 
   std::vector<Held> held_;
   std::vector<Key> fronts_;  // a heap, of each chunk's next event
-  size_t memory_ = 0;
+  size_t memory_ = 0;        // of the chunks and the gaps
   std::multimap<std::pair<Time, Cpu>, Gap> gaps_;
   Gap taken_gap_;
   std::array<Event, 256> taken_events_;  // few enough to stay in the nearest cache

@@ -4,6 +4,7 @@
 
 #include "format/base/error.h"
 #include "format/model/limits.h"
+#include "format/model/past_limit.h"
 #include "format/read/description_search.h"
 
 namespace kreel {
@@ -31,6 +32,19 @@ std::optional<Extent> indexed_extent(const Frame& frame, const IndexPiece& piece
   return extent;
 }
 
+// A scan reads such a segment in pieces, so it costs no events. The index frame does not count.
+void note_long_segments(std::span<const Extent> extents, ReadLog& log) {
+  uint64_t frames = 0;
+  for (size_t i = 0; i < extents.size(); ++i) {
+    const Extent& extent = extents[i];
+    if (i > 0 && extent.segment != extents[i - 1].segment) frames = 0;
+    frames += extent.frame_count - (extent.index_size > 0 ? 1 : 0);
+    if (frames > limits::kSegmentFrames)
+      log.add_damage(
+          {extent.offset, extent.size, past_limit(limits::kSegmentFrames, "frames in a segment").what()});
+  }
+}
+
 }  // namespace
 
 TraceIndex::TraceIndex(FrameFile file) : file_(std::move(file)) {
@@ -41,6 +55,11 @@ TraceIndex::TraceIndex(FrameFile file) : file_(std::move(file)) {
   if (preamble.is_damaged) log_->add_damage({0, sizeof(FileHeader), "the file header is damaged"});
   for (const Extent& extent : extents_) log_->follow(extent);
   log_->finish(end_, file_.size());
+  for (Damage& damage : log_->status().damage) {
+    if (file_.is_oversized(damage.offset))
+      damage.what = past_limit(limits::kFrameBytes >> 20, "MiB in a frame").what();
+  }
+  note_long_segments(extents_, *log_);
 }
 
 std::optional<Frame> TraceIndex::find_end_frame() const {

@@ -35,7 +35,8 @@ auto write_symbol(flatbuffers::FlatBufferBuilder& builder, ModuleKey module, con
 Symbol read_symbol(TableReader& reader, const fb::Symbol& stored) {
   Symbol symbol{stored.start(), stored.size(), reader.text(stored.name()), {}, stored.place()};
   for (const fb::SourceFrame* frame : reader.list(stored.source())) {
-    if (symbol.source.size() == limits::kInlineDepth) throw FormatError("functions are inlined too deep");
+    if (symbol.source.size() == limits::kInlineDepth)
+      throw past_limit(limits::kInlineDepth, "source frames at an address");
     symbol.source.push_back({reader.text(frame->inlined()), reader.text(frame->file()), frame->line()});
   }
   return symbol;

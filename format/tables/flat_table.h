@@ -11,6 +11,7 @@
 #include "format/base/ids.h"
 #include "format/base/time.h"
 #include "format/model/limits.h"
+#include "format/model/past_limit.h"
 
 namespace kreel {
 
@@ -82,7 +83,7 @@ inline Time checked_time(int64_t ns) {
 
 inline Cpu checked_cpu(uint32_t cpu) {
   if (cpu >= limits::kCpus && Cpu{cpu} != Cpu::none)
-    throw FormatError("a CPU number is past the format's limit");
+    throw past_limit(limits::kCpus - 1, "for a CPU's number");
   return Cpu{cpu};
 }
 

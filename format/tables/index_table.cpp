@@ -24,8 +24,7 @@ IndexPiece decode_index(ByteSpan table, size_t type_count) {
                    .first_horizon = checked_time(stored.first_horizon()),
                    .previous_size = stored.previous_size()};
   const auto frames = reader.list(stored.frames());
-  if (frames.size() > limits::kSegmentFrames)
-    throw FormatError("a segment has more frames than the format allows");
+  if (frames.size() > limits::kSegmentFrames) throw past_limit(limits::kSegmentFrames, "frames in a segment");
   for (const fb::FrameEntry* entry : frames) {
     if (entry->size() < sizeof(FrameHeader) || entry->size() - sizeof(FrameHeader) > limits::kFrameBytes ||
         entry->first_time() > entry->last_time()) {

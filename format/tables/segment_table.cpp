@@ -42,7 +42,7 @@ auto build_type(Builder& builder, const EventType& type) {
 Properties read_properties(TableReader& reader, const StoredProperties* stored) {
   Properties properties;
   const auto list = reader.list(stored);
-  if (list.size() > kMostProperties) throw FormatError("a list of settings is past the format's limit");
+  if (list.size() > kMostProperties) throw past_limit(kMostProperties, "settings in a list");
   for (const fb::Property* property : list) {
     properties.set(reader.text(property->name()), reader.text(property->value()));
   }
@@ -57,9 +57,9 @@ Field read_field(TableReader& reader, const fb::Field& stored) {
               .is_signed = stored.is_signed(),
               .pointee = checked_enum(stored.pointee(), Pointee::string),
               .slot_count = stored.slot_count()};
-  const uint32_t most_slots = field.kind == FieldKind::integers ? limits::kSlotsPerType : 1;
-  if (field.slot_count == 0 || field.slot_count > most_slots || field.element_size > 8 ||
-      !std::has_single_bit(field.element_size)) {
+  if (field.slot_count > limits::kSlotsPerType) throw past_limit(limits::kSlotsPerType, "slots in a type");
+  if (field.slot_count == 0 || (field.slot_count > 1 && field.kind != FieldKind::integers) ||
+      field.element_size > 8 || !std::has_single_bit(field.element_size)) {
     throw FormatError("a field has an impossible size");
   }
   return field;
@@ -75,8 +75,7 @@ EventType read_type(TableReader& reader, const fb::EventType& stored) {
                  .whole_machine = stored.whole_machine()};
   for (const fb::Field* field : reader.list(stored.fields())) {
     type.add_field(read_field(reader, *field));
-    if (type.slot_count > limits::kSlotsPerType)
-      throw FormatError("an event has more fields than the format allows");
+    if (type.slot_count > limits::kSlotsPerType) throw past_limit(limits::kSlotsPerType, "slots in a type");
   }
   return type;
 }
@@ -84,7 +83,7 @@ EventType read_type(TableReader& reader, const fb::EventType& stored) {
 std::vector<Cpu> read_cpus(TableReader& reader, const flatbuffers::Vector<uint32_t>* stored) {
   std::vector<Cpu> cpus;
   for (const uint32_t cpu : reader.list(stored)) cpus.push_back(checked_cpu(cpu));
-  if (cpus.size() > limits::kCpus) throw FormatError("there are more CPUs than the format allows");
+  if (cpus.size() > limits::kCpus) throw past_limit(limits::kCpus, "CPUs");
   return cpus;
 }
 
@@ -139,8 +138,7 @@ TraceInfo decode_segment(ByteSpan table) {
   if (stored.scope() != nullptr) info.scope = read_scope(reader, *stored.scope());
 
   const auto types = reader.list(stored.types());
-  if (types.size() > limits::kEventTypes)
-    throw FormatError("there are more event types than the format allows");
+  if (types.size() > limits::kEventTypes) throw past_limit(limits::kEventTypes, "event types");
   for (const fb::EventType* type : types) info.add_type(read_type(reader, *type));
   return info;
 }

@@ -73,7 +73,7 @@ ChunkSummary read_summary(TableReader& reader, const fb::Summary* stored, size_t
     by_type += entry.count;
   }
   if (by_cpu != by_type) throw FormatError("a chunk's event counts disagree");
-  if (by_cpu > limits::kChunkEvents) throw FormatError("a chunk has more events than the format allows");
+  if (by_cpu > limits::kChunkEvents) throw past_limit(limits::kChunkEvents, "events in a chunk");
   return summary;
 }
 

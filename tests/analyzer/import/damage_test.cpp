@@ -98,5 +98,36 @@ TEST(Damage, RecordsThatUnpackWithoutBoundAreRefused) {
   EXPECT_THAT(refusal_of(perf.compress(81).file()), testing::HasSubstr("grow over"));
 }
 
+TEST(Limits, AFileAtEachIsReadAndOnePastItIsToldSo) {
+  const auto with_events = [](size_t count) {
+    PerfBuilder perf;
+    for (size_t i = 0; i < count; ++i) perf.event(clock_attr());
+    perf.has_index = false;
+    return refusal_of(perf.sample({1}).file());
+  };
+  EXPECT_EQ(with_events(8192), "");
+  EXPECT_THAT(with_events(8193), testing::HasSubstr("limit of 8,192 events"));
+
+  // The first event's list of ids is the zeros that are appended here.
+  const auto with_ids = [](uint64_t count) {
+    std::string bytes = PerfBuilder().event(clock_attr()).sample({1}).file();
+    const auto attrs = load<uint64_t>(as_byte_span(bytes).data() + 24);
+    bytes.replace(attrs + sizeof(perf_event_attr), 16, words({bytes.size(), count * 8}));
+    return refusal_of(bytes.append(words({PerfBuilder::id_of({})})).append((count - 1) * 8, '\0'));
+  };
+  EXPECT_EQ(with_ids(4'194'304), "");
+  EXPECT_THAT(with_ids(4'194'305), testing::HasSubstr("limit of 4,194,304 event ids"));
+  EXPECT_THAT(with_ids((8 << 20) + 1), testing::HasSubstr("limit of 64 MiB"));
+
+  const auto with_formats = [](size_t mib) {
+    PerfBuilder perf;
+    perf.formats({{1, "test:" + std::string(size_t{32} << 10, 'x')}});
+    for (size_t i = 0; i < mib * 32; ++i) perf.event(tracepoint_attr(1));
+    return refusal_of(perf.hit({1}, 7).file());
+  };
+  EXPECT_EQ(with_formats(15), "");
+  EXPECT_THAT(with_formats(17), testing::HasSubstr("limit of 16 MiB"));
+}
+
 }  // namespace
 }  // namespace kreel::test
