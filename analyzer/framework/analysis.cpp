@@ -7,8 +7,21 @@
 
 #include "analyzer/framework/report_so_far.h"
 #include "analyzer/import/import_warnings.h"
+#include "format/base/units.h"
 
 namespace kreel {
+namespace {
+
+// A few bytes can state any length of time. Of a pipe, only what has arrived counts.
+void refuse_endless_reports(Duration ahead, Duration interval) {
+  constexpr int64_t kMostIntervals = 10'000'000;
+  if (ahead / interval <= kMostIntervals) return;
+  throw UsageError(
+      fmt::format("-i {} over {} is past the limit of {} reports; give a longer interval, or --from and --to",
+                  format_duration(interval), format_duration(ahead), format_count(kMostIntervals)));
+}
+
+}  // namespace
 
 MissingEvents::MissingEvents(const Replay& replay, std::string_view what, std::string_view recorder_arguments)
     : Error(fmt::format("{}{} has no {}; record them with:\n  kreel-record {}",
@@ -34,6 +47,7 @@ void run_analysis(Analysis& analysis, Replay& replay, std::optional<Duration> in
     replay.every(*interval, interval_begin + *interval, [&](Time time) {
       // The last interval waits for the end of the replay, where its events may yet find their partners.
       if (time >= selected.end || (replay.status().complete && time >= replay.status().end)) return;
+      refuse_endless_reports(std::min(selected.end, replay.status().end) - time, *interval);
       report_until(time);
       analysis.next_interval();
     });

@@ -83,7 +83,9 @@ void Replay::reach(Time time) {
     Timer& due = *std::ranges::min_element(timers_, {}, &Timer::next);
     observed_end_ = std::max(observed_end_, due.next);
     due.handler(due.next);
-    due.next += due.period;
+    // A timer ends with the selection, as the trace may go on for any time.
+    due.next = due.next >= selection_.range.end || due.period > kEndOfTime - due.next ? Time::max()
+                                                                                      : due.next + due.period;
     next_timer_ = std::ranges::min_element(timers_, {}, &Timer::next)->next;
   }
   observed_end_ = std::max(observed_end_, time);

@@ -2,6 +2,9 @@
 
 #include <cmath>
 
+#include "format/base/error.h"
+#include "format/base/units.h"
+
 namespace kreel {
 
 Timers::Timers(LuaState& lua) : lua_(lua) {
@@ -15,7 +18,14 @@ Timers::Timers(LuaState& lua) : lua_(lua) {
 }
 
 void Timers::fire_until(Duration target) {
-  while (target >= next_) {
+  // A few bytes of a trace can state any length of time.
+  constexpr uint64_t kMostInARow = 10'000'000;
+  for (uint64_t fired = 0; target >= next_; ++fired) {
+    if (fired == kMostInARow) {
+      throw Error(
+          "timers are past the limit of " + format_count(kMostInARow) +
+          " calls with no event between; give them longer times, or choose a part with --from and --to");
+    }
     const auto timer = due_.extract(due_.begin());
     elapsed_ = timer.key();
     next_ = due_.empty() ? Duration::max() : due_.begin()->first;
