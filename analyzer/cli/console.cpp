@@ -33,6 +33,7 @@ OutputFormat FormatOptions::format() const {
 }
 
 bool ReportPrinter::write_attachments(const Report& report) const {
+  for (const Attachment& attachment : report.attachments) refuse_to_replace(attachment.path, input_);
   bool is_replaced = false;
   for (const Attachment& attachment : report.attachments) {
     if (attachment.path == "-" && format_ != OutputFormat::text) {

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "analyzer/cli/console.h"
+#include "analyzer/report/output_file.h"
 #include "analyzer/rows/trace_tables.h"
 #include "analyzer/sql/result_writers.h"
 #include "analyzer/sql/schema.h"
@@ -14,6 +15,7 @@
 #include "format/base/program.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
+#include "format/base/whole_input.h"
 
 namespace kreel {
 namespace {
@@ -102,16 +104,13 @@ void SqlSession::run_file(const std::string& path) {
   if (nested_files == kMostNestedFiles) throw UsageError(path + " reads itself with .read");
   const UniqueFd file = path == "-" ? UniqueFd(::dup(STDIN_FILENO)) : open_file(path, O_RDONLY);
   const std::string name = path == "-" ? "standard input" : path;
-  std::string script;
-  std::array<uint8_t, 4096> block{};
-  while (const size_t got = read_some(file.get(), block, name)) {
-    script += as_text(ByteSpan(block).first(got));
-    if (script.size() > kLargestScript) throw UsageError(name + " is too large to be a query");
-  }
-  if (trim(script).empty()) throw UsageError(name + " holds no query");
+  refuse_to_replace("-", path, "the query");
+  auto script = read_whole_input(file.get(), kLargestScript, name);
+  if (!script) throw UsageError(name + " is too large to be a query");
+  if (trim(*script).empty()) throw UsageError(name + " holds no query");
   SqlSession inner = *this;
   ++inner.nested_files;
-  inner.run(std::move(script));
+  inner.run(std::move(*script));
 }
 
 void SqlSession::run_command(std::string_view line) {

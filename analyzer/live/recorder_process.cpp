@@ -7,6 +7,7 @@
 
 #include <array>
 #include <climits>
+#include <csignal>
 
 #include "analyzer/remote/remote_recording.h"
 #include "format/base/error.h"
@@ -51,11 +52,6 @@ RecorderProcess::RecorderProcess(std::span<const std::string> arguments) {
     ::dup2(recorders_end.get(), STDOUT_FILENO);
     ::_exit(run_program("kreel", 0, nullptr, [&](auto /*none*/) { return become_recorder(arguments); }));
   }
-  // When the reader of our output leaves, its signal waits until the recorder has gone.
-  sigset_t broken_pipe;
-  sigemptyset(&broken_pipe);
-  sigaddset(&broken_pipe, SIGPIPE);
-  ::sigprocmask(SIG_BLOCK, &broken_pipe, &original_mask_);
 }
 
 RecorderProcess::~RecorderProcess() {
@@ -64,7 +60,6 @@ RecorderProcess::~RecorderProcess() {
   while (::read(trace_.get(), unwanted.data(), unwanted.size()) > 0) {
   }
   ::waitpid(pid_, nullptr, 0);
-  ::sigprocmask(SIG_SETMASK, &original_mask_, nullptr);
 }
 
 UniqueFd RecorderProcess::await_trace() const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <signal.h>
+#include <sys/types.h>
 
 #include <span>
 #include <string>
@@ -35,7 +35,6 @@ class RecorderProcess {
  private:
   pid_t pid_ = -1;
   UniqueFd trace_;
-  sigset_t original_mask_{};
 };
 
 }  // namespace kreel

@@ -8,6 +8,7 @@
 #include "analyzer/import/import.h"
 #include "analyzer/replay/gunzip.h"
 #include "analyzer/replay/open_perf_data.h"
+#include "analyzer/report/output_file.h"
 #include "format/base/error.h"
 #include "format/read/preamble.h"
 
@@ -83,6 +84,7 @@ void refuse_wrappers(const Input& input) {
 }
 
 Input open_input(const std::string& path) {
+  refuse_to_replace("-", path);
   Input input = path == "-" ? look_at(UniqueFd(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)), "standard input")
                             : look_at(open_file(path, O_RDONLY), path);
   if (as_text(input.head).starts_with(kGzipMagic)) {

@@ -56,8 +56,7 @@ std::string PictureFiles::draw_heat_map(lua_State* lua) const {
 
 std::string PictureFiles::write(std::string_view name, std::string_view svg) const {
   const std::string path = std::filesystem::path(options_.picture_folder) / name;
-  if (std::error_code absent; std::filesystem::equivalent(path, options_.path, absent))
-    throw Error(path + " is the script itself; name another file for the picture");
+  refuse_to_replace(path, options_.path, "the script");
   OutputFile file(path, options_.trace_path, 0666);
   file.write(svg);
   file.commit();

@@ -1,5 +1,6 @@
 #include "analyzer/script/script.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,16 +15,17 @@
 #include "format/base/printable.h"
 #include "format/base/shell_words.h"
 #include "format/base/strings.h"
+#include "format/base/whole_input.h"
 
 namespace kreel {
 namespace {
 
 std::string read_script(const std::string& path) {
-  const std::optional<std::string> text = try_read_file(path);
-  if (!text) throw SystemError("cannot read " + path);
-  if (text->starts_with("\xff\xfe") || text->starts_with("\xfe\xff"))
+  constexpr size_t kMostBytes = size_t{64} << 20;
+  const auto text = read_whole_input(open_file(path, O_RDONLY).get(), kMostBytes, path);
+  if (text && (text->starts_with("\xff\xfe") || text->starts_with("\xfe\xff")))
     throw UsageError(path + " is in UTF-16; save it as UTF-8");
-  if (text->find('\0') != std::string::npos || text->starts_with(LUA_SIGNATURE[0]))
+  if (!text || text->find('\0') != std::string::npos || text->starts_with(LUA_SIGNATURE[0]))
     throw UsageError(path + " is not the text of a Lua script; the script comes first, and then the trace");
   return *text;
 }
@@ -148,7 +150,8 @@ class Script::State {
     replay.on_gap([this, &replay](const Gap& gap) { on_gap(replay, gap); });
     replay.on_progress([this, is_file = replay.trace().is_file(), &replay](Time reached) {
       timers_.reach(std::min(reached, replay.selection().range.end));
-      if (!is_file) flush_output();  // the next step may wait for the recorder
+      // The next step of a pipe may wait for the recorder.
+      if (!is_file || std::ferror(stdout) != 0) flush_output();
       return true;
     });
     replay.read_options().range = replay.selection().range;

@@ -70,6 +70,8 @@ void ModuleFiles::open_lines(Files& files) {
     auto image = finder_.find(build_id, path, &ElfImage::has_dwarf_strings);
     files.shared = counted(image ? std::move(image) : finder_.fetch_debug_file(build_id));
     if (!files.shared || files.shared->dwarf() == nullptr) return;
+    // Nor may it follow a path in that file, where dwz never puts one.
+    if (dwelf_dwarf_gnu_debugaltlink(files.shared->dwarf(), &path, &id) > 0) return;
     dwarf_setalt(dwarf, files.shared->dwarf());
   }
   files.lines.emplace(dwarf);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <system_error>
 #include <vector>
@@ -19,6 +20,18 @@ namespace {
 void occupy_closed_standard_streams() {
   for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(fd, F_GETFD) < 0) open("/dev/null", (fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+  }
+}
+
+// A closed pipe and the limit on a file's size then fail a write, which is reported and cleaned up after.
+// Unlike SIG_IGN, a handler is not passed on to the commands that a program starts.
+void survive_failed_writes() {
+  for (const int number : {SIGPIPE, SIGXFSZ}) {
+    struct sigaction action{};
+    if (sigaction(number, nullptr, &action) != 0 || action.sa_handler != SIG_DFL) continue;
+    action.sa_handler = [](int /*number*/) {};
+    action.sa_flags = SA_RESTART;
+    sigaction(number, &action, nullptr);
   }
 }
 
@@ -39,8 +52,12 @@ void print_message(std::string_view program, std::string_view message) {
 int run_program(std::string_view program, int argc, char** argv,
                 const std::function<int(std::span<const std::string>)>& body) {
   occupy_closed_standard_streams();
+  survive_failed_writes();
   try {
-    return body(std::vector<std::string>(argv + std::min(argc, 1), argv + argc));
+    const int status = body(std::vector<std::string>(argv + std::min(argc, 1), argv + argc));
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      throw SystemError("cannot write standard output");
+    return status;
   } catch (const UsageError& error) {
     print_message(program, error.what());
     return 2;

@@ -82,8 +82,6 @@ Error TraceFile::reserve_reached(uint64_t reserve) const {
 }
 
 Error TraceFile::explain(const SystemError& error) {
-  if (error.code() == EPIPE)
-    return Error(fmt::format("cannot write {}: its reader has closed the pipe", name_));
   std::string message = error.what();
   if (error.code() == ENOSPC || error.code() == EDQUOT) {
     message += "; make room, or give a --max-size that fits";

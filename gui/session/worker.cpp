@@ -63,6 +63,8 @@ Worker::Then Worker::attempt(const Work& work, uint64_t turn) try {
     reached_.store(time, std::memory_order_relaxed);
     return turn_.load(std::memory_order_relaxed) == turn;
   });
+} catch (const std::bad_alloc&) {
+  return [this] { std::exchange(failed_, nullptr)("out of memory"); };
 } catch (const std::exception& error) {
   return [this, why = std::string(error.what())] { std::exchange(failed_, nullptr)(why); };
 }

@@ -1,9 +1,11 @@
 #include "recorder/events/event_list.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 
+#include "format/base/file.h"
 #include "format/base/printable.h"
 #include "format/events/glob.h"
 #include "format/events/selector.h"
@@ -36,10 +38,12 @@ std::vector<std::string> all_names(Tracefs& tracefs) {
   return names;
 }
 
+void print(const std::string& text) { write_all(STDOUT_FILENO, as_byte_span(text), "standard output"); }
+
 void print_fields(const EventType& type) {
   for (const Field& field : type.fields) {
     if (field.name.starts_with("common_")) continue;
-    fmt::print("    {:<24} {}\n", printable(field.name), printable(field.c_type));
+    print(fmt::format("    {:<24} {}\n", printable(field.name), printable(field.c_type)));
   }
 }
 
@@ -56,7 +60,7 @@ void list_events(std::string_view pattern) {
     const size_t colon = name.find(':');
     if (!glob_matches(glob, name) && !glob_matches(glob, std::string_view(name).substr(colon + 1))) continue;
     any = true;
-    fmt::print("{}\n", printable(name));
+    print(printable(name) + "\n");
     if (!pattern.empty() && colon != std::string::npos) print_fields(tracefs.format(name).type);
   }
   if (!any) throw unknown_event({.name = std::string(pattern)}, names);

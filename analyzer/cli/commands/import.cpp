@@ -13,20 +13,16 @@
 #include "format/base/printable.h"
 #include "format/base/program.h"
 #include "format/base/units.h"
+#include "format/base/whole_input.h"
 
 namespace kreel {
 namespace {
 
 std::string read_kallsyms(const std::string& path) {
   constexpr size_t kMostBytes = size_t{256} << 20;
-  const UniqueFd file = open_file(path, O_RDONLY);
-  std::string text;
-  Bytes block(size_t{64} << 10);
-  while (const size_t got = read_some(file.get(), block, path)) {
-    text += as_text(block).substr(0, got);
-    if (text.size() > kMostBytes) throw Error(path + " is over 256 MiB, so it is no copy of /proc/kallsyms");
-  }
-  return text;
+  auto text = read_whole_input(open_file(path, O_RDONLY).get(), kMostBytes, path);
+  if (!text) throw Error(path + " is over 256 MiB, so it is no copy of /proc/kallsyms");
+  return std::move(*text);
 }
 
 int run(const Command& command, Arguments arguments) {
@@ -43,7 +39,7 @@ int run(const Command& command, Arguments arguments) {
 
   perf_data::ImportOptions how;
   if (kallsyms) {
-    refuse_to_replace(*output, *kallsyms);
+    refuse_to_replace(*output, *kallsyms, "the kallsyms");
     how.kallsyms = read_kallsyms(*kallsyms);
   }
   std::optional<perf_data::PerfInput> lender;

@@ -5,6 +5,7 @@
 
 #include "analyzer/cli/console.h"
 #include "analyzer/cli/live_options.h"
+#include "analyzer/report/output_file.h"
 
 namespace kreel {
 namespace {
@@ -42,6 +43,8 @@ int run(const Command& command, Arguments arguments) {
   if (!input.parse(command, options)) return 0;
   settings.arguments.insert(settings.arguments.end(), last_words.begin(), last_words.end());
   settings.trace_path = input.path();
+  refuse_to_replace("-", settings.path, "the script");
+  if (input.is_live()) refuse_to_replace(input.path(), settings.path, "the script");
 
   Script script(std::move(settings));
   if (!input.is_live()) {

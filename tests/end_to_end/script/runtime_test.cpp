@@ -111,7 +111,7 @@ TEST_F(ScriptRuntime, EveryErrorGivesTheScriptsLine) {
 
 TEST_F(ScriptRuntime, RefusesWhatIsNoScript) {
   EXPECT_THAT(run_file(path, {save("")}).err, HasSubstr("the script comes first"));
-  EXPECT_THAT(run_file(folder / "absent.lua", {path}).err, HasSubstr("cannot read " + folder / "absent.lua"));
+  EXPECT_THAT(run_file(folder / "absent.lua", {path}).err, HasSubstr("cannot open " + folder / "absent.lua"));
   write_file(folder / "windows.lua", "\xef\xbb\xbf#!/usr/bin/env shark\r\nprint(1)\r\n");
   EXPECT_EQ(run_file(folder / "windows.lua", {path}).out, "1\n");
 }
@@ -161,7 +161,7 @@ TEST_F(ScriptRuntime, NoPictureReplacesTheTraceOrTheScript) {
   const std::string lua =
       "shark.on_end(function() require('sharkcloud').senddata('heatmap', {}, arg[1]) end)";
   EXPECT_THAT(failure(lua, {path, path}), HasSubstr("is the trace being read"));
-  EXPECT_THAT(failure(lua, {path, "test.lua"}), HasSubstr("is the script itself"));
+  EXPECT_THAT(failure(lua, {path, "test.lua"}), HasSubstr("is the script being read"));
 }
 
 }  // namespace
