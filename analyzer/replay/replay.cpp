@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "analyzer/import/import_warnings.h"
-#include "format/bpf/bpf_filter.h"
+#include "analyzer/replay/recording_warnings.h"
 #include "format/model/stack_copy.h"
 #include "format/read/symbol_table.h"
 
@@ -120,14 +119,9 @@ CallStack Replay::name(const Stack* stack) {
 
 std::vector<std::string> Replay::warnings() const {
   std::vector<std::string> warnings = trace_warnings(status(), gaps_);
-  perf_data::add_import_warnings(info().settings, warnings);
+  add_recording_warnings(info(), warnings);
   if (!status().end_unknown && !selection_.range.touches(origin_, status().end)) {
     warnings.emplace_back("--from and --to select nothing of the trace; 'kreel info' shows its times");
-  }
-  for (const EventType& type : info().types) {
-    if (is_bpf_filtered(type))
-      warnings.push_back(type.name +
-                         " was filtered by a BPF program, so the trace has only those that it passed");
   }
   for (std::string& warning : symbolizer_.warnings()) warnings.push_back(std::move(warning));
   return warnings;

@@ -1,6 +1,6 @@
 #include "analyzer/timeline/outline.h"
 
-#include "analyzer/import/import_warnings.h"
+#include "analyzer/replay/recording_warnings.h"
 #include "analyzer/replay/trace_warnings.h"
 #include "analyzer/sched/sched_events.h"
 #include "analyzer/timeline/viewport.h"
@@ -54,7 +54,7 @@ Outline::Outline(const TraceReader& trace)
     totals.add(*step->gap);
   }
   warnings = trace_warnings(cursor.status(), totals);
-  perf_data::add_import_warnings(trace.info().settings, warnings);
+  add_recording_warnings(trace.info(), warnings);
   load = builder.finish();
   density.finish();
   gaps.finish();

@@ -1,11 +1,14 @@
 #include "format/model/scope_children.h"
 
+#include <algorithm>
+
 #include "format/base/strings.h"
 
 namespace kreel {
 namespace {
 
 constexpr std::string_view kSetting = "scope.children";
+constexpr std::string_view kOmittedSetting = "scope.children_omitted";
 
 }  // namespace
 
@@ -18,6 +21,8 @@ std::vector<Pid> earlier_children(const TraceInfo& info) {
 }
 
 void forget_earlier_children(TraceInfo& info) { info.settings.erase(kSetting); }
+
+bool lacks_earlier_children(const TraceInfo& info) { return info.settings.has(kOmittedSetting); }
 
 ScopeChildren::ScopeChildren(const TraceInfo& info, size_t most)
     : most_(most),
@@ -36,7 +41,12 @@ void ScopeChildren::on_start(const Task& task, const uint64_t* values) {
   const Tid parent_thread{static_cast<int32_t>(values[1])};
   const bool is_child = living_.contains(parent) || pids_.contains(parent) || tids_.contains(parent_thread);
   living_.erase(task.pid);
-  if (is_child && living_.size() < most_) living_[task.pid] = 1;
+  if (!is_child) return;
+  if (living_.size() < most_) {
+    living_[task.pid] = 1;
+  } else {
+    omitted_until_ = kEndOfTime;
+  }
 }
 
 void ScopeChildren::on_exit(const Task& task, Time time) {
@@ -44,10 +54,13 @@ void ScopeChildren::on_exit(const Task& task, Time time) {
   if (child == living_.end() || child->second == 0 || --child->second > 0) return;
   living_.erase(child);
   dead_.emplace_back(task.pid, time);
-  if (dead_.size() > most_) dead_.pop_front();
+  if (dead_.size() <= most_) return;
+  omitted_until_ = std::max(omitted_until_, dead_.front().second);
+  dead_.pop_front();
 }
 
 void ScopeChildren::state_in(TraceInfo& info, Time time) const {
+  if (omitted_until_ >= time) info.settings.set(kOmittedSetting, "1");
   std::vector<std::string> pids;
   for (const auto& [pid, threads] : living_) pids.push_back(std::to_string(raw(pid)));
   for (const auto& [pid, death] : dead_) {

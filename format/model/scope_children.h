@@ -14,6 +14,8 @@ namespace kreel {
 // Those that the setting names.
 std::vector<Pid> earlier_children(const TraceInfo& info);
 void forget_earlier_children(TraceInfo& info);
+// Whether there were too many to name, so that a replay takes some for bystanders.
+bool lacks_earlier_children(const TraceInfo& info);
 
 class ScopeChildren {
  public:
@@ -24,7 +26,7 @@ class ScopeChildren {
   void on_start(const Task& task, const uint64_t* values);
   void on_exit(const Task& task, Time time);
 
-  // Sets the setting to those that had not ended before `time`.
+  // Sets the setting to those that had not ended before `time`, and says so if it may lack some.
   void state_in(TraceInfo& info, Time time) const;
 
  private:
@@ -33,6 +35,7 @@ class ScopeChildren {
   std::set<Tid> tids_;
   std::map<Pid, uint64_t> living_;         // with the number of their threads, or 0 if that is unknown
   std::deque<std::pair<Pid, Time>> dead_;  // the latest
+  Time omitted_until_ = Time::min();       // a child that is in neither may have lived until then
 };
 
 }  // namespace kreel

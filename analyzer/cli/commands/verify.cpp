@@ -3,6 +3,7 @@
 #include "analyzer/cli/console.h"
 #include "analyzer/import/import_warnings.h"
 #include "analyzer/replay/open_trace.h"
+#include "analyzer/replay/recording_warnings.h"
 #include "analyzer/rewrite/history.h"
 
 namespace kreel {
@@ -78,7 +79,7 @@ int run(const Command& command, Arguments arguments) {
   progress.clear();
 
   Report report = describe(replay, samples);
-  perf_data::add_import_warnings(trace.info().settings, report.warnings);
+  add_recording_warnings(trace.info(), report.warnings);
   const bool is_intact = verdict(replay) == "intact";
   if (!is_intact) {
     report.warnings.emplace_back(

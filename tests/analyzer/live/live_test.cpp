@@ -3,6 +3,7 @@
 #include "analyzer/live/frame_history.h"
 #include "analyzer/live/live_arguments.h"
 #include "analyzer/live/snapshot_planner.h"
+#include "analyzer/replay/replay.h"
 #include "format/base/strings.h"
 #include "format/model/scope_children.h"
 #include "format/write/trace_writer.h"
@@ -129,6 +130,29 @@ TEST(FrameHistory, ASegmentNamesTheChildrenThatLiveFromBeforeIt) {
   EXPECT_THAT(earlier_children(history.read_from(Time{}).info()), testing::IsEmpty());
   EXPECT_THAT(earlier_children(history.read_from(Time{8s}).info()),
               testing::ElementsAre(Pid{12}, Pid{13}, Pid{15}));
+}
+
+TEST(FrameHistory, ALaterSegmentWarnsOfChildrenThatItCannotName) {
+  const auto warnings = [](int32_t children, std::optional<Duration> exit, Duration from) {
+    FrameHistory history(10'000'000);
+    TraceWriter writer(history, {.scope = {.pids = {Pid{10}}}});
+    const std::array<uint64_t, 2> parent{10, 10};
+    for (int32_t pid = 100; pid < 100 + children; ++pid) {
+      writer.add_note(Note::task_start, Time{1s}, {Pid{pid}, Tid{pid}}, {parent.data()});
+      if (exit) writer.add_note(Note::task_exit, Time{*exit}, {Pid{pid}, Tid{pid}});
+    }
+    writer.advance(Time{5s});
+    writer.close_segment();
+    writer.advance(Time{9s});
+    writer.flush();
+    return Replay(history.read_from(Time{from}), {}).warnings();
+  };
+  const auto warns = testing::Contains(testing::HasSubstr("too many children"));
+  EXPECT_THAT(warnings(4096, std::nullopt, 8s), testing::Not(warns));
+  EXPECT_THAT(warnings(4097, std::nullopt, 8s), warns);
+  EXPECT_THAT(warnings(4097, std::nullopt, 0s), testing::Not(warns)) << "the first segment has their forks";
+  EXPECT_THAT(warnings(4097, 2s, 8s), testing::Not(warns)) << "they ended before the segment";
+  EXPECT_THAT(warnings(4097, 6s, 8s), warns);
 }
 
 TEST(FrameHistory, ASegmentThatIsTooLargeIsDropped) {
