@@ -2,11 +2,10 @@
 #include "analyzer/diagnose/diagnoser.h"
 #include "analyzer/diagnose/diagnosis_prose.h"
 #include "analyzer/framework/analysis.h"
+#include "analyzer/report/value_kinds.h"
 
 namespace kreel {
 namespace {
-
-Value text_or_null(std::string text) { return text.empty() ? Value{} : Value{std::move(text)}; }
 
 Table waker_table(const std::vector<WakeLink>& links) {
   Table table{.columns = {{"summary"},

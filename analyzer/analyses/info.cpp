@@ -5,6 +5,7 @@
 
 #include "analyzer/framework/analysis.h"
 #include "analyzer/replay/calendar.h"
+#include "analyzer/report/value_kinds.h"
 #include "analyzer/rewrite/history.h"
 #include "analyzer/rewrite/redact/privacy_survey.h"
 #include "format/base/strings.h"
@@ -16,8 +17,6 @@ namespace {
 // A file up to this size is read whole, and so checked, in a few milliseconds. A larger one is answered from
 // its index alone.
 constexpr uint64_t kLargestCheckedFile = uint64_t{16} << 20;
-
-Value text_or_null(std::string text) { return text.empty() ? Value{} : Value{std::move(text)}; }
 
 template <typename Id>
 std::string list_ids(const std::vector<Id>& ids) {

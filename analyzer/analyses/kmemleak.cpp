@@ -8,12 +8,11 @@
 #include "analyzer/framework/empty_selection.h"
 #include "analyzer/leaks/leak_findings.h"
 #include "analyzer/leaks/leak_tracker.h"
+#include "analyzer/report/value_kinds.h"
 #include "format/base/units.h"
 
 namespace kreel {
 namespace {
-
-Value text_or_null(std::string text) { return text.empty() ? Value{} : Value{std::move(text)}; }
 
 std::string describe_growth(const Leak& leak) {
   if (!leak.is_steady) return "";
@@ -63,7 +62,7 @@ Table leak_table(std::string key, std::string title, std::vector<Leak>& leaks, c
     table.rows.push_back({ByteCount{leak.bytes},
                           leak.objects,
                           text_or_null(describe_precision(leak)),
-                          text_or_null(std::string(to_string(leak.doubt))),
+                          text_or_null(to_string(leak.doubt)),
                           text_or_null(describe_growth(leak)),
                           is_suspect(leak, summary),
                           elapsed(leak.first, summary.as_of),

@@ -10,7 +10,7 @@
 #include "analyzer/statistics/wide_integer.h"
 #include "analyzer/tally/keyed_rows.h"
 #include "analyzer/tally/target_tasks.h"
-#include "format/base/letter_case.h"
+#include "format/base/ascii.h"
 #include "format/base/strings.h"
 
 namespace kreel {

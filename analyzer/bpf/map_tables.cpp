@@ -7,8 +7,8 @@
 #include <span>
 
 #include "analyzer/report/text_report.h"
+#include "format/base/ascii.h"
 #include "format/base/bytes.h"
-#include "format/base/letter_case.h"
 
 namespace kreel {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "format/base/letter_case.h"
+#include "format/base/ascii.h"
 
 namespace kreel {
 namespace {

@@ -2,15 +2,12 @@
 
 #include <algorithm>
 
+#include "format/base/ascii.h"
 #include "format/base/printable.h"
 #include "format/base/strings.h"
 
 namespace kreel {
 namespace {
-
-bool is_letter_or_digit(char c) {
-  return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
 
 std::string backticks_beyond(std::string_view text, size_t fewest) {
   size_t run = 0, longest = 0;
@@ -33,7 +30,7 @@ void append_word(std::string& out, std::string_view word) {
   for (size_t i = 0; i < word.size(); ++i) {
     const char c = word[i];
     const bool is_inside =
-        i > 0 && i + 1 < word.size() && is_letter_or_digit(word[i - 1]) && is_letter_or_digit(word[i + 1]);
+        i > 0 && i + 1 < word.size() && is_alphanumeric(word[i - 1]) && is_alphanumeric(word[i + 1]);
     if (c == '<' || c == '>' || c == '&') {
       out += c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;";
       continue;

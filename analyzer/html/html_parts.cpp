@@ -6,6 +6,7 @@
 
 #include "analyzer/report/markup.h"
 #include "analyzer/report/text_report.h"
+#include "analyzer/report/value_kinds.h"
 #include "format/base/units.h"
 
 namespace kreel {
@@ -23,10 +24,7 @@ std::vector<ShownColumn> shown_columns(const Table& table, std::span<const std::
     const auto filled = std::ranges::find_if(
         rows, [&](const auto& row) { return !row[index].is_null() && !to_text(row[index], origin).empty(); });
     if (filled == rows.end() || table.columns[index].title.empty()) continue;
-    const Value& value = (*filled)[index];
-    const bool is_words = value.get<std::string>() != nullptr ||
-                          value.get<std::vector<std::string>>() != nullptr || value.get<bool>() != nullptr;
-    columns.push_back({index, is_words ? "" : "number"});
+    columns.push_back({index, is_words((*filled)[index]) ? "" : "number"});
   }
   return columns;
 }

@@ -7,6 +7,7 @@
 
 #include "analyzer/rewrite/history.h"
 #include "format/base/error.h"
+#include "format/base/sort_unique.h"
 #include "format/base/units.h"
 #include "format/base/version.h"
 
@@ -25,8 +26,7 @@ std::string clock_name(const perf_event_attr& attr) {
 
 template <typename Id>
 std::vector<Id> each_once(std::vector<Id> ids) {
-  std::ranges::sort(ids);
-  ids.erase(std::ranges::unique(ids).begin(), ids.end());
+  sort_unique(ids);
   return ids;
 }
 

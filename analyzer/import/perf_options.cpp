@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "format/base/contains.h"
 #include "format/base/strings.h"
 #include "format/events/filter_text.h"
 #include "format/events/glob.h"
@@ -45,10 +46,6 @@ char letter_of(std::string_view name) {
   return found != std::end(kLongNames) ? found->letter : '\0';
 }
 
-bool is_among(char letter, std::string_view letters) {
-  return letters.find(letter) != std::string_view::npos;
-}
-
 // "sched:sched_*" from "{sched:sched_*/period=1/k".
 std::string pattern_of(std::string_view event) {
   if (event.starts_with('{')) event.remove_prefix(1);
@@ -73,11 +70,11 @@ PerfOptions::PerfOptions(std::span<const std::string> command_line) {
       const char letter = letter_of(text.substr(0, equals).substr(2));
       const bool has_value = equals != std::string_view::npos;
       may_be_value = letter == '\0' && !has_value;
-      apply(letter, has_value ? text.substr(equals + 1) : is_among(letter, kTakeValues) ? next_word() : "");
+      apply(letter, has_value ? text.substr(equals + 1) : contains(kTakeValues, letter) ? next_word() : "");
       continue;
     }
-    for (size_t i = 1; text.starts_with('-') && i < text.size() && !is_among(text[i], kMayTakeValues); ++i) {
-      const bool takes_value = is_among(text[i], kTakeValues);
+    for (size_t i = 1; text.starts_with('-') && i < text.size() && !contains(kMayTakeValues, text[i]); ++i) {
+      const bool takes_value = contains(kTakeValues, text[i]);
       apply(text[i], takes_value && i + 1 == text.size() ? next_word() : text.substr(i + 1));
       if (takes_value) break;
     }
@@ -86,9 +83,9 @@ PerfOptions::PerfOptions(std::span<const std::string> command_line) {
 
 void PerfOptions::apply(char option, std::string_view value) {
   all_cpus |= option == 'a';
-  names_tasks |= is_among(option, "ptu");
+  names_tasks |= contains("ptu", option);
   names_user |= option == 'u';
-  names_threads |= is_among(option, "ti");
+  names_threads |= contains("ti", option);
   is_controlled |= option == kControl;
   if (option == 'C') cpus = value;
   if (option == 'G') cgroup = value.substr(0, kLongestFilter);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/import/byte_reader.h"
+#include "format/base/sort_unique.h"
 
 namespace kreel::perf_data {
 
@@ -56,8 +57,7 @@ void StackImporter::fill(const StackCopyFields& fields, const Sample& sample, co
           used_.push_back(mapping);
       }
     }
-    std::ranges::sort(used_);
-    used_.erase(std::ranges::unique(used_).begin(), used_.end());
+    sort_unique(used_);
     used_.resize(std::min<size_t>(used_.size(), 256));
     encoded_ = encode_mappings(used_);
   }

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
+#include "format/base/ascii.h"
 #include "format/base/strings.h"
 
 namespace kreel {
@@ -49,7 +49,7 @@ Terms terms_of(const MemoryEvent& event) {
   for (const std::string& filter : {event.type->filter, event.filter_text}) {
     std::string text, word;
     for (const char c : filter + ' ') {
-      if (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_') {
+      if (is_word_character(c)) {
         word += c;
         continue;
       }
@@ -66,8 +66,8 @@ Terms terms_of(const MemoryEvent& event) {
 bool is_about_the_object(std::string_view term) {
   if (term.starts_with("name==") && term.find_first_of("&|") == std::string_view::npos) return true;
   for (size_t i = 0; i < term.size(); ++i) {
-    const bool starts_word = i == 0 || std::isalnum(static_cast<unsigned char>(term[i - 1])) == 0;
-    if (starts_word && std::isalpha(static_cast<unsigned char>(term[i])) != 0) return false;
+    const bool starts_word = i == 0 || !is_alphanumeric(term[i - 1]);
+    if (starts_word && is_letter(term[i])) return false;
   }
   return true;
 }

@@ -9,6 +9,7 @@
 #include "analyzer/leaks/free_coverage.h"
 #include "analyzer/leaks/pairing.h"
 #include "analyzer/leaks/verdicts.h"
+#include "format/base/contains.h"
 #include "format/base/units.h"
 
 namespace kreel {
@@ -25,10 +26,6 @@ MemoryEvents require_events(const Replay& replay, const LeakOptions& options) {
                         "--preset kmemleak -a -d 30s");
   }
   return events;
-}
-
-void add_once(std::vector<std::string>& warnings, std::string warning) {
-  if (std::ranges::count(warnings, warning) == 0) warnings.push_back(std::move(warning));
 }
 
 }  // namespace

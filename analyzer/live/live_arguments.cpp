@@ -4,6 +4,7 @@
 #include <array>
 
 #include "analyzer/live/recorded_events.h"
+#include "format/base/contains.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
 #include "format/presets/preset.h"
@@ -21,15 +22,11 @@ constexpr std::array kRefused{"--flight"sv,    "--snapshot-on"sv, "--output-dir"
                               "--max-total"sv, "--when-full"sv,   "--min-free"sv,   "--relayed"sv,
                               "--list"sv,      "--doctor"sv};
 
-bool is_in(std::span<const std::string_view> names, std::string_view name) {
-  return std::ranges::count(names, name) > 0;
-}
-
 bool is_event_option(std::string_view name) { return name == "-e" || name == "--event"; }
 
 bool is_preset_option(std::span<const std::string> presets, std::string_view name) {
   return std::ranges::any_of(all_presets(), [&](const PresetEntry& entry) {
-    const auto is_it = [&](const PresetOption& option) { return is_in(split(option.names, ','), name); };
+    const auto is_it = [&](const PresetOption& option) { return is_one_of(name, split(option.names, ',')); };
     return std::ranges::count(presets, entry.name) > 0 && std::ranges::any_of(entry.preset->options(), is_it);
   });
 }
@@ -80,7 +77,7 @@ void LiveArguments::take_word(const std::string& word) {
 void LiveArguments::take_short_options(const std::string& word) {
   for (size_t at = 1; at < word.size(); ++at) {
     const std::string name{'-', word[at]};
-    const bool is_flag = options_.has(name) ? !options_.takes_value(name) : is_in(kRecorderFlags, name);
+    const bool is_flag = options_.has(name) ? !options_.takes_value(name) : is_one_of(name, kRecorderFlags);
     if (!is_flag && at + 1 < word.size()) return take_option({name, word.substr(at + 1)});
     take_option({name});
   }
@@ -88,7 +85,7 @@ void LiveArguments::take_short_options(const std::string& word) {
 
 void LiveArguments::take_option(Item option) {
   const std::string& name = option.name;
-  const bool is_own = options_.has(name) || is_in(kHelpFlags, name);
+  const bool is_own = options_.has(name) || is_one_of(name, kHelpFlags);
   const bool is_own_filter = !is_own && name == "--filter" && options_.has("-e");
   if (!option.value && (options_.takes_value(name) || is_own_filter || name == "--preset")) {
     if (rest_.empty()) throw UsageError(name + " needs a value");
@@ -98,12 +95,12 @@ void LiveArguments::take_option(Item option) {
   may_be_value_ = false;
   if (is_own) return own_.push_back(std::move(option));
   if (is_own_filter) return add_filter(*option.value);
-  if (is_in(kRefused, name))
+  if (is_one_of(name, kRefused))
     throw UsageError(name + " does not go with --live; --save and --snapshot keep what is recorded");
   if (name == "--preset") add_presets(presets_, *option.value);
   passed_.push_back(name);
   if (option.value) passed_.push_back(*option.value);
-  may_be_value_ = !option.value && !is_in(kRecorderFlags, name);
+  may_be_value_ = !option.value && !is_one_of(name, kRecorderFlags);
 }
 
 // Both sides must apply it: the recorder is given one filter for an event that is named twice.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/base/contains.h"
 #include "format/base/strings.h"
 #include "format/model/limits.h"
 
@@ -10,10 +11,8 @@ namespace {
 
 constexpr size_t kLongestText = 512;
 
-bool has(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
 std::string_view after(std::string_view text, std::string_view marker) {
-  return has(text, marker) ? text.substr(text.find(marker) + marker.size()) : std::string_view();
+  return contains(text, marker) ? text.substr(text.find(marker) + marker.size()) : std::string_view();
 }
 
 std::optional<uint32_t> number_after(std::string_view text, std::string_view marker) {
@@ -32,15 +31,15 @@ std::optional<Task> parse_task(std::string_view text) {
 std::optional<Lockup> parse_claim(std::string_view text, Duration hard_limit) {
   Lockup claim;
   std::optional<uint32_t> cpu, seconds;
-  if (has(text, "BUG: soft lockup - CPU#")) {
+  if (contains(text, "BUG: soft lockup - CPU#")) {
     cpu = number_after(text, "CPU#");
     seconds = number_after(text, "stuck for ");
     const std::string_view task = after(text, "s! [");
     claim.task = parse_task(task.substr(0, task.rfind(']')));
-  } else if (has(text, "hard LOCKUP on cpu ")) {
+  } else if (contains(text, "hard LOCKUP on cpu ")) {
     claim.kind = LockupKind::hard;
     cpu = number_after(text, "LOCKUP on cpu ");
-  } else if (has(text, "INFO: task ") && has(text, " blocked for more than ")) {
+  } else if (contains(text, "INFO: task ") && contains(text, " blocked for more than ")) {
     claim.kind = LockupKind::hung_task;
     seconds = number_after(text, " blocked for more than ");
     const std::string_view task = after(text, "INFO: task ");
@@ -69,8 +68,9 @@ bool is_about(const Lockup& claim, const Lockup& lockup) {
 std::optional<KernelMessage> parse_kernel_message(Time time, std::string_view text, Duration hard_limit) {
   text = trim(text.substr(0, kLongestText));
   std::optional<Lockup> claim = parse_claim(text, hard_limit);
-  const bool is_other_stall = (has(text, "rcu") && has(text, "detected") && has(text, "stall")) ||
-                              has(text, "workqueue lockup") || has(text, "Kernel panic");
+  const bool is_other_stall =
+      (contains(text, "rcu") && contains(text, "detected") && contains(text, "stall")) ||
+      contains(text, "workqueue lockup") || contains(text, "Kernel panic");
   if (!claim && !is_other_stall) return std::nullopt;
   if (claim) {
     claim->duration = std::min(claim->duration, time.time_since_epoch());

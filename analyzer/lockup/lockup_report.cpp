@@ -6,6 +6,7 @@
 
 #include "analyzer/lockup/kernel_frames.h"
 #include "analyzer/replay/replay.h"
+#include "analyzer/report/value_kinds.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
 
@@ -41,8 +42,6 @@ bool is_near_miss(const LockupSources& sources, const Lockup& lockup) {
   return !lockup.kernel_reported && !lockup.ongoing && !lockup.began_earlier &&
          lockup.duration < kernel_limit(sources, lockup.kind);
 }
-
-Value text_or_null(std::string_view text) { return text.empty() ? Value{} : Value{text}; }
 
 std::string remarks(const LockupSources& sources, const Lockup& lockup) {
   std::vector<std::string> words;

@@ -1,5 +1,6 @@
 #include "analyzer/print/byte_styles.h"
 
+#include "format/base/contains.h"
 #include "format/events/c_types.h"
 
 namespace kreel::print {
@@ -8,8 +9,6 @@ namespace {
 // The recorded kernel's numbers for the address families; they are the same on every architecture.
 constexpr uint64_t kFamilyIp4 = 2;
 constexpr uint64_t kFamilyIp6 = 10;
-
-bool has(std::string_view letters, char letter) { return letters.find(letter) != std::string_view::npos; }
 
 std::string_view from(std::string_view bytes, size_t offset) {
   return bytes.substr(std::min(offset, bytes.size()));
@@ -23,7 +22,7 @@ unsigned big_endian_16(std::string_view bytes, size_t i) {
 }
 
 void add_ip4(Line& line, std::string_view bytes, std::string_view style) {
-  const bool is_reversed = has(style, 'h') || has(style, 'l');
+  const bool is_reversed = contains(style, 'h') || contains(style, 'l');
   for (size_t i = 0; i < 4; ++i) {
     if (i > 0) line.add('.');
     const size_t start = line.size();
@@ -62,7 +61,7 @@ void add_short_ip6(Line& line, std::string_view bytes) {
 }
 
 void add_ip6(Line& line, std::string_view bytes, std::string_view style) {
-  if (style[0] == 'I' && has(style, 'c')) return add_short_ip6(line, bytes);
+  if (style[0] == 'I' && contains(style, 'c')) return add_short_ip6(line, bytes);
   for (size_t i = 0; i < 8; ++i) {
     if (i > 0 && style[0] == 'I') line.add(':');
     line.add_hex(big_endian_16(bytes, 2 * i), 4);
@@ -82,7 +81,7 @@ void add_socket_address(Line& line, std::string_view bytes, std::string_view sty
   }
   if (has_brackets) line.add(']');
   const auto add_part = [&](char letter, char mark, uint64_t value) {
-    if (!has(style, letter)) return;
+    if (!contains(style, letter)) return;
     line.add(mark);
     line.add_decimal(value);
   };
@@ -94,20 +93,20 @@ void add_socket_address(Line& line, std::string_view bytes, std::string_view sty
 
 void add_mac(Line& line, std::string_view bytes, std::string_view style) {
   for (size_t i = 0; i < 6; ++i) {
-    if (i > 0 && style[0] == 'M') line.add(has(style, 'F') ? '-' : ':');
-    line.add_hex(byte_at(bytes, has(style, 'R') ? 5 - i : i), 2);
+    if (i > 0 && style[0] == 'M') line.add(contains(style, 'F') ? '-' : ':');
+    line.add_hex(byte_at(bytes, contains(style, 'R') ? 5 - i : i), 2);
   }
 }
 
 void add_uuid(Line& line, std::string_view bytes, std::string_view style) {
   constexpr uint8_t kLittleEndianOrder[] = {3, 2, 1, 0, 5, 4, 7, 6};
-  const bool is_little_endian = has(style, 'l') || has(style, 'L');
+  const bool is_little_endian = contains(style, 'l') || contains(style, 'L');
   const size_t start = line.size();
   for (size_t i = 0; i < 16; ++i) {
     if (i == 4 || i == 6 || i == 8 || i == 10) line.add('-');
     line.add_hex(byte_at(bytes, is_little_endian && i < 8 ? kLittleEndianOrder[i] : i), 2);
   }
-  if (has(style, 'B') || has(style, 'L')) line.to_upper(start);
+  if (contains(style, 'B') || contains(style, 'L')) line.to_upper(start);
 }
 
 // "0-3,8"
@@ -145,8 +144,8 @@ void add_bitmask(Line& line, std::string_view bytes) { add_bit_words(line, bytes
 
 bool is_byte_style(std::string_view extension) {
   if (extension.empty()) return false;
-  if (has("Ii", extension[0])) return extension.size() > 1 && has("46S", extension[1]);
-  return has("MmUhb", extension[0]);
+  if (contains("Ii", extension[0])) return extension.size() > 1 && contains("46S", extension[1]);
+  return contains("MmUhb", extension[0]);
 }
 
 void add_pointed_bytes(Line& line, std::string_view bytes, std::string_view extension, size_t width) {
@@ -158,13 +157,13 @@ void add_pointed_bytes(Line& line, std::string_view bytes, std::string_view exte
       return add_uuid(line, bytes, extension);
     case 'h':
       return add_hex_bytes(line, bytes.substr(0, width),
-                           has(extension, 'C')   ? ":"
-                           : has(extension, 'D') ? "-"
-                           : has(extension, 'N') ? ""
-                                                 : " ");
+                           contains(extension, 'C')   ? ":"
+                           : contains(extension, 'D') ? "-"
+                           : contains(extension, 'N') ? ""
+                                                      : " ");
     case 'b':
-      return (has(extension, 'l') ? add_bit_list : add_bit_words)(line, bytes,
-                                                                  std::min(width, 8 * bytes.size()));
+      return (contains(extension, 'l') ? add_bit_list : add_bit_words)(line, bytes,
+                                                                       std::min(width, 8 * bytes.size()));
     default:
       return (extension[1] == '4'   ? add_ip4
               : extension[1] == '6' ? add_ip6

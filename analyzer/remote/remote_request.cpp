@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "format/base/contains.h"
 #include "format/base/error.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
@@ -25,10 +26,6 @@ struct Divided {
 constexpr std::array<std::string_view, 7> kOwnOptions{
     "--ssh", "--ssh-command", "--ssh-option", "--remote-recorder", "--output", "--ready-file", "--min-free"};
 constexpr std::array<std::string_view, 2> kSharedOptions{"--max-size", "--when-full"};
-
-bool is_in(std::span<const std::string_view> names, std::string_view name) {
-  return std::ranges::find(names, name) != names.end();
-}
 
 // Takes -o and -q out of a word of short options, such as "-ago" or "-oFILE", and returns its long forms.
 std::vector<std::string> spell_out(const std::string& word) {
@@ -53,9 +50,9 @@ Divided divide(std::span<const std::string> arguments) {
          (may_be_value || arguments[next].starts_with('-'))) {
     for (const std::string& word : spell_out(arguments[next++])) {
       const std::string name = word.substr(0, word.find('='));
-      const bool is_shared = is_in(kSharedOptions, name);
+      const bool is_shared = is_one_of(name, kSharedOptions);
       may_be_value = false;
-      if (is_shared || is_in(kOwnOptions, name)) {
+      if (is_shared || is_one_of(name, kOwnOptions)) {
         if (name == word && next == arguments.size()) throw UsageError(name + " needs a value");
         parts.values[name].push_back(name == word ? arguments[next++] : word.substr(name.size() + 1));
         if (is_shared) parts.forwarded.insert(parts.forwarded.end(), {name, parts.values[name].back()});

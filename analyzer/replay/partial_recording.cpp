@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analyzer/sched/sched_events.h"
+#include "format/base/contains.h"
 #include "format/bpf/bpf_filter.h"
 
 namespace kreel {
@@ -15,16 +16,13 @@ bool is_thinned(const EventType& type) {
 
 void warn_of_partial_recording(const EventType& type, std::vector<std::string>& warnings,
                                std::string_view asked_filter) {
-  const auto warn = [&](std::string warning) {
-    if (std::ranges::count(warnings, warning) == 0) warnings.push_back(std::move(warning));
-  };
   // Every replay warns of a BPF filter.
   if (!type.filter.empty() && type.filter != asked_filter && !is_bpf_filtered(type))
-    warn(type.name + " was recorded only where " + type.filter);
+    add_once(warnings, type.name + " was recorded only where " + type.filter);
   // Clocks and counters are always sampled.
   if (is_thinned(type) && (type.source == EventSource::tracepoint || type.source == EventSource::probe)) {
-    warn(fmt::format("{} was recorded with {}=, so its figures are of those samples alone", type.name,
-                     type.attributes.has("freq") ? "freq" : "period"));
+    add_once(warnings, fmt::format("{} was recorded with {}=, so its figures are of those samples alone",
+                                   type.name, type.attributes.has("freq") ? "freq" : "period"));
   }
 }
 

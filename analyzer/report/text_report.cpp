@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "analyzer/report/overloaded.h"
+#include "analyzer/report/value_kinds.h"
 #include "format/base/printable.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
@@ -18,11 +19,6 @@ constexpr size_t kIndent = 4;
 bool is_block(const Value& value) {
   return value.get<CallStack>() != nullptr || value.get<Histogram>() != nullptr ||
          value.get<std::shared_ptr<const Table>>() != nullptr;
-}
-
-bool is_words(const Value& value) {
-  return value.get<std::string>() != nullptr || value.get<std::vector<std::string>>() != nullptr ||
-         value.get<bool>() != nullptr;
 }
 
 struct Layout {

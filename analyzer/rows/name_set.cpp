@@ -1,6 +1,6 @@
 #include "analyzer/rows/name_set.h"
 
-#include "format/base/letter_case.h"
+#include "format/base/ascii.h"
 #include "format/base/printable.h"
 
 namespace kreel {

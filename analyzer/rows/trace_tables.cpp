@@ -7,6 +7,7 @@
 #include "analyzer/rows/derived_tables.h"
 #include "analyzer/rows/event_table.h"
 #include "analyzer/rows/name_set.h"
+#include "format/base/ascii.h"
 #include "format/base/error.h"
 #include "format/base/printable.h"
 #include "format/base/strings.h"
@@ -23,8 +24,8 @@ bool is_reserved(std::string_view name) {
 
 std::string identifier(std::string_view text) {
   std::string name(text);
-  std::ranges::replace_if(name, [](char c) { return std::isalnum(static_cast<uint8_t>(c)) == 0; }, '_');
-  return name.empty() || std::isdigit(name[0]) != 0 || is_reserved(name) ? "event_" + name : name;
+  std::ranges::replace_if(name, [](char c) { return !is_alphanumeric(c); }, '_');
+  return name.empty() || is_digit(name[0]) || is_reserved(name) ? "event_" + name : name;
 }
 
 std::string short_name(std::string_view event) { return identifier(event.substr(event.find(':') + 1)); }

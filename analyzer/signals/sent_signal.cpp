@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analyzer/signals/signal_names.h"
+#include "format/kernel/common_flags.h"
 
 namespace kreel {
 
@@ -17,11 +18,10 @@ SentSignalReader::SentSignalReader(const EventType& type)
 
 SentSignal SentSignalReader::read(const Event& event) const {
   using Origin = SentSignal::Origin;
-  constexpr uint64_t kInInterrupt = 0x08 | 0x10 | 0x40;
   const Record& record = event.record;
   SentSignal sent{event.time, event.cpu, record.signed_integer(number_), record.signed_integer(code_)};
   const bool interrupts =
-      event.task->tid == Tid::idle || (flags_ && (record.integer(*flags_) & kInInterrupt));
+      event.task->tid == Tid::idle || (flags_ && (record.integer(*flags_) & common_flags::kInterrupt));
   sent.origin = interrupts ? Origin::interrupt : is_asked_for(sent.code) ? Origin::task : Origin::kernel;
   if (!interrupts) sent.sender = *event.task;
   sent.target = {.tid = Tid{static_cast<int32_t>(record.integer(tid_))},

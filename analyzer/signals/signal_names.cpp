@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "format/base/ascii.h"
 #include "format/base/error.h"
-#include "format/base/letter_case.h"
 #include "format/base/strings.h"
 
 namespace kreel {

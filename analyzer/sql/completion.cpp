@@ -4,18 +4,14 @@
 #include <set>
 
 #include "analyzer/sql/schema.h"
-#include "format/base/letter_case.h"
+#include "format/base/ascii.h"
 #include "format/base/strings.h"
 
 namespace kreel {
 namespace {
 
-bool is_in_word(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
-}
-
 std::string_view last_word(std::string_view text) {
-  const auto start = std::find_if_not(text.rbegin(), text.rend(), is_in_word).base();
+  const auto start = std::find_if_not(text.rbegin(), text.rend(), is_word_character).base();
   return {start, text.end()};
 }
 
@@ -24,13 +20,13 @@ std::string_view last_word(std::string_view text) {
 Completer::Completer(const TraceDatabase& database, std::span<const std::string_view> commands)
     : tables_(database.tables()), commands_(commands.begin(), commands.end()), words_(sql::keywords()) {
   for (const std::string& function : database.function_names()) {
-    if (is_in_word(function[0])) words_.push_back(function + "(");
+    if (is_word_character(function[0])) words_.push_back(function + "(");
   }
 }
 
 std::vector<std::string> Completer::columns_for(const std::string& statement) const {
   std::string spaced = to_lower(statement);
-  std::ranges::replace_if(spaced, [](char c) { return !is_in_word(c); }, ' ');
+  std::ranges::replace_if(spaced, [](char c) { return !is_word_character(c); }, ' ');
   const std::vector<std::string_view> words = split(spaced, ' ');
   const auto is_named = [&](const RowTable& table) {
     return std::ranges::count(words, to_lower(table.name)) > 0;

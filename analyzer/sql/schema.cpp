@@ -5,15 +5,12 @@
 #include <algorithm>
 
 #include "analyzer/sql/sqlite.h"
+#include "format/base/ascii.h"
 
 namespace kreel::sql {
 
 std::string quote_name(std::string_view name) {
-  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
-  const auto is_plain = [&](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || is_digit(c);
-  };
-  if (!name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, is_plain) &&
+  if (!name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, is_word_character) &&
       sqlite3_keyword_check(name.data(), static_cast<int>(name.size())) == 0)
     return std::string(name);
   std::string quoted = "\"";

@@ -12,6 +12,7 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
+#include "format/base/read_clock.h"
 #include "format/model/limits.h"
 
 namespace kreel {
@@ -53,12 +54,6 @@ bool could_be_slow(std::string_view name) {
   constexpr std::array<std::string_view, 5> kMarks{"Dp", "sp", "sZ", "sP", "cv"};
   return name.size() > kAlwaysQuick &&
          std::ranges::any_of(kMarks, [&](auto mark) { return name.find(mark) != std::string_view::npos; });
-}
-
-nanoseconds read_clock(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return std::chrono::seconds(time.tv_sec) + nanoseconds(time.tv_nsec);
 }
 
 }  // namespace

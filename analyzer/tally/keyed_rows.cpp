@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "analyzer/latency/grouping.h"
+#include "format/base/ascii.h"
 #include "format/base/error.h"
-#include "format/base/letter_case.h"
 #include "format/base/units.h"
 
 namespace kreel {

@@ -11,6 +11,7 @@
 #include "analyzer/replay/replay.h"
 #include "analyzer/timeline/outline.h"
 #include "analyzer/timeline/viewport.h"
+#include "format/base/ascii.h"
 #include "format/base/printable.h"
 #include "format/base/strings.h"
 
@@ -164,8 +165,7 @@ std::optional<std::deque<Time>> times_before(const TraceReader& trace, const Eve
 }  // namespace
 
 bool mentions(std::string_view text, std::string_view part) {
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-  return part.empty() || !std::ranges::search(text, part, {}, lower, lower).empty();
+  return part.empty() || !std::ranges::search(text, part, {}, lower_case, lower_case).empty();
 }
 
 EventPage read_events(const TraceReader& trace, const EventQuery& query, Time time, size_t before,

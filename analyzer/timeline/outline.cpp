@@ -4,6 +4,7 @@
 #include "analyzer/replay/trace_warnings.h"
 #include "analyzer/sched/sched_events.h"
 #include "analyzer/timeline/viewport.h"
+#include "format/base/sort_unique.h"
 
 namespace kreel::timeline {
 namespace {
@@ -62,8 +63,7 @@ Outline::Outline(const TraceReader& trace)
   for (uint32_t cpu = 0; cpu < load.size(); ++cpu) {
     if (!load[cpu].empty()) cpus.push_back(Cpu{cpu});
   }
-  std::ranges::sort(cpus);
-  cpus.erase(std::unique(cpus.begin(), cpus.end()), cpus.end());
+  sort_unique(cpus);
 }
 
 }  // namespace kreel::timeline

@@ -1,5 +1,7 @@
 #include "analyzer/timeline/sheet_cache.h"
 
+#include "format/base/sort_unique.h"
+
 namespace kreel::timeline {
 namespace {
 
@@ -69,8 +71,7 @@ std::optional<SheetRequest> SheetCache::missing(const Viewport& view, std::span<
   SheetRequest request{.range = {view.range.begin - margin, view.range.end + std::max(margin, Duration{})}};
   const bool is_small = density.within(request.range) <= kFewEvents;
   if (!is_small) request.resolution = view.pixel();
-  std::ranges::sort(near);
-  near.erase(std::unique(near.begin(), near.end()), near.end());
+  sort_unique(near);
   if (!is_small || !whole_) request.threads = std::move(near);
   return request;
 }

@@ -6,10 +6,10 @@ extern "C" {
 }
 
 #include <algorithm>
-#include <cctype>
 #include <memory>
 #include <mutex>
 
+#include "format/base/ascii.h"
 #include "format/base/error.h"
 #include "format/base/printable.h"
 #include "format/base/strings.h"
@@ -22,8 +22,6 @@ constexpr size_t kLongestLine = 512;
 [[noreturn]] void refuse(std::string_view line, std::string_view reason) {
   throw Error(fmt::format("{} in '{}'", reason, printable(line.substr(0, 120))));
 }
-
-bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 // Compilers leave annotations in types: "const char __attribute__((user)) * name".
 std::string without_attributes(std::string text) {
@@ -54,7 +52,7 @@ std::string checked_declaration(std::string_view line, std::string_view declarat
   const std::string_view name(std::find_if_not(head.rbegin(), head.rend(), is_word_character).base(),
                               head.end());
   const std::string_view type = trim(head.substr(0, head.size() - name.size()));
-  if (name.empty() || type.empty() || (name[0] >= '0' && name[0] <= '9')) {
+  if (name.empty() || type.empty() || is_digit(name[0])) {
     refuse(line, "a field needs a type and a name");
   }
   c_type = fmt::format("{}{}", type, brackets);

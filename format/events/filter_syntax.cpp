@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
+#include "format/base/ascii.h"
+#include "format/base/contains.h"
 #include "format/base/error.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
@@ -25,8 +26,6 @@ constexpr std::pair<std::string_view, FilterOperator> kOperators[] = {
     {"&", FilterOperator::bits},        {"~", FilterOperator::glob},
 };
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool contains(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
 bool is_equality(FilterOperator op) { return op == FilterOperator::equal || op == FilterOperator::not_equal; }
 
 // The kernel goes by the declared type alone: any array with "char" in it is text, even unsigned char.
@@ -110,8 +109,7 @@ class FilterParser {
   // Letters, digits and `others`.
   std::string_view take_word(std::string_view others) {
     const size_t start = at_;
-    while (at_ < text_.size() && (std::isalnum(static_cast<unsigned char>(text_[at_])) != 0 ||
-                                  others.find(text_[at_]) != others.npos)) {
+    while (at_ < text_.size() && (is_alphanumeric(text_[at_]) || others.find(text_[at_]) != others.npos)) {
       ++at_;
     }
     return text_.substr(start, at_ - start);

@@ -1,17 +1,14 @@
 #include "format/events/print_syntax.h"
 
 #include <algorithm>
-#include <cctype>
 
+#include "format/base/ascii.h"
 #include "format/base/strings.h"
 
 namespace kreel {
 namespace {
 
 constexpr size_t kLongestFormat = size_t{256} << 10;
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_alphanumeric(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
 
 template <typename Test>
 std::string_view take_while(std::string_view& text, Test test) {
@@ -55,7 +52,7 @@ std::string take_quoted(std::string_view& text) {
 Token take_token(std::string_view& text) {
   if (text[0] == '"') return {TokenKind::string, take_quoted(text)};
   if (text[0] == '\'') return {TokenKind::character, take_quoted(text)};
-  const std::string_view word = take_while(text, [](char c) { return is_alphanumeric(c) || c == '_'; });
+  const std::string_view word = take_while(text, is_word_character);
   if (!word.empty()) return {is_digit(word[0]) ? TokenKind::number : TokenKind::name, std::string(word)};
   constexpr std::string_view kPairs[] = {"->", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||"};
   const size_t length = std::ranges::count(kPairs, text.substr(0, 2)) > 0 ? 2 : 1;

@@ -1,8 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
+#include "format/base/ascii.h"
+#include "format/base/contains.h"
 #include "format/base/strings.h"
 #include "format/events/attributes.h"
 #include "format/events/selector.h"
@@ -13,13 +14,10 @@ namespace {
 constexpr size_t kNowhere = std::string_view::npos;
 constexpr std::string_view kSpace = " \t\r\n";
 
-bool is_in(char c, std::string_view set) { return set.find(c) != kNowhere; }
-bool is_quote(char c) { return c == '"' || c == '\''; }
-
 // The first character that is neither a letter, a digit nor one of `others`.
 size_t find_stray(std::string_view text, std::string_view others) {
-  const auto* found = std::ranges::find_if(
-      text, [&](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0 && !is_in(c, others); });
+  const auto* found =
+      std::ranges::find_if(text, [&](char c) { return !is_alphanumeric(c) && !contains(others, c); });
   return found == text.end() ? kNowhere : static_cast<size_t>(found - text.begin());
 }
 
@@ -106,7 +104,7 @@ class SelectorParser {
     skip_space();
     const size_t start = at_;
     std::vector<size_t> open;
-    while (at_ < text_.size() && (!open.empty() || !is_in(text_[at_], stops))) {
+    while (at_ < text_.size() && (!open.empty() || !contains(stops, text_[at_]))) {
       const char c = text_[at_];
       refuse_curly_quote(rest());
       if (is_quote(c)) {

@@ -4,19 +4,12 @@
 
 #include <algorithm>
 
+#include "format/base/contains.h"
 #include "format/base/strings.h"
 #include "format/events/selector.h"
 
 namespace kreel {
 namespace {
-
-bool contains(const std::vector<std::string>& names, std::string_view name) {
-  return std::ranges::find(names, name) != names.end();
-}
-
-void add_once(std::vector<std::string>& names, std::string_view name) {
-  if (!contains(names, name)) names.emplace_back(name);
-}
 
 void add_stacks_if_none(std::vector<PresetEvent>& events) {
   std::vector<PresetEvent> with_stacks;
@@ -76,7 +69,7 @@ const PresetEntry& PresetChoice::find(std::string_view name) const {
 PresetPlan PresetChoice::plan(Machine& machine, bool stacks) const {
   PresetPlan sum{.includes = chosen_};
   const auto is_served = [&](const SharedOption* given) {
-    return std::ranges::any_of(given->owners, [&](auto& owner) { return contains(sum.includes, owner); });
+    return std::ranges::any_of(given->owners, [&](auto& owner) { return is_one_of(owner, sum.includes); });
   };
   if (chosen_.empty()) {
     // An option that presets share chooses none if another option has chosen one of them.

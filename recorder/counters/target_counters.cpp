@@ -10,6 +10,7 @@
 #include "recorder/machine/host.h"
 #include "recorder/machine/kernel_files.h"
 #include "recorder/machine/proc_tasks.h"
+#include "recorder/machine/task_stat.h"
 #include "recorder/perf/ring.h"
 
 namespace kreel {
@@ -23,33 +24,15 @@ struct Usage {
   uint64_t resident_bytes = 0;
   uint64_t processes = 0;
   uint64_t threads = 0;
-};
 
-// The fields of a task's `stat` file, by their numbers in proc(5).
-class TaskStat {
- public:
-  explicit TaskStat(const std::string& path) {
-    const std::string text = try_read_file(path).value_or("");
-    // The name, which is field 2, may hold anything.
-    std::string_view rest = std::string_view(text).substr(text.rfind(')') + 1);
-    exists_ = !text.empty();
-    for (size_t field = 3; field < fields_.size(); ++field) fields_[field] = proc_number(take_word(rest));
+  void add_time(uint64_t user_ticks, uint64_t system_ticks) {
+    user_ns += ticks_to_ns(user_ticks);
+    system_ns += ticks_to_ns(system_ticks);
   }
-
-  bool exists() const { return exists_; }
-  void add_own_time(Usage& usage) const { add_time(usage, 14); }
-  void add_reaped_time(Usage& usage) const { add_time(usage, 16); }
-  uint64_t threads() const { return fields_[20]; }
-  uint64_t resident_bytes() const { return fields_[24] * page_size(); }
-
- private:
-  void add_time(Usage& usage, size_t first) const {
-    usage.user_ns += ticks_to_ns(fields_[first]);
-    usage.system_ns += ticks_to_ns(fields_[first + 1]);
+  void add_process(const TaskStat& stat) {
+    resident_bytes += stat[StatField::resident_pages] * page_size();
+    ++processes;
   }
-
-  bool exists_ = false;
-  std::array<uint64_t, 25> fields_{};
 };
 
 uint64_t timeval_to_ns(timeval time) {
@@ -89,11 +72,10 @@ class TaskCounters {
       if (!seen.insert(pid).second) continue;
       const TaskStat stat(fmt::format("/proc/{}/stat", raw(pid)));
       if (!stat.exists()) continue;
-      stat.add_own_time(usage);
-      stat.add_reaped_time(usage);
-      usage.resident_bytes += stat.resident_bytes();
-      usage.threads += stat.threads();
-      ++usage.processes;
+      usage.add_time(stat[StatField::user_time], stat[StatField::system_time]);
+      usage.add_time(stat[StatField::reaped_user_time], stat[StatField::reaped_system_time]);
+      usage.threads += stat[StatField::threads];
+      usage.add_process(stat);
       for (const Tid tid : list_threads(pid)) {
         const std::string path = fmt::format("/proc/{}/task/{}/children", raw(pid), raw(tid));
         const std::string text = read_value(path).value_or("");
@@ -110,11 +92,9 @@ class TaskCounters {
       const auto pid = process_of(tid);
       if (!pid || whole.contains(*pid)) continue;
       const TaskStat stat(fmt::format("/proc/{}/task/{}/stat", raw(*pid), raw(tid)));
-      stat.add_own_time(usage);
+      usage.add_time(stat[StatField::user_time], stat[StatField::system_time]);
       ++usage.threads;
-      if (!seen.insert(*pid).second) continue;
-      usage.resident_bytes += stat.resident_bytes();
-      ++usage.processes;
+      if (seen.insert(*pid).second) usage.add_process(stat);
     }
   }
 

@@ -72,8 +72,8 @@ std::string try_kernel_symbols(KernelSymbols& symbols) {
 }
 
 std::string try_loss_counts() {
+  require_perf_events();
   perf_event_attr attr = dummy_attr();
-  if (const int code = try_event(attr); code != 0) throw explain_refusal("anything", attr, code);
   attr.read_format = PERF_FORMAT_LOST;
   if (try_event(attr) == 0) return "";
   throw Error("before Linux 6.0, a loss at the very end of a recording is marked but not counted");
@@ -89,13 +89,11 @@ std::string try_rings() {
       for (const size_t bytes : {kBytes, page_size()}) rings.emplace_back(cpu, bytes, bytes);
     }
   } catch (const SystemError& error) {
-    if (const int code = try_event(dummy_attr()); code != 0)
-      throw explain_refusal("anything", dummy_attr(), code);
+    require_perf_events();
     if (error.code() == EMFILE) throw explain_refusal("anything", dummy_attr(), EMFILE);
     throw Error(
         "rings will be small, and lose events sooner. Raise 'ulimit -l' or kernel.perf_event_mlock_kb, or "
-        "give "
-        "the recorder CAP_IPC_LOCK");
+        "give the recorder CAP_IPC_LOCK");
   }
   return fmt::format("rings of {} on {}", format_size(kBytes), format_count(cpus.size(), "CPU"));
 }

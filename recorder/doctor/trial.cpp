@@ -1,6 +1,5 @@
 #include "recorder/doctor/trial.h"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,8 +10,6 @@
 
 namespace kreel {
 namespace {
-
-Cpu current_cpu() { return Cpu{static_cast<uint32_t>(std::max(sched_getcpu(), 0))}; }
 
 PerfEvent open_event(const PlannedEvent& event, PerfPlace place) try {
   return {event.attr, place};
@@ -33,7 +30,7 @@ Trial::Trial(Tracefs& tracefs, const std::vector<std::string>& selectors, const 
 
 void Trial::open(bool for_all_tasks) const {
   for (const PlannedEvent& event : events_) {
-    open_event(event, {event.cpus.empty() ? current_cpu() : event.cpus.front(),
+    open_event(event, {event.cpus.empty() ? own_place().cpu : event.cpus.front(),
                        for_all_tasks ? Tid::unknown : Tid{gettid()}});
   }
 }
@@ -42,7 +39,7 @@ void Trial::sample(const std::function<void()>& provoke) const {
   using namespace std::chrono_literals;
   // The thread may move to another CPU, so each attempt starts on the one that it is on.
   for (int attempt = 0; attempt < 20; ++attempt) {
-    const Cpu cpu = current_cpu();
+    const Cpu cpu = own_place().cpu;
     Ring ring(cpu, page_size(), page_size());
     PerfEvent event = open_event(events_.at(0), {cpu, Tid{gettid()}});
     event.write_into(ring.descriptor());

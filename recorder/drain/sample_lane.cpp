@@ -3,7 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "recorder/events/own_activity.h"
+#include "format/kernel/common_flags.h"
 
 namespace kreel {
 
@@ -78,7 +78,7 @@ inline Time SampleLane::add(const perf_event_header& header, ByteSpan record, Cp
   if (type == nullptr) return {};
   const PlannedEvent& plan = *type->plan;
   const Sample sample(plan, header, words + 1);
-  if (sample.pid == own_pid_ && !plan.in_recorder && (sample.common_flags() & kInterruptFlags) == 0)
+  if (sample.pid == own_pid_ && !plan.in_recorder && (sample.common_flags() & common_flags::kInterrupt) == 0)
     return sample.time;
 
   uint64_t* const values = staged_.next_values();

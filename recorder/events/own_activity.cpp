@@ -8,6 +8,7 @@
 #include <array>
 
 #include "format/base/strings.h"
+#include "format/kernel/common_flags.h"
 #include "recorder/machine/host.h"
 #include "recorder/machine/proc_tasks.h"
 
@@ -37,7 +38,7 @@ std::string own_activity_filter() {
     prctl(PR_GET_NAME, name.data());
     tests.push_back(fmt::format("COMM != \"{}\"", name.data()));
   }
-  return fmt::format("({}) || common_flags & {}", join(tests, " && "), kInterruptFlags);
+  return fmt::format("({}) || common_flags & {}", join(tests, " && "), common_flags::kInterrupt);
 }
 
 }  // namespace kreel

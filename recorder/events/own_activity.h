@@ -5,10 +5,6 @@
 
 namespace kreel {
 
-// The bits of `common_flags` for a hard interrupt, a soft one and an NMI. What happens in those is not the
-// work of the thread that they interrupted.
-inline constexpr unsigned kInterruptFlags = 0x08 | 0x10 | 0x40;
-
 // Whether an event in the recorder's threads can be about somebody else: it switches to or wakes another
 // task, frees another's object, or issues another's request. The recorder causes a few of these each time
 // that it wakes, not for each event that it reads, so they cannot feed on themselves.

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "recorder/machine/kernel_files.h"
+#include "recorder/perf/perf_event.h"
 
 namespace kreel {
 namespace {
@@ -47,6 +48,11 @@ std::string advice(const perf_event_attr& attr, int code) {
 
 Error explain_refusal(std::string_view name, const perf_event_attr& attr, int code) {
   return Error(fmt::format("cannot record {}: {}", name, advice(attr, code)));
+}
+
+void require_perf_events() {
+  if (const int code = try_event(dummy_attr()); code != 0)
+    throw explain_refusal("anything", dummy_attr(), code);
 }
 
 }  // namespace kreel

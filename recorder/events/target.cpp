@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "format/base/error.h"
+#include "format/base/sort_unique.h"
 #include "format/base/units.h"
 #include "recorder/machine/host.h"
 #include "recorder/machine/kernel_files.h"
@@ -16,12 +17,6 @@
 
 namespace kreel {
 namespace {
-
-template <typename T>
-void sort_unique(std::vector<T>& values) {
-  std::ranges::sort(values);
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-}
 
 UniqueFd open_cgroup(const std::string& name) {
   std::vector<std::string> roots = find_mounts("cgroup", "perf_event");

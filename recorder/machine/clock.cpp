@@ -3,17 +3,12 @@
 #include <ctime>
 
 #include "format/base/file.h"
+#include "format/base/read_clock.h"
 #include "format/base/strings.h"
 #include "recorder/machine/kernel_files.h"
 
 namespace kreel {
 namespace {
-
-Duration read_clock(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return std::chrono::seconds(time.tv_sec) + Duration(time.tv_nsec);
-}
 
 // A time namespace shifts the clock that a process reads, but not the one that the kernel stamps events with.
 Duration read_namespace_offset() {

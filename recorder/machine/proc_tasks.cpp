@@ -10,6 +10,7 @@
 #include "recorder/machine/clock.h"
 #include "recorder/machine/elf_file.h"
 #include "recorder/machine/kernel_files.h"
+#include "recorder/machine/task_stat.h"
 
 namespace kreel {
 namespace {
@@ -60,21 +61,15 @@ std::optional<Pid> process_of(Tid tid) {
 
 std::optional<ThreadStatus> read_thread(Pid pid, Tid tid) {
   constexpr uint64_t kWorkqueueWorker = 0x20;  // PF_WQ_WORKER
-  constexpr int kWordsBeforeFlags = 4;
   const Time time = now();
-  const std::string stat = try_read_file(thread_file(pid, tid, "stat")).value_or("");
-  const size_t open = stat.find('('), close = stat.rfind(')');
-  if (open == std::string::npos || close == std::string::npos) return std::nullopt;
-  std::string_view name = std::string_view(stat).substr(open + 1, close - open - 1);
-  std::string_view rest = std::string_view(stat).substr(close + 1);
-  const std::string_view state = take_word(rest);
-  const Pid parent{to_integer<int32_t>(take_word(rest)).value_or(0)};
-  for (int i = 0; i < kWordsBeforeFlags; ++i) take_word(rest);
+  const TaskStat stat(thread_file(pid, tid, "stat"));
+  if (!stat.exists()) return std::nullopt;
+  std::string_view name = stat.name();
   // /proc adds what a worker is doing to its name: "kworker/0:1-events". Tracepoints do not.
-  const bool is_worker = (to_integer<uint64_t>(take_word(rest)).value_or(0) & kWorkqueueWorker) != 0;
-  if (is_worker) name = name.substr(0, name.find_first_of("-+", name.find(':')));
-  if (state.empty()) return std::nullopt;
-  return ThreadStatus{time, pid, tid, parent, Comm(name), state.front()};
+  if ((stat[StatField::flags] & kWorkqueueWorker) != 0)
+    name = name.substr(0, name.find_first_of("-+", name.find(':')));
+  return ThreadStatus{time,       pid,         tid, Pid{static_cast<int32_t>(stat[StatField::parent])},
+                      Comm(name), stat.state()};
 }
 
 std::optional<ThreadStatus> read_thread_in_full(Pid pid, Tid tid) {

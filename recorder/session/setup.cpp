@@ -72,8 +72,7 @@ Setup::Setup(RecorderOptions& recorder_options)
   raise_limits();
   target = Target::resolve(options.target, command ? std::optional(command->pid()) : std::nullopt);
   choose_events();
-  if (const int code = try_event(dummy_attr()); code != 0)
-    throw explain_refusal("anything", dummy_attr(), code);
+  require_perf_events();
   control.emplace(options.output.is_relayed && options.control_path.empty() ? "none" : options.control_path);
   load_symbols();
   make_extensions();

@@ -10,11 +10,10 @@
 #include <map>
 #include <mutex>
 
-#include "format/base/file.h"
-#include "format/base/strings.h"
 #include "recorder/machine/clock.h"
 #include "recorder/machine/host.h"
 #include "recorder/machine/proc_tasks.h"
+#include "recorder/machine/task_stat.h"
 
 namespace kreel {
 namespace {
@@ -34,12 +33,8 @@ std::optional<cpu_set_t> affinity_of(Tid tid) {
 
 // The CPU that a thread of ours waits for, if it is runnable.
 std::optional<size_t> awaited_cpu(Tid tid) {
-  constexpr size_t kProcessor = 36;  // counted from the state
-  const std::string stat = try_read_file(fmt::format("/proc/self/task/{}/stat", raw(tid))).value_or("");
-  const size_t state = stat.rfind(") R ");
-  if (state == std::string::npos) return std::nullopt;
-  const std::vector<std::string_view> words = split(std::string_view(stat).substr(state + 2), ' ');
-  return words.size() > kProcessor ? to_integer<size_t>(words[kProcessor]) : std::nullopt;
+  const TaskStat stat(fmt::format("/proc/self/task/{}/stat", raw(tid)));
+  return stat.state() == 'R' ? std::optional<size_t>(stat[StatField::processor]) : std::nullopt;
 }
 
 class Watcher {

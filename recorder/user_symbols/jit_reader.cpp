@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/base/sort_unique.h"
 #include "recorder/user_symbols/code_file.h"
 #include "recorder/user_symbols/perf_map.h"
 
@@ -43,8 +44,7 @@ size_t JitReader::memory() const {
 
 void JitReader::answer(std::span<const uint64_t> offsets, size_t max_bytes, const SymbolSink& sink) {
   unlisted_.insert(unlisted_.end(), offsets.begin(), offsets.end());
-  std::ranges::sort(unlisted_);
-  unlisted_.erase(std::ranges::unique(unlisted_).begin(), unlisted_.end());
+  sort_unique(unlisted_);
   seen_size_ = size();
   // Of a file that was begun again, or that is too long to read, the last word is unknown.
   if (seen_size_ < read_ || seen_size_ > kMostFileBytes) {

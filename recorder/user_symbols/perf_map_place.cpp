@@ -4,10 +4,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "format/base/read_clock.h"
 #include "format/base/regular_file.h"
 #include "format/base/strings.h"
 #include "recorder/machine/host.h"
 #include "recorder/machine/kernel_files.h"
+#include "recorder/machine/task_stat.h"
 #include "recorder/user_symbols/code_file.h"
 
 namespace kreel {
@@ -15,20 +17,11 @@ namespace {
 
 constexpr int64_t kSecond = 1'000'000'000;
 
-int64_t read_clock(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return time.tv_sec * kSecond + time.tv_nsec;
-}
-
 std::optional<int64_t> start_time(const std::string& process) {
-  constexpr int kWordsBefore = 19;
-  const std::string stat = try_read_file(process + "/stat").value_or("");
-  std::string_view rest = std::string_view(stat).substr(stat.rfind(')') + 1);
-  for (int i = 0; i < kWordsBefore; ++i) take_word(rest);
-  const auto ticks = to_integer<int64_t>(take_word(rest));
-  if (!ticks) return std::nullopt;
-  return read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME) + *ticks * (kSecond / sysconf(_SC_CLK_TCK));
+  const TaskStat stat(process + "/stat");
+  if (!stat.exists()) return std::nullopt;
+  const Duration boot = read_clock(CLOCK_REALTIME) - read_clock(CLOCK_BOOTTIME);
+  return boot.count() + static_cast<int64_t>(stat[StatField::start_time]) * (kSecond / sysconf(_SC_CLK_TCK));
 }
 
 UniqueFd open_folder(const std::string& path) {

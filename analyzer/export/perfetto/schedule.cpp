@@ -1,5 +1,7 @@
 #include "analyzer/export/perfetto/schedule.h"
 
+#include "format/kernel/common_flags.h"
+
 namespace kreel::perfetto {
 namespace {
 
@@ -70,7 +72,8 @@ void Schedule::add_wakeup(const TaskSpan& span) {
       waking.add_int32(sched_waking::kSuccess, 1);
       if (span.cpu != Cpu::none) waking.add_uint32(sched_waking::kTargetCpu, raw(span.cpu));
     }
-    constexpr std::array<uint32_t, 4> kFlags{0, 0, 0x10, 0x08};  // the kernel's, by WakeSource
+    // By WakeSource.
+    constexpr std::array<uint32_t, 4> kFlags{0, 0, common_flags::kSoftIrq, common_flags::kHardIrq};
     if (waker.source != WakeSource::unknown)
       event.add_uint32(ftrace_event::kCommonFlags, kFlags[raw(waker.source)]);
   });

@@ -5,6 +5,7 @@
 #include "analyzer/lockup/kernel_messages.h"
 #include "analyzer/rewrite/redact/public_names.h"
 #include "format/base/bytes.h"
+#include "format/base/contains.h"
 #include "format/model/counter_notes.h"
 
 namespace kreel {
@@ -41,7 +42,7 @@ uint64_t Disguise::number(const Field& field, FieldRole role, uint64_t value) {
     case FieldRole::pointer:
       return extended(field, addresses_.hide(bits));
     case FieldRole::port:
-      return extended(field, port(bits, field.c_type.find("be16") != std::string::npos));
+      return extended(field, port(bits, contains(field.c_type, "be16")));
     case FieldRole::network_number:
     case FieldRole::raw_numbers: {
       const std::string other = secret_.scramble(as_text(bytes_of(bits)).substr(0, field.element_size));
@@ -115,11 +116,10 @@ std::string Disguise::kernel_message(std::string_view message) {
   const auto parsed = parse_kernel_message(kEndOfTime, message, {});
   if (!parsed) return free_text(message);
   if (!parsed->claim) {
-    const auto has = [&](std::string_view part) { return message.find(part) != std::string_view::npos; };
     return fmt::format("{}: {}",
-                       has("Kernel panic")       ? "Kernel panic"
-                       : has("workqueue lockup") ? "BUG: workqueue lockup"
-                                                 : "rcu: detected a stall",
+                       contains(message, "Kernel panic")       ? "Kernel panic"
+                       : contains(message, "workqueue lockup") ? "BUG: workqueue lockup"
+                                                               : "rcu: detected a stall",
                        free_text(message));
   }
   const Lockup& claim = *parsed->claim;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "format/base/contains.h"
 #include "format/base/strings.h"
 #include "format/events/print_syntax.h"
 #include "format/model/notes.h"
@@ -10,12 +11,6 @@
 
 namespace kreel {
 namespace {
-
-bool has(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
-
-bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
-  return std::ranges::find(choices, text) != choices.end();
-}
 
 // The names that the print format gives to %pI4, %pISpc, %pM and their like.
 std::map<std::string, FieldRole> find_network_fields(const EventType& type) {
@@ -35,7 +30,7 @@ bool is_named_by(const EventType& type, std::string_view attribute, const Field&
 }
 
 bool is_named_as_address(std::string_view name) {
-  return (has(name, "addr") && !name.ends_with("len")) || name == "ip" || name.ends_with("_ip");
+  return (contains(name, "addr") && !name.ends_with("len")) || name == "ip" || name.ends_with("_ip");
 }
 
 bool is_named_as_host(std::string_view name) {
@@ -51,7 +46,7 @@ bool is_port(const Field& field) {
 }
 
 bool is_pointer(const EventType& type, const Field& field) {
-  return field.pointee != Pointee::none || has(field.c_type, "*") || has(field.name, "ptr") ||
+  return field.pointee != Pointee::none || contains(field.c_type, "*") || contains(field.name, "ptr") ||
          field.name == "pfn" || is_named_as_address(field.name) || is_named_by(type, "ptr", field);
 }
 
@@ -67,14 +62,14 @@ bool is_word(const EventType& type, const Field& field) {
 FieldRole integer_role(const EventType& type, const Field& field, uint8_t pointer_size) {
   if (!type.is_sample() && !is_pointer(type, field)) return FieldRole::number;
   if (is_port(field)) return FieldRole::port;
-  if (field.element_size >= pointer_size && !has(field.c_type, "be32")) {
+  if (field.element_size >= pointer_size && !contains(field.c_type, "be32")) {
     return is_pointer(type, field) ? FieldRole::pointer
            : is_word(type, field)  ? FieldRole::word
                                    : FieldRole::wide_number;
   }
   const bool is_array = field.kind == FieldKind::integers;
   const bool may_hold_host = is_array || (field.element_size == 4 && !field.is_signed);
-  if (may_hold_host && (is_named_as_host(field.name) || has(field.c_type, "be32")))
+  if (may_hold_host && (is_named_as_host(field.name) || contains(field.c_type, "be32")))
     return FieldRole::network_number;
   return is_array && is_word(type, field) ? FieldRole::raw_numbers : FieldRole::number;
 }
@@ -93,7 +88,7 @@ FieldRole text_role(const EventType& type, const Field& field) {
   if (field.name.ends_with("comm")) return FieldRole::task_name;
   if (is_kernel_name(type, field)) return FieldRole::kernel_name;
   if (field.kind == FieldKind::string) return FieldRole::text;
-  if (has(field.c_type, "cpumask")) return FieldRole::cpu_mask;
+  if (contains(field.c_type, "cpumask")) return FieldRole::cpu_mask;
   return is_named_as_host(field.name) ? FieldRole::network_bytes : FieldRole::raw_bytes;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "format/base/ascii.h"
+
 namespace kreel {
 namespace {
 
@@ -27,8 +29,6 @@ constexpr std::string_view kDevices =
 constexpr std::string_view kLibraries =
     "libc.so.# libc-#.#.so libm.so.# libpthread.so.# libdl.so.# librt.so.# libstdc++.so.# libstdc++.so.#.#.# "
     "libgcc_s.so.# ld-linux-x86-64.so.# ld-linux-aarch64.so.# ld-linux.so.# ld-musl-x86_64.so.#";
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 bool matches(std::string_view pattern, std::string_view name) {
   if (pattern.empty() || name.empty()) return pattern.empty() && name.empty();
@@ -76,8 +76,7 @@ bool is_plain_kernel_name(std::string_view name) {
   for (const char c : name) {
     const auto byte = static_cast<unsigned char>(c);
     hex_digits = std::isxdigit(byte) != 0 ? hex_digits + 1 : 0;
-    const bool is_usual =
-        std::isalnum(byte) != 0 || std::string_view("_-.:/@ ").find(c) != std::string_view::npos;
+    const bool is_usual = is_alphanumeric(c) || std::string_view("_-.:/@ ").find(c) != std::string_view::npos;
     if (!is_usual || hex_digits >= kHardwareAddressDigits) return false;
   }
   return true;

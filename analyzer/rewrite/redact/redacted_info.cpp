@@ -3,18 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "analyzer/rewrite/redact/public_names.h"
+#include "format/base/ascii.h"
 #include "format/base/strings.h"
 #include "format/events/attributes.h"
 #include "format/events/selector.h"
 
 namespace kreel {
 namespace {
-
-bool is_quote(char c) { return c == '"' || c == '\''; }
-bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 // Removes and returns a quoted text, a word, or else one character.
 std::string_view take_token(std::string_view& text) {

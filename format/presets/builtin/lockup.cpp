@@ -1,6 +1,7 @@
 // Cheap enough to leave on: nothing here fires at each context switch unless the kernel hides its addresses.
 #include <fmt/core.h>
 
+#include "format/kernel/common_flags.h"
 #include "format/presets/preset.h"
 
 namespace kreel {
@@ -11,13 +12,12 @@ constexpr uint64_t kFrequency = 37;
 
 // The watchdog's timer, and the timer behind each cpu-clock sample if the scheduler is waiting for the CPU.
 std::optional<std::string> timer_filter(Machine& machine) {
-  constexpr unsigned kNeedResched = 0x04, kInSoftirq = 0x10;
   const auto sampler = machine.symbol_address("perf_swevent_hrtimer");
   if (!sampler || !machine.has_event("timer:hrtimer_expire_entry")) return std::nullopt;
   // The idle task holds nobody up, unless a softirq runs on top of it.
   std::string filter =
       fmt::format("(function == {:#x} && common_flags & {} && (common_pid != 0 || common_flags & {}))",
-                  *sampler, kNeedResched, kInSoftirq);
+                  *sampler, common_flags::kNeedResched, common_flags::kSoftIrq);
   if (const auto watchdog = machine.symbol_address("watchdog_timer_fn"))
     filter += fmt::format(" || function == {:#x}", *watchdog);
   return filter;

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "format/base/contains.h"
 #include "format/base/error.h"
 #include "format/base/strings.h"
 #include "recorder/messages.h"
@@ -91,21 +92,17 @@ class MapReader {
   Bytes keys_, values_;
 };
 
-bool is_any_of(bpf_map_type type, std::initializer_list<bpf_map_type> types) {
-  return std::ranges::count(types, type) > 0;
-}
-
 MapSource describe(const bpf_map* map, const btf* types) {
   const bpf_map_type type = bpf_map__type(map);
   const char* kind = libbpf_bpf_map_type_str(type);
   MapSource source{.name = bpf_map__name(map),
                    .kind = kind != nullptr ? kind : "unknown",
                    .descriptor = bpf_map__fd(map),
-                   .is_array = is_any_of(type, {BPF_MAP_TYPE_ARRAY, BPF_MAP_TYPE_PERCPU_ARRAY}),
+                   .is_array = is_one_of(type, {BPF_MAP_TYPE_ARRAY, BPF_MAP_TYPE_PERCPU_ARRAY}),
                    .max_entries = bpf_map__max_entries(map),
                    .key_size = bpf_map__key_size(map),
                    .value_size = bpf_map__value_size(map)};
-  if (is_any_of(type, {BPF_MAP_TYPE_PERCPU_ARRAY, BPF_MAP_TYPE_PERCPU_HASH, BPF_MAP_TYPE_LRU_PERCPU_HASH})) {
+  if (is_one_of(type, {BPF_MAP_TYPE_PERCPU_ARRAY, BPF_MAP_TYPE_PERCPU_HASH, BPF_MAP_TYPE_LRU_PERCPU_HASH})) {
     const int cpus = libbpf_num_possible_cpus();
     if (cpus < 0) throw SystemError("cannot count the possible CPUs", -cpus);
     source.cpus = static_cast<size_t>(cpus);
@@ -173,7 +170,7 @@ std::vector<MapSource> find_map_sources(const BpfObject& object) {
       continue;
     }
     MapSource source = describe(map, types);
-    const bool is_hash = is_any_of(bpf_map__type(map), {BPF_MAP_TYPE_HASH, BPF_MAP_TYPE_PERCPU_HASH,
+    const bool is_hash = is_one_of(bpf_map__type(map), {BPF_MAP_TYPE_HASH, BPF_MAP_TYPE_PERCPU_HASH,
                                                         BPF_MAP_TYPE_LRU_HASH, BPF_MAP_TYPE_LRU_PERCPU_HASH});
     if ((!source.is_array && !is_hash) || (bpf_map__map_flags(map) & BPF_F_WRONLY) != 0) {
       unread.push_back(fmt::format("{} ({})", source.name, source.kind));

@@ -1,0 +1,42 @@
+// The `stat` file of a process or a thread in /proc.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "format/base/ids.h"
+
+namespace kreel {
+
+// Numbered as in proc(5). Times are in clock ticks.
+enum class StatField : uint8_t {
+  parent = 4,
+  flags = 9,
+  user_time = 14,
+  system_time = 15,
+  reaped_user_time = 16,
+  reaped_system_time = 17,
+  threads = 20,
+  start_time = 22,
+  resident_pages = 24,
+  processor = 39,
+};
+
+class TaskStat {
+ public:
+  explicit TaskStat(const std::string& path);
+
+  // Of a task that has gone, everything is empty or 0.
+  bool exists() const { return state_ != 0; }
+  const std::string& name() const { return name_; }
+  char state() const { return state_; }
+  uint64_t operator[](StatField field) const { return numbers_[raw(field)]; }
+
+ private:
+  std::string name_;
+  char state_ = 0;
+  std::array<uint64_t, raw(StatField::processor) + 1> numbers_{};
+};
+
+}  // namespace kreel
