@@ -1,12 +1,9 @@
 // Weighs the stacks of any events, by their number or by a field.
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <map>
-
 #include "analyzer/profile/profilers.h"
 #include "analyzer/profile/stack_weights.h"
-#include "analyzer/replay/event_match.h"
+#include "analyzer/rows/chosen_events.h"
 #include "format/base/error.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
@@ -40,16 +37,10 @@ class EventProfiler final : public Profiler {
  public:
   EventProfiler(Replay& replay, const ProfileOptions& options)
       : options_(options), weights_(replay, options_) {
-    std::map<TypeId, std::vector<Filter>> filters;
-    for (const std::string& selector : options.selectors) {
-      for (EventMatch& match : match_events(replay.info(), selector))
-        filters[match.type->id].push_back(std::move(match.filter));
-    }
-    for (const auto& [id, choices] : filters) {
-      const EventType& type = replay.info().type(id);
-      const LabelId leaf = filters.size() > 1 ? weights_.label("[" + type.name + "]") : LabelId::none;
-      subscribe(replay, type, choices, leaf);
-    }
+    const std::vector<ChosenType> types = choose_types(replay.info(), options.selectors);
+    for (const ChosenType& chosen : types)
+      subscribe(replay, chosen,
+                types.size() > 1 ? weights_.label("[" + chosen.type->name + "]") : LabelId::none);
   }
 
   Profile profile() override {
@@ -73,15 +64,15 @@ class EventProfiler final : public Profiler {
   }
 
  private:
-  void subscribe(Replay& replay, const EventType& type, const std::vector<Filter>& filters, LabelId leaf) {
+  void subscribe(Replay& replay, const ChosenType& chosen, LabelId leaf) {
+    const EventType& type = *chosen.type;
     const std::string& name = options_.weight_field;
     const Field* field = name.empty() ? find_period(type) : find_weight(type, name);
     if (type.is_sample() && !type.attributes.has("stack")) without_stacks_.push_back(type.name);
     FieldsRead fields{field};
-    for (const Filter& filter : filters) filter.list_fields(fields);
-    const auto add = [this, &replay, filters, field, leaf](const Event& event) {
-      const auto passes = [&](const Filter& filter) { return filter.matches(event); };
-      if (!replay.selection().has(event) || std::ranges::none_of(filters, passes)) return;
+    for (const Filter& filter : chosen.filters) filter.list_fields(fields);
+    const auto add = [this, &replay, chosen, field, leaf](const Event& event) {
+      if (!replay.selection().has(event) || !chosen.passes(event)) return;
       if (field != nullptr && field->is_signed && event.record.signed_integer(*field) < 0) {
         ++negatives_;
         return;

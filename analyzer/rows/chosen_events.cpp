@@ -6,7 +6,7 @@
 
 namespace kreel {
 
-bool ChosenType::passes(const Event& event) const {
+bool ChosenType::passes_a_filter(const Event& event) const {
   return std::ranges::any_of(filters, [&](const Filter& filter) { return filter.matches(event); });
 }
 

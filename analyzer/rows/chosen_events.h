@@ -12,17 +12,19 @@ struct ChosenType {
   const EventType* type = nullptr;
   std::vector<Filter> filters;  // an event must pass one, if there are any
 
+  bool passes(const Event& event) const { return filters.empty() || passes_a_filter(event); }
+
   // Subscribes to those that pass and that the replay's selection holds. This must outlive the replay's run.
   template <typename Handler>
   void subscribe(Replay& replay, Handler handler) const {
     const auto on_event = [this, &selection = replay.selection(), handler](const Event& event) {
-      if (selection.has(event) && (filters.empty() || passes(event))) handler(event);
+      if (selection.has(event) && passes(event)) handler(event);
     };
     replay.on(*type, on_event, Edges::include);
   }
 
  private:
-  bool passes(const Event& event) const;
+  bool passes_a_filter(const Event& event) const;
 };
 
 // Each type once, in the trace's order. Without a selector, all samples. Throws UsageError.

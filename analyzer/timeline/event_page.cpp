@@ -7,8 +7,8 @@
 
 #include "analyzer/print/field_label.h"
 #include "analyzer/print/print_format.h"
-#include "analyzer/replay/event_match.h"
 #include "analyzer/replay/replay.h"
+#include "analyzer/rows/chosen_events.h"
 #include "analyzer/timeline/outline.h"
 #include "analyzer/timeline/viewport.h"
 #include "format/base/ascii.h"
@@ -34,30 +34,27 @@ bool is_selector(const TraceInfo& info, std::string_view text) {
 // One pass that hands out the events which a query asks for.
 class Scan {
  public:
-  Scan(const TraceReader& trace, const EventQuery& query)
-      : replay(trace, {}), query_(query), filters_(trace.info().types.size()) {
+  Scan(const TraceReader& trace, const EventQuery& query) : replay(trace, {}), query_(query) {
     const TraceInfo& info = trace.info();
     if (is_selector(info, query.search)) {
-      for (EventMatch& match : match_events(info, query.search))
-        filters_[raw(match.type->id)].push_back(std::move(match.filter));
+      types_ = choose_types(info, {&query.search, 1});
       return;
     }
     words_ = query.search;
     tid_ = to_integer<int32_t>(words_);
     for (const EventType& type : info.types) {
-      if (type.is_sample() || type.name == note_name(Note::mark))
-        filters_[raw(type.id)].emplace_back("", type);
+      if (type.is_sample() || type.name == note_name(Note::mark)) types_.push_back({&type});
     }
   }
 
   // Until `take` returns false. Returns false if `progress` did.
   bool run(TimeRange range, const Progress& progress, const std::function<bool(const Event&)>& take) {
     bool wants_more = true, goes_on = true;
-    const auto on_event = [&](const Event& event) {
-      wants_more = wants_more && (!matches(event) || take(event));
-    };
-    for (const EventType& type : replay.info().types) {
-      if (!filters_[raw(type.id)].empty()) replay.on(type, on_event, Edges::include);
+    for (const ChosenType& chosen : types_) {
+      const auto on_event = [&](const Event& event) {
+        wants_more = wants_more && (!matches(chosen, event) || take(event));
+      };
+      replay.on(*chosen.type, on_event, Edges::include);
     }
     replay.read_options().range = range;
     replay.on_progress([&](Time time) { return (goes_on = !progress || progress(time)) && wants_more; });
@@ -68,11 +65,10 @@ class Scan {
   Replay replay;
 
  private:
-  bool matches(const Event& event) {
+  bool matches(const ChosenType& chosen, const Event& event) {
     if (!query_.selection.has(event) || (query_.needs_stack && event.stack == nullptr)) return false;
     if (query_.tid != Tid::unknown && event.task->tid != query_.tid) return false;
-    const auto passes = [&](const Filter& filter) { return filter.matches(event); };
-    if (std::ranges::none_of(filters_[raw(event.type->id)], passes)) return false;
+    if (!chosen.passes(event)) return false;
     return words_.empty() || tid_ == raw(event.task->tid) || mentions(event.task->comm.view(), words_) ||
            mentions(event.type->name, words_) || stack_mentions_words(event.stack);
   }
@@ -88,7 +84,7 @@ class Scan {
   }
 
   const EventQuery& query_;
-  std::vector<std::vector<Filter>> filters_;  // by TypeId
+  std::vector<ChosenType> types_;
   std::string words_;
   std::optional<int32_t> tid_;
   std::vector<std::optional<bool>> verdicts_;  // by StackId
