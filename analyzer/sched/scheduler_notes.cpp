@@ -1,0 +1,68 @@
+// What the notes of tasks do to the scheduler's model: forks, exits, and states that /proc showed.
+#include "analyzer/sched/scheduler_model.h"
+
+namespace kreel {
+
+void Scheduler::Model::subscribe_to_notes() {
+  replay_.on(Note::task_start, [this](const Event& event) { on_fork(event); });
+  replay_.on(Note::task_exec, [this](const Event& event) {
+    if (LiveTask* live = find_noted(event)) tasks.identify(*live, *event.task);
+  });
+  replay_.on(Note::task_exit, [this](const Event& event) { on_exit(event); });
+  // What a note says between switches can be relied on only where switches are seen, so not at the edges.
+  for (const EventType* type : replay_.info().types_named(note_name(Note::task_state))) {
+    replay_.on(*type, [this](const Event& event) { observed_note_ = event.time; });
+  }
+  replay_.on(Note::task_state, [this](const Event& event) { on_state_note(event); });
+}
+
+void Scheduler::Model::on_fork(const Event& event) {
+  const Task& child = *event.task;
+  if (raw(child.tid) <= 0) return;
+  const uint64_t* parent = event.record.values;
+  tasks.note_fork(child, Pid{static_cast<int32_t>(parent[0])}, Tid{static_cast<int32_t>(parent[1])});
+  LiveTask& live = replace(tasks.key_of(child), child.comm);
+  tasks.identify(live, child);
+  live.is_unstarted = true;
+}
+
+void Scheduler::Model::on_exit(const Event& event) {
+  LiveTask* live = find_noted(event);
+  if (live == nullptr) return;
+  live->has_exited = true;
+  if (live->span.state != TaskState::running) retire(tasks.key_of(*event.task));
+}
+
+void Scheduler::Model::on_state_note(const Event& event) {
+  if (raw(event.task->tid) <= 0) return;
+  const char letter = static_cast<char>(event.record.values[0]);
+  const TaskState state = parse_task_state({&letter, 1});
+  const uint64_t switches = event.record.values[1];
+  const Tid key = tasks.key_of(*event.task);
+  if (state == TaskState::dead) return;
+  LiveTask& live = find_or_add(key, event, nullptr);
+  TaskSpan& span = live.span;
+  if (span.task.pid == Pid::unknown || has_only_notes(key)) tasks.identify(live, *event.task);
+
+  const bool is_observed = observed_note_ == event.time && !blind_.covers(event.time) && !has_only_notes(key);
+  const Time proven_until = is_observed ? kEndOfTime : event.time;
+  if (live.proven_until != kEndOfTime && span.state == state && live.switches == switches) {
+    live.proven_until = proven_until;
+    return;
+  }
+  settle_doubt(live);
+  if (!is_asleep(state)) return;
+  if (span.state == TaskState::unknown) {
+    begin(span, state, event.time, event.time <= replay_.observed_begin() ? Bound::edge : Bound::gap);
+    if (has_only_notes(key)) span.begins = Bound::edge;
+    if (is_observed) begin_unseen(span, state, blind_, event.time);
+    span.preempted = false;
+    span.waker = {};
+    live.proven_until = proven_until;
+  }
+  if (span.state != state || (!is_observed && live.proven_until == kEndOfTime)) return;
+  live.switches = switches;
+  if (span.stack == StackId::none) span.stack = stack_of(event);
+}
+
+}  // namespace kreel
