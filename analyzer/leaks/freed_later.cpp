@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analyzer/leaks/pairing.h"
+#include "analyzer/leaks/heap_pairing.h"
 
 namespace kreel {
 namespace {
@@ -49,7 +49,7 @@ std::vector<FreedLater> find_freed_later(const TraceReader& trace, TimeRange ran
   const MemoryEvents events = find_memory_events(trace.info(), {}, {});
   if (events.allocs.empty() || range.end > trace.status().end) return {};
   Replay replay(trace, {});
-  const Pairing pairing(replay, events);
+  const HeapPairing pairing(replay, events);
   std::vector<Outstanding> outstanding;
   const Duration never_again = kEndOfTime.time_since_epoch();
   replay.every(never_again, range.end, [&](Time /*end*/) { outstanding = list_outstanding(pairing.heap()); });

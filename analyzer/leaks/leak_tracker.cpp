@@ -7,7 +7,7 @@
 
 #include "analyzer/framework/analysis.h"
 #include "analyzer/leaks/free_coverage.h"
-#include "analyzer/leaks/pairing.h"
+#include "analyzer/leaks/heap_pairing.h"
 #include "analyzer/leaks/verdicts.h"
 #include "format/base/contains.h"
 #include "format/base/units.h"
@@ -49,7 +49,7 @@ struct LeakTracker::State {
   Replay& replay;
   std::optional<Duration> min_age;
   MemoryEvents events;
-  Pairing pairing;
+  HeapPairing pairing;
   SiteGroups groups;
   std::vector<AllocTerms> terms;
   LeakSummary constants;

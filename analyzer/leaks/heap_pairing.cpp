@@ -1,4 +1,4 @@
-#include "analyzer/leaks/pairing.h"
+#include "analyzer/leaks/heap_pairing.h"
 
 #include <algorithm>
 
@@ -56,11 +56,11 @@ uint64_t lost_of(const Gap& gap, const EventType& type, uint64_t frees_in_each) 
 
 }  // namespace
 
-Pairing::Pairing(Replay& replay, const MemoryEvents& events) : replay_(replay), events_(events) {
+HeapPairing::HeapPairing(Replay& replay, const MemoryEvents& events) : replay_(replay), events_(events) {
   // A free at the trace's edge is a free all the same. An allocation there may have lost its own.
   for (const FreeEvent& free : events.frees) {
     const auto handle =
-        free.address->kind == FieldKind::integers ? &Pairing::on_bulk_free : &Pairing::on_free;
+        free.address->kind == FieldKind::integers ? &HeapPairing::on_bulk_free : &HeapPairing::on_free;
     replay.on(
         *free.type, fields_read(free, {free.cache, free.rcu_head, free.count}),
         [this, &free, handle](const Event& event) { (this->*handle)(free, event); }, Edges::include);
@@ -102,7 +102,7 @@ Pairing::Pairing(Replay& replay, const MemoryEvents& events) : replay_(replay), 
 }
 
 // Once the live objects outgrow the cache, waiting for their entries is most of a replay's time.
-void Pairing::prefetch(std::span<const Event> events) const {
+void HeapPairing::prefetch(std::span<const Event> events) const {
   constexpr size_t kCachedObjects = 8192;
   if (heap_.kernel.size() < kCachedObjects) return;
   for (const Event& event : events) {
@@ -111,7 +111,7 @@ void Pairing::prefetch(std::span<const Event> events) const {
   }
 }
 
-void Pairing::on_alloc(Allocator& allocator, const Event& event) {
+void HeapPairing::on_alloc(Allocator& allocator, const Event& event) {
   const AllocEvent& alloc = allocator.event;
   const uint64_t address = address_in(alloc, event);
   if (!is_object(alloc, address)) return;
@@ -121,7 +121,7 @@ void Pairing::on_alloc(Allocator& allocator, const Event& event) {
       Time::max());
 }
 
-void Pairing::on_entry(Allocator& allocator, const Event& event) {
+void HeapPairing::on_entry(Allocator& allocator, const Event& event) {
   const AllocEvent::Entry& entry = allocator.event.entry;
   Call call{event.time, event.record.integer(*entry.size)};
   if (entry.count != nullptr) call.size *= event.record.integer(*entry.count);
@@ -134,7 +134,7 @@ void Pairing::on_entry(Allocator& allocator, const Event& event) {
   allocator.calls[event.task->tid] = call;
 }
 
-void Pairing::on_return(Allocator& allocator, const Event& event) {
+void HeapPairing::on_return(Allocator& allocator, const Event& event) {
   const AllocEvent& alloc = allocator.event;
   const auto pending = allocator.calls.extract(event.task->tid);
   const Call call = pending ? pending.mapped() : Call{Time::max()};
@@ -148,7 +148,7 @@ void Pairing::on_return(Allocator& allocator, const Event& event) {
   if (is_object(alloc, address)) add(objects, address, make_object(allocator, event, call.size), call.begin);
 }
 
-void Pairing::on_free(const FreeEvent& free, const Event& event) {
+void HeapPairing::on_free(const FreeEvent& free, const Event& event) {
   if (free.filter && !free.filter->matches(event)) return;
   uint64_t address = address_in(free, event);
   if (free.rcu_head != nullptr) address = rcu_object(event.record.integer(*free.rcu_head), address);
@@ -158,7 +158,7 @@ void Pairing::on_free(const FreeEvent& free, const Event& event) {
   if (site != nullptr && free.cache != nullptr) site->note_cache(event.record.text(*free.cache));
 }
 
-void Pairing::on_bulk_free(const FreeEvent& free, const Event& event) {
+void HeapPairing::on_bulk_free(const FreeEvent& free, const Event& event) {
   if (free.filter && !free.filter->matches(event)) return;
   const uint64_t fetched = free.address->slot_count;
   const uint64_t count = free.count != nullptr ? event.record.integer(*free.count) : fetched;
@@ -170,7 +170,7 @@ void Pairing::on_bulk_free(const FreeEvent& free, const Event& event) {
   }
 }
 
-void Pairing::on_gap(const Gap& gap) {
+void HeapPairing::on_gap(const Gap& gap) {
   for (size_t index = 0; index < kMemoryKinds; ++index) {
     const auto kind = static_cast<MemoryKind>(index);
     Losses& losses = heap_.losses[index];
@@ -195,7 +195,7 @@ void Pairing::on_gap(const Gap& gap) {
 }
 
 // Other threads may outlive the first, so its exit leaves the objects where they can still be freed.
-void Pairing::on_exit(const Event& event) {
+void HeapPairing::on_exit(const Event& event) {
   constexpr size_t kExitedKept = 256;
   const Pid pid = event.task->pid;
   if (raw(pid) != raw(event.task->tid)) return;
@@ -210,7 +210,7 @@ void Pairing::on_exit(const Event& event) {
   exited_.pop_front();
 }
 
-void Pairing::retire(Pid pid) {
+void HeapPairing::retire(Pid pid) {
   const auto process = heap_.processes.extract(pid);
   if (!process) return;
   for (const auto& [address, object] : process.mapped().objects) {
@@ -223,14 +223,14 @@ void Pairing::retire(Pid pid) {
   }
 }
 
-LiveObjects& Pairing::objects_of(MemoryKind kind, const Event& event) {
+LiveObjects& HeapPairing::objects_of(MemoryKind kind, const Event& event) {
   if (kind != MemoryKind::process) return kind == MemoryKind::pages ? heap_.pages : heap_.kernel;
   ProcessHeap& process = heap_.processes[event.task->pid];
   process.has_exited = false;
   return process.objects;
 }
 
-LiveObject Pairing::make_object(Allocator& allocator, const Event& event, uint64_t size) {
+LiveObject HeapPairing::make_object(Allocator& allocator, const Event& event, uint64_t size) {
   const AllocEvent& alloc = allocator.event;
   const SiteId site = find_site(allocator, event);
   if (alloc.cache != nullptr) heap_.site(site).note_cache(event.record.text(*alloc.cache));
@@ -241,7 +241,7 @@ LiveObject Pairing::make_object(Allocator& allocator, const Event& event, uint64
 }
 
 // An object born since `call_begin` is the work of a call nested in this one.
-void Pairing::add(LiveObjects& objects, uint64_t address, const LiveObject& object, Time call_begin) {
+void HeapPairing::add(LiveObjects& objects, uint64_t address, const LiveObject& object, Time call_begin) {
   const bool is_selected = object.owner != OwnerId::unselected;
   heap_.allocations += is_selected;
   const auto [entry, is_new] = objects.try_emplace(address, object);
@@ -264,7 +264,7 @@ void Pairing::add(LiveObjects& objects, uint64_t address, const LiveObject& obje
 }
 
 // Two events can show one allocation: a tracepoint and a probe on its caller, or overlapping selectors.
-bool Pairing::is_same_allocation(const LiveObject& old, const LiveObject& fresh) const {
+bool HeapPairing::is_same_allocation(const LiveObject& old, const LiveObject& fresh) const {
   const AllocEvent& first = events_.allocs[heap_.site(old.site).alloc];
   const AllocEvent& second = events_.allocs[heap_.site(fresh.site).alloc];
   if (&first == &second || elapsed(old.birth, fresh.birth) > 10ms) return false;
@@ -272,7 +272,7 @@ bool Pairing::is_same_allocation(const LiveObject& old, const LiveObject& fresh)
   return !are_allocators || (old.size == fresh.size && first.kind != MemoryKind::process);
 }
 
-Site* Pairing::release(LiveObjects& objects, uint64_t address, Time time) {
+Site* HeapPairing::release(LiveObjects& objects, uint64_t address, Time time) {
   const auto found = objects.find(address);
   if (found == objects.end()) return nullptr;
   const LiveObject object = found->second;
@@ -281,7 +281,7 @@ Site* Pairing::release(LiveObjects& objects, uint64_t address, Time time) {
   return &heap_.site(object.site);
 }
 
-void Pairing::count_free(const LiveObject& object, Time time) {
+void HeapPairing::count_free(const LiveObject& object, Time time) {
   Fates& fates = heap_.site(object.site).fates;
   const Duration life = elapsed(object.birth, time);
   heap_.live_bytes -= object.size;
@@ -291,7 +291,7 @@ void Pairing::count_free(const LiveObject& object, Time time) {
   heap_.frees += object.owner != OwnerId::unselected;
 }
 
-SiteId Pairing::find_site(Allocator& allocator, const Event& event) {
+SiteId HeapPairing::find_site(Allocator& allocator, const Event& event) {
   if (event.stack == nullptr) return site_of_caller(allocator, event);
   const StackId stack = replay_.stacks().keep(event.stack);
   if (raw(stack) >= allocator.by_stack.size()) allocator.by_stack.resize(2 * size_t{raw(stack)} + 1);
@@ -305,14 +305,14 @@ SiteId Pairing::find_site(Allocator& allocator, const Event& event) {
   return SiteId{known - 1};
 }
 
-SiteId Pairing::site_of_stack(Allocator& allocator, StackId stack) {
+SiteId HeapPairing::site_of_stack(Allocator& allocator, StackId stack) {
   const auto [entry, is_new] =
       allocator.by_kept_stack.try_emplace(stack, SiteId{static_cast<uint32_t>(heap_.sites.size())});
   if (is_new) heap_.sites.push_back({.stack = stack, .alloc = allocator.index});
   return entry->second;
 }
 
-SiteId Pairing::site_of_caller(Allocator& allocator, const Event& event) {
+SiteId HeapPairing::site_of_caller(Allocator& allocator, const Event& event) {
   const Field* field = allocator.event.call_site;
   const uint64_t address = field != nullptr ? event.record.integer(*field) : 0;
   const auto [entry, is_new] = allocator.by_call_site.try_emplace(address);
@@ -324,7 +324,7 @@ SiteId Pairing::site_of_caller(Allocator& allocator, const Event& event) {
   return entry->second;
 }
 
-OwnerId Pairing::find_owner(const Task& task) {
+OwnerId HeapPairing::find_owner(const Task& task) {
   RecentOwner& recent = recent_owners_[static_cast<uint32_t>(task.tid) % recent_owners_.size()];
   if (recent.owner.pid == task.pid && recent.owner.comm == task.comm && recent.id != OwnerId::unselected) {
     return recent.id;

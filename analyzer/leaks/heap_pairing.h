@@ -8,12 +8,12 @@
 
 namespace kreel {
 
-class Pairing {
+class HeapPairing {
  public:
   // Subscribes. `events` must outlive it.
-  Pairing(Replay& replay, const MemoryEvents& events);
-  Pairing(const Pairing&) = delete;
-  Pairing& operator=(const Pairing&) = delete;
+  HeapPairing(Replay& replay, const MemoryEvents& events);
+  HeapPairing(const HeapPairing&) = delete;
+  HeapPairing& operator=(const HeapPairing&) = delete;
 
   const Heap& heap() const { return heap_; }
 
