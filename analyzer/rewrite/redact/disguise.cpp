@@ -42,6 +42,8 @@ uint64_t Disguise::number(const Field& field, FieldRole role, uint64_t value) {
     case FieldRole::pointer:
       return extended(field, addresses_.hide(bits));
     case FieldRole::port:
+      // A probe can fetch anything under a port's name.
+      if (bits > UINT16_MAX) return extended(field, addresses_.hide_if_address(bits));
       return extended(field, port(bits, contains(field.c_type, "be16")));
     case FieldRole::network_number:
     case FieldRole::raw_numbers: {
@@ -136,7 +138,7 @@ std::string Disguise::kernel_message(std::string_view message) {
 
 // One to one, so that flows stay apart, and the same in either byte order. 0 means none, and stays.
 uint64_t Disguise::port(uint64_t number, bool is_big_endian) const {
-  if (number == 0 || number > UINT16_MAX) return number;
+  if (number == 0) return number;
   const auto turned = [&](uint64_t value) {
     return is_big_endian ? value >> 8 | (value & 0xff) << 8 : value;
   };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "format/base/contains.h"
 #include "format/base/strings.h"
@@ -12,18 +13,25 @@
 namespace kreel {
 namespace {
 
-// The names that the print format gives to %pI4, %pISpc, %pM and their like.
-std::map<std::string, FieldRole> find_network_fields(const EventType& type) {
-  std::map<std::string, FieldRole> roles;
-  for (const PrintPiece& piece : split_print_format(type.print_format).value_or(std::vector<PrintPiece>{})) {
-    const std::string& extension = piece.conversion.extension;
-    if (extension.find_first_of("IiMm") != 0) continue;
-    const bool is_socket = extension.size() > 1 && extension[1] == 'S';
-    for (const Token& token : piece.argument)
-      roles[token.text] = is_socket ? FieldRole::socket_address : FieldRole::network_bytes;
+// What the print format says of the names in its arguments.
+struct PrintedNames {
+  explicit PrintedNames(const EventType& type) {
+    for (const PrintPiece& piece :
+         split_print_format(type.print_format).value_or(std::vector<PrintPiece>{})) {
+      const std::string& extension = piece.conversion.extension;
+      const bool is_network = extension.find_first_of("IiMm") == 0;
+      const bool is_socket = extension.size() > 1 && extension[1] == 'S';
+      for (const Token& token : piece.argument) {
+        if (is_network)
+          network[token.text] = is_socket ? FieldRole::socket_address : FieldRole::network_bytes;
+        if (contains("xXp", piece.conversion.letter)) in_hex.insert(token.text);
+      }
+    }
   }
-  return roles;
-}
+
+  std::map<std::string, FieldRole> network;  // given to %pI4, %pISpc, %pM and their like
+  std::set<std::string> in_hex;              // as addresses are, and times and counts are not
+};
 
 bool is_named_by(const EventType& type, std::string_view attribute, const Field& field) {
   return std::ranges::count(split(type.attributes.get(attribute).value_or(""), '+'), field.name) > 0;
@@ -50,22 +58,26 @@ bool is_pointer(const EventType& type, const Field& field) {
          field.name == "pfn" || is_named_as_address(field.name) || is_named_by(type, "ptr", field);
 }
 
+bool is_amount(const EventType& type, const Field& field) {
+  const auto names_it = [&](std::string_view attribute) { return is_named_by(type, attribute, field); };
+  return std::ranges::any_of(std::array{"size", "delay", "num", "top-by", "top-add"}, names_it);
+}
+
 bool is_word(const EventType& type, const Field& field) {
-  const auto is_amount = [&](std::string_view attribute) { return is_named_by(type, attribute, field); };
-  if (std::ranges::any_of(std::array{"size", "delay", "num", "top-by", "top-add"}, is_amount)) return false;
+  if (is_amount(type, field)) return false;
   const std::string_view element = trim(std::string_view(field.c_type).substr(0, field.c_type.find('[')));
   return type.source == EventSource::probe || type.name.starts_with("syscalls:") ||
          type.find_field("__probe_ip") != nullptr || type.find_field("__probe_func") != nullptr ||
          is_one_of(element, {"long", "unsigned long", "uintptr_t"}) || field.name == "user_data";
 }
 
-FieldRole integer_role(const EventType& type, const Field& field, uint8_t pointer_size) {
+FieldRole integer_role(const EventType& type, const Field& field, bool is_in_hex, uint8_t pointer_size) {
   if (!type.is_sample() && !is_pointer(type, field)) return FieldRole::number;
   if (is_port(field)) return FieldRole::port;
   if (field.element_size >= pointer_size && !contains(field.c_type, "be32")) {
-    return is_pointer(type, field) ? FieldRole::pointer
-           : is_word(type, field)  ? FieldRole::word
-                                   : FieldRole::wide_number;
+    if (is_pointer(type, field)) return FieldRole::pointer;
+    return is_word(type, field) || (is_in_hex && !is_amount(type, field)) ? FieldRole::word
+                                                                          : FieldRole::wide_number;
   }
   const bool is_array = field.kind == FieldKind::integers;
   const bool may_hold_host = is_array || (field.element_size == 4 && !field.is_signed);
@@ -95,16 +107,18 @@ FieldRole text_role(const EventType& type, const Field& field) {
 }  // namespace
 
 std::vector<FieldRole> field_roles(const EventType& type, uint8_t pointer_size) {
-  const auto network_fields = find_network_fields(type);
+  const PrintedNames printed(type);
   std::vector<FieldRole> roles;
   for (const Field& field : type.fields) {
-    const auto network = network_fields.find(field.name);
+    const auto network = printed.network.find(field.name);
     if (is_stack_copy(field)) {
       roles.push_back(FieldRole::stack_copy);
-    } else if (network != network_fields.end()) {
+    } else if (network != printed.network.end()) {
       roles.push_back(field.holds_text() ? network->second : FieldRole::network_number);
+    } else if (field.holds_text()) {
+      roles.push_back(text_role(type, field));
     } else {
-      roles.push_back(field.holds_text() ? text_role(type, field) : integer_role(type, field, pointer_size));
+      roles.push_back(integer_role(type, field, printed.in_hex.contains(field.name), pointer_size));
     }
   }
   return roles;

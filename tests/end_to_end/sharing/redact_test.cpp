@@ -148,6 +148,24 @@ TEST_F(Redact, HidesAddressesAndTheirDistancesButNoOtherNumber) {
   }
 }
 
+TEST_F(Redact, HidesAddressesInFieldsWhoseNamesDoNotSuggestOne) {
+  trace.declare(
+      make_format({{"u64 buf", 8}, {"u64 token", 8}, {"u64 when", 8}, {"u64 unprinted", 8}, {"u64 sport", 8}},
+                  R"("%#llx %p %llu", REC->buf, (void *)REC->token, REC->when)")
+          .type);
+  constexpr uint64_t kUser = 0x7f1234567abc;
+  for (const uint64_t value : {kHeap, kUser, uint64_t{0x8000}})
+    trace.add("test:sample",
+              {{"buf", value}, {"token", value}, {"when", value}, {"unprinted", value}, {"sport", value}});
+
+  const auto events = redact(trace.finish(1s));
+  for (const char* name : {"buf", "token", "when", "unprinted", "sport"})
+    EXPECT_NE(events.at(0).numbers.at(name), kHeap) << name;
+  for (const char* name : {"buf", "token", "sport"}) EXPECT_NE(events.at(1).numbers.at(name), kUser) << name;
+  EXPECT_EQ(events.at(1).numbers.at("when"), kUser) << "39 hours in nanoseconds";
+  EXPECT_EQ(events.at(2).numbers.at("buf"), 0x8000U) << "flags stay";
+}
+
 TEST_F(Redact, KeepsDistinctPagesDistinctOnA32BitMachine) {
   trace.info.architecture = "armv7l";
   trace.declare("kmem:kfree", "ptr:u32");
