@@ -3,13 +3,13 @@
 #include <QClipboard>
 #include <QGuiApplication>
 #include <QLabel>
-#include <QListWidget>
 #include <QPainter>
 #include <QPushButton>
-#include <QStyledItemDelegate>
 
+#include "gui/look/fonts.h"
 #include "gui/look/plain_text.h"
 #include "gui/panels/panel.h"
+#include "gui/panels/wrapped_item.h"
 
 namespace kreel::gui {
 namespace {
@@ -18,32 +18,25 @@ enum class LineKind : uint8_t { heading, field, prose, kernel_frame, user_frame 
 constexpr int kLineKindRole = Qt::UserRole, kAsideRole = Qt::UserRole + 1;
 
 // One line: its text, and a fainter one that is a field's name or a frame's module.
-class DetailLine : public QStyledItemDelegate {
+class DetailLine : public WrappedItem {
  public:
-  DetailLine(const Session& session, QListWidget* list)
-      : QStyledItemDelegate(list), session_(session), list_(list) {}
+  DetailLine(const Session& session, QListWidget* list) : WrappedItem(session, list) {}
 
   QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-    const QRect room(0, 0, list_->viewport()->width() - 2 * kMargin, 10'000);
-    const QFontMetrics& metrics = option.fontMetrics;
-    if (kind_of(index) == LineKind::prose)
-      return {1, metrics.boundingRect(room, Qt::TextWordWrap, index.data().toString()).height() + 4};
-    return {1, metrics.height() + (kind_of(index) == LineKind::heading ? 9 : 2)};
+    if (kind_of(index) == LineKind::prose) return {1, text_size(option, index, 2 * kMargin).height() + 4};
+    return {1, option.fontMetrics.height() + (kind_of(index) == LineKind::heading ? 9 : 2)};
   }
 
   void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-    const Theme& theme = session_.theme();
     const LineKind kind = kind_of(index);
     const QString text = index.data().toString(), aside = index.data(kAsideRole).toString();
     QRect box = option.rect.adjusted(kMargin, 0, -kMargin, 0);
     painter->save();
     if (option.state.testFlag(QStyle::State_Selected))
       painter->fillRect(option.rect, option.palette.highlight());
-    painter->setPen(theme.faint);
+    painter->setPen(theme().faint);
     if (kind == LineKind::heading) {
-      QFont bold = option.font;
-      bold.setBold(true);
-      painter->setFont(bold);
+      painter->setFont(emboldened(option.font));
       box.adjust(0, 5, 0, 0);
     } else if (kind == LineKind::field) {
       const int indent = std::min(box.width() * 2 / 5, 120);
@@ -51,12 +44,12 @@ class DetailLine : public QStyledItemDelegate {
       box.adjust(indent, 0, 0, 0);
     } else if (kind != LineKind::prose) {
       painter->fillRect(box.left(), box.top(), 3, box.height(),
-                        kind == LineKind::kernel_frame ? theme.kernel_frame : theme.user_frame);
+                        kind == LineKind::kernel_frame ? theme().kernel_frame : theme().user_frame);
       box.adjust(9, 0, 0, 0);
       draw_fitted(*painter, box.adjusted(option.fontMetrics.horizontalAdvance(text) + 8, 0, 0, 0), aside,
                   Qt::AlignRight);
     }
-    painter->setPen(theme.text);
+    painter->setPen(theme().text);
     kind == LineKind::prose ? painter->drawText(box.adjusted(0, 2, 0, 0), Qt::TextWordWrap, text)
                             : draw_fitted(*painter, box, text);
     painter->restore();
@@ -67,9 +60,6 @@ class DetailLine : public QStyledItemDelegate {
   static LineKind kind_of(const QModelIndex& index) {
     return static_cast<LineKind>(index.data(kLineKindRole).toInt());
   }
-
-  const Session& session_;
-  QListWidget* list_;
 };
 
 class DetailsPanel final : public Panel {
@@ -83,15 +73,9 @@ class DetailsPanel final : public Panel {
     title_->setObjectName("details_title");
     title_->setForegroundRole(QPalette::Text);
     title_->setContentsMargins(8, 6, 8, 2);
-    QFont bold = title_->font();
-    bold.setBold(true);
-    title_->setFont(bold);
+    title_->setFont(emboldened(title_->font()));
     lines_->setObjectName("details");
     lines_->setItemDelegate(new DetailLine(session, lines_));
-    lines_->setResizeMode(QListView::Adjust);
-    lines_->setWordWrap(true);
-    lines_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    lines_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
     follow_->setObjectName("follow_waker");
     connect(follow_, &QPushButton::clicked, this, [this] { session_.follow_waker(); });
     connect(copy_, &QPushButton::clicked, this, [this] { copy_stack(); });

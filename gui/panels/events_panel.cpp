@@ -4,8 +4,8 @@
 #include <QKeyEvent>
 #include <QScrollBar>
 
-#include "format/base/units.h"
 #include "gui/look/plain_text.h"
+#include "gui/panels/event_model.h"
 #include "gui/panels/panel.h"
 #include "gui/panels/table_view.h"
 
@@ -19,68 +19,6 @@ constexpr size_t kRowsBefore = 200, kRowsAfter = 400;
 // This near to a page's end, the next is read.
 constexpr int kRowsToSpare = 60;
 constexpr int kScrollSteps = 1'000'000;
-
-class EventModel : public QAbstractTableModel {
- public:
-  using QAbstractTableModel::QAbstractTableModel;
-
-  void load(EventPage loaded, Time origin) {
-    beginResetModel();
-    page = std::move(loaded);
-    origin_ = origin;
-    endResetModel();
-  }
-  const EventRow& row(int number) const { return page.rows[static_cast<size_t>(number)]; }
-  // -1 if the page does not have it.
-  int find(const EventRow& event) const {
-    const auto found =
-        std::ranges::find_if(page.rows, [&](const EventRow& other) { return other.is_same(event); });
-    return found != page.rows.end() ? static_cast<int>(found - page.rows.begin()) : -1;
-  }
-
-  int rowCount(const QModelIndex& parent = {}) const override {
-    return parent.isValid() ? 0 : static_cast<int>(page.rows.size());
-  }
-  int columnCount(const QModelIndex& /*parent*/) const override { return kTitles.size(); }
-
-  QVariant data(const QModelIndex& index, int role) const override {
-    if (role == Qt::TextAlignmentRole) return headerData(index.column(), Qt::Horizontal, role);
-    if (role == Qt::ToolTipRole && index.column() >= 2)
-      return as_tooltip(data(index, Qt::DisplayRole).toString());
-    if (role != Qt::DisplayRole) return {};
-    const EventRow& event = row(index.row());
-    switch (index.column()) {
-      case 0:
-        return to_qt(format_seconds(elapsed(origin_, event.time)));
-      case 1:
-        return event.cpu != Cpu::none ? QString::number(raw(event.cpu)) : QString();
-      case 2:
-        return to_qt(timeline::task_label(event.task));
-      case 3:
-        return to_qt(event.type->name);
-      default:
-        // A sample's fields are bare numbers; where it was says more.
-        return to_qt(event.type->source != EventSource::tracepoint && !event.stack->empty()
-                         ? "in " + event.stack->front().name + "   " + event.text
-                         : event.text);
-    }
-  }
-
-  QVariant headerData(int section, Qt::Orientation /*orientation*/, int role) const override {
-    if (role == Qt::TextAlignmentRole)
-      return (Qt::AlignVCenter | (section == 0   ? Qt::AlignRight
-                                  : section == 1 ? Qt::AlignHCenter
-                                                 : Qt::AlignLeft))
-          .toInt();
-    return role == Qt::DisplayRole ? kTitles[static_cast<size_t>(section)] : QVariant();
-  }
-
-  EventPage page;
-
- private:
-  static constexpr std::array kTitles{"Time (s)", "CPU", "Task", "Event", "Fields"};
-  Time origin_{};
-};
 
 class EventsPanel final : public Panel {
  public:

@@ -1,14 +1,15 @@
 // What `diagnose` found, worst first. A click goes to the evidence.
-#include <QListWidget>
 #include <QPainter>
-#include <QStyledItemDelegate>
 
+#include "analyzer/diagnose/diagnosis.h"
 #include "analyzer/timeline/viewport.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
+#include "gui/look/fonts.h"
 #include "gui/look/plain_text.h"
 #include "gui/panels/panel.h"
 #include "gui/panels/table_view.h"
+#include "gui/panels/wrapped_item.h"
 #include "gui/session/named_analysis.h"
 
 namespace kreel::gui {
@@ -47,48 +48,37 @@ std::string checked_words(const Report& report) {
 }
 
 // A heading in the severity's colour, above the wrapped summary.
-class FindingCard : public QStyledItemDelegate {
+class FindingCard : public WrappedItem {
  public:
-  FindingCard(const Session& session, QListWidget* list)
-      : QStyledItemDelegate(list), session_(session), list_(list) {}
+  FindingCard(const Session& session, QListWidget* list) : WrappedItem(session, list) {}
 
   QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-    const QRect room(0, 0, list_->viewport()->width() - kLeft - kRight, 10'000);
-    const int text =
-        option.fontMetrics.boundingRect(room, Qt::TextWordWrap, index.data().toString()).height();
-    return {room.width(), text + option.fontMetrics.height() + 2 * kTop + 2};
+    return text_size(option, index, kLeft + kRight) + QSize(0, option.fontMetrics.height() + 2 * kTop + 2);
   }
 
   void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-    const Theme& theme = session_.theme();
     const auto severity = static_cast<Severity>(index.data(kSeverityRole).toInt());
     const QRect card = option.rect;
     painter->save();
     if (option.state.testFlag(QStyle::State_Selected)) painter->fillRect(card, option.palette.highlight());
-    painter->fillRect(card.left(), card.bottom(), card.width(), 1, theme.line);
+    painter->fillRect(card.left(), card.bottom(), card.width(), 1, theme().line);
     if (index.data(kOutsideRole).toBool()) painter->setOpacity(0.45);
-    painter->fillRect(card.left() + 6, card.top() + kTop, 3, card.height() - 2 * kTop, theme.of(severity));
+    painter->fillRect(card.left() + 6, card.top() + kTop, 3, card.height() - 2 * kTop, theme().of(severity));
     const QRect text = card.adjusted(kLeft, kTop, -kRight, -kTop);
     const QRect heading(text.topLeft(), QSize(text.width(), option.fontMetrics.height()));
-    painter->setPen(theme.faint);
-    draw_fitted(*painter, heading, std::array{"notice", "warning", "critical"}[raw(severity)],
-                Qt::AlignRight);
-    painter->setPen(theme.text);
+    painter->setPen(theme().faint);
+    draw_fitted(*painter, heading, to_qt(to_string(severity)), Qt::AlignRight);
+    painter->setPen(theme().text);
     painter->drawText(text.adjusted(0, heading.height() + 2, 0, 0), Qt::TextWordWrap,
                       index.data().toString());
-    QFont bold = option.font;
-    bold.setBold(true);
-    painter->setFont(bold);
-    painter->setPen(theme.of(severity));
+    painter->setFont(emboldened(option.font));
+    painter->setPen(theme().of(severity));
     draw_fitted(*painter, heading.adjusted(0, 0, -60, 0), index.data(kHeadingRole).toString());
     painter->restore();
   }
 
  private:
   static constexpr int kLeft = 16, kRight = 8, kTop = 6;
-
-  const Session& session_;
-  QListWidget* list_;
 };
 
 class FindingsPanel final : public Panel {
@@ -96,10 +86,6 @@ class FindingsPanel final : public Panel {
   explicit FindingsPanel(Session& session) : Panel(session, "Findings", {}), list_(new QListWidget) {
     list_->setObjectName("findings");
     list_->setItemDelegate(new FindingCard(session, list_));
-    list_->setResizeMode(QListView::Adjust);
-    list_->setWordWrap(true);
-    list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    list_->setVerticalScrollMode(QAbstractItemView::ScrollPerPixel);
     set_content(list_);
     on_row_picked(*list_, [this](const QModelIndex& index) {
       session_.set_focus(found_[static_cast<size_t>(index.row())].focus, Follow::zoom);

@@ -1,8 +1,8 @@
 // What `kreel info` prints.
-#include <QFontDatabase>
 #include <QPlainTextEdit>
 
 #include "analyzer/report/text_report.h"
+#include "gui/look/fonts.h"
 #include "gui/look/plain_text.h"
 #include "gui/panels/panel.h"
 #include "gui/session/named_analysis.h"
@@ -17,10 +17,7 @@ class InfoPanel final : public Panel {
     text_->setObjectName("info");
     text_->setReadOnly(true);
     text_->setLineWrapMode(QPlainTextEdit::NoWrap);
-    QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-    font.setStyleHint(QFont::Monospace);
-    font.setPointSizeF(text_->font().pointSizeF());
-    text_->setFont(font);
+    text_->setFont(fixed_font(text_->font()));
     set_content(text_);
   }
 

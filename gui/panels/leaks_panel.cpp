@@ -1,11 +1,11 @@
 // Leaks by stack, and how each grew.
-#include <QPainter>
 #include <QSplitter>
 
 #include "analyzer/leaks/leak_findings.h"
 #include "analyzer/leaks/leak_tracker.h"
 #include "format/base/units.h"
 #include "gui/look/plain_text.h"
+#include "gui/panels/growth_chart.h"
 #include "gui/panels/panel.h"
 #include "gui/panels/table_view.h"
 
@@ -13,73 +13,12 @@ namespace kreel::gui {
 namespace {
 
 constexpr size_t kMostLeaks = 2000;
-constexpr size_t kCurvesBehind = 6;
-
-std::string amount_of(const Leak& leak, uint64_t amount) {
-  return leak.bytes > 0 ? format_size(amount) : format_count(amount, "object");
-}
 
 std::string verdict_of(const Leak& leak, const LeakSummary& summary) {
   if (leak.doubt != Doubt::none) return "uncertain: " + std::string(to_string(leak.doubt));
   const std::string verdict = is_suspect(leak, summary) ? "likely a leak" : "never freed";
   return verdict + (leak.is_estimate ? " (estimate)" : leak.is_lower_bound ? " (at least)" : "");
 }
-
-// The picked leak's curve, before those of the worst others.
-class GrowthChart : public QWidget {
- public:
-  explicit GrowthChart(const Session& session) : session_(session) { setMinimumWidth(200); }
-
-  std::vector<Leak> leaks;
-  TimeRange window;
-  size_t picked = 0;
-
- private:
-  void paintEvent(QPaintEvent* /*event*/) override {
-    const Theme& theme = session_.theme();
-    QPainter painter(this);
-    painter.fillRect(rect(), theme.base);
-    if (leaks.empty() || timeline::length(window) <= Duration{}) return;
-    const Leak& leak = leaks[picked];
-    const int line = fontMetrics().height();
-    const QRect plot = rect().adjusted(10, 2 * line + 10, -10, -line - 6);
-    painter.setPen(theme.text);
-    draw_fitted(painter, QRect(10, 3, plot.width(), line), to_qt("Never freed, from " + leak_site(leak)));
-    painter.setPen(theme.faint);
-    const uint64_t most = std::max<uint64_t>(leak.curve.back(), 1);
-    draw_fitted(painter, QRect(10, plot.top() - line - 1, plot.width(), line), to_qt(amount_of(leak, most)));
-    painter.fillRect(plot.left(), plot.top(), plot.width(), 1, theme.line);
-    const timeline::Viewport view{window, std::max(plot.width(), 1)};
-    for (const auto& tick :
-         ruler_ticks(view, fontMetrics().averageCharWidth(), session_.origin(), session_.ruler_clock())) {
-      const int x = plot.left() + qRound(view.x_of(tick.time));
-      painter.fillRect(x, plot.top(), 1, plot.height() + 4, theme.line);
-      draw_fitted(painter, QRect(x + 3, plot.bottom() + 3, width() - x - 3, line), to_qt(tick.label));
-    }
-
-    const auto curve_of = [&](const Leak& one) {
-      QPolygonF points{QPointF(plot.bottomLeft())};
-      for (size_t i = 0; i < one.curve.size(); ++i) {
-        const double share = std::min(static_cast<double>(one.curve[i]) / static_cast<double>(most), 100.0);
-        points << QPointF(plot.left() + plot.width() * static_cast<double>(i + 1) / Leak::kCurvePoints,
-                          plot.bottom() - share * (plot.height() - 1));
-      }
-      return points;
-    };
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setClipRect(plot.adjusted(0, -1, 0, 1));
-    painter.setPen(translucent(theme.faint, 130));
-    for (size_t i = 0; i < std::min(leaks.size(), kCurvesBehind); ++i)
-      painter.drawPolyline(curve_of(leaks[i]));
-    painter.setPen(Qt::NoPen);
-    painter.setBrush(translucent(theme.accent, 45));
-    painter.drawPolygon(curve_of(leak) << QPointF(plot.right() + 1, plot.bottom()));
-    painter.setPen(QPen(theme.accent, 2));
-    painter.drawPolyline(curve_of(leak));
-  }
-
-  const Session& session_;
-};
 
 class LeaksPanel final : public Panel {
  public:

@@ -1,11 +1,11 @@
 #include "gui/timeline/row_painter.h"
 
-#include <QImage>
 #include <QPainter>
-#include <cmath>
 
 #include "analyzer/timeline/pixel_columns.h"
 #include "gui/look/plain_text.h"
+#include "gui/timeline/gap_painter.h"
+#include "gui/timeline/strip.h"
 
 namespace kreel::gui {
 namespace {
@@ -16,43 +16,6 @@ constexpr int kIndent = 12;
 constexpr double kNarrowestLabel = 28;
 // Between spans as wide as this, a line shows where one ends.
 constexpr double kNarrowestParted = 4;
-
-// Columns of device pixels. Setting them directly is many times faster than a rectangle for each.
-class Strip {
- public:
-  void start(QSize size, double ratio) {
-    height_ = std::max(qRound(size.height() * ratio), 1);
-    const int width = std::max(qRound(size.width() * ratio), 1);
-    if (image_.width() != width || image_.height() < height_)
-      image_ = QImage(width, height_, QImage::Format_ARGB32_Premultiplied);
-    pixels_ = reinterpret_cast<QRgb*>(image_.bits());
-    std::fill_n(pixels_, width * height_, QRgb{0});
-    least_ = std::min(qRound(2 * ratio), height_);
-  }
-
-  int width() const { return image_.width(); }
-  int height() const { return height_; }
-  // Of a bar for a share above 0, which can always be seen.
-  int height_of(float share) const {
-    return std::clamp(static_cast<int>(std::lround(share * static_cast<float>(height_))), least_, height_);
-  }
-
-  // `from` and `to` count up from the bottom.
-  void fill(size_t x, int from, int to, QRgb color) {
-    const auto stride = static_cast<size_t>(image_.width());
-    for (int y = std::max(height_ - to, 0); y < height_ - from; ++y)
-      pixels_[static_cast<size_t>(y) * stride + x] = color;
-  }
-  void draw(QPainter& painter, const QRect& box) const {
-    painter.drawImage(box, image_, QRect(0, 0, width(), height_));
-  }
-
- private:
-  QImage image_;
-  QRgb* pixels_ = nullptr;
-  int height_ = 0;
-  int least_ = 0;
-};
 
 class RowPainter {
  public:
@@ -310,24 +273,6 @@ void paint_rows(QPainter& painter, const Scene& scene) {
   RowPainter rows(painter, scene);
   for (const PlacedRow& placed : scene.rows) rows.paint(placed);
   painter.setClipping(false);
-}
-
-void paint_gaps(QPainter& painter, const Track& gaps, const Viewport& view, const QRect& box,
-                const Theme& theme) {
-  constexpr int kNarrowest = 2;
-  const auto x_of = [&](Time time) {
-    return box.left() + qRound(std::clamp<double>(view.x_of(time), 0, view.width));
-  };
-  const auto slices = gaps.slices(view.range, view.pixel());
-  for (size_t i = 0; i < slices.size();) {
-    const int left = std::min(x_of(slices[i].begin), box.right() + 1 - kNarrowest);
-    int right = left + kNarrowest;
-    for (; i < slices.size() && x_of(slices[i].begin) <= right; ++i)
-      right = std::max(right, x_of(slices[i].end));
-    const QRect area(left, box.top(), right - left, box.height());
-    painter.fillRect(area, translucent(theme.hatch, area.width() < 6 ? 110 : 28));
-    painter.fillRect(area, QBrush(translucent(theme.hatch, 190), Qt::BDiagPattern));
-  }
 }
 
 }  // namespace kreel::gui

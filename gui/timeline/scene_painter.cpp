@@ -5,6 +5,7 @@
 
 #include "format/base/units.h"
 #include "gui/look/plain_text.h"
+#include "gui/timeline/gap_painter.h"
 #include "gui/timeline/row_painter.h"
 
 namespace kreel::gui {

@@ -27,18 +27,8 @@ std::string trace_words(const OpenTrace& trace) {
   return join(parts, "  ·  ");
 }
 
-}  // namespace
-
-QStatusBar* make_status_line(Session& session) {
-  auto* line = new QStatusBar;
-  line->setSizeGripEnabled(false);
-  QLabel* about = plain_label();
-  about->setForegroundRole(QPalette::PlaceholderText);
-  about->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
-  about->setIndent(6);
-  line->addWidget(about, 1);
-  session.on({Change::trace}, [&session, about] { about->setText(to_qt(trace_words(*session.trace()))); });
-
+// What is being read and how far it has got, with a button to cancel it. Hidden while nothing is.
+QWidget* make_work_indicator(Session& session) {
   QLabel* activity = plain_label();
   auto* bar = new QProgressBar;
   bar->setTextVisible(false);
@@ -47,19 +37,16 @@ QStatusBar* make_status_line(Session& session) {
   cancel->setObjectName("cancel");
   cancel->setText("Cancel");
   cancel->setAutoRaise(true);
-  QObject::connect(cancel, &QToolButton::clicked, line, [&session] { session.cancel_work(); });
+  QObject::connect(cancel, &QToolButton::clicked, cancel, [&session] { session.cancel_work(); });
   auto* work = new QWidget;
   auto* layout = new QHBoxLayout(work);
   layout->setContentsMargins({});
   for (QWidget* part : std::initializer_list<QWidget*>{activity, bar, cancel}) layout->addWidget(part);
-  // The line keeps its height, so that the timeline does not jump when work begins.
-  about->setMinimumHeight(cancel->sizeHint().height());
-  line->addPermanentWidget(work);
   work->hide();
 
-  auto* timer = new QTimer(line);
+  auto* timer = new QTimer(work);
   timer->setInterval(kTickMilliseconds);
-  QObject::connect(timer, &QTimer::timeout, line, [=, &session] {
+  QObject::connect(timer, &QTimer::timeout, work, [=, &session] {
     const Worker* worker = session.busy_worker();
     work->setVisible(worker != nullptr);
     if (worker == nullptr) return timer->stop();
@@ -78,6 +65,25 @@ QStatusBar* make_status_line(Session& session) {
       timer->start();
     }
   });
+  return work;
+}
+
+}  // namespace
+
+QStatusBar* make_status_line(Session& session) {
+  auto* line = new QStatusBar;
+  line->setSizeGripEnabled(false);
+  QLabel* about = plain_label();
+  about->setForegroundRole(QPalette::PlaceholderText);
+  about->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  about->setIndent(6);
+  line->addWidget(about, 1);
+  session.on({Change::trace}, [&session, about] { about->setText(to_qt(trace_words(*session.trace()))); });
+
+  QWidget* work = make_work_indicator(session);
+  // The line keeps its height, so that the timeline does not jump when work begins.
+  about->setMinimumHeight(work->findChild<QToolButton*>()->sizeHint().height());
+  line->addPermanentWidget(work);
   return line;
 }
 

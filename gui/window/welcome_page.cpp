@@ -2,10 +2,10 @@
 
 #include <QAction>
 #include <QBoxLayout>
-#include <QFontDatabase>
 #include <QLabel>
 #include <QPushButton>
 
+#include "gui/look/fonts.h"
 #include "gui/look/plain_text.h"
 #include "gui/window/file_actions.h"
 
@@ -22,8 +22,7 @@ QLabel* heading_label(const QString& text, double scale) {
   QLabel* label = plain_label(text);
   QFont font = label->font();
   font.setPointSizeF(font.pointSizeF() * scale);
-  font.setBold(true);
-  label->setFont(font);
+  label->setFont(emboldened(font));
   return label;
 }
 
@@ -61,10 +60,7 @@ QWidget* make_welcome_page(FileActions& files) {
   column->addWidget(heading_label("Record one", 1.2));
   for (const auto& [purpose, command] : kRecipes) {
     QLabel* line = plain_label(command);
-    QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-    font.setStyleHint(QFont::Monospace);
-    font.setPointSizeF(line->font().pointSizeF());
-    line->setFont(font);
+    line->setFont(fixed_font(line->font()));
     line->setMargin(8);
     line->setBackgroundRole(QPalette::Base);
     line->setAutoFillBackground(true);

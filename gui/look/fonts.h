@@ -1,0 +1,21 @@
+#pragma once
+
+#include <QFont>
+#include <QFontDatabase>
+
+namespace kreel::gui {
+
+inline QFont emboldened(QFont font) {
+  font.setBold(true);
+  return font;
+}
+
+// The desktop's font of fixed width, as large as `like`.
+inline QFont fixed_font(const QFont& like) {
+  QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+  font.setStyleHint(QFont::Monospace);
+  font.setPointSizeF(like.pointSizeF());
+  return font;
+}
+
+}  // namespace kreel::gui

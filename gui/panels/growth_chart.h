@@ -1,0 +1,30 @@
+// The picked leak's curve, before those of the worst others.
+#pragma once
+
+#include <QWidget>
+
+#include "analyzer/leaks/leaks.h"
+#include "gui/session/session.h"
+
+namespace kreel::gui {
+
+class GrowthChart : public QWidget {
+ public:
+  explicit GrowthChart(const Session& session) : session_(session) { setMinimumWidth(200); }
+
+  std::vector<Leak> leaks;
+  TimeRange window;
+  size_t picked = 0;
+
+ private:
+  void paintEvent(QPaintEvent* event) override;
+  void paint_axes(QPainter& painter, const QRect& plot, uint64_t most) const;
+  void paint_curves(QPainter& painter, const QRect& plot, uint64_t most) const;
+
+  const Session& session_;
+};
+
+// Bytes, or objects where the leak has no size.
+std::string amount_of(const Leak& leak, uint64_t amount);
+
+}  // namespace kreel::gui
