@@ -1,4 +1,5 @@
 // What the analyzer adds from files that it finds by build id, and what `kreel symbolize` stores of that.
+#include "support/decompressed.h"
 #include "workshop.h"
 
 namespace kreel::test {
@@ -208,6 +209,28 @@ TEST_F(StackCopies, AreReplacedWithFramesBySymbolize) {
   EXPECT_THAT(replay("trace --no-stacks trace.kreel").out, HasSubstr("fd: 0x000bde31"));
   EXPECT_THAT(replay("trace --no-debug-files copies.kreel").err, HasSubstr("unwind tables"));
   EXPECT_THAT(replay("trace trace.kreel").err, Not(HasSubstr("unwind tables")));
+}
+
+TEST_F(StackCopies, StayInACutAndAreGoneAfterRedaction) {
+  // A program's environment lies at the top of its stack.
+  sh(std::string("env -i PATH=\"$PATH\" SECRET=only-on-the-stack kreel-record -q -e '") + kMarks +
+     "' --call-graph dwarf,64K -- bin/planted library");
+  replay("cut --from 0 -o cut.kreel trace.kreel");
+  EXPECT_THAT(stacks("cut.kreel"), ElementsAre(is_library_mark()));
+  const std::string warning = replay("redact -o redacted.kreel cut.kreel").err;
+  EXPECT_THAT(warning, HasSubstr("stack copies were dropped"));
+  replay("symbolize -o named.kreel cut.kreel");
+  replay("redact -o named-redacted.kreel named.kreel");
+  EXPECT_THAT(stacks("named-redacted.kreel"), ElementsAre(is_library_mark()));
+
+  for (const std::string& secret : {std::string("only-on-the-stack"), folder_.path()}) {
+    const auto holds_it = [&](const char* file) {
+      return decompressed_bytes(folder_ / file).find(secret) != std::string::npos;
+    };
+    EXPECT_TRUE(holds_it("cut.kreel")) << secret;
+    EXPECT_FALSE(holds_it("redacted.kreel")) << secret;
+    EXPECT_FALSE(holds_it("named-redacted.kreel")) << secret;
+  }
 }
 
 TEST_F(StackCopies, HaveASizeThatIsChecked) {
