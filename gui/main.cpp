@@ -13,10 +13,19 @@
 namespace kreel::gui {
 namespace {
 
+constexpr std::string_view kExamples = R"(Examples:
+  kreel-gui trace.kreel
+  kreel-gui --symbols build/ --panel flame trace.kreel
+  kreel-gui --from 2s --to 3s --screenshot stall.png trace.kreel)";
+
+constexpr std::array<std::string_view, 7> kOptionsForATrace{"--panel", "--finding", "--from", "--to",
+                                                            "--cpu",   "--pid",     "--comm"};
+
 struct Request {
   std::optional<std::string> file, screenshot;
   std::vector<std::string> panels;
   SelectionOptions selection;
+  SymbolOptions symbols;
   uint64_t finding = 0;  // from 1
   const Theme* theme = nullptr;
   std::optional<QSize> size;
@@ -37,34 +46,37 @@ QSize parse_window_size(std::string_view text) {
   return {side(0), side(1)};
 }
 
+uint64_t parse_finding(std::string_view text) {
+  const uint64_t number = parse_count(text);
+  if (number == 0) throw UsageError("the worst finding is number 1");
+  return number;
+}
+
 // Returns the text to print instead, for --help or --version.
-std::optional<std::string> parse_request(std::vector<std::string> arguments, Request& request) {
-  std::vector<std::string> rest;
+std::optional<std::string> parse_request(std::span<const std::string> arguments, Request& request) {
   Options options;
+  options.argument("[FILE]", "The trace", store(request.file));
   options.value("--screenshot", "OUT.png", "Draw the window once all is loaded, and exit",
                 store(request.screenshot));
   options.value("--panel", "NAME", "Show this panel: events, flame, latency, leaks, lockups or trace",
                 collect(request.panels));
   options.value("--finding", "N", "Go to this finding, the worst being 1",
-                store(request.finding, parse_count));
+                store(request.finding, parse_finding));
   options.value("--palette", "light|dark", "In place of the one last used",
                 store(request.theme, parse_palette));
-  options.value("--size", "WIDTHxHEIGHT", "Of the window", store(request.size, parse_window_size));
-  options.trailing(rest);
+  options.value("--window-size", "WIDTHxHEIGHT", "In place of the one last used",
+                store(request.size, parse_window_size));
   request.selection.declare(options);
-  const Options::Usage usage{
-      "kreel-gui", "Explore a trace on a timeline",
-      "kreel-gui trace.kreel\nkreel-gui trace.kreel --from 2s --to 3s --screenshot stall.png"};
-  // The file is optional, and options may follow it.
-  for (;;) {
-    if (auto text = options.parse(usage, arguments)) return text;
-    if (rest.empty()) return std::nullopt;
-    if (request.file)
-      throw UsageError("name one trace, and not both " + *request.file + " and " + rest.front());
-    request.file = rest.front();
-    arguments.assign(rest.begin() + 1, rest.end());
-    rest.clear();
+  request.symbols.declare(options);
+  auto text =
+      options.parse({"kreel-gui", "Explore a trace on a timeline", std::string(kExamples)}, arguments);
+  if (text || request.file) return text;
+  for (const std::string_view word : arguments) {
+    const std::string_view name = word.substr(0, word.find('='));
+    if (std::ranges::count(kOptionsForATrace, name) > 0)
+      throw UsageError(std::string(name) + " applies to a trace; name its FILE");
   }
+  return std::nullopt;
 }
 
 // Qt's warnings are about a screen and a desktop, which a screenshot does without.
@@ -103,7 +115,7 @@ void apply_to_trace(const Request& request, Session& session, MainWindow& window
 
 int run(std::span<const std::string> arguments) {
   Request request;
-  if (const auto text = parse_request({arguments.begin(), arguments.end()}, request)) {
+  if (const auto text = parse_request(arguments, request)) {
     std::fputs(text->c_str(), stdout);
     return 0;
   }
@@ -116,7 +128,7 @@ int run(std::span<const std::string> arguments) {
   QApplication::setWindowIcon(QIcon(":/kreel.png"));
   QApplication::setDesktopFileName("kreel-gui");
   QSettings settings("kreel", "kreel-gui");
-  Session session;
+  Session session(request.symbols);
   if (request.file) session.open(*request.file);  // while the window is made
   // A screenshot is the same on every machine, and leaves no trace in the settings.
   MainWindow window(session, request.screenshot ? nullptr : &settings);

@@ -34,7 +34,7 @@ bool is_selector(const TraceInfo& info, std::string_view text) {
 // One pass that hands out the events which a query asks for.
 class Scan {
  public:
-  Scan(const TraceReader& trace, const EventQuery& query) : replay(trace, {}), query_(query) {
+  Scan(const TraceReader& trace, const EventQuery& query) : replay(trace, {}, query.symbols), query_(query) {
     const TraceInfo& info = trace.info();
     if (is_selector(info, query.search)) {
       types_ = choose_types(info, {&query.search, 1});

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/replay/selection.h"
-#include "analyzer/symbols/call_stack.h"
+#include "analyzer/symbols/symbolizer.h"
 #include "analyzer/timeline/sheet.h"
 
 namespace kreel::timeline {
@@ -14,6 +14,7 @@ struct EventQuery {
   // name of the task or of a function in the stack, in any case.
   std::string search;
   bool needs_stack = false;
+  SymbolOptions symbols;
 };
 
 // Its texts are printable.

@@ -15,8 +15,9 @@ struct Beginning {
 };
 
 // What the scheduler makes of the events at the very time that one of a task's spans begins.
-Beginning read_beginning(const TraceReader& trace, const Task& task, const Slice& slice) {
-  Replay replay(trace, {});
+Beginning read_beginning(const TraceReader& trace, const SymbolOptions& symbols, const Task& task,
+                         const Slice& slice) {
+  Replay replay(trace, {}, symbols);
   const Scheduler scheduler(replay);
   replay.read_options().range = {slice.begin, slice.begin + kInstant};
   replay.run();
@@ -33,13 +34,14 @@ Beginning read_beginning(const TraceReader& trace, const Task& task, const Slice
 }
 
 // A task that has slept since before the recording has its stack in a note.
-CallStack noted_stack(const TraceReader& trace, const Task& task, const Slice& slice,
-                      const Progress& progress) {
+CallStack noted_stack(const TraceReader& trace, const SymbolOptions& symbols, const Task& task,
+                      const Slice& slice, const Progress& progress) {
   if (trace.info().types_named(note_name(Note::task_state)).empty()) return {};
   const EventQuery query{.selection = {.range = {.end = slice.end + kInstant}},
                          .tid = task.tid,
                          .search = std::string(note_name(Note::task_state)),
-                         .needs_stack = true};
+                         .needs_stack = true,
+                         .symbols = symbols};
   const EventPage page = read_events(trace, query, slice.begin, 0, 1, progress);
   return page.rows.empty() ? CallStack{} : *page.rows.front().stack;
 }
@@ -78,7 +80,8 @@ std::optional<Slice> Inspector::slice_at(Place place, Time time, Duration reach)
 
 std::optional<EventRow> Inspector::nearest_event(Place place, Time time, TimeRange range,
                                                  bool needs_stack) const {
-  const EventQuery query = on_row({.selection = {.range = range}, .needs_stack = needs_stack}, place);
+  const EventQuery query =
+      on_row({.selection = {.range = range}, .needs_stack = needs_stack, .symbols = symbols_}, place);
   EventPage page = read_events(trace_, query, time, 1, 1, progress_);
   if (page.rows.empty()) return std::nullopt;
   return *std::ranges::min_element(page.rows, {}, [&](const EventRow& row) { return abs(row.time - time); });
@@ -93,7 +96,7 @@ std::optional<Wakeup> Inspector::find_wakeup(const Task& task, Slice slice) cons
   }
   for (int i = 0; i < kMostSpansBack && !slice.begins_unseen && !is_asleep(slice.state); ++i) {
     if (slice.state == TaskState::runnable) {
-      const Beginning beginning = read_beginning(trace_, task, slice);
+      const Beginning beginning = read_beginning(trace_, symbols_, task, slice);
       if (beginning.wakeup) return beginning.wakeup;
     }
     const auto previous = slice_at(row, slice.begin - kInstant, {});
@@ -124,9 +127,9 @@ Inspection Inspector::span_at(Place place, Time time, Duration reach) const {
     found.event =
         nearest_event({.cpu = span.cpu}, time, {slice->begin + kInstant, slice->end + kInstant}, true);
   } else {
-    span.stack = read_beginning(trace_, span.task, *slice).stack;
+    span.stack = read_beginning(trace_, symbols_, span.task, *slice).stack;
     if (span.stack.empty() && slice->begins_unseen)
-      span.stack = noted_stack(trace_, span.task, *slice, progress_);
+      span.stack = noted_stack(trace_, symbols_, span.task, *slice, progress_);
   }
   found.wakeup = find_wakeup(span.task, *slice);
   return found;

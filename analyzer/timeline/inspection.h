@@ -47,8 +47,8 @@ struct Inspection {
 class Inspector {
  public:
   // `whole` is the survey's sheet. Without it, only events are found.
-  Inspector(const TraceReader& trace, const Sheet* whole, Progress progress = {})
-      : trace_(trace), whole_(whole), progress_(std::move(progress)) {}
+  Inspector(const TraceReader& trace, const Sheet* whole, Progress progress = {}, SymbolOptions symbols = {})
+      : trace_(trace), whole_(whole), progress_(std::move(progress)), symbols_(std::move(symbols)) {}
 
   // The span at a time; where there is none, the event within `reach`.
   Inspection span_at(Place place, Time time, Duration reach = {}) const;
@@ -66,6 +66,7 @@ class Inspector {
   const TraceReader& trace_;
   const Sheet* whole_;
   Progress progress_;
+  SymbolOptions symbols_;
 };
 
 // An event by itself, on its CPU's row.

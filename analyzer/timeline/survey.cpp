@@ -35,10 +35,11 @@ void add_reading(std::vector<std::optional<Curve>>& curves, const CounterReading
 
 }  // namespace
 
-Survey::Survey(const TraceReader& trace, const Progress& progress, SurveyLimits limits)
+Survey::Survey(const TraceReader& trace, const Progress& progress, const SymbolOptions& symbols,
+               SurveyLimits limits)
     : recorder(trace.info().recorder_pid), density(whole_range(trace)), damage(length(whole_range(trace))) {
   const TimeRange range = whole_range(trace);
-  Replay replay(trace, {});
+  Replay replay(trace, {}, symbols);
   SheetBuilder builder(
       replay,
       {.range = range, .most_cpu_slices = limits.cpu_slices, .most_thread_slices = limits.thread_slices},

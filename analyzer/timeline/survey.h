@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/leaks/leaks.h"
+#include "analyzer/symbols/symbolizer.h"
 #include "analyzer/timeline/curve.h"
 #include "analyzer/timeline/density.h"
 #include "analyzer/timeline/gap_map.h"
@@ -20,7 +21,8 @@ struct SurveyLimits {
 };
 
 struct Survey {
-  explicit Survey(const TraceReader& trace, const Progress& progress = {}, SurveyLimits limits = {});
+  explicit Survey(const TraceReader& trace, const Progress& progress = {}, const SymbolOptions& symbols = {},
+                  SurveyLimits limits = {});
 
   std::shared_ptr<const Sheet> sheet;
   Pid recorder;

@@ -96,7 +96,7 @@ class FindingsPanel final : public Panel {
  private:
   void refresh() override {
     run([this, trace = session_.trace()](const timeline::Progress& progress) {
-      return [this, report = analyse(*make_analysis("diagnose"), trace->reader, {}, progress)] {
+      return [this, report = analyse(*make_analysis("diagnose"), *trace, {}, progress)] {
         show_findings(report);
       };
     });

@@ -57,7 +57,7 @@ class FlamePanel final : public Panel {
                                  .grouping = by_task_->isChecked() ? Grouping::comm : Grouping::none};
     run([this, options, reverses = bottom_up_->isChecked(), trace = session_.trace(),
          selection = session_.selection()](const timeline::Progress& progress) {
-      Replay replay(trace->reader, selection);
+      Replay replay(trace->reader, selection, trace->symbols);
       const auto profiler = make_profiler(replay, options);
       replay.on_progress(progress);
       replay.run();

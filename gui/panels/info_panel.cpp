@@ -25,7 +25,7 @@ class InfoPanel final : public Panel {
   void refresh() override {
     run([this, trace = session_.trace(),
          selection = session_.selection()](const timeline::Progress& progress) {
-      return [this, report = analyse(*make_analysis("info"), trace->reader, selection, progress)] {
+      return [this, report = analyse(*make_analysis("info"), *trace, selection, progress)] {
         text_->setPlainText(to_qt_lines(to_text(report)));
         show_content(report.warnings);
       };

@@ -111,7 +111,7 @@ class LatencyPanel final : public Panel {
       const auto analysis = make_latency(kind, {});
       auto& latency = dynamic_cast<LatencyAnalysis&>(*analysis);
       latency.keep_heat_map();
-      Report report = analyse(latency, trace->reader, selection, progress);
+      Report report = analyse(latency, *trace, selection, progress);
       Table longest = take_table(report, "outliers");
       if (longest.rows.size() > kLongestListed) longest.rows.resize(kLongestListed);
       // That the list is cut short is the panel's own doing.
@@ -155,7 +155,7 @@ class LatencyPanel final : public Panel {
       const TimeRange read{cell.range.begin, std::min(cell.range.end, kEndOfTime - cell.high) + cell.high};
       Selection selection = whole;
       selection.range = cell.range;
-      Report report = analyse(*analysis, trace->reader, selection, progress, read);
+      Report report = analyse(*analysis, *trace, selection, progress, read);
       return [this, cell, table = take_table(report, "outliers")] {
         if (const auto row = longest_in(table, cell))
           return session_.set_focus(outlier(table, *row), Follow::zoom);

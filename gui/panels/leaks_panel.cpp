@@ -44,7 +44,7 @@ class LeaksPanel final : public Panel {
       return show_summary(*survey->leaks);
     run([this, trace = session_.trace(),
          selection = session_.selection()](const timeline::Progress& progress) {
-      Replay replay(trace->reader, selection);
+      Replay replay(trace->reader, selection, trace->symbols);
       LeakTracker tracker(replay);
       replay.on_progress(progress);
       replay.run();

@@ -21,7 +21,7 @@ class LockupsPanel final : public Panel {
   void refresh() override {
     run([this, trace = session_.trace(),
          selection = session_.selection()](const timeline::Progress& progress) {
-      return [this, report = analyse(*make_analysis("lockup"), trace->reader, selection, progress)] {
+      return [this, report = analyse(*make_analysis("lockup"), *trace, selection, progress)] {
         show_report(report);
       };
     });

@@ -15,9 +15,9 @@ std::unique_ptr<Analysis> make_analysis(std::string_view name, const std::vector
   return analysis;
 }
 
-Report analyse(Analysis& analysis, const TraceReader& trace, const Selection& selection,
+Report analyse(Analysis& analysis, const OpenTrace& trace, const Selection& selection,
                const timeline::Progress& progress, TimeRange read) {
-  Replay replay(trace, selection);
+  Replay replay(trace.reader, selection, trace.symbols);
   replay.read_options().range = read;
   replay.on_progress(progress);
   Report result;

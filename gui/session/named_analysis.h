@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analyzer/framework/analysis.h"
-#include "analyzer/timeline/sheet.h"
+#include "gui/session/session.h"
 
 namespace kreel::gui {
 
@@ -11,7 +11,7 @@ std::unique_ptr<Analysis> make_analysis(std::string_view name,
                                         const std::vector<std::string>& arguments = {});
 
 // Reads only the time `read` of the trace.
-Report analyse(Analysis& analysis, const TraceReader& trace, const Selection& selection,
+Report analyse(Analysis& analysis, const OpenTrace& trace, const Selection& selection,
                const timeline::Progress& progress, TimeRange read = {});
 
 }  // namespace kreel::gui

@@ -39,11 +39,15 @@ int free_lane(const std::vector<const Flag*>& placed, TimeRange range) {
 
 }  // namespace
 
-OpenTrace::OpenTrace(std::string file)
-    : path(std::move(file)), reader(open_seekable(path)), outline(reader) {}
+OpenTrace::OpenTrace(std::string file, SymbolOptions symbol_options)
+    : path(std::move(file)),
+      symbols(std::move(symbol_options)),
+      reader(open_seekable(path)),
+      outline(reader) {}
 
-Session::Session()
-    : opener_(add_worker("Opening")),
+Session::Session(SymbolOptions symbols)
+    : symbols_(std::move(symbols)),
+      opener_(add_worker("Opening")),
       surveyor_(add_worker("Reading the tracks")),
       sharpener_(add_worker("Loading details")),
       inspector_(add_worker("Looking up")) {}
@@ -88,8 +92,8 @@ void Session::set_problem(std::string problem) {
 }
 
 void Session::open(const std::string& path) {
-  const auto work = [this, path](const timeline::Progress&) {
-    return [this, trace = std::make_shared<const OpenTrace>(path)] {
+  const auto work = [this, path, symbols = symbols_](const timeline::Progress&) {
+    return [this, trace = std::make_shared<const OpenTrace>(path, symbols)] {
       sharpener_.abandon();
       inspector_.abandon();
       // Views still point into these until they have been told.
@@ -105,13 +109,14 @@ void Session::open(const std::string& path) {
 
 void Session::start_survey() {
   const auto work = [this, trace = trace_](const timeline::Progress& progress) {
-    return [this, survey = std::make_shared<const timeline::Survey>(trace->reader, progress)] {
-      sharpener_.abandon();
-      state_.survey = survey;
-      state_.sheets.set_whole(survey->sheet);
-      state_.last_request.reset();
-      tell(Change::survey);
-    };
+    return
+        [this, survey = std::make_shared<const timeline::Survey>(trace->reader, progress, trace->symbols)] {
+          sharpener_.abandon();
+          state_.survey = survey;
+          state_.sheets.set_whole(survey->sheet);
+          state_.last_request.reset();
+          tell(Change::survey);
+        };
   };
   surveyor_.start(work, reporter());
 }
@@ -214,7 +219,8 @@ void Session::bring_into_view(Time time) {
 
 void Session::find(Finder finder, Follow follow, std::vector<timeline::Wakeup> followed) {
   const auto work = [=, this, trace = trace_, survey = state_.survey](const timeline::Progress& progress) {
-    const timeline::Inspector inspector(trace->reader, survey ? survey->sheet.get() : nullptr, progress);
+    const timeline::Inspector inspector(trace->reader, survey ? survey->sheet.get() : nullptr, progress,
+                                        trace->symbols);
     return [=, this, found = finder(inspector)] {
       if (found && (found->span || found->event)) {
         take_focus(focus_on(*found, origin()), follow, followed);

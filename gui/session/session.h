@@ -16,9 +16,10 @@ namespace kreel::gui {
 
 // Shared with workers, and never changed.
 struct OpenTrace {
-  explicit OpenTrace(std::string file);
+  OpenTrace(std::string file, SymbolOptions symbol_options);
 
   std::string path;
+  SymbolOptions symbols;
   TraceReader reader;
   timeline::Outline outline;
 };
@@ -42,7 +43,8 @@ enum class Follow : uint8_t { stay, show, zoom };
 // Must outlive its views' use of it. All of it is called on the interface's thread.
 class Session {
  public:
-  Session();
+  // `symbols` hold for every trace that is opened.
+  explicit Session(SymbolOptions symbols = {});
 
   void on(std::initializer_list<Change> changes, const std::function<void()>& handler);
   Worker& add_worker(std::string activity);
@@ -85,7 +87,9 @@ class Session {
   void select_range(TimeRange range);
   const std::string& search() const { return state_.search; }
   void set_search(std::string text);
-  timeline::EventQuery query() const { return {.selection = selection(), .search = search()}; }
+  timeline::EventQuery query() const {
+    return {.selection = selection(), .search = search(), .symbols = symbols_};
+  }
 
   const std::optional<Focus>& focus() const { return state_.focus; }
   // The wakeups that were followed back to reach the focus, and then its own.
@@ -138,6 +142,7 @@ class Session {
   void take_focus(std::optional<Focus> focus, Follow follow, std::vector<timeline::Wakeup> followed);
   Worker::Failed reporter();
 
+  SymbolOptions symbols_;
   std::multimap<Change, std::function<void()>> handlers_;
   std::shared_ptr<const OpenTrace> trace_;
   State state_;

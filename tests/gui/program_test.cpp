@@ -29,7 +29,7 @@ class GuiProgram : public testing::Test {
 TEST_F(GuiProgram, AScreenshotNeedsNoDisplayAndFollowsItsOptions) {
   const test::Outcome outcome = run(R"(kreel-gui "$TRACE" --screenshot all.png &&
       QT_QPA_PLATFORM=offscreen kreel-gui --from 1s --to 2s --screenshot part.png "$TRACE" &&
-      QT_SCALE_FACTOR=2 kreel-gui "$TRACE" --palette dark --size 1000x700 --screenshot dark.png)");
+      QT_SCALE_FACTOR=2 kreel-gui "$TRACE" --palette dark --window-size 1000x700 --screenshot dark.png)");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(outcome.err, "");
   EXPECT_EQ(picture("all.png").size(), QSize(1366, 768));
@@ -47,7 +47,8 @@ TEST_F(GuiProgram, BadInputGetsOneClearLineAndNoPicture) {
       {R"(kreel-gui "$TRACE" --from 1h --screenshot out.png)", 2, "select nothing"},
       {R"(kreel-gui "$TRACE" --panel flames --screenshot out.png)", 2, "no panel 'flames'"},
       {R"(cp "$TRACE" own && kreel-gui own --screenshot own)", 2, "own"},
-      {"kreel-gui a b", 2, "one trace"},
+      {"kreel-gui a b", 2, "unexpected argument 'b'"},
+      {"kreel-gui --finding 1 --screenshot out.png", 2, "name its FILE"},
       {R"(kreel-gui "$TRACE")", 1, "no display"}};
   for (const auto& [command, status, words] : cases) {
     const test::Outcome outcome = run(command);

@@ -25,7 +25,7 @@ class LongSchedule : public testing::Test {
   MadeSchedule made{20'000};
   TraceReader trace = TraceReader::open(made.builder.trace.path());
   TimeRange all = whole_range(trace);
-  Survey survey{trace, {}, {.cpu_slices = 400, .thread_slices = 2000}};
+  Survey survey{trace, {}, {}, {.cpu_slices = 400, .thread_slices = 2000}};
 };
 
 TEST_F(LongSchedule, APartIsExactAlthoughItsSpansBeganLongBefore) {
