@@ -56,7 +56,7 @@ TEST_F(Recording, DrainingSymbolsCountersAndControlWorkAtOnce) {
   here(recorder +
        "--threads 2 -g --preset counters,stat,profile --counter-interval 50ms --count-interval 50ms "
        "--control socket -- sh -c 'known_calls calls 1000 thread 1000 child 1000 churn 20 300 spin 300; "
-       "kreel ctl --socket socket mark here; kreel ctl --socket socket status; known_calls calls 1000'");
+       "kreel ctl --control socket mark here; kreel ctl --control socket status; known_calls calls 1000'");
   EXPECT_EQ(calls_in("trace.kreel"), "4000\n");
 }
 
@@ -68,7 +68,7 @@ TEST_F(Recording, TaskStatesAreReadWhileARingIsWritten) {
 TEST_F(Recording, AFlightRecorderWritesASnapshotWhileItRecords) {
   here(recorder +
        "--flight --threads 2 --control socket -- sh -c "
-       "'known_calls calls 700; kreel ctl --socket socket snapshot; known_calls calls 700'");
+       "'known_calls calls 700; kreel ctl --control socket snapshot; known_calls calls 700'");
   EXPECT_EQ(calls_in("trace-*.kreel"), "700\n");
 }
 

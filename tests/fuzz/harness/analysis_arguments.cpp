@@ -15,6 +15,7 @@ const std::vector<Argument>& known_arguments() {
                                                {"--heatmap", {"out.svg"}},
                                                {"--output", {"out.svg"}},
                                                {"--min-age", {"0"}},
+                                               {"--min-busy", {"1", "50"}},
                                                {"--window", {"1us", "1s"}},
                                                {"--log2", {"*"}},
                                                {"--linear", {"*"}},
@@ -25,7 +26,7 @@ const std::vector<Argument>& known_arguments() {
 constexpr std::string_view kFlags[] = {"--all",     "--delta",   "--detail",    "--folded",  "--hist",
                                        "--idle",    "--leaks",   "--markdown",  "--off-cpu", "--only-comm",
                                        "--per-cpu", "--privacy", "--per-vcpu",  "--raw",     "--reverse",
-                                       "--samples", "--signed",  "--uncertain", "--woken",   "--perins"};
+                                       "--samples", "--signed",  "--uncertain", "--woken"};
 
 }  // namespace
 
