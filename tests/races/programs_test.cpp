@@ -57,7 +57,7 @@ TEST_F(Recording, DrainingSymbolsCountersAndControlWorkAtOnce) {
        "--threads 2 -g --preset counters,stat,profile --counter-interval 50ms --count-interval 50ms "
        "--control socket -- sh -c 'known_calls calls 1000 thread 1000 child 1000 churn 20 300 spin 300; "
        "kreel ctl --control socket mark here; kreel ctl --control socket status; known_calls calls 1000'");
-  EXPECT_EQ(calls_in("trace.kreel"), "4000\n");
+  EXPECT_EQ(calls_in("trace.kreel"), "4020\n");  // each churned process makes one too
 }
 
 TEST_F(Recording, TaskStatesAreReadWhileARingIsWritten) {
@@ -67,7 +67,7 @@ TEST_F(Recording, TaskStatesAreReadWhileARingIsWritten) {
 
 TEST_F(Recording, AFlightRecorderWritesASnapshotWhileItRecords) {
   here(recorder +
-       "--flight --threads 2 --control socket -- sh -c "
+       "--flight -o trace.kreel --threads 2 --control socket -- sh -c "
        "'known_calls calls 700; kreel ctl --control socket snapshot; known_calls calls 700'");
   EXPECT_EQ(calls_in("trace-*.kreel"), "700\n");
 }

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <future>
+#include <thread>
 
 #include "analyzer/framework/analysis.h"
 #include "analyzer/timeline/inspection.h"
