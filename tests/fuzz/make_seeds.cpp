@@ -90,11 +90,12 @@ class Seeds {
         add("event_format", format_text(type));
       if (formats_.insert(type.selector).second) add("selector", type.selector);
     }
-    const Bytes small = fuzz::unpack(thinned(trace, 60));
-    if (small.size() > 24 << 10) return;
-    add("chunks", as_text(small));
-    const Bytes segments = thinned(trace, 200, {.chunk_bytes = 16 << 10, .segment_bytes = 4 << 10});
-    add("frames", as_text(count_ % 3 == 0 ? as_ring(segments) : segments));
+    if (const Bytes small = fuzz::unpack(thinned(trace, 60)); small.size() <= 24 << 10)
+      add("chunks", as_text(small));
+    const Bytes segments = thinned(trace, 30, {.chunk_bytes = 4 << 10, .segment_bytes = 2 << 10});
+    if (segments.size() > 8 << 10) return;
+    add("frames", as_text(segments));
+    add("frames", as_text(as_ring(segments)));
   }
 
  private:
