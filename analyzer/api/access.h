@@ -34,7 +34,7 @@ struct Access {
   static const kreel::EventType& inner(EventType type, const TraceInfo& info);
 };
 
-// Only the public Error leaves the library.
+// A caller cannot name the private Error, and gets the public one.
 template <typename Work>
 auto with_public_errors(Work work) try {
   return work();

@@ -96,8 +96,9 @@ std::vector<Frame> Replay::frames(StackId stack) {
   if (raw(stack) > replay.stacks().size()) throw Error("the stack is from another Replay");
   std::vector<Frame> frames;
   for (NamedFrame& frame : with_public_errors([&] { return replay.name(kreel::StackId{raw(stack)}); })) {
-    frames.push_back({std::move(frame.name), std::move(frame.module), frame.address, frame.in_kernel,
-                      std::move(frame.file), frame.line});
+    frames.push_back({std::move(frame.name), frame.has_symbol, frame.offset, frame.is_inlined,
+                      std::move(frame.module), frame.address, frame.in_kernel, std::move(frame.file),
+                      frame.line});
   }
   return frames;
 }

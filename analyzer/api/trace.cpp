@@ -4,7 +4,9 @@
 
 #include "analyzer/api/access.h"
 #include "analyzer/replay/open_trace.h"
+#include "analyzer/replay/partial_recording.h"
 #include "format/base/strings.h"
+#include "format/bpf/bpf_filter.h"
 
 namespace kreel::v1 {
 
@@ -76,7 +78,8 @@ EventType Trace::type(std::string_view name) const {
 bool Trace::sees_all(EventType type) const {
   const TraceInfo& info = state_->reader.info();
   const kreel::EventType& inner = Access::inner(type, info);
-  return info.sees_all_tasks(inner) && info.sees_all_cpus(inner);
+  return info.sees_all_tasks(inner) && info.sees_all_cpus(inner) && !is_thinned(inner) &&
+         !is_bpf_filtered(inner);
 }
 
 }  // namespace kreel::v1

@@ -5,6 +5,7 @@
 
 #include "guest/scenario.h"
 #include "support/json.h"
+#include "support/trace_builder.h"
 
 namespace {
 
@@ -31,10 +32,27 @@ TEST(Library, GivesEachEventWithItsTaskFieldsAndStack) {
   int64_t planted = 0;
   for (const auto& [stack, sum] : bytes) {
     for (const kr::Frame& frame : replay.frames(stack))
-      planted +=
-          frame.function == "plant_leak_kmalloc" && frame.module == "plant" && frame.in_kernel ? sum : 0;
+      planted += frame.has_symbol && frame.function == "plant_leak_kmalloc" && frame.module == "plant" &&
+                         frame.in_kernel
+                     ? sum
+                     : 0;
   }
   EXPECT_EQ(planted, run.number("leak_kmalloc.bytes"));
+}
+
+TEST(Library, DoesNotSeeAllOfATypeThatWasThinnedOrAimed) {
+  kreel::test::TraceBuilder built;
+  built.info.scope.pids = {kreel::Pid{7}};
+  built.declare("test:aimed", "");
+  built.declare("test:whole", "").whole_machine = true;
+  for (const char* attribute : {"period", "freq", "bpf-filter"}) {
+    kreel::EventType& type = built.declare(std::string("test:") + attribute, "");
+    type.whole_machine = true;
+    type.attributes.set(attribute, "100");
+  }
+  const kr::Trace trace(built.finish(std::chrono::seconds(1)));
+  for (const std::string name : {"aimed", "whole", "period", "freq", "bpf-filter"})
+    EXPECT_EQ(trace.sees_all(trace.type("test:" + name)), name == "whole") << name;
 }
 
 TEST(Library, TellsOfLostEvents) {

@@ -13,7 +13,8 @@ namespace kreel::v1 {
 // A length of time, or a time counted from the trace's start.
 using Nanoseconds = std::chrono::nanoseconds;
 
-// How the library reports a bad file or a bad request. The message names the cause.
+// How the library reports a bad file or a bad request. The message names the cause. When memory or threads
+// run out, std::bad_alloc and std::system_error pass through.
 class KREEL_API Error : public std::runtime_error {
  public:
   explicit Error(const std::string& message);

@@ -14,8 +14,11 @@ enum class StackId : uint32_t { none = 0 };
 struct Frame {
   // Where the trace does not prove a function: "module+0xoffset", or the bare address.
   std::string function;
-  std::string module;  // without its folder; empty if unknown
-  uint64_t address = 0;
+  bool has_symbol = false;
+  uint64_t offset = 0;      // into the function, if it has a symbol
+  bool is_inlined = false;  // into the next frame, whose address it shares
+  std::string module;       // without its folder; empty if unknown
+  uint64_t address = 0;     // as first seen: processes that map the same code elsewhere share a StackId
   bool in_kernel = false;
   std::string file;  // without its folder; empty if unknown
   uint32_t line = 0;

@@ -70,7 +70,8 @@ class KREEL_API Trace {
   std::vector<EventType> types() const;
   // The first of this name. Throws Error if there is none.
   EventType type(std::string_view name) const;
-  // Whether the type was recorded for every task on every CPU. If not, a missing event proves nothing.
+  // Whether every event that passed the type's filter was recorded: for every task, on every CPU, and not
+  // thinned by a period, a frequency or a BPF program. If not, a missing event proves nothing.
   bool sees_all(EventType type) const;
 
  private:

@@ -76,7 +76,7 @@ int main(int argc, char** argv) try {
   sleeps.print(replay);
   for (const std::string& warning : replay.warnings())
     std::cerr << "warning: " << kr::printable(warning) << '\n';
-} catch (const kr::Error& error) {
+} catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
 }
