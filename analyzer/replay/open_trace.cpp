@@ -83,10 +83,20 @@ void refuse_wrappers(const Input& input) {
   }
 }
 
+// A trace is private to whoever recorded it, which is mostly root.
+UniqueFd open_to_read(const std::string& path) try {
+  return open_file(path, O_RDONLY);
+} catch (const SystemError& error) {
+  struct stat status{};
+  if (error.code() != EACCES || ::stat(path.c_str(), &status) != 0 || status.st_uid == ::geteuid()) throw;
+  throw Error(fmt::format("{}; it belongs to another user, so take it with 'sudo chown \"$USER\" FILE'",
+                          error.what()));
+}
+
 Input open_input(const std::string& path) {
   refuse_to_replace("-", path);
   Input input = path == "-" ? look_at(UniqueFd(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)), "standard input")
-                            : look_at(open_file(path, O_RDONLY), path);
+                            : look_at(open_to_read(path), path);
   if (as_text(input.head).starts_with(kGzipMagic)) {
     if (!input.is_pipe) ::lseek(input.fd.get(), static_cast<off_t>(input.head.size()), SEEK_SET);
     UniqueFd plain = gunzip_to_scratch_file(input.fd.get(), input.name, input.head);

@@ -112,6 +112,8 @@ OutputFile::OutputFile(const std::string& path, const std::string& input, mode_t
   } else if (existing && !S_ISREG(existing->st_mode)) {
     fd_ = open_file(path, O_WRONLY | O_NOCTTY);
   } else {
+    if (struct stat link{}; !existing && ::lstat(path.c_str(), &link) == 0)
+      throw Error(path + " is a link that leads to no file; remove it, or name the file itself");
     std::array<char, PATH_MAX> resolved{};
     target_ = existing && ::realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : path;
     if (existing) mode &= existing->st_mode | S_IRWXU;

@@ -1,6 +1,6 @@
 # Embeds the Lua side of the runtime, in the order of loading. Editing a file configures the build again.
 set(lua_modules "")
-foreach(module errors integers event timers histograms shark perf sharkcloud bpf)
+foreach(module errors output integers event timers histograms shark perf sharkcloud bpf)
   set(path ${CMAKE_CURRENT_LIST_DIR}/lua/${module}.lua)
   file(READ ${path} text)
   string(APPEND lua_modules "    {\"${module}\", R\"module(${text})module\"},\n")

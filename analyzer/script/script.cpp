@@ -97,6 +97,10 @@ class Script::State {
       exit_status = static_cast<int>(lua_tointeger(lua, 1) & 0xff);
       return 0;
     });
+    lua_->define("check_output", [](lua_State* /*lua*/) {
+      if (std::ferror(stdout) != 0) flush_output();
+      return 0;
+    });
     lua_->define("warn", [this](lua_State* lua) {
       warnings.emplace_back(text_at(lua, 1));
       return 0;

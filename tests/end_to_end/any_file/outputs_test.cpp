@@ -130,6 +130,11 @@ TEST_F(OneOutput, KeepsALinkAndIsNoMorePublicThanWhatItReplaces) {
             "lrwxrwxrwx\n-rw-r-----\n-rw-r--r--\n");
 }
 
+TEST_F(OneOutput, DoesNotReplaceALinkThatLeadsNowhere) {
+  expect_one_line(here("ln -s nowhere link; " + command + "link"), 1, "link is a link that leads to no file");
+  EXPECT_EQ(here("readlink link").out, "nowhere\n");
+}
+
 TEST_F(OneOutput, IsAppendedWhereTheShellAppends) {
   here("echo earlier >log; " + command + "/dev/stdout >>log; " + command + "/dev/fd/5 5>>log");
   const std::string once = here(command + "-").out;

@@ -103,6 +103,23 @@ TEST_F(WrongFiles, TheRecorderSaysOneLineWhereItCannotWrite) {
   EXPECT_THAT(files(), IsEmpty());
 }
 
+TEST_F(WrongFiles, AScriptThatPrintsWithoutEndStopsAtAClosedPipe) {
+  for (const std::string call : {"print", "io.write"}) {
+    write_file(folder / "loop.lua", "while true do " + call + "('x') end");
+    expect_one_line(
+        here(kIntoClosedPipe + "kreel script loop.lua '" + source_path("testdata/v1/plain.kreel") + "'"), 1,
+        "its reader has closed the pipe");
+  }
+}
+
+TEST_F(WrongFiles, AnotherUsersTraceGetsOneLineWithTheFix) {
+  if (geteuid() != 0) GTEST_SKIP() << "giving a file to another user needs root";
+  expect_one_line(here("install -m 600 -o 65534 '" + source_path("testdata/v1/plain.kreel") +
+                       "' theirs; "
+                       "setpriv --bounding-set=-all --inh-caps=-all kreel info theirs"),
+                  1, "sudo chown");
+}
+
 TEST_F(WrongFiles, ACommandThatKreelStartsStillDiesOfAClosedPipe) {
   if (geteuid() != 0) GTEST_SKIP() << "recording needs root";
   const std::string command = " -e cpu-clock -- bash -c 'yes | true; exit ${PIPESTATUS[0]}'";
