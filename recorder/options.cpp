@@ -88,8 +88,7 @@ std::optional<std::string> RecorderOptions::parse(std::span<const std::string> a
     throw UsageError(std::string(list ? "--list" : "--doctor") +
                      " records nothing, and takes no other option");
   const auto is_filtered = [](const Selection& one) { return !one.bpf_filters.empty(); };
-  if (bpf.interval != BpfOptions{}.interval && bpf.objects.empty() &&
-      std::ranges::none_of(events.selections, is_filtered))
+  if (bpf.interval && bpf.objects.empty() && std::ranges::none_of(events.selections, is_filtered))
     throw UsageError("--bpf-interval needs --bpf or --bpf-filter");
   return std::nullopt;
 }

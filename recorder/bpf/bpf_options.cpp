@@ -17,7 +17,7 @@ void BpfOptions::declare(Options& options) {
                 [this](std::string_view text) {
                   require_bpf_support();
                   interval = parse_duration(text);
-                  if (interval < 10ms || interval > 1h) throw UsageError("it must be from 10ms to 1h");
+                  if (*interval < 10ms || *interval > 1h) throw UsageError("it must be from 10ms to 1h");
                 });
 }
 

@@ -16,7 +16,7 @@ struct PlannedEvent;
 
 struct BpfOptions {
   std::vector<std::string> objects;
-  Duration interval = std::chrono::seconds(1);
+  std::optional<Duration> interval;
 
   void declare(Options& options);
 };

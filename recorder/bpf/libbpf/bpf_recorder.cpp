@@ -87,7 +87,7 @@ class MapSet {
 class BpfRecorder final : public Extension {
  public:
   explicit BpfRecorder(const BpfRequest& request)
-      : interval_(request.options.interval),
+      : interval_(request.options.interval.value_or(std::chrono::seconds(1))),
         patience_(request.takes_snapshots ? kSnapshotPatience : kEndPatience),
         round_bytes_(std::min<uint64_t>(
             request.max_memory ? *request.max_memory / kRoundsInMemory : kDefaultRoundBytes,
