@@ -55,6 +55,8 @@ include(CPack)
 
 add_custom_target(packages
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${packages}
+  COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:kreel-record-static> -DLIMIT=5000000
+          -P ${PROJECT_SOURCE_DIR}/recorder/packaging/check_size.cmake
   COMMAND ${CMAKE_CPACK_COMMAND} --config ${CPACK_OUTPUT_CONFIG_FILE}
   COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:kreel-record-static> ${packages}/kreel-record
   COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_BINARY_DIR}/recorder/packaging/kreel-record.copyright ${packages}

@@ -37,9 +37,6 @@ if(KREEL_MOLD)
   # Folds identical functions, which the limit on its size needs. No code here compares their addresses.
   target_link_options(kreel-record-static PRIVATE -Wl,--icf=all)
 endif()
-add_custom_command(TARGET kreel-record-static POST_BUILD VERBATIM
-  COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:kreel-record-static> -DLIMIT=5000000
-          -P ${CMAKE_CURRENT_LIST_DIR}/check_size.cmake)
 
 kreel_write_copyright(${CMAKE_CURRENT_BINARY_DIR}/packaging/kreel-record.copyright
                       ${CMAKE_CURRENT_LIST_DIR}/copyright ${kreel_format_compiled_in} ${notices})
