@@ -11,12 +11,10 @@ namespace kreel::test {
 namespace {
 
 using namespace std::chrono_literals;
-using testing::Not;
 
 class Extremes : public UnderMemoryCap {
  protected:
-  // A command may refuse what makes no sense, but it ends, and by itself.
-  void expect_every_command_ends(const Distortion& distortion) {
+  void expect_every_command_works(const Distortion& distortion) {
     std::map<std::string, std::string> copies;
     for (const Use& use : all_uses()) {
       if (!use.reads_trace()) continue;
@@ -28,9 +26,9 @@ class Extremes : public UnderMemoryCap {
       // With another place for the result, it is the same work.
       if (use.words.ends_with(" -o -")) continue;
       const Outcome outcome = here(within_mib(1024) + use.line(copy->second, "/dev/null") + " >/dev/null");
-      EXPECT_LE(outcome.status, 2) << use.line(use.trace) << ": " << outcome.err;
-      EXPECT_THAT(outcome.err, Not(testing::ContainsRegex("out of memory|vector|basic_string")))
-          << use.line(use.trace);
+      // A setting of 0 can say that something was not recorded.
+      const bool lacks_events = outcome.err.find("record them with") != std::string::npos;
+      EXPECT_EQ(outcome.status, lacks_events ? 1 : 0) << use.line(use.trace) << ": " << outcome.err;
     }
   }
 
@@ -58,40 +56,40 @@ class Extremes : public UnderMemoryCap {
 };
 
 TEST_F(Extremes, EventsSpreadOverAllOfTime) {
-  expect_every_command_ends({.of_time = [](TimeRange whole, Time time) {
+  expect_every_command_works({.of_time = [](TimeRange whole, Time time) {
     return Time{} + (time - whole.begin) * (kEndOfTime.time_since_epoch() / (whole.end - whole.begin));
   }});
 }
 
 TEST_F(Extremes, ASilenceOfACentury) {
-  expect_every_command_ends({.of_time = [](TimeRange whole, Time time) {
+  expect_every_command_works({.of_time = [](TimeRange whole, Time time) {
     return time - whole.begin < whole.end - time ? time : kEndOfTime - (whole.end - time);
   }});
 }
 
 TEST_F(Extremes, NoTimeAtAll) {
-  expect_every_command_ends({.of_time = [](TimeRange whole, Time /*time*/) { return whole.begin; }});
+  expect_every_command_works({.of_time = [](TimeRange whole, Time /*time*/) { return whole.begin; }});
 }
 
 TEST_F(Extremes, EveryCpuThatThereCanBe) {
   uint32_t next = 0;
-  expect_every_command_ends({.of_info =
-                                 [](TraceInfo& info) {
-                                   info.cpus.clear();
-                                   for (uint32_t cpu = 0; cpu < limits::kCpus; ++cpu)
-                                     info.cpus.push_back(Cpu{cpu});
-                                 },
-                             .of_event =
-                                 [&](DistortedEvent& event) {
-                                   if (event.cpu != Cpu::none) event.cpu = Cpu{--next % limits::kCpus};
-                                 }});
+  expect_every_command_works({.of_info =
+                                  [](TraceInfo& info) {
+                                    info.cpus.clear();
+                                    for (uint32_t cpu = 0; cpu < limits::kCpus; ++cpu)
+                                      info.cpus.push_back(Cpu{cpu});
+                                  },
+                              .of_event =
+                                  [&](DistortedEvent& event) {
+                                    if (event.cpu != Cpu::none) event.cpu = Cpu{--next % limits::kCpus};
+                                  }});
 }
 
 TEST_F(Extremes, HugeNumbersInFieldsAndLosses) {
   constexpr std::array<uint64_t, 6> kHuge{UINT64_MAX, INT64_MAX,  1ULL << 63,
                                           1ULL << 40, UINT32_MAX, INT32_MAX};
   std::mt19937 random(1);
-  expect_every_command_ends(
+  expect_every_command_works(
       {.of_event =
            [&](DistortedEvent& event) {
              for (const Field& field : event.type.fields) {
@@ -106,13 +104,13 @@ TEST_F(Extremes, HugeNumbersInFieldsAndLosses) {
 TEST_F(Extremes, RatesAndThresholdsOfNothingOneOrEverything) {
   for (const char* number : {"0", "1", "9223372036854775807"}) {
     SCOPED_TRACE(number);
-    expect_every_command_ends(settings_of(number));
+    expect_every_command_works(settings_of(number));
   }
 }
 
 TEST_F(Extremes, TheDeepestStacks) {
   size_t seen = 0;
-  expect_every_command_ends({.of_event = [&](DistortedEvent& event) {
+  expect_every_command_works({.of_event = [&](DistortedEvent& event) {
     if (!event.stack.empty() && seen++ % 512 == 0)
       event.stack.resize(limits::kStackDepth, event.stack.back());
   }});

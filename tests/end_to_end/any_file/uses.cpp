@@ -97,13 +97,14 @@ std::vector<std::string> listed_commands() {
   return commands;
 }
 
-// Those whose value the help calls OUT or OUT.SUFFIX.
+// Those whose value the help calls OUT or OUT.SUFFIX, but for those that keep the recording of --live.
 std::vector<std::string> output_options(const std::string& command) {
   const std::string help = shell(command + " --help").out;
   std::vector<std::string> options;
   for (const std::string_view line : split(help, '\n')) {
     const auto words = split(trim(line), ' ');
-    if (line.starts_with("  -") && words.size() > 1 && words[1].starts_with("OUT"))
+    if (line.starts_with("  -") && words.size() > 1 && words[1].starts_with("OUT") &&
+        line.find("With --live") == std::string_view::npos)
       options.emplace_back(split(words[0], ',').back());
   }
   return options;
