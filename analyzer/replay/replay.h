@@ -45,6 +45,7 @@ class Replay {
     on_coming_.push_back(std::move(handler));
   }
   // Calls `handler(time)` once everything before each of first, first + period, ... has been delivered.
+  // The first call at or past the selection's end is the last.
   void every(Duration period, Time first, std::function<void(Time)> handler);
   bool has_intervals() const { return !timers_.empty(); }
   // Called now and then with the time reached. Returning false ends the replay there.

@@ -23,7 +23,8 @@ class Options {
   void flag(std::string names, std::string help, bool& target);
   void flag(std::string names, std::string help, Setter set);
   void value(std::string names, std::string value_name, std::string help, Setter set);
-  // A required argument without a flag; these are filled in the order of their declaration.
+  // An argument without a flag, filled in the order of declaration. "[NAME]" may be left out, and
+  // "[NAME...]" only describes `trailing` in the help.
   void argument(std::string name, std::string help, Setter set);
   // Takes the first argument that nothing else claims, or what follows "--", and all after it.
   void trailing(std::vector<std::string>& target) { trailing_ = &target; }

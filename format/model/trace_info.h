@@ -31,7 +31,7 @@ struct Scope {
 };
 
 struct TraceInfo {
-  std::string writer;  // "kreel-record 0.1.0"
+  std::string writer;  // "kreel-record 1.0.0"
   std::string host;
   std::string kernel_release;
   std::string architecture;  // as uname gives it

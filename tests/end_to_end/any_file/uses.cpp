@@ -8,6 +8,7 @@
 #include "format/base/shell_words.h"
 #include "format/base/strings.h"
 #include "format/model/count_notes.h"
+#include "support/help_text.h"
 #include "support/trace_builder.h"
 
 namespace kreel::test {
@@ -84,28 +85,21 @@ std::vector<Use> special_uses() {
   return uses;
 }
 
+// Those that read a file.
 std::vector<std::string> listed_commands() {
-  const std::string help = kreel({"--help"}).out;
-  std::vector<std::string> commands;
-  for (const std::string_view line : split(help, '\n')) {
-    if (line == "Examples:") break;
-    if (line.starts_with("  ") && line[2] != ' ')
-      commands.push_back("kreel " + std::string(line.substr(2, line.find("  ", 2) - 2)));
-  }
-  std::erase(commands, "kreel record");
-  std::erase(commands, "kreel ctl");
+  std::vector<std::string> commands = all_commands();
+  for (const char* other : {"kreel record", "kreel ctl", "kreel-record", "kreel-gui"})
+    std::erase(commands, other);
   return commands;
 }
 
 // Those whose value the help calls OUT or OUT.SUFFIX, but for those that keep the recording of --live.
 std::vector<std::string> output_options(const std::string& command) {
-  const std::string help = shell(command + " --help").out;
   std::vector<std::string> options;
-  for (const std::string_view line : split(help, '\n')) {
-    const auto words = split(trim(line), ' ');
-    if (line.starts_with("  -") && words.size() > 1 && words[1].starts_with("OUT") &&
-        line.find("With --live") == std::string_view::npos)
-      options.emplace_back(split(words[0], ',').back());
+  for (const auto& [names, described] : read_help(command).options) {
+    const auto& [value, meaning] = described;
+    if (value.starts_with("OUT") && !meaning.starts_with("With --live"))
+      options.emplace_back(split(names, ',').back());
   }
   return options;
 }

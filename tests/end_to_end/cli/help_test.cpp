@@ -5,10 +5,10 @@
 #include <filesystem>
 #include <set>
 
-#include "end_to_end/cli/help_text.h"
 #include "end_to_end/cli/samples.h"
 #include "format/base/strings.h"
 #include "format/base/version.h"
+#include "support/help_text.h"
 #include "support/process.h"
 
 namespace kreel::test {

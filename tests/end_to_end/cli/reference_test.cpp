@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <set>
 
-#include "end_to_end/cli/help_text.h"
 #include "end_to_end/cli/samples.h"
 #include "format/base/strings.h"
+#include "support/help_text.h"
 #include "support/json.h"
 
 namespace kreel::test {

@@ -1,4 +1,4 @@
-#include "end_to_end/cli/help_text.h"
+#include "support/help_text.h"
 
 #include <filesystem>
 #include <stdexcept>
