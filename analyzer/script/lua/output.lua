@@ -1,15 +1,18 @@
--- Lua's own print and io.write say nothing of a closed pipe or a full disk, so a long loop would run on.
+-- Lua's own print says nothing of a closed pipe or a full disk, so a long loop would run on. Nor can the result
+-- of a write be trusted: compiled code repeats one that failed, and the repeat lands in the emptied buffer.
 
-local plain_print, plain_write = print, io.write
+local check_output = native.check_output
 
-function _G.print(...)
-  plain_print(...)
-  native.check_output()
+local function checked(...)
+  check_output()
+  return ...
 end
 
-function io.write(...)
-  local file, problem, code = plain_write(...)
-  if file then return file end
-  native.check_output()
-  return file, problem, code
+local function check_after(owner, name)
+  local write = owner[name]
+  owner[name] = function(...) return checked(write(...)) end
 end
+
+check_after(_G, "print")
+check_after(io, "write")
+check_after(getmetatable(io.stdout).__index, "write")

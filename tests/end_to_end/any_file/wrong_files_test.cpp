@@ -104,7 +104,7 @@ TEST_F(WrongFiles, TheRecorderSaysOneLineWhereItCannotWrite) {
 }
 
 TEST_F(WrongFiles, AScriptThatPrintsWithoutEndStopsAtAClosedPipe) {
-  for (const std::string call : {"print", "io.write"}) {
+  for (const std::string call : {"print", "io.write", "io.stdout:write"}) {
     write_file(folder / "loop.lua", "while true do " + call + "('x') end");
     expect_one_line(
         here(kIntoClosedPipe + "kreel script loop.lua '" + source_path("testdata/v1/plain.kreel") + "'"), 1,
