@@ -82,10 +82,11 @@ inline Time checked_time(int64_t ns) {
 }
 
 inline Cpu checked_cpu(uint32_t cpu) {
-  if (cpu >= limits::kCpus && Cpu{cpu} != Cpu::none)
-    throw past_limit(limits::kCpus - 1, "for a CPU's number");
+  if (cpu >= limits::kCpus) throw past_limit(limits::kCpus - 1, "for a CPU's number");
   return Cpu{cpu};
 }
+
+inline Cpu checked_cpu_or_none(uint32_t cpu) { return Cpu{cpu} == Cpu::none ? Cpu::none : checked_cpu(cpu); }
 
 // The model's enumerations have the same numbers as the schema's.
 template <typename Model, typename Stored>

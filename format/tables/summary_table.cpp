@@ -29,7 +29,7 @@ Gap read_gap(TableReader& reader, const fb::Gap& stored, size_t type_count) {
   const bool known = raw(stored.reason()) <= raw(GapReason::cut);
   Gap gap{.begin = checked_time(stored.begin()),
           .end = checked_time(stored.end()),
-          .cpu = checked_cpu(stored.cpu()),
+          .cpu = checked_cpu_or_none(stored.cpu()),
           .reason = known ? static_cast<GapReason>(stored.reason()) : GapReason::lost,
           .lost = stored.lost(),
           .types = read_counts(reader, stored.types(), type_count)};
@@ -59,7 +59,7 @@ ChunkSummary read_summary(TableReader& reader, const fb::Summary* stored, size_t
 
   uint64_t by_cpu = 0;
   for (const fb::Run* run : reader.list(stored->runs())) {
-    const Cpu cpu = checked_cpu(run->cpu());
+    const Cpu cpu = checked_cpu_or_none(run->cpu());
     if (!summary.runs.empty() && cpu <= summary.runs.back().cpu)
       throw FormatError("a chunk's CPUs are out of order");
     summary.runs.push_back({cpu, run->count(), checked_time(run->busy_ns()).time_since_epoch()});

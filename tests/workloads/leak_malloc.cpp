@@ -13,7 +13,10 @@ namespace {
 // Keeps the compiler from removing an allocation.
 void* volatile last;
 
-void* keep(void* object) { return last = object; }
+void* keep(void* object) {
+  last = object;
+  return object;
+}
 
 }  // namespace
 

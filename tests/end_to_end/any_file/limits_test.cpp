@@ -105,6 +105,20 @@ TEST_P(Limits, ATraceAtItIsIntactAndOnePastItIsToldSo) {
 
 INSTANTIATE_TEST_SUITE_P(, Limits, testing::ValuesIn(kLimits), testing::PrintToStringParamName());
 
+using ListedCpus = UnderMemoryCap;
+
+// An event or a gap may have no CPU. As a member of a list, that would be the highest of numbers.
+TEST_F(ListedCpus, MustEachBeOne) {
+  for (const bool in_scope : {false, true}) {
+    RawTrace trace(folder / (in_scope ? "scope" : "machine"));
+    (in_scope ? trace.info.scope.cpus : trace.info.cpus).push_back(Cpu::none);
+    trace.finish();
+    const Outcome outcome = here(within_mib(512) + "kreel info " + (in_scope ? "scope" : "machine"));
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("16,383 for a CPU's number"));
+  }
+}
+
 // Small files of many frames, each within the limits. Together they expand to more than the cap.
 class Bombs : public UnderMemoryCap {
  protected:

@@ -84,9 +84,12 @@ TEST_F(Commands, GiveAKilledPerfsTracepointsTheFormatsOfAnotherFile) {
 }
 
 TEST_F(Commands, NameUserFramesByBuildIdAndKernelFramesByKallsyms) {
+  const std::string flame = "kreel flame --folded -e syscalls:sys_enter_lseek perf.data";
+  // Its header has the build id of the file that the samples were taken in, which is the C library.
   record("-g " + calls);
-  const std::string flame = "kreel flame --folded -e syscalls:sys_enter_lseek ";
-  EXPECT_THAT(sh(flame + "perf.data").out, HasSubstr("main"));
+  EXPECT_THAT(sh(flame).out, HasSubstr(";syscall 25"));
+  record("--buildid-mmap -g " + calls);
+  EXPECT_THAT(sh(flame).out, HasSubstr(";main;"));
   record("-g -e sched:sched_switch -- sleep 0.01");
   EXPECT_THAT(sh("kreel trace perf.data").out, Not(HasSubstr("schedule")));
   const std::string named = sh("kreel import --kallsyms /proc/kallsyms -o - perf.data | kreel trace -").out;
