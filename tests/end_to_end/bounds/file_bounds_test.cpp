@@ -1,5 +1,6 @@
 // The recorder's file at its size bound, on a disk that fills, and when the recorder is killed.
 #include <gmock/gmock.h>
+#include <sched.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -27,12 +28,13 @@ class FileBounds : public testing::Test {
     if (geteuid() != 0) GTEST_SKIP() << "recording needs root";
   }
 
-  // A command that records numbered calls until it is stopped, with a probe that must not outlive it.
+  // A command that records numbered calls until it is stopped, with a probe that must not outlive it. The
+  // calls stay on one CPU, since a trace that is cut short ends in an edge, with only some CPUs' events.
   std::string record(const std::string& options) const {
     write_file(program, read_file(workload_path("numbered_calls")));
     chmod(program.c_str(), 0700);
     return "kreel-record -e " + std::string(kEvent) + " -e 'uprobe:main@\"" + program + "\"' " + options +
-           " -- " + program + " 3000000 100";
+           " -- taskset -c " + std::to_string(sched_getcpu()) + " " + program + " 3000000 100";
   }
 
   // With `$disk` a tmpfs of 512K, whose file t.kreel is then copied to `trace`.
