@@ -36,6 +36,9 @@ TEST_F(Service, SystemdFindsNothingWrongWithTheUnit) {
   EXPECT_THAT(outcome.err, testing::Not(testing::HasSubstr("kreel-record.service")));
 }
 
+// systemd counts every start against the limit, also those by hand.
+TEST_F(Service, NoNumberOfRestartsLeavesItStopped) { EXPECT_EQ(setting("StartLimitIntervalSec"), "0"); }
+
 TEST_F(Service, ItsCommandWritesAFileForEachStartAndKeepsThatOfACrash) {
   if (geteuid() != 0) GTEST_SKIP() << "recording needs root";
   const std::string ready = folder / "ready";
