@@ -1,5 +1,5 @@
 find_package(CLI11 REQUIRED)
-pkg_check_modules(format_libraries REQUIRED IMPORTED_TARGET libzstd libxxhash libtraceevent)
+pkg_check_modules(format_libraries REQUIRED IMPORTED_TARGET libzstd libxxhash libtraceevent libelf)
 
 kreel_add_layer(kreel_format)
 target_link_libraries(kreel_format

@@ -86,10 +86,12 @@ class Diagnose final : public Analysis {
     Table checked{.key = "checked", .title = "Checked", .columns = {{"name", "CHECK"}, {"limits", "LIMITS"}}};
     Table unchecked{.key = "not_checked",
                     .title = "Not checked",
-                    .columns = {{"name", "CHECK"}, {"record_command", "RECORD WITH"}}};
+                    .columns = {{"name", "CHECK"}, {"record_command", "RECORD WITH"}, {"reason", "REASON"}}};
     for (const Check& check : diagnosis.checks) {
-      check.ran ? checked.rows.push_back({check.name, check.notes})
-                : unchecked.rows.push_back({check.name, check.notes.at(0)});
+      check.ran
+          ? checked.rows.push_back({check.name, check.notes})
+          : unchecked.rows.push_back({check.name, check.lack.empty() ? Value{check.notes.at(0)} : Value{},
+                                      check.lack.empty() ? "its events were not recorded" : check.lack});
     }
     Report report{
         .tables = {finding_table(diagnosis.faults, replay), std::move(checked), std::move(unchecked)}};

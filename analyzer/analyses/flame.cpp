@@ -20,7 +20,7 @@ class Flame final : public ProfileAnalysis {
   }
 
   Report report(Replay& replay) override {
-    Profile result = profile();
+    Profile result = profile(replay);
     if (is_reversed_) result.tree = result.tree.reversed();
     Report report{.facts = profile_facts(result), .warnings = result.warnings};
     if (is_folded_) {

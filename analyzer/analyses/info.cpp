@@ -50,11 +50,12 @@ Table gap_table(const GapTotals& gaps) {
                           {"lost", "EVENTS"},
                           {"duration_ns", "DURATION"},
                           {"start_ns", "FROM"},
-                          {"end_ns", "TO"}}};
+                          {"end_ns", "TO"},
+                          {"affected", ""}}};
   for (const auto& [reason, total] : gaps.by_reason()) {
     if (reason == GapReason::edge) continue;
     table.rows.push_back(
-        {to_string(reason), total.gaps, total.lost, total.duration, total.first, total.last});
+        {to_string(reason), total.gaps, total.lost, total.duration, total.first, total.last, total.affected});
   }
   return table;
 }

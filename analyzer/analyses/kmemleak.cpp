@@ -154,7 +154,7 @@ class Kmemleak final : public Analysis {
     report.tables.push_back(std::move(leaks));
     report.tables.push_back(leak_table("uncertain", "Uncertain", summary.uncertain, summary));
     report.tables.push_back(reason_table(summary));
-    if (summary.allocations == 0) warn_of_empty_selection(replay, "allocation", report);
+    if (summary.allocations == 0) warn_of_empty_selection(replay, "allocation", report.warnings);
     return report;
   }
 

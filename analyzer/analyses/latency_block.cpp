@@ -2,12 +2,14 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
 
 #include "analyzer/latency/block_request.h"
 #include "analyzer/latency/disk_health.h"
 #include "analyzer/latency/latency_analysis.h"
 #include "analyzer/latency/pairing.h"
 #include "analyzer/latency/stage_type.h"
+#include "analyzer/sched/scheduler.h"
 
 namespace kreel {
 namespace {
@@ -36,6 +38,7 @@ class BlockLatency final : public LatencyAnalysis {
     bool takes_requests = false;
     bool completes_bios = false;
     std::array<std::array<std::optional<SubjectId>, 5>, kStageNames.size()> subjects;
+    Time latest_served{};  // the start of the newest request that has completed
     DiskHealth health;
   };
   using Requests = Pairing<BlockRequest, BlockRequest>;
@@ -58,6 +61,15 @@ class BlockLatency final : public LatencyAnalysis {
     if (has("bio_complete")) on("bio_queue", &BlockLatency::on_bio_queue);
     on("bio_complete", &BlockLatency::on_bio_complete);
     for (Requests* requests : {&queued_, &issued_, &bios_}) requests->watch_gaps(replay, types_, unpaired());
+    if (!lists_outliers()) return;
+    scheduler();
+    replay.on(Note::task_exit, [this](const Event& event) {
+      for (Requests* requests : {&issued_, &bios_}) {
+        for (const auto& start : requests->open()) {
+          if (start.at.task.tid == event.task->tid) orphans_.insert(start.at.time);
+        }
+      }
+    });
   }
 
   void on(std::string_view name, Handler handler) {
@@ -138,7 +150,7 @@ class BlockLatency final : public LatencyAnalysis {
   }
 
   void on_bio_queue(const Event& event, const BlockFields& fields) {
-    const BlockRequest bio = fields.request(event);
+    const BlockRequest bio = fields.bio(event);
     if (!device_of(bio).takes_requests) bios_.start(bio, moment_of(event), bio);
   }
 
@@ -149,8 +161,10 @@ class BlockLatency final : public LatencyAnalysis {
   }
 
   void complete(Requests& requests, Stage stage, const Event& event, const BlockFields& fields) {
-    const BlockRequest request = fields.request(event);
+    const BlockRequest request = stage == Stage::bio ? fields.bio(event) : fields.request(event);
     const auto* started = requests.end(request, event.time);
+    if (started != nullptr)
+      device_of(request).latest_served = std::max(device_of(request).latest_served, started->at.time);
     LatencyRow* row = started != nullptr ? measure(subject_of(request, stage), started->at, event) : nullptr;
     if (row == nullptr) return;
     if (const int64_t error = fields.error(event); error != 0) row->add_error(error);
@@ -158,14 +172,32 @@ class BlockLatency final : public LatencyAnalysis {
       device_of(request).health.add(started->at.time, event.time);
   }
 
+  // A completion can be missing from a trace. So something must speak for the request: its task has been
+  // blocked ever since, or the task lives and the device has served nothing newer.
+  bool is_ongoing(const Requests::Start& start, const std::map<Tid, Time>& blocked) {
+    constexpr Duration kBetweenLooks = std::chrono::seconds(2);  // at the states of tasks
+    if (orphans_.contains(start.at.time)) return false;
+    const auto task = blocked.find(start.at.task.tid);
+    return (task != blocked.end() && task->second - start.at.time < kBetweenLooks) ||
+           device_of(start.tag).latest_served <= start.at.time;
+  }
+
   uint64_t visit_open() override {
     const auto issued = issued_.open(), bios = bios_.open();
     const uint64_t open = queued_.open().size() + issued.size() + bios.size();
     if (is_partial_) return open;
     // A queued request may have been merged unseen, so it is not said to be waiting.
-    for (const auto& start : issued) still_open(subject_of(start.tag, Stage::device), start.at);
+    if (!lists_outliers()) return open;
+    std::map<Tid, Time> blocked;
+    scheduler().visit_open_spans([&](const TaskSpan& span) {
+      if (span.state == TaskState::blocked && span.ends == Bound::edge) blocked[span.task.tid] = span.begin;
+    });
+    for (const auto& start : issued) {
+      if (is_ongoing(start, blocked)) still_open(subject_of(start.tag, Stage::device), start.at);
+    }
     for (const auto& start : bios) {
-      if (device_of(start.tag).completes_bios) still_open(subject_of(start.tag, Stage::bio), start.at);
+      if (device_of(start.tag).completes_bios && is_ongoing(start, blocked))
+        still_open(subject_of(start.tag, Stage::bio), start.at);
     }
     return open;
   }
@@ -186,6 +218,7 @@ class BlockLatency final : public LatencyAnalysis {
   bool is_partial_ = false;
   std::map<uint32_t, Device> devices_;
   Requests queued_, issued_, bios_;
+  std::set<Time> orphans_;  // the starts of requests that were open when their task exited
 };
 
 }  // namespace

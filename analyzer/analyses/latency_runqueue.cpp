@@ -69,7 +69,7 @@ class RunqueueLatency final : public LatencyAnalysis {
           "the trace lacks the whole machine's wakeups, so only waits after being preempted are measured; "
           "record with '--preset sched'");
     }
-    warn_of_contradictions(replay(), scheduler(), report);
+    warn_of_contradictions(replay(), scheduler(), report.warnings);
     for (const auto& [duration, span] : starved_.sorted()) {
       report.findings.push_back(
           {.kind = "cpu-wait",

@@ -3,6 +3,7 @@
 #include "analyzer/latency/pairing.h"
 #include "analyzer/latency/stage_type.h"
 #include "analyzer/latency/syscall_names.h"
+#include "analyzer/replay/partial_recording.h"
 
 namespace kreel {
 namespace {
@@ -42,8 +43,10 @@ class SyscallLatency final : public LatencyAnalysis {
         return start.at.task.pid == event.task->pid && start.at.task.tid != event.task->tid;
       });
     });
-    replay.on(Note::task_exit,
-              [this](const Event& event) { unpaired().starts += calls_.take(event.task->tid) != nullptr; });
+    replay.on(Note::task_exit, [this](const Event& event) {
+      unpaired().starts += calls_.take(event.task->tid) != nullptr;
+      lone_exits_.erase(event.task->tid);
+    });
   }
 
   void subscribe_by_number(Replay& replay, const EventType& enter, const EventType& exit) {
@@ -53,10 +56,11 @@ class SyscallLatency final : public LatencyAnalysis {
     const Field* ret = exit.find_integer("ret");
     replay.on(enter, {entered}, [this, entered](const Event& event) {
       const int64_t number = event.record.signed_integer(*entered);
-      on_enter(event, number, call_numbered(number));
+      on_enter(event, number, call_numbered(number, *event.task));
     });
     replay.on(exit, {left, ret}, [this, left, ret](const Event& event) {
-      on_exit(event, event.record.signed_integer(*left), ret);
+      const int64_t number = event.record.signed_integer(*left);
+      on_exit(event, number, ret, [&] { return call_numbered(number, *event.task); });
     });
   }
 
@@ -66,7 +70,9 @@ class SyscallLatency final : public LatencyAnalysis {
     const int64_t number = raw(call.subject);
     const Field* ret = pair.exit->find_integer("ret");
     replay.on(*pair.entry, {}, [this, number, call](const Event& event) { on_enter(event, number, call); });
-    replay.on(*pair.exit, {ret}, [this, number, ret](const Event& event) { on_exit(event, number, ret); });
+    replay.on(*pair.exit, {ret}, [this, number, ret, call](const Event& event) {
+      on_exit(event, number, ret, [&] { return call; });
+    });
   }
 
   void note_types(const EventType& enter, const EventType& exit) {
@@ -74,17 +80,24 @@ class SyscallLatency final : public LatencyAnalysis {
     const TraceInfo& info = replay().info();
     may_mispair_ |= !info.sees_all_cpus(enter) ||
                     (!enter.filter.empty() && !exit.filter.empty() && enter.filter != exit.filter);
+    sees_every_entry_ &= info.sees_all_cpus(enter) && !is_thinned(enter) &&
+                         (enter.filter.empty() || exit.filter == enter.filter);
     sees_every_exit_ &= info.sees_all_cpus(exit) && (exit.filter.empty() || exit.filter == enter.filter);
   }
 
   Call add_call(const std::string& name) {
-    return {add_subject({name}), name != "exit" && name != "exit_group"};
+    const auto [entry, is_new] = by_name_.try_emplace(name);
+    if (is_new) entry->second = {add_subject({name}), name != "exit" && name != "exit_group"};
+    return entry->second;
   }
 
-  Call call_numbered(int64_t number) {
+  Call call_numbered(int64_t number, const Task& task) {
+    const bool is_common = static_cast<uint64_t>(number) < common_.size() && !task.is_32_bit;
     std::optional<Call>& call =
-        static_cast<uint64_t>(number) < common_.size() ? common_[static_cast<size_t>(number)] : rare_[number];
-    if (!call) call = add_call(syscall_name(replay().info().architecture, number));
+        is_common ? common_[static_cast<size_t>(number)] : rare_[{number, task.is_32_bit}];
+    const std::string_view machine = replay().info().architecture;
+    if (!call)
+      call = add_call(syscall_name(task.is_32_bit ? architecture_of_32_bit(machine) : machine, number));
     return *call;
   }
 
@@ -96,16 +109,34 @@ class SyscallLatency final : public LatencyAnalysis {
       calls_.start(event.task->tid, moment_of(event), {number, call.subject});
   }
 
-  void on_exit(const Event& event, int64_t number, const Field* ret) {
+  // Whether an exit without an entry cannot be that of a call which began before the trace, or in a gap.
+  bool was_between_calls(const Event& event) {
+    const Time seen_from = std::max(calls_.blind_until(), replay().observed_begin());
+    if (!sees_every_entry_ || !is_named(event) || event.time <= seen_from) return false;
+    const Time earlier = std::exchange(lone_exits_[event.task->tid], event.time);
+    return calls_.has_ended(event.task->tid) || std::max(earlier, event.task->birth) > seen_from;
+  }
+
+  template <typename FindCall>
+  void on_exit(const Event& event, int64_t number, const Field* ret, const FindCall& find_call) {
     // sigreturn replaces the registers, and with them the number.
     const bool lost_its_number = number == -1;
-    const auto* entered = calls_.end(event.task->tid, event.time, [&](const auto& start) {
-      return (start.tag.number == number || lost_its_number) && start.at.task.birth == event.task->birth;
-    });
-    if (entered == nullptr) return;
-    LatencyRow* row = measure(entered->tag.subject, entered->at, event);
     const int64_t result = ret != nullptr && !lost_its_number ? event.record.signed_integer(*ret) : 0;
-    if (row != nullptr && result < 0 && result >= -kHighestErrno) row->add_error(-result);
+    const bool has_failed = result < 0 && result >= -kHighestErrno;
+    LatencyRow* row = nullptr;
+    // A call that seccomp or a debugger refuses never starts, so it has only its exit.
+    if (!calls_.is_open(event.task->tid) && was_between_calls(event) && has_failed) [[unlikely]] {
+      row = measure(find_call().subject, moment_of(event), event);
+    } else {
+      const auto* entered = calls_.end(event.task->tid, event.time, [&](const auto& start) {
+        // An exec into a program of another word size returns under that one's number.
+        const bool is_same_call =
+            start.tag.number == number || lost_its_number || start.at.task.is_32_bit != event.task->is_32_bit;
+        return is_same_call && start.at.task.birth == event.task->birth;
+      });
+      if (entered != nullptr) row = measure(entered->tag.subject, entered->at, event);
+    }
+    if (row != nullptr && has_failed) row->add_error(-result);
   }
 
   uint64_t visit_open() override {
@@ -131,9 +162,13 @@ class SyscallLatency final : public LatencyAnalysis {
   Pairing<Tid, Entered> calls_;
   std::vector<TypeId> types_;
   std::array<std::optional<Call>, 1024> common_;
-  absl::flat_hash_map<int64_t, std::optional<Call>> rare_;
+  absl::flat_hash_map<std::pair<int64_t, bool>, std::optional<Call>>
+      rare_;  // by number, and whether it is 32-bit
+  absl::flat_hash_map<std::string, Call> by_name_;
+  absl::flat_hash_map<Tid, Time> lone_exits_;  // the last of each thread
   bool needs_table_ = false;
   bool may_mispair_ = false;
+  bool sees_every_entry_ = true;
   bool sees_every_exit_ = true;
 };
 

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "analyzer/framework/analysis.h"
+#include "analyzer/framework/empty_selection.h"
 #include "analyzer/net/device_traffic.h"
 #include "analyzer/net/tcp_flows.h"
 #include "analyzer/replay/partial_recording.h"
@@ -57,6 +58,8 @@ class Net final : public Analysis {
     Report report;
     devices_->report(elapsed(counted_from_, reported_until_), report);
     flows_->report(report);
+    if (std::ranges::all_of(report.tables, [](const Table& table) { return table.rows.empty(); }))
+      warn_of_empty_selection(replay, "packet", report.warnings);
     warn_of_what_is_missing(replay, report.warnings);
     return report;
   }

@@ -105,7 +105,7 @@ class NumDist final : public Analysis {
 
   Report report(Replay& replay) override {
     Report report{.facts = {{"count", "Measured", count_}, target_.fact()}, .tables = {row_table()}};
-    if (count_ == 0) warn_of_empty_selection(replay, "event", report);
+    if (count_ == 0) warn_of_empty_selection(replay, "event", report.warnings);
     if (than_) {
       report.tables.push_back(outlier_table());
       report.facts.push_back({"outlier_count", report.tables.back().title, outliers_.offered()});
@@ -148,7 +148,7 @@ class NumDist final : public Analysis {
     text = trim(text);
     const int sign = text.starts_with('-') ? -1 : 1;
     text.remove_prefix(sign < 0 ? 1 : 0);
-    if (of_durations_) return sign * parse_duration(text).count();
+    if (of_durations_) return sign * parse_duration_or_ms(text).count();
     if (text.ends_with('s')) {
       throw UsageError(
           "nothing says that every field is a time; give its unit with --unit, such as --unit ns");
@@ -183,11 +183,11 @@ class NumDist final : public Analysis {
     // The kernel reports a delay when it is over.
     const WideInteger length = of_durations_ ? value : 0;
     const WideInteger most = elapsed(replay_->origin(), event.time).count();
-    announce({Alert::Kind::outlier,
-              event.time - Duration{static_cast<int64_t>(std::clamp<WideInteger>(length, 0, most))},
-              event.time,
-              fmt::format("{}: {}, {} ({})", series_[index].name, to_text(to_value(value, of_durations_), {}),
-                          event.task->comm.view(), raw(event.task->tid))});
+    announce(
+        {Alert::Kind::outlier,
+         event.time - Duration{static_cast<int64_t>(std::clamp<WideInteger>(length, 0, most))}, event.time,
+         fmt::format("{}: {}, {} ({})", series_[index].name, to_text(to_value(value, of_durations_), Time{}),
+                     event.task->comm.view(), raw(event.task->tid))});
   }
 
   Table row_table() const {
@@ -224,7 +224,7 @@ class NumDist final : public Analysis {
 
   Table outlier_table() {
     Table table{.key = "outliers",
-                .title = "Above " + to_text(to_value(*than_, of_durations_), {}),
+                .title = "Above " + to_text(to_value(*than_, of_durations_), Time{}),
                 .columns = {{"name", "EVENT"},
                             {"time_ns", "TIME"},
                             {of_durations_ ? "duration_ns" : "value", "VALUE"},

@@ -9,8 +9,8 @@ class TopFunctions final : public ProfileAnalysis {
  public:
   TopFunctions() : ProfileAnalysis(Grouping::none) {}
 
-  Report report(Replay& /*replay*/) override {
-    const Profile result = profile();
+  Report report(Replay& replay) override {
+    const Profile result = profile(replay);
     Report report{.facts = profile_facts(result), .warnings = result.warnings};
     if (!result.busy_seconds.empty()) report.tables.push_back(busy_second_table(result));
     if (result.is_grouped) report.tables.push_back(group_table(result));

@@ -86,7 +86,7 @@ class Signals final : public Analysis {
     Report report{.facts = {{"count", "Signals", count_},
                             {"out_of_scope", others_ > 0 ? "Between other tasks (--all)" : "", others_}},
                   .tables = {signal_table(), summary_table(), taken_table()}};
-    if (count_ == 0) warn_of_empty_selection(replay, "signal", report);
+    if (count_ == 0) warn_of_empty_selection(replay, "signal", report.warnings);
     add_warnings(report.warnings);
     return report;
   }

@@ -65,7 +65,7 @@ class SplitLock final : public Analysis {
       for (Fact& fact : totals_->facts()) report.facts.push_back(std::move(fact));
     }
     if (is_counted) report.warnings = totals_->warnings();
-    if (places_.empty() && count == 0) warn_of_empty_selection(replay, "split lock", report);
+    if (places_.empty() && count == 0) warn_of_empty_selection(replay, "split lock", report.warnings);
     return report;
   }
 

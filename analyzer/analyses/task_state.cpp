@@ -50,7 +50,7 @@ class TaskStateAnalysis final : public Analysis {
     options.flag("-S,--interruptible", "Sleeps in state S, and not those in D", only_sleeping_);
     options.flag("-D,--uninterruptible", "Sleeps in state D, and not those in S", only_blocked_);
     options.value("--than", "DURATION", "List what took longer, with stacks (default: the longest few)",
-                  store(than_, parse_duration));
+                  store(than_, parse_duration_or_ms));
   }
 
   void start(Replay& replay) override {
@@ -89,8 +89,8 @@ class TaskStateAnalysis final : public Analysis {
           "the trace lacks the whole machine's wakeups, so a sleep includes the wait for a CPU after it; "
           "record with '--preset sched'");
     }
-    if (totals.tasks.empty()) warn_of_empty_selection(replay, "task", report);
-    warn_of_contradictions(replay, *scheduler_, report);
+    if (totals.tasks.empty()) warn_of_empty_selection(replay, "task", report.warnings);
+    warn_of_contradictions(replay, *scheduler_, report.warnings);
     return report;
   }
 

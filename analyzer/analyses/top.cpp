@@ -71,7 +71,7 @@ class Top final : public Analysis {
                             target_.fact(),
                             {"totals", "", std::move(by_column)}},
                   .tables = {table(totals)}};
-    if (keys_.size() == 0) warn_of_empty_selection(replay, "event", report);
+    if (keys_.size() == 0) warn_of_empty_selection(replay, "event", report.warnings);
     if (const auto warning = keys_.overflow_warning()) report.warnings.push_back(*warning);
     for (const ChosenEvent& event : events_)
       warn_of_partial_recording(*event.type, report.warnings, event.typed_filter);

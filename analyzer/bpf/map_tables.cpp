@@ -52,7 +52,7 @@ void append_for_people(std::vector<Value>& row, Fields fields, Cells cells, bool
   for (const BpfField& field : fields) {
     std::string elements;
     for (const BpfCell& cell : cells.first(field.length))
-      elements += (elements.empty() ? "" : " ") + to_text(as_identifier(to_value(field, cell)), {});
+      elements += (elements.empty() ? "" : " ") + to_text(as_identifier(to_value(field, cell)), Time{});
     Value value = field.length > 0 ? Value{elements} : to_value(field, cells[0]);
     row.push_back(is_key ? as_identifier(std::move(value)) : std::move(value));
     cells = cells.subspan(field.cells());
@@ -110,7 +110,7 @@ void MapTables::add_variable(const BpfMap& map) {
   for (size_t i = 0; i < values.size(); ++i) {
     const std::string& field = map.layout.value[i].name;
     const bool needs_dot = !field.empty() && field[0] != '[';
-    variables_.push_back({map.name + (needs_dot ? "." : "") + field, to_text(values[i], {})});
+    variables_.push_back({map.name + (needs_dot ? "." : "") + field, to_text(values[i], Time{})});
   }
 }
 

@@ -33,6 +33,11 @@ CopyResult RewriteOptions::save(const TraceReader& trace, std::span<Rewrite* con
     print_warnings({fmt::format("{} is damaged in {}; what could not be read is a gap in the copy",
                                 trace.name(), format_count(result.source.damage_count, "place"))});
   }
+  if (!result.source.complete && !result.source.end_unknown) {
+    print_warnings({fmt::format(
+        "{} is unfinished (still being written, cut off, or its recorder was killed); it holds {}",
+        trace.name(), format_duration(result.source.end - result.source.begin))});
+  }
   print_message("kreel", fmt::format("wrote {} ({}) to {}", format_count(result.samples, "event"),
                                      format_size(result.bytes),
                                      *output_ == "-" ? "standard output" : printable(*output_)));

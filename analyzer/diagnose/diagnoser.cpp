@@ -5,6 +5,7 @@
 #include "analyzer/diagnose/trace_faults.h"
 #include "analyzer/diagnose/waker_chains.h"
 #include "analyzer/framework/analysis.h"
+#include "analyzer/framework/empty_selection.h"
 
 namespace kreel {
 
@@ -18,7 +19,9 @@ Diagnoser::Diagnoser(Replay& replay) : replay_(replay) {
     // One that fails to start is kept all the same, as it may have subscribed.
     Member& member = members_.emplace_back(Member{{entry.name, entry.summary}, entry.make()});
     try {
+      const size_t first = replay.subscriptions().size();
       member.analysis->start(replay);
+      member.evidence = std::make_unique<Evidence>(replay, first);
       member.check.ran = true;
     } catch (const MissingEvents& missing) {
       member.check.notes = {missing.command()};
@@ -42,6 +45,10 @@ Diagnosis Diagnoser::diagnosis() {
     Check& check = diagnosis.checks.emplace_back(member.check);
     if (!check.ran) continue;
     Report report = member.analysis->report(replay_);
+    if (const auto lack = report.findings.empty() ? member.evidence->lack() : std::nullopt) {
+      check = {check.name, check.what, false, {}, *lack};
+      continue;
+    }
     check.notes = std::move(report.warnings);
     for (Finding& finding : report.findings) {
       Fault& fault = findings.emplace_back(Fault{std::move(finding)});
@@ -53,6 +60,15 @@ Diagnosis Diagnoser::diagnosis() {
        memory_ ? memory_->limits() : std::vector<std::string>{"kreel-record --preset counters"}});
   if (memory_) {
     for (Fault& fault : memory_->faults()) findings.push_back(std::move(fault));
+    Check& check = diagnosis.checks.back();
+    if (!replay_.selection().restricts_only_time() && findings.empty())
+      check = {check.name,
+               check.what,
+               false,
+               {},
+               "they are of the whole machine, and match no --pid, --comm or --cpu"};
+    if (memory_->empty() && !replay_.has_intervals())
+      check = {check.name, check.what, false, {}, "no sample of them is in the selected time"};
   }
   diagnosis.faults = rank_by_cause(std::move(findings));
   return diagnosis;

@@ -14,6 +14,7 @@ namespace kreel {
 
 struct Alert;
 class Analysis;
+class Evidence;
 class MemoryTrends;
 class Replay;
 class WakerChains;
@@ -37,6 +38,7 @@ class Diagnoser {
   struct Member {
     Check check;
     std::unique_ptr<Analysis> analysis;
+    std::unique_ptr<Evidence> evidence;
   };
 
   Replay& replay_;

@@ -27,6 +27,8 @@ struct Check {
   // If it ran, what it could not see. If not, the command that would record for it, or else why it could not
   // run.
   std::vector<std::string> notes;
+  // Set if it did not run only because its events, though recorded, were not there. It then has no notes.
+  std::string lack;
 };
 
 struct Diagnosis {

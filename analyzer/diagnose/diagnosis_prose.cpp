@@ -65,11 +65,12 @@ Lines shortened(Lines lines, size_t most) {
 }
 
 std::string when(const Finding& finding, const Replay& replay) {
-  const std::string start = to_text(finding.start, replay.origin());
-  const std::string clock = format_wall_time(replay.info().wall_clock, finding.start);
+  const std::string start = to_text(finding.start, replay.time_labels());
+  const std::string clock =
+      replay.selection().is_by_clock ? "" : format_wall_time(replay.info().wall_clock, finding.start);
   return fmt::format("{} {}{}{}", finding.end > finding.start ? "From" : "At", start,
                      clock.empty() ? "" : " [" + clock + "]",
-                     finding.end > finding.start ? " to " + to_text(finding.end, replay.origin()) : "");
+                     finding.end > finding.start ? " to " + to_text(finding.end, replay.time_labels()) : "");
 }
 
 Lines evidence(const Fault& fault) {
@@ -114,11 +115,13 @@ void tell(Page& page, size_t rank, const Fault& fault, const Replay& replay) {
 }
 
 void tell_checks(Page& page, const std::vector<Check>& checks) {
-  Lines checked, limits, commands;
+  Lines checked, limits, idle, commands;
   size_t width = 0;
-  for (const Check& check : checks) width = std::max(width, check.ran ? 0 : check.name.size());
+  for (const Check& check : checks)
+    width = std::max(width, check.ran || check.notes.empty() ? 0 : check.name.size());
   for (const Check& check : checks) {
     if (check.ran) checked.push_back(check.name + ": " + check.what);
+    if (!check.lack.empty()) idle.push_back(check.name + ": " + check.lack);
     for (const std::string& note : check.notes) {
       check.ran ? limits.push_back(check.name + ": " + note)
                 : commands.push_back(fmt::format("{:<{}}  {}", check.name, width, note));
@@ -128,6 +131,8 @@ void tell_checks(Page& page, const std::vector<Check>& checks) {
   page.list(checked);
   if (!limits.empty()) page.heading("Limits of these checks");
   page.list(limits);
+  if (!idle.empty()) page.heading("Not checked, as there was nothing to look at");
+  page.list(idle);
   if (commands.empty()) return;
   page.heading("Not checked, as the trace lacks the events; these commands record them");
   page.code(commands);

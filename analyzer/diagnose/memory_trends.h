@@ -14,6 +14,7 @@ class MemoryTrends {
   std::vector<Fault> faults() const;
   // What the counters are too few to show.
   std::vector<std::string> limits() const;
+  bool empty() const { return counters_.series().empty(); }
   void clear() { counters_.clear(); }
 
  private:

@@ -10,7 +10,7 @@ namespace {
 // These rank below any fault of the machine, and in this order among themselves.
 enum Weight : int8_t { kUnfinished = -3, kLoss, kDamage };
 
-Finding loss(const GapTotal& total) {
+Finding loss(GapReason reason, const GapTotal& total) {
   return {.kind = "lost-events",
           .weight = kLoss,
           .summary = fmt::format("The recorder lost {}, so a fault in that time may be missed",
@@ -19,7 +19,9 @@ Finding loss(const GapTotal& total) {
           .end = total.last,
           .evidence = {fmt::format("{}, {} in all", format_count(total.gaps, "gap"),
                                    format_duration(total.duration)),
-                       "larger rings (-m, --max-memory) or fewer events would avoid it"},
+                       reason == GapReason::lost
+                           ? "larger rings (-m, --max-memory) or fewer events would avoid it"
+                           : "the output had no room for them"},
           .command = {"info"}};
 }
 
@@ -56,9 +58,10 @@ Finding unfinished(const TraceStatus& status) {
 std::vector<Fault> trace_faults(const Replay& replay) {
   std::vector<Fault> faults;
   const TraceStatus& status = replay.status();
-  const auto& gaps = replay.gaps().by_reason();
-  if (const auto found = gaps.find(GapReason::lost); found != gaps.end())
-    faults.push_back({loss(found->second)});
+  for (const GapReason reason : {GapReason::lost, GapReason::no_room}) {
+    if (const GapTotal total = replay.gaps().of(reason); total.gaps > 0)
+      faults.push_back({loss(reason, total)});
+  }
   if (status.damage_count > 0) faults.push_back({damage(replay)});
   if (!status.complete && !status.end_unknown) faults.push_back({unfinished(status)});
   std::erase_if(faults, [&](const Fault& fault) {

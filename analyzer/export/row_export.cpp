@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "analyzer/framework/empty_selection.h"
 #include "analyzer/replay/replay.h"
 #include "analyzer/report/json_writer.h"
 #include "format/base/strings.h"
@@ -124,9 +125,14 @@ std::vector<std::string> export_rows(Replay& replay, const RowTable& table, Outp
       if (selection.has_cpu(gap.cpu) && selection.range.touches(gap.begin, gap.end)) writer.add(gap);
     });
   }
-  const std::vector<std::string> own = table.read(replay, request, [&](const Row& row) { writer.add(row); });
+  bool has_any = false;
+  const std::vector<std::string> own = table.read(replay, request, [&](const Row& row) {
+    has_any = true;
+    writer.add(row);
+  });
   std::vector<std::string> warnings = replay.warnings();
   warnings.insert(warnings.end(), own.begin(), own.end());
+  if (!has_any && table.name != "gaps") warn_of_empty_selection(replay, "row", warnings);
   writer.finish(warnings);
   return warnings;
 }

@@ -7,6 +7,7 @@ Report report_so_far(Analysis& analysis, Replay& replay) {
   const std::vector<std::string> warnings = replay.warnings();
   report.warnings.insert(report.warnings.begin(), warnings.begin(), warnings.end());
   report.origin = replay.origin();
+  report.clock = replay.time_labels().clock;
   return report;
 }
 

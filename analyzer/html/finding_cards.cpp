@@ -66,7 +66,8 @@ std::string draw_checks(const std::vector<Check>& checks, bool is_open) {
   std::string done, undone;
   for (const Check& check : checks) {
     std::string& list = check.ran ? done : undone;
-    list += html_text("dt", check.name) + "<dd>" + (check.ran ? escape_markup(check.what) : "");
+    list += html_text("dt", check.name) + "<dd>" +
+            (check.ran ? escape_markup(check.what) : escape_markup(check.lack));
     for (const std::string& note : check.notes)
       list += check.ran ? html_text("p", note, "faint") : html_text("code", note);
     list += "</dd>\n";
@@ -75,7 +76,9 @@ std::string draw_checks(const std::vector<Check>& checks, bool is_open) {
       "<details{}><summary>{} of {} checks ran</summary><div class=\"card\">{}{}</div></details>\n",
       is_open ? " open" : "", std::ranges::count(checks, true, &Check::ran), checks.size(),
       done.empty() ? "" : "<h4>Checked</h4><dl>" + done + "</dl>",
-      undone.empty() ? "" : "<h4>Not checked; these commands record the events</h4><dl>" + undone + "</dl>");
+      undone.empty()
+          ? ""
+          : "<h4>Not checked: why, or the command that records the events</h4><dl>" + undone + "</dl>");
 }
 
 }  // namespace

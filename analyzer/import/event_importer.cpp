@@ -116,6 +116,10 @@ void EventImporter::add_event(Time time, const Sample& sample, uint16_t mode, ui
   }
   const Task task = find_task(time, sample);
   CallChain chain = plan.has_stack ? stacks_.read_chain(sample, mode) : CallChain{};
+  constexpr size_t kUsualMostFrames = 127;
+  const size_t most_frames = header_.events.all()[sample.event].attr.sample_max_stack;
+  chain.is_truncated = !sample.chain.empty() && chain.kernel.size() + chain.user.size() ==
+                                                    (most_frames > 0 ? most_frames : kUsualMostFrames);
   if (plan.stack_copy) {
     // The registers are laid out for the event that took the sample.
     const bool has_registers = plans_[sample.event].stack_copy.has_value();

@@ -18,7 +18,7 @@ class EventImporter {
 
   uint64_t samples() const { return samples_; }
   // Whether some tasks went without names for lack of memory.
-  bool overflowed() const { return processes_.overflowed(); }
+  uint64_t take_missed_names() { return processes_.take_missed(); }
 
  private:
   struct Plan {

@@ -149,8 +149,8 @@ class Conversion {
       if (const auto time = time_of(record)) order_.add(previous_time_ = *time, record);
     }
     order_.finish();
-    if (importer_.overflowed())
-      writer_.add_gap({survey_.first, survey_.last, Cpu::none, GapReason::side_band});
+    if (const uint64_t missed = importer_.take_missed_names(); missed > 0)
+      writer_.add_gap({survey_.first, survey_.last, Cpu::none, GapReason::side_band, 0, {}, missed});
     reach(survey_.last);
     survey_.is_complete ? writer_.finish(survey_.last) : writer_.close_segment();
     return importer_.samples();

@@ -37,6 +37,12 @@ BlockRequest BlockFields::request(const Event& event) const {
           sectors(event) > 0 ? event.record.integer(*sector_) : 0};
 }
 
+BlockRequest BlockFields::bio(const Event& event) const {
+  BlockRequest bio = request(event);
+  if (bio.operation != BlockOperation::flush) bio.sector = event.record.integer(*sector_) + sectors(event);
+  return bio;
+}
+
 int64_t BlockFields::error(const Event& event) const {
   constexpr int64_t kHighestErrno = 4095, kIoError = 5;
   const int64_t error = error_ != nullptr ? event.record.signed_integer(*error_) : 0;

@@ -26,6 +26,8 @@ class BlockFields {
   explicit BlockFields(const EventType& type);
 
   BlockRequest request(const Event& event) const;
+  // A bio that is split moves its start up to its last piece, so it is known by its end.
+  BlockRequest bio(const Event& event) const;
   uint64_t sectors(const Event& event) const { return event.record.integer(*sectors_); }
   // A positive errno, or 0.
   int64_t error(const Event& event) const;

@@ -31,7 +31,8 @@ LatencyAnalysis::LatencyAnalysis(Style style)
 void LatencyAnalysis::declare(Options& options) {
   options.value("--by", "task|comm|cpu|none", "Apart for each thread, name of a task, or CPU",
                 store(style_.grouping, parse_grouping));
-  options.value("--than", "DURATION", "List what took longer, with stacks", store(than_, parse_duration));
+  options.value("--than", "DURATION", "List what took longer, with stacks",
+                store(than_, parse_duration_or_ms));
   options.flag("--detail", "With --than: what happened in between, and what held the CPU", shows_detail_);
   options.flag("--hist", "A histogram for each row", shows_histograms_);
   options.value("--heatmap", "OUT.svg", "Draw the values against time", store(heat_map_path_));
@@ -121,7 +122,7 @@ Report LatencyAnalysis::report(Replay& replay) {
   reported_outliers_ = outliers_;
   Report report{.facts = facts(visit_open())};
   report.tables.push_back(row_table());
-  if (report.tables.front().rows.empty()) warn_of_empty_selection(replay, "measurement", report);
+  if (report.tables.front().rows.empty()) warn_of_empty_selection(replay, "measurement", report.warnings);
   if (lists_outliers()) {
     report.tables.push_back(outlier_table());
     if (const size_t kept = report.tables.back().rows.size(); kept < reported_outliers_.offered()) {

@@ -75,6 +75,8 @@ class LatencyAnalysis : public Analysis {
   Moment moment_of(const Event& event) { return {event.time, event.cpu, keep_stack(event), *event.task}; }
   Replay& replay() const { return *replay_; }
   Scheduler& scheduler();
+  // Only they are shown with stacks.
+  bool lists_outliers() const { return than_ != Duration::max(); }
   Unpaired& unpaired() { return unpaired_; }
 
  private:
@@ -85,8 +87,6 @@ class LatencyAnalysis : public Analysis {
     std::shared_ptr<const Detail> detail;
   };
 
-  // Only they are shown with stacks.
-  bool lists_outliers() const { return than_ != Duration::max(); }
   StackId keep_stack(const Event& event) {
     return replay_->stacks().keep(lists_outliers() ? event.stack : nullptr);
   }

@@ -25,7 +25,7 @@ class Pairing {
     unpaired_ = &unpaired;
     replay.on_gap([this, types = std::move(types)](const Gap& gap) {
       const auto is_affected = [&](TypeId type) { return gap.affects(type); };
-      if (gap.reason != GapReason::side_band && std::ranges::any_of(types, is_affected)) cut_at(gap);
+      if (gap.costs_events() && std::ranges::any_of(types, is_affected)) cut_at(gap);
     });
   }
 
@@ -58,6 +58,18 @@ class Pairing {
     Slot* const slot = is_latest(key) ? &latest_->second : find(key);
     return slot != nullptr && std::exchange(slot->is_open, false) ? &slot->start : nullptr;
   }
+
+  bool is_open(const Key& key) {
+    const Slot* const slot = is_latest(key) ? &latest_->second : find(key);
+    return slot != nullptr && slot->is_open;
+  }
+  // Whether a start with this key is known to have ended since the last gap.
+  bool has_ended(const Key& key) const {
+    const auto found = slots_.find(key);
+    return found != slots_.end() && !found->second.is_open;
+  }
+  // Starts may be missing until then.
+  Time blind_until() const { return blind_until_; }
 
   // Returns how many.
   template <typename Predicate>

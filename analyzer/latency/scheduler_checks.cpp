@@ -15,15 +15,16 @@ void require_all_switches(const Replay& replay, const Scheduler& scheduler) {
                       "--preset sched -a");
 }
 
-void warn_of_contradictions(const Replay& replay, const Scheduler& scheduler, Report& report) {
-  if (scheduler.contradictions() == 0) return;
+void warn_of_contradictions(const Replay& replay, const Scheduler& scheduler,
+                            std::vector<std::string>& warnings) {
+  const auto [spans, time] = scheduler.contradictions();
+  if (spans == 0) return;
   // A count that grew with each interval would make a new warning each time.
-  const std::string spans =
-      replay.has_intervals() ? "some spans" : format_count(scheduler.contradictions(), "span");
-  report.warnings.push_back(
-      "left out " + spans +
-      " whose end the kernel neither reported nor counted as lost, so totals are low; "
-      "look for another tracer's BPF program on the sched tracepoints ('bpftool perf')");
+  const std::string amount = replay.has_intervals() ? "some spans"
+                                                    : format_count(spans, "span") + ", of up to " +
+                                                          format_duration(time) + " in all,";
+  warnings.push_back("left out " + amount +
+                     " whose end the kernel neither reported nor counted as lost, so totals are low");
 }
 
 }  // namespace kreel

@@ -21,6 +21,7 @@ class ScopeFilter {
   bool names_tasks_;
 };
 
-void warn_of_contradictions(const Replay& replay, const Scheduler& scheduler, Report& report);
+void warn_of_contradictions(const Replay& replay, const Scheduler& scheduler,
+                            std::vector<std::string>& warnings);
 
 }  // namespace kreel

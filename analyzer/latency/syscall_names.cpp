@@ -33,6 +33,12 @@ std::string_view look_up(std::string_view table, int64_t wanted) {
 
 bool knows_syscalls_of(std::string_view architecture) { return !table_of(architecture).empty(); }
 
+std::string_view architecture_of_32_bit(std::string_view architecture) {
+  if (architecture == "x86_64") return "i386";
+  if (architecture == "aarch64" || architecture == "arm64") return "arm";
+  return architecture.find("64") == std::string_view::npos ? architecture : "";
+}
+
 std::string syscall_name(std::string_view architecture, int64_t number) {
   std::string_view name = look_up(table_of(architecture), number);
   if (name.empty() && knows_syscalls_of(architecture)) name = look_up(syscall_tables::kShared, number);

@@ -9,6 +9,9 @@ namespace kreel {
 
 bool knows_syscalls_of(std::string_view architecture);
 
+// Whose numbers the 32-bit programs of an architecture use.
+std::string_view architecture_of_32_bit(std::string_view architecture);
+
 // "openat", or "syscall_N" for one that is not known.
 std::string syscall_name(std::string_view architecture, int64_t number);
 

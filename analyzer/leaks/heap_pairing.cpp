@@ -76,7 +76,8 @@ HeapPairing::HeapPairing(Replay& replay, const MemoryEvents& events) : replay_(r
     replay.on(
         *alloc.entry.type, [this, &allocator](const Event& event) { on_entry(allocator, event); },
         Edges::include);
-    replay.on(*alloc.type, [this, &allocator](const Event& event) { on_return(allocator, event); });
+    replay.on(
+        *alloc.type, [this, &allocator](const Event& event) { on_return(allocator, event); }, Edges::include);
   }
   slab_events_.resize(replay.info().types.size());
   const auto note_slab = [this](const MemoryEvent& source) {
@@ -126,10 +127,10 @@ void HeapPairing::on_entry(Allocator& allocator, const Event& event) {
   Call call{event.time, event.record.integer(*entry.size)};
   if (entry.count != nullptr) call.size *= event.record.integer(*entry.count);
   if (entry.old_address != nullptr) {
-    // Another thread may be given the old address before this call returns.
     call.old_address = event.record.integer(*entry.old_address);
-    if (auto old = objects_of(MemoryKind::process, event).extract(call.old_address))
-      call.old_object = old.mapped();
+    const LiveObjects& objects = objects_of(MemoryKind::process, event);
+    if (const auto old = objects.find(call.old_address); old != objects.end())
+      call.old_birth = old->second.birth;
   }
   allocator.calls[event.task->tid] = call;
 }
@@ -140,12 +141,22 @@ void HeapPairing::on_return(Allocator& allocator, const Event& event) {
   const Call call = pending ? pending.mapped() : Call{Time::max()};
   const uint64_t address = address_in(alloc, event);
   LiveObjects& objects = objects_of(MemoryKind::process, event);
-  if (call.old_object && address == 0 && call.size > 0) {
-    objects[call.old_address] = *call.old_object;
-  } else if (call.old_object) {
-    count_free(*call.old_object, event.time);
-  }
-  if (is_object(alloc, address)) add(objects, address, make_object(allocator, event, call.size), call.begin);
+  const auto old = call.old_birth ? objects.find(call.old_address) : objects.end();
+  const bool has_failed = address == 0 && call.size > 0;
+  if (old != objects.end() && old->second.birth == call.old_birth && !has_failed)
+    release(objects, call.old_address, event.time);
+  // A buffer that has only moved is no new allocation, so it counts at an edge too.
+  if (!is_object(alloc, address) || (replay_.is_at_edge(event.time) && !call.old_birth)) return;
+  add(objects, address, make_object(allocator, event, call.size), call.begin);
+}
+
+// Another thread may be given its address before that call returns.
+bool HeapPairing::is_being_resized(uint64_t address, const LiveObject& object) const {
+  return std::ranges::any_of(allocators_, [&](const Allocator& allocator) {
+    return std::ranges::any_of(allocator.calls, [&](const auto& call) {
+      return call.second.old_address == address && call.second.old_birth == object.birth;
+    });
+  });
 }
 
 void HeapPairing::on_free(const FreeEvent& free, const Event& event) {
@@ -186,7 +197,8 @@ void HeapPairing::on_gap(const Gap& gap) {
     for (const AllocEvent& alloc : events_.allocs) {
       if (alloc.kind != kind) continue;
       losses.of_allocations |= gap.affects(alloc.type->id);
-      if (alloc.entry.old_address != nullptr) add_lost(lost_of(gap, *alloc.entry.type, 1));
+      if (alloc.entry.old_address == nullptr) continue;
+      for (const EventType* half : {alloc.entry.type, alloc.type}) add_lost(lost_of(gap, *half, 1));
     }
     if (frees == 0) continue;
     losses.of_frees.push_back({gap.end, frees});
@@ -251,6 +263,9 @@ void HeapPairing::add(LiveObjects& objects, uint64_t address, const LiveObject& 
   const bool was_selected = old.owner != OwnerId::unselected;
   if (old.birth >= call_begin) {
     heap_.allocations -= was_selected;
+  } else if (is_being_resized(address, old)) {
+    count_free(old, object.birth);
+    heap_.live_bytes += old.size;
   } else if (is_same_allocation(old, object)) {
     heap_.allocations -= is_selected && was_selected;
     if (was_selected) return;

@@ -23,7 +23,8 @@ class HeapPairing {
     Time begin{};
     uint64_t size = 0;
     uint64_t old_address = 0;
-    std::optional<LiveObject> old_object;  // what realloc was given, to put back if it fails
+    // Of the object that realloc was given. It stays live until the call returns, which a trace may not show.
+    std::optional<Time> old_birth;
   };
 
   struct Allocator {
@@ -46,6 +47,7 @@ class HeapPairing {
 
   LiveObjects& objects_of(MemoryKind kind, const Event& event);
   LiveObject make_object(Allocator& allocator, const Event& event, uint64_t size);
+  bool is_being_resized(uint64_t address, const LiveObject& object) const;
   void add(LiveObjects& objects, uint64_t address, const LiveObject& object, Time call_begin);
   bool is_same_allocation(const LiveObject& old, const LiveObject& fresh) const;
   Site* release(LiveObjects& objects, uint64_t address, Time time);

@@ -37,7 +37,7 @@ void add_presets(std::vector<std::string>& presets, std::string_view list) {
 
 // Within what the recorder takes.
 std::string reading_interval(const std::string& interval) {
-  const Duration duration = parse_duration(interval);
+  const Duration duration = parse_duration_or_ms(interval);
   return duration < 10ms ? "10ms" : duration > 1h ? "1h" : interval;
 }
 

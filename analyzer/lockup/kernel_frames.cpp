@@ -87,6 +87,10 @@ bool waits_for_another_cpu(const CallStack& stack) {
       stack, std::to_array<std::string_view>({"smp_call_function*", "*queued_*_slowpath", "multi_cpu_stop"}));
 }
 
+bool is_frozen(const CallStack& stack) {
+  return passes_through(stack, std::to_array<std::string_view>({"__refrigerator*", "do_freezer_trap*"}));
+}
+
 bool waits_for_disk(const CallStack& stack) {
   return passes_through(stack, std::to_array<std::string_view>({"io_schedule*", "submit_bio_wait", "blk_*",
                                                                 "jbd2_*", "wait_transaction_locked", "xlog_*",

@@ -13,6 +13,8 @@ bool is_in_softirq(const CallStack& stack);
 bool enables_interrupts(const CallStack& stack);
 // Whether it spins for an answer or a lock that only another CPU can give.
 bool waits_for_another_cpu(const CallStack& stack);
+// Whether the freezer has paused it.
+bool is_frozen(const CallStack& stack);
 bool waits_for_disk(const CallStack& stack);
 // Of a stack taken inside a timer interrupt, the part that was interrupted.
 CallStack interrupted_part(CallStack stack);

@@ -39,11 +39,14 @@ std::optional<Lockup> parse_claim(std::string_view text, Duration hard_limit) {
   } else if (contains(text, "hard LOCKUP on cpu ")) {
     claim.kind = LockupKind::hard;
     cpu = number_after(text, "LOCKUP on cpu ");
-  } else if (contains(text, "INFO: task ") && contains(text, " blocked for more than ")) {
+  } else if (contains(text, "INFO: task ") && contains(text, " blocked ")) {
+    // "blocked for more than", or on newer kernels also "blocked in I/O wait for more than"
+    const std::string_view rest = after(text, "INFO: task ");
+    const size_t verb = rest.rfind(" blocked ");
+    seconds =
+        verb != std::string_view::npos ? number_after(rest.substr(verb), " for more than ") : std::nullopt;
     claim.kind = LockupKind::hung_task;
-    seconds = number_after(text, " blocked for more than ");
-    const std::string_view task = after(text, "INFO: task ");
-    claim.task = parse_task(task.substr(0, task.rfind(" blocked for more than ")));
+    if (seconds) claim.task = parse_task(rest.substr(0, verb));
   }
   const bool is_whole =
       claim.kind == LockupKind::hung_task ? claim.task.has_value() : cpu && *cpu < limits::kCpus;

@@ -24,7 +24,7 @@ LockupKind parse_kind(std::string_view name) {
 }
 
 Duration parse_threshold(std::string_view text) {
-  const Duration threshold = parse_duration(text);
+  const Duration threshold = parse_duration_or_ms(text);
   if (threshold <= Duration::zero()) throw UsageError("a threshold must be longer than 0");
   return threshold;
 }
@@ -54,7 +54,9 @@ void LockupAnalysis::start(Replay& replay) {
       !sources.sees_every_switch && sources.console.empty()) {
     throw MissingEvents(replay, "events that show lockups", "--preset lockup -a");
   }
+  const size_t first = replay.subscriptions().size();
   detector_.emplace(replay, than_, watch_);
+  evidence_.emplace(replay, first);
 }
 
 void LockupAnalysis::keep_selected(const Selection& selection, LockupResults& results) const {
@@ -86,6 +88,10 @@ Report LockupAnalysis::report(Replay& replay) {
   const LockupThresholds& thresholds = detector_->thresholds();
   Report report = make_lockup_report(replay, sources, results);
   report.warnings = lockup_limits(replay.info(), *detector_, results, watch_);
+  if (const auto lack = results.lockups.empty() ? evidence_->lack() : std::nullopt) {
+    report.tables.front().when_empty = "Nothing could be checked.";
+    report.warnings.insert(report.warnings.begin(), "the check for lockups had nothing to look at: " + *lack);
+  }
 
   const auto add_fact = [&](bool applies, std::string key, std::string title, Duration value) {
     report.facts.push_back(

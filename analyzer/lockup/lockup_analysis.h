@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analyzer/framework/analysis.h"
+#include "analyzer/framework/empty_selection.h"
 #include "analyzer/lockup/lockup_alerts.h"
 
 namespace kreel {
@@ -24,6 +25,7 @@ class LockupAnalysis final : public Analysis {
   std::optional<Duration> than_;
   std::vector<LockupKind> kinds_;  // empty for all
   std::optional<LockupDetector> detector_;
+  std::optional<Evidence> evidence_;
   LockupAlerts alerts_;
 };
 

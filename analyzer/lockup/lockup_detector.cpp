@@ -79,7 +79,19 @@ CpuSample LockupDetector::read_sample(const Event& event) {
   if (!sample.in_kernel) return sample;
   StackTable& stacks = replay_.stacks();
   sample.stack = stacks.keep(event.stack);
-  sample.site = event.stack->caller != nullptr ? stacks.keep(event.stack->caller) : sample.stack;
+  if (raw(sample.stack) >= sites_.size()) sites_.resize(2 * size_t{raw(sample.stack)});
+  StackId& site = sites_[raw(sample.stack)];
+  if (site == StackId::none) {
+    // One indirect call, as for an ioctl or a work item, reaches many functions.
+    const Location& place = *event.stack->location;
+    const Symbol* function = place.mapping != nullptr
+                                 ? event.symbols->symbol(*place.mapping->module, place.symbol_offset())
+                                 : nullptr;
+    const bool is_known = function != nullptr || event.stack->caller != nullptr;
+    const auto key = std::pair(stacks.keep(event.stack->caller), function != nullptr ? function->name : "");
+    site = is_known ? first_in_site_.try_emplace(key, sample.stack).first->second : sample.stack;
+  }
+  sample.site = site;
   return sample;
 }
 
@@ -178,7 +190,7 @@ void LockupDetector::watch_console() {
 }
 
 void LockupDetector::on_gap(const Gap& gap) {
-  if (gap.reason == GapReason::side_band) return;
+  if (!gap.costs_events()) return;
   const bool lacks_timers = may_lack(gap, sources_.timers);
   const bool lacks_pulses = sources_.clock != nullptr ? gap.affects(sources_.clock->id) : lacks_timers;
   const bool lacks_any = lacks_pulses || lacks_timers || may_lack(gap, sources_.switches);
@@ -221,7 +233,8 @@ void LockupDetector::set_noise_apart(LockupResults& results) const {
       return lockup.task && lockup.task->tid == Tid::idle && lockup.stacks.samples() > 0 &&
              !is_in_softirq(lockup.stacks.dominant(replay_).stack);
     }
-    if (lockup.kind == LockupKind::hung_task || lockup.certain() || sources_.is_bare_metal) return false;
+    if (lockup.kind == LockupKind::hung_task) return is_frozen(lockup.stacks.dominant(replay_).stack);
+    if (lockup.certain() || sources_.is_bare_metal) return false;
     if (lockup.duration < noise) {
       lockup.doubt = "the host paused a CPU for about as long at other times";
     } else if (is_shared(lockup, pauses_.kept())) {

@@ -76,7 +76,9 @@ class LockupDetector {
   std::optional<SoftLockups> soft_;
   std::unique_ptr<Scheduler> scheduler_;
   std::vector<KernelMessage> messages_;
-  std::map<uint64_t, Timer> timers_;  // by their functions' addresses
+  std::map<uint64_t, Timer> timers_;                                  // by their functions' addresses
+  std::vector<StackId> sites_;                                        // by a sample's stack
+  std::map<std::pair<StackId, std::string>, StackId> first_in_site_;  // by the caller and the function
   uint32_t cpu_count_ = 0;
 };
 

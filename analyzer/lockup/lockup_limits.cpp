@@ -56,18 +56,18 @@ void add_interrupt_limits(const TraceInfo& info, const LockupDetector& detector,
 
 void add_soft_limits(const TraceInfo& info, const LockupSources& sources, Lines& lines) {
   if (!sources.can_see_soft_lockups()) {
-    lines.push_back(
-        fmt::format("{}, so a soft lockup cannot be told from a CPU that is busy in the kernel; record with "
-                    "--preset lockup",
-                    sources.watchdog_on ? "neither the watchdog's thread nor need_resched was recorded"
-                                        : "the kernel's watchdog was off and need_resched was not recorded"));
+    lines.push_back(fmt::format(
+        "{}, so a soft lockup cannot be told from a CPU that is busy in the kernel; record with "
+        "--preset lockup",
+        sources.watchdog_on ? "neither the watchdog's thread nor need_resched was recorded"
+                            : "the kernel's watchdog was off or absent, and need_resched was not recorded"));
     return;
   }
   const std::vector<Cpu> unwatched = sources.watchdog_on ? cpus_without_watchdog(info) : info.cpus;
   if (unwatched.empty()) return;
   lines.push_back(
       fmt::format("the kernel's watchdog was off{}, so {}",
-                  sources.watchdog_on ? " on CPU " + format_cpu_list(unwatched) : "",
+                  sources.watchdog_on ? " on CPU " + format_cpu_list(unwatched) : " or absent",
                   sources.sees_need_resched
                       ? "a spin with preemption off is seen only if something else waited for that CPU"
                       : "soft lockups cannot be seen there"));

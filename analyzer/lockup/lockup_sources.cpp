@@ -72,7 +72,10 @@ LockupSources::LockupSources(const TraceInfo& info) {
       std::ranges::any_of(info.presets, [](auto& name) { return name == "lockup" || name == "sched"; });
 
   const Properties& settings = info.settings;
-  watchdog_on = settings.get("kernel.watchdog") != "0" && settings.get("kernel.watchdog_thresh") != "0";
+  // A kernel that was built without the detector has no such setting. An imported trace has none at all.
+  const bool has_detector = settings.has("kernel.watchdog") || !settings.has("kernel.perf_event_max_stack");
+  watchdog_on = has_detector && settings.get("kernel.watchdog") != "0" &&
+                settings.get("kernel.soft_watchdog") != "0" && settings.get("kernel.watchdog_thresh") != "0";
   if (const auto seconds = positive(settings, "kernel.watchdog_thresh"))
     watchdog_thresh = std::chrono::seconds(std::min(*seconds, 60U));
   if (const auto seconds = positive(settings, "kernel.hung_task_timeout_secs"))

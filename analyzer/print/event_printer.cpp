@@ -19,7 +19,7 @@ EventPrinter::EventPrinter(Replay& replay, OutputFormat format, bool with_stacks
       format_(format),
       with_stacks_(with_stacks),
       formats_(replay.info().types.size()),
-      line_start_(replay.origin(), replay.info().types.size()),
+      line_start_(replay.time_labels(), replay.info().types.size()),
       no_stack_(render({})) {}
 
 std::string_view EventPrinter::header() const {
@@ -38,7 +38,7 @@ void EventPrinter::append(std::string& out, const Event& event) {
 }
 
 void EventPrinter::append(std::string& out, const Gap& gap) {
-  if (format_ == OutputFormat::text) out += "# " + describe(gap, replay_.origin()) + "\n";
+  if (format_ == OutputFormat::text) out += "# " + describe(gap, replay_.time_labels()) + "\n";
   if (format_ == OutputFormat::json) gaps_.push_back(describe(gap, replay_.origin()));
 }
 

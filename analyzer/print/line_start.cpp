@@ -21,7 +21,11 @@ std::string_view task_name(const Task& task) {
 
 void LineStart::append(std::string& out, const Event& event) {
   out += place_of(event);
-  append_time(out, event.time - origin_);
+  if (times_.clock != nullptr) [[unlikely]] {
+    out += ' ' + format_time_of_day(*times_.clock, event.time);
+  } else {
+    append_time(out, event.time - times_.origin);
+  }
   std::string& name = type_names_[raw(event.type->id)];
   if (name.empty()) name = ": " + printable(event.type->name) + ": ";
   out += name;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "analyzer/replay/calendar.h"
 #include "format/model/event.h"
 
 namespace kreel {
@@ -12,7 +13,7 @@ namespace kreel {
 // Most of it is the same as in a recent line, and is not formatted again.
 class LineStart {
  public:
-  LineStart(Time origin, size_t type_count) : origin_(origin), type_names_(type_count) {}
+  LineStart(const TimeLabels& times, size_t type_count) : times_(times), type_names_(type_count) {}
 
   void append(std::string& out, const Event& event);
 
@@ -27,7 +28,7 @@ class LineStart {
   const std::string& place_of(const Event& event);
   void append_time(std::string& out, Duration since_origin);
 
-  Time origin_;
+  TimeLabels times_;
   std::array<Place, 509> places_;
   int64_t second_ = -1;
   std::string second_text_;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "analyzer/framework/analysis.h"
+#include "analyzer/latency/scheduler_checks.h"
 #include "analyzer/profile/profilers.h"
 #include "analyzer/profile/stack_weights.h"
 #include "analyzer/sched/scheduler.h"
@@ -53,10 +54,7 @@ class OffCpuProfiler final : public Profiler {
     if (scheduler_.events().wakeups == nullptr)
       profile.warnings.emplace_back(
           "without wakeups, each sleep includes the wait for a CPU that followed it");
-    if (scheduler_.contradictions() > 0) {
-      profile.warnings.push_back("left out: " + format_count(scheduler_.contradictions(), "span") +
-                                 " whose end is not in the trace");
-    }
+    warn_of_contradictions(replay_, scheduler_, profile.warnings);
     return profile;
   }
 
@@ -70,7 +68,10 @@ class OffCpuProfiler final : public Profiler {
     const Duration selected = elapsed(std::max(span.begin, range_.begin), std::min(span.end, range_.end));
     const bool is_recorder = span.task.pid != Pid::unknown && span.task.pid == replay_.info().recorder_pid;
     if (selected == Duration::zero() || !span.in_scope || is_recorder) return;
-    if (!replay_.selection().has_task(span.task) || !replay_.selection().has_cpu(span.cpu)) return;
+    const Selection& selection = replay_.selection();
+    // A task that never ran in the trace has no CPU.
+    const bool is_on_cpu = span.cpu == Cpu::none ? selection.cpus.empty() : selection.has_cpu(span.cpu);
+    if (!selection.has_task(span.task) || !is_on_cpu) return;
     weights.add({span.stack, weights.group_of(span.task, span.cpu),
                  span.state == TaskState::runnable ? waiting_ : LabelId::none},
                 static_cast<uint64_t>(selected.count()));

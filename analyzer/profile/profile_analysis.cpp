@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "analyzer/framework/empty_selection.h"
 #include "format/base/strings.h"
 
 namespace kreel {
@@ -99,6 +100,12 @@ void ProfileAnalysis::start(Replay& replay) {
   options_.grouping = grouping_.value_or(options_.grouping);
   check(options_);
   profiler_ = make_profiler(replay, options_);
+}
+
+Profile ProfileAnalysis::profile(const Replay& replay) {
+  Profile result = profiler_->profile();
+  if (result.tree.total() == 0 && !is_of_leaks_) warn_of_empty_selection(replay, "stack", result.warnings);
+  return result;
 }
 
 }  // namespace kreel

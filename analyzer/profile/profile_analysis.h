@@ -24,7 +24,7 @@ class ProfileAnalysis : public Analysis {
 
  protected:
   explicit ProfileAnalysis(Grouping usual_grouping) { options_.grouping = usual_grouping; }
-  Profile profile() { return profiler_->profile(); }
+  Profile profile(const Replay& replay);
 
  private:
   ProfileOptions options_;

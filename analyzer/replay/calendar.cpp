@@ -34,6 +34,11 @@ std::string format_wall_time(const WallClock& clock, Time time) {
   return clock.zone.empty() ? text : text + " (" + clock.zone + ")";
 }
 
+std::string format_time_of_day(const WallClock& clock, Time time) {
+  return absl::FormatTime("%H:%M:%E9S", to_calendar(clock, time),
+                          absl::FixedTimeZone(clock.utc_offset_seconds));
+}
+
 Time parse_wall_time(const WallClock& clock, std::string_view text, Time near) {
   if (clock.unix_ns == 0)
     throw UsageError("the trace has no wall clock; give a time from its start, such as 1.5s");
@@ -55,7 +60,8 @@ Time parse_wall_time(const WallClock& clock, std::string_view text, Time near) {
         fmt::format("'{}' is not a time; write one such as 14:05:09 or '2026-03-01 14:05:09 +01:00'", text));
   }
   const absl::Duration since_zero = *time - to_calendar(clock, Time{});
-  return time_from_ns(std::clamp<int64_t>(absl::ToInt64Nanoseconds(since_zero), 0, to_ns(kEndOfTime)));
+  return time_from_ns(
+      std::clamp<int64_t>(absl::ToInt64Nanoseconds(since_zero), -to_ns(kEndOfTime), to_ns(kEndOfTime)));
 }
 
 }  // namespace kreel

@@ -1,8 +1,12 @@
 #include "analyzer/replay/replay.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "analyzer/replay/recording_warnings.h"
+#include "analyzer/rewrite/history.h"
+#include "format/base/units.h"
 #include "format/model/stack_copy.h"
 #include "format/read/symbol_table.h"
 
@@ -41,6 +45,7 @@ void Replay::on(const EventType& type, const FieldsRead& fields, EventHandler ha
       handler(event);
     };
   }
+  subscriptions_.push_back(&type);
   subscribers_[raw(type.id)].push_back({std::move(handler), edges});
 }
 
@@ -95,10 +100,14 @@ void Replay::deliver(std::span<const Event> events) {
   for (const Event& event : events) {
     if (event.time >= next_timer_) reach(event.time);
     const bool at_edge = edge_.contains(event.time);
-    for (const Subscriber& subscriber : subscribers_[raw(event.type->id)]) {
+    const std::vector<Subscriber>& subscribers = subscribers_[raw(event.type->id)];
+    for (const Subscriber& subscriber : subscribers) {
       if (!at_edge || subscriber.edges == Edges::include) subscriber.handler(event);
     }
+    if (at_edge && event.type->is_sample() && selection_.range.contains(event.time)) [[unlikely]]
+      left_out_ += std::ranges::count(subscribers, Edges::leave_out, &Subscriber::edges) > 0 ? 1U : 0U;
   }
+  delivered_ += events.size();
   if (!events.empty()) observed_end_ = std::max(observed_end_, events.back().time);
 }
 
@@ -117,12 +126,25 @@ CallStack Replay::name(const Stack* stack) {
   return stack != nullptr ? symbolizer_.name(*stack, cursor_->symbols()) : CallStack();
 }
 
+// Every recording starts and stops on one CPU after another, and its answers are for the time in between.
+// That is worth a word only if it costs more than a trifle.
+void Replay::warn_of_edges(std::vector<std::string>& warnings) const {
+  constexpr uint64_t kTrifle = 100;
+  const bool was_cut_off = !status().complete || info().settings.has(history::kWasUnfinished);
+  if (left_out_ == 0 || (!was_cut_off && left_out_ < std::max(kTrifle, delivered_ / kTrifle))) return;
+  warnings.push_back(
+      fmt::format("left out {} at the trace's start or end, where for {} it holds the events of only some "
+                  "CPUs; 'kreel trace' lists them",
+                  format_count(left_out_, "event"), format_duration(gaps_.of(GapReason::edge).duration)));
+}
+
 std::vector<std::string> Replay::warnings() const {
-  std::vector<std::string> warnings = trace_warnings(status(), gaps_);
+  const WallClock* clock = time_labels().clock;
+  std::vector<std::string> warnings = trace_warnings(status(), gaps_, clock);
   add_recording_warnings(info(), warnings);
-  if (!status().end_unknown && !selection_.range.touches(origin_, status().end)) {
-    warnings.emplace_back("--from and --to select nothing of the trace; 'kreel info' shows its times");
-  }
+  if (!status().end_unknown) warn_of_edges(warnings);
+  if (!status().end_unknown && !selection_.range.touches(origin_, status().end))
+    warnings.push_back("--from and --to select nothing: " + describe_range(status(), clock));
   for (std::string& warning : symbolizer_.warnings()) warnings.push_back(std::move(warning));
   return warnings;
 }

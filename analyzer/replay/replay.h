@@ -50,6 +50,8 @@ class Replay {
   bool has_intervals() const { return !timers_.empty(); }
   // Called now and then with the time reached. Returning false ends the replay there.
   void on_progress(std::function<bool(Time)> handler) { on_progress_ = std::move(handler); }
+  // The type of each subscription so far, in their order.
+  const std::vector<const EventType*>& subscriptions() const { return subscriptions_; }
   // How much of the trace to read. It holds for every subscriber.
   ReadOptions& read_options() { return read_options_; }
 
@@ -57,6 +59,10 @@ class Replay {
 
   // Times are shown as counted from here.
   Time origin() const { return origin_; }
+  // For people, who may have asked by the clock.
+  TimeLabels time_labels() const { return {origin_, selection_.is_by_clock ? &info().wall_clock : nullptr}; }
+  // Whether events at this time, which is being delivered, are left out for Edges::leave_out.
+  bool is_at_edge(Time time) const { return edge_.contains(time); }
   // All CPUs were observed in [observed_begin, observed_end]. The first is right from the first delivered
   // sample on; the second is the time reached, and after run() the end of observation.
   Time observed_begin() const { return observed_begin_; }
@@ -89,11 +95,13 @@ class Replay {
   void deliver(std::span<const Event> events);
   void deliver(const Gap& gap);
   void reach(Time time);
+  void warn_of_edges(std::vector<std::string>& warnings) const;
 
   const TraceReader& trace_;
   Selection selection_;
   ReadOptions read_options_;
   std::vector<std::vector<Subscriber>> subscribers_;  // by TypeId
+  std::vector<const EventType*> subscriptions_;
   std::vector<GapHandler> gap_handlers_;
   std::vector<std::function<void(std::span<const Event>)>> on_coming_;
   std::vector<Timer> timers_;
@@ -105,6 +113,8 @@ class Replay {
   Time observed_begin_;
   Time observed_end_;
   TimeRange edge_{Time{}, Time{}};  // the latest, joined with those that it overlaps
+  uint64_t delivered_ = 0;
+  uint64_t left_out_ = 0;  // selected samples at the edges that somebody did not get
   GapTotals gaps_;
   StackTable stacks_;
   Symbolizer symbolizer_;

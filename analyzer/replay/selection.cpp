@@ -13,12 +13,23 @@
 namespace kreel {
 namespace {
 
-bool is_wall_time(std::string_view text) { return text.find(':') != std::string_view::npos; }
+bool is_relative(std::string_view text) { return trim(text).starts_with('+'); }
+
+Duration parse_offset(std::string_view text) {
+  return parse_duration(trim(text).substr(is_relative(text) ? 1 : 0));
+}
+
+// By the clock it may be before time 0.
+Time place(const TraceReader& trace, std::string_view text) {
+  const TraceStatus& status = trace.status();
+  if (!is_wall_time(text)) return std::min(status.begin + parse_offset(text), kEndOfTime);
+  return parse_wall_time(trace.info().wall_clock, text, status.begin + (status.end - status.begin) / 2);
+}
 
 // Refuses a malformed duration before any file is opened.
 Options::Setter store_time(std::optional<std::string>& target) {
   return [&target](std::string_view text) {
-    if (!is_wall_time(text)) parse_duration(text);
+    if (!is_wall_time(text)) parse_offset(text);
     target = text;
   };
 }
@@ -41,7 +52,7 @@ void SelectionOptions::declare(Options& options) {
   options.group("Selection");
   options.value("--from", "TIME", "Start here: from the trace's start (1.5s), or by the clock (14:05:09)",
                 store_time(from_));
-  options.value("--to", "TIME", "End here", store_time(to_));
+  options.value("--to", "TIME", "End here, or so long after --from (+300ms)", store_time(to_));
   options.value("--cpu", "CPUS", "Only these CPUs, such as 0-3,8", [this](std::string_view text) {
     for (const Cpu cpu : parse_cpu_list(text)) selection_.cpus.push_back(cpu);
     std::ranges::sort(selection_.cpus);
@@ -58,18 +69,21 @@ void SelectionOptions::declare(Options& options) {
 
 Selection SelectionOptions::resolve(const TraceReader& trace) const {
   Selection selection = selection_;
-  if (from_) selection.range.begin = parse_trace_time(trace, *from_);
-  if (to_) selection.range.end = parse_trace_time(trace, *to_);
-  if (from_ && to_ && selection.range.begin >= selection.range.end) {
+  TimeRange& range = selection.range;
+  if (from_) range.begin = place(trace, *from_);
+  if (to_) range.end = place(trace, *to_);
+  if (from_ && to_ && is_relative(*to_)) range.end = std::min(range.begin + parse_offset(*to_), kEndOfTime);
+  if (from_ && to_ && range.begin >= range.end && range.begin < kEndOfTime)
     throw UsageError("--from " + *from_ + " is not before --to " + *to_);
-  }
+  range = {std::max(range.begin, Time{}), std::max(range.end, Time{})};
+  selection.is_by_clock = is_wall_time(from_.value_or("")) || is_wall_time(to_.value_or(""));
   return selection;
 }
 
+bool is_wall_time(std::string_view text) { return text.find(':') != std::string_view::npos; }
+
 Time parse_trace_time(const TraceReader& trace, std::string_view text) {
-  const TraceStatus& status = trace.status();
-  if (!is_wall_time(text)) return std::min(status.begin + parse_duration(text), kEndOfTime);
-  return parse_wall_time(trace.info().wall_clock, text, status.begin + (status.end - status.begin) / 2);
+  return std::max(place(trace, text), Time{});
 }
 
 }  // namespace kreel

@@ -19,7 +19,9 @@ struct Selection {
   std::vector<Cpu> cpus;           // sorted
   std::vector<Pid> pids;           // a process, or one thread
   std::vector<std::string> comms;  // globs
+  bool is_by_clock = false;        // the range was given by the recorded machine's clock
 
+  bool restricts_only_time() const { return cpus.empty() && pids.empty() && comms.empty(); }
   bool has_cpu(Cpu cpu) const { return cpus.empty() || lists(cpu); }
   bool has_task(const Task& task) const { return (pids.empty() && comms.empty()) || lists(task); }
   bool has(const Event& event) const {
@@ -44,6 +46,7 @@ class SelectionOptions {
   Selection selection_;
 };
 
+bool is_wall_time(std::string_view text);
 // A time from the trace's start ("1.5s"), or on the recorded machine's clock ("14:05:09"). Throws UsageError.
 Time parse_trace_time(const TraceReader& trace, std::string_view text);
 

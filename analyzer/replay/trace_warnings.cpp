@@ -2,64 +2,36 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "format/base/units.h"
 
 namespace kreel {
 namespace {
 
-std::string what_happened(GapReason reason, uint64_t lost) {
-  const std::string events = lost > 0 ? format_count(lost, "event") : "events";
-  switch (reason) {
-    case GapReason::lost:
-      return events + " lost";
-    case GapReason::side_band:
-      return "records of tasks and mappings lost, so names may be stale,";
-    case GapReason::throttled:
-      return "sampling throttled by the kernel";
-    case GapReason::probe_missed:
-      return events + " missed by probes";
-    case GapReason::paused:
-      return "recording paused";
-    case GapReason::offline:
-      return "a CPU offline";
-    case GapReason::edge:
-      return "only some CPUs observed";
-    case GapReason::damaged:
-      return events + " unreadable";
-    case GapReason::cut:
-      return events + " cut out";
-  }
-  return "events missing";
-}
-
-std::string between(Time first, Time last, Time origin) {
-  return fmt::format("between {} s and {} s", format_seconds(first - origin), format_seconds(last - origin));
+std::string when(Time first, Time last, const TimeLabels& times) {
+  const auto label = [&](Time time) {
+    return times.clock != nullptr ? format_time_of_day(*times.clock, time)
+                                  : format_seconds(time - times.origin) + " s";
+  };
+  return first == last ? "at " + label(first) : fmt::format("between {} and {}", label(first), label(last));
 }
 
 }  // namespace
 
-void GapTotals::add(const Gap& gap) {
-  GapTotal& total =
-      totals_.try_emplace(gap.reason, GapTotal{.first = gap.begin, .last = gap.begin}).first->second;
-  ++total.gaps;
-  total.lost += gap.lost;
-  total.duration += elapsed(std::max(total.last, gap.begin), gap.end);
-  total.last = std::max(total.last, gap.end);
-}
-
-uint64_t GapTotals::lost() const {
-  const auto found = totals_.find(GapReason::lost);
-  return found == totals_.end() ? 0 : found->second.lost;
-}
-
-std::string describe(const Gap& gap, Time origin) {
+std::string describe(const Gap& gap, const TimeLabels& times) {
   const std::string cpu = gap.cpu == Cpu::none ? "" : fmt::format(" on CPU {}", raw(gap.cpu));
-  return what_happened(gap.reason, gap.lost) + cpu + " " + between(gap.begin, gap.end, origin);
+  return what_is_missing(gap.reason, {.lost = gap.lost, .affected = gap.affected}) + cpu + " " +
+         when(gap.begin, gap.end, times);
 }
 
-std::vector<std::string> trace_warnings(const TraceStatus& status, const GapTotals& gaps) {
+std::string describe_range(const TraceStatus& status, const WallClock* clock) {
+  if (clock == nullptr)
+    return fmt::format("the trace holds 0s to {}s", format_seconds(status.end - status.begin));
+  return fmt::format("the trace holds {} to {}", format_wall_time(*clock, status.begin),
+                     format_wall_time(*clock, status.end));
+}
+
+std::vector<std::string> trace_warnings(const TraceStatus& status, const GapTotals& gaps,
+                                        const WallClock* clock) {
   std::vector<std::string> warnings;
   if (!status.complete && !status.end_unknown) {
     warnings.push_back(
@@ -72,9 +44,8 @@ std::vector<std::string> trace_warnings(const TraceStatus& status, const GapTota
   }
   for (const auto& [reason, total] : gaps.by_reason()) {
     if (reason == GapReason::edge) continue;
-    warnings.push_back(
-        what_happened(reason, total.lost) + " " + between(total.first, total.last, status.begin) +
-        (reason == GapReason::lost ? "; record with larger rings (-m) or a narrower filter" : ""));
+    warnings.push_back(fmt::format("{} {}{}", what_is_missing(reason, total),
+                                   when(total.first, total.last, {status.begin, clock}), remedy_for(reason)));
   }
   if (status.late > 0 && status.reads_as_stream) {
     warnings.push_back(format_count(status.late, "event") + " arrived late, and may be out of order");

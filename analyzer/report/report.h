@@ -35,6 +35,7 @@ struct Histogram {
 };
 
 struct Table;
+struct WallClock;
 
 // Text is raw bytes, as in the trace: each output makes it safe in its own way. Nothing (the default) is
 // null in JSON. A Time is shown as counted from the report's origin.
@@ -134,6 +135,7 @@ struct Report {
 
   // Set by the framework.
   Time origin{};
+  const WallClock* clock = nullptr;  // if text is to give times by it; the trace's own
   std::optional<TimeRange> interval;
 
   // Keeps the first rows of each ranked table.

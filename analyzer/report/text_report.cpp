@@ -29,7 +29,7 @@ struct Layout {
 
 class TextWriter {
  public:
-  explicit TextWriter(Time origin) : origin_(origin) {}
+  explicit TextWriter(const TimeLabels& times) : times_(times) {}
   std::string take() { return std::move(out_); }
 
   void line(size_t indent, std::string_view text) {
@@ -47,7 +47,7 @@ class TextWriter {
     for (const Fact& fact : facts) {
       if (fact.title.empty() || fact.value.is_null()) continue;
       line(0, printable(fact.title) + std::string(width + 2 - width_of(fact.title), ' ') +
-                  to_text(fact.value, origin_));
+                  to_text(fact.value, times_));
       block(fact.value, kIndent);
     }
   }
@@ -63,7 +63,7 @@ class TextWriter {
       line(indent, align(layouts, [&](size_t column) { return printable(table.columns[column].title); }));
     }
     for (const auto& row : table.rows) {
-      line(indent, align(layouts, [&](size_t column) { return to_text(row[column], origin_); }));
+      line(indent, align(layouts, [&](size_t column) { return to_text(row[column], times_); }));
       const size_t before = out_.size();
       bool has_stack = false;
       for (size_t column = 0; column < row.size(); ++column) {
@@ -91,7 +91,7 @@ class TextWriter {
       for (const auto& row : table.rows) {
         if (row[column].is_null() || is_block(row[column])) continue;
         is_used = true;
-        layout.width = std::max(layout.width, width_of(to_text(row[column], origin_)));
+        layout.width = std::max(layout.width, width_of(to_text(row[column], times_)));
         layout.to_the_left = is_words(row[column]);
       }
       if (is_used && !table.columns[column].title.empty()) layouts.push_back(layout);
@@ -138,7 +138,7 @@ class TextWriter {
     }
   }
 
-  Time origin_;
+  TimeLabels times_;
   std::string out_;
 };
 
@@ -149,10 +149,11 @@ size_t width_of(std::string_view text) {
 }
 
 std::string to_text(const Report& report) {
-  TextWriter writer(report.origin);
+  const TimeLabels times(report.origin, report.clock);
+  TextWriter writer(times);
   if (report.interval) {
-    writer.line(0, fmt::format("== {} to {} ==", to_text(report.interval->begin, report.origin),
-                               to_text(report.interval->end, report.origin)));
+    writer.line(0, fmt::format("== {} to {} ==", to_text(report.interval->begin, times),
+                               to_text(report.interval->end, times)));
   }
   if (!report.prose.empty())
     return writer.take() + printable_lines(report.prose) + (report.interval ? "\n" : "");
@@ -168,7 +169,7 @@ std::string to_text(const Report& report) {
   return report.interval ? text + '\n' : text;
 }
 
-std::string to_text(const Value& value, Time origin) {
+std::string to_text(const Value& value, const TimeLabels& times) {
   return std::visit(
       Overloaded{[](std::monostate) -> std::string { return "-"; },
                  [](bool flag) -> std::string { return flag ? "yes" : "no"; },
@@ -184,8 +185,10 @@ std::string to_text(const Value& value, Time origin) {
                  [](Duration duration) { return format_duration(duration); },
                  [&](Time time) {
                    // To the microsecond, and in a form that --from and --to take.
-                   const std::string seconds = format_seconds(time - origin);
-                   return seconds.substr(0, seconds.size() - 3) + "s";
+                   const bool by_clock = times.clock != nullptr;
+                   const std::string seconds = by_clock ? format_time_of_day(*times.clock, time)
+                                                        : format_seconds(time - times.origin);
+                   return seconds.substr(0, seconds.size() - 3) + (by_clock ? "" : "s");
                  },
                  [](const std::string& text) { return printable(text); },
                  [](const std::vector<std::string>& texts) { return printable(join(texts, ", ")); },

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzer/replay/calendar.h"
 #include "analyzer/report/report.h"
 
 namespace kreel {
@@ -12,6 +13,6 @@ std::string to_text(const Report& report);
 
 // One value on one line, as people read it and safe for a terminal. Empty for a stack, a histogram or a
 // table.
-std::string to_text(const Value& value, Time origin);
+std::string to_text(const Value& value, const TimeLabels& times);
 
 }  // namespace kreel

@@ -18,7 +18,8 @@ std::vector<std::string> read_gaps(Replay& replay, const RowRequest& /*request*/
                      Cell::integer(elapsed(gap.begin, gap.end).count()), Cell::of(gap.cpu),
                      Cell::text(to_string(gap.reason)),
                      gap.lost > 0 ? Cell{CellKind::unsigned_integer, gap.lost} : Cell{},
-                     gap.types.empty() ? Cell{} : Cell{CellKind::json, 0, names}}});
+                     gap.types.empty() ? Cell{} : Cell{CellKind::json, 0, names},
+                     gap.affected > 0 ? Cell{CellKind::unsigned_integer, gap.affected} : Cell{}}});
   });
   replay.read_options().range = replay.selection().range;
   replay.run();
@@ -36,7 +37,8 @@ RowTable make_gap_table() {
            {"cpu"},
            {"reason", CellKind::text},
            {"lost", CellKind::unsigned_integer},
-           {"events", CellKind::json}},
+           {"events", CellKind::json},
+           {"affected", CellKind::unsigned_integer}},
           read_gaps};
 }
 

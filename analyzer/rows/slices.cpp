@@ -41,9 +41,9 @@ std::vector<std::string> Slices::finish() {
     idle.ends = Bound::edge;
     add(idle);
   }
-  Report report;
-  warn_of_contradictions(replay_, scheduler_, report);
-  return std::move(report.warnings);
+  std::vector<std::string> warnings;
+  warn_of_contradictions(replay_, scheduler_, warnings);
+  return warnings;
 }
 
 }  // namespace kreel

@@ -63,6 +63,7 @@ class TaskRows {
     if (is_new || is_reborn) life = {.task = task, .first = event.time};
     if (task.pid != Pid::unknown) life.task.pid = task.pid;
     if (!task.comm.view().empty()) life.task.comm = task.comm;
+    life.task.is_32_bit = task.is_32_bit;
     life.last = event.time;
     if (!replay_.selection().has(event)) return;
     life.is_selected = true;
@@ -87,11 +88,12 @@ class TaskRows {
   void write(const Life& life) const {
     if (!life.is_selected) return;
     const Task& task = life.task;
-    sink_({std::array{task.birth != Time{} ? time_cell(replay_, task.birth) : Cell{},
-                      life.exit ? time_cell(replay_, *life.exit) : Cell{}, Cell::of(task.pid),
-                      Cell::of(task.tid), Cell::text(task.comm.view()), Cell::of(life.parent_pid),
-                      Cell::of(life.parent_tid), time_cell(replay_, life.first),
-                      time_cell(replay_, life.last), Cell::integer(life.samples)}});
+    sink_(
+        {std::array{task.birth != Time{} ? time_cell(replay_, task.birth) : Cell{},
+                    life.exit ? time_cell(replay_, *life.exit) : Cell{}, Cell::of(task.pid),
+                    Cell::of(task.tid), Cell::text(task.comm.view()), Cell::of(life.parent_pid),
+                    Cell::of(life.parent_tid), time_cell(replay_, life.first), time_cell(replay_, life.last),
+                    Cell::integer(life.samples), Cell::integer(task.is_32_bit ? 1 : 0)}});
   }
 
   Replay& replay_;
@@ -121,7 +123,8 @@ RowTable make_task_table() {
            {"parent_tid"},
            {"first_seen_ns"},
            {"last_seen_ns"},
-           {"events"}},
+           {"events"},
+           {"is_32_bit"}},
           read_tasks};
 }
 

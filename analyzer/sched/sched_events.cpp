@@ -41,7 +41,7 @@ SchedEvents::SchedEvents(const TraceInfo& info) {
 }
 
 bool SchedEvents::may_be_missing_in(const Gap& gap) const {
-  if (gap.reason == GapReason::side_band) return false;
+  if (!gap.costs_events()) return false;
   return std::ranges::any_of(std::array{switches, wakeups, first_wakeups},
                              [&](const EventType* type) { return type != nullptr && gap.affects(type->id); });
 }

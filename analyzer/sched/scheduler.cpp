@@ -63,7 +63,7 @@ Scheduler::~Scheduler() = default;
 
 const SchedEvents& Scheduler::events() const { return model_->events; }
 void Scheduler::skip_stacks() { model_->keeps_stacks = false; }
-uint64_t Scheduler::contradictions() const { return model_->contradictions; }
+Scheduler::Contradictions Scheduler::contradictions() const { return model_->contradictions; }
 
 void Scheduler::on_span(std::initializer_list<TaskState> states, const SpanHandler& handler) {
   for (const TaskState state : states) model_->handlers[raw(state)].push_back(handler);

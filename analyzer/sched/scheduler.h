@@ -48,7 +48,11 @@ class Scheduler {
   const TaskSpan* span_of(Tid tid) const;
 
   // Spans that were dropped because an event contradicted them, where no gap was recorded.
-  uint64_t contradictions() const;
+  struct Contradictions {
+    uint64_t spans = 0;
+    Duration time{};  // from the beginning of each to that event
+  };
+  Contradictions contradictions() const;
 
  private:
   class Model;

@@ -35,14 +35,14 @@ class Scheduler::Model {
   std::vector<CpuState> cpus;
   std::array<std::vector<SpanHandler>, kTaskStates> handlers;
   std::vector<SpanHandler> cpu_handlers;
-  uint64_t contradictions = 0;
+  Contradictions contradictions;
   bool keeps_stacks = true;
 
  private:
   // scheduler_switches.cpp
   void subscribe_to_events();
   void on_switch(const Event& event);
-  void drop_vanished(Tid tid, Cpu cpu);
+  void drop_vanished(Tid tid, const Event& event);
   void switch_out(const Event& event, const CpuState& cpu, Tid tid);
   void identify_running(LiveTask& live, Tid tid, const Event& event);
   void switch_in(const Event& event, const CpuState& cpu, Tid tid);
@@ -55,6 +55,7 @@ class Scheduler::Model {
   void on_fork(const Event& event);
   void on_exit(const Event& event);
   void on_state_note(const Event& event);
+  void on_seen_running(Cpu cpu, const Event& event);
 
   // scheduler.cpp
   void cut_at(const Gap& gap);
@@ -115,12 +116,17 @@ class Scheduler::Model {
     live.woken_early = false;
   }
 
-  void contradict(LiveTask& live) {
+  void contradict(LiveTask& live, Time time) {
     const Selection& selection = replay_.selection();
     const bool names_tasks = !selection.pids.empty() || !selection.comms.empty();
     const bool is_selected = names_tasks ? selection.has_task(live.span.task) : live.span.in_scope;
-    contradictions +=
-        is_selected && live.span.state != TaskState::unknown && live.span.begin < selection.range.end;
+    if (is_selected && live.span.state != TaskState::unknown &&
+        selection.range.touches(live.span.begin, time)) {
+      ++contradictions.spans;
+      const Duration length =
+          elapsed(std::max(live.span.begin, selection.range.begin), std::min(time, selection.range.end));
+      contradictions.time = std::min(contradictions.time + length, kEndOfTime.time_since_epoch());
+    }
     forget(live);
   }
 

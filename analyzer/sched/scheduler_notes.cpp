@@ -1,5 +1,8 @@
 // What the notes of tasks do to the scheduler's model: forks, exits, and states that /proc showed.
+#include "analyzer/sched/running_note.h"
 #include "analyzer/sched/scheduler_model.h"
+#include "format/model/limits.h"
+#include "format/model/stack_copy.h"
 
 namespace kreel {
 
@@ -14,6 +17,45 @@ void Scheduler::Model::subscribe_to_notes() {
     replay_.on(*type, [this](const Event& event) { observed_note_ = event.time; });
   }
   replay_.on(Note::task_state, [this](const Event& event) { on_state_note(event); });
+  if (events.switches == nullptr || tasks.is_in_namespace()) return;
+  const EventType running = make_running_type();
+  for (const EventType* type : replay_.info().types_named(running.name)) {
+    const auto on_note = [this](const Event& event) {
+      if (event.record.values[0] < limits::kCpus)
+        on_seen_running(Cpu{static_cast<uint32_t>(event.record.values[0])}, event);
+    };
+    if (type->fields == running.fields) replay_.on(*type, on_note, Edges::include);
+  }
+  for (const EventType* type : replay_.info().types_named("cpu-clock")) {
+    const auto on_sample = [this](const Event& event) {
+      if (event.cpu != Cpu::none) on_seen_running(event.cpu, event);
+    };
+    if (!StackCopyFields::of(*type)) replay_.on(*type, {}, on_sample);
+  }
+}
+
+// Until a CPU's first switch, which may never come, only this says what runs there.
+void Scheduler::Model::on_seen_running(Cpu number, const Event& event) {
+  CpuState& cpu = cpu_state(number);
+  const Tid tid = event.task->tid;
+  if (cpu.current || cpu.blind.covers(event.time) || raw(tid) < 0 ||
+      !replay_.info().sees_cpu(*events.switches, number))
+    return;
+  TaskSpan* span = &cpu.idle;
+  if (tid != Tid::idle) {
+    LiveTask& live = find_or_add(tid, event, nullptr);
+    settle_doubt(live);
+    // A wakeup that hits a task which has run since the start looks like the beginning of a wait.
+    const bool was_woken = live.span.state == TaskState::runnable && !live.span.preempted;
+    if (live.span.state != TaskState::unknown && !was_woken) return;
+    forget(live);
+    live.woken_early = was_woken;
+    tasks.identify(live, *event.task);
+    span = &live.span;
+  }
+  span->cpu = number;
+  begin_unseen(*span, TaskState::running, cpu.blind, event.time);
+  cpu.current = tid;
 }
 
 void Scheduler::Model::on_fork(const Event& event) {
@@ -60,6 +102,8 @@ void Scheduler::Model::on_state_note(const Event& event) {
     span.waker = {};
     live.proven_until = proven_until;
   }
+  // A task that the freezer has paused is switched out in state D.
+  if (span.state == TaskState::blocked && state == TaskState::stopped && is_observed) span.state = state;
   if (span.state != state || (!is_observed && live.proven_until == kEndOfTime)) return;
   live.switches = switches;
   if (span.stack == StackId::none) span.stack = stack_of(event);

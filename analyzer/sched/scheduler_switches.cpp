@@ -23,7 +23,7 @@ inline void Scheduler::Model::on_switch(const Event& event) {
   CpuState& cpu = cpu_state(event.cpu);
   const Tid prev = tid_in(event, switch_->prev_pid), next = tid_in(event, switch_->next_pid);
   if (cpu.current && *cpu.current != prev) [[unlikely]]
-    drop_vanished(*cpu.current, event.cpu);
+    drop_vanished(*cpu.current, event);
   if (prev != Tid::idle) {
     switch_out(event, cpu, prev);
   } else if (!cpu.blind.covers(event.time) && cpu.current.value_or(prev) == prev) {
@@ -41,9 +41,10 @@ inline void Scheduler::Model::on_switch(const Event& event) {
 }
 
 // A thread that runs exec takes its leader's tid, and never leaves the CPU under its own.
-inline void Scheduler::Model::drop_vanished(Tid tid, Cpu cpu) {
+inline void Scheduler::Model::drop_vanished(Tid tid, const Event& event) {
   LiveTask* live = tasks.find(tid);
-  if (live != nullptr && live->span.state == TaskState::running && live->span.cpu == cpu) contradict(*live);
+  if (live != nullptr && live->span.state == TaskState::running && live->span.cpu == event.cpu)
+    contradict(*live, event.time);
 }
 
 [[gnu::always_inline]] inline void Scheduler::Model::switch_out(const Event& event, const CpuState& cpu,
@@ -55,7 +56,7 @@ inline void Scheduler::Model::drop_vanished(Tid tid, Cpu cpu) {
   if (span.state != TaskState::running || span.cpu != event.cpu) [[unlikely]] {
     // A wakeup that hits a task which has run since the start looks like the beginning of a wait.
     const bool was_woken = !cpu.current && span.state == TaskState::runnable;
-    was_woken ? forget(live) : contradict(live);
+    was_woken ? forget(live) : contradict(live, event.time);
     live.woken_early = was_woken;
     span.cpu = event.cpu;
     if (!cpu.current && !cpu.blind.covers(event.time))
@@ -100,7 +101,7 @@ inline void Scheduler::Model::drop_vanished(Tid tid, Cpu cpu) {
     // The wakeup overtook the switch that put it to sleep.
     span.state = TaskState::runnable;
   }
-  if (span.state == TaskState::running) contradict(live);
+  if (span.state == TaskState::running) contradict(live, event.time);
   if (span.state == TaskState::runnable) span.cpu = event.cpu;
   if (span.state != TaskState::unknown) hand_out(span, event.time, Bound::seen);
   live.woken_early = live.is_unstarted = span.preempted = false;
@@ -142,7 +143,7 @@ inline void Scheduler::Model::wake(LiveTask& live, const Event& event, const Wak
   if (is_asleep(span.state)) {
     hand_out(span, event.time, Bound::seen);
   } else if (span.state == TaskState::runnable) {
-    contradict(live);
+    contradict(live, event.time);
   }
   begin(span, TaskState::runnable, event.time);
   span.preempted = false;

@@ -181,8 +181,8 @@ class Script::State {
   void on_gap(const Replay& replay, const Gap& gap) {
     const Selection& selection = replay.selection();
     const auto is_affected = [&](const Feed& feed) { return gap.affects(feed.type->id); };
-    if (gap.reason == GapReason::side_band || !selection.has_cpu(gap.cpu) ||
-        !selection.range.touches(gap.begin, gap.end) || std::ranges::none_of(feeds_.all, is_affected)) {
+    if (!gap.costs_events() || !selection.has_cpu(gap.cpu) || !selection.range.touches(gap.begin, gap.end) ||
+        std::ranges::none_of(feeds_.all, is_affected)) {
       return;
     }
     timers_.reach(gap.begin);
@@ -192,11 +192,9 @@ class Script::State {
   }
 
   void warn_of_silence(const Replay& replay) {
-    Report report;
     const auto is_silent = [](const Tally& tally) { return tally.events == 0; };
     if (!tallies_.empty() && std::ranges::all_of(tallies_, is_silent))
-      warn_of_empty_selection(replay, "event", report);
-    warnings.insert(warnings.end(), report.warnings.begin(), report.warnings.end());
+      warn_of_empty_selection(replay, "event", warnings);
     for (size_t i = 0; i < subscriptions.size(); ++i) {
       const Subscription& subscription = subscriptions[i];
       if (is_silent(tallies_[i]) && subscription.has_target()) {

@@ -19,6 +19,10 @@ std::string name_of_syscall(const TraceInfo& info, int64_t number) {
   return syscall_name(info.architecture, number);
 }
 
+std::string name_of_32_bit_syscall(const TraceInfo& info, int64_t number) {
+  return syscall_name(architecture_of_32_bit(info.architecture), number);
+}
+
 // A system call returns it negated.
 std::string name_of_error(const TraceInfo& info, int64_t number) {
   return errno_name(info.architecture, number < 0 ? -std::max(number, -INT64_MAX) : number);
@@ -54,6 +58,7 @@ void add_functions(sqlite3* connection, const TraceInfo& info) {
   add("address", &call<address>);
   add("unsigned", &call<as_unsigned>);
   add("syscall_name", &call<name_of_syscall>);
+  add("syscall32_name", &call<name_of_32_bit_syscall>);
   add("errno_name", &call<name_of_error>);
   add("log2_bucket", &call<log2_bucket>);
 }

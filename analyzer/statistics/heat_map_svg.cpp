@@ -181,7 +181,7 @@ class Drawing {
 
 void HeatMapLabels::shade(const Gap& gap, const HeatMap& map) {
   constexpr size_t kShadedGaps = 1000;
-  if (gap.reason == GapReason::side_band || gap.reason == GapReason::offline) return;
+  if (!gap.costs_events() || gap.reason == GapReason::offline) return;
   const bool joins =
       !gaps.empty() && (gap.begin <= gaps.back().end + map.column_width() / 2 || gaps.size() == kShadedGaps);
   if (!joins) gaps.push_back({gap.begin, gap.end});

@@ -7,6 +7,9 @@
 
 namespace kreel {
 
+// The name of the frame that stands for the callers of a stack that was too deep to record.
+inline constexpr std::string_view kTruncated = "[truncated]";
+
 struct NamedFrame {
   // The function. Where the trace does not prove one, "module+0xoffset", or the bare address.
   std::string name;

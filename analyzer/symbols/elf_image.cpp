@@ -1,9 +1,8 @@
 #include "analyzer/symbols/elf_image.h"
 
-#include <elfutils/libdwelf.h>
-
 #include <algorithm>
 
+#include "analyzer/symbols/elf_limits.h"
 #include "format/model/elf_names.h"
 
 namespace kreel {
@@ -17,25 +16,19 @@ int find_no_file(Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, con
 constexpr Dwfl_Callbacks kCallbacks{.find_debuginfo = find_no_file,
                                     .section_address = dwfl_offline_section_address};
 
-std::unique_ptr<Elf, int (*)(Elf*)> begin_elf(int file) {
-  elf_version(EV_CURRENT);
-  return {elf_begin(file, ELF_C_READ_MMAP, nullptr), elf_end};
-}
-
 }  // namespace
 
 std::string read_build_id(int file) {
-  const auto elf = begin_elf(file);
-  const void* bytes = nullptr;
-  const ssize_t size = elf_kind(elf.get()) == ELF_K_ELF ? dwelf_elf_gnu_build_id(elf.get(), &bytes) : 0;
-  return size > 0 ? std::string(static_cast<const char*>(bytes), static_cast<size_t>(size)) : "";
+  const auto elf = CheckedElf::open(file);
+  return elf ? elf->build_id() : "";
 }
 
 std::unique_ptr<ElfImage> ElfImage::open(UniqueFd file) {
-  GElf_Ehdr header{};
-  if (gelf_getehdr(begin_elf(file.get()).get(), &header) == nullptr) return nullptr;
+  const auto elf = CheckedElf::open(file.get());
+  if (!elf) return nullptr;
+  require_bounded_contents(file.get(), *elf);
   // A kernel module has no addresses until it is given some, and 0 stands for discarded code.
-  const GElf_Addr base = header.e_type == ET_REL ? 1 << 20 : 0;
+  const GElf_Addr base = elf->header().e_type == ET_REL ? 1 << 20 : 0;
   std::unique_ptr<ElfImage> image(new ElfImage);
   image->session_.reset(dwfl_begin(&kCallbacks));
   image->module_ = dwfl_report_elf(image->session_.get(), "", "", file.get(), base, true);
@@ -43,17 +36,10 @@ std::unique_ptr<ElfImage> ElfImage::open(UniqueFd file) {
   file.release();
   dwfl_report_end(image->session_.get(), nullptr, nullptr);
 
-  GElf_Addr bias = 0;
-  Elf* elf = dwfl_module_getelf(image->module_, &bias);
-  size_t names = 0;
-  if (elf == nullptr || elf_getshdrstrndx(elf, &names) != 0) return nullptr;
-  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
-    GElf_Shdr about{};
-    if (gelf_getshdr(section, &about) == nullptr || about.sh_type == SHT_NOBITS) continue;
-    if (const char* name = elf_strptr(elf, names, about.sh_name)) image->sections_.emplace_back(name);
+  for (const CheckedElf::Section& section : elf->sections()) {
+    if (section.header.sh_type != SHT_NOBITS) image->sections_.push_back(section.name);
   }
-  GElf_Phdr segment{};
-  for (int i = 0; gelf_getphdr(elf, i, &segment) != nullptr; ++i) {
+  for (const GElf_Phdr& segment : elf->segments()) {
     if (segment.p_type == PT_LOAD) image->segments_.push_back(segment);
   }
   return image;

@@ -11,7 +11,7 @@ namespace kreel {
 
 class ElfImage {
  public:
-  // Null if it is not ELF.
+  // Null if it is not ELF. Throws an Error if it would take too much memory.
   static std::unique_ptr<ElfImage> open(UniqueFd file);
 
   bool has_dwarf() const { return has_section(".debug_info") || has_section(".zdebug_info"); }
@@ -50,8 +50,8 @@ class ElfImage {
 
   std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_{nullptr, dwfl_end};
   Dwfl_Module* module_ = nullptr;
-  std::vector<std::string_view> sections_;  // those with contents
-  std::vector<GElf_Phdr> segments_;         // those that are loaded
+  std::vector<std::string> sections_;  // those with contents
+  std::vector<GElf_Phdr> segments_;    // those that are loaded
   bool has_listed_ = false;
   std::vector<Function> functions_;  // by address
   std::vector<const Function*> by_name_;

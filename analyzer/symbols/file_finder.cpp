@@ -2,17 +2,21 @@
 
 #include <fts.h>
 
+#include "format/base/error.h"
+#include "format/base/printable.h"
 #include "format/base/regular_file.h"
 #include "format/model/elf_names.h"
 
 namespace kreel {
-namespace {
 
-std::unique_ptr<ElfImage> open_if_same(UniqueFd file, const std::string& build_id) {
+std::unique_ptr<ElfImage> FileFinder::open_if_same(UniqueFd file, const std::string& build_id,
+                                                   const std::string& name) try {
   return file && read_build_id(file.get()) == build_id ? ElfImage::open(std::move(file)) : nullptr;
+} catch (const Error& error) {
+  constexpr size_t kMostRefusals = 10;
+  if (refusals_.size() < kMostRefusals) refusals_.insert(printable(name) + " was not read: " + error.what());
+  return nullptr;
 }
-
-}  // namespace
 
 bool FileFinder::can_find(const std::string& build_id) const {
   constexpr size_t kShortest = 8, kLongest = 64;
@@ -50,7 +54,7 @@ void FileFinder::list_folders() {
 
 std::unique_ptr<ElfImage> FileFinder::find(const std::string& build_id, const std::string& path, Test test) {
   const auto passing = [&](const std::string& place) {
-    auto image = open_if_same(open_regular_file(place), build_id);
+    auto image = open_if_same(open_regular_file(place), build_id, place);
     return image && ((*image).*test)() ? std::move(image) : nullptr;
   };
   for (const std::string& place : usual_places(build_id, path)) {
@@ -66,11 +70,13 @@ std::unique_ptr<ElfImage> FileFinder::find(const std::string& build_id, const st
 DebuginfodClient& FileFinder::servers() { return servers_ ? *servers_ : servers_.emplace(); }
 
 std::unique_ptr<ElfImage> FileFinder::fetch_debug_file(const std::string& build_id) {
-  return open_if_same(servers().debug_file(build_id), build_id);
+  return open_if_same(servers().debug_file(build_id), build_id,
+                      "the server's debug file for " + build_id_text(build_id));
 }
 
 std::unique_ptr<ElfImage> FileFinder::fetch_code(const std::string& build_id) {
-  return open_if_same(servers().executable(build_id), build_id);
+  return open_if_same(servers().executable(build_id), build_id,
+                      "the server's program for " + build_id_text(build_id));
 }
 
 }  // namespace kreel

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "analyzer/symbols/debuginfod_client.h"
 #include "analyzer/symbols/elf_image.h"
@@ -22,13 +23,17 @@ class FileFinder {
   // From a debuginfod server, or null.
   std::unique_ptr<ElfImage> fetch_debug_file(const std::string& build_id);
   std::unique_ptr<ElfImage> fetch_code(const std::string& build_id);
+  // A warning for each file that was the one sought, and was too large to read.
+  const std::set<std::string>& refusals() const { return refusals_; }
 
  private:
+  std::unique_ptr<ElfImage> open_if_same(UniqueFd file, const std::string& build_id, const std::string& name);
   std::vector<std::string> usual_places(const std::string& build_id, const std::string& path) const;
   void list_folders();
   DebuginfodClient& servers();
 
   SymbolOptions options_;
+  std::set<std::string> refusals_;
   bool has_listed_ = false;
   std::multimap<std::string, std::string> listed_;  // the files in the folders, by build id
   std::optional<DebuginfodClient> servers_;

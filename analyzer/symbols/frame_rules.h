@@ -32,6 +32,7 @@ class FrameRules {
   // Nothing at the outermost frame, or where the copy does not reach.
   std::optional<Registers> caller(const Registers& now, const StackMemory& stack,
                                   const RegisterLayout& layout) const;
+  bool has_caller() const { return has_caller_; }
   // Whether the caller was interrupted by a signal, and so is not at a return address.
   bool is_signal_frame() const { return is_signal_frame_; }
 

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include "analyzer/symbols/kernel_anchor.h"
+#include "format/base/error.h"
 
 namespace kreel {
 namespace {
@@ -112,7 +113,11 @@ void ModuleFiles::adopt(const Module& module, std::string_view image) {
   UniqueFd file(memfd_create("vdso", MFD_CLOEXEC));
   if (!file) return;
   write_all(file.get(), as_byte_span(image), "a copy of the vDSO");
-  code = counted(ElfImage::open(std::move(file)));
+  try {
+    code = counted(ElfImage::open(std::move(file)));
+  } catch (const Error&) {
+    // No kernel's vDSO is past the limits, and stacks then end in it.
+  }
 }
 
 std::optional<FrameRules> ModuleFiles::frame_rules(const Location& location, size_t registers) {

@@ -14,6 +14,8 @@ class ModuleFiles {
  public:
   explicit ModuleFiles(const SymbolOptions& options) : finder_(options) {}
 
+  const std::set<std::string>& refusals() const { return finder_.refusals(); }
+
   // Whether any file could add to the names of the module.
   bool has_any(const Module& module);
   // The location's symbol with its source. Nothing if the files add nothing to `recorded`, which may be null.

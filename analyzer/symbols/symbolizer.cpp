@@ -58,7 +58,8 @@ class Symbolizer::State {
   void append(const Location& location, bool is_caller, const SymbolTable& symbols, CallStack& out) {
     NamedFrame frame{.address = location.address, .in_kernel = location.kind == LocationKind::kernel};
     if (location.mapping == nullptr) {
-      frame.name = fmt::format("{:#x}", location.address);
+      frame.name =
+          location.is_truncation() ? std::string(kTruncated) : fmt::format("{:#x}", location.address);
       out.push_back(std::move(frame));
       return;
     }
@@ -126,6 +127,10 @@ const Stack* Symbolizer::unwind(const Event& event, const StackCopyFields& field
   return state_->unwinder.unwind(event, fields, architecture);
 }
 
-std::vector<std::string> Symbolizer::warnings() const { return state_->missing.warnings(); }
+std::vector<std::string> Symbolizer::warnings() const {
+  std::vector<std::string> warnings = state_->missing.warnings();
+  warnings.insert(warnings.end(), state_->files.refusals().begin(), state_->files.refusals().end());
+  return warnings;
+}
 
 }  // namespace kreel

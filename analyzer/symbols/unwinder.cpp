@@ -38,10 +38,11 @@ const FrameRules* Unwinder::rules_at(const Location& location, const RegisterLay
 
 void Unwinder::add_callers(Registers registers, const StackMemory& stack, const AddressSpace& space,
                            const RegisterLayout& layout) {
-  while (frames_.size() < limits::kStackDepth) {
+  while (frames_.size() + 1 < limits::kStackDepth) {
     const FrameRules* rules = rules_at(frames_.back(), layout);
     const auto caller = rules != nullptr ? rules->caller(registers, stack, layout) : std::nullopt;
-    if (!caller) return;
+    if (!caller && (rules == nullptr || !rules->has_caller())) return;
+    if (!caller) break;
     registers = *caller;
     const uint64_t address = *registers[layout.program_counter];
     const Mapping* mapping = space.find(address);
@@ -49,6 +50,7 @@ void Unwinder::add_callers(Registers registers, const StackMemory& stack, const 
     frames_.push_back(
         {address, mapping, rules->is_signal_frame() ? LocationKind::user : LocationKind::user_return});
   }
+  if (frames_.size() < limits::kStackDepth) frames_.push_back(Location::truncation());
 }
 
 const Stack* Unwinder::unwind(const Event& event, const StackCopyFields& fields,

@@ -85,7 +85,7 @@ std::string ShownKey::text(const Event& event) const {
     std::string shown = word(part, event);
     if (shown.empty()) {
       const Value cell = value(part, event);
-      shown = cell.get<std::string>() != nullptr ? *cell.get<std::string>() : to_text(cell, {});
+      shown = cell.get<std::string>() != nullptr ? *cell.get<std::string>() : to_text(cell, Time{});
     }
     parts.push_back(std::move(shown));
   }

@@ -11,7 +11,7 @@ constexpr size_t kMostListed = 20'000;
 GapMap::GapMap(Duration extent) : builder_(extent, {}, kMostSlices) {}
 
 void GapMap::add(const Gap& gap) {
-  if (gap.reason == GapReason::side_band) return;  // no event is missing
+  if (!gap.costs_events()) return;  // no event is missing
   const Slice slice = Slice::exact(gap.begin, gap.end, TaskState::running, raw(gap.reason));
   builder_.add(track_of(gap.cpu), slice);
   // Nothing happens to a task on a CPU that is offline.

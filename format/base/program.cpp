@@ -1,6 +1,7 @@
 #include "format/base/program.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -44,6 +45,11 @@ std::string explain(const std::system_error& error) {
 
 }  // namespace
 
+bool is_output_unread() {
+  pollfd output{STDOUT_FILENO, POLLOUT};
+  return poll(&output, 1, 0) == 1 && (output.revents & (POLLERR | POLLHUP)) != 0;
+}
+
 void print_message(std::string_view program, std::string_view message) {
   const std::string line = std::string(program) + ": " + printable_lines(message) + "\n";
   std::fputs(line.c_str(), stderr);
@@ -56,11 +62,14 @@ int run_program(std::string_view program, int argc, char** argv,
   try {
     const int status = body(std::vector<std::string>(argv + std::min(argc, 1), argv + argc));
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-      throw SystemError("cannot write standard output");
+      throw SystemError("cannot write standard output", is_output_unread() ? EPIPE : errno);
     return status;
   } catch (const UsageError& error) {
     print_message(program, error.what());
     return 2;
+  } catch (const SystemError& error) {
+    if (error.code() == EPIPE && is_output_unread()) return 128 + SIGPIPE;
+    print_message(program, error.what());
   } catch (const std::bad_alloc&) {
     print_message(program, "out of memory");
   } catch (const std::system_error& error) {

@@ -11,8 +11,12 @@ namespace kreel {
 // Prints "PROGRAM: MESSAGE" on standard error, made safe for a terminal.
 void print_message(std::string_view program, std::string_view message);
 
+// Whether the reader of standard output has gone, as after 'kreel trace | head'.
+bool is_output_unread();
+
 // Runs `body` on the arguments after the program's name and returns its status; after an exception, prints
-// the message and returns 2 for a UsageError and 1 for any other.
+// the message and returns 2 for a UsageError and 1 for any other. If the reader of standard output has gone,
+// it says nothing and returns the status that SIGPIPE would give.
 int run_program(std::string_view program, int argc, char** argv,
                 const std::function<int(std::span<const std::string>)>& body);
 

@@ -59,6 +59,17 @@ std::string three_digits(double value, std::string_view unit) {
 }  // namespace
 
 Duration parse_duration(std::string_view text) {
+  const Duration duration = parse_duration_or_ms(text);
+  const std::string_view number = trim(text);
+  if (duration != Duration::zero() && number.find_first_not_of("0123456789.") == std::string_view::npos) {
+    throw UsageError(fmt::format(
+        "'{0}' needs a unit: write {0}s for seconds or {0}ms for milliseconds (also ns, us, m and h)",
+        number));
+  }
+  return duration;
+}
+
+Duration parse_duration_or_ms(std::string_view text) {
   const auto ns = parse_scaled(trim(text), kTimeUnits);
   if (!ns) {
     throw UsageError(

@@ -12,8 +12,10 @@
 
 namespace kreel {
 
-// "1.5s", "250us", "2m". A bare number is milliseconds.
+// "1.5s", "250us", "2m". Only 0 needs no unit.
 Duration parse_duration(std::string_view text);
+// The same, but a bare number is milliseconds, as perf-prof's --than and -i have it.
+Duration parse_duration_or_ms(std::string_view text);
 // "64M", "1.5G", "4096". Units are powers of 1024 and may be spelled "k", "KB" or "KiB".
 uint64_t parse_size(std::string_view text);
 // A whole number, 0 or more.

@@ -25,6 +25,10 @@ class ScopeChildren {
   // The notes of tasks, in time order. `values` are the note's.
   void on_start(const Task& task, const uint64_t* values);
   void on_exit(const Task& task, Time time);
+  // Whether it is one of the processes aimed at, or a living child.
+  bool includes(Pid pid) const {
+    return living_.contains(pid) || pids_.contains(pid) || tids_.contains(Tid{raw(pid)});
+  }
 
   // Sets the setting to those that had not ended before `time`, and says so if it may lack some.
   void state_in(TraceInfo& info, Time time) const;

@@ -18,6 +18,12 @@ struct Location {
   const Mapping* mapping = nullptr;  // null if the address lay in none
   LocationKind kind = LocationKind::kernel;
 
+  // The outermost frame of a stack whose callers were not recorded. No call returns to address 0.
+  static constexpr Location truncation() { return {0, nullptr, LocationKind::user_return}; }
+  bool is_truncation() const {
+    return address == 0 && mapping == nullptr && kind == LocationKind::user_return;
+  }
+
   // The offset in the module at which to look for the function. Needs a mapping.
   uint64_t symbol_offset() const {
     return mapping->offset_of(address) - (kind == LocationKind::user_return ? 1 : 0);

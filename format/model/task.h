@@ -35,13 +35,15 @@ struct Task {
   Tid tid = Tid::unknown;
   // When it was forked; 0 if that was before the recording, or unseen. Tells apart the users of one tid.
   Time birth{};
-  Comm comm;  // empty if unknown
+  Comm comm;               // empty if unknown
+  bool is_32_bit = false;  // its program is known to be; such a program numbers system calls in its own way
 
   bool operator==(const Task&) const = default;
 
   template <typename Hash>
   friend Hash AbslHashValue(Hash hash, const Task& task) {
-    return Hash::combine(std::move(hash), task.pid, task.tid, to_ns(task.birth), task.comm.view());
+    return Hash::combine(std::move(hash), task.pid, task.tid, to_ns(task.birth), task.comm.view(),
+                         task.is_32_bit);
   }
 };
 

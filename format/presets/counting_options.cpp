@@ -9,7 +9,7 @@ std::vector<PresetOption> CountingOptions::options() {
   using namespace std::chrono_literals;
   return {{"--count-interval", "DURATION", "The time between readings of counted events (default: 1s)",
            [this](std::string_view text) {
-             interval = parse_duration(text);
+             interval = parse_duration_or_ms(text);
              if (interval < 10ms || interval > 1h) throw UsageError("it must be from 10ms to 1h");
            }},
           {"--guest", "", "Hardware events only while a virtual machine runs",

@@ -2,7 +2,6 @@
 // `void add_NAME_preset(std::vector<PresetEntry>&)`.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -11,15 +10,10 @@
 
 #include "format/base/options.h"
 #include "format/base/time.h"
+#include "format/kernel/kernel_version.h"
 #include "format/model/properties.h"
 
 namespace kreel {
-
-struct KernelVersion {
-  int major = 0;
-  int minor = 0;
-  auto operator<=>(const KernelVersion&) const = default;
-};
 
 struct SlabCache {
   std::string name;

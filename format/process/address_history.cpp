@@ -1,94 +1,63 @@
 #include "format/process/address_history.h"
 
-#include <xxhash.h>
-
 #include <algorithm>
-#include <array>
-
-#include "format/base/ids.h"
 
 namespace kreel {
 
 void AddressHistory::map(Time time, const Mapping& mapping) {
-  changed(time);
-  const size_t count = entries_.size();
-  for (size_t i = 0; i < count; ++i) {
-    if (!entries_[i].is_current()) continue;
-    if (entries_[i].mapping.end <= mapping.start || mapping.end <= entries_[i].mapping.start) continue;
-    entries_[i].when.end = time;
-    const Mapping old = entries_[i].mapping;
-    if (old.start < mapping.start) {
-      entries_.push_back({{old.start, mapping.start, old.offset, old.module}, {time}});
-    }
-    if (mapping.end < old.end) {
-      entries_.push_back({{mapping.end, old.end, old.offset_of(mapping.end), old.module}, {time}});
-    }
-  }
-  entries_.push_back({mapping, {time}});
-  while (entries_.size() > kMaxMappings) drop_oldest();
-}
-
-// A program's own files are its oldest mappings and its most useful, so they go last.
-void AddressHistory::drop_oldest() {
-  auto victim = std::ranges::find_if(entries_, [](const Entry& entry) { return !entry.is_current(); });
-  if (victim == entries_.end()) {
-    victim = std::ranges::find(entries_, ModuleKind::jit,
-                               [](const Entry& entry) { return entry.mapping.module->kind; });
-  }
-  entries_.erase(victim == entries_.end() ? entries_.begin() : victim);
-}
-
-void AddressHistory::unmap_all(Time time) {
-  changed(time);
-  for (Entry& entry : entries_) entry.when.end = std::min(entry.when.end, time);
-}
-
-void AddressHistory::copy(Time time, const AddressHistory& parent) {
-  unmap_all(time);
-  for (const Entry& entry : parent.entries_) {
-    if (entry.is_current()) entries_.push_back({entry.mapping, {time}});
-  }
-}
-
-void AddressHistory::changed(Time time) {
   last_change_ = std::max(last_change_, time);
-  space_valid_.end = std::min(space_valid_.end, time);
+  changes_.push_back({last_change_, mapping});
+}
+
+void AddressHistory::replace(Time time, std::shared_ptr<const Layout> layout) {
+  last_change_ = std::max(last_change_, time);
+  const bool is_known = changes_.empty() || changes_.back().added.module == nullptr;
+  if (is_known && layout == (changes_.empty() ? settled_ : changes_.back().whole)) return;
+  changes_.push_back({last_change_, {}, std::move(layout)});
+}
+
+size_t AddressHistory::changes_until(Time time) const {
+  return static_cast<size_t>(std::ranges::upper_bound(changes_, time, {}, &Change::time) - changes_.begin());
 }
 
 TimeRange AddressHistory::steady_around(Time time) const {
-  if (space_valid_.contains(time)) return space_valid_;
+  const size_t count = changes_until(time);
   TimeRange range;
-  for (const Entry& entry : entries_) {
-    for (const Time change : {entry.when.begin, entry.when.end}) stop_at_change(range, time, change);
-  }
+  if (count > 0) range.begin = changes_[count - 1].time;
+  if (count < changes_.size()) range.end = changes_[count].time;
   return range;
 }
 
-const AddressSpace& AddressHistory::at(Time time) {
-  if (space_valid_.contains(time)) return space_;
-  space_valid_ = steady_around(time);
-  space_.mappings.clear();
-  for (const Entry& entry : entries_) {
-    if (entry.when.contains(time)) space_.mappings.push_back(entry.mapping);
+const std::shared_ptr<const Layout>& AddressHistory::at(Time time, LayoutPool& pool) {
+  const size_t count = changes_until(time);
+  if (count == 0) return settled_;
+  if (count < asked_changes_ || asked_changes_ == 0) {
+    asked_ = settled_;
+    asked_changes_ = 0;
   }
-  std::ranges::sort(space_.mappings, {}, &Mapping::start);
-  // A version made from the content lets the workers of a forking server share their cached stacks.
-  space_.version = 1;
-  for (const Mapping& mapping : space_.mappings) {
-    const std::array<uint64_t, 4> words{mapping.start, mapping.end, mapping.offset, raw(mapping.module->key)};
-    space_.version = XXH3_64bits_withSeed(words.data(), sizeof words, space_.version);
+  std::vector<const Mapping*> added;
+  for (; asked_changes_ < count; ++asked_changes_) {
+    const Change& change = changes_[asked_changes_];
+    if (change.added.module != nullptr) {
+      added.push_back(&change.added);
+    } else {
+      added.clear();
+      asked_ = change.whole;
+    }
   }
-  return space_;
+  if (!added.empty()) asked_ = pool.make(asked_.get(), added);
+  return asked_;
 }
 
-bool AddressHistory::forget_before(Time time) {
-  std::erase_if(entries_, [&](const Entry& entry) { return entry.when.end <= time; });
-  if (entries_.size() < entries_.capacity() / 2) entries_.shrink_to_fit();
-  if (space_valid_.end <= time) {
-    space_ = {};
-    space_valid_ = {.end{}};
+bool AddressHistory::forget_before(Time time, LayoutPool& pool) {
+  if (const size_t count = changes_until(time); count > 0) {
+    settled_ = at(time, pool);
+    asked_.reset();
+    asked_changes_ = 0;
+    changes_.erase(changes_.begin(), changes_.begin() + static_cast<ptrdiff_t>(count));
+    if (changes_.size() <= changes_.capacity() / 2) changes_.shrink_to_fit();
   }
-  return !std::ranges::all_of(entries_, &Entry::is_current);
+  return !changes_.empty();
 }
 
 }  // namespace kreel

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "format/base/time.h"
-#include "format/model/module.h"
+#include "format/process/layout.h"
 
 namespace kreel {
 
@@ -17,39 +17,37 @@ constexpr void stop_at_change(TimeRange& range, Time time, Time change) {
 // One process's executable mappings through time. Changes come in time order, questions in any.
 class AddressHistory {
  public:
-  // The kernel reports no unmapping, so code generated at ever new addresses would grow without end.
-  static constexpr size_t kMaxMappings = 4096;
-
   // Replaces whatever it overlaps.
   void map(Time time, const Mapping& mapping);
-  void unmap_all(Time time);
-  // What a fork does: from `time` on, this has the mappings that `parent` has now.
-  void copy(Time time, const AddressHistory& parent);
+  // From `time` on it has these mappings, or with null, none.
+  void replace(Time time, std::shared_ptr<const Layout> layout);
 
-  // Valid until the next call.
-  const AddressSpace& at(Time time);
+  // Null if there are no mappings.
+  const std::shared_ptr<const Layout>& at(Time time, LayoutPool& pool);
   // The times around `time` with the same mappings.
   TimeRange steady_around(Time time) const;
   Time last_change() const { return last_change_; }
 
   // Drops what only earlier questions need. Returns whether anything past remains.
-  bool forget_before(Time time);
-  size_t memory() const { return entries_.capacity() * (sizeof(Entry) + sizeof(Mapping)); }
+  bool forget_before(Time time, LayoutPool& pool);
+  // Besides that of its layouts.
+  size_t memory() const { return changes_.capacity() * sizeof(Change); }
 
  private:
-  struct Entry {
-    Mapping mapping;
-    TimeRange when;
-    bool is_current() const { return when.end > kEndOfTime; }
+  struct Change {
+    Time time;
+    Mapping added;                        // without a module in a replacement
+    std::shared_ptr<const Layout> whole;  // of a replacement
   };
 
-  void changed(Time time);
-  void drop_oldest();
+  size_t changes_until(Time time) const;
 
-  std::vector<Entry> entries_;
+  std::shared_ptr<const Layout> settled_;  // before the first change
+  std::vector<Change> changes_;
+  // Layouts are made on demand, as most changes are never followed by a sample. This is the last that was.
+  std::shared_ptr<const Layout> asked_;
+  size_t asked_changes_ = 0;
   Time last_change_{};
-  AddressSpace space_;  // built on demand: most changes are never followed by a sample
-  TimeRange space_valid_{.end{}};
 };
 
 }  // namespace kreel

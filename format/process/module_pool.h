@@ -21,11 +21,18 @@ struct MappedFile {
   uint64_t inode = 0;
 };
 
+// Whether it is the kernel's own code for 32-bit programs, which each gets at its exec.
+bool shows_32_bit_program(const MappedFile& file);
+// Whether it is memory without a file of its own name, as generated code is.
+bool is_anonymous(const MappedFile& file);
+// Anonymous code belongs to one program of one process: `pid`, since `exec_time`. Its module is named after
+// the map file that runtimes write.
+Module module_of(const MappedFile& file, Pid pid, Time exec_time);
+
 // Gives all the mappings of one body of code the same Module.
 class ModulePool {
  public:
-  // Anonymous code belongs to one program of one process: `pid`, since `exec_time`. Its module is named
-  // after the map file that runtimes write, and its offsets are addresses.
+  // The offsets of anonymous code are its addresses.
   Mapping mapping_for(const MappedFile& file, Pid pid, Time exec_time);
 
   // Drops the modules that no mapping uses. Cheap to call often.

@@ -8,18 +8,23 @@ namespace {
 // A task still runs after its exit record: it frees its memory and is switched out for the last time.
 constexpr Duration kAfterlife = std::chrono::seconds(5);
 constexpr size_t kMaxDead = 2048;
+// One part in this many of the memory is for the address spaces that samples have lately asked for.
+constexpr size_t kExpandedShare = 8;
+// Remembering a process that was left out takes about 10 bytes, so those take a fiftieth at most.
+constexpr size_t kBytesPerMissed = 512;
 
 }  // namespace
 
 Task ProcessTable::fork(Time time, Pid pid, Tid tid, Pid parent_pid, Tid parent_tid) {
-  const Task child{pid, tid, time, task_at(time, parent_pid, parent_tid).comm};
+  Task child = task_at(time, parent_pid, parent_tid);
+  child = {pid, tid, time, child.comm, child.is_32_bit};
   set_task(time, child);
   if (pid == parent_pid) return child;
   const auto parent = processes_.find(parent_pid);
-  const Process* source = parent != processes_.end() && has_room() ? &parent->second : nullptr;
+  const auto layout = parent != processes_.end() ? parent->second.mappings.at(kEndOfTime, layouts_) : nullptr;
   change_mappings(pid, [&](Process& process) {
     process.exec_time = time;
-    source != nullptr ? process.mappings.copy(time, source->mappings) : process.mappings.unmap_all(time);
+    process.mappings.replace(time, layout);
   });
   return child;
 }
@@ -39,16 +44,18 @@ Task ProcessTable::exec(Time time, Pid pid, Tid tid, Comm comm) {
       if (thread.now.task.pid == pid) mark_dead(time, thread);
     }
   }
-  const Task task = rename(time, pid, tid, comm);
+  const Task task{pid, tid, task_at(time, pid, tid).birth, comm};
+  set_task(time, task);
   change_mappings(pid, [&](Process& process) {
     process.exec_time = time;
-    process.mappings.unmap_all(time);
+    process.mappings.replace(time, nullptr);
   });
   return task;
 }
 
 Task ProcessTable::exit(Time time, Pid pid, Tid tid) {
   if (const auto found = threads_.find(tid); found != threads_.end()) mark_dead(time, found->second);
+  if (raw(pid) == raw(tid)) missed_processes_.erase(pid);
   return task_at(time, pid, tid);
 }
 
@@ -60,26 +67,44 @@ Mapping ProcessTable::map(Time time, Pid pid, const MappedFile& file) {
   // Without room for the new mapping, those that it may replace must not go on giving names.
   const bool fits = has_room();
   change_mappings(pid, [&](Process& process) {
-    fits ? process.mappings.map(time, mapping) : process.mappings.unmap_all(time);
+    fits ? process.mappings.map(time, mapping) : process.mappings.replace(time, nullptr);
   });
+  if (!fits) ++missed_;
   return mapping;
 }
 
-void ProcessTable::restate_task(Time time, Pid pid, Tid tid, Comm comm) {
-  if (const auto found = threads_.find(tid); found != threads_.end()) {
-    const Thread& thread = found->second;
-    const bool is_same_task = thread.now.task.pid == pid;
-    if (thread.now.since > time || (is_same_task && thread.exit != kEndOfTime)) return;
-    if (is_same_task && thread.now.task.comm == comm) return;
-  }
-  rename(time, pid, tid, comm);
+void ProcessTable::mark_32_bit(Time time, Pid pid, Tid tid) {
+  Task task = task_at(time, pid, tid);
+  if (!std::exchange(task.is_32_bit, true)) set_task(time, task);
 }
 
-bool ProcessTable::restate_mappings(Time time, Pid pid) {
+void ProcessTable::restate_task(Time time, Pid pid, Tid tid, Comm comm, bool is_32_bit) {
+  if (const auto found = threads_.find(tid); found != threads_.end()) {
+    const Thread& thread = found->second;
+    const Task& known = thread.now.task;
+    if (thread.now.since > time || (known.pid == pid && thread.exit != kEndOfTime)) return;
+    if (known.pid == pid && known.comm == comm && known.is_32_bit == is_32_bit) return;
+  }
+  set_task(time, {pid, tid, task_at(time, pid, tid).birth, comm, is_32_bit});
+}
+
+std::vector<Mapping> ProcessTable::restate_mappings(Time time, Pid pid, std::span<const MappedFile> files) {
   const auto found = processes_.find(pid);
-  if (found == processes_.end() || found->second.mappings.last_change() > time) return false;
-  change_mappings(pid, [&](Process& process) { process.mappings.unmap_all(time); });
-  return true;
+  if (found == processes_.end() || found->second.mappings.last_change() > time) return {};
+  if (!has_room()) {
+    if (found->second.mappings.at(time, layouts_) == nullptr) missed_ += files.size();
+    return {};
+  }
+  std::vector<Mapping> mappings;
+  for (const MappedFile& file : files)
+    mappings.push_back(modules_.mapping_for(file, pid, found->second.exec_time));
+  std::vector<const Mapping*> added;
+  for (const Mapping& mapping : mappings) {
+    if (mapping.start < mapping.end) added.push_back(&mapping);
+  }
+  change_mappings(pid,
+                  [&](Process& process) { process.mappings.replace(time, layouts_.make(nullptr, added)); });
+  return mappings;
 }
 
 void ProcessTable::exit_unless(Time time, const std::function<bool(Tid)>& is_alive) {
@@ -105,7 +130,8 @@ const Task& ProcessTable::task_at(Time time, Pid pid, Tid tid) {
 
 const AddressSpace* ProcessTable::space_at(Time time, Pid pid) {
   const auto found = processes_.find(pid);
-  return found == processes_.end() ? nullptr : &found->second.mappings.at(time);
+  if (found == processes_.end()) return nullptr;
+  return &layouts_.expand(found->second.mappings.at(time, layouts_).get(), max_memory_ / kExpandedShare);
 }
 
 TimeRange ProcessTable::steady_around(Time time, Pid pid, Tid tid) const {
@@ -136,7 +162,7 @@ void ProcessTable::forget_before(Time time) {
     Process& process = processes_.at(pid);
     mapping_memory_ -= process.mappings.memory();
     if (process.threads == 0) return processes_.erase(pid) > 0;
-    const bool has_past = process.mappings.forget_before(time);
+    const bool has_past = process.mappings.forget_before(time, layouts_);
     mapping_memory_ += process.mappings.memory();
     return !has_past;
   });
@@ -146,7 +172,7 @@ void ProcessTable::forget_before(Time time) {
 void ProcessTable::forget_dead(Time time) {
   for (; !deaths_.empty() && deaths_.front().time < time; deaths_.pop_front()) {
     const Death& death = deaths_.front();
-    const bool is_crowded = deaths_.size() > kMaxDead || memory() > max_memory_ / 2;
+    const bool is_crowded = deaths_.size() > kMaxDead || !has_spare_room();
     if (!is_crowded && time - death.time < kAfterlife) break;
     const auto found = threads_.find(death.tid);
     if (found == threads_.end() || found->second.exit != death.time) continue;
@@ -156,22 +182,26 @@ void ProcessTable::forget_dead(Time time) {
   }
 }
 
-size_t ProcessTable::memory() const {
+size_t ProcessTable::memory() const { return kept_memory() + layouts_.expanded_memory(); }
+
+size_t ProcessTable::kept_memory() const {
   constexpr size_t kPerEntry = 48;  // the allocator's header, and slots in the tables
   return threads_.size() * (sizeof(Thread) + kPerEntry) + processes_.size() * (sizeof(Process) + kPerEntry) +
-         threads_with_past_.size() * (sizeof(Version) + kPerEntry) + mapping_memory_ + modules_.memory();
+         threads_with_past_.size() * (sizeof(Version) + kPerEntry) + mapping_memory_ + layouts_.memory() +
+         modules_.memory();
 }
 
-bool ProcessTable::has_room() {
-  const bool is_full = memory() >= max_memory_;
-  overflowed_ |= is_full;
-  return !is_full;
-}
+bool ProcessTable::has_room() const { return kept_memory() < max_memory_ - max_memory_ / kExpandedShare; }
 
 void ProcessTable::set_task(Time time, const Task& task) {
   const auto found = threads_.find(task.tid);
   if (found == threads_.end()) {
-    if (!has_room()) return;
+    if (!has_room()) {
+      ++missed_;
+      if (missed_processes_.size() < max_memory_ / kBytesPerMissed) missed_processes_.insert(task.pid);
+      return;
+    }
+    missed_processes_.erase(task.pid);
     threads_[task.tid].now = {task, time};
   } else {
     Thread& thread = found->second;

@@ -31,6 +31,7 @@ Mapping apply_change(const TaskChange& change, ProcessTable& table, TraceWriter&
       note(Note::task_exit, table.exit(time, change.pid, change.tid));
       break;
     case TaskChange::Kind::map:
+      if (shows_32_bit_program(change.file)) table.mark_32_bit(time, change.pid, change.tid);
       return table.map(time, change.pid, change.file);
   }
   return {};

@@ -106,7 +106,7 @@ std::optional<Frame> PipeSource::next() {
   if (frame->header.kind == FrameKind::end) {
     try {
       Decompressor decompressor;
-      end_ = decode_end(frame->table(trace_id_, decompressor)).time;
+      end_ = decode_end(frame->table(trace_id_, decompressor));
     } catch (const FormatError&) {
       end_.reset();  // the cursor reports the damage
     }

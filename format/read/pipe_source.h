@@ -42,7 +42,7 @@ class PipeSource final : public FrameSource {
   uint64_t next_sequence_ = 0;
   TraceInfo info_;
   std::optional<ReadLog> log_;  // always holds one
-  std::optional<Time> end_;
+  std::optional<TraceEnd> end_;
   Time settled_{};
   Frame first_frame_;
   std::vector<FrameSink*> sinks_;

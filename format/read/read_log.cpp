@@ -69,19 +69,24 @@ void ReadLog::follow(const Extent& extent) {
   status_.end = std::max({status_.begin, extent.last_watermark, latest_});
 }
 
-void ReadLog::finish(std::optional<Time> end, uint64_t size) {
+void ReadLog::finish(const std::optional<TraceEnd>& end, uint64_t size) {
   status_.complete = end.has_value();
   if (!previous_) return;
   const uint64_t after = previous_->offset + previous_->size;
   if (end && !is_ring_ && size > after) add_damage({after, size - after, "bytes after the end of the trace"});
+  if (end && end->dropped_from)
+    gaps_.push_back({*end->dropped_from, end->time, Cpu::none, GapReason::no_room, end->dropped});
   // Past the last watermark, the trace holds only what some CPUs had handed over.
-  const Time known = end ? *end + Duration{1} : previous_->last_watermark;
-  if (latest_ >= known) gaps_.push_back({.begin = known, .end = latest_, .reason = GapReason::edge});
-  status_.end = std::max(status_.end, end.value_or(Time{}));
+  const Time known = end ? end->time + Duration{1} : previous_->last_watermark;
+  if (latest_ >= known) gaps_.push_back({known, latest_, Cpu::none, GapReason::edge});
+  if (end) status_.end = std::max(status_.end, end->time);
 }
 
 void ReadLog::add_damage(Damage damage) {
   if (damage.costs_events) {
+    // A frame that is gone may have left no times, and nothing of it is earlier than the trace.
+    damage.first_time = std::max(damage.first_time, status_.begin);
+    damage.last_time = std::max(damage.last_time, damage.first_time);
     gaps_.push_back({.begin = damage.first_time,
                      .end = damage.last_time,
                      .reason = GapReason::damaged,

@@ -7,6 +7,7 @@
 
 #include "format/frame/frame.h"
 #include "format/model/gap.h"
+#include "format/model/trace_end.h"
 #include "format/read/trace_status.h"
 
 namespace kreel {
@@ -38,7 +39,7 @@ class ReadLog {
 
   void follow(const Extent& extent);
   // After the last extent. `end` is from the end frame, if there is one; `size` is the file's.
-  void finish(std::optional<Time> end, uint64_t size);
+  void finish(const std::optional<TraceEnd>& end, uint64_t size);
   void add_damage(Damage damage);
 
   std::vector<Gap> take_gaps() { return std::exchange(gaps_, {}); }

@@ -111,7 +111,7 @@ bool TraceIndex::follow_chain() {
   const auto first = file_.header_at(kFirstFrame);
   if (!first || first->sequence != found.back().first_sequence) return false;
   extents_.assign(found.rbegin(), found.rend());
-  end_ = end->time;
+  end_ = end;
   return true;
 }
 
@@ -144,7 +144,7 @@ void TraceIndex::scan() {
                                                                             extents_.back().frame_count;
     if (!is_repeat) extents_.push_back(*first);
   }
-  if (const auto end = end_frame ? read_end(*end_frame) : std::nullopt) end_ = end->time;
+  if (end_frame) end_ = read_end(*end_frame);
 }
 
 void TraceIndex::read_info() {

@@ -38,7 +38,7 @@ class TraceIndex {
   FrameFile file_;
   TraceInfo info_;
   std::vector<Extent> extents_;
-  std::optional<Time> end_;
+  std::optional<TraceEnd> end_;
   std::optional<ReadLog> log_;  // always holds one
 };
 

@@ -49,7 +49,7 @@ Bytes encode_definitions(const Definitions& definitions) {
   const auto tasks = build_list(builder, definitions.tasks, [&](const Task& task) {
     const std::string_view comm = task.comm.view();
     return fb::CreateTask(builder, raw(task.pid), raw(task.tid), to_ns(task.birth),
-                          builder.CreateString(comm.data(), comm.size()));
+                          builder.CreateString(comm.data(), comm.size()), task.is_32_bit);
   });
   const auto modules = build_list(builder, definitions.modules, [&](const Module& module) {
     return fb::CreateModule(builder, raw(module.key), static_cast<fb::ModuleKind>(module.kind),
@@ -83,8 +83,8 @@ Definitions decode_definitions(ByteSpan table) {
   const auto& stored = reader.root<fb::Definitions>();
   Definitions definitions{.ordinal = stored.ordinal()};
   for (const fb::Task* task : reader.list(stored.tasks())) {
-    definitions.tasks.push_back(
-        {Pid{task->pid()}, Tid{task->tid()}, checked_time(task->birth()), Comm(reader.text(task->comm()))});
+    definitions.tasks.push_back({Pid{task->pid()}, Tid{task->tid()}, checked_time(task->birth()),
+                                 Comm(reader.text(task->comm())), task->is_32_bit()});
   }
   for (const fb::Module* module : reader.list(stored.modules())) {
     definitions.modules.push_back({ModuleKey{module->key()}, checked_enum(module->kind(), ModuleKind::jit),

@@ -1,5 +1,7 @@
 #include "format/tables/index_table.h"
 
+#include <utility>
+
 #include "format/tables/summary_table.h"
 #include "schemas/index_generated.h"
 
@@ -39,12 +41,20 @@ IndexPiece decode_index(ByteSpan table, size_t type_count) {
 
 Bytes encode_end(const TraceEnd& end) {
   flatbuffers::FlatBufferBuilder builder;
-  return finish_table(builder, fb::CreateEnding(builder, to_ns(end.time), end.index_size));
+  flatbuffers::Optional<int64_t> dropped_until;
+  if (end.dropped_from) dropped_until = to_ns(end.time);
+  return finish_table(builder, fb::CreateEnding(builder, to_ns(end.dropped_from.value_or(end.time)),
+                                                end.index_size, dropped_until, end.dropped));
 }
 
 TraceEnd decode_end(ByteSpan table) {
   const auto& stored = TableReader(table).root<fb::Ending>();
-  return {checked_time(stored.time()), stored.index_size()};
+  TraceEnd end{checked_time(stored.time()), stored.index_size(), std::nullopt, stored.dropped()};
+  if (stored.dropped_until())
+    end.dropped_from = std::exchange(end.time, checked_time(*stored.dropped_until()));
+  if (end.dropped_from > end.time || end.dropped > Gap::kMostLost)
+    throw FormatError("the trace's end is invalid");
+  return end;
 }
 
 }  // namespace kreel

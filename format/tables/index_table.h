@@ -5,6 +5,7 @@
 
 #include "format/frame/frame.h"
 #include "format/model/chunk_summary.h"
+#include "format/model/trace_end.h"
 
 namespace kreel {
 
@@ -23,11 +24,6 @@ struct IndexPiece {
   Time first_watermark{};
   Time first_horizon{};
   uint32_t previous_size = 0;
-};
-
-struct TraceEnd {
-  Time time{};
-  uint32_t index_size = 0;
 };
 
 Bytes encode_index(const IndexPiece& piece);

@@ -3,9 +3,6 @@
 namespace kreel {
 namespace {
 
-// Far above any real loss, and low enough that no sum of them overflows.
-constexpr uint64_t kMostLost = uint64_t{1} << 48;
-
 auto build_counts(flatbuffers::FlatBufferBuilder& builder, const std::vector<TypeCount>& counts) {
   std::vector<fb::TypeCount> stored;
   for (const TypeCount& entry : counts) stored.emplace_back(entry.count, raw(entry.type));
@@ -17,7 +14,7 @@ std::vector<TypeCount> read_counts(TableReader& reader,
                                    size_t type_count) {
   std::vector<TypeCount> counts;
   for (const fb::TypeCount* entry : reader.list(stored)) {
-    if (entry->type() >= type_count || entry->count() > kMostLost)
+    if (entry->type() >= type_count || entry->count() > Gap::kMostLost)
       throw FormatError("an event count is invalid");
     counts.push_back({TypeId{entry->type()}, entry->count()});
   }
@@ -26,14 +23,16 @@ std::vector<TypeCount> read_counts(TableReader& reader,
 
 Gap read_gap(TableReader& reader, const fb::Gap& stored, size_t type_count) {
   // Whatever a later kreel's reason means, events may be missing.
-  const bool known = raw(stored.reason()) <= raw(GapReason::cut);
+  const bool known = raw(stored.reason()) <= raw(kLastGapReason);
   Gap gap{.begin = checked_time(stored.begin()),
           .end = checked_time(stored.end()),
           .cpu = checked_cpu_or_none(stored.cpu()),
           .reason = known ? static_cast<GapReason>(stored.reason()) : GapReason::lost,
           .lost = stored.lost(),
-          .types = read_counts(reader, stored.types(), type_count)};
-  if (gap.end < gap.begin || gap.lost > kMostLost) throw FormatError("a gap is invalid");
+          .types = read_counts(reader, stored.types(), type_count),
+          .affected = stored.affected()};
+  if (gap.end < gap.begin || std::max(gap.lost, gap.affected) > Gap::kMostLost)
+    throw FormatError("a gap is invalid");
   return gap;
 }
 
@@ -45,7 +44,8 @@ flatbuffers::Offset<fb::Summary> build_summary(flatbuffers::FlatBufferBuilder& b
   for (const CpuRun& run : summary.runs) runs.emplace_back(run.busy.count(), raw(run.cpu), run.count);
   const auto gaps = build_list(builder, summary.gaps, [&](const Gap& gap) {
     return fb::CreateGap(builder, to_ns(gap.begin), to_ns(gap.end), raw(gap.cpu),
-                         static_cast<fb::GapReason>(gap.reason), gap.lost, build_counts(builder, gap.types));
+                         static_cast<fb::GapReason>(gap.reason), gap.lost, build_counts(builder, gap.types),
+                         gap.affected);
   });
   return fb::CreateSummary(builder, builder.CreateVectorOfStructs(runs), build_counts(builder, summary.types),
                            gaps, summary.late);

@@ -75,11 +75,14 @@ StackRef DictionaryWriter::intern(std::span<const Location> innermost_first) {
 }
 
 StackRef DictionaryWriter::intern(const CallChain& chain) {
-  const auto kernel = chain.kernel.first(std::min(chain.kernel.size(), limits::kStackDepth));
-  const auto user = chain.user.first(std::min(chain.user.size(), limits::kStackDepth - kernel.size()));
+  const bool is_truncated =
+      chain.is_truncated || chain.kernel.size() + chain.user.size() > limits::kStackDepth;
+  const size_t most = limits::kStackDepth - (is_truncated ? 1 : 0);
+  const auto kernel = chain.kernel.first(std::min(chain.kernel.size(), most));
+  const auto user = chain.user.first(std::min(chain.user.size(), most - kernel.size()));
   if (kernel.empty() && user.empty()) return StackRef::none;
 
-  XXH128_hash_t hash = XXH3_128bits(kernel.data(), kernel.size_bytes());
+  XXH128_hash_t hash = XXH3_128bits_withSeed(kernel.data(), kernel.size_bytes(), is_truncated ? 1 : 0);
   if (!user.empty()) {
     const uint64_t version = chain.space != nullptr ? chain.space->version + 1 : 0;
     const std::array parts{hash, XXH3_128bits(user.data(), user.size_bytes()), XXH128_hash_t{version, 0}};
@@ -89,7 +92,7 @@ StackRef DictionaryWriter::intern(const CallChain& chain) {
   if (!is_new) return known->second;
   memory_ += kEntryMemory<decltype(chains_)>;
 
-  StackRef stack = StackRef::none;
+  StackRef stack = is_truncated ? push(StackRef::none, Location::truncation()) : StackRef::none;
   for (size_t i = user.size(); i-- > 0;) {
     const Mapping* mapping = chain.space != nullptr ? chain.space->find(user[i]) : nullptr;
     stack = push(stack, {user[i], mapping, i == 0 ? LocationKind::user : LocationKind::user_return});

@@ -14,6 +14,7 @@ class FileSink final : public FrameSink {
   void begin(const FileHeader& header) override;
   void write(const FrameHeader& header, ByteSpan frame) override;
 
+  const FileHeader& header() const { return header_; }
   TraceId trace_id() const { return header_.trace_id; }
   uint64_t size() const { return size_; }
 

@@ -49,7 +49,30 @@ void require_old_is_idle(const std::string& path) {
   }
 }
 
+bool is_linked(int fd) {
+  struct stat status{};
+  return fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink > 0;
+}
+
+// A file that was emptied and then written to at the old place begins with zeros, like one that is empty.
+Bytes first_bytes(int fd, size_t count) {
+  Bytes bytes(count);
+  if (pread(fd, bytes.data(), count, 0) < 0) throw SystemError("cannot read the trace back");
+  return bytes;
+}
+
 }  // namespace
+
+TraceFile::TraceFile(UniqueFd fd, std::string name)
+    : fd_(std::move(fd)), name_(std::move(name)), had_name_(is_linked(fd_.get())) {}
+
+FileFate TraceFile::fate(ByteSpan /*start*/) const {
+  return had_name_ && !is_linked(fd_.get()) ? FileFate::deleted : FileFate::in_place;
+}
+
+std::unique_ptr<TraceFile> TraceFile::make_successor() {
+  throw Error("only a file named with -o can be made anew");
+}
 
 std::optional<DiskSpace> TraceFile::space_on(int fd) {
   struct statvfs disk{};
@@ -155,6 +178,30 @@ void NewFile::finish() {
   flock(fd_.get(), LOCK_UN);
   if (struct stat status{}; fstat(fd_.get(), &status) == 0 && status.st_nlink == 0)
     throw Error(name_ + " was deleted while it was being written, so the trace is gone");
+}
+
+bool NewFile::has_its_name() const {
+  struct stat named{}, own{};
+  return stat(name_.c_str(), &named) == 0 && fstat(fd_.get(), &own) == 0 && named.st_dev == own.st_dev &&
+         named.st_ino == own.st_ino;
+}
+
+FileFate NewFile::fate(ByteSpan start) const {
+  if (!is_started_) return FileFate::in_place;
+  if (!is_linked(fd_.get())) return FileFate::deleted;
+  if (!std::ranges::equal(first_bytes(fd_.get(), start.size()), start)) return FileFate::overwritten;
+  return has_its_name() ? FileFate::in_place : FileFate::moved;
+}
+
+// What is left of it is no trace, and must not replace NAME.old.
+void NewFile::remove_if_emptied() const {
+  if (has_its_name() && first_bytes(fd_.get(), sizeof(uint64_t)) == Bytes(sizeof(uint64_t)))
+    unlink(name_.c_str());
+}
+
+std::unique_ptr<TraceFile> NewFile::make_successor() {
+  remove_if_emptied();
+  return std::make_unique<NewFile>(name_);
 }
 
 // A name must survive a crash too.

@@ -17,10 +17,12 @@ struct DiskSpace {
   uint64_t total = 0;
 };
 
+enum class FileFate : uint8_t { in_place, moved, deleted, overwritten };
+
 // As it is, this is a descriptor that is already open: a pipe, a device, or a redirected standard output.
 class TraceFile {
  public:
-  TraceFile(UniqueFd fd, std::string name) : fd_(std::move(fd)), name_(std::move(name)) {}
+  TraceFile(UniqueFd fd, std::string name);
   virtual ~TraceFile() = default;
 
   // From any thread.
@@ -40,6 +42,11 @@ class TraceFile {
   // After the frame that ends the trace.
   virtual void finish() {}
 
+  // Whether it was taken from under its writer. `start` is what its first bytes were.
+  virtual FileFate fate(ByteSpan start) const;
+  // A file, not yet started, to carry on in after that. Throws if there can be none.
+  virtual std::unique_ptr<TraceFile> make_successor();
+
  protected:
   static std::optional<DiskSpace> space_on(int fd);
 
@@ -49,6 +56,8 @@ class TraceFile {
 
  private:
   Error explain(const SystemError& error);
+
+  const bool had_name_;
 };
 
 // A file that does not exist until `start`. One that has its name is then kept as NAME.old.
@@ -60,12 +69,16 @@ class NewFile : public TraceFile {
   std::optional<DiskSpace> disk() const override { return space_on(folder_.get()); }
   void start(ByteSpan bytes) override;
   void finish() override;
+  FileFate fate(ByteSpan start) const override;
+  std::unique_ptr<TraceFile> make_successor() override;
 
  protected:
+  void remove_if_emptied() const;
   void sync_folder() const;
 
  private:
   std::string create_temporary();
+  bool has_its_name() const;
 
   UniqueFd folder_;
 };

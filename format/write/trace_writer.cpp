@@ -120,6 +120,7 @@ class TraceWriter::State {
   }
 
   uint32_t segment() const { return frames_.segment(); }
+  bool is_in_scope(Pid pid) const { return children_.includes(pid); }
 
   StagedEvents& lane(size_t number) { return lanes_[number].staged; }
 
@@ -253,6 +254,8 @@ TraceWriter::~TraceWriter() = default;
 const TraceInfo& TraceWriter::info() const { return state_->info; }
 
 uint32_t TraceWriter::segment() const { return state_->segment(); }
+
+bool TraceWriter::is_in_scope(Pid pid) const { return state_->is_in_scope(pid); }
 
 StackRef TraceWriter::intern(const CallChain& chain) { return state_->dictionary->intern(chain); }
 

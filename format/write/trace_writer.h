@@ -23,6 +23,7 @@ struct CallChain {
   std::span<const uint64_t> kernel;
   std::span<const uint64_t> user;
   const AddressSpace* space = nullptr;  // of the process, for `user`; null if unknown
+  bool is_truncated = false;            // it reached the limit on depth
 };
 
 // Valid while the writer's segment() stays the same. Any call but intern and describe may change that.
@@ -73,6 +74,8 @@ class TraceWriter {
   const TraceInfo& info() const;
   // The number of the segment that the next event goes into.
   uint32_t segment() const;
+  // Whether the recording is aimed at this process or, by the notes so far, at an ancestor of it.
+  bool is_in_scope(Pid pid) const;
 
   StackRef intern(const CallChain& chain);
   StackRef intern(std::span<const Location> innermost_first);

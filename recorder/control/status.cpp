@@ -17,6 +17,8 @@ Properties Status::facts() const {
   set("events", events);
   set("events_per_second", events_per_second);
   set("lost", lost);
+  facts.set("missing", missing.empty() ? "nothing" : missing);
+  set("outputs_replaced", outputs_replaced);
   set("size_bytes", size);
   set("max_memory_bytes", max_memory);
   if (flight) {

@@ -16,6 +16,8 @@ struct Status {
   uint64_t events = 0;
   uint64_t events_per_second = 0;
   uint64_t lost = 0;
+  std::string missing;  // all that the trace lacks, in words
+  uint64_t outputs_replaced = 0;
   uint64_t size = 0;
   uint64_t max_memory = 0;
 

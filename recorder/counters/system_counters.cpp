@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <span>
 
 #include "format/base/strings.h"
 #include "recorder/machine/kernel_files.h"
+#include "recorder/machine/slab_caches.h"
 
 namespace kreel {
 namespace {
@@ -138,13 +140,8 @@ void read_network(const std::string& root, CounterValues& values) {
   });
 }
 
-// "name active_objects objects object_size ..."
-void read_slabs(const std::string& root, CounterValues& values) {
-  for_each_line(root + "/proc/slabinfo", [&](std::string_view line) {
-    const std::string cache(take_word(line));
-    const auto [active, all, size] = take_numbers<3>(line);
-    if (size > 0 && cache != "slabinfo") values.add(cache + ".bytes", active * size);
-  });
+void read_slabs(const std::shared_ptr<SlabReader>& reader, CounterValues& values) {
+  for (const SlabUse& use : reader->read()) values.add(use.name + ".bytes", use.objects * use.object_bytes);
 }
 
 }  // namespace
@@ -157,7 +154,8 @@ std::vector<CounterSource> lock_free_counters(const std::string& root) {
 }
 
 std::vector<CounterSource> blocking_counters(const std::string& root) {
-  return {{"network", std::bind_front(read_network, root)}, {"slab", std::bind_front(read_slabs, root)}};
+  return {{"network", std::bind_front(read_network, root)},
+          {"slab", std::bind_front(read_slabs, std::make_shared<SlabReader>(root))}};
 }
 
 }  // namespace kreel

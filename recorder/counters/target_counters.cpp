@@ -16,7 +16,7 @@
 namespace kreel {
 namespace {
 
-constexpr size_t kMostProcesses = 4096;
+constexpr size_t kMostProcesses = 32'768;
 
 struct Usage {
   uint64_t user_ns = 0;
@@ -24,6 +24,7 @@ struct Usage {
   uint64_t resident_bytes = 0;
   uint64_t processes = 0;
   uint64_t threads = 0;
+  uint64_t omitted = 0;
 
   void add_time(uint64_t user_ticks, uint64_t system_ticks) {
     user_ns += ticks_to_ns(user_ticks);
@@ -61,6 +62,7 @@ class TaskCounters {
     values.add("resident_bytes", usage.resident_bytes);
     values.add("processes", usage.processes);
     values.add("threads", usage.threads);
+    if (usage.omitted > 0) values.add("processes_omitted", usage.omitted);
   }
 
  private:
@@ -79,8 +81,9 @@ class TaskCounters {
       for (const Tid tid : list_threads(pid)) {
         const std::string path = fmt::format("/proc/{}/task/{}/children", raw(pid), raw(tid));
         const std::string text = read_value(path).value_or("");
-        for (std::string_view rest = text; !rest.empty() && queue.size() < kMostProcesses;) {
-          queue.push_back(Pid{static_cast<int32_t>(proc_number(take_word(rest)))});
+        for (std::string_view rest = text; !rest.empty();) {
+          const Pid child{static_cast<int32_t>(proc_number(take_word(rest)))};
+          queue.size() < kMostProcesses ? queue.push_back(child) : void(++usage.omitted);
         }
       }
     }

@@ -16,6 +16,7 @@
 #include "recorder/events/running_machine.h"
 #include "recorder/machine/host.h"
 #include "recorder/machine/kernel_files.h"
+#include "recorder/machine/mapped_files.h"
 #include "recorder/machine/proc_tasks.h"
 #include "recorder/perf/ring.h"
 
@@ -49,7 +50,7 @@ std::string try_kprobes(Tracefs& tracefs) {
 // By its offset, as the program may have been stripped of its names.
 std::string try_uprobes(Tracefs& tracefs) {
   const auto address = reinterpret_cast<uintptr_t>(&spin);
-  for (const MappedFile& file : MappingReader().read(Pid{getpid()}, false)) {
+  for (const MappedFile& file : read_mappings(Pid{getpid()})) {
     if (address < file.start || address >= file.end) continue;
     const uint64_t offset = address - file.start + file.offset;
     Trial(tracefs, {fmt::format(R"(uprobe:{:#x}@"/proc/self/exe")", offset)}).sample(spin);

@@ -53,6 +53,7 @@ void Coverage::add(Gap gap) {
   gap.begin = std::max(gap.begin, writer_.info().start);
   gap.end = std::max(gap.end, gap.begin);
   lost_ += gap.lost;
+  log_.add(gap);
   writer_.add_gap(gap);
 }
 
@@ -61,7 +62,13 @@ void Coverage::add_loss(size_t ledger, std::optional<Gap> gap) {
   gap->cpu = rings_[ledger / 2].cpu;
   const bool is_side_band = ledger % 2 == 1;
   missed_side_band_ |= is_side_band;
-  add(is_side_band ? Gap{gap->begin, gap->end, gap->cpu, GapReason::side_band} : *gap);
+  add(is_side_band ? Gap{gap->begin, gap->end, gap->cpu, GapReason::side_band, 0, {}, gap->lost} : *gap);
+}
+
+void Coverage::add_detached(Time time) { add({time, time, Cpu::none, GapReason::detached, 0, {}, 1}); }
+
+void Coverage::add_missed_names(uint64_t count, Time now) {
+  if (count > 0) add({watermark_, now, Cpu::none, GapReason::unnamed, 0, {}, count});
 }
 
 void Coverage::add_edge(Time begin, Time end, bool but_for_command) {

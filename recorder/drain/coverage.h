@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "recorder/drain/gap_log.h"
 #include "recorder/drain/loss_ledger.h"
 #include "recorder/drain/sample_reader.h"
 #include "recorder/threads/worker.h"
@@ -21,6 +22,9 @@ class Coverage {
   // The events were enabled or disabled one after another in this time. Those of a command were not, if they
   // began with its exec or ended with its exit.
   void add_edge(Time begin, Time end, bool but_for_command);
+  // The kernel has taken from a task whatever events were tied to it.
+  void add_detached(Time time);
+  void add_missed_names(uint64_t count, Time now);
 
   // Asks the kernel what only it knows, if that is due.
   void inspect(Time now);
@@ -43,6 +47,7 @@ class Coverage {
   Time finish(bool command_has_ended);
 
   uint64_t lost() const { return lost_; }
+  GapLog& log() { return log_; }
   bool has_lost_its_targets() const { return has_lost_its_targets_; }
   // Whether records of tasks were missed since the last call.
   bool take_side_band_loss() { return std::exchange(missed_side_band_, false); }
@@ -84,6 +89,7 @@ class Coverage {
   std::optional<Time> stopping_;
   std::optional<Findings> last_findings_;
   uint64_t lost_ = 0;
+  GapLog log_;
   bool wants_pause_ = false;
   bool has_lost_its_targets_ = false;
   bool missed_side_band_ = false;

@@ -18,17 +18,10 @@ constexpr size_t kLeastSharedBytes = 128 << 10;
 // LOST, THROTTLE and UNTHROTTLE records have what matters here in the same place: a count, or an event's id.
 uint64_t second_word(ByteSpan record) { return load<uint64_t>(&record[sizeof(perf_event_header) + 8]); }
 
-// Since Linux 6.4 a kernel thread is born with its name, and no record says what that is.
-void name_kernel_thread(TaskChange& change) {
-  constexpr Pid kKthreadd{2};
-  if (change.kind != TaskChange::Kind::fork || change.parent_pid != kKthreadd) return;
-  change.comm = read_thread(change.pid, change.tid).value_or(ThreadStatus{}).comm;
-}
-
 }  // namespace
 
 Drain::Drain(std::span<CpuRings> rings, SampleReader& samples, Coverage& coverage, ProcessTable& processes,
-             KernelSymbols& symbols, TraceWriter& writer, Team& team, MappingListener on_mapping)
+             KernelSymbols& symbols, TraceWriter& writer, Team& team, TaskChanges::Options changes)
     : rings_(rings),
       samples_(samples),
       coverage_(coverage),
@@ -36,9 +29,8 @@ Drain::Drain(std::span<CpuRings> rings, SampleReader& samples, Coverage& coverag
       symbols_(symbols),
       writer_(writer),
       team_(team),
-      on_mapping_(std::move(on_mapping)),
-      knows_kernel_threads_(writer.info().pid_namespace == 0),
-      progress_(rings.size()) {
+      progress_(rings.size()),
+      changes_(processes, writer, std::move(changes)) {
   for (size_t lane = 0; lane < writer.lanes(); ++lane) lanes_.emplace_back(samples, writer, lane);
 }
 
@@ -58,7 +50,7 @@ Time Drain::round() {
   }
   const Time samples_end = now();
   for (size_t slot = 0; slot < rings_.size(); ++slot) read_side_band(slot);
-  apply_changes(samples_end);
+  changes_.apply(samples_end);
   if (symbols_.begin_round(samples_end)) writer_.close_segment();
   read_all_samples();
   processes_.forget_before(complete);
@@ -76,27 +68,16 @@ void Drain::read_side_band(size_t slot) {
   const bool was_full = ring.read([&](const perf_event_header& header, ByteSpan record) {
     if (header.type == PERF_RECORD_LOST) {
       note_loss(slot, true, record);
+      changes_.note_lost_records();
     } else if (const auto program = parse_kernel_program(header, record)) {
       symbols_.note_program(record_time(record),
                             {program->address, program->size, std::string(program->name)});
     } else if (auto change = parse_task_change(header, record)) {
-      if (knows_kernel_threads_) name_kernel_thread(*change);
-      changes_.push_back(std::move(*change));
+      changes_.add(std::move(*change));
     }
     progress_[slot].last_side_band = record_time(record);
   });
   if (was_full) coverage_.ledger(slot, true).was_full(progress_[slot].last_side_band);
-}
-
-// A later change may depend on one that reached another CPU's ring just after that was read, so it waits.
-void Drain::apply_changes(Time until) {
-  std::ranges::stable_sort(changes_, {}, &TaskChange::time);
-  const auto end = std::ranges::upper_bound(changes_, until, {}, &TaskChange::time);
-  for (auto change = changes_.begin(); change != end; ++change) {
-    const Mapping mapping = apply_change(*change, processes_, writer_);
-    if (mapping.module != nullptr) on_mapping_(change->pid, change->file, mapping);
-  }
-  changes_.erase(changes_.begin(), end);
 }
 
 // Each pass ends when the rings are empty or their lanes are full. Only a flush changes the number of lanes

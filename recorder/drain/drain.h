@@ -1,10 +1,9 @@
 #pragma once
 
-#include "format/process/task_change.h"
 #include "recorder/drain/coverage.h"
 #include "recorder/drain/sample_lane.h"
+#include "recorder/drain/task_changes.h"
 #include "recorder/machine/kernel_symbols.h"
-#include "recorder/session/task_seeder.h"
 #include "recorder/threads/team.h"
 
 namespace kreel {
@@ -16,7 +15,7 @@ namespace kreel {
 class Drain {
  public:
   Drain(std::span<CpuRings> rings, SampleReader& samples, Coverage& coverage, ProcessTable& processes,
-        KernelSymbols& symbols, TraceWriter& writer, Team& team, MappingListener on_mapping);
+        KernelSymbols& symbols, TraceWriter& writer, Team& team, TaskChanges::Options changes);
 
   // Returns a time before which, as far as can be known, everything has now been read.
   Time round();
@@ -24,7 +23,6 @@ class Drain {
 
  private:
   void read_side_band(size_t slot);
-  void apply_changes(Time until);
   void read_all_samples();
   void read_samples(size_t slot, SampleLane& lane);
   void report_throttles();
@@ -49,12 +47,10 @@ class Drain {
   KernelSymbols& symbols_;
   TraceWriter& writer_;
   Team& team_;
-  MappingListener on_mapping_;
-  bool knows_kernel_threads_;
   std::vector<Progress> progress_;
   std::deque<SampleLane> lanes_;
   std::optional<uint64_t> filled_at_;  // the writer's flushes(), after the last that a full lane forced
-  std::vector<TaskChange> changes_;
+  TaskChanges changes_;
 };
 
 }  // namespace kreel

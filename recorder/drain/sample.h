@@ -1,6 +1,7 @@
 // The kernel's sample records.
 #pragma once
 
+#include "format/model/bulk_free.h"
 #include "format/model/stack_copy.h"
 #include "recorder/events/event_plan.h"
 
@@ -16,6 +17,7 @@ struct SampleType {
   const PlannedEvent* plan = nullptr;
   std::optional<RecordDecoder> decoder;
   std::optional<StackCopyFields> stack_copy;
+  std::optional<BulkFree> bulk_free;
   std::vector<Pointer> pointers;
 };
 
@@ -32,6 +34,7 @@ struct Sample {
     if (plan.has(PERF_SAMPLE_CALLCHAIN)) {
       chain = {words + 1, *words};
       words += 1 + chain.size();
+      most_frames = plan.most_frames;
     }
     if (plan.has(PERF_SAMPLE_RAW)) {
       const auto* bytes = reinterpret_cast<const uint8_t*>(words);
@@ -53,6 +56,7 @@ struct Sample {
   uint64_t address = 0;
   uint64_t period = 0;
   std::span<const uint64_t> chain;
+  size_t most_frames = SIZE_MAX;
   ByteSpan raw;
   const uint64_t* rest = nullptr;
 };

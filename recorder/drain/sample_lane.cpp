@@ -53,7 +53,7 @@ inline StackRef SampleLane::find_stack(const Sample& sample, uint64_t space) {
   const std::span<const uint64_t> words = sample.chain.empty() ? lone_frame : sample.chain;
   const XXH128_hash_t hash = XXH3_128bits(words.data(), words.size_bytes());
   const uint64_t low = hash.low64 ^ space;
-  const auto high = static_cast<uint32_t>(hash.high64);
+  const auto high = static_cast<uint32_t>(hash.high64 ^ sample.most_frames);
   StackMemo& memo = stacks_[low % stacks_.size()];
   if (memo.low != low || memo.high != high) [[unlikely]] {
     memo = {low, high, with_lock([&] { return reader_.intern_stack(sample); })};
@@ -84,6 +84,7 @@ inline Time SampleLane::add(const perf_event_header& header, ByteSpan record, Cp
   uint64_t* const values = staged_.next_values();
   if (type->decoder) {
     type->decoder->decode(sample.raw, values, strings_.data());
+    if (type->bulk_free) type->bulk_free->clear_past_end(values);
   } else {
     const uint64_t third = plan.has(PERF_SAMPLE_IP) ? sample.ip : sample.address;
     std::ranges::copy(std::array<uint64_t, 4>{sample.period, sample.mode, third, sample.address}, values);

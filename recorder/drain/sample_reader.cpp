@@ -43,6 +43,7 @@ SampleReader::SampleReader(std::span<const PlannedEvent> events, ProcessTable& p
   for (const PlannedEvent& event : events) {
     SampleType& type = types_.emplace_back(&event);
     if (event.format) type.decoder.emplace(*event.format);
+    type.bulk_free = BulkFree::of(event.type);
     type.stack_copy = StackCopyFields::of(event.type);
     for (const Field& field : event.type.fields) {
       if (field.pointee != Pointee::none && field.kind == FieldKind::integer)
@@ -95,6 +96,7 @@ StackRef SampleReader::intern_stack(const Sample& sample) {
     chain.space = processes_.space_at(sample.time, task.pid);
     chain.user = true_frames(chain.user, chain.space);
   }
+  chain.is_truncated = chain.kernel.size() + chain.user.size() >= sample.most_frames;
   return writer_.intern(chain);
 }
 

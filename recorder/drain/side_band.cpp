@@ -23,20 +23,15 @@ class Members {
   ByteSpan rest_;
 };
 
-MappedFile parse_mapping(const perf_event_header& header, Members members) {
-  constexpr size_t kMostBuildIdBytes = 20;
+// No build id is asked for. The header may claim one all the same, if another listener has asked.
+MappedFile parse_mapping(Members members) {
   MappedFile file{.start = members.take<uint64_t>()};
   file.end = file.start + members.take<uint64_t>();
   file.offset = members.take<uint64_t>();
-  if ((header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0) {
-    const size_t size = members.take<uint32_t>() & 0xff;
-    file.build_id = as_text(members.take_bytes(kMostBuildIdBytes)).substr(0, size);
-  } else {
-    const auto high = members.take<uint32_t>();
-    file.device = makedev(high, members.take<uint32_t>());
-    file.inode = members.take<uint64_t>();
-    members.take<uint64_t>();  // the inode's generation
-  }
+  const auto high = members.take<uint32_t>();
+  file.device = makedev(high, members.take<uint32_t>());
+  file.inode = members.take<uint64_t>();
+  members.take<uint64_t>();  // the inode's generation
   members.take<uint64_t>();  // protection and flags
   file.path = members.text();
   return file;
@@ -60,7 +55,7 @@ std::optional<TaskChange> parse_task_change(const perf_event_header& header, Byt
   } else if (header.type == PERF_RECORD_MMAP2) {
     change.kind = Kind::map;
     change.tid = members.take<Tid>();
-    change.file = parse_mapping(header, members);
+    change.file = parse_mapping(members);
   }
   if (raw(change.tid) <= 0) return std::nullopt;
   return change;

@@ -36,6 +36,8 @@ void EventOptions::declare(Options& options) {
                   stack_copy_bytes = parse_call_graph(text);
                 });
   options.flag("--no-user-symbols", "Do not store the names of user functions", no_user_symbols);
+  options.flag("--unsafe-return-probes", "Allow a uretprobe that can kill the program that it is put on",
+               unsafe_return_probes);
   options.value("-F,--freq", "HZ|max", "Samples a second for clocks and hardware counters",
                 [this](std::string_view text) {
                   frequency = parse_count(text == "max" ? highest_frequency() : std::string(text));

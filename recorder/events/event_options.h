@@ -23,6 +23,7 @@ struct EventOptions {
   bool stacks = false;
   uint32_t stack_copy_bytes = 0;  // for --call-graph dwarf
   bool no_user_symbols = false;
+  bool unsafe_return_probes = false;
   std::optional<uint64_t> frequency;
   bool exclude_user = false;
   bool exclude_kernel = false;

@@ -45,16 +45,16 @@ void set_stack(PlannedEvent& event, const EventSelector& selector, const EventOp
   event.attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
   event.attr.exclude_callchain_user = options.exclude_user || event.attr.exclude_user;
   event.attr.exclude_callchain_kernel = options.exclude_kernel || event.attr.exclude_kernel;
-  if (const auto depth = count_attribute(selector, "max-stack")) {
-    const uint64_t most = std::min<uint64_t>(kernel_limit("kernel.perf_event_max_stack", 127), UINT16_MAX);
-    if (*depth > most)
-      warn(fmt::format("stacks stop at {} frames, as kernel.perf_event_max_stack says", most));
-    event.attr.sample_max_stack = static_cast<uint16_t>(std::min(*depth, most));
-  }
+  const uint64_t most = std::min<uint64_t>(kernel_limit("kernel.perf_event_max_stack", 127), UINT16_MAX);
+  const auto depth = count_attribute(selector, "max-stack");
+  if (depth > most) warn(fmt::format("stacks stop at {} frames, as kernel.perf_event_max_stack says", most));
+  event.most_frames = std::min(depth.value_or(most), most);
+  if (depth) event.attr.sample_max_stack = static_cast<uint16_t>(event.most_frames);
 }
 
-PlannedEvent plan_tracepoint(EventSelector& selector, Tracefs& tracefs, Probes& probes) {
-  PlannedEvent event{.probe = selector.is_probe() ? probes.add(selector) : ""};
+PlannedEvent plan_tracepoint(EventSelector& selector, const EventOptions& options, Tracefs& tracefs,
+                             Probes& probes) {
+  PlannedEvent event{.probe = selector.is_probe() ? probes.add(selector, options.unsafe_return_probes) : ""};
   event.format = tracefs.format(selector.is_probe() ? event.probe : selector.name);
   event.type = event.format->type;
   event.type.source = selector.is_probe() ? EventSource::probe : EventSource::tracepoint;
@@ -142,7 +142,7 @@ PlannedEvent plan_event(Selection selection, const EventOptions& options, Tracef
   if (is_counter && !selection.bpf_filters.empty())
     throw error_at(selector.source, selector.name_position, "only tracepoints and probes take --bpf-filter");
   PlannedEvent event =
-      is_counter ? plan_counter(selector, options) : plan_tracepoint(selector, tracefs, probes);
+      is_counter ? plan_counter(selector, options) : plan_tracepoint(selector, options, tracefs, probes);
   set_stack(event, selector, options);
   event.type.name = selector.name;
   check_selector(selector, event.type);

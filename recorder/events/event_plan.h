@@ -17,6 +17,7 @@ struct PlannedEvent {
   std::optional<EventFormat> format;  // of a tracepoint or probe
   std::string probe;                  // its name in tracefs, if the recorder made it
   std::vector<Cpu> cpus;              // the only ones that it exists on; empty for all
+  size_t most_frames = SIZE_MAX;      // at which the kernel stops walking a stack
   bool in_recorder = false;           // kept when it happens in the recorder's own threads
   std::vector<Filter> triggers;       // a sample that passes any asks for a snapshot
   std::vector<std::string> bpf_filters;

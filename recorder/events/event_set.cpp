@@ -34,12 +34,10 @@ PlannedEvent plan_side_band(std::span<const PlannedEvent> events, const Target& 
   plan.attr.task = 1;
   plan.attr.comm = 1;
   plan.attr.comm_exec = 1;
-  if (std::ranges::any_of(events, &PlannedEvent::has_locations)) {
-    plan.attr.mmap = 1;
-    plan.attr.mmap2 = 1;
-    plan.attr.build_id = is_supported([](perf_event_attr& attr) { attr.build_id = 1; });
+  // Even without stacks, the mappings that follow an exec tell that the task lives, and its word size.
+  plan.attr.mmap = plan.attr.mmap2 = !events.empty();
+  if (std::ranges::any_of(events, &PlannedEvent::has_locations))
     plan.attr.ksymbol = is_supported([](perf_event_attr& attr) { attr.ksymbol = 1; });
-  }
   return plan;
 }
 
@@ -137,7 +135,7 @@ void EventSet::open_threads() {
       if (auto one = open(plan, slot, thread)) slots_[slot].of_threads.push_back(std::move(*one));
     }
   };
-  target_.attach([&](std::span<const Target::Thread> threads) {
+  may_lack_threads_ = !target_.attach([&](std::span<const Target::Thread> threads) {
     for (Slot& slot : slots_) slot.of_threads.clear();
     for (const Target::Thread thread : threads) {
       for (const PlannedEvent* plan : plans_) open_everywhere(*plan, thread);

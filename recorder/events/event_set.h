@@ -25,6 +25,7 @@ class EventSet {
   // Whether tasks are reported machine-wide, or only the followed ones. These three never change.
   bool sees_all_tasks() const { return side_band_.type.whole_machine; }
   bool counts_losses() const { return counts_losses_; }
+  bool may_lack_threads() const { return may_lack_threads_; }
   bool is_tied_to_threads(const PlannedEvent& event) const;
 
   std::vector<SampleId> sample_ids(size_t slot) const;
@@ -73,6 +74,7 @@ class EventSet {
   std::string own_filter_;
   std::vector<Slot> slots_;
   bool is_enabled_ = false;
+  bool may_lack_threads_ = false;
   size_t ended_ = 0;  // how many of the threads' events are known to have ended
 };
 

@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "format/base/strings.h"
+#include "recorder/events/return_probes.h"
 #include "recorder/machine/elf_file.h"
 #include "recorder/machine/host.h"
 #include "recorder/machine/kernel_files.h"
@@ -45,7 +46,19 @@ uint64_t parse_offset(const EventSelector& selector, std::string_view text) {
   return *offset;
 }
 
-uint64_t find_user_function(const EventSelector& selector) {
+void refuse_if_dangerous(const EventSelector& selector, const ElfFile& binary) {
+  const std::string machine = architecture();
+  const ReturnProbe probe{function_of(selector), binary.is_go(), machine,
+                          KernelVersion::parse(kernel_release())};
+  if (const auto danger = probe.danger()) {
+    throw refusal(selector,
+                  *danger +
+                      ". Put uprobes on the entries of functions instead or, if the program does not "
+                      "do that or may be lost, add --unsafe-return-probes");
+  }
+}
+
+uint64_t find_user_function(const EventSelector& selector, bool allows_danger) {
   if (selector.binary.empty()) {
     throw error_at(
         selector.source, selector.name_position + selector.name.size(),
@@ -53,11 +66,7 @@ uint64_t find_user_function(const EventSelector& selector) {
                     selector.name));
   }
   const ElfFile binary(selector.binary);
-  if (selector.kind == SelectorKind::uretprobe && binary.is_go()) {
-    throw refusal(selector, selector.binary +
-                                " is a Go program, which a return probe can crash, as Go moves "
-                                "its stacks; use a uprobe on the function's entry");
-  }
+  if (selector.kind == SelectorKind::uretprobe && !allows_danger) refuse_if_dangerous(selector, binary);
   const std::string_view place = function_of(selector);
   if (place.starts_with("0x")) return parse_offset(selector, place);
   const std::string_view name = place.substr(0, place.find('+'));
@@ -65,7 +74,7 @@ uint64_t find_user_function(const EventSelector& selector) {
   if (!function) {
     throw error_at(selector.source, selector.name_position + selector.name.size() - place.size(),
                    fmt::format("{} has no function '{}'{}", selector.binary, name,
-                               did_you_mean(name, binary.function_names())));
+                               did_you_mean(name, binary.function_names_like(name))));
   }
   if (function->is_indirect) {
     throw refusal(selector,
@@ -92,7 +101,7 @@ Probes::~Probes() {
   }
 }
 
-std::string Probes::add(const EventSelector& selector) {
+std::string Probes::add(const EventSelector& selector, bool allows_danger) {
   if (const size_t glob = selector.name.find_first_of("*?"); glob != std::string::npos) {
     throw error_at(selector.source, selector.name_position + glob,
                    "a probe is placed on one function; globs choose among probes only at replay");
@@ -104,7 +113,7 @@ std::string Probes::add(const EventSelector& selector) {
   std::string place(function_of(selector));
   UniqueFd binary;
   if (selector.is_uprobe()) {
-    const uint64_t offset = find_user_function(selector);
+    const uint64_t offset = find_user_function(selector, allows_danger);
     std::string path = selector.binary;
     // The kernel's parser splits at blanks, stops at '#', and needs a '/' to see a path.
     if (path.find_first_of(" \t\n\r#") != std::string::npos || !path.starts_with('/')) {

@@ -16,8 +16,9 @@ class Probes {
   Probes& operator=(const Probes&) = delete;
   ~Probes();
 
-  // Returns the new tracepoint's "group:name".
-  std::string add(const EventSelector& selector);
+  // Returns the new tracepoint's "group:name". Only with `allows_danger` may it be one that can kill a
+  // program.
+  std::string add(const EventSelector& selector, bool allows_danger);
   // Removes what recorders that no longer run have left behind.
   void remove_stale();
 

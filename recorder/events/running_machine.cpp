@@ -4,15 +4,14 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <cstdio>
-
 #include "format/base/error.h"
 #include "format/base/strings.h"
 #include "recorder/events/counters.h"
 #include "recorder/machine/elf_file.h"
 #include "recorder/machine/host.h"
 #include "recorder/machine/kernel_files.h"
-#include "recorder/machine/proc_tasks.h"
+#include "recorder/machine/mapped_files.h"
+#include "recorder/machine/slab_caches.h"
 
 namespace kreel {
 namespace {
@@ -44,11 +43,7 @@ bool RunningMachine::can_write(std::string_view tracefs_file) {
   return faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0;
 }
 
-KernelVersion RunningMachine::kernel_version() {
-  KernelVersion version;
-  std::sscanf(kernel_release().c_str(), "%d.%d", &version.major, &version.minor);
-  return version;
-}
+KernelVersion RunningMachine::kernel_version() { return KernelVersion::parse(kernel_release()); }
 
 std::string RunningMachine::architecture() { return kreel::architecture(); }
 
@@ -73,25 +68,19 @@ std::optional<std::string> RunningMachine::sysctl(std::string_view name) { retur
 
 std::vector<SlabCache> RunningMachine::slab_caches() {
   std::vector<SlabCache> caches;
-  // "name active_objects objects object_size ...", after two lines of headings.
-  for_each_line("/proc/slabinfo", [&](std::string_view line) {
-    const std::string_view name = take_word(line);
-    const bool is_cache = to_integer<uint64_t>(take_word(line)) && to_integer<uint64_t>(take_word(line));
-    const auto bytes = to_integer<uint64_t>(take_word(line));
-    if (is_cache && bytes) caches.push_back({std::string(name), *bytes});
-  });
+  for (SlabUse& use : SlabReader().read()) caches.push_back({std::move(use.name), use.object_bytes});
   return caches;
 }
 
 std::optional<std::string> RunningMachine::libc_path() {
   const std::vector<Pid> targets = target_.is_command ? std::vector<Pid>() : target_.processes();
   const Pid pid = targets.empty() ? Pid{getpid()} : targets.front();
-  for (const MappedFile& file : MappingReader().read(pid, false)) {
+  for (const MappedFile& file : read_mappings(pid)) {
     const std::string_view name = std::string_view(file.path).substr(file.path.rfind('/') + 1);
     if (!name.starts_with("libc.so") && !name.starts_with("libc-2") && !name.starts_with("ld-musl")) continue;
     if (targets.empty()) return file.path;
     // This reaches the very file, also in a container or after an upgrade has replaced it.
-    return fmt::format("/proc/{}/map_files/{:x}-{:x}", raw(pid), file.start, file.end);
+    return path_of_mapping(process_folder(pid), file.start, file.end);
   }
   return targets.empty() ? installed_libc() : std::nullopt;
 }

@@ -10,6 +10,7 @@
 #include "format/base/error.h"
 #include "format/base/sort_unique.h"
 #include "format/base/units.h"
+#include "format/model/shortfall_settings.h"
 #include "recorder/machine/host.h"
 #include "recorder/machine/kernel_files.h"
 #include "recorder/machine/proc_tasks.h"
@@ -108,15 +109,16 @@ std::vector<Target::Thread> Target::threads() const {
   return threads;
 }
 
-void Target::attach(const std::function<void(std::span<const Thread>)>& open) const {
+bool Target::attach(const std::function<void(std::span<const Thread>)>& open) const {
   constexpr int kAttempts = 4;
   std::vector<Thread> found = threads();
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     open(found);
     const std::vector<Thread> before = std::exchange(found, threads());
-    if (std::ranges::includes(before, found)) return;
+    if (std::ranges::includes(before, found)) return true;
   }
-  warn("the target kept starting threads while the recorder attached; those few may be missed");
+  warn(shortfall::kThreads.warning);
+  return false;
 }
 
 }  // namespace kreel

@@ -39,7 +39,8 @@ struct Target {
   std::vector<Thread> threads() const;
   // Calls `open` with them. A thread that starts meanwhile may inherit all of the new events, some or none,
   // and nothing says which, so then it calls again: `open` must first close what it opened before.
-  void attach(const std::function<void(std::span<const Thread>)>& open) const;
+  // Returns false if some may have been missed.
+  bool attach(const std::function<void(std::span<const Thread>)>& open) const;
 };
 
 }  // namespace kreel

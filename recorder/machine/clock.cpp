@@ -42,4 +42,6 @@ Duration thread_cpu_time(Tid tid) {
   return read_clock(~raw(tid) * 8 + kOfThread + kScheduled);
 }
 
+int64_t unix_ns(Time time) { return (read_clock(CLOCK_REALTIME) - (now() - time)).count(); }
+
 }  // namespace kreel

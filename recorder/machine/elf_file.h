@@ -1,23 +1,16 @@
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <string>
-
 #include "format/base/file.h"
-
-struct Elf;
+#include "recorder/machine/elf_layout.h"
 
 namespace kreel {
 
-// What the recorder needs of a program or library to identify it and to probe it.
+// What the recorder needs of a program or library to probe it.
 class ElfFile {
  public:
   // Throws an Error if it is not a readable ELF file.
   explicit ElfFile(const std::string& path);
 
-  // Raw bytes; empty if it has none.
-  std::string build_id() const;
   bool is_go() const;
 
   struct Function {
@@ -25,14 +18,17 @@ class ElfFile {
     bool is_indirect = false;  // an IFUNC: this code only picks the one that will run
   };
   std::optional<Function> find_function(std::string_view name) const;
-  std::vector<std::string> function_names() const;
+  // Some of those that are about as long as `name`, and so may have been meant.
+  std::vector<std::string> function_names_like(std::string_view name) const;
 
  private:
-  UniqueFd fd_;
-  std::unique_ptr<Elf, int (*)(Elf*)> elf_;
-};
+  template <typename Visit>
+  void for_each_function(Visit visit) const;
+  bool is_old_version(const ElfLayout::Function& exported) const;
 
-// The GNU build id among a run of ELF notes, or "".
-std::string find_build_id(ByteSpan notes);
+  UniqueFd fd_;
+  CheckedElf elf_;
+  ElfLayout layout_;
+};
 
 }  // namespace kreel

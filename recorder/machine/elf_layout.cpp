@@ -1,73 +1,71 @@
-#include "recorder/user_symbols/elf_layout.h"
+#include "recorder/machine/elf_layout.h"
 
-#include <gelf.h>
 #include <unistd.h>
 
 #include <array>
+#include <cstring>
 
-#include "recorder/machine/elf_file.h"
+#include "format/model/limits.h"
 
 namespace kreel {
 namespace {
 
-// libelf makes room for every section and segment that a file claims to have.
-bool has_plausible_counts(int file) {
-  constexpr unsigned kMostSections = 1024, kMostSegments = 256;
-  std::array<uint8_t, sizeof(Elf64_Ehdr)> bytes{};
-  if (pread(file, bytes.data(), bytes.size(), 0) <= 0 || bytes[EI_DATA] != ELFDATA2LSB) return false;
-  const auto is_plausible = [](const auto& header) {
-    return header.e_phnum <= kMostSegments && header.e_shnum <= kMostSections &&
-           (header.e_shnum > 0 || header.e_shoff == 0);
-  };
-  return bytes[EI_CLASS] == ELFCLASS64 ? is_plausible(load<Elf64_Ehdr>(bytes.data()))
-                                       : is_plausible(load<Elf32_Ehdr>(bytes.data()));
-}
-
-void look_for_build_id(int file, uint64_t offset, uint64_t size, std::string& build_id) {
-  if (!build_id.empty()) return;
-  std::array<uint8_t, 4096> notes;
-  const ssize_t got =
-      pread(file, notes.data(), std::min<uint64_t>(size, notes.size()), static_cast<off_t>(offset));
-  if (got > 0) build_id = find_build_id(ByteSpan(notes).first(static_cast<size_t>(got)));
-}
-
-std::optional<ElfLayout::SymbolSection> describe_symbols(Elf* elf, const GElf_Shdr& header) {
+std::optional<ElfLayout::SymbolSection> describe_symbols(const CheckedElf& elf, const GElf_Shdr& header) {
   constexpr uint64_t kMostSymbols = 16 << 20;
-  const bool is_64_bit = gelf_getclass(elf) == ELFCLASS64;
-  const uint64_t count = header.sh_size / (is_64_bit ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym));
-  GElf_Shdr names{};
-  if (gelf_getshdr(elf_getscn(elf, header.sh_link), &names) == nullptr || names.sh_type != SHT_STRTAB)
+  if (header.sh_link >= elf.sections().size()) return std::nullopt;
+  const GElf_Shdr& names = elf.sections()[header.sh_link].header;
+  if (names.sh_type != SHT_STRTAB || ((header.sh_flags | names.sh_flags) & SHF_COMPRESSED) != 0)
     return std::nullopt;
-  return {{header.sh_offset, std::min(count, kMostSymbols), names.sh_offset, names.sh_size, is_64_bit,
+  const uint64_t count = header.sh_size / (elf.is_64_bit() ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym));
+  return {{header.sh_offset, std::min(count, kMostSymbols), names.sh_offset, names.sh_size, elf.is_64_bit(),
            header.sh_type == SHT_SYMTAB}};
+}
+
+template <typename Entry>
+void read_functions(int file, const ElfLayout::SymbolSection& section,
+                    const std::function<void(const ElfLayout::Function&)>& visit) {
+  std::array<Entry, 1024> piece;
+  for (uint64_t done = 0; done < section.count; done += piece.size()) {
+    const size_t count = std::min<uint64_t>(piece.size(), section.count - done);
+    const auto place = static_cast<off_t>(section.offset + done * sizeof(Entry));
+    if (pread(file, piece.data(), count * sizeof(Entry), place) !=
+        static_cast<ssize_t>(count * sizeof(Entry)))
+      return;
+    for (size_t i = 0; i < count; ++i) {
+      const Entry& entry = piece[i];
+      const int type = ELF64_ST_TYPE(entry.st_info);
+      if ((type != STT_FUNC && type != STT_GNU_IFUNC) || entry.st_shndx == SHN_UNDEF) continue;
+      visit({done + i, entry.st_value, entry.st_size, entry.st_name,
+             ELF64_ST_BIND(entry.st_info) == STB_LOCAL, type == STT_GNU_IFUNC});
+    }
+  }
 }
 
 }  // namespace
 
-std::optional<ElfLayout> ElfLayout::read(int file) {
-  if (!has_plausible_counts(file)) return std::nullopt;
-  elf_version(EV_CURRENT);
-  // Read and not mapped: a mapped file that somebody truncates would kill the recorder.
-  const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_begin(file, ELF_C_READ, nullptr), elf_end);
-  if (elf_kind(elf.get()) != ELF_K_ELF) return std::nullopt;
-
-  ElfLayout layout;
-  GElf_Phdr segment{};
-  for (int i = 0; gelf_getphdr(elf.get(), i, &segment) != nullptr; ++i) {
-    if (segment.p_type == PT_NOTE)
-      look_for_build_id(file, segment.p_offset, segment.p_filesz, layout.build_id);
+ElfLayout::ElfLayout(const CheckedElf& elf) : build_id(elf.build_id()) {
+  for (const GElf_Phdr& segment : elf.segments()) {
     if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0)
-      layout.code.push_back({segment.p_vaddr, segment.p_offset, segment.p_filesz});
+      code.push_back({segment.p_vaddr, segment.p_offset, segment.p_filesz});
   }
-  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf.get(), section)) != nullptr;) {
-    GElf_Shdr header{};
-    if (gelf_getshdr(section, &header) == nullptr) continue;
-    if (header.sh_type == SHT_NOTE)
-      look_for_build_id(file, header.sh_offset, header.sh_size, layout.build_id);
-    if (header.sh_type == SHT_SYMTAB || (header.sh_type == SHT_DYNSYM && !layout.symbols))
-      layout.symbols = describe_symbols(elf.get(), header);
+  for (const CheckedElf::Section& section : elf.sections()) {
+    if (section.header.sh_type == SHT_SYMTAB) symbols = describe_symbols(elf, section.header);
+    if (section.header.sh_type == SHT_DYNSYM) exported = describe_symbols(elf, section.header);
   }
-  return layout;
+  if (!symbols) symbols = exported;
+}
+
+void ElfLayout::SymbolSection::for_each_function(int file,
+                                                 const std::function<void(const Function&)>& visit) const {
+  is_64_bit ? read_functions<Elf64_Sym>(file, *this, visit) : read_functions<Elf32_Sym>(file, *this, visit);
+}
+
+std::string ElfLayout::SymbolSection::read_name(int file, uint32_t name) const {
+  if (name >= names_size) return "";
+  std::array<char, limits::kSymbolNameBytes> text;
+  const size_t most = std::min<uint64_t>(text.size(), names_size - name);
+  const ssize_t got = pread(file, text.data(), most, static_cast<off_t>(names_offset + name));
+  return {text.data(), got > 0 ? strnlen(text.data(), static_cast<size_t>(got)) : 0};
 }
 
 }  // namespace kreel

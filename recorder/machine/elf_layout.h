@@ -1,10 +1,10 @@
-// Where things are in an ELF file. Any user can have any file mapped, so nothing here trusts its sizes.
+// Where the code and the symbols of an ELF file are. Symbols are read in pieces, as a whole table can be
+// larger than the recorder's budget.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
+#include <functional>
+
+#include "format/elf/checked_elf.h"
 
 namespace kreel {
 
@@ -14,6 +14,14 @@ struct ElfLayout {
     uint64_t offset;
     uint64_t size;
   };
+  struct Function {
+    uint64_t number;  // in its section
+    uint64_t address;
+    uint64_t size;
+    uint32_t name;
+    bool is_local;
+    bool is_indirect;  // an IFUNC: this code only picks the one that will run
+  };
   struct SymbolSection {
     uint64_t offset;
     uint64_t count;
@@ -21,14 +29,18 @@ struct ElfLayout {
     uint64_t names_size;
     bool is_64_bit;
     bool is_full;  // .symtab, and not just the exported symbols
+
+    // Those that the file defines.
+    void for_each_function(int file, const std::function<void(const Function&)>& visit) const;
+    std::string read_name(int file, uint32_t name) const;
   };
 
   std::string build_id;
   std::vector<Segment> code;
+  std::optional<SymbolSection> exported;
   std::optional<SymbolSection> symbols;  // the fuller, if there are two
 
-  // Nothing if it is not ELF.
-  static std::optional<ElfLayout> read(int file);
+  explicit ElfLayout(const CheckedElf& elf);
 };
 
 }  // namespace kreel

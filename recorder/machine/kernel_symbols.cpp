@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "format/base/strings.h"
-#include "recorder/machine/elf_file.h"
+#include "format/elf/checked_elf.h"
 #include "recorder/machine/kernel_files.h"
 
 namespace kreel {

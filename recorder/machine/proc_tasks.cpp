@@ -1,14 +1,12 @@
 #include "recorder/machine/proc_tasks.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
 
-#include "format/base/error.h"
+#include <algorithm>
+
+#include "format/base/file.h"
 #include "format/base/strings.h"
-#include "format/process/address_history.h"
 #include "recorder/machine/clock.h"
-#include "recorder/machine/elf_file.h"
 #include "recorder/machine/kernel_files.h"
 #include "recorder/machine/task_stat.h"
 
@@ -41,10 +39,20 @@ uint64_t count_switches(std::string_view status) {
          to_integer<uint64_t>(status_value(status, "nonvoluntary_ctxt_switches")).value_or(0);
 }
 
-std::pair<uint64_t, uint64_t> hex_pair(std::string_view text, char separator) {
-  const size_t middle = text.find(separator);
-  return {to_integer<uint64_t>(text.substr(0, middle), 16).value_or(0),
-          to_integer<uint64_t>(text.substr(middle + 1), 16).value_or(0)};
+// The freezer of cgroup version 1 leaves a task in state D, with the stack that it had.
+bool is_frozen(Pid pid, Tid tid) {
+  std::string cgroup;
+  // "7:freezer:/docker/1a2b"
+  for_each_line(thread_file(pid, tid, "cgroup"), [&](std::string_view line) {
+    const size_t first = line.find(':'), second = line.find(':', first + 1);
+    if (second == std::string_view::npos) return;
+    if (std::ranges::count(split(line.substr(first + 1, second - first - 1), ','), "freezer") > 0)
+      cgroup = trim(line.substr(second + 1));
+  });
+  if (cgroup.size() <= 1) return false;
+  return std::ranges::any_of(find_mounts("cgroup", "freezer"), [&](const std::string& root) {
+    return read_value(root + cgroup + "/freezer.state") == "FROZEN";
+  });
 }
 
 }  // namespace
@@ -68,8 +76,15 @@ std::optional<ThreadStatus> read_thread(Pid pid, Tid tid) {
   // /proc adds what a worker is doing to its name: "kworker/0:1-events". Tracepoints do not.
   if ((stat[StatField::flags] & kWorkqueueWorker) != 0)
     name = name.substr(0, name.find_first_of("-+", name.find(':')));
-  return ThreadStatus{time,       pid,         tid, Pid{static_cast<int32_t>(stat[StatField::parent])},
-                      Comm(name), stat.state()};
+  // A program's stack starts near the top of its address space.
+  const uint64_t stack = stat[StatField::stack_start];
+  return ThreadStatus{time,
+                      pid,
+                      tid,
+                      Pid{static_cast<int32_t>(stat[StatField::parent])},
+                      Comm(name),
+                      stat.state(),
+                      /*is_32_bit=*/stack > 1 && stack <= UINT32_MAX};
 }
 
 std::optional<ThreadStatus> read_thread_in_full(Pid pid, Tid tid) {
@@ -80,6 +95,7 @@ std::optional<ThreadStatus> read_thread_in_full(Pid pid, Tid tid) {
   if (!thread || state.empty()) return std::nullopt;
   thread->state = state.front();
   thread->switches = count_switches(status);
+  if (thread->state == 'D' && is_frozen(pid, tid)) thread->state = 'T';
   if (thread->state != 'D') return thread;
   for_each_line(thread_file(pid, tid, "stack"), [&](std::string_view line) {
     take_word(line);
@@ -88,41 +104,6 @@ std::optional<ThreadStatus> read_thread_in_full(Pid pid, Tid tid) {
   // If it ran meanwhile, the stack may be of another sleep.
   if (count_switches(try_read_file(path).value_or("")) != thread->switches) thread->stack.clear();
   return thread;
-}
-
-std::vector<MappedFile> MappingReader::read(Pid pid, bool with_build_ids) {
-  std::vector<MappedFile> files;
-  for_each_line(fmt::format("/proc/{}/maps", raw(pid)), [&](std::string_view line) {
-    const auto [start, end] = hex_pair(take_word(line), '-');
-    if (take_word(line).find('x') == std::string_view::npos) return;
-    if (files.size() >= AddressHistory::kMaxMappings) return;
-    MappedFile file{start, end, to_integer<uint64_t>(take_word(line), 16).value_or(0)};
-    const auto [high, low] = hex_pair(take_word(line), ':');
-    file.device = makedev(static_cast<unsigned>(high), static_cast<unsigned>(low));
-    file.inode = to_integer<uint64_t>(take_word(line)).value_or(0);
-    file.path = trim(line);
-    if (with_build_ids && file.inode != 0) file.build_id = build_id(pid, file);
-    files.push_back(std::move(file));
-  });
-  return files;
-}
-
-const std::string& MappingReader::build_id(Pid pid, const MappedFile& file) {
-  const auto [entry, is_new] = build_ids_.try_emplace({file.device, file.inode});
-  if (!is_new) return entry->second;
-  // map_files reaches the very file, deleted or not, but needs privilege. A path may lead to a newer one.
-  std::string path = fmt::format("/proc/{}/map_files/{:x}-{:x}", raw(pid), file.start, file.end);
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) {
-    path = fmt::format("/proc/{}/root{}", raw(pid), file.path);
-    if (stat(path.c_str(), &status) != 0 || status.st_ino != file.inode) return entry->second;
-  }
-  try {
-    entry->second = ElfFile(path).build_id();
-  } catch (const Error&) {
-    // Generated code can be mapped from any file; it is then known by its inode.
-  }
-  return entry->second;
 }
 
 }  // namespace kreel

@@ -20,6 +20,7 @@ enum class StatField : uint8_t {
   threads = 20,
   start_time = 22,
   resident_pages = 24,
+  stack_start = 28,  // 0 or 1 if it is hidden
   processor = 39,
 };
 

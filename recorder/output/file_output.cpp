@@ -7,6 +7,7 @@
 
 #include "format/base/units.h"
 #include "format/codec/compression.h"
+#include "format/tables/index_table.h"
 #include "format/tables/segment_table.h"
 #include "recorder/messages.h"
 
@@ -28,10 +29,19 @@ uint64_t measure_description(const TraceInfo& info) {
 }  // namespace
 
 FileOutput::FileOutput(std::unique_ptr<TraceFile> file, std::optional<uint64_t> max_size, Wrapping wrapping)
-    : file_(std::move(file)),
-      max_size_(max_size),
-      sink_(*file_, wrapping == Wrapping::here ? max_size : std::nullopt),
-      wrapping_(wrapping) {}
+    : max_size_(max_size), file_(std::move(file)), wrapping_(wrapping) {
+  open_sink();
+}
+
+void FileOutput::open_sink() {
+  sink_.emplace(*file_, wrapping_ == Wrapping::here ? max_size_ : std::nullopt);
+  written_ = sizeof(FileHeader);
+}
+
+std::string FileOutput::name() const {
+  const std::scoped_lock lock(mutex_);
+  return file_->name();
+}
 
 void FileOutput::expect(const TraceInfo& info) {
   if (!max_size_) return;
@@ -50,8 +60,75 @@ void FileOutput::expect(const TraceInfo& info) {
 }
 
 void FileOutput::write(const FrameHeader& header, ByteSpan frame) {
-  sink_.write(header, frame);
+  if (successor_ && header.kind == FrameKind::segment) change_file();
+  put(header, frame);
+}
+
+void FileOutput::put(const FrameHeader& header, ByteSpan frame) {
+  last_ = header;
+  if (header.kind == FrameKind::events && header.payload_size > 0)
+    horizon_ = std::max(horizon_, header.last_time);
+  if (header.kind == FrameKind::end && file_->fate(bytes_of(sink_->header())) == FileFate::overwritten)
+    throw Error(name() + " was emptied or overwritten while it was being written, so the trace is gone");
+  // The file is no longer the recorder's to write in.
+  if (fate_ == FileFate::overwritten) return;
+  sink_->write(header, frame);
   written_ += frame.size();
+}
+
+void FileOutput::put_next(FrameKind kind, ByteSpan table) {
+  FrameHeader header{.kind = kind,
+                     .segment = last_.segment + (last_.kind == FrameKind::index ? 1 : 0),
+                     .sequence = last_.sequence + 1,
+                     .first_time = last_.watermark,
+                     .last_time = last_.watermark,
+                     .watermark = last_.watermark,
+                     .horizon = horizon_,
+                     .table_size = static_cast<uint32_t>(table.size())};
+  header.seal(sink_->trace_id(), table);
+  Bytes frame;
+  append(frame, bytes_of(header));
+  append(frame, table);
+  put(header, frame);
+}
+
+void FileOutput::put_end(TraceEnd end) {
+  end.index_size = static_cast<uint32_t>(last_.kind == FrameKind::index ? last_.frame_size() : 0);
+  Bytes table;
+  Compressor(1).compress(encode_end(end), table);
+  put_next(FrameKind::end, table);
+}
+
+std::optional<TakenOutput> FileOutput::look_after_file() {
+  if (successor_ || size() == 0 || last_.kind == FrameKind::end) return std::nullopt;
+  const FileFate fate = file_->fate(bytes_of(sink_->header()));
+  if (std::exchange(fate_, fate) == fate || fate == FileFate::in_place) return std::nullopt;
+  const std::string what =
+      name() + (fate == FileFate::moved     ? " was moved"
+                : fate == FileFate::deleted ? " was deleted, and what it held is gone"
+                                            : " was emptied or overwritten, and what it held is gone");
+  try {
+    successor_ = file_->make_successor();
+  } catch (const Error& error) {
+    if (fate != FileFate::moved) throw Error(fmt::format("{}; {}", what, error.what()));
+    return TakenOutput{
+        fmt::format("{}, and is still being written under its new name: {}", what, error.what())};
+  }
+  return TakenOutput{fmt::format("{}; carrying on in a new file, {}", what, successor_->name()), true};
+}
+
+// Somebody who moves a trace away means to keep it, so it is given its end.
+void FileOutput::change_file() {
+  if (fate_ == FileFate::moved) {
+    put_end({.time = last_.watermark});
+    file_->sync();
+  }
+  const FileHeader header = sink_->header();
+  const std::scoped_lock lock(mutex_);
+  file_ = std::move(successor_);
+  fate_ = FileFate::in_place;
+  open_sink();
+  sink_->begin(header);
 }
 
 // The frame that does not fit is lost whole, so it must be a small part of whichever room ends first.

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <mutex>
+
+#include "format/model/trace_end.h"
 #include "format/write/file_sink.h"
 #include "recorder/output/output.h"
 
@@ -16,23 +19,40 @@ class FileOutput : public Output {
  public:
   FileOutput(std::unique_ptr<TraceFile> file, std::optional<uint64_t> max_size, Wrapping wrapping);
 
-  std::string name() const override { return file_->name(); }
-  bool is_standard_output() const override { return file_->name() == kStandardOutput; }
+  std::string name() const override;
+  bool is_standard_output() const override { return name() == kStandardOutput; }
   void expect(const TraceInfo& info) override;
   void shape(WriterOptions& options) const override;
 
-  void begin(const FileHeader& header) override { sink_.begin(header); }
+  void begin(const FileHeader& header) override { sink_->begin(header); }
   void write(const FrameHeader& header, ByteSpan frame) override;
   void sync() override { file_->sync(); }
-  uint64_t size() const override { return sink_.size(); }
-  bool has_wrapped() const override { return written_ > sink_.size(); }
+  std::optional<TakenOutput> look_after_file() override;
+  uint64_t size() const override { return sink_->size(); }
+  bool has_wrapped() const override { return written_ > size(); }
 
  protected:
-  const std::unique_ptr<TraceFile> file_;
+  TraceFile& file() const { return *file_; }
+  Time watermark() const { return last_.watermark; }
+  // Writes a frame without events as the successor of the last one.
+  void put_next(FrameKind kind, ByteSpan table);
+  // Ends the trace in this file, without the writer.
+  void put_end(TraceEnd end);
+
   const std::optional<uint64_t> max_size_;
-  FileSink sink_;
 
  private:
+  void put(const FrameHeader& header, ByteSpan frame);
+  void open_sink();
+  void change_file();
+
+  mutable std::mutex mutex_;  // for name, against a change of file_
+  std::unique_ptr<TraceFile> file_;
+  std::unique_ptr<TraceFile> successor_;
+  FileFate fate_ = FileFate::in_place;  // of file_, as last told
+  std::optional<FileSink> sink_;
+  FrameHeader last_;
+  Time horizon_{};
   const Wrapping wrapping_;
   uint64_t written_ = sizeof(FileHeader);
   uint64_t description_bytes_ = 0;  // of the frame that starts every segment

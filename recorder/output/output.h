@@ -25,6 +25,12 @@ struct OutputOptions {
   void declare(Options& options);
 };
 
+// What became of a file that was taken from under the recorder.
+struct TakenOutput {
+  std::string message;
+  bool is_replaced = false;  // by a new file, which begins with the next segment
+};
+
 // Until `begin` is called, an output has replaced nothing, and leaves nothing behind when destroyed: a
 // recording that fails to start costs no older trace. `begin`, `write`, `sync` and `stop_reason` are called
 // on the output thread, where they may take their time; what they throw ends the recording.
@@ -43,8 +49,12 @@ class Output : public FrameSink {
   virtual void sync() = 0;
   // Asked after each write. An answer ends the recording cleanly; the frames that finish it still come.
   virtual std::optional<std::string> stop_reason() const { return std::nullopt; }
+  // Asked after each sync, and answered once for each time that it happens.
+  virtual std::optional<TakenOutput> look_after_file() { return std::nullopt; }
   // The bytes that it holds. Asked after each write.
   virtual uint64_t size() const = 0;
+  // The samples that it had no room for. Asked after the last write.
+  virtual uint64_t dropped() const { return 0; }
   // Whether newer frames have replaced older ones. Asked after the last write.
   virtual bool has_wrapped() const { return false; }
 };

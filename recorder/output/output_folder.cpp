@@ -74,8 +74,22 @@ OutputFolder::OutputFolder(std::string path, std::optional<uint64_t> max_size,
         fmt::format("--max-total {} is too small: the new file and the {} before it take {} each",
                     format_size(total), kNewestKept, format_size(max_size_)));
   }
+  max_total_ = total;
   lock();
-  plan(total);
+  plan();
+}
+
+// The folder itself may have been removed or moved, so it is locked anew.
+OutputFolder OutputFolder::next() {
+  OutputFolder folder;
+  folder.path_ = path_;
+  folder.max_size_ = max_size_;
+  folder.max_total_ = max_total_;
+  folder.number_ = number_;
+  lock_.reset();
+  folder.lock();
+  folder.plan();
+  return folder;
 }
 
 void OutputFolder::lock() {
@@ -86,12 +100,13 @@ void OutputFolder::lock() {
   }
 }
 
-void OutputFolder::plan(uint64_t max_total) {
+void OutputFolder::plan() {
   std::vector<OldTrace> traces = list_traces(path_);
-  stem_ = path_ + "/" + make_stem(traces.empty() ? 1 : traces.back().number + 1);
+  number_ = std::max(number_, traces.empty() ? 0 : traces.back().number) + 1;
+  stem_ = path_ + "/" + make_stem(number_);
   uint64_t used = 0;
   for (const OldTrace& trace : traces) used += trace.size;
-  const auto room = [&] { return max_total - std::min(max_total, used); };
+  const auto room = [&] { return max_total_ - std::min(max_total_, used); };
 
   traces.resize(traces.size() - std::min(traces.size(), kNewestKept));
   std::ranges::stable_sort(traces, {}, &OldTrace::is_unfinished);
@@ -124,6 +139,11 @@ std::string FolderFile::name() const { return is_finished_ ? place_.stem() + std
 void FolderFile::start(ByteSpan bytes) {
   place_.make_room();
   NewFile::start(bytes);
+}
+
+std::unique_ptr<TraceFile> FolderFile::make_successor() {
+  remove_if_emptied();
+  return std::make_unique<FolderFile>(place_.next());
 }
 
 void FolderFile::finish() {

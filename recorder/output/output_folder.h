@@ -18,14 +18,19 @@ class OutputFolder {
   // What the new file may take.
   uint64_t max_size() const { return max_size_; }
   void make_room() const;
+  // Hands the folder over to the plan for one more file.
+  OutputFolder next();
 
  private:
+  OutputFolder() = default;
   void lock();
-  void plan(uint64_t max_total);
+  void plan();
 
   std::string path_;
   UniqueFd lock_;
   uint64_t max_size_ = 0;
+  uint64_t max_total_ = 0;
+  uint64_t number_ = 0;
   std::string stem_;
   std::vector<std::string> to_remove_;
 };
@@ -39,9 +44,10 @@ class FolderFile final : public NewFile {
   std::string name() const override;
   void start(ByteSpan bytes) override;
   void finish() override;
+  std::unique_ptr<TraceFile> make_successor() override;
 
  private:
-  const OutputFolder place_;
+  OutputFolder place_;
   std::atomic<bool> is_finished_ = false;
 };
 

@@ -26,6 +26,8 @@ class Extension {
   virtual void run(TraceWriter& writer, Time now) = 0;
   // After each round of draining. True asks that the next flush wait a moment for more.
   virtual bool after_round(TraceWriter&) { return false; }
+  // How many names it has left out since the last call.
+  virtual uint64_t take_missed_names() { return 0; }
   // After the last event of the trace, or of a snapshot, and before its last frame.
   virtual void settle(TraceWriter&, Time /*end*/) {}
 };

@@ -40,6 +40,9 @@ std::optional<MemoryPlan> share_out(uint64_t budget, const MemoryRequest& reques
     return std::clamp<uint64_t>(free / parts, least, most);
   };
   MemoryPlan plan{.budget = budget, .process_bytes = share(10, 512 * kKiB, 256 * kMiB)};
+  // Rings above their usual least give way to this much more for the mappings of a large server.
+  const uint64_t for_large_servers =
+      std::min<uint64_t>((free - std::min<uint64_t>(free, 32 * kMiB)) / 4, 6 * kMiB);
   const size_t lanes = plan.writer.lanes = threads_for(free, request);
   plan.writer.chunk_bytes = share(request.keeps_history ? 128 : 32, lanes * 64 * kKiB, lanes * kLargestChunk);
   plan.writer.compression_level = 1;
@@ -48,8 +51,10 @@ std::optional<MemoryPlan> share_out(uint64_t budget, const MemoryRequest& reques
   for (size_t ring = kLargestRing; ring >= least_ring; ring /= 2) {
     plan.ring_bytes = request.ring_bytes.value_or(ring);
     plan.side_band_bytes = side_band_for(ring);
-    if (plan.total(request) > budget) continue;
-    if (request.keeps_history) plan.frame_bytes += budget - plan.total(request);
+    const uint64_t more = request.keeps_mappings && ring > kLeastDefaultRing ? for_large_servers : 0;
+    if (plan.total(request) + more > budget) continue;
+    plan.process_bytes += more;
+    (request.keeps_history ? plan.frame_bytes : plan.process_bytes) += budget - plan.total(request);
     return plan;
   }
   return std::nullopt;

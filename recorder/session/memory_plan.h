@@ -15,6 +15,7 @@ struct MemoryRequest {
   size_t fixed = 0;               // kernel symbols and extensions
   bool keeps_history = false;     // --flight
   std::optional<size_t> threads;  // --threads
+  bool keeps_mappings = false;    // as stacks need
 };
 
 // How the budget is shared out. Every part has a bound of its own, so their sum is one too.

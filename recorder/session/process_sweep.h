@@ -1,5 +1,6 @@
 #pragma once
 
+#include "format/process/module_pool.h"
 #include "recorder/machine/proc_tasks.h"
 #include "recorder/threads/worker.h"
 

@@ -31,6 +31,7 @@ void QueuedOutput::post(size_t bytes, std::function<void()> action) {
     lock.unlock();
     has_shrunk_.notify_one();
     if (error) std::rethrow_exception(error);
+    if (taken_) return [this, taken = *std::exchange(taken_, std::nullopt)] { listener_.on_taken(taken); };
     if (const auto reason = has_asked_to_stop_ ? std::nullopt : output_.stop_reason()) {
       has_asked_to_stop_ = true;
       return [this, reason] { listener_.on_stop(*reason); };
@@ -62,6 +63,7 @@ void QueuedOutput::sync() {
     output_.sync();
     last_sync_ = now();
     sync_time_ = last_sync_ - asked;
+    taken_ = output_.look_after_file();
   });
 }
 

@@ -11,10 +11,11 @@ namespace kreel {
 // An Output behind a queue of at most `capacity` bytes, or one frame, which `worker` empties.
 class QueuedOutput final : public Destination {
  public:
-  // Both are called on the drain thread.
+  // All are called on the drain thread.
   struct Listener {
     std::function<void(const std::string& reason)> on_stop;  // the output asks for the recording to end
-    std::function<void()> while_waiting;                     // now and then, while write waits
+    std::function<void(const TakenOutput&)> on_taken;
+    std::function<void()> while_waiting;  // now and then, while write waits
   };
 
   QueuedOutput(Output& output, Worker& worker, size_t capacity, Listener listener);
@@ -44,6 +45,7 @@ class QueuedOutput final : public Destination {
   std::atomic<Duration> sync_time_{};
   // The worker's own.
   Time last_sync_{};
+  std::optional<TakenOutput> taken_;  // not yet told
   bool has_failed_ = false;
   bool has_asked_to_stop_ = false;
 };

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "format/base/units.h"
+#include "format/model/shortfall_settings.h"
 #include "recorder/machine/clock.h"
 #include "recorder/machine/host.h"
 #include "recorder/messages.h"
@@ -36,7 +37,7 @@ Recording::Recording(Setup& setup)
       coverage_(setup.events, setup.rings, *setup.event_set, setup.probes, setup.kernel_worker, samples_,
                 writer_),
       drain_(setup.rings, samples_, coverage_, processes_, setup.symbols, writer_, setup.team,
-             mapping_listener()),
+             change_options()),
       extensions_due_(setup.extensions.size()) {
   coverage_.add_edge(writer_.info().start, enabled_, setup.target.is_command);
   if (setup.presets.task_states && proc_shows_our_pids()) {
@@ -53,6 +54,18 @@ MappingListener Recording::mapping_listener() {
   };
 }
 
+TaskChanges::Options Recording::change_options() {
+  const auto is_tied = [this](const PlannedEvent& event) {
+    return setup_.event_set->is_tied_to_threads(event);
+  };
+  const bool sees_all_tasks = setup_.event_set->sees_all_tasks();
+  const auto on_detach = [this, sees_all_tasks, has_tied = std::ranges::any_of(setup_.events, is_tied)](
+                             Time time, Pid pid) {
+    if (has_tied && (!sees_all_tasks || writer_.is_in_scope(pid))) coverage_.add_detached(time);
+  };
+  return {setup_.needs_mappings(), sees_all_tasks, mapping_listener(), on_detach};
+}
+
 std::unique_ptr<Destination> Recording::make_destination() {
   if (options_.flight.is_on) {
     auto history =
@@ -65,8 +78,13 @@ std::unique_ptr<Destination> Recording::make_destination() {
     warn(reason);
     ask_to_stop();
   };
-  return std::make_unique<QueuedOutput>(*setup_.output, setup_.output_worker, setup_.memory.frame_bytes,
-                                        QueuedOutput::Listener{on_stop, [this] { handle_signals(); }});
+  const auto on_taken = [this](const TakenOutput& taken) {
+    warn(taken.message);
+    awaits_new_segment_ |= taken.is_replaced;
+  };
+  return std::make_unique<QueuedOutput>(
+      *setup_.output, setup_.output_worker, setup_.memory.frame_bytes,
+      QueuedOutput::Listener{on_stop, on_taken, [this] { handle_signals(); }});
 }
 
 TraceInfo Recording::begin() {
@@ -80,7 +98,11 @@ TraceInfo Recording::begin() {
   announce();
   raise_priority();
   setup_.event_set->enable_side_band();
-  seeder_.seed();
+  if (setup_.event_set->may_lack_threads()) info.settings.set(shortfall::kThreads.setting, "1");
+  if (!seeder_.seed()) {
+    warn(shortfall::kEarlierNames.warning);
+    info.settings.set(shortfall::kEarlierNames.setting, "1");
+  }
   info.wall_clock = read_wall_clock();
   info.start = now();
   setup_.event_set->start();
@@ -169,6 +191,11 @@ size_t Recording::wait(Time until) {
 void Recording::do_chores(Time now) {
   if (snapshots_) notice_triggers();
   if (coverage_.take_side_band_loss()) seeder_.doubt();
+  if (std::exchange(awaits_new_segment_, false)) {
+    ++outputs_replaced_;
+    writer_.close_segment();
+    add_mark(now, "the file before this one was deleted, moved or overwritten");
+  }
   if (!stop_asked_) {
     seeder_.mend_if_due(setup_.proc_worker, now);
     if (task_states_) task_states_->look_if_due(now, destination_->segment());
@@ -197,6 +224,13 @@ bool Recording::is_flush_due(Time now) {
   return is_due;
 }
 
+void Recording::note_missed_names(Time now) {
+  uint64_t missed = processes_.take_missed();
+  if (missed > 0) seeder_.note_shortage();
+  for (const auto& extension : setup_.extensions) missed += extension->take_missed_names();
+  coverage_.add_missed_names(missed, now);
+}
+
 void Recording::advance(Time now) {
   coverage_.advance(std::min(drained_, task_states_ ? task_states_->earliest(now) : kEndOfTime), now);
 }
@@ -207,6 +241,7 @@ void Recording::flush() {
   next_flush_ = time + options_.flush -
                 std::clamp(2 * destination_->sync_time(), options_.flush / 10, options_.flush / 4);
   coverage_.write_lasting(drained_);
+  note_missed_names(time);
   advance(time);
   writer_.flush();
   destination_->sync();
@@ -243,6 +278,11 @@ void Recording::finish() {
   for (const Respond& respond : std::exchange(waiting_for_stop_, {})) respond({.facts = last.facts()});
 }
 
+void Recording::settle(Time end) {
+  for (const auto& extension : setup_.extensions) extension->settle(writer_, end);
+  note_missed_names(end);
+}
+
 void Recording::write_end(Time end) {
   is_finished_ = true;
   if (snapshots_) {
@@ -251,7 +291,7 @@ void Recording::write_end(Time end) {
     step_until([&] { return !snapshots_->is_writing(); });
     return;
   }
-  for (const auto& extension : setup_.extensions) extension->settle(writer_, end);
+  settle(end);
   writer_.advance(end);
   writer_.finish(end);
   destination_->sync();
@@ -261,23 +301,18 @@ void Recording::write_end(Time end) {
 }
 
 void Recording::summarize(Time end) {
-  if (processes_.overflowed()) {
-    warn("there were too many tasks for --max-memory, so some have no names or mappings");
-  }
+  const uint64_t dropped = snapshots_ ? 0 : setup_.output->dropped();
   if (!options_.quiet) {
     const std::string written =
         snapshots_
             ? format_count(snapshots_->written(), "snapshot")
             : fmt::format("{} to {}{}", format_size(destination_->size()), setup_.output->name(),
                           setup_.output->has_wrapped() ? ", which keeps only the newest (--max-size)" : "");
-    say(fmt::format("{}, {} lost, in {}; wrote {}", format_count(drain_.samples(), "event"),
-                    format_count(coverage_.lost()), format_duration(end - writer_.info().start), written));
+    say(fmt::format("{}, {} lost, in {}; wrote {}", format_count(drain_.samples() - dropped, "event"),
+                    format_count(coverage_.lost() + dropped), format_duration(end - writer_.info().start),
+                    written));
   }
-  if (coverage_.lost() > 0) {
-    warn(fmt::format(
-        "{} lost. A filter, fewer stacks, a faster output or larger rings (-m, --max-memory) would help",
-        format_count(coverage_.lost(), "event")));
-  }
+  coverage_.log().warn_of_the_rest();
 }
 
 }  // namespace kreel

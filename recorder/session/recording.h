@@ -26,18 +26,21 @@ class Recording {
   std::unique_ptr<Destination> make_destination();
   TraceWriter make_writer();
   MappingListener mapping_listener();
+  TaskChanges::Options change_options();
   void announce();
 
   void step(Time latest);
   size_t wait(Time until);
 
   void do_chores(Time now);
+  void note_missed_names(Time now);
   void advance(Time now);
   bool is_flush_due(Time now);
   void flush();
   bool step_until(const std::function<bool()>& is_done, std::optional<Duration> patience = std::nullopt);
 
   void finish();
+  void settle(Time end);
   void write_end(Time end);
   void summarize(Time end);
 
@@ -76,6 +79,8 @@ class Recording {
   bool is_flush_put_off_ = false;
   Time next_status_{};
   RateMeter rate_;
+  uint64_t outputs_replaced_ = 0;
+  bool awaits_new_segment_ = false;  // the output does, to begin a new file with
   std::vector<Respond> waiting_for_stop_;
   bool has_looked_for_snapshot_ = false;
   bool is_finished_ = false;  // the last frame has been written

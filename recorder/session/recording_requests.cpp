@@ -93,7 +93,7 @@ void Recording::tend_snapshots(Time now) {
 
 void Recording::take_snapshot(Time end) {
   has_looked_for_snapshot_ = false;
-  for (const auto& extension : setup_.extensions) extension->settle(writer_, end);
+  settle(end);
   snapshots_->take(writer_.end_frame(end));
 }
 
@@ -108,6 +108,8 @@ Status Recording::status() {
                 .events = drain_.samples(),
                 .events_per_second = rate_.update(time, drain_.samples()),
                 .lost = coverage_.lost(),
+                .missing = coverage_.log().summary(),
+                .outputs_replaced = outputs_replaced_,
                 .size = destination_->size(),
                 .max_memory = setup_.memory.budget};
   if (snapshots_) status.flight = {history_->span(time), snapshots_->written(), snapshots_->refused()};
@@ -119,6 +121,7 @@ void Recording::update_status(Time now) {
   if (now < next_status_) return;
   next_status_ = now + 500ms;
   rate_.update(now, drain_.samples());
+  if (!stop_asked_) coverage_.log().warn_if_due(now);
   const bool shares_terminal = setup_.command || (setup_.output && setup_.output->is_standard_output());
   if (!options_.quiet && !shares_terminal && !is_finished_) show_status(status().line());
 }

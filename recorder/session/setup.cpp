@@ -145,7 +145,8 @@ void Setup::share_memory() {
                     .offline_cpus = std::max(present_cpus().size(), online) - online,
                     .fixed = symbols.memory(),
                     .keeps_history = options.flight.is_on,
-                    .threads = options.threads};
+                    .threads = options.threads,
+                    .keeps_mappings = needs_mappings()};
   for (const auto& extension : extensions) memory_request.fixed += extension->memory_needed();
   memory = plan_memory(memory_request);
 }
@@ -161,7 +162,7 @@ void Setup::make_rings() {
         // A program has to be opened while it runs, so then any record of a mapping wakes the recorder.
         const size_t side_band = size(memory.side_band_bytes);
         rings.push_back({cpu, make_ring(cpu, size(memory.ring_bytes)),
-                         needs_user_symbols() ? Ring(cpu, side_band, 1) : make_ring(cpu, side_band)});
+                         needs_mappings() ? Ring(cpu, side_band, 1) : make_ring(cpu, side_band)});
       }
       return;
     } catch (const SystemError& error) {

@@ -3,11 +3,9 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <future>
 
 #include "recorder/machine/clock.h"
 #include "recorder/machine/host.h"
-#include "recorder/messages.h"
 
 namespace kreel {
 
@@ -19,66 +17,61 @@ TaskSeeder::TaskSeeder(ProcessTable& table, std::vector<Pid> pids, bool with_map
       has_proc_(proc_shows_our_pids()),
       on_mapping_(std::move(on_mapping)) {}
 
-void TaskSeeder::read(ProcessView& view, MappingReader& reader) const {
+void TaskSeeder::read(ProcessView& view) {
   for (const Tid tid : list_threads(view.pid)) {
     if (auto thread = read_thread(view.pid, tid)) view.threads.push_back(std::move(*thread));
   }
   if (!with_mappings_) return;
+  const auto files = std::make_shared<std::vector<MappedFile>>();
+  const auto read_files = [files, pid = view.pid, build_ids = build_ids_] {
+    *files = read_mappings(pid);
+    for (MappedFile& file : *files) build_ids->fill(pid, file, INT64_MAX);
+  };
+  // Reading a process's mappings waits for a lock that a hung thread of it may hold for good, and hung tasks
+  // are what people start the recorder for.
   const bool may_hang = std::ranges::count(view.threads, 'D', &ThreadStatus::state) > 0;
-  view.files = may_hang ? read_or_give_up(view.pid) : reader.read(view.pid);
-}
-
-// Reading a process's mappings waits for a lock that a hung thread of it may hold for good, and hung tasks
-// are what people start the recorder for. So a thread that can be left behind does the reading.
-std::vector<MappedFile> TaskSeeder::read_or_give_up(Pid pid) const {
-  constexpr long kMostLeftBehind = 4;
-  if (readers_.use_count() > kMostLeftBehind) return {};
-  std::packaged_task task([pid] { return MappingReader().read(pid); });
-  std::future<std::vector<MappedFile>> files = task.get_future();
-  std::thread([task = std::move(task), counted = readers_]() mutable { task(); }).detach();
-  return files.wait_for(std::chrono::seconds(1)) == std::future_status::ready ? files.get()
-                                                                              : std::vector<MappedFile>();
+  if (!may_hang) read_files();
+  if (!may_hang || errands_.run(read_files, std::chrono::seconds(1))) view.files = std::move(*files);
 }
 
 void TaskSeeder::use(const ProcessView& view, Time time) {
   for (const ThreadStatus& thread : view.threads)
-    table_.restate_task(time, view.pid, thread.tid, thread.comm);
-  if (view.files.empty() || !table_.restate_mappings(time, view.pid)) return;
-  for (const MappedFile& file : view.files) on_mapping_(view.pid, file, table_.map(time, view.pid, file));
+    table_.restate_task(time, view.pid, thread.tid, thread.comm, thread.is_32_bit);
+  if (view.files.empty()) return;
+  const std::vector<Mapping> mappings = table_.restate_mappings(time, view.pid, view.files);
+  for (size_t i = 0; i < mappings.size(); ++i) on_mapping_(view.pid, view.files[i], mappings[i]);
 }
 
-void TaskSeeder::seed() {
-  if (!has_proc_) {
-    if (pids_.empty())
-      warn("/proc is not that of this pid namespace, so tasks that already run have no names");
-    return;
-  }
-  MappingReader reader;
+bool TaskSeeder::seed() {
+  if (!has_proc_) return !pids_.empty();
   for (const Pid pid : pids_.empty() ? list_processes() : pids_) {
     ProcessView view{pid};
-    read(view, reader);
+    read(view);
     use(view, Time{});
+    table_.forget_before(Time{});
   }
+  return true;
 }
 
 void TaskSeeder::mend_if_due(Worker& worker, Time now) {
-  if (!is_doubted_ || now < next_mending_) return;
+  const bool can_make_up = was_short_ && table_.has_spare_room();
+  if (!(is_doubted_ || can_make_up) || now < next_mending_) return;
   is_doubted_ = false;
+  was_short_ &= !can_make_up;
   table_.exit_unless(now, [](Tid tid) { return sched_getscheduler(raw(tid)) >= 0; });
   next_mending_ = has_proc_ ? kEndOfTime : now + std::chrono::seconds(1);
   if (!has_proc_) return;
   const auto is_watched = [this](const ProcessView& view) {
-    return pids_.empty() || table_.knows(view.pid) ||
+    return pids_.empty() || table_.knows(view.pid) || table_.has_missed(view.pid) ||
            (!view.threads.empty() && table_.knows(view.threads[0].parent));
   };
-  start_sweep(worker,
-              {.read = [this, reader = MappingReader()](ProcessView& view) mutable { read(view, reader); },
-               .use =
-                   [this, is_watched](const ProcessView& view) {
-                     if (is_watched(view)) use(view, view.time);
-                   },
-               // Losses come when the machine is busy, so this takes at most a twentieth of a CPU.
-               .done = [this](Duration cost) { next_mending_ = kreel::now() + 20 * cost; }});
+  start_sweep(worker, {.read = [this](ProcessView& view) { read(view); },
+                       .use =
+                           [this, is_watched](const ProcessView& view) {
+                             if (is_watched(view)) use(view, view.time);
+                           },
+                       // Losses come when the machine is busy, so this takes at most a twentieth of a CPU.
+                       .done = [this](Duration cost) { next_mending_ = kreel::now() + 20 * cost; }});
 }
 
 }  // namespace kreel

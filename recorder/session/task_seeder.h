@@ -1,7 +1,9 @@
 #pragma once
 
 #include "format/process/process_table.h"
+#include "recorder/machine/mapped_files.h"
 #include "recorder/session/process_sweep.h"
+#include "recorder/threads/errands.h"
 
 namespace kreel {
 
@@ -14,15 +16,18 @@ class TaskSeeder {
   // `pids` is empty if all tasks are watched.
   TaskSeeder(ProcessTable& table, std::vector<Pid> pids, bool with_mappings, MappingListener on_mapping);
 
-  // Call once the kernel reports changes, so that none falls in between.
-  void seed();
+  // Call once the kernel reports changes, so that none falls in between. False if the machine's tasks are
+  // wanted and cannot be read.
+  bool seed();
 
+  // After records were lost.
   void doubt() { is_doubted_ = true; }
+  // After the table left something out. That is made up for once it has room again.
+  void note_shortage() { was_short_ = true; }
   void mend_if_due(Worker& worker, Time now);
 
  private:
-  void read(ProcessView& view, MappingReader& reader) const;
-  std::vector<MappedFile> read_or_give_up(Pid pid) const;
+  void read(ProcessView& view);
   void use(const ProcessView& view, Time time);
 
   ProcessTable& table_;
@@ -30,8 +35,10 @@ class TaskSeeder {
   const bool with_mappings_;
   const bool has_proc_;
   MappingListener on_mapping_;
-  const std::shared_ptr<bool> readers_ = std::make_shared<bool>();  // each thread that reads holds a copy
+  const std::shared_ptr<BuildIds> build_ids_ = std::make_shared<BuildIds>();
+  Errands errands_;
   bool is_doubted_ = false;
+  bool was_short_ = false;
   Time next_mending_{};
 };
 

@@ -4,11 +4,11 @@
 #include <link.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "format/base/regular_file.h"
 #include "format/model/elf_names.h"
+#include "recorder/machine/clock.h"
 #include "recorder/machine/proc_tasks.h"
 
 namespace kreel {
@@ -17,9 +17,9 @@ namespace {
 std::optional<CodeFile> read_code(UniqueFd file) {
   if (!file) return std::nullopt;
   const FileStamp stamp = FileStamp::of(file.get());
-  auto layout = ElfLayout::read(file.get());
-  if (!layout) return std::nullopt;
-  return CodeFile{std::move(file), stamp, std::move(*layout)};
+  const auto elf = CheckedElf::open(file.get());
+  if (!elf) return std::nullopt;
+  return CodeFile{std::move(file), stamp, ElfLayout(*elf)};
 }
 
 // Inodes are reused, but what was written after it was mapped cannot be the same program.
@@ -30,20 +30,11 @@ bool is_same(const CodeFile& code, const Module& module, const Sighting& sightin
 
 }  // namespace
 
-FileStamp FileStamp::of(int file) {
-  struct stat status{};
-  if (fstat(file, &status) != 0) return {};
-  return {status.st_dev, status.st_ino, status.st_size,
-          status.st_mtim.tv_sec * int64_t{1'000'000'000} + status.st_mtim.tv_nsec};
-}
-
 std::optional<CodeFile> open_code(const Module& module, const Sighting& sighting) {
   if (!module.name.starts_with('/')) return std::nullopt;
-  const std::string process = fmt::format("/proc/{}/", raw(sighting.pid));
-  // map_files reaches deleted files, but is last: it takes a lock that a hung process may hold.
-  for (const std::string& path :
-       {process + "root" + module.name, module.name, process + "exe",
-        process + fmt::format("map_files/{:x}-{:x}", sighting.start, sighting.end)}) {
+  const std::string process = process_folder(sighting.pid);
+  for (const std::string& path : {process + "/root" + module.name, module.name, process + "/exe",
+                                  path_of_mapping(process, sighting.start, sighting.end)}) {
     if (auto code = read_code(open_regular_file(path)); code && is_same(*code, module, sighting)) return code;
   }
   return std::nullopt;
@@ -52,7 +43,7 @@ std::optional<CodeFile> open_code(const Module& module, const Sighting& sighting
 std::optional<CodeFile> open_debug_file(const CodeFile& code, Pid pid) {
   if (code.layout.build_id.empty()) return std::nullopt;
   const std::string name = std::string(kSystemDebugFolder) + debug_file_name(code.layout.build_id);
-  for (const std::string& path : {name, fmt::format("/proc/{}/root{}", raw(pid), name)}) {
+  for (const std::string& path : {name, process_folder(pid) + "/root" + name}) {
     auto debug = read_code(open_regular_file(path));
     if (!debug || debug->layout.build_id != code.layout.build_id || !debug->layout.symbols) continue;
     debug->layout.code = code.layout.code;
@@ -63,8 +54,13 @@ std::optional<CodeFile> open_debug_file(const CodeFile& code, Pid pid) {
 
 std::optional<Sighting> find_sighting(const Module& module, Sighting earlier) {
   for (const Pid pid : list_processes()) {
-    for (const MappedFile& file : MappingReader().read(pid, false)) {
+    for (const MappedFile& file : read_mappings(pid)) {
       if (file.path != module.name && file.path != module.name + " (deleted)") continue;
+      // The module's first sighting may have been dropped, and its key then tells the file.
+      if (earlier.inode == 0 && module_of(file, pid, {}).key == module.key) {
+        earlier.inode = file.inode;
+        earlier.unix_ns = unix_ns();
+      }
       earlier.pid = pid;
       earlier.start = file.start;
       earlier.end = file.end;

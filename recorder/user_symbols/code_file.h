@@ -2,21 +2,11 @@
 #pragma once
 
 #include "format/base/file.h"
-#include "recorder/user_symbols/elf_layout.h"
+#include "recorder/machine/elf_layout.h"
+#include "recorder/machine/mapped_files.h"
 #include "recorder/user_symbols/module_reader.h"
 
 namespace kreel {
-
-// Differs between files, and after a file is written to.
-struct FileStamp {
-  uint64_t device = 0;
-  uint64_t inode = 0;
-  int64_t size = 0;
-  int64_t modified_ns = 0;
-
-  static FileStamp of(int file);
-  bool operator==(const FileStamp&) const = default;
-};
 
 struct CodeFile {
   UniqueFd file;

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "format/model/module.h"
-#include "recorder/user_symbols/elf_layout.h"
+#include "recorder/machine/elf_layout.h"
 
 namespace kreel {
 
@@ -27,7 +27,7 @@ class FunctionIndex {
     uint32_t is_local : 1;
   };
 
-  template <typename Entry, typename Visit>
+  template <typename Visit>
   void read_functions(int file, const ElfLayout& layout, Visit visit) const;
 
   ElfLayout::SymbolSection section_;

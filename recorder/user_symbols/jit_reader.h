@@ -10,10 +10,13 @@ namespace kreel {
 
 class JitReader final : public ModuleReader {
  public:
+  explicit JitReader(const Module& module);
+
   void see(const Module& module, const Sighting& sighting, const SymbolSink& sink) override;
   void answer(std::span<const uint64_t> offsets, size_t max_bytes, const SymbolSink& sink) override;
   bool tick() override;
-  bool has_news() override { return (!given_.empty() || !unlisted_.empty()) && size() != seen_size_; }
+  bool has_news() override;
+  uint64_t take_missed() override { return file_ ? std::exchange(missed_, 0) : 0; }
   size_t memory() const override;
 
  private:
@@ -27,9 +30,11 @@ class JitReader final : public ModuleReader {
   };
 
   uint64_t size();
-  void look_up(uint64_t from, size_t max_bytes);
+  void look_up(uint64_t from);
   void find_conflicts(uint64_t from);
   void tell(const SymbolSink& sink);
+  void spill();
+  void withdraw_spilled(uint64_t from, size_t max_bytes, const SymbolSink& sink);
 
   Pid pid_ = Pid::unknown;
   std::optional<PerfMapPlace> place_;
@@ -42,6 +47,12 @@ class JitReader final : public ModuleReader {
   uint64_t read_ = 0;
   std::vector<Given> given_;        // by start
   std::vector<uint64_t> unlisted_;  // sorted offsets, whose lines may still be written
+  uint64_t missed_ = 0;
+  // Names that were given, and are too many to list: a bit for each stretch of the file in which such a line
+  // starts.
+  std::vector<bool> spilled_;
+  uint64_t spilled_start_ = UINT64_MAX;  // of all their code
+  uint64_t spilled_end_ = 0;
 };
 
 }  // namespace kreel

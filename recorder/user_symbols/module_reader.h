@@ -14,7 +14,7 @@ struct Sighting {
   Pid pid = Pid::unknown;
   uint64_t start = 0;
   uint64_t end = 0;
-  uint64_t inode = 0;        // 0 if the module is known by its build id
+  uint64_t inode = 0;
   int64_t unix_ns = 0;       // when it was seen
   bool is_at_start = false;  // it was there before the recording
 };
@@ -36,6 +36,9 @@ class ModuleReader {
   virtual bool tick() = 0;
   // Whether answer has something to add even with no offsets.
   virtual bool has_news() { return false; }
+
+  // How many offsets it has given up on for lack of memory since the last call.
+  virtual uint64_t take_missed() { return 0; }
 
   virtual size_t memory() const = 0;
   // Drops what can be read again.

@@ -24,6 +24,18 @@ std::optional<int64_t> start_time(const std::string& process) {
   return boot.count() + static_cast<int64_t>(stat[StatField::start_time]) * (kSecond / sysconf(_SC_CLK_TCK));
 }
 
+// Whoever has a mount namespace can put any file that they can name at any place in it.
+bool is_on_same_mount(int file, int folder) {
+  const auto mount_of = [](int fd) {
+    std::string mount;
+    for_each_line(fmt::format("/proc/self/fdinfo/{}", fd), [&](std::string_view line) {
+      if (line.starts_with("mnt_id:")) mount = line;
+    });
+    return mount;
+  };
+  return mount_of(file) == mount_of(folder);
+}
+
 UniqueFd open_folder(const std::string& path) {
   return UniqueFd(::open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
 }
@@ -32,10 +44,10 @@ UniqueFd open_folder(const std::string& path) {
 
 PerfMapPlace::PerfMapPlace(const Sighting& sighting) : started_unix_ns_(sighting.unix_ns - kSecond) {
   std::string own_id = std::to_string(raw(sighting.pid));
-  const std::string process = "/proc/" + own_id;
   if (proc_shows_our_pids()) {
+    const std::string process = process_folder(sighting.pid);
     folder_ = open_folder(process + "/root/tmp");
-    started_unix_ns_ = start_time(process).value_or(started_unix_ns_);
+    started_unix_ns_ = start_time("/proc/" + own_id).value_or(started_unix_ns_);
     // The last of each: the id in the innermost namespace, and the user that files are made as.
     for_each_line(process + "/status", [&](std::string_view line) {
       const std::string_view last = trim(line.substr(line.rfind('\t') + 1));
@@ -52,8 +64,14 @@ UniqueFd PerfMapPlace::open() const {
   UniqueFd file = open_regular_file(name_, O_NOFOLLOW, folder_.get());
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0) return {};
-  // A process may have been root when it made the file.
-  const bool is_own = !owner_ || status.st_uid == *owner_ || (status.st_uid == 0 && status.st_nlink <= 1);
+  if (!is_on_same_mount(file.get(), folder_.get())) return {};
+  // A process may have been root when it made the file. But its /tmp may also be any folder of root's, so
+  // then either the file is no secret, or the folder is one that everybody writes to.
+  struct stat folder{};
+  const bool is_public = (status.st_mode & S_IROTH) != 0 ||
+                         (fstat(folder_.get(), &folder) == 0 && (folder.st_mode & S_ISVTX) != 0);
+  const bool is_own =
+      !owner_ || status.st_uid == *owner_ || (status.st_uid == 0 && status.st_nlink <= 1 && is_public);
   const bool is_fresh = FileStamp::of(file.get()).modified_ns + kClockSlack >= started_unix_ns_;
   return is_own && is_fresh ? std::move(file) : UniqueFd();
 }

@@ -28,11 +28,15 @@ ReaderPool::ReaderPool(size_t max_bytes)
       max_entries_(std::min(max_bytes / 4 / kEntryBytes, descriptors_to_spare())) {}
 
 ReaderPool::Entry& ReaderPool::entry_for(const Module& module) {
-  if (!entries_.contains(module.key) && entries_.size() >= max_entries_)
-    entries_.erase(
-        std::ranges::min_element(entries_, {}, [](const auto& entry) { return entry.second.last_use; }));
+  if (!entries_.contains(module.key) && entries_.size() >= max_entries_) {
+    const auto oldest = std::ranges::min_element(entries_, {}, [](const auto& entry) {
+      return std::pair(entry.second.was_asked, entry.second.last_use);
+    });
+    missed_ += oldest->second.waiting.size();
+    entries_.erase(oldest);
+  }
   Entry& entry = entries_[module.key];
-  if (!entry.reader && module.kind == ModuleKind::jit) entry.reader = std::make_unique<JitReader>();
+  if (!entry.reader && module.kind == ModuleKind::jit) entry.reader = std::make_unique<JitReader>(module);
   if (!entry.reader) entry.reader = std::make_unique<ElfReader>(module);
   entry.last_use = ++uses_;
   return entry;
@@ -61,12 +65,13 @@ void ReaderPool::answer(ModuleKey key, Entry& entry, const Sink& sink) {
   std::vector<uint64_t> offsets = std::exchange(entry.waiting, {});
   std::ranges::sort(offsets);
   entry.reader->answer(offsets, make_room(entry), [&](Symbol symbol) { sink(key, std::move(symbol)); });
+  missed_ += entry.reader->take_missed();
   // A table too large to keep, or a long perf map, is read again and again: within a twentieth of a CPU.
   const Duration cost = thread_cpu_time() - before;
   entry.rested = cost > std::chrono::milliseconds(2) ? now() + 20 * cost : Time{};
 }
 
-void ReaderPool::run(SymbolBatch batch, const Sink& sink) {
+uint64_t ReaderPool::run(SymbolBatch batch, const Sink& sink) {
   // Files first: their processes may be about to go.
   for (const auto& [key, about] : batch.modules) {
     if (!about.sighting) continue;
@@ -77,17 +82,18 @@ void ReaderPool::run(SymbolBatch batch, const Sink& sink) {
   for (const auto& [key, about] : batch.modules) {
     if (about.offsets.empty()) continue;
     Entry& entry = entry_for(about.module);
+    entry.was_asked = true;
     entry.waiting.insert(entry.waiting.end(), about.offsets.begin(), about.offsets.end());
     if (now() >= entry.rested || entry.waiting.size() > kMostWaiting) answer(key, entry, sink);
   }
-  if (!batch.is_tick && !batch.is_urgent) return;
-  for (auto item = entries_.begin(); item != entries_.end();) {
+  for (auto item = entries_.begin(); (batch.is_tick || batch.is_urgent) && item != entries_.end();) {
     Entry& entry = item->second;
     const bool stays = !batch.is_tick || entry.reader->tick();
     const bool may_work = batch.is_urgent || !stays || now() >= entry.rested;
     if (may_work && (!entry.waiting.empty() || entry.reader->has_news())) answer(item->first, entry, sink);
     item = stays ? std::next(item) : entries_.erase(item);
   }
+  return std::exchange(missed_, 0);
 }
 
 }  // namespace kreel

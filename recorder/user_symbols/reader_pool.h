@@ -18,12 +18,14 @@ class ReaderPool {
 
   explicit ReaderPool(size_t max_bytes);
 
-  void run(SymbolBatch batch, const Sink& sink);
+  // Returns how many names it has given up on.
+  uint64_t run(SymbolBatch batch, const Sink& sink);
 
  private:
   struct Entry {
     std::unique_ptr<ModuleReader> reader;
     std::vector<uint64_t> waiting;
+    bool was_asked = false;  // most modules never are, and those give way first
     uint64_t last_use = 0;
     Time rested{};  // one that was slow is left alone until then
   };
@@ -36,6 +38,7 @@ class ReaderPool {
   size_t max_entries_;
   std::map<ModuleKey, Entry> entries_;
   uint64_t uses_ = 0;
+  uint64_t missed_ = 0;
 };
 
 }  // namespace kreel

@@ -12,8 +12,9 @@ struct SymbolThread::Shared {
       if (inbox == nullptr) return;
       SymbolBatch taken = *std::exchange(batch, std::nullopt);
       lock.unlock();
-      pool.run(std::move(taken), sink);
+      const uint64_t newly_missed = pool.run(std::move(taken), sink);
       lock.lock();
+      missed += newly_missed;
       is_idle = true;
       if (std::exchange(is_awaited, false) || !answers.empty()) wake();
       changed.notify_all();
@@ -44,6 +45,7 @@ struct SymbolThread::Shared {
   bool is_idle = true;
   bool is_awaited = false;
   std::vector<Answer> answers;
+  uint64_t missed = 0;
   size_t answer_bytes = 0;
   size_t max_answer_bytes = 0;
 };
@@ -82,7 +84,7 @@ SymbolThread::Progress SymbolThread::take(Duration patience) {
     shared_->changed.wait_for(lock, patience, [this] { return shared_->is_idle || shared_->is_full(); });
   if (shared_->is_full()) shared_->changed.notify_all();
   shared_->answer_bytes = 0;
-  return {std::exchange(shared_->answers, {}), shared_->is_idle};
+  return {std::exchange(shared_->answers, {}), shared_->is_idle, std::exchange(shared_->missed, 0)};
 }
 
 void SymbolThread::wake_when_idle() {

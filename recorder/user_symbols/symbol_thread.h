@@ -18,6 +18,7 @@ class SymbolThread {
   struct Progress {
     std::vector<Answer> answers;
     bool is_idle = false;  // then these are the batch's last
+    uint64_t missed = 0;   // names given up on for lack of memory
   };
 
   // `inbox` is woken when there is progress to take.

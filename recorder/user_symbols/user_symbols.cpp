@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "recorder/machine/clock.h"
 #include "recorder/messages.h"
 #include "recorder/user_symbols/symbol_cache.h"
 #include "recorder/user_symbols/symbol_thread.h"
@@ -13,6 +14,7 @@ using namespace std::chrono_literals;
 
 // How long the end of a trace waits for a thread that gives no sign of life.
 constexpr Duration kPatience = 5s;
+constexpr Duration kBetweenRetries = 10s;
 
 class UserSymbols final : public Extension, public SymbolSource {
  public:
@@ -28,27 +30,35 @@ class UserSymbols final : public Extension, public SymbolSource {
   }
 
   void on_mapping(Pid pid, const MappedFile& file, const Mapping& mapping) override {
-    const auto unix_time = std::chrono::system_clock::now().time_since_epoch();
-    work_.see(*mapping.module, {pid, file.start, file.end, file.inode, Duration(unix_time).count(),
+    work_.see(*mapping.module, {pid, file.start, file.end, file.inode, unix_ns(),
                                 /*is_at_start=*/kernel_ == nullptr});
   }
 
   Duration period() const override { return 1s; }
-  void run(TraceWriter& /*writer*/, Time /*now*/) override { is_tick_due_ = true; }
+  // A segment asks about each of its addresses once, and a name holds for the whole trace. So a new segment
+  // brings back what was dropped, as far as that code still runs.
+  void run(TraceWriter& writer, Time now) override {
+    is_tick_due_ = true;
+    if (!has_dropped_ || !work_.empty() || now < next_retry_) return;
+    has_dropped_ = false;
+    next_retry_ = now + kBetweenRetries;
+    writer.close_segment();
+  }
+
+  uint64_t take_missed_names() override { return std::exchange(missed_, 0); }
 
   bool after_round(TraceWriter& writer) override {
     if (!is_idle_) collect(writer);
     if (is_idle_ && (!work_.empty() || is_tick_due_)) hand_over();
     if (!work_.empty()) thread_.wake_when_idle();
-    return has_questions_ || (!is_idle_ && is_answering_);
+    return questions_ > 0 || (!is_idle_ && unanswered_ > 0);
   }
 
   void settle(TraceWriter& writer, Time /*end*/) override {
     if (wait_until_idle(writer)) hand_over(/*is_urgent=*/true);
-    if (!wait_until_idle(writer))
-      warn("reading a program's symbols takes too long, so some user functions have no names");
-    if (std::exchange(has_dropped_, false))
-      warn("some user functions have no names, as more were new at once than --max-memory has room for");
+    if (wait_until_idle(writer)) return;
+    warn("reading a program's symbols takes too long, so some user functions have no names");
+    missed_ += std::exchange(unanswered_, 0) + std::exchange(questions_, 0);
   }
 
  private:
@@ -61,15 +71,16 @@ class UserSymbols final : public Extension, public SymbolSource {
     if (module.in_kernel()) return kernel_->symbol(module, offset);
     const Symbol* known = cache_.find(module.key, offset);
     if (known != nullptr) return known;
-    has_dropped_ |= !work_.ask(module, offset);
-    has_questions_ = true;
+    const bool is_asked = work_.ask(module, offset);
+    ++(is_asked ? questions_ : missed_);
+    has_dropped_ |= !is_asked;
     return nullptr;
   }
 
   void hand_over(bool is_urgent = false) {
     thread_.start({work_.take(), std::exchange(is_tick_due_, false), is_urgent});
-    is_answering_ = std::exchange(has_questions_, false);
-    if (is_answering_) thread_.wake_when_idle();
+    unanswered_ = std::exchange(questions_, 0);
+    if (unanswered_ > 0) thread_.wake_when_idle();
     is_idle_ = is_stuck_ = false;
   }
 
@@ -77,6 +88,7 @@ class UserSymbols final : public Extension, public SymbolSource {
   bool collect(TraceWriter& writer, Duration patience = {}) {
     SymbolThread::Progress progress = thread_.take(patience);
     is_idle_ = progress.is_idle;
+    missed_ += progress.missed;
     for (auto& [key, found] : progress.answers) {
       writer.add_symbol({.key = key}, found);
       cache_.add(key, std::move(found));
@@ -94,14 +106,16 @@ class UserSymbols final : public Extension, public SymbolSource {
   SymbolSource* kernel_ = nullptr;
   SymbolCache cache_;
   SymbolWork work_;
-  bool has_questions_ = false;  // among work_
+  uint64_t questions_ = 0;  // among work_
+  uint64_t missed_ = 0;
   bool has_dropped_ = false;
+  Time next_retry_{};
   bool is_tick_due_ = false;
 
   SymbolThread thread_;
   bool is_idle_ = true;
-  bool is_answering_ = false;  // its batch has questions
-  bool is_stuck_ = false;      // and was waited for in vain
+  uint64_t unanswered_ = 0;  // the questions of its batch
+  bool is_stuck_ = false;    // and was waited for in vain
 };
 
 }  // namespace

@@ -11,7 +11,7 @@ NumberedEvents read_numbered_events(const std::string& path, std::string_view fi
   std::vector<const Field*> fields;
   for (const EventType& type : trace.info().types) fields.push_back(type.find_integer(field));
   NumberedEvents found;
-  Time previous{};
+  std::optional<Time> previous;
   std::optional<Time> edge_end;
   Cursor cursor = trace.read({});
   while (const auto step = cursor.next()) {
@@ -22,7 +22,10 @@ NumberedEvents read_numbered_events(const std::string& path, std::string_view fi
       const Field* number = fields[raw(event.type->id)];
       if (number == nullptr) continue;
       const uint64_t before = std::exchange(found.last, event.record.integer(*number));
-      if (found.count > 0 && edge_end < previous) found.missing += found.last - before - 1;
+      // The numbers between two events belong to any time between them.
+      const bool is_at_edge = edge_end && (!previous || *edge_end >= *previous);
+      const bool is_overwritten = !previous && trace.status().begin > trace.info().start;
+      if (!is_at_edge && !is_overwritten) found.missing += found.last - before - 1;
       previous = event.time;
       if (found.count++ == 0) found.first = found.last;
     }

@@ -12,7 +12,8 @@ struct NumberedEvents {
   uint64_t first = 0;
   uint64_t last = 0;
   uint64_t lost = 0;  // as the trace's gaps say
-  // Between the first and the last, but not at an edge of the trace, where only some CPUs' events are.
+  // Before the last, but not overwritten in a ring, and not at an edge of the trace, where only some CPUs'
+  // events are.
   uint64_t missing = 0;
   TraceStatus status;
 };

@@ -15,7 +15,7 @@ constexpr uint64_t kRowsOnScreen = 500;
 constexpr Duration kRedrawEvery = std::chrono::seconds(1);
 
 Duration parse_interval(std::string_view text) {
-  const Duration interval = parse_duration(text);
+  const Duration interval = parse_duration_or_ms(text);
   if (interval <= Duration::zero()) throw UsageError("an interval must be longer than 0");
   return interval;
 }

@@ -4,8 +4,10 @@
 #include <fmt/core.h>
 
 #include "analyzer/cli/command.h"
+#include "analyzer/cli/console.h"
 #include "analyzer/cli/rewrite_options.h"
 #include "analyzer/replay/open_trace.h"
+#include "analyzer/replay/trace_warnings.h"
 #include "analyzer/rewrite/cut/fit.h"
 #include "format/base/program.h"
 #include "format/base/units.h"
@@ -41,18 +43,26 @@ int run(const Command& command, Arguments arguments) {
 
   const TraceReader trace = open_trace_as_file(files.input());
   wanted.selection = selection.resolve(trace);
-  if (wanted.keeps_context && wanted.selection == Selection{.range = wanted.selection.range})
+  if (wanted.keeps_context && wanted.selection.restricts_only_time())
     throw UsageError(
         "--keep-context needs --pid, --comm or --cpu; without them, everybody's events are kept");
+  const TraceStatus& status = trace.status();
+  const WallClock* clock =
+      wanted.selection.is_by_clock || is_wall_time(around.value_or("")) ? &trace.info().wall_clock : nullptr;
+  const auto centre = around ? std::optional(parse_trace_time(trace, *around)) : std::nullopt;
+  if (centre && (*centre < status.begin || *centre > status.end))
+    print_warnings({fmt::format("--around {} is outside the trace, so its nearer end is kept: {}", *around,
+                                describe_range(status, clock))});
   Cut cut(trace, std::move(wanted));
-  if (fit) fit_cut(trace, cut, *fit, around ? parse_trace_time(trace, *around) : default_centre(cut.range()));
+  if (fit) fit_cut(trace, cut, *fit, centre.value_or(default_centre(cut.range())));
   files.save(trace, std::array<Rewrite*, 1>{&cut});
   if (fit) {
-    const TraceStatus& status = trace.status();
-    print_message("kreel", fmt::format("kept {} s to {} s of {}",
-                                       format_seconds(elapsed(status.begin, cut.range().begin)),
-                                       format_seconds(std::min(cut.range().end, status.end) - status.begin),
-                                       format_duration(status.end - status.begin)));
+    const auto label = [&](Time time) {
+      time = std::clamp(time, status.begin, status.end);
+      return clock != nullptr ? format_time_of_day(*clock, time) : format_seconds(time - status.begin) + " s";
+    };
+    print_message("kreel", fmt::format("kept {} to {} of {}", label(cut.range().begin),
+                                       label(cut.range().end), format_duration(status.end - status.begin)));
   }
   return 0;
 }

@@ -32,8 +32,8 @@ class Weighing final : public ProfileAnalysis {
  public:
   Weighing() : ProfileAnalysis(Grouping::comm) {}
 
-  Report report(Replay& /*replay*/) override {
-    result = profile();
+  Report report(Replay& replay) override {
+    result = profile(replay);
     return {.warnings = result.warnings};
   }
 

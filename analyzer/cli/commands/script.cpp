@@ -1,11 +1,13 @@
 // Runs a Lua script on a trace, or on a recording of what it subscribes to.
 #include "analyzer/script/script.h"
 
+#include <cstdio>
 #include <filesystem>
 
 #include "analyzer/cli/console.h"
 #include "analyzer/cli/live_options.h"
 #include "analyzer/report/output_file.h"
+#include "format/base/program.h"
 
 namespace kreel {
 namespace {
@@ -28,7 +30,7 @@ int replay_through(Script& script, LiveReplay& open) {
   return script.exit_status().value_or(recorder_status);
 }
 
-int run(const Command& command, Arguments arguments) {
+int run(const Command& command, Arguments arguments) try {
   ScriptOptions settings;
   std::vector<std::string> last_words;
   LiveOptions input(arguments);
@@ -56,6 +58,11 @@ int run(const Command& command, Arguments arguments) {
   if (script.exit_status()) return *script.exit_status();
   LiveReplay open(input, {.arguments = recorder_arguments(script.subscriptions())});
   return replay_through(script, open);
+} catch (const Error&) {
+  // Lua makes text of a failure to write.
+  if (std::ferror(stdout) != 0 && is_output_unread())
+    throw SystemError("cannot write standard output", EPIPE);
+  throw;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
 #include "analyzer/cli/live_options.h"
+#include "analyzer/framework/empty_selection.h"
 #include "analyzer/print/event_printer.h"
 #include "analyzer/rows/chosen_events.h"
 
@@ -19,7 +20,8 @@ std::vector<ChosenType> choose_events(const TraceInfo& info, const std::vector<s
   return chosen;
 }
 
-void print_events(Replay& replay, const std::vector<std::string>& selectors, EventPrinter& printer) {
+// Returns whether there were any.
+bool print_events(Replay& replay, const std::vector<std::string>& selectors, EventPrinter& printer) {
   const Selection& selection = replay.selection();
   const std::vector<ChosenType> chosen = choose_events(replay.info(), selectors);
   std::string out(printer.header());
@@ -27,7 +29,9 @@ void print_events(Replay& replay, const std::vector<std::string>& selectors, Eve
     print(out);
     out.clear();
   };
+  bool has_any = false;
   const auto on_event = [&](const Event& event) {
+    has_any = true;
     printer.append(out, event);
     if (out.size() >= kOutputBlock) flush();
   };
@@ -44,6 +48,7 @@ void print_events(Replay& replay, const std::vector<std::string>& selectors, Eve
   replay.read_options().range = selection.range;
   replay.run();
   flush();
+  return has_any;
 }
 
 int run(const Command& command, Arguments arguments) {
@@ -62,8 +67,10 @@ int run(const Command& command, Arguments arguments) {
   const OutputFormat format = output.format();
   LiveReplay open(input);
   EventPrinter printer(open.replay(), format, !without_stacks);
-  print_events(open.replay(), selectors, printer);
-  print_warnings(open.replay().warnings());
+  const bool has_any = print_events(open.replay(), selectors, printer);
+  std::vector<std::string> warnings = open.replay().warnings();
+  if (!has_any) warn_of_empty_selection(open.replay(), "event", warnings);
+  print_warnings(warnings);
   return open.finish();
 }
 

@@ -27,7 +27,11 @@ inline constexpr uint32_t kThreads = 2, kTid = 1, kName = 2, kTgid = 3;
 }  // namespace process_tree
 
 namespace ftrace_bundle {
-inline constexpr uint32_t kCpu = 1, kEvent = 2, kLostEvents = 3;
+inline constexpr uint32_t kCpu = 1, kEvent = 2, kLostEvents = 3, kCompactSched = 4;
+}
+namespace compact_sched {
+inline constexpr uint32_t kInternTable = 5, kWakingTimestamp = 7, kWakingPid = 8, kWakingTargetCpu = 9,
+                          kWakingPrio = 10, kWakingCommIndex = 11, kWakingCommonFlags = 12;
 }
 namespace ftrace_event {
 inline constexpr uint32_t kTimestamp = 1, kPid = 2, kSchedSwitch = 4, kCommonFlags = 5, kSchedWaking = 20;

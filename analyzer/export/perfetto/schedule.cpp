@@ -1,5 +1,6 @@
 #include "analyzer/export/perfetto/schedule.h"
 
+#include "format/base/printable.h"
 #include "format/kernel/common_flags.h"
 
 namespace kreel::perfetto {
@@ -63,8 +64,20 @@ void Schedule::add_wakeup(const TaskSpan& span) {
   const Waker& waker = span.waker;
   if (waker.cpu == Cpu::none || !selection_.range.contains(waker.time) || !selection_.has_task(span.task))
     return;
-  tracks_.introduce(waker.task, waker.time);
-  write_event(cpus_[waker.cpu], waker.time, waker.task.tid, [&](Message& event) {
+  // By WakeSource.
+  constexpr std::array<uint32_t, 4> kFlags{0, 0, common_flags::kSoftIrq, common_flags::kHardIrq};
+  const uint32_t flags = kFlags[raw(waker.source)];
+  if (flags != 0 && selection_.has_cpu(waker.cpu)) {
+    // Perfetto drops those that come before a CPU's first switch.
+    CpuState& cpu = cpus_[waker.cpu];
+    const Time start = std::max(replay_.origin(), selection_.range.begin);
+    if (cpu.first_switch > start) write_switch(cpu, start, {}, {});
+    cpu.wakeups.push_back({waker.time, span.task, span.cpu, flags});
+    bundled_bytes_ += sizeof(InterruptWakeup);
+    return;
+  }
+  if (flags == 0) tracks_.introduce(waker.task, waker.time);
+  write_event(cpus_[waker.cpu], waker.time, flags == 0 ? waker.task.tid : Tid::idle, [&](Message& event) {
     {
       Message waking(event, ftrace_event::kSchedWaking);
       add_text(waking, sched_waking::kComm, span.task.comm.view());
@@ -72,16 +85,18 @@ void Schedule::add_wakeup(const TaskSpan& span) {
       waking.add_int32(sched_waking::kSuccess, 1);
       if (span.cpu != Cpu::none) waking.add_uint32(sched_waking::kTargetCpu, raw(span.cpu));
     }
-    // By WakeSource.
-    constexpr std::array<uint32_t, 4> kFlags{0, 0, common_flags::kSoftIrq, common_flags::kHardIrq};
-    if (waker.source != WakeSource::unknown)
-      event.add_uint32(ftrace_event::kCommonFlags, kFlags[raw(waker.source)]);
+    if (waker.source != WakeSource::unknown) event.add_uint32(ftrace_event::kCommonFlags, flags);
   });
 }
 
 void Schedule::switch_to(CpuState& cpu, Time time, const Runner& next) {
   const Runner prev = std::exchange(cpu.runner, next);
   if (prev.task.tid == Tid::idle && next.task.tid == Tid::idle) return;
+  write_switch(cpu, time, prev, next);
+}
+
+void Schedule::write_switch(CpuState& cpu, Time time, const Runner& prev, const Runner& next) {
+  cpu.first_switch = std::min(cpu.first_switch, time);
   write_event(cpu, time, prev.task.tid, [&](Message& event) {
     Message change(event, ftrace_event::kSchedSwitch);
     add_text(change, sched_switch::kPrevComm, prev.task.comm.view());
@@ -108,11 +123,41 @@ void Schedule::write_event(CpuState& cpu, Time time, Tid tid, Fill fill) {
   bundled_bytes_ += cpu.events.size() - before;
 }
 
+// Only in this compact form does Perfetto read that a wakeup came from an interrupt. Otherwise it credits the
+// task that was interrupted.
+void Schedule::write_wakeups(Message& bundle, std::vector<InterruptWakeup> wakeups) {
+  std::ranges::stable_sort(wakeups, {}, &InterruptWakeup::time);
+  Message compact(bundle, ftrace_bundle::kCompactSched);
+  const auto add_column = [&](uint32_t tag, auto value_of) {
+    protozero::packed_field_int64 column(compact, tag);
+    for (const InterruptWakeup& wakeup : wakeups) column.add_element(value_of(wakeup));
+  };
+  StringNumbers names;
+  const auto name_of = [&](const InterruptWakeup& wakeup) {
+    const auto add = [&](uint64_t, const std::string& name) {
+      compact.add_string(compact_sched::kInternTable, name);
+    };
+    return static_cast<int64_t>(names.of(printable(wakeup.task.comm.view()), add)) - 1;
+  };
+  std::ranges::for_each(wakeups, name_of);
+  Time last{};
+  add_column(compact_sched::kWakingTimestamp,
+             [&](auto& wakeup) { return (wakeup.time - std::exchange(last, wakeup.time)).count(); });
+  add_column(compact_sched::kWakingPid, [](auto& wakeup) { return raw(wakeup.task.tid); });
+  add_column(compact_sched::kWakingTargetCpu,
+             [](auto& wakeup) { return wakeup.target != Cpu::none ? raw(wakeup.target) : 0; });
+  add_column(compact_sched::kWakingPrio, [](auto&) { return 0; });
+  add_column(compact_sched::kWakingCommIndex, name_of);
+  add_column(compact_sched::kWakingCommonFlags, [](auto& wakeup) { return wakeup.flags; });
+}
+
 void Schedule::write_bundles() {
   for (auto& [cpu, state] : cpus_) {
-    if (state.events.empty()) continue;
+    if (state.events.empty() && state.wakeups.empty()) continue;
     std::string bundle = std::exchange(state.events, {});
-    Message(bundle).add_uint32(ftrace_bundle::kCpu, raw(cpu));
+    Message message(bundle);
+    message.add_uint32(ftrace_bundle::kCpu, raw(cpu));
+    if (!state.wakeups.empty()) write_wakeups(message, std::exchange(state.wakeups, {}));
     stream_.add_encoded(std::nullopt, trace_packet::kFtraceEvents, bundle);
   }
   bundled_bytes_ = 0;

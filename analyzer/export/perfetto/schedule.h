@@ -30,11 +30,19 @@ class Schedule {
     int32_t prev_priority = 0;
     int32_t next_priority = 0;
   };
+  struct InterruptWakeup {
+    Time time;
+    Task task;
+    Cpu target;
+    uint32_t flags;
+  };
   struct CpuState {
     LastSwitch last_switch;
-    Runner runner;                   // whose switch in has been written, and whose switch out has not
-    Time known_until = Time::min();  // the end of the latest slice
-    std::string events;              // of the next bundle
+    Runner runner;                         // whose switch in has been written, and whose switch out has not
+    Time known_until = Time::min();        // the end of the latest slice
+    std::string events;                    // of the next bundle
+    std::vector<InterruptWakeup> wakeups;  // likewise
+    Time first_switch = Time::max();
   };
 
   void add(const TaskSpan& span);
@@ -42,8 +50,10 @@ class Schedule {
   void add_wakeup(const TaskSpan& span);
   void fill_with_unknown(Cpu cpu, Time until);
   void switch_to(CpuState& cpu, Time time, const Runner& next);
+  void write_switch(CpuState& cpu, Time time, const Runner& prev, const Runner& next);
   template <typename Fill>
   void write_event(CpuState& cpu, Time time, Tid tid, Fill fill);
+  static void write_wakeups(Message& bundle, std::vector<InterruptWakeup> wakeups);
   void write_bundles();
 
   const Replay& replay_;

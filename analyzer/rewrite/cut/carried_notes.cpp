@@ -72,6 +72,9 @@ void CarriedNotes::read_scheduler(const TraceReader& trace) {
   const Scheduler scheduler(replay);
   replay.read_options().range.end = range_.begin;
   replay.run();
+  for (const Cpu cpu : trace.info().cpus) {
+    if (const TaskSpan* span = scheduler.running_on(cpu)) runners_[cpu] = span->task;
+  }
   scheduler.visit_open_spans([&](const TaskSpan& span) {
     const bool is_proven = is_asleep(span.state) && span.ends == Bound::edge && span.end >= range_.begin;
     if (!is_proven || span.task.pid == Pid::unknown) return;
@@ -139,6 +142,14 @@ CarriedNotes::Sleeper CarriedNotes::make_sleeper(Replay& replay, const Task& tas
       symbols_.add(module, *symbol);
   }
   return sleeper;
+}
+
+void CarriedNotes::give_runners(const EventType& type, const Sink& sink) const {
+  NoPointees no_pointees;
+  for (const auto& [cpu, task] : runners_) {
+    const uint64_t number = raw(cpu);
+    sink({range_.begin, &type, &task, nullptr, {&number}, &no_pointees, Cpu::none});
+  }
 }
 
 void CarriedNotes::give(const Sleepers& sleepers, Time time, const Sink& sink) const {

@@ -1,5 +1,5 @@
-// What a trace states only once in a while, and a cut must therefore state again: which tasks are asleep and
-// where, and the values of counters that have not changed.
+// What a trace states only once in a while, and a cut must therefore state again: which tasks are running,
+// which are asleep and where, and the values of counters that have not changed.
 #pragma once
 
 #include <functional>
@@ -21,6 +21,9 @@ class CarriedNotes {
   // Notes of the tasks that the trace proves asleep at the range's first instant, and at its last.
   void give_sleepers_at_start(const Sink& sink) const { give(at_start_, range_.begin, sink); }
   void give_sleepers_at_end(const Sink& sink) const { give(at_end_, range_.end - Duration{1}, sink); }
+  bool has_runners() const { return !runners_.empty(); }
+  // `type` is the cut's make_running_type().
+  void give_runners(const EventType& type, const Sink& sink) const;
   // Call with each event in the range. Before the note that closes a group's first sample, gives the
   // counters that the sample left out.
   void complete_sample(const Event& event, const Sink& sink);
@@ -52,6 +55,7 @@ class CarriedNotes {
   const EventType* state_type_ = nullptr;
   const EventType* counter_type_ = nullptr;
   Sleepers at_start_, at_end_;
+  std::map<Cpu, Task> runners_;  // at the start
   std::map<std::string, CounterGroup, std::less<>> counters_;
   SymbolTable symbols_;
 };

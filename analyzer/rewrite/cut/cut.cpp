@@ -117,8 +117,9 @@ void Cut::describe(TraceInfo& info) const {
 void Cut::start(CopyPlan& plan) {
   const TraceStatus& status = trace_.status();
   if (!range().touches(status.begin, status.end)) {
-    throw UsageError(fmt::format("--from and --to select nothing of {}, which holds {}", trace_.name(),
-                                 format_duration(status.end - status.begin)));
+    const WallClock* clock = options_.selection.is_by_clock ? &trace_.info().wall_clock : nullptr;
+    throw UsageError(fmt::format("--from and --to select nothing of {}: {}", trace_.name(),
+                                 describe_range(status, clock)));
   }
   first_ = std::max(range().begin, status.begin);
   last_ = std::min(range().end - Duration{1}, status.end);
@@ -130,6 +131,7 @@ void Cut::start(CopyPlan& plan) {
   family_.is_everybody() ? state_children(trace_, first_, plan.info) : forget_earlier_children(plan.info);
   if (!status.complete && status.end - last_ < kLongestFlush)
     plan.info.settings.set(history::kWasUnfinished, "1");
+  if (carried_->has_runners()) running_type_.id = plan.info.add_type(running_type_);
 
   freed_later_.clear();
   const auto is_kept_free = [&](const EventType& type) {
@@ -149,6 +151,7 @@ void Cut::begin() {
   }
   if (!thinned.types.empty()) Rewrite::on_gap(thinned);
   carried_->give_sleepers_at_start(note_sink_);
+  carried_->give_runners(running_type_, note_sink_);
   give_earlier_maps(trace_, first_, note_sink_);
 }
 

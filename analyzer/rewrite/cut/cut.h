@@ -7,6 +7,7 @@
 #include "analyzer/rewrite/cut/carried_notes.h"
 #include "analyzer/rewrite/cut/task_family.h"
 #include "analyzer/rewrite/rewrite.h"
+#include "analyzer/sched/running_note.h"
 #include "format/events/filter.h"
 
 namespace kreel {
@@ -55,6 +56,7 @@ class Cut final : public Rewrite {
   Time last_{};
   std::optional<CarriedNotes> carried_;
   std::vector<FreedLater> freed_later_;
+  EventType running_type_ = make_running_type();
   EventType freed_later_type_ = make_freed_later_type();
   CarriedNotes::Sink note_sink_ = [this](const Event& note) { pass_note(note); };
   bool has_begun_ = false;

@@ -37,6 +37,13 @@ uint64_t Disguise::number(const Field& field, FieldRole role, uint64_t value) {
       return value;
     case FieldRole::wide_number:
       return extended(field, addresses_.hide_if_kernel(bits));
+    case FieldRole::fetched:
+      // Below are small counts and ids, and above, error numbers.
+      if (bits >= 1U << 24 && bits < UINT32_MAX - 4095)
+        return extended(
+            field,
+            load<uint32_t>(as_byte_span(secret_.scramble(as_text(bytes_of(bits)).substr(0, 4))).data()));
+      [[fallthrough]];
     case FieldRole::word:
       return extended(field, addresses_.hide_if_address(bits));
     case FieldRole::pointer:
@@ -93,6 +100,13 @@ Comm Disguise::task_name(Comm comm) {
 std::string Disguise::path(std::string_view path) const {
   const std::string_view name = path.substr(path.rfind('/') + 1);
   return path.empty() || is_system_library_name(name) ? std::string(name) : secret_.pseudonym("file", path);
+}
+
+std::string Disguise::jit_name(std::string_view name) const {
+  const size_t plain = plain_part_of_jit_name(name);
+  if (plain == name.size()) return std::string(name);
+  return fmt::format("{}{}{}", name.substr(0, plain), plain > 0 ? " " : "",
+                     secret_.pseudonym("code", name.substr(plain)));
 }
 
 std::string Disguise::free_text(std::string_view text) const {

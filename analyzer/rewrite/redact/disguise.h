@@ -21,6 +21,7 @@ class Disguise {
   std::string text(FieldRole role, std::string_view text);
 
   Comm task_name(Comm comm);
+  std::string jit_name(std::string_view name) const;
   std::string path(std::string_view path) const;
 
  private:

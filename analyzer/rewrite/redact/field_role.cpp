@@ -63,6 +63,18 @@ bool is_amount(const EventType& type, const Field& field) {
   return std::ranges::any_of(std::array{"size", "delay", "num", "top-by", "top-add"}, names_it);
 }
 
+// Nanoseconds since boot, and places on a disk, can be as large as a user address. Only their names tell them
+// apart.
+bool is_named_as_amount(std::string_view name) {
+  const auto is_amount_word = [](std::string_view word) {
+    return is_one_of(word, {"time",      "runtime",     "vruntime", "ns",     "nsec",     "nsecs",   "now",
+                            "expires",   "softexpires", "deadline", "delay",  "duration", "latency", "period",
+                            "timestamp", "jiffies",     "tsc",      "cycles", "sector",   "block",   "bytes",
+                            "size",      "len",         "length",   "count",  "nr",       "pos",     "ino"});
+  };
+  return std::ranges::any_of(split(name, '_'), is_amount_word);
+}
+
 bool is_word(const EventType& type, const Field& field) {
   if (is_amount(type, field)) return false;
   const std::string_view element = trim(std::string_view(field.c_type).substr(0, field.c_type.find('[')));
@@ -74,10 +86,18 @@ bool is_word(const EventType& type, const Field& field) {
 FieldRole integer_role(const EventType& type, const Field& field, bool is_in_hex, uint8_t pointer_size) {
   if (!type.is_sample() && !is_pointer(type, field)) return FieldRole::number;
   if (is_port(field)) return FieldRole::port;
+  const bool is_fetched = type.source == EventSource::probe && field.kind == FieldKind::integer &&
+                          field.element_size >= 4 && !field.name.starts_with("common_") &&
+                          field.pointee == Pointee::none;
+  const bool is_unexplained = !is_amount(type, field) && !is_named_as_amount(field.name) &&
+                              !is_named_by(type, "ptr", field) && !contains(field.name, "ptr");
+  if (is_fetched && is_unexplained && !(field.element_size == 4 && is_named_as_host(field.name)))
+    return FieldRole::fetched;
   if (field.element_size >= pointer_size && !contains(field.c_type, "be32")) {
     if (is_pointer(type, field)) return FieldRole::pointer;
-    return is_word(type, field) || (is_in_hex && !is_amount(type, field)) ? FieldRole::word
-                                                                          : FieldRole::wide_number;
+    const bool is_plain =
+        is_amount(type, field) || (is_named_as_amount(field.name) && !is_word(type, field) && !is_in_hex);
+    return is_plain ? FieldRole::wide_number : FieldRole::word;
   }
   const bool is_array = field.kind == FieldKind::integers;
   const bool may_hold_host = is_array || (field.element_size == 4 && !field.is_signed);

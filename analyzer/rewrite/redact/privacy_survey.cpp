@@ -119,8 +119,14 @@ void PrivacySurvey::add_code() {
     if (module.kind < ModuleKind::bpf || module.kind == ModuleKind::vdso) continue;
     if (!module.in_kernel()) add(Fate::replaced, "paths", module.name);
     add(Fate::kept_unless_stripped, "build ids", hex(module.build_id));
-    if (const Symbol* symbol = replay_.symbols().find(module.key, location.symbol_offset()))
-      add(Fate::kept_unless_stripped, "user functions", symbol->name);
+    const Symbol* symbol = replay_.symbols().find(module.key, location.symbol_offset());
+    if (symbol == nullptr) continue;
+    const std::string_view name = symbol->name;
+    const size_t plain = module.kind == ModuleKind::jit ? plain_part_of_jit_name(name) : name.size();
+    add(Fate::kept_unless_stripped, "user functions", name.substr(0, plain));
+    add(Fate::replaced, "text in JIT names", trim(name.substr(plain)));
+    for (const SourceFrame& frame : symbol->source)
+      add(Fate::kept_unless_stripped, "source files", frame.file);
   }
   for (const std::string& address : addresses) add(Fate::replaced, "addresses", address);
 }
@@ -137,6 +143,7 @@ void PrivacySurvey::add_value(const std::string& field, FieldRole role, const st
       return;
     case FieldRole::wide_number:
     case FieldRole::word:
+    case FieldRole::fetched:
     case FieldRole::pointer: {
       uint64_t address = 0;
       std::memcpy(&address, value.data(), value.size());

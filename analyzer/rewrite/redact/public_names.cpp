@@ -82,4 +82,28 @@ bool is_plain_kernel_name(std::string_view name) {
   return true;
 }
 
+size_t plain_part_of_jit_name(std::string_view name) {
+  const auto end_of = [&](size_t from, std::string_view others) {
+    while (from < name.size() &&
+           (is_word_character(name[from]) || others.find(name[from]) != std::string_view::npos))
+      ++from;
+    return from;
+  };
+  if (end_of(0, "") == name.size()) return name.size();
+  // V8: "JS:*work /srv/app.js:1:5". Python: "py::work:/srv/app.py".
+  for (const std::string_view kind :
+       {"JS:", "LazyCompile:", "Function:", "Builtin:", "BytecodeHandler:", "py::"}) {
+    if (!name.starts_with(kind)) continue;
+    const size_t start = std::min(name.find_first_not_of("*~^+", kind.size()), name.size()),
+                 end = end_of(start, "$.");
+    return end == name.size() || name[end] == (kind == "py::" ? ':' : ' ') ? end : start;
+  }
+  // The JVM: "int java.lang.String.indexOf(int, int)".
+  const size_t type_end = end_of(0, "$.[]");
+  const size_t method_end = name.substr(type_end).starts_with(' ') ? end_of(type_end + 1, "$.<>") : 0;
+  const bool is_method = method_end > 0 && name.substr(method_end).starts_with('(') &&
+                         name.substr(end_of(method_end + 1, "$.[], ")) == ")";
+  return is_method ? name.size() : 0;
+}
+
 }  // namespace kreel

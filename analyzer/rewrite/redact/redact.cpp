@@ -7,6 +7,7 @@
 #include "analyzer/rewrite/history.h"
 #include "analyzer/rewrite/redact/redacted_info.h"
 #include "format/bpf/map_note.h"
+#include "format/model/bulk_free.h"
 
 namespace kreel {
 namespace {
@@ -22,6 +23,7 @@ class Redact final : public Rewrite, private SymbolSource {
     for (const EventType& type : plan.info.types)
       roles_.push_back(field_roles(type, disguise_->addresses().pointer_size()));
     std::ranges::transform(plan.info.types, std::back_inserter(is_dropped_), is_map_note);
+    std::ranges::transform(plan.info.types, std::back_inserter(bulk_frees_), BulkFree::of);
     rcu_frees_.resize(roles_.size());
     for (const FreeEvent& free : find_memory_events(plan.info, {}, {}).frees) {
       if (free.rcu_head != nullptr)
@@ -60,6 +62,8 @@ class Redact final : public Rewrite, private SymbolSource {
     if (symbol == nullptr) return nullptr;
     symbol_ = *symbol;
     symbol_.start += known.shift;
+    if (module.kind == ModuleKind::jit)
+      symbol_ = {symbol_.start, symbol_.size, disguise_->jit_name(symbol_.name)};
     // One without a name may span all offsets, and its start would then give the shift away.
     if (symbol_.name.empty()) symbol_ = {.start = offset, .size = 1};
     return &symbol_;
@@ -94,6 +98,7 @@ class Redact final : public Rewrite, private SymbolSource {
         values_[field.slot + element] = disguise_->number(field, role, event.record.element(field, element));
     }
     if (const auto& slots = rcu_frees_[raw(type.id)]) keep_head_in_object(*slots, event.record);
+    if (const auto& bulk = bulk_frees_[raw(type.id)]) bulk->clear_past_end(values_.data());
     return {values_.data(), views_.data()};
   }
 
@@ -158,8 +163,9 @@ class Redact final : public Rewrite, private SymbolSource {
 
   RedactOptions options_;
   std::optional<Disguise> disguise_;
-  std::vector<std::vector<FieldRole>> roles_;       // by TypeId
-  std::vector<std::optional<RcuSlots>> rcu_frees_;  // likewise
+  std::vector<std::vector<FieldRole>> roles_;        // by TypeId
+  std::vector<std::optional<RcuSlots>> rcu_frees_;   // likewise
+  std::vector<std::optional<BulkFree>> bulk_frees_;  // likewise
   std::vector<bool> is_dropped_;               // likewise: nothing says what the numbers in a BPF map are
   std::map<ModuleKey, HiddenModule> modules_;  // by the hidden key
 

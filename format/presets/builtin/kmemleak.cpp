@@ -170,6 +170,18 @@ class Planner {
     add_free(event(fmt::format("kprobe:free_percpu(ptr={})//optional/", *first)));
   }
 
+  static bool is_general(std::string_view cache) { return cache.find("kmalloc-") != std::string_view::npos; }
+
+  // With CONFIG_SLAB_BUCKETS, some callers of kmalloc have a set of caches to themselves, one for each of its
+  // sizes: msg_msg-8 to msg_msg-8k.
+  static bool is_filled_by_kmalloc(const std::string& name, const std::vector<SlabCache>& caches) {
+    const auto has_size = [&](std::string_view size) {
+      return std::ranges::count(caches, name.substr(0, name.rfind('-') + 1).append(size), &SlabCache::name) >
+             0;
+    };
+    return is_general(name) || (has_size("96") && has_size("192") && has_size("8k"));
+  }
+
   void add_cache(const std::string& name) {
     const std::vector<SlabCache> caches = machine_.slab_caches();
     const auto cache = std::ranges::find(caches, name, &SlabCache::name);
@@ -180,7 +192,7 @@ class Planner {
           fmt::format("/proc/slabinfo has no cache '{}' (a merged cache goes by another's name){}", name,
                       did_you_mean(name, names)));
     }
-    const bool is_kmalloc = name.find("kmalloc-") != std::string::npos;
+    const bool is_kmalloc = is_filled_by_kmalloc(name, caches);
     if (!is_kmalloc && machine_.has_field("kmem:kmem_cache_alloc", "name")) {
       cache_filter_ = fmt::format("name == \"{}\"", name);
       return add_slab_allocs("kmem:kmem_cache_alloc", cache_filter_);
@@ -189,8 +201,8 @@ class Planner {
                     fmt::format("bytes_alloc == {}", cache->object_bytes));
     for (const SlabCache& other : caches) {
       const bool is_alike =
-          other.object_bytes == cache->object_bytes && other.name.find("kmalloc-") == std::string::npos;
-      if (is_alike && !is_kmalloc && other.name != name) names.push_back(other.name);
+          other.object_bytes == cache->object_bytes && is_filled_by_kmalloc(other.name, caches) == is_kmalloc;
+      if (is_alike && !is_general(name) && other.name != name) names.push_back(other.name);
     }
     if (names.empty()) return;
     plan_.warnings.push_back(

@@ -111,7 +111,7 @@ TEST_F(Counters, TopCutsEveryTableAndKeepsWhatMoved) {
 TEST_F(Counters, ATimeBetweenTwoSamplesIsNotBlamedOnTheName) {
   sample(0s, {{"a", 5}});
   sample(1s, {});
-  EXPECT_THAT(kreel({"counters", "-n", "g.a", "--from", "100", "--to", "200", trace.finish(2s)}).err,
+  EXPECT_THAT(kreel({"counters", "-n", "g.a", "--from", "100ms", "--to", "200ms", trace.finish(2s)}).err,
               HasSubstr("no sample is in the selected time"));
 }
 

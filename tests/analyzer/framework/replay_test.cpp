@@ -72,7 +72,8 @@ TEST(Replay, AnUnfinishedTraceIsObservedUpToItsLastWatermark) {
   replay.run();
   EXPECT_EQ(paired, 1);
   EXPECT_EQ(replay.observed_end(), kStart + 5ms);
-  EXPECT_THAT(replay.warnings(), ElementsAre(testing::HasSubstr("unfinished")));
+  EXPECT_THAT(replay.warnings(),
+              ElementsAre(testing::HasSubstr("unfinished"), testing::HasSubstr("left out 1 event")));
 }
 
 TEST(StackTable, AStackKeepsItsIdAcrossSegments) {

@@ -189,6 +189,32 @@ class Disk : public testing::Test {
   TraceBuilder trace;
 };
 
+TEST_F(Disk, ARequestIsOngoingOnlyIfSomethingSupportsThat) {
+  trace.task(7, "overtaken");
+  add(1ms, "rq_issue", 8);
+  add(2ms, "rq_issue", 16);
+  add(3ms, "rq_complete", 16);
+  trace.task(8, "gone");
+  add(4ms, "rq_issue", 24);
+  trace.at(5ms).add("kreel:task_exit").task(9, "waiting");
+  add(6ms, "rq_issue", 32);
+  const Json outliers = analyse("latency block", {"--than", "1s"}, trace.finish(10s))["outliers"];
+  ASSERT_EQ(outliers.size(), 1U) << outliers;
+  EXPECT_EQ(outliers[0].at("comm"), "waiting");
+}
+
+TEST_F(Disk, AnOvertakenRequestIsOngoingWhileItsTaskStaysBlocked) {
+  trace.task(7, "stuck");
+  add(1ms, "rq_issue", 8);
+  trace.task(8, "other");
+  add(2ms, "rq_issue", 16);
+  add(3ms, "rq_complete", 16);
+  for (const Duration at : {1s, 9s})
+    trace.at(at).task(7, "stuck").add("kreel:task_state", {{"state", 'D'}, {"switches", 5}});
+  EXPECT_EQ(analyse("latency block", {"--than", "1s"}, trace.finish(10s))["outliers"].at(0).at("comm"),
+            "stuck");
+}
+
 TEST_F(Disk, FollowsARequestThroughAMergeAndARequeue) {
   add(1ms, "rq_insert", 16);
   add(2ms, "bio_frontmerge", 8);

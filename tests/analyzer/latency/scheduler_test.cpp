@@ -196,7 +196,8 @@ TEST(TaskState, WarnsOfAContradictionOnlyIfItsTaskIsSelected) {
   trace.run(20ms, 2, kS, 0);
   const std::string path = trace.built.finish(1s);
   EXPECT_THAT(analyse("task-state", {"--pid", "1,3"}, path).report.warnings,
-              testing::ElementsAre(testing::HasSubstr("left out 1 span")));
+              testing::ElementsAre(testing::AllOf(testing::HasSubstr("left out 1 span, of up to 10.0 ms"),
+                                                  testing::Not(testing::HasSubstr("BPF")))));
   EXPECT_THAT(analyse("task-state", {"--pid", "3"}, path).report.warnings, testing::IsEmpty());
 }
 

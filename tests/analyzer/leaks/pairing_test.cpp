@@ -201,6 +201,17 @@ TEST_F(Malloc, ReallocGivesUpItsAddressBeforeItReturns) {
   EXPECT_THAT(answer(), ElementsAre("grown 1", "other_thread 1"));
 }
 
+TEST_F(Malloc, ABufferThatIsResizedInTheLastMomentIsStillLive) {
+  trace.task(1, "a");
+  malloc(0x1000, "moved");
+  malloc(0x3000, "unreturned");
+  trace.gap(9999ms, 10s, 0, GapReason::edge);
+  trace.at(9999500us).add("uprobe:realloc", {{"ptr", 0x1000}, {"size", 99}});
+  trace.stack({"moved"}).add("uretprobe:realloc", {{"ptr", 0x2000}});
+  trace.add("uprobe:realloc", {{"ptr", 0x3000}, {"size", 99}});
+  EXPECT_THAT(answer(), testing::UnorderedElementsAre(testing::StartsWith("moved 1"), "unreturned 1"));
+}
+
 TEST_F(Malloc, ANestedCallCountsOnceForTheOuterCaller) {
   trace.add("uprobe:realloc", {{"size", 10}});
   malloc(0x1000, "inside_realloc");

@@ -139,7 +139,7 @@ TEST_F(SqlSlices, EndWhereEventsWereLost) {
             "0,10,running,edge,seen,, 10,20,D,seen,seen,b,wait 20,30,runnable,seen,seen,b,wait "
             "30,50,running,seen,gap,,");
   EXPECT_THAT(outcome.warnings, ElementsAre(HasSubstr("4 events lost")));
-  EXPECT_EQ(rows("SELECT * FROM gaps"), "50,60,10,,lost,4,");
+  EXPECT_EQ(rows("SELECT * FROM gaps"), "50,60,10,,lost,4,,");
 }
 
 TEST_F(SqlSlices, AreClippedToTheSelection) {
@@ -214,7 +214,7 @@ TEST_F(Sql, CompletesWhatFitsThePlace) {
   EXPECT_THAT(completer.complete("select * from or", "").choices, ElementsAre("\"order\""));
   EXPECT_EQ(completer.complete("select s.pre", " from sched_switch s").common, "prev_");
   EXPECT_THAT(completer.complete("sel", "").choices, ElementsAre("SELECT"));
-  EXPECT_THAT(completer.complete("select sysc", "").choices, ElementsAre("syscall_name("));
+  EXPECT_THAT(completer.complete("select syscall_", "").choices, ElementsAre("syscall_name("));
   EXPECT_THAT(completer.complete(".sc", "").choices, ElementsAre(".schema"));
 }
 

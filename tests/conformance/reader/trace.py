@@ -48,7 +48,8 @@ def read_trace(file: File) -> Trace:
                 events += read_events(frame, chunk, segment.types, dictionaries)
                 gaps += chunk.summary.gaps or []
         elif frame.kind == Kind.END:
-            end, finished = read_table(EndingT, frame.table()).time, True
+            ending = read_table(EndingT, frame.table())
+            end, finished = max(ending.time, ending.droppedUntil or 0), True
     events.sort(key=lambda event: (event.time, event.cpu))
     gaps.sort(key=lambda gap: gap.begin)
     return Trace(segment, begin, end, finished, chunks, events, gaps, Symbols(symbols))

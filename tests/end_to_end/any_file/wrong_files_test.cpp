@@ -61,7 +61,12 @@ TEST_F(WrongFiles, StandardInputThatIsEmptyCutClosedOrEndlessGetsOneLine) {
   EXPECT_THAT(files(), IsEmpty());
 }
 
-TEST_F(WrongFiles, AClosedPipeAFullDiskAndAClosedOutputEachGetOneLine) {
+void expect_quiet_end(const Outcome& outcome) {
+  EXPECT_EQ(outcome.status, 128 + SIGPIPE);
+  EXPECT_EQ(outcome.err, "");
+}
+
+TEST_F(WrongFiles, AFullDiskAndAClosedOutputEachGetOneLineAndAClosedPipeNone) {
   std::vector<std::string> lines{"kreel --help", "kreel info --help", "kreel-record --help",
                                  "kreel-record --version"};
   for (const Use& use : all_uses()) {
@@ -70,7 +75,7 @@ TEST_F(WrongFiles, AClosedPipeAFullDiskAndAClosedOutputEachGetOneLine) {
   }
   for (const std::string& line : lines) {
     SCOPED_TRACE(line);
-    expect_one_line(here(kIntoClosedPipe + line), 1, "standard output: its reader has closed the pipe");
+    expect_quiet_end(here(kIntoClosedPipe + line));
     expect_one_line(here(line + " >/dev/full"), 1, "standard output: No space left");
     expect_one_line(here(line + " >&-"), 1, "cannot write standard output");
   }
@@ -98,7 +103,7 @@ TEST_F(WrongFiles, TheRecorderSaysOneLineWhereItCannotWrite) {
   expect_one_line(here(record + ". -- true"), 1, "Is a directory");
   expect_one_line(here(record + "/dev/full -- true"), 1, "No space left");
   expect_one_line(here(kIntoClosedPipe + record + "- -- true"), 1, "closed the pipe");
-  expect_one_line(here(kIntoClosedPipe + "kreel-record --list"), 1, "closed the pipe");
+  expect_quiet_end(here(kIntoClosedPipe + "kreel-record --list"));
   expect_one_line(here("prlimit --fsize=16 " + record + "out -- true 2>&1 | cat >&2"), 1, "File too large");
   EXPECT_THAT(files(), IsEmpty());
 }
@@ -106,9 +111,8 @@ TEST_F(WrongFiles, TheRecorderSaysOneLineWhereItCannotWrite) {
 TEST_F(WrongFiles, AScriptThatPrintsWithoutEndStopsAtAClosedPipe) {
   for (const std::string call : {"print", "io.write", "io.stdout:write"}) {
     write_file(folder / "loop.lua", "while true do " + call + "('x') end");
-    expect_one_line(
-        here(kIntoClosedPipe + "kreel script loop.lua '" + source_path("testdata/v1/plain.kreel") + "'"), 1,
-        "its reader has closed the pipe");
+    expect_quiet_end(
+        here(kIntoClosedPipe + "kreel script loop.lua '" + source_path("testdata/v1/plain.kreel") + "'"));
   }
 }
 

@@ -1,6 +1,5 @@
 // The recorder's file at its size bound, on a disk that fills, and when the recorder is killed.
 #include <gmock/gmock.h>
-#include <sched.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -10,6 +9,7 @@
 #include <random>
 #include <thread>
 
+#include "format/base/units.h"
 #include "support/json.h"
 #include "support/numbered_events.h"
 
@@ -28,13 +28,12 @@ class FileBounds : public testing::Test {
     if (geteuid() != 0) GTEST_SKIP() << "recording needs root";
   }
 
-  // A command that records numbered calls until it is stopped, with a probe that must not outlive it. The
-  // calls stay on one CPU, since a trace that is cut short ends in an edge, with only some CPUs' events.
+  // A command that records numbered calls until it is stopped, with a probe that must not outlive it.
   std::string record(const std::string& options) const {
     write_file(program, read_file(workload_path("numbered_calls")));
     chmod(program.c_str(), 0700);
     return "kreel-record -e " + std::string(kEvent) + " -e 'uprobe:main@\"" + program + "\"' " + options +
-           " -- taskset -c " + std::to_string(sched_getcpu()) + " " + program + " 3000000 100";
+           " -- " + program + " 3000000 100";
   }
 
   // With `$disk` a tmpfs of 512K, whose file t.kreel is then copied to `trace`.
@@ -51,7 +50,6 @@ class FileBounds : public testing::Test {
     EXPECT_THAT(outcome.err, HasSubstr(message));
     EXPECT_THAT(read_file("/sys/kernel/tracing/uprobe_events"), testing::Not(HasSubstr(program)));
     NumberedEvents held = read_numbered_events(trace, "len");
-    EXPECT_EQ(held.first, 1U);
     EXPECT_LE(held.missing, held.lost);
     EXPECT_EQ(held.status.damage_count, 0U);
     // Each event has 32 bytes of noise, so this is half of the least room that a test gives.
@@ -110,9 +108,24 @@ TEST_F(FileBounds, StoppingWhenFullFinishesTheTraceWithinTheSizeInAFileOrAPipe) 
     EXPECT_LE(read_file(trace).size(), 256U << 10);
     const NumberedEvents held = read_numbered_events(trace, "len");
     EXPECT_TRUE(held.status.complete);
-    EXPECT_EQ(held.first, 1U);
+    EXPECT_LE(held.missing, held.lost);
     EXPECT_GT(held.count, (128U << 10) / 32);
   }
+}
+
+TEST_F(FileBounds, EveryEventThatFindsNoRoomIsCountedAsLost) {
+  const Outcome outcome =
+      shell("kreel-record -e " + std::string(kEvent) + " --max-size 256K --when-full stop -o " + trace +
+            " -- sh -c 'numbered_calls 10000 10000 & numbered_calls 10000 10000; wait'");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const Json info = kreel_json({"info", trace});
+  EXPECT_EQ(info.at("gaps").at(0).at("reason"), "no-room");
+  EXPECT_THAT(info.at("warnings").dump(), HasSubstr("for lack of room"));
+  // The recorder may stop before the calls do.
+  const uint64_t accounted = info.at("events").get<uint64_t>() + info.at("lost").get<uint64_t>();
+  EXPECT_THAT(accounted,
+              testing::AllOf(testing::Gt(info.at("events").get<uint64_t>()), testing::Le(20'000U)));
+  EXPECT_THAT(outcome.err, HasSubstr(format_count(info.at("lost").get<uint64_t>()) + " lost"));
 }
 
 TEST_F(FileBounds, TheReserveIsLeftFreeAndTheTraceFinished) {

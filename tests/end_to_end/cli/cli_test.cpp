@@ -75,7 +75,7 @@ TEST_F(Cli, CsvQuotesTextAndDisarmsFormulas) {
 
 TEST_F(Cli, SelectionsAndFiltersChooseEvents) {
   EXPECT_THAT(tids({"--from", "1.5s"}), ElementsAre(9));
-  EXPECT_THAT(tids({"--to", "1500"}), ElementsAre(7));
+  EXPECT_THAT(tids({"--to", "1500ms"}), ElementsAre(7));
   EXPECT_THAT(tids({"--cpu", "1"}), ElementsAre(9));
   EXPECT_THAT(tids({"--pid", "8"}), ElementsAre(9));
   EXPECT_THAT(tids({"--comm", "none,fir*"}), ElementsAre(7));

@@ -227,6 +227,22 @@ TEST_F(Export, PerfettoShowsACpuIdleOnlyWhereThatIsProved) {
   EXPECT_THAT(switches(from_perfetto("--cpu 0"), "1"), ElementsAre());
 }
 
+TEST_F(Export, PerfettoIsToldOfWakeupsFromInterruptsInTheFormThatItReads) {
+  if (lacks("protoc")) GTEST_SKIP() << "needs protoc";
+  TraceBuilder woken;
+  woken.declare("sched:sched_switch", "prev_pid:s32 prev_state next_pid:s32");
+  woken.declare("sched:sched_waking", "common_flags pid:s32");
+  woken.at(10ns).task(10, "a").add("sched:sched_switch",
+                                   {{"prev_pid", 10}, {"prev_state", 1}, {"next_pid", 20}});
+  woken.at(20ns).task(20, "bystander").add("sched:sched_waking", {{"common_flags", 8}, {"pid", 10}});
+  woken.at(30ns).add("sched:sched_switch", {{"prev_pid", 20}, {"next_pid", 10}});
+  path = woken.finish(100ns);
+  const Decoded file = from_perfetto();
+  EXPECT_THAT(file.all({1, 1, 2, 20}), testing::IsEmpty()) << "that form credits the running task";
+  EXPECT_EQ(file.text({1, 1, 4, 8}), R"("\n")") << "the task that was woken, 10";
+  EXPECT_EQ(file.text({1, 1, 4, 12}), R"("\010")") << "the flag of a hard interrupt";
+}
+
 TEST_F(Export, PerfettoHasSamplesEventsCountersAndGaps) {
   if (lacks("protoc")) GTEST_SKIP() << "needs protoc";
   const Decoded file = from_perfetto();

@@ -71,8 +71,13 @@ class Agreement : public PerfRecording {
       std::string line =
           fmt::format("{} {} {} {}: {}", start + time, event.at("cpu").dump(), event.at("tid").dump(),
                       event.at("event").get<std::string>(), join(words_of(text), " "));
-      for (const Json& address : with_stacks ? event.at("stack_addresses") : Json::array())
-        line += " " + address.get<std::string>();
+      Lines addresses = with_stacks ? event.at("stack_addresses").get<Lines>() : Lines();
+      // perf does not mark a stack that has reached the kernel's limit.
+      if (addresses.size() >= 127) {
+        EXPECT_EQ(event.at("stack").back(), "[truncated]");
+        addresses.pop_back();
+      }
+      for (const std::string& address : addresses) line += " " + address;
       events.push_back(line);
     }
     std::ranges::sort(events);

@@ -37,6 +37,38 @@ TEST_F(Latency, CountsWritesAlikeFromRawAndNamedEvents) {
   }
 }
 
+TEST_F(Latency, ACallThatSeccompRefusesHasARow) {
+  record("--preset syscalls -- awkward_calls refused 20");
+  const Json row = row_named(kreel_json({"latency", "syscalls", trace}), "getppid");
+  EXPECT_EQ(row.at("count"), 20);
+  EXPECT_EQ(row.at("error_counts"), Json({{"EPERM", 20}}));
+}
+
+TEST_F(Latency, TheCallsOfA32BitProgramHaveTheirOwnNames) {
+  // Number 162 is nanosleep there, and sync in a 64-bit program.
+  write_file(folder / "narrow.s", R"(.globl _start
+_start: mov $50, %esi
+again:  mov $162, %eax; mov $pause, %ebx; xor %ecx, %ecx; int $0x80
+        dec %esi; jnz again
+        mov $1, %eax; xor %ebx, %ebx; int $0x80
+pause:  .long 0, 20000000
+)");
+  const std::string program = folder / "narrow";
+  if (shell("as --32 -o " + program + ".o " + program + ".s && ld -m elf_i386 -o " + program + " " + program +
+            ".o && " + program)
+          .status != 0)
+    GTEST_SKIP() << "this machine cannot build or run a 32-bit x86 program";
+  record("--preset syscalls -- sh -c '" + program + "; sync " + program + "'");
+  const Json report = kreel_json({"latency", "syscalls", trace});
+  EXPECT_EQ(row_named(report, "nanosleep").at("count"), 50);
+  EXPECT_EQ(row_named(report, "execve").at("count"), 2);
+  EXPECT_EQ(row_named(report, "fsync").at("count"), 1);
+
+  Process running({program});
+  record("--preset syscalls -p " + std::to_string(running.pid()));
+  EXPECT_EQ(kreel_json({"latency", "syscalls", trace}).at("rows").at(0).at("name"), "nanosleep");
+}
+
 TEST_F(Latency, AChainOfOnesOwnAgreesWithTheBuiltInOne) {
   record("--preset syscalls" + copy);
   const Json built_in = kreel_json({"latency", "syscalls", trace});

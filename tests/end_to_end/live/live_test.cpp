@@ -145,8 +145,7 @@ TEST_F(Live, NothingOutlivesAKilledKreel) {
 }
 
 TEST_F(Live, NothingOutlivesTheReaderOfTheOutputOrTheSelectedTime) {
-  EXPECT_EQ(here("kreel" + kPairs + "-i 10ms --live" + stays + " | grep -m1 -q '\"count\":[1-9]'").err,
-            "kreel: cannot write standard output: its reader has closed the pipe\n");
+  EXPECT_EQ(here("kreel" + kPairs + "-i 10ms --live" + stays + " | grep -m1 -q '\"count\":[1-9]'").err, "");
   EXPECT_FALSE(any_runs());
   EXPECT_EQ(here("kreel trace --to 1s --save kept --live" + kCalls + stays).status, 0);
   EXPECT_FALSE(any_runs());

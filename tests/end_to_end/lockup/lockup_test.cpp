@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "support/json.h"
+#include "support/rows.h"
 #include "support/trace_builder.h"
 
 namespace kreel::test {
@@ -74,6 +75,67 @@ TEST_F(Lockups, ASpinStartsWhereItsCodeDidAndNotWhereTheKernelWasEntered) {
   EXPECT_EQ(row.at("duration_ns"), ns(1990ms));
   EXPECT_EQ(row.at("waited_ns"), ns(990ms));
   EXPECT_EQ(row.at("stack"), Json({"spin", "calls_spin"}));
+}
+
+TEST_F(Lockups, OneFunctionDoesNotVouchForAnotherBehindTheSameIndirectCall) {
+  const auto sample = [&](Duration at, const std::string& function) {
+    trace.at(at).cpu(1).task(7, "job").stack({function, "vfs_ioctl"}).add("cpu-clock");
+  };
+  idle(0, 0s, 3s);
+  for (Duration at = 0s; at < 1s; at += 10ms) sample(at, "healthy_ioctl");
+  sample(1450ms, "guilty_ioctl");
+  idle(1, 1460ms, 3s);
+  const Json row = only_lockup(3s);
+  EXPECT_EQ(row.at("kind"), "irq-off");
+  EXPECT_EQ(row.at("function"), "guilty_ioctl");
+}
+
+TEST_F(Lockups, TheKernelsWordOfATaskInIoWaitCounts) {
+  trace.at(200s).add("printk:console",
+                     {{"msg", "INFO: task jbd2/sda1-8:312 blocked in I/O wait for more than 122 seconds."}});
+  const Json row = only_lockup(201s);
+  EXPECT_EQ(row.at("comm"), "jbd2/sda1-8");
+  EXPECT_EQ(row.at("tid"), 312);
+  EXPECT_EQ(row.at("duration_ns"), ns(122s));
+}
+
+TEST_F(Lockups, AKernelWithoutTheDetectorIsNotTakenToHaveIt) {
+  trace.info.settings.set("kernel.perf_event_max_stack", "127");
+  idle(0, 0s, 1s);
+  EXPECT_THAT(report(1s).at("warnings").dump(), HasSubstr("watchdog was off or absent"));
+}
+
+TEST_F(Lockups, ASelectionThatMatchesNothingIsNoCleanBillOfHealth) {
+  idle(0, 0s, 1s);
+  in_user_space(1, 0s, 1s);
+  const std::string path = trace.gap(1s, 2s, 0, GapReason::paused).finish(2s);
+  for (const std::string command : {"lockup", "irq-off", "diagnose"}) {
+    for (const Arguments& selection :
+         {Arguments{"--cpu", "5"}, {"--comm", "Job"}, {"--pid", "8"}, {"--from", "1.5s"}}) {
+      const Outcome outcome = kreel({command, path, selection[0], selection[1]});
+      EXPECT_THAT(outcome.out, HasSubstr("othing could be checked")) << command << " " << selection[0];
+      EXPECT_THAT(outcome.out + outcome.err, HasSubstr(selection[0]));
+    }
+    EXPECT_THAT(kreel({command, path, "--comm", "job"}).out,
+                testing::ContainsRegex("No lockups found|nothing found"));
+  }
+}
+
+TEST_F(Lockups, NeitherIsAnEmptyListingOrProfile) {
+  in_user_space(1, 0s, 1s);
+  const std::string path = trace.finish(1s);
+  for (const std::string command : {"trace", "profile", "flame --folded", "export --format csv -o -"})
+    EXPECT_THAT(shell("kreel " + command + " --pid 8 " + path).err, HasSubstr("matches --pid")) << command;
+}
+
+TEST(Diagnose, ACheckWithoutEventsIsNotAmongThoseChecked) {
+  TraceBuilder trace;
+  for (const std::string stage : {"issue", "complete"})
+    trace.declare("block:block_rq_" + stage, "dev:u32 sector nr_sector:u32");
+  const Json report = kreel_json({"diagnose", trace.finish(1s)});
+  EXPECT_THAT(report.at("checked"), IsEmpty());
+  EXPECT_THAT(row_with(report.at("not_checked"), {{"name", "latency block"}}).at("reason"),
+              HasSubstr("none of its events happened"));
 }
 
 TEST_F(Lockups, ABusyCpuThatYieldsWhenAskedIsHealthy) {

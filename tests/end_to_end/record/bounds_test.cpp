@@ -177,9 +177,9 @@ TEST_F(Recorder, AnOrdinaryUserProfilesTheirOwnCodeAndIsToldWhatElseTakes) {
   const Outcome counted = shell(as_nobody + "--preset counters -d 10ms");
   EXPECT_EQ(counted.status, 0) << counted.err;
   EXPECT_THAT(kreel({"counters", trace}).out, HasSubstr("memory"));
-  EXPECT_THAT(shell(as_nobody + "-e cpu-clock -d 1 -p " + std::to_string(getpid())).err,
+  EXPECT_THAT(shell(as_nobody + "-e cpu-clock -d 1ms -p " + std::to_string(getpid())).err,
               HasSubstr("another user's"));
-  for (const char* more : {"-e cpu-clock -a -d 1", "--preset sched true"}) {
+  for (const char* more : {"-e cpu-clock -a -d 1ms", "--preset sched true"}) {
     const Outcome refused = shell(as_nobody + more);
     EXPECT_EQ(refused.status, 1);
     EXPECT_THAT(refused.err, testing::AllOf(HasSubstr("no permission"), HasSubstr("as root")));

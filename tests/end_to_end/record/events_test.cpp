@@ -151,7 +151,7 @@ TEST_F(Recorder, UserProbesFetchArgumentsAndResultsAndAreRemoved) {
   const std::string binary = folder / "a name with #blanks";
   ASSERT_EQ(run({"cp", workload_path("known_calls"), binary}).status, 0);
   Process recording(
-      recorder({"-e", probe_on("uprobe", "n=%di:s64", binary), "-e",
+      recorder({"--unsafe-return-probes", "-e", probe_on("uprobe", "n=%di:s64", binary), "-e",
                 probe_on("uretprobe", "twice=$retval:s64", binary), "--", binary, "calls", "4"}));
   const std::string group = "kreel_" + std::to_string(recording.pid());
   ASSERT_EQ(recording.wait().status, 0);

@@ -46,6 +46,19 @@ class Cut : public testing::Test {
   const std::string path = folder / "cut";
 };
 
+TEST_F(Cut, KnowsWhatRunsOnACpuThatDoesNotSwitch) {
+  trace.declare("sched:sched_switch", "prev_pid:s32 prev_state next_pid:s32 next_comm:string");
+  trace.at(1s)
+      .cpu(1)
+      .task(0, "swapper")
+      .add("sched:sched_switch", {{"next_pid", 7}, {"next_comm", "spinner"}});
+  trace.at(9s).task(7, "spinner").add("sched:sched_switch", {{"prev_pid", 7}, {"prev_state", 1}});
+  cut(trace.finish(10s), {"--from", "3s", "--to", "+2s"});
+  EXPECT_EQ(
+      kreel({"sql", "--csv", path, "select comm, cpu, duration_ns from slices where state = 'running'"}).out,
+      "comm,cpu,duration_ns\nspinner,1,2000000000\n");
+}
+
 TEST_F(Cut, KeepsExactlyTheRangeWithItsStacksAndItsDate) {
   const std::string source = ticks();
   const Json info = cut(source, {"--from", "2s", "--to", "5s"});

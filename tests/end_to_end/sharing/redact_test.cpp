@@ -100,6 +100,69 @@ TEST_F(Redact, LeavesNoMarkerAnywhere) {
   EXPECT_EQ(events.at(0).texts.at("sample_stack"), "");
 }
 
+TEST_F(Redact, OfAJitNameKeepsOnlyTheFunction) {
+  trace.declare("test:sample", "");
+  const std::vector<std::pair<std::string, std::string>> names{
+      {"JS:*work /srv/MARK/app.js:1:5", "JS:*work code"},
+      {"RegExp:^MARK$", "code"},
+      {"RegExp.< src: 'MARK' flags: ''", "code"},
+      {"JS:~ /MARK.js:1:1", "JS:~ code"},
+      {"JS:*/MARK/key a.js:1", "JS:* code"},
+      {"Eval:~ MARK", "code"},
+      {"py::work:/MARK/app.py", "py::work code"},
+      {"int a.B.run(int, a.C[])", "int a.B.run(int, a.C[])"},
+      {"plain_name", "plain_name"},
+      {"TRACE_1::/MARK/a.lua:3", "code"}};
+  uint64_t key = 0;
+  for (const auto& [name, kept] : names)
+    add_user_frame({ModuleKey{++key}, ModuleKind::jit, "/tmp/perf-1.map"}, 0x7f0000000000, 0x7f0000000000,
+                   name);
+  const std::string source = trace.finish(1s);
+  redact(source);
+  EXPECT_THAT(decompressed_bytes(path), Not(HasSubstr("MARK")));
+  const std::vector<Json> events = kreel_json_lines({"trace", path});
+  for (size_t i = 0; i < names.size(); ++i)
+    EXPECT_THAT(events.at(i).at("stack").at(0), StartsWith(names[i].second));
+  EXPECT_THAT(kreel({"info", "--privacy", source}).out,
+              testing::ContainsRegex("text in JIT names.*replaces"));
+}
+
+TEST_F(Redact, HidesAUserAddressInAnyWideFieldThatIsNotNamedAsAnAmount) {
+  constexpr uint64_t kUser = 0x7f12'3456'7000;
+  trace.declare("test:wide", "buffer arg1 expires sector runtime_ns");
+  trace.add("test:wide",
+            {{"buffer", kUser}, {"arg1", 42}, {"expires", kUser}, {"sector", kUser}, {"runtime_ns", kUser}});
+  const Seen seen = redact(trace.finish(1s)).at(0);
+  EXPECT_NE(seen.numbers.at("buffer"), kUser);
+  EXPECT_EQ(seen.numbers.at("arg1"), 42U);
+  for (const char* name : {"expires", "sector", "runtime_ns"})
+    EXPECT_EQ(seen.numbers.at(name), kUser) << name;
+}
+
+TEST_F(Redact, HidesAnIpAddressThatAProbeFetchesUnderAnyName) {
+  constexpr uint64_t kHost = 0x0501a8c0;
+  trace.declare("kprobe:connect", "arg1 peer:u32 fd:s32 ret:s32 size", EventSource::probe);
+  trace.add("kprobe:connect", {{"arg1", kHost}, {"peer", kHost}, {"fd", 7}, {"ret", -2}, {"size", kHost}});
+  const auto numbers = redact(trace.finish(1s)).at(0).numbers;
+  EXPECT_NE(numbers.at("arg1"), kHost);
+  EXPECT_EQ(numbers.at("peer"), numbers.at("arg1"));
+  EXPECT_EQ(numbers.at("fd"), 7U);
+  EXPECT_EQ(numbers.at("ret"), static_cast<uint64_t>(-2));
+  EXPECT_EQ(numbers.at("size"), kHost);
+}
+
+TEST_F(Redact, ClearsWhatAnOlderRecorderStoredBehindABulkFree) {
+  trace.declare("kprobe:kmem_cache_free_bulk", "count objects:3", EventSource::probe);
+  const Task task;
+  const std::array<uint64_t, 4> values{1, kHeap, 0x4b52414d, 0x4b52414d};
+  trace.writer().add({TraceBuilder::kStart, Cpu{0}, TypeId{0}, &task, StackRef::none, {values.data()}});
+  redact(trace.finish(1s));
+  const Json objects = kreel_json_lines({"trace", path}).at(0).at("fields").at("objects");
+  EXPECT_NE(objects.at(0), 0);
+  EXPECT_EQ(objects.at(1), 0);
+  EXPECT_EQ(objects.at(2), 0);
+}
+
 TEST_F(Redact, GivesATaskOneNameAndKeepsTheKernelsNames) {
   trace.declare("sched:sched_switch", "prev_comm:string next_comm:string");
   trace.declare("kmem:kmem_cache_free", "name:string");
@@ -161,8 +224,8 @@ TEST_F(Redact, HidesAddressesInFieldsWhoseNamesDoNotSuggestOne) {
   const auto events = redact(trace.finish(1s));
   for (const char* name : {"buf", "token", "when", "unprinted", "sport"})
     EXPECT_NE(events.at(0).numbers.at(name), kHeap) << name;
-  for (const char* name : {"buf", "token", "sport"}) EXPECT_NE(events.at(1).numbers.at(name), kUser) << name;
-  EXPECT_EQ(events.at(1).numbers.at("when"), kUser) << "39 hours in nanoseconds";
+  for (const char* name : {"buf", "token", "when", "unprinted", "sport"})
+    EXPECT_NE(events.at(1).numbers.at(name), kUser) << name;
   EXPECT_EQ(events.at(2).numbers.at("buf"), 0x8000U) << "flags stay";
 }
 

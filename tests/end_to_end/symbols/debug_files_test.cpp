@@ -182,7 +182,8 @@ TEST_F(StackCopies, EndWhereTheCopyDoes) {
   record("--call-graph dwarf,256 -- bin/planted library");
   const auto found = stacks();
   ASSERT_THAT(found, ElementsAre(Contains("planted_inner")));
-  EXPECT_EQ(found[0].back(), "planted_outer") << "its frame is larger than the copy";
+  EXPECT_EQ(Names(found[0].end() - 2, found[0].end()), (Names{"planted_outer", "[truncated]"}))
+      << "its frame is larger than the copy";
 }
 
 TEST_F(StackCopies, EndAtAMissingFileAndSayWhichItIs) {

@@ -35,6 +35,8 @@ void Workshop::build(const std::string& flags, const std::string& name) const {
   sh(kCompile + program_source("planted.c") + " -o bin/" + name + " " + flags);
 }
 
+void Workshop::build_crowd() const { sh(kCompile + program_source("crowd.c") + " -o bin/crowd -pthread"); }
+
 void Workshop::build_with_library(const std::string& flags) const {
   sh(kCompile + program_source("library.c") + " -shared -fPIC -o bin/libplanted.so " + flags);
   build("-Wl,--no-as-needed -Lbin -lplanted '-Wl,-rpath,$ORIGIN' " + flags);

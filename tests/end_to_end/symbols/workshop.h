@@ -20,6 +20,8 @@ class Workshop : public testing::Test {
   Outcome sh(const std::string& command) const;
   // Builds bin/NAME with frame pointers, unless `flags` say otherwise.
   void build(const std::string& flags = "", const std::string& name = "planted") const;
+  // Builds bin/crowd.
+  void build_crowd() const;
   // Also bin/libplanted.so, which bin/planted then uses.
   void build_with_library(const std::string& flags = "") const;
 

@@ -17,8 +17,10 @@ using Words = std::vector<std::string>;
 
 TEST(Units, DurationsTakeUnitsAndExactFractions) {
   EXPECT_EQ(parse_duration("0.3s"), 300ms);
-  EXPECT_EQ(parse_duration("250"), 250ms);
-  EXPECT_EQ(parse_duration(".5"), 500us);
+  EXPECT_EQ(parse_duration_or_ms("250"), 250ms);
+  EXPECT_EQ(parse_duration("0"), 0ms);
+  EXPECT_THROW(parse_duration("250"), UsageError);
+  EXPECT_EQ(parse_duration_or_ms(".5"), 500us);
   EXPECT_EQ(parse_duration(" 7 ns "), 7ns);
   EXPECT_EQ(parse_duration("1.5m"), 90s);
   EXPECT_EQ(parse_duration("720h"), 720h);

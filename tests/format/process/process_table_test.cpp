@@ -102,8 +102,10 @@ TEST_F(Processes, MendingNeverUndoesALaterChange) {
   table.map(at(5), kShell, {0x8000, 0x9000, 0, "/lib/new"});
   table.restate_task(at(4), kShell, first_thread(kShell), Comm("older"));
   EXPECT_EQ(name(6, kShell), "newer");
-  EXPECT_FALSE(table.restate_mappings(at(4), kShell));
-  EXPECT_TRUE(table.restate_mappings(at(6), kShell));
+  const std::array<MappedFile, 1> files{{{0x8000, 0x9000, 0, "/lib/seen"}}};
+  EXPECT_TRUE(table.restate_mappings(at(4), kShell, files).empty());
+  EXPECT_EQ(table.restate_mappings(at(6), kShell, files).size(), 1U);
+  EXPECT_EQ(place(5, kShell, 0x8000) + " " + place(6, kShell, 0x8000), "/lib/new+0 /lib/seen+0");
   table.exit_unless(at(7), [](Tid) { return false; });
   table.forget_before(at(100));
   EXPECT_FALSE(table.knows(kShell));
@@ -123,23 +125,36 @@ TEST_F(Processes, MemoryDoesNotGrowWithProcessesThatComeAndGo) {
     most = std::max(most, table.memory());
   }
   EXPECT_LE(late, early);
-  EXPECT_FALSE(table.overflowed());
+  EXPECT_EQ(table.take_missed(), 0U);
 }
 
 TEST_F(Processes, TooManyLiveTasksGoUnnamedAndKnownOnesKeepTheirNames) {
   for (int i = 0; i < 40000; ++i) fork(1, Pid{100 + i});
-  EXPECT_TRUE(table.overflowed());
+  EXPECT_GT(table.take_missed(), 30'000U);
   EXPECT_LT(table.memory(), (1U << 20) + 4096);
   EXPECT_EQ(name(2, Pid{100}), "sh");
   EXPECT_EQ(name(2, Pid{40000}), "");
 }
 
 TEST_F(Processes, GeneratedCodeCannotPushOutTheProgram) {
-  for (uint64_t i = 0; i < AddressHistory::kMaxMappings + 100; ++i) {
+  for (uint64_t i = 0; i < LayoutPool::kMaxMappings + 100; ++i) {
     table.map(at(1), kShell, {0x100000 + 0x1000 * i, 0x101000 + 0x1000 * i, 0, "//anon"});
+    if (i % 1000 == 0) table.forget_before(at(1));
   }
-  EXPECT_EQ(table.space_at(at(2), kShell)->mappings.size(), AddressHistory::kMaxMappings);
+  EXPECT_EQ(table.space_at(at(2), kShell)->mappings.size(), LayoutPool::kMaxMappings);
   EXPECT_EQ(place(2, kShell, 0x1000), "/bin/sh+0");
+  EXPECT_EQ(table.take_missed(), 101U);
+}
+
+TEST_F(Processes, ForkedWorkersShareTheirMappings) {
+  for (uint64_t i = 0; i < 1000; ++i)
+    table.map({}, kShell, {0x10000 + 0x2000 * i, 0x11000 + 0x2000 * i, 0, "/lib/" + std::to_string(i)});
+  for (int i = 0; i < 1000; ++i) {
+    fork(1, Pid{100 + i});
+    table.forget_before(at(1));
+  }
+  EXPECT_EQ(table.take_missed(), 0U);
+  EXPECT_EQ(place(2, Pid{1099}, 0x10000 + 0x2000 * 999), "/lib/999+0");
 }
 
 }  // namespace

@@ -44,10 +44,24 @@ auto read_group(const std::string& group, const std::vector<std::pair<std::strin
 
 TEST(SystemCounters, SlabCachesOfOneNameAddUp) {
   EXPECT_THAT(
-      read_group("slab", {{"proc/slabinfo",
+      read_group("slab", {{"proc/sys/kernel/osrelease", "6.12.1\n"},
+                          {"proc/slabinfo",
                            "slabinfo - version: 2.1\n# name <active_objs> <num_objs> <objsize>\n"
                            "twin 10 20 8 1 1 : tunables\ntwin 1 2 100 1 1 : tunables\nidle 0 0 64 1 1\n"}}),
       ElementsAre(Pair("idle.bytes", 0), Pair("twin.bytes", 180)));
+}
+
+TEST(SystemCounters, AnOlderKernelIsNeverMadeToWalkALongListOfSlabs) {
+  const auto read = [](const std::string& partial) {
+    return read_group("slab", {{"proc/sys/kernel/osrelease", "6.1.0-47-amd64\n"},
+                               {"proc/slabinfo", "dentry 1 9 100 1 1\n"},
+                               {"sys/kernel/slab/dentry/partial", partial + " N0=" + partial},
+                               {"sys/kernel/slab/dentry/slab_size", "100"},
+                               {"sys/kernel/slab/dentry/objects", "2"},
+                               {"sys/kernel/slab/dentry/total_objects", "9"}});
+  };
+  EXPECT_THAT(read("10000"), ElementsAre(Pair("dentry.bytes", 100)));
+  EXPECT_THAT(read("10001"), ElementsAre(Pair("dentry.bytes", 900)));
 }
 
 TEST(SystemCounters, PartitionsAndUnusedDisksAreLeftOut) {

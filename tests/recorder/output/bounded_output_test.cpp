@@ -1,10 +1,12 @@
 // Outputs under data and descriptions that a kernel would not readily give.
+#include <fcntl.h>
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
 #include <random>
 
 #include "format/base/error.h"
+#include "format/read/trace_reader.h"
 #include "recorder/machine/kernel_files.h"
 #include "recorder/output/output.h"
 #include "support/numbered_events.h"
@@ -111,6 +113,25 @@ INSTANTIATE_TEST_SUITE_P(Shapes, Ring,
                          testing::Values(std::pair(8, 0), std::pair(1000, 0), std::pair(8000, 0),
                                          std::pair(100, 11'000), std::pair(8000, 11'000)));
 
+TEST_F(BoundedOutput, WhatARingOverwritesUnderItsReaderIsDamageWithinTheTrace) {
+  // A smaller ring is copied when it is opened.
+  Recorder recorder({.path = path, .max_size = 20 << 20});
+  recorder.add(3000, 8000);
+  // The last segment has no events yet, and so no times.
+  recorder.writer->close_segment();
+  recorder.writer->add_symbol({}, {0, 1, "late"});
+  recorder.writer->flush();
+  const TraceReader reader(open_file(path, O_RDONLY), path);
+  recorder.add(3000, 8000);
+  size_t damaged = 0;
+  for (Cursor cursor = reader.read({}); const auto step = cursor.next();) {
+    if (step->gap == nullptr) continue;
+    damaged += step->gap->reason == GapReason::damaged;
+    EXPECT_GE(step->gap->begin, reader.status().begin);
+  }
+  EXPECT_GT(damaged, 0U);
+}
+
 TEST_F(BoundedOutput, ARingTooSmallForItsDescriptionIsRefusedAndReplacesNothing) {
   write_file(path, "older");
   EXPECT_THAT([&] { Recorder({.path = path, .max_size = kSize}, 20'000); },
@@ -138,7 +159,8 @@ TEST_F(BoundedOutput, StoppingWhenFullLeavesAFinishedTraceOfTheOldestEvents) {
     EXPECT_EQ(held.first, 1U);
     EXPECT_EQ(held.missing + held.status.damage_count, 0U);
     EXPECT_TRUE(held.status.complete);
-    EXPECT_EQ(held.status.end, time_from_ns(static_cast<int64_t>(held.last) * 1000));
+    EXPECT_EQ(held.count + held.lost, recorder.added);
+    EXPECT_EQ(held.status.end, recorder.time());
     EXPECT_TRUE(recorder.output->stop_reason());
   }
 }

@@ -1,0 +1,59 @@
+// The one way to open an ELF file. Anybody can have any file mapped, and a trace can name any, so nothing
+// that a file says of its own sizes is trusted.
+#pragma once
+
+#include <gelf.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "format/base/bytes.h"
+
+namespace kreel {
+
+// The headers of a file, in a few megabytes at most. Its contents stay on the disk.
+class CheckedElf {
+ public:
+  static constexpr size_t kMostSections = 4096;
+  static constexpr size_t kMostSegments = 256;
+
+  struct Section {
+    std::string name;  // its first 63 bytes
+    GElf_Shdr header;
+  };
+
+  // The headers of sections are at a file's end, which running it does not bring into memory.
+  enum class Parts : uint8_t { all, segments };
+
+  // Nothing if it is not little-endian ELF, or is past those limits. `file` must outlive the result.
+  static std::optional<CheckedElf> open(int file, Parts parts = Parts::all);
+
+  const GElf_Ehdr& header() const { return header_; }
+  bool is_64_bit() const { return header_.e_ident[EI_CLASS] == ELFCLASS64; }
+  const std::vector<GElf_Phdr>& segments() const { return segments_; }
+  // By their numbers.
+  const std::vector<Section>& sections() const { return sections_; }
+  // Raw bytes; empty if it has none.
+  std::string build_id() const;
+
+  // Up to `most` bytes of a section, as they are stored.
+  Bytes read(const Section& section, size_t most) const;
+  // What a section takes once it is read and inflated.
+  uint64_t loaded_size(const Section& section) const;
+
+ private:
+  explicit CheckedElf(int file) : file_(file) {}
+  Bytes read(uint64_t offset, uint64_t size) const;
+
+  int file_;
+  GElf_Ehdr header_{};
+  std::vector<GElf_Phdr> segments_;
+  std::vector<Section> sections_;
+};
+
+// The GNU build id among a run of ELF notes, or "".
+std::string find_build_id(ByteSpan notes);
+
+}  // namespace kreel

@@ -1,0 +1,110 @@
+#include "recorder/machine/mapped_files.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "format/base/regular_file.h"
+#include "format/base/strings.h"
+#include "format/elf/checked_elf.h"
+#include "format/process/layout.h"
+#include "recorder/machine/kernel_files.h"
+#include "recorder/machine/proc_tasks.h"
+
+namespace kreel {
+namespace {
+
+int64_t to_ns(const timespec& time) { return time.tv_sec * int64_t{1'000'000'000} + time.tv_nsec; }
+
+std::pair<uint64_t, uint64_t> hex_pair(std::string_view text, char separator) {
+  const size_t middle = text.find(separator);
+  return {to_integer<uint64_t>(text.substr(0, middle), 16).value_or(0),
+          to_integer<uint64_t>(text.substr(middle + 1), 16).value_or(0)};
+}
+
+// The link is read and not followed, so the process's own file system is not asked.
+bool has_exited(const std::string& folder) {
+  char first = 0;
+  return readlink((folder + "/root").c_str(), &first, 1) < 0 && errno == ENOENT;
+}
+
+}  // namespace
+
+FileStamp FileStamp::of(int file) {
+  struct stat status{};
+  if (fstat(file, &status) != 0) return {};
+  return {status.st_dev, status.st_ino, status.st_size, to_ns(status.st_mtim)};
+}
+
+std::string process_folder(Pid pid) {
+  std::string folder = fmt::format("/proc/{}", raw(pid));
+  if (!has_exited(folder)) return folder;
+  for (const Tid tid : list_threads(pid)) {
+    if (std::string other = fmt::format("/proc/{}", raw(tid)); !has_exited(other)) return other;
+  }
+  return folder;
+}
+
+std::vector<MappedFile> read_mappings(Pid pid) {
+  std::vector<MappedFile> files;
+  for_each_line(process_folder(pid) + "/maps", [&](std::string_view line) {
+    const auto [start, end] = hex_pair(take_word(line), '-');
+    // One more than can be kept, so that the shortfall is noticed.
+    if (take_word(line).find('x') == std::string_view::npos || files.size() > LayoutPool::kMaxMappings)
+      return;
+    MappedFile file{start, end, to_integer<uint64_t>(take_word(line), 16).value_or(0)};
+    const auto [high, low] = hex_pair(take_word(line), ':');
+    file.device = makedev(static_cast<unsigned>(high), static_cast<unsigned>(low));
+    file.inode = to_integer<uint64_t>(take_word(line)).value_or(0);
+    file.path = trim(line);
+    files.push_back(std::move(file));
+  });
+  return files;
+}
+
+std::string path_of_mapping(const std::string& folder, uint64_t start, uint64_t end) {
+  return fmt::format("{}/map_files/{:x}-{:x}", folder, start, end);
+}
+
+void BuildIds::fill(Pid pid, MappedFile& file, int64_t mapped_unix_ns) {
+  if (file.inode == 0) return;
+  const auto has_read = [&](const std::string& path, bool is_mapping) {
+    const auto id = read(path, file, mapped_unix_ns, is_mapping);
+    if (id) file.build_id = *id;
+    return id.has_value();
+  };
+  if (has_read(fmt::format("/proc/{}/root{}", raw(pid), file.path), false)) return;
+  if (has_read(path_of_mapping(process_folder(pid), file.start, file.end), true)) return;
+  has_read(file.path, false);
+}
+
+// Inodes are reused and written over, so a file that has changed since may be another. One that is still
+// mapped is the same unless it was written to, whatever became of its name.
+std::optional<std::string> BuildIds::read(const std::string& path, const MappedFile& file,
+                                          int64_t mapped_unix_ns, bool is_mapping) {
+  constexpr size_t kMostKnown = 2048, kMostBytes = 64;
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0 || status.st_ino != file.inode) return std::nullopt;
+  const int64_t changed_ns = to_ns(status.st_ctim);
+  if (changed_ns > mapped_unix_ns && !(is_mapping && to_ns(status.st_mtim) <= mapped_unix_ns))
+    return std::nullopt;
+  const std::pair key(status.st_dev, status.st_ino);
+  {
+    const std::scoped_lock lock(mutex_);
+    const auto found = known_.find(key);
+    if (found != known_.end() && found->second.changed_ns == changed_ns) return found->second.build_id;
+  }
+  const UniqueFd opened = open_regular_file(path);
+  if (!opened || FileStamp::of(opened.get()).inode != status.st_ino) return std::nullopt;
+  // Generated code can be mapped from any file; it is then known by its inode.
+  const auto elf = CheckedElf::open(opened.get(), CheckedElf::Parts::segments);
+  std::string id = elf ? elf->build_id() : "";
+  if (id.size() > kMostBytes) id.clear();
+  const std::scoped_lock lock(mutex_);
+  if (known_.size() >= kMostKnown) known_.clear();
+  known_[key] = {changed_ns, id};
+  return id;
+}
+
+}  // namespace kreel

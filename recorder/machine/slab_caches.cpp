@@ -1,0 +1,92 @@
+#include "recorder/machine/slab_caches.h"
+
+#include <dirent.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <map>
+#include <memory>
+
+#include "format/base/file.h"
+#include "format/base/strings.h"
+#include "format/kernel/kernel_version.h"
+#include "recorder/machine/kernel_files.h"
+
+namespace kreel {
+namespace {
+
+template <typename Visit>
+void for_each_entry(const std::string& path, unsigned char type, Visit visit) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+  while (const dirent* entry = folder ? readdir(folder.get()) : nullptr) {
+    if (entry->d_type == type && entry->d_name[0] != '.') visit(*entry);
+  }
+}
+
+// Caches that can be merged have a folder such as ":0000192", and a link to it for each. /proc/slabinfo goes
+// by the link that was made first.
+std::map<std::string, std::pair<ino_t, std::string>> first_links(const std::string& folder) {
+  std::map<std::string, std::pair<ino_t, std::string>> links;
+  for_each_entry(folder, DT_LNK, [&](const dirent& entry) {
+    std::array<char, NAME_MAX + 1> target{};
+    if (readlink((folder + entry.d_name).c_str(), target.data(), NAME_MAX) <= 0) return;
+    const std::pair<ino_t, std::string> link(entry.d_ino, entry.d_name);
+    auto& first = links.try_emplace(target.data(), link).first->second;
+    first = std::min(first, link);
+  });
+  return links;
+}
+
+}  // namespace
+
+SlabReader::SlabReader(std::string root)
+    : root_(std::move(root)),
+      folder_(root_ + "/sys/kernel/slab/"),
+      walks_all_(KernelVersion::parse(try_read_file(root_ + "/proc/sys/kernel/osrelease").value_or("")) <
+                 KernelVersion{6, 10}) {}
+
+// "157000 N0=157000"
+uint64_t SlabReader::number(const std::string& cache, std::string_view file) const {
+  const std::string text = try_read_file(fmt::format("{}{}/{}", folder_, cache, file)).value_or("");
+  std::string_view rest = text;
+  return to_integer<uint64_t>(take_word(rest)).value_or(0);
+}
+
+std::vector<SlabUse> SlabReader::read() {
+  if (!walks_all_) return read_slabinfo();
+  // The older allocator, SLAB, walks nothing and has no such folder. Without /sys, nothing says which this
+  // is.
+  if (access((root_ + "/sys/kernel").c_str(), F_OK) != 0) return {};
+  std::vector<std::string> caches;
+  for_each_entry(folder_, DT_DIR, [&](const dirent& entry) { caches.emplace_back(entry.d_name); });
+  for (const std::string& cache : caches) {
+    if (number(cache, "partial") > kLongestWalk) long_.insert(cache);
+  }
+  return long_.empty() ? read_slabinfo() : read_each(caches);
+}
+
+// "name active_objects objects object_size ...", after two lines of headings.
+std::vector<SlabUse> SlabReader::read_slabinfo() const {
+  std::vector<SlabUse> uses;
+  for_each_line(root_ + "/proc/slabinfo", [&](std::string_view line) {
+    const std::string_view name = take_word(line);
+    const auto active = to_integer<uint64_t>(take_word(line)), all = to_integer<uint64_t>(take_word(line));
+    const auto bytes = to_integer<uint64_t>(take_word(line));
+    if (active && all && bytes) uses.push_back({std::string(name), *bytes, *active});
+  });
+  return uses;
+}
+
+std::vector<SlabUse> SlabReader::read_each(const std::vector<std::string>& caches) const {
+  const auto links = first_links(folder_);
+  std::vector<SlabUse> uses;
+  for (const std::string& cache : caches) {
+    const auto link = cache.starts_with(':') ? links.find(cache) : links.end();
+    uses.push_back({link != links.end() ? link->second.second : cache, number(cache, "slab_size"),
+                    number(cache, long_.contains(cache) ? "total_objects" : "objects")});
+  }
+  return uses;
+}
+
+}  // namespace kreel

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace kreel {
+
+struct SlabUse {
+  std::string name;
+  uint64_t object_bytes = 0;
+  uint64_t objects = 0;
+};
+
+// Reads what /proc/slabinfo lists, without stalling the machine. To count a cache's objects the kernel walks
+// its partly used slabs with interrupts off, and only since Linux 6.10 does it stop at kLongestWalk of them.
+// So on older kernels no longer list is ever walked: such a cache is counted by all the room in its slabs
+// from then on.
+class SlabReader {
+ public:
+  static constexpr uint64_t kLongestWalk = 10'000;
+
+  // `root` is where /proc and /sys are.
+  explicit SlabReader(std::string root = "");
+
+  // Empty without the permission.
+  std::vector<SlabUse> read();
+
+ private:
+  uint64_t number(const std::string& cache, std::string_view file) const;
+  std::vector<SlabUse> read_slabinfo() const;
+  std::vector<SlabUse> read_each(const std::vector<std::string>& caches) const;
+
+  std::string root_;
+  std::string folder_;
+  bool walks_all_;
+  std::set<std::string> long_;  // folders of caches
+};
+
+}  // namespace kreel
