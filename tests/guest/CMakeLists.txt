@@ -15,6 +15,15 @@ add_test(NAME guest.boot COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run
 set_tests_properties(guest.boot PROPERTIES FIXTURES_SETUP guest LABELS guest PROCESSORS 2 TIMEOUT 1800)
 kreel_add_guest_checks(guest ${core_results}/6.1 FIXTURES_REQUIRED guest LABELS guest)
 
+# Later builds of 6.1 hide the harm that this scenario looks for. Debian's archive keeps a build for some years.
+set(old_kernel 6.1.0-47)
+add_test(NAME guest.old-kernel COMMAND sh -c "
+  apt-cache show linux-image-${old_kernel}-amd64 >/dev/null 2>&1 ||
+    { echo 'skipped: apt no longer has Linux ${old_kernel}'; exit 77; }
+  exec '${CMAKE_CURRENT_SOURCE_DIR}/run' --kernel ${old_kernel} --build '${PROJECT_BINARY_DIR}' \\
+    --out '${CMAKE_CURRENT_BINARY_DIR}/old' beside-perf")
+set_tests_properties(guest.old-kernel PROPERTIES LABELS guest PROCESSORS 2 SKIP_RETURN_CODE 77)
+
 foreach(series 6.1 6.12)
   kreel_add_guest_checks(testdata-${series} ${PROJECT_SOURCE_DIR}/testdata/${series} LABELS testdata)
 endforeach()

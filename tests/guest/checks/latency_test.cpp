@@ -89,6 +89,13 @@ TEST(LatencyBlock, ShowsTheDelayOfADriverThatTakesBios) {
   EXPECT_GE(row.at("min_ns"), run.number("delay_ns"));
 }
 
+TEST(LatencyBlock, PairsTheBiosThatAStripedDeviceSplits) {
+  KREEL_SCENARIO(run, "latency-striped");
+  const Json report = kreel_json({"latency", "block", "--than", "1s", run.trace()});
+  EXPECT_EQ(find_row(report.at("rows"), "name", "dm-0 read, bio").at("count"), run.number("reads"));
+  EXPECT_EQ(report.at("outliers"), Json::array());
+}
+
 TEST(LatencyIrq, FindsASlowSoftirqOnItsCpu) {
   KREEL_SCENARIO(run, "latency-irq");
   const Json outliers = kreel_json({"latency", "irq", "--than", "250ms", run.trace()}).at("outliers");

@@ -195,5 +195,12 @@ TEST(Kmemleak, TheDemosTopLeakIsItsPipes) {
   EXPECT_EQ(top.at("objects"), run.number("pipes"));
 }
 
+TEST(Kmemleak, FollowsACacheThatKmallocFills) {
+  KREEL_FRESH_SCENARIO(run, "leak-buckets");
+  const auto rows = rows_under(kreel_json({"kmemleak", run.trace()}).at("leaks"), "load_msg");
+  ASSERT_EQ(rows.size(), 1U);
+  EXPECT_EQ(rows[0].at("objects"), run.number("messages"));
+}
+
 }  // namespace
 }  // namespace kreel::test

@@ -64,6 +64,27 @@ TEST(Lockup, FindsTheSpinThatTheKernelComplainsOf) {
   EXPECT_THAT(report.at("kernel_messages").at(0).at("text").get<std::string>(), HasSubstr("soft lockup"));
 }
 
+TEST(Lockup, AFrozenTaskIsNotHung) {
+  KREEL_SCENARIO(run, "lockup-frozen");
+  for (const std::string& trace : {run.trace(), run.file("states.kreel")}) {
+    const auto hung = lockups_of_kind(kreel_json({"lockup", trace}), "hung-task");
+    ASSERT_EQ(hung.size(), 1U) << Json(hung);
+    EXPECT_EQ(hung[0].at("comm"), "stuck");
+  }
+}
+
+TEST(Lockup, ACutInsideASpinHasTheSpinnerOnItsCpu) {
+  KREEL_SCENARIO(run, "timeline-tour");
+  const Json spin = lockups_of_kind(kreel_json({"lockup", run.trace()}), "soft").at(0);
+  const TempDir folder;
+  const std::string from = std::to_string(spin.at("start_ns").get<int64_t>() + 1'000'000'000) + "ns";
+  ASSERT_EQ(kreel({"cut", "--from", from, "--to", "+1s", "-o", folder / "cut", run.trace()}).status, 0);
+  const std::string query =
+      "select tid, duration_ns from slices where state = 'running' and cpu = " + spin.at("cpu").dump();
+  EXPECT_EQ(kreel({"sql", "--csv", folder / "cut", query}).out,
+            "tid,duration_ns\n" + spin.at("tid").dump() + ",1000000000\n");
+}
+
 TEST(Lockup, WarnsOfASpinInAPipeWhileItBuildsUp) {
   KREEL_SCENARIO(run, "lockup-soft");
   const Outcome outcome = shell("cat '" + run.trace() + "' | kreel watchdog --kind soft -i 1s -");

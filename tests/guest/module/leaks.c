@@ -84,6 +84,28 @@ static PLANTED int plant_leak_cache(struct request* request) {
   return error;
 }
 
+/* Leaves every slab that it used partly full. */
+static PLANTED int plant_fragment(struct request* request) {
+  void **last = NULL, **object;
+  unsigned int i;
+  int error = 0;
+
+  for (i = 0; i < request->count && (object = kmem_cache_alloc(leaky_cache, GFP_KERNEL)); i++) {
+    *object = last;
+    last = object;
+    cond_resched();
+  }
+  for (i = 0; (object = last); i++) {
+    last = *object;
+    if (i % request->one_in)
+      kmem_cache_free(leaky_cache, object);
+    else
+      error = hold(object, release_leaky) ?: error;
+    cond_resched();
+  }
+  return error;
+}
+
 static PLANTED int plant_leak_percpu(struct request* request) {
   u64 start_ns = ktime_get_ns();
   unsigned int i;
@@ -128,4 +150,5 @@ const struct command leak_commands[] = {COMMAND(leak_kmalloc),
                                         COMMAND(leak_percpu),
                                         COMMAND(leak_pages),
                                         COMMAND(fill_cache_once),
+ COMMAND(fragment),
                                         {}};
