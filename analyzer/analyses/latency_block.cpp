@@ -10,6 +10,7 @@
 #include "analyzer/latency/pairing.h"
 #include "analyzer/latency/stage_type.h"
 #include "analyzer/sched/scheduler.h"
+#include "format/base/units.h"
 
 namespace kreel {
 namespace {
@@ -64,12 +65,20 @@ class BlockLatency final : public LatencyAnalysis {
     if (!lists_outliers()) return;
     scheduler();
     replay.on(Note::task_exit, [this](const Event& event) {
-      for (Requests* requests : {&issued_, &bios_}) {
-        for (const auto& start : requests->open()) {
-          if (start.at.task.tid == event.task->tid) orphans_.insert(start.at.time);
-        }
-      }
+      constexpr size_t kMostExits = 4096;
+      exits_[event.task->tid] = event.time;
+      if (exits_.size() >= kMostExits) find_orphans();
     });
+  }
+
+  void find_orphans() {
+    for (Requests* requests : {&issued_, &bios_}) {
+      for (const auto& start : requests->open()) {
+        const auto exit = exits_.find(start.at.task.tid);
+        if (exit != exits_.end() && exit->second >= start.at.time) orphans_.insert(start.at.time);
+      }
+    }
+    exits_.clear();
   }
 
   void on(std::string_view name, Handler handler) {
@@ -186,18 +195,21 @@ class BlockLatency final : public LatencyAnalysis {
     const auto issued = issued_.open(), bios = bios_.open();
     const uint64_t open = queued_.open().size() + issued.size() + bios.size();
     if (is_partial_) return open;
-    // A queued request may have been merged unseen, so it is not said to be waiting.
     if (!lists_outliers()) return open;
+    find_orphans();
+    unsupported_ = 0;
     std::map<Tid, Time> blocked;
     scheduler().visit_open_spans([&](const TaskSpan& span) {
       if (span.state == TaskState::blocked && span.ends == Bound::edge) blocked[span.task.tid] = span.begin;
     });
-    for (const auto& start : issued) {
-      if (is_ongoing(start, blocked)) still_open(subject_of(start.tag, Stage::device), start.at);
-    }
+    const auto visit = [&](const Requests::Start& start, Stage stage) {
+      if (is_ongoing(start, blocked)) return still_open(subject_of(start.tag, stage), start.at);
+      if (is_outlier(elapsed(start.at.time, replay().observed_end()))) ++unsupported_;
+    };
+    // A queued request may have been merged unseen, so it is not said to be waiting.
+    for (const auto& start : issued) visit(start, Stage::device);
     for (const auto& start : bios) {
-      if (device_of(start.tag).completes_bios && is_ongoing(start, blocked))
-        still_open(subject_of(start.tag, Stage::bio), start.at);
+      if (device_of(start.tag).completes_bios) visit(start, Stage::bio);
     }
     return open;
   }
@@ -209,6 +221,12 @@ class BlockLatency final : public LatencyAnalysis {
           "records all");
       return;
     }
+    if (unsupported_ > 0) {
+      report.warnings.push_back(
+          "not listed: " +
+          (replay().has_intervals() ? "some requests" : format_count(unsupported_, "request")) +
+          " without a completion, as nothing shows that they are still going on");
+    }
     for (const auto& [number, device] : devices_) {
       if (auto finding = device.health.finding(device.name)) report.findings.push_back(std::move(*finding));
     }
@@ -218,7 +236,9 @@ class BlockLatency final : public LatencyAnalysis {
   bool is_partial_ = false;
   std::map<uint32_t, Device> devices_;
   Requests queued_, issued_, bios_;
-  std::set<Time> orphans_;  // the starts of requests that were open when their task exited
+  uint64_t unsupported_ = 0;
+  std::map<Tid, Time> exits_;  // since orphans were last looked for
+  std::set<Time> orphans_;     // the starts of requests that were open when their task exited
 };
 
 }  // namespace

@@ -9,6 +9,8 @@ namespace kreel {
 namespace {
 
 constexpr int64_t kHighestErrno = 4095;
+// In place of the time of a thread's last lone exit: it has yet to return from the fork or exec that made it.
+constexpr Time kReturnIsDue = Time::max();
 
 class SyscallLatency final : public LatencyAnalysis {
  public:
@@ -42,7 +44,9 @@ class SyscallLatency final : public LatencyAnalysis {
       unpaired().starts += calls_.drop_if([&](Tid, const auto& start) {
         return start.at.task.pid == event.task->pid && start.at.task.tid != event.task->tid;
       });
+      if (!calls_.is_open(event.task->tid)) lone_exits_[event.task->tid] = kReturnIsDue;
     });
+    replay.on(Note::task_start, [this](const Event& event) { lone_exits_[event.task->tid] = kReturnIsDue; });
     replay.on(Note::task_exit, [this](const Event& event) {
       unpaired().starts += calls_.take(event.task->tid) != nullptr;
       lone_exits_.erase(event.task->tid);
@@ -110,11 +114,14 @@ class SyscallLatency final : public LatencyAnalysis {
   }
 
   // Whether an exit without an entry cannot be that of a call which began before the trace, or in a gap.
-  bool was_between_calls(const Event& event) {
+  bool was_between_calls(const Event& event, bool has_failed) {
     const Time seen_from = std::max(calls_.blind_until(), replay().observed_begin());
     if (!sees_every_entry_ || !is_named(event) || event.time <= seen_from) return false;
     const Time earlier = std::exchange(lone_exits_[event.task->tid], event.time);
-    return calls_.has_ended(event.task->tid) || std::max(earlier, event.task->birth) > seen_from;
+    // A filter may have hidden that return, which never fails.
+    if (earlier == kReturnIsDue)
+      return has_failed && (calls_.has_ended(event.task->tid) || event.task->birth > seen_from);
+    return calls_.has_ended(event.task->tid) || earlier > seen_from;
   }
 
   template <typename FindCall>
@@ -125,7 +132,8 @@ class SyscallLatency final : public LatencyAnalysis {
     const bool has_failed = result < 0 && result >= -kHighestErrno;
     LatencyRow* row = nullptr;
     // A call that seccomp or a debugger refuses never starts, so it has only its exit.
-    if (!calls_.is_open(event.task->tid) && was_between_calls(event) && has_failed) [[unlikely]] {
+    if (!calls_.is_open(event.task->tid) && !lost_its_number && was_between_calls(event, has_failed))
+        [[unlikely]] {
       row = measure(find_call().subject, moment_of(event), event);
     } else {
       const auto* entered = calls_.end(event.task->tid, event.time, [&](const auto& start) {

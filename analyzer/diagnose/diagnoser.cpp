@@ -59,14 +59,16 @@ Diagnosis Diagnoser::diagnosis() {
       {"counters", "Slab caches that keep growing, and kills for lack of memory", memory_ != nullptr,
        memory_ ? memory_->limits() : std::vector<std::string>{"kreel-record --preset counters"}});
   if (memory_) {
-    for (Fault& fault : memory_->faults()) findings.push_back(std::move(fault));
+    std::vector<Fault> faults = memory_->faults();
     Check& check = diagnosis.checks.back();
-    if (!replay_.selection().restricts_only_time() && findings.empty())
+    // As with any check, one that has found something was made.
+    if (!replay_.selection().restricts_only_time() && faults.empty())
       check = {check.name,
                check.what,
                false,
                {},
                "they are of the whole machine, and match no --pid, --comm or --cpu"};
+    std::ranges::move(faults, std::back_inserter(findings));
     if (memory_->empty() && !replay_.has_intervals())
       check = {check.name, check.what, false, {}, "no sample of them is in the selected time"};
   }

@@ -77,6 +77,7 @@ class LatencyAnalysis : public Analysis {
   Scheduler& scheduler();
   // Only they are shown with stacks.
   bool lists_outliers() const { return than_ != Duration::max(); }
+  bool is_outlier(Duration duration) const { return duration > than_; }
   Unpaired& unpaired() { return unpaired_; }
 
  private:

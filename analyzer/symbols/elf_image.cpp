@@ -19,12 +19,12 @@ constexpr Dwfl_Callbacks kCallbacks{.find_debuginfo = find_no_file,
 }  // namespace
 
 std::string read_build_id(int file) {
-  const auto elf = CheckedElf::open(file);
+  const auto elf = CheckedElf::open(file, CheckedElf::Parts::all);
   return elf ? elf->build_id() : "";
 }
 
 std::unique_ptr<ElfImage> ElfImage::open(UniqueFd file) {
-  const auto elf = CheckedElf::open(file.get());
+  const auto elf = CheckedElf::open(file.get(), CheckedElf::Parts::all);
   if (!elf) return nullptr;
   require_bounded_contents(file.get(), *elf);
   // A kernel module has no addresses until it is given some, and 0 stands for discarded code.

@@ -16,6 +16,7 @@ namespace {
 
 constexpr uint64_t kAlwaysAllowed = uint64_t{64} << 20;
 constexpr uint64_t kTimesStored = 16;
+constexpr uint64_t kMostInflated = uint64_t{1} << 30;
 
 void require_small_sections(int file, const CheckedElf& elf) {
   struct stat status{};
@@ -24,14 +25,21 @@ void require_small_sections(int file, const CheckedElf& elf) {
   // A sparse file is longer than its room. Some file systems do not tell that.
   const uint64_t stored =
       status.st_blocks > 0 ? std::min(length, static_cast<uint64_t>(status.st_blocks) * 512) : length;
-  uint64_t loaded = 0;
-  for (const CheckedElf::Section& section : elf.sections())
-    loaded += std::min(elf.loaded_size(section), uint64_t{1} << 50);
-  const uint64_t needed = std::max(loaded, length), allowed = kAlwaysAllowed + kTimesStored * stored;
-  if (needed > allowed) {
-    throw Error(fmt::format("its sections would take {}, and the limit for a file that stores {} is {}",
-                            format_size(needed), format_size(stored), format_size(allowed)));
+  uint64_t loaded = 0, packed = 0, inflated = 0;
+  for (const CheckedElf::Section& section : elf.sections()) {
+    const uint64_t size = std::min(elf.loaded_size(section), uint64_t{1} << 46);
+    loaded += size;
+    if (size <= section.header.sh_size) continue;
+    packed += section.header.sh_size;
+    inflated += size;
   }
+  const auto require = [](uint64_t needed, uint64_t allowed) {
+    if (needed > allowed)
+      throw Error(fmt::format("its sections would take {}, and its limit is {}", format_size(needed),
+                              format_size(allowed)));
+  };
+  require(std::max(loaded, length), kAlwaysAllowed + kTimesStored * stored);
+  require(inflated, std::min(kAlwaysAllowed + kTimesStored * packed, kMostInflated));
 }
 
 // That is another ELF file, in xz, with the names of a stripped program's functions. Only inflating it tells
@@ -47,7 +55,7 @@ void require_small_debug_data(const CheckedElf& elf, const CheckedElf::Section& 
         fmt::format("its {} is damaged, or larger than {}", section.name, format_size(kAlwaysAllowed)));
   const UniqueFd copy(memfd_create("debugdata", MFD_CLOEXEC));
   write_all(copy.get(), {inflated.get(), size}, "a copy of " + section.name);
-  const auto inner = CheckedElf::open(copy.get());
+  const auto inner = CheckedElf::open(copy.get(), CheckedElf::Parts::all);
   if (!inner) throw Error(fmt::format("its {} is not an ELF file", section.name));
   uint64_t loaded = 0;
   for (const CheckedElf::Section& part : inner->sections())

@@ -4,33 +4,41 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace kreel {
 namespace {
 
 // libelf makes room for every section and segment that a file claims to have. A count of 0 sections says that
-// the true one, of any size, is elsewhere.
+// the true one, of any size, is elsewhere. Where sections are not wanted, they are taken out of the header.
 template <typename Header>
-bool has_plausible_counts(ByteSpan bytes) {
-  const auto header = load<Header>(bytes.data());
-  return header.e_phnum <= CheckedElf::kMostSegments && header.e_shnum <= CheckedElf::kMostSections &&
-         (header.e_shnum > 0 || header.e_shoff == 0);
+bool check_counts(Bytes& start, CheckedElf::Parts parts) {
+  auto header = load<Header>(start.data());
+  if (parts == CheckedElf::Parts::segments) {
+    header.e_shoff = header.e_shnum = header.e_shstrndx = 0;
+    std::memcpy(start.data(), &header, sizeof header);
+  }
+  return header.e_phnum <= CheckedElf::kMostSegments && (header.e_shnum > 0 || header.e_shoff == 0) &&
+         (parts == CheckedElf::Parts::all || header.e_shnum <= CheckedElf::kFewSections);
 }
 
 }  // namespace
 
 std::optional<CheckedElf> CheckedElf::open(int file, Parts parts) {
-  constexpr size_t kMostNameBytes = 63;
+  constexpr size_t kMostNameBytes = 63, kStartBytes = 4096;
   CheckedElf checked(file);
-  const Bytes first = checked.read(0, sizeof(Elf64_Ehdr));
-  if (first.size() < sizeof(Elf64_Ehdr) || first[EI_DATA] != ELFDATA2LSB) return std::nullopt;
-  if (!(first[EI_CLASS] == ELFCLASS64 ? has_plausible_counts<Elf64_Ehdr>(first)
-                                      : has_plausible_counts<Elf32_Ehdr>(first)))
+  Bytes start = checked.read(0, kStartBytes);
+  if (start.size() < sizeof(Elf64_Ehdr) || start[EI_DATA] != ELFDATA2LSB) return std::nullopt;
+  if (!(start[EI_CLASS] == ELFCLASS64 ? check_counts<Elf64_Ehdr>(start, parts)
+                                      : check_counts<Elf32_Ehdr>(start, parts)))
     return std::nullopt;
 
   elf_version(EV_CURRENT);
   // Read and not mapped: a mapped file that somebody truncates would kill the reader.
-  const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_begin(file, ELF_C_READ, nullptr), elf_end);
+  const std::unique_ptr<Elf, int (*)(Elf*)> elf(
+      parts == Parts::segments ? elf_memory(reinterpret_cast<char*>(start.data()), start.size())
+                               : elf_begin(file, ELF_C_READ, nullptr),
+      elf_end);
   if (gelf_getehdr(elf.get(), &checked.header_) == nullptr) return std::nullopt;
   GElf_Phdr segment{};
   for (int i = 0; gelf_getphdr(elf.get(), i, &segment) != nullptr; ++i) checked.segments_.push_back(segment);

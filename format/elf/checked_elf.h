@@ -13,10 +13,10 @@
 
 namespace kreel {
 
-// The headers of a file, in a few megabytes at most. Its contents stay on the disk.
+// The headers of a file. Its contents stay on the disk.
 class CheckedElf {
  public:
-  static constexpr size_t kMostSections = 4096;
+  static constexpr size_t kFewSections = 4096;
   static constexpr size_t kMostSegments = 256;
 
   struct Section {
@@ -24,11 +24,14 @@ class CheckedElf {
     GElf_Shdr header;
   };
 
-  // The headers of sections are at a file's end, which running it does not bring into memory.
-  enum class Parts : uint8_t { all, segments };
+  enum class Parts : uint8_t {
+    segments,  // the headers of sections are at a file's end, which running it does not bring into memory
+    small,     // only of a file with up to kFewSections, which take a few megabytes
+    all,       // of up to 65,535 sections, which take 30
+  };
 
   // Nothing if it is not little-endian ELF, or is past those limits. `file` must outlive the result.
-  static std::optional<CheckedElf> open(int file, Parts parts = Parts::all);
+  static std::optional<CheckedElf> open(int file, Parts parts);
 
   const GElf_Ehdr& header() const { return header_; }
   bool is_64_bit() const { return header_.e_ident[EI_CLASS] == ELFCLASS64; }

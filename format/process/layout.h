@@ -68,6 +68,8 @@ class Layout {
   Layout& operator=(const Layout&) = delete;
   ~Layout();
 
+  size_t size() const { return entries_.size(); }
+
  private:
   friend class LayoutPool;
 

@@ -19,6 +19,7 @@ struct MappedFile {
   std::string build_id;  // raw bytes; empty if unknown
   uint64_t device = 0;   // with the inode, tells apart files that have no build id; 0 if unknown
   uint64_t inode = 0;
+  int64_t seen_unix_ns = 0;  // when it was known to be mapped, by the clock that files are stamped by
 };
 
 // Whether it is the kernel's own code for 32-bit programs, which each gets at its exec.

@@ -66,10 +66,12 @@ Mapping ProcessTable::map(Time time, Pid pid, const MappedFile& file) {
   if (file.start >= file.end) return mapping;
   // Without room for the new mapping, those that it may replace must not go on giving names.
   const bool fits = has_room();
-  change_mappings(pid, [&](Process& process) {
-    fits ? process.mappings.map(time, mapping) : process.mappings.replace(time, nullptr);
-  });
   if (!fits) ++missed_;
+  change_mappings(pid, [&](Process& process) {
+    if (fits) return process.mappings.map(time, mapping);
+    if (const auto& layout = process.mappings.at(time, layouts_)) missed_ += layout->size();
+    process.mappings.replace(time, nullptr);
+  });
   return mapping;
 }
 

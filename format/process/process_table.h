@@ -52,7 +52,8 @@ class ProcessTable {
   size_t memory() const;
   // How many tasks and mappings were left out for lack of memory since the last call.
   uint64_t take_missed() { return std::exchange(missed_, 0) + layouts_.take_dropped(); }
-  // Whether it is worth stating again what was left out.
+  bool has_room() const;
+  // Whether much of what was left out would fit now.
   bool has_spare_room() const { return kept_memory() < max_memory_ / 4 * 3; }
 
  private:
@@ -76,7 +77,6 @@ class ProcessTable {
   };
 
   size_t kept_memory() const;
-  bool has_room() const;
   void set_task(Time time, const Task& task);
   void leave_process(Pid pid);
   void mark_dead(Time time, Thread& thread);

@@ -34,6 +34,7 @@ void TaskChanges::add(TaskChange change) {
   constexpr Pid kKthreadd{2};
   if (knows_kernel_threads_ && change.kind == TaskChange::Kind::fork && change.parent_pid == kKthreadd)
     change.comm = read_thread(change.pid, change.tid).value_or(ThreadStatus{}).comm;
+  if (change.kind == TaskChange::Kind::map) change.file.seen_unix_ns = unix_ns(change.time);
   changes_.push_back(std::move(change));
 }
 
@@ -63,13 +64,13 @@ void TaskChanges::read_build_ids(std::span<TaskChange> changes) {
   if (files.empty() || patience < kLongestWait / 4) return;
   const auto read = [job, build_ids = build_ids_] {
     for (TaskChange& map : job->maps) {
-      build_ids->fill(map.pid, map.file, unix_ns(map.time));
+      build_ids->fill(map.pid, map.file);
       ++job->done;
     }
   };
   errands_.run(read, patience);
   const size_t done = job->done;
-  for (size_t i = 0; i < done; ++i) files[i]->build_id = job->maps[i].file.build_id;
+  for (size_t i = 0; i < done; ++i) *files[i] = job->maps[i].file;
   if (done == 0) slow_devices_[files[0]->device] = began + 10s;
   waited_until_ += (now() - began) * kTimePerWait;
 }

@@ -14,9 +14,9 @@ namespace {
 CheckedElf open_program(int file, const std::string& path) {
   if (file < 0 && faccessat(AT_FDCWD, path.c_str(), R_OK, AT_EACCESS) != 0)
     throw SystemError("cannot open " + path);
-  if (auto elf = CheckedElf::open(file)) return std::move(*elf);
+  if (auto elf = CheckedElf::open(file, CheckedElf::Parts::small)) return std::move(*elf);
   throw Error(fmt::format("{} is not a program or library in ELF format, of up to {} sections", path,
-                          CheckedElf::kMostSections));
+                          CheckedElf::kFewSections));
 }
 
 }  // namespace
@@ -74,7 +74,7 @@ std::vector<std::string> ElfFile::function_names_like(std::string_view name) con
   size_t bytes = 0;
   for_each_function([&](std::string candidate, const ElfLayout::Function&) {
     if (bytes > kMostBytes || candidate.size() > 2 * name.size() + 2) return;
-    bytes += sizeof candidate + candidate.size();
+    bytes += sizeof(std::string) + candidate.size();
     names.push_back(std::move(candidate));
   });
   return names;

@@ -9,6 +9,7 @@
 #include "format/base/strings.h"
 #include "format/elf/checked_elf.h"
 #include "format/process/layout.h"
+#include "recorder/machine/clock.h"
 #include "recorder/machine/kernel_files.h"
 #include "recorder/machine/proc_tasks.h"
 
@@ -37,6 +38,10 @@ FileStamp FileStamp::of(int file) {
   return {status.st_dev, status.st_ino, status.st_size, to_ns(status.st_mtim)};
 }
 
+bool is_stamped_since(int64_t stamp_ns, int64_t seen_unix_ns) {
+  return stamp_ns > seen_unix_ns && stamp_ns <= unix_ns();
+}
+
 std::string process_folder(Pid pid) {
   std::string folder = fmt::format("/proc/{}", raw(pid));
   if (!has_exited(folder)) return folder;
@@ -48,6 +53,7 @@ std::string process_folder(Pid pid) {
 
 std::vector<MappedFile> read_mappings(Pid pid) {
   std::vector<MappedFile> files;
+  const int64_t seen = unix_ns();
   for_each_line(process_folder(pid) + "/maps", [&](std::string_view line) {
     const auto [start, end] = hex_pair(take_word(line), '-');
     // One more than can be kept, so that the shortfall is noticed.
@@ -58,6 +64,7 @@ std::vector<MappedFile> read_mappings(Pid pid) {
     file.device = makedev(static_cast<unsigned>(high), static_cast<unsigned>(low));
     file.inode = to_integer<uint64_t>(take_word(line)).value_or(0);
     file.path = trim(line);
+    file.seen_unix_ns = seen;
     files.push_back(std::move(file));
   });
   return files;
@@ -67,28 +74,27 @@ std::string path_of_mapping(const std::string& folder, uint64_t start, uint64_t 
   return fmt::format("{}/map_files/{:x}-{:x}", folder, start, end);
 }
 
-void BuildIds::fill(Pid pid, MappedFile& file, int64_t mapped_unix_ns) {
+// Inodes are reused and written over, so a file that has changed since may be another. One that is still
+// mapped is the same unless it was written to, whatever became of its name.
+void BuildIds::fill(Pid pid, MappedFile& file) {
   if (file.inode == 0) return;
+  bool has_changed = false;
   const auto has_read = [&](const std::string& path, bool is_mapping) {
-    const auto id = read(path, file, mapped_unix_ns, is_mapping);
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0 || status.st_ino != file.inode) return false;
+    has_changed = is_stamped_since(to_ns(is_mapping ? status.st_mtim : status.st_ctim), file.seen_unix_ns);
+    const auto id = has_changed ? std::nullopt : read(path, status);
     if (id) file.build_id = *id;
     return id.has_value();
   };
   if (has_read(fmt::format("/proc/{}/root{}", raw(pid), file.path), false)) return;
   if (has_read(path_of_mapping(process_folder(pid), file.start, file.end), true)) return;
-  has_read(file.path, false);
+  if (!has_read(file.path, false) && has_changed) file.inode = 0;
 }
 
-// Inodes are reused and written over, so a file that has changed since may be another. One that is still
-// mapped is the same unless it was written to, whatever became of its name.
-std::optional<std::string> BuildIds::read(const std::string& path, const MappedFile& file,
-                                          int64_t mapped_unix_ns, bool is_mapping) {
+std::optional<std::string> BuildIds::read(const std::string& path, const struct stat& status) {
   constexpr size_t kMostKnown = 2048, kMostBytes = 64;
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0 || status.st_ino != file.inode) return std::nullopt;
   const int64_t changed_ns = to_ns(status.st_ctim);
-  if (changed_ns > mapped_unix_ns && !(is_mapping && to_ns(status.st_mtim) <= mapped_unix_ns))
-    return std::nullopt;
   const std::pair key(status.st_dev, status.st_ino);
   {
     const std::scoped_lock lock(mutex_);
@@ -98,7 +104,9 @@ std::optional<std::string> BuildIds::read(const std::string& path, const MappedF
   const UniqueFd opened = open_regular_file(path);
   if (!opened || FileStamp::of(opened.get()).inode != status.st_ino) return std::nullopt;
   // Generated code can be mapped from any file; it is then known by its inode.
-  const auto elf = CheckedElf::open(opened.get(), CheckedElf::Parts::segments);
+  auto elf = CheckedElf::open(opened.get(), CheckedElf::Parts::segments);
+  // Tools that edit a program can move the headers of its segments away from its start.
+  if (elf && elf->segments().empty()) elf = CheckedElf::open(opened.get(), CheckedElf::Parts::small);
   std::string id = elf ? elf->build_id() : "";
   if (id.size() > kMostBytes) id.clear();
   const std::scoped_lock lock(mutex_);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <sys/stat.h>
 
 #include <mutex>
 
@@ -21,6 +22,10 @@ struct FileStamp {
   bool operator==(const FileStamp&) const = default;
 };
 
+// Whether a file's stamp lies after `seen_unix_ns`. One that lies in the future is of another clock, and says
+// nothing.
+bool is_stamped_since(int64_t stamp_ns, int64_t seen_unix_ns);
+
 // "/proc/PID", or once the first thread has exited and left that nearly empty, the folder of another.
 std::string process_folder(Pid pid);
 
@@ -33,8 +38,9 @@ std::string path_of_mapping(const std::string& folder, uint64_t start, uint64_t 
 // on mislabel the records of every other listener, which crashes a `perf record` that runs beside us.
 class BuildIds {
  public:
-  // Sets the build id, if the file can be found as it was at `mapped_unix_ns`. Thread-safe.
-  void fill(Pid pid, MappedFile& file, int64_t mapped_unix_ns);
+  // Sets the build id, if the file can be found as it was mapped. If it is found changed, clears the inode,
+  // which then names another program. Thread-safe.
+  void fill(Pid pid, MappedFile& file);
 
  private:
   struct Known {
@@ -42,8 +48,7 @@ class BuildIds {
     std::string build_id;
   };
 
-  std::optional<std::string> read(const std::string& path, const MappedFile& file, int64_t mapped_unix_ns,
-                                  bool is_mapping);
+  std::optional<std::string> read(const std::string& path, const struct stat& status);
 
   std::mutex mutex_;
   absl::flat_hash_map<std::pair<uint64_t, uint64_t>, Known> known_;  // by device and inode

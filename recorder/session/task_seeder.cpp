@@ -25,7 +25,7 @@ void TaskSeeder::read(ProcessView& view) {
   const auto files = std::make_shared<std::vector<MappedFile>>();
   const auto read_files = [files, pid = view.pid, build_ids = build_ids_] {
     *files = read_mappings(pid);
-    for (MappedFile& file : *files) build_ids->fill(pid, file, INT64_MAX);
+    for (MappedFile& file : *files) build_ids->fill(pid, file);
   };
   // Reading a process's mappings waits for a lock that a hung thread of it may hold for good, and hung tasks
   // are what people start the recorder for.
@@ -54,10 +54,11 @@ bool TaskSeeder::seed() {
 }
 
 void TaskSeeder::mend_if_due(Worker& worker, Time now) {
-  const bool can_make_up = was_short_ && table_.has_spare_room();
+  const bool can_make_up = was_short_ && (table_.has_spare_room() || (table_.has_room() && now >= next_try_));
   if (!(is_doubted_ || can_make_up) || now < next_mending_) return;
   is_doubted_ = false;
   was_short_ &= !can_make_up;
+  next_try_ = now + std::chrono::seconds(30);
   table_.exit_unless(now, [](Tid tid) { return sched_getscheduler(raw(tid)) >= 0; });
   next_mending_ = has_proc_ ? kEndOfTime : now + std::chrono::seconds(1);
   if (!has_proc_) return;

@@ -40,6 +40,7 @@ class TaskSeeder {
   bool is_doubted_ = false;
   bool was_short_ = false;
   Time next_mending_{};
+  Time next_try_{};  // at making up for a shortage with little room
 };
 
 }  // namespace kreel

@@ -8,7 +8,6 @@
 
 #include "format/base/regular_file.h"
 #include "format/model/elf_names.h"
-#include "recorder/machine/clock.h"
 #include "recorder/machine/proc_tasks.h"
 
 namespace kreel {
@@ -17,7 +16,7 @@ namespace {
 std::optional<CodeFile> read_code(UniqueFd file) {
   if (!file) return std::nullopt;
   const FileStamp stamp = FileStamp::of(file.get());
-  const auto elf = CheckedElf::open(file.get());
+  const auto elf = CheckedElf::open(file.get(), CheckedElf::Parts::small);
   if (!elf) return std::nullopt;
   return CodeFile{std::move(file), stamp, ElfLayout(*elf)};
 }
@@ -25,7 +24,7 @@ std::optional<CodeFile> read_code(UniqueFd file) {
 // Inodes are reused, but what was written after it was mapped cannot be the same program.
 bool is_same(const CodeFile& code, const Module& module, const Sighting& sighting) {
   if (!module.build_id.empty()) return code.layout.build_id == module.build_id;
-  return code.stamp.inode == sighting.inode && code.stamp.modified_ns <= sighting.unix_ns;
+  return code.stamp.inode == sighting.inode && !is_stamped_since(code.stamp.modified_ns, sighting.unix_ns);
 }
 
 }  // namespace
@@ -59,7 +58,7 @@ std::optional<Sighting> find_sighting(const Module& module, Sighting earlier) {
       // The module's first sighting may have been dropped, and its key then tells the file.
       if (earlier.inode == 0 && module_of(file, pid, {}).key == module.key) {
         earlier.inode = file.inode;
-        earlier.unix_ns = unix_ns();
+        earlier.unix_ns = file.seen_unix_ns;
       }
       earlier.pid = pid;
       earlier.start = file.start;

@@ -16,6 +16,7 @@ void ElfReader::remember(const Sighting& sighting) {
     std::erase_if(sightings_, [](const Sighting& earlier) { return !is_alive(earlier.pid); });
   if (sightings_.size() == kMost) sightings_.pop_back();
   sightings_.push_back(sighting);
+  first_seen_unix_ns_ = std::min(first_seen_unix_ns_, sighting.unix_ns);
   idle_ticks_ = 0;
   has_searched_ = false;
 }
@@ -24,7 +25,8 @@ void ElfReader::hold(std::optional<CodeFile> code, Pid pid) {
   if (!code) return;
   if (module_.build_id.empty() && module_.kind == ModuleKind::file) {
     if (!first_stamp_) first_stamp_ = code->stamp;
-    is_withdrawn_ |= code->stamp != *first_stamp_;
+    is_withdrawn_ |=
+        code->stamp != *first_stamp_ || is_stamped_since(code->stamp.modified_ns, first_seen_unix_ns_);
   }
   const bool is_stripped = !code->layout.symbols || !code->layout.symbols->is_full;
   auto debug = is_stripped ? open_debug_file(*code, pid) : std::nullopt;

@@ -31,6 +31,7 @@ class ElfReader final : public ModuleReader {
   FileStamp indexed_;
   // Without a build id, a program that is written over keeps its module's key.
   std::optional<FileStamp> first_stamp_;
+  int64_t first_seen_unix_ns_ = INT64_MAX;
   bool is_withdrawn_ = false;
 };
 

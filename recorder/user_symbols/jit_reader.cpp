@@ -81,6 +81,7 @@ void JitReader::answer(std::span<const uint64_t> offsets, size_t max_bytes, cons
   seen_size_ = size();
   // Of a file that was begun again, or that is too long to read, the last word is unknown.
   if (seen_size_ < read_ || seen_size_ > kMostFileBytes) {
+    if (seen_size_ > kMostFileBytes) missed_ += given_.size() + std::exchange(unlisted_, {}).size();
     for (Given& given : given_) given.is_withdrawn = true;
     tell(sink);
     if (!spilled_.empty()) sink({spilled_start_, spilled_end_ - spilled_start_, ""});

@@ -1,5 +1,6 @@
 #include "recorder/user_symbols/symbol_work.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace kreel {
@@ -18,7 +19,10 @@ bool SymbolWork::see(const Module& module, const Sighting& sighting) {
   About* entry = about(module);
   if (entry == nullptr) return false;
   if (entry->module.name != module.name) entry->module = module;
+  const int64_t first =
+      entry->sighting ? std::min(entry->sighting->unix_ns, sighting.unix_ns) : sighting.unix_ns;
   entry->sighting = sighting;
+  entry->sighting->unix_ns = first;
   return true;
 }
 

@@ -11,7 +11,7 @@ class SymbolWork {
  public:
   struct About {
     Module module;
-    std::optional<Sighting> sighting;  // the latest
+    std::optional<Sighting> sighting;  // the latest, with the time of the first
     std::vector<uint64_t> offsets;
   };
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "recorder/machine/clock.h"
 #include "recorder/messages.h"
 #include "recorder/user_symbols/symbol_cache.h"
 #include "recorder/user_symbols/symbol_thread.h"
@@ -30,7 +29,7 @@ class UserSymbols final : public Extension, public SymbolSource {
   }
 
   void on_mapping(Pid pid, const MappedFile& file, const Mapping& mapping) override {
-    work_.see(*mapping.module, {pid, file.start, file.end, file.inode, unix_ns(),
+    work_.see(*mapping.module, {pid, file.start, file.end, file.inode, file.seen_unix_ns,
                                 /*is_at_start=*/kernel_ == nullptr});
   }
 

@@ -1,6 +1,7 @@
 // awkward_calls throw | refused COUNT | bulk COUNT | messages COUNT
 //   throw     throws through known_thrower, and catches it
-//   refused   makes COUNT calls of getppid that a seccomp filter refuses with EPERM
+//   refused   makes COUNT calls of getppid that a seccomp filter refuses with EPERM, and as many of getsid
+//             that it answers with 0
 //   bulk      calls known_bulk_free with an array of COUNT pointers, behind which other words lie
 //   messages  leaves COUNT messages of 100 bytes in a new System V queue
 #include <linux/filter.h>
@@ -26,9 +27,11 @@ extern "C" [[gnu::noinline]] void known_bulk_free(size_t count, const uint64_t* 
 namespace {
 
 bool refuse_getppid() {
-  std::array<sock_filter, 4> program{{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+  std::array<sock_filter, 6> program{{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
                                       BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_getppid, 0, 1),
                                       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+                                      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_getsid, 0, 1),
+                                      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO),
                                       BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)}};
   const sock_fprog filter{program.size(), program.data()};
   return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
@@ -43,7 +46,10 @@ int main(int argc, char** argv) try {
   if (step == "throw") known_thrower();
   if (step == "refused") {
     if (!refuse_getppid()) return 1;
-    while (count-- > 0) syscall(SYS_getppid);
+    while (count-- > 0) {
+      syscall(SYS_getppid);
+      syscall(SYS_getsid, 0);
+    }
   }
   if (step == "messages") {
     const std::array<long, 16> message{1};

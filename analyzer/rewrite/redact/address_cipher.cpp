@@ -14,12 +14,12 @@ bool has_32_bit_pointers(std::string_view architecture) {
 
 AddressCipher::AddressCipher(const Secret& secret, std::string_view architecture)
     : secret_(secret), is_narrow_(has_32_bit_pointers(architecture)), recent_(kRecentPages) {
-  // Counts and sizes stay below the first zone, and negative numbers above the last.
-  static constexpr Zone kWide[] = {{0x0000001000000, 0x0000800000000, false},
-                                   {0x0000800000000, 0x8000000000000, false},
-                                   {0x8000000000000, 0xf000000000000, false},
-                                   {0xf000000000000, 0xffff800000000, true},
-                                   {0xffff800000000, 0xffffffffff000, true}};
+  // Small counts stay below the first zone, and negative numbers of either width above the first and the
+  // last.
+  static constexpr Zone kWide[] = {
+      {0x0000000000400, 0x00000000fffff, false}, {0x0000001000000, 0x0000800000000, false},
+      {0x0000800000000, 0x8000000000000, false}, {0x8000000000000, 0xf000000000000, false},
+      {0xf000000000000, 0xffff800000000, true},  {0xffff800000000, 0xffffffffff000, true}};
   static constexpr Zone kNarrow[] = {{0x00001, 0xbf000, false}, {0xbf000, 0xfffff, true}};
   zones_ = is_narrow_ ? std::span<const Zone>(kNarrow) : kWide;
 }

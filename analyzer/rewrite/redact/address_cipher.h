@@ -25,6 +25,10 @@ class AddressCipher {
   uint64_t hide_if_kernel(uint64_t value) { return shuffle(value, true); }
   // For one as wide as a pointer. On a 32-bit machine most numbers look like a user address.
   uint64_t hide_if_address(uint64_t value) { return is_narrow_ ? hide_if_kernel(value) : hide(value); }
+  // The same, but for the lowest 4 GiB, where only 32-bit and fixed-address programs have their memory.
+  uint64_t hide_if_large(uint64_t value) {
+    return !is_narrow_ && value <= UINT32_MAX ? value : hide_if_address(value);
+  }
 
  private:
   struct Zone {

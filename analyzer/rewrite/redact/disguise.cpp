@@ -37,13 +37,8 @@ uint64_t Disguise::number(const Field& field, FieldRole role, uint64_t value) {
       return value;
     case FieldRole::wide_number:
       return extended(field, addresses_.hide_if_kernel(bits));
-    case FieldRole::fetched:
-      // Below are small counts and ids, and above, error numbers.
-      if (bits >= 1U << 24 && bits < UINT32_MAX - 4095)
-        return extended(
-            field,
-            load<uint32_t>(as_byte_span(secret_.scramble(as_text(bytes_of(bits)).substr(0, 4))).data()));
-      [[fallthrough]];
+    case FieldRole::large_word:
+      return extended(field, addresses_.hide_if_large(bits));
     case FieldRole::word:
       return extended(field, addresses_.hide_if_address(bits));
     case FieldRole::pointer:

@@ -75,6 +75,11 @@ bool is_named_as_amount(std::string_view name) {
   return std::ranges::any_of(split(name, '_'), is_amount_word);
 }
 
+bool is_named_as_flags(std::string_view name) {
+  return contains(name, "flags") || contains(name, "mask") || name.ends_with("state") ||
+         is_one_of(name, {"offset", "mode"});
+}
+
 bool is_word(const EventType& type, const Field& field) {
   if (is_amount(type, field)) return false;
   const std::string_view element = trim(std::string_view(field.c_type).substr(0, field.c_type.find('[')));
@@ -86,19 +91,18 @@ bool is_word(const EventType& type, const Field& field) {
 FieldRole integer_role(const EventType& type, const Field& field, bool is_in_hex, uint8_t pointer_size) {
   if (!type.is_sample() && !is_pointer(type, field)) return FieldRole::number;
   if (is_port(field)) return FieldRole::port;
-  const bool is_fetched = type.source == EventSource::probe && field.kind == FieldKind::integer &&
-                          field.element_size >= 4 && !field.name.starts_with("common_") &&
-                          field.pointee == Pointee::none;
-  const bool is_unexplained = !is_amount(type, field) && !is_named_as_amount(field.name) &&
-                              !is_named_by(type, "ptr", field) && !contains(field.name, "ptr");
-  if (is_fetched && is_unexplained && !(field.element_size == 4 && is_named_as_host(field.name)))
-    return FieldRole::fetched;
+  const bool is_explained =
+      is_amount(type, field) || is_named_as_amount(field.name) || is_named_as_flags(field.name);
   if (field.element_size >= pointer_size && !contains(field.c_type, "be32")) {
     if (is_pointer(type, field)) return FieldRole::pointer;
     const bool is_plain =
         is_amount(type, field) || (is_named_as_amount(field.name) && !is_word(type, field) && !is_in_hex);
-    return is_plain ? FieldRole::wide_number : FieldRole::word;
+    return is_plain ? FieldRole::wide_number : is_explained ? FieldRole::large_word : FieldRole::word;
   }
+  // It may be the address of a 32-bit program, or an IPv4 address.
+  const bool is_fetched = type.source == EventSource::probe && field.kind == FieldKind::integer &&
+                          field.element_size == 4 && !field.name.starts_with("common_");
+  if (is_fetched && !is_explained && !is_named_as_host(field.name)) return FieldRole::word;
   const bool is_array = field.kind == FieldKind::integers;
   const bool may_hold_host = is_array || (field.element_size == 4 && !field.is_signed);
   if (may_hold_host && (is_named_as_host(field.name) || contains(field.c_type, "be32")))

@@ -11,8 +11,8 @@ enum class FieldRole : uint8_t {
   // Integers, and arrays of them.
   number,       // too narrow for an address, or kreel's own
   wide_number,  // by its name a time or a count, unless it looks like a kernel address
+  large_word,   // by its name an amount or flags, in a type that could hold an address: one if it is as large
   word,         // any other as wide: an address if it looks like one
-  fetched,  // by a probe, under a name that says nothing: an address or an IPv4 address if it looks like one
   pointer,
   network_number,  // an IP address, or part of one
   port,            // of TCP or UDP

@@ -143,7 +143,7 @@ void PrivacySurvey::add_value(const std::string& field, FieldRole role, const st
       return;
     case FieldRole::wide_number:
     case FieldRole::word:
-    case FieldRole::fetched:
+    case FieldRole::large_word:
     case FieldRole::pointer: {
       uint64_t address = 0;
       std::memcpy(&address, value.data(), value.size());

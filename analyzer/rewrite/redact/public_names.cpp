@@ -101,6 +101,8 @@ size_t plain_part_of_jit_name(std::string_view name) {
   // The JVM: "int java.lang.String.indexOf(int, int)".
   const size_t type_end = end_of(0, "$.[]");
   const size_t method_end = name.substr(type_end).starts_with(' ') ? end_of(type_end + 1, "$.<>") : 0;
+  // A lambda's class has an address in its name.
+  if (method_end > 0 && name.substr(0, method_end).ends_with("$$Lambda")) return method_end;
   const bool is_method = method_end > 0 && name.substr(method_end).starts_with('(') &&
                          name.substr(end_of(method_end + 1, "$.[], ")) == ")";
   return is_method ? name.size() : 0;

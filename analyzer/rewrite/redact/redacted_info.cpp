@@ -88,7 +88,7 @@ class InfoRedactor {
     while (!text.empty()) {
       const std::string_view token = take_token(text);
       result += is_quote(token[0]) ? redact_quoted(token, FieldRole::text)
-                                   : redact_number(token, Field{}, FieldRole::word);
+                                   : redact_number(token, Field{}, FieldRole::large_word);
     }
     return result;
   }

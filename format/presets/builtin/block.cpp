@@ -28,6 +28,7 @@ class BlockPreset final : public Preset {
     for (const std::string name : {"rq_requeue", "rq_merge", "bio_frontmerge", "bio_queue", "bio_complete"}) {
       if (machine.has_event("block:block_" + name)) plan.widen("block:block_" + name);
     }
+    plan.task_states = true;  // a task that stays blocked shows that its request is still going on
     name_devices(plan.settings);
     return plan;
   }

@@ -198,7 +198,9 @@ TEST_F(Disk, ARequestIsOngoingOnlyIfSomethingSupportsThat) {
   add(4ms, "rq_issue", 24);
   trace.at(5ms).add("kreel:task_exit").task(9, "waiting");
   add(6ms, "rq_issue", 32);
-  const Json outliers = analyse("latency block", {"--than", "1s"}, trace.finish(10s))["outliers"];
+  const Analysed result = analyse("latency block", {"--than", "1s"}, trace.finish(10s));
+  EXPECT_THAT(result.report.warnings, testing::ElementsAre(testing::HasSubstr("not listed: 2 requests")));
+  const Json outliers = result["outliers"];
   ASSERT_EQ(outliers.size(), 1U) << outliers;
   EXPECT_EQ(outliers[0].at("comm"), "waiting");
 }

@@ -42,6 +42,7 @@ TEST_F(Latency, ACallThatSeccompRefusesHasARow) {
   const Json row = row_named(kreel_json({"latency", "syscalls", trace}), "getppid");
   EXPECT_EQ(row.at("count"), 20);
   EXPECT_EQ(row.at("error_counts"), Json({{"EPERM", 20}}));
+  EXPECT_EQ(row_named(kreel_json({"latency", "syscalls", trace}), "getsid").at("count"), 20);
 }
 
 TEST_F(Latency, TheCallsOfA32BitProgramHaveTheirOwnNames) {

@@ -111,6 +111,7 @@ TEST_F(Redact, OfAJitNameKeepsOnlyTheFunction) {
       {"Eval:~ MARK", "code"},
       {"py::work:/MARK/app.py", "py::work code"},
       {"int a.B.run(int, a.C[])", "int a.B.run(int, a.C[])"},
+      {"void a.B$$Lambda/0xMARK.run()", "void a.B$$Lambda code"},
       {"plain_name", "plain_name"},
       {"TRACE_1::/MARK/a.lua:3", "code"}};
   uint64_t key = 0;
@@ -149,6 +150,17 @@ TEST_F(Redact, HidesAnIpAddressThatAProbeFetchesUnderAnyName) {
   EXPECT_EQ(numbers.at("fd"), 7U);
   EXPECT_EQ(numbers.at("ret"), static_cast<uint64_t>(-2));
   EXPECT_EQ(numbers.at("size"), kHost);
+}
+
+TEST_F(Redact, HidesTheLowHeapOfAFixedAddressProgramAlikeInEveryField) {
+  constexpr uint64_t kLow = 0x2a4022a0;
+  trace.declare("uprobe:work", "ptr obj narrow:u32 gfp_flags", EventSource::probe);
+  trace.add("uprobe:work", {{"ptr", kLow}, {"obj", kLow}, {"narrow", kLow}, {"gfp_flags", kLow}});
+  const auto numbers = redact(trace.finish(1s)).at(0).numbers;
+  EXPECT_NE(numbers.at("ptr"), kLow);
+  EXPECT_EQ(numbers.at("obj"), numbers.at("ptr"));
+  EXPECT_EQ(numbers.at("narrow"), numbers.at("ptr"));
+  EXPECT_EQ(numbers.at("gfp_flags"), kLow);
 }
 
 TEST_F(Redact, ClearsWhatAnOlderRecorderStoredBehindABulkFree) {

@@ -127,6 +127,24 @@ TEST_F(EmbeddedNames, AreWithdrawnWhenAProgramWithoutABuildIdIsWrittenOver) {
   EXPECT_THAT(found[1], Not(Contains("planted_inner")));
 }
 
+TEST_F(EmbeddedNames, AreNeverThoseOfWhatReplacedAProgramBeforeTheRecorderLooked) {
+  build();
+  build("-Dplanted_inner=decoy_inner", "decoy");
+  sh("touch -d yesterday bin/decoy");
+  for (const std::string copy : {"cp", "cp -p"}) {
+    record("-- sh -c 'cp bin/planted x; sleep 0.1; kill -STOP $PPID; ./x mark; sleep 0.05; " + copy +
+           " bin/decoy x; sleep 0.05; kill -CONT $PPID; sleep 0.5'");
+    EXPECT_THAT(stacks(), ElementsAre(Not(Contains("decoy_inner")))) << copy;
+  }
+}
+
+TEST_F(EmbeddedNames, CoverAProgramThatIsStampedInTheFuture) {
+  build("-Wl,--build-id=none");
+  sh("touch -d tomorrow bin/planted");
+  record("-- bin/planted mark sleep-ms 100");
+  EXPECT_THAT(stacks_without_binaries(), ElementsAre(HasFrames(kMarkFrames)));
+}
+
 TEST_F(EmbeddedNames, NeedAFileOnlyWhileItsProcessLivesAndFindTheChildOfOneThatHasGone) {
   build();
   start_recorder(

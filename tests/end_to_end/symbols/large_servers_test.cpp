@@ -107,6 +107,11 @@ TEST_F(LargeServer, OneOfManyGeneratedFunctionsStillLosesItsNameWhenItsPlaceIsRe
   EXPECT_THAT(stacks().at(0).at(0), testing::StartsWith("perf-"));
 }
 
+TEST_F(LargeServer, APerfMapThatIsTooLongToReadIsToldOf) {
+  record_in_own_tmp("shell \"truncate -s 257M /tmp/perf-\\$PPID.map\" generate 10");
+  EXPECT_EQ(gaps("unnamed").at(0).at("affected"), 10);
+}
+
 TEST_F(LargeServer, AProcessWhoseFirstThreadHasExitedIsNamed) {
   Process server({"sh", "-c",
                   "cd " + folder_.path() +

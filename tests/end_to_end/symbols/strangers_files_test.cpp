@@ -74,11 +74,18 @@ TEST_F(StrangersFiles, CompressedSectionsAreNotInflatedPastALimit) {
         "objcopy --update-section .debug_str=zeros bin/planted; objcopy --compress-debug-sections=zlib-gnu "
         "bin/planted"}) {
     build("-g");
-    sh(change);
+    sh(change + "; head -c 30M /dev/zero >>bin/planted");
     record("-- bin/planted mark sleep-ms 100");
     EXPECT_LE(mebibytes_of("kreel trace trace.kreel"), 200U) << change;
     EXPECT_THAT(last_.err, HasSubstr("bin/planted was not read")) << change;
   }
+}
+
+TEST_F(StrangersFiles, AProgramWithVeryManySectionsIsNamedAtReplay) {
+  sh(R"(for i in $(seq 4200); do echo ".section part$i,\"\"; .byte 0"; done >parts.s)");
+  build("parts.s -z noexecstack");
+  record("-- bin/planted mark sleep-ms 100");
+  EXPECT_THAT(stacks(), ElementsAre(HasFrames(kMarkFrames)));
 }
 
 TEST_F(StrangersFiles, SmallCompressedSymbolsAreStillRead) {

@@ -144,11 +144,6 @@ static PLANTED int plant_fill_cache_once(struct request* request) {
   return error;
 }
 
-const struct command leak_commands[] = {COMMAND(leak_kmalloc),
-                                        COMMAND(leak_some),
-                                        COMMAND(leak_cache),
-                                        COMMAND(leak_percpu),
-                                        COMMAND(leak_pages),
-                                        COMMAND(fill_cache_once),
- COMMAND(fragment),
-                                        {}};
+const struct command leak_commands[] = {
+    COMMAND(leak_kmalloc), COMMAND(leak_some),       COMMAND(leak_cache), COMMAND(leak_percpu),
+    COMMAND(leak_pages),   COMMAND(fill_cache_once), COMMAND(fragment),   {}};

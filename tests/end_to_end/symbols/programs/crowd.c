@@ -59,7 +59,8 @@ static void disperse(void) {
 
 static char* generated;
 
-// Functions named generated_N, each of which makes a mark. They are listed before they run, or all at the end.
+// Functions named generated_N, each of which makes a mark. They are listed before they run, or all at the
+// end.
 static void generate(int count, int lists_first) {
   // mov $SYS_lseek, %eax; mov $777777, %edi; syscall; ret
   static const unsigned char kCode[] = {0xb8, 8, 0, 0, 0, 0xbf, 0x31, 0xde, 0x0b, 0, 0x0f, 0x05, 0xc3};
