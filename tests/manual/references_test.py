@@ -2,8 +2,8 @@
 
 import re
 import unittest
-from pathlib import Path
 
+import command_reference
 from help_texts import OPTION, Unavailable, all_help, check_presets, declared_options, options_in
 from page import ROOT, Fault, Page, all_pages
 
@@ -15,10 +15,11 @@ def options_of(scripts: str) -> str:
 
 # Options that a page names by themselves, and that belong to other programs than ours.
 OTHER_OPTIONS = {
-    "import.md": "--buildid-mmap --exclude-perf --kcore --overwrite --switch-events",
+    "perf-data.md": "--buildid-mmap --kcore --switch-events",
     "coming-from.md": "--order --perins",
     "guest.md": options_of("tests/guest/run"),
-    "install.md": "--prefix --component " + options_of("tests/package/*"),
+    "install.md": "--prefix --component",
+    "testing.md": options_of("tests/package/*"),
 }
 IN_TREE = re.compile(r"(\.ci|\.cmake|analyzer|docs|format|gui|recorder|schemas|testdata|tests)/[a-z0-9_./-]*")
 
@@ -41,10 +42,22 @@ class References(unittest.TestCase):
     def test_links_lead_to_a_file_and_a_heading(self) -> None:
         self.assertEqual([link for page in all_pages() for link in broken_links(page)], [])
 
-    def test_readme_links_every_page(self) -> None:
-        readme, *others = all_pages()
-        linked = {ROOT / Path(link.partition("#")[0]) for _, link in readme.links}
-        self.assertEqual([page.path.name for page in others if page.path not in linked], [])
+    def test_index_links_every_page(self) -> None:
+        index = Page(ROOT / "docs/README.md")
+        linked = {(index.path.parent / link.partition("#")[0]).resolve() for _, link in index.links}
+        linked |= {index.path, ROOT / "README.md"}
+        self.assertEqual([page.path.name for page in all_pages() if page.path not in linked], [])
+
+    def test_command_reference_is_up_to_date(self) -> None:
+        try:
+            expected = command_reference.page_text()
+        except Unavailable as reason:
+            self.skipTest(str(reason))
+        self.assertEqual(
+            command_reference.PAGE.read_text().splitlines(),
+            expected.splitlines(),
+            "the page differs from --help; run tests/manual/command_reference.py to regenerate it",
+        )
 
     def test_named_files_are_in_the_tree(self) -> None:
         missing = [

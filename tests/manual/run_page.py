@@ -9,7 +9,8 @@ For a page's author:
 - A program that placement.py does not know fails the test. Add it to one of the two lists there.
 - A whole command of ours in a table is run too. One with placeholders such as FILE, one without a trace, one in
   running text and one in an unmarked block must have a name and options that --help knows.
-- Link the page from the README (references_test.py).
+- Link the page from docs/README.md (references_test.py).
+- Do not edit docs/reference/commands.md. command_reference.py generates it from --help.
 """
 
 import re
