@@ -2,14 +2,16 @@ cmake_minimum_required(VERSION 3.25)
 project(kreel VERSION 1.0.0 LANGUAGES C CXX)
 
 option(KREEL_RECORDER "Build kreel-record" ON)
+option(KREEL_LIBPERF "Open perf events through libperf, which needs the kernel's source and is GPL-2.0 only" ON)
 option(KREEL_BPF "Give kreel-record --bpf and --bpf-filter, with libbpf" ON)
 option(KREEL_ANALYZER "Build libkreel and the kreel command" ON)
 option(KREEL_TESTS "Build the tests (they need both programs)" ON)
 option(KREEL_GUI "Build kreel-gui, where Qt 6 is found (it needs the analyzer)" ON)
-option(KREEL_PRECOMPILE "Precompile common headers: quicker from cold, but without ccache" OFF)
+option(KREEL_QUICK_BUILD "Precompile common headers, and compile sources in batches" ON)
 set(KREEL_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
 include(.cmake/toolchain.cmake)
+include(.cmake/quick_build.cmake)
 include(.cmake/layers.cmake)
 include(.cmake/package_files.cmake)
 

@@ -12,18 +12,11 @@ function(kreel_strict_warnings target)
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 endfunction()
 
-function(kreel_precompile_headers target)
-  if(KREEL_PRECOMPILE)
-    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <deque> <functional> <map> <memory> <set> <span>
-                              <string> <thread> <variant> <vector> <absl/container/flat_hash_map.h> <fmt/core.h>)
-  endif()
-endfunction()
-
 # Makes the current folder a static library from every source in it, less those matching EXCLUDE.
 # Its headers are reached as "FOLDER/..." through a link in a directory of their own, so only a target
-# that links the layer can include them.
+# that links the layer can include them. PRECOMPILE names headers that most of its sources include.
 function(kreel_add_layer target)
-  cmake_parse_arguments(ARG "" "EXCLUDE" "" ${ARGN})
+  cmake_parse_arguments(ARG "" "EXCLUDE" "PRECOMPILE" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
   if(ARG_EXCLUDE)
     list(FILTER sources EXCLUDE REGEX ${ARG_EXCLUDE})
@@ -38,7 +31,8 @@ function(kreel_add_layer target)
   target_compile_options(${target} PRIVATE -fstack-protector-strong)
   target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/include)
   kreel_strict_warnings(${target})
-  kreel_precompile_headers(${target})
+  kreel_precompile_headers(${target} ${ARG_PRECOMPILE})
+  kreel_compile_in_batches(${target} ${sources})
 endfunction()
 
 function(kreel_add_program target)
@@ -48,24 +42,27 @@ function(kreel_add_program target)
   add_dependencies(programs ${target})
 endfunction()
 
-# Defines `std::vector<TYPE> FUNCTION()`, declared in HEADER, from the files of a folder: FOLDER/NAME.cpp
-# defines `void add_NAME_SUFFIX(std::vector<TYPE>&)`. Adding an entry then means adding one file.
+# Defines `std::vector<TYPE> FUNCTION()`, declared in HEADER, with an entry for each file that matches FILES.
+# The file whose `*` stands for NAME defines `void add_NAME_SUFFIX(std::vector<TYPE>&)`. Adding an entry then
+# means adding one file.
 function(kreel_add_registry target)
-  cmake_parse_arguments(ARG "" "FOLDER;SUFFIX;TYPE;FUNCTION;HEADER" "" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS ${ARG_FOLDER}/*.cpp)
-  foreach(source IN LISTS sources)
-    cmake_path(GET source STEM name)
+  cmake_parse_arguments(ARG "" "FILES;SUFFIX;NAMESPACE;TYPE;FUNCTION;HEADER" "" ${ARGN})
+  file(GLOB_RECURSE names CONFIGURE_DEPENDS ${ARG_FILES})
+  string(REGEX REPLACE ".*\\*" "" ending ${ARG_FILES})
+  list(TRANSFORM names REPLACE "^.*/(.*)${ending}$" "\\1")
+  list(SORT names)
+  foreach(name IN LISTS names)
     string(APPEND declarations "void add_${name}_${ARG_SUFFIX}(std::vector<${ARG_TYPE}>&);\n")
     string(APPEND calls "  add_${name}_${ARG_SUFFIX}(all);\n")
   endforeach()
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${ARG_FUNCTION}.cpp)
   file(CONFIGURE OUTPUT ${output} CONTENT "#include \"${ARG_HEADER}\"
-namespace kreel {
+namespace ${ARG_NAMESPACE} {
 ${declarations}std::vector<${ARG_TYPE}> ${ARG_FUNCTION}() {
   std::vector<${ARG_TYPE}> all;
 ${calls}  return all;
 }
-}  // namespace kreel
+}  // namespace ${ARG_NAMESPACE}
 ")
   target_sources(${target} PRIVATE ${output})
 endfunction()

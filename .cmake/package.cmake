@@ -1,13 +1,19 @@
-# The target `packages`: a Debian package of each program, and the static recorder, in packages/ of the build folder.
+# The target `packages`: a Debian package of each program, and the static recorder.
+if(KREEL_LIBPERF)
+  set(obstacle "A recorder with libperf may not be distributed. Run ./dev package, or give -DKREEL_LIBPERF=OFF")
+endif()
 foreach(needed kreel-record-static kreel kreel-gui)
   if(NOT TARGET ${needed})
-    add_custom_target(packages COMMAND ${CMAKE_COMMAND} -E echo "The packages need ${needed}, which this build lacks"
-                               COMMAND false VERBATIM)
-    return()
+    set(obstacle "The packages need ${needed}, which this build lacks")
   endif()
 endforeach()
+if(obstacle)
+  add_custom_target(packages COMMAND ${CMAKE_COMMAND} -E echo ${obstacle} COMMAND false VERBATIM)
+  return()
+endif()
 
-set(packages ${PROJECT_BINARY_DIR}/packages)
+set(KREEL_PACKAGES ${PROJECT_BINARY_DIR}/packages CACHE PATH "Where the packages go")
+set(packages ${KREEL_PACKAGES})
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/staging)
 set(CPACK_OUTPUT_FILE_PREFIX ${packages})

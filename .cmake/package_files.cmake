@@ -21,15 +21,16 @@ endfunction()
 
 # Installs a program with its manual pages, completions and copyright file, from the current folder's packaging/.
 #   WITH         the target that builds them along with the program
+#   COPYRIGHT    the start of its copyright file, if that is not packaging/copyright
 #   COMPILED_IN  libraries besides those that every program has through format/
 #   RUNS         other programs that its help runs
 function(kreel_install_program program)
-  cmake_parse_arguments(ARG "" "WITH" "COMPILED_IN;RUNS" ${ARGN})
+  cmake_parse_arguments(ARG "" "WITH;COPYRIGHT" "COMPILED_IN;RUNS" COPYRIGHT copyright ${ARGN})
   set(from ${CMAKE_CURRENT_SOURCE_DIR}/packaging)
   set(made ${CMAKE_CURRENT_BINARY_DIR}/packaging)
   install(TARGETS ${program} COMPONENT ${program})
 
-  kreel_write_copyright(${made}/copyright ${from}/copyright ${kreel_format_compiled_in} ${ARG_COMPILED_IN})
+  kreel_write_copyright(${made}/copyright ${from}/${ARG_COPYRIGHT} ${kreel_format_compiled_in} ${ARG_COMPILED_IN})
   install(FILES ${made}/copyright DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/${program} COMPONENT ${program})
 
   # The program must run to tell its options. A sanitized one is not for installing.

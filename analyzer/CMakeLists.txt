@@ -11,17 +11,19 @@ find_library(KREEL_LIBIBERTY iberty REQUIRED)
 target_link_libraries(kreel_analyzer PRIVATE PkgConfig::symbol_libraries ${KREEL_LIBIBERTY} ${CMAKE_DL_LIBS})
 pkg_check_modules(query_libraries REQUIRED IMPORTED_TARGET luajit sqlite3)
 target_link_libraries(kreel_analyzer PRIVATE PkgConfig::query_libraries)
-include(html/assets.cmake)
-include(script/modules.cmake)
-kreel_add_registry(kreel_analyzer FOLDER analyses SUFFIX analysis TYPE AnalysisEntry FUNCTION all_analyses
-                   HEADER analyzer/framework/analysis.h)
+include(render/assets.cmake)
+include(query/lua/modules.cmake)
+kreel_add_registry(kreel_analyzer FILES analyses/*_command.cpp SUFFIX analysis NAMESPACE kreel::analyzer
+                   TYPE AnalysisEntry FUNCTION all_analyses HEADER analyzer/analyses/common/analysis.h)
 
 add_subdirectory(api)
 
-file(GLOB_RECURSE cli CONFIGURE_DEPENDS cli/*.cpp)
+file(GLOB_RECURSE cli CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/*.cpp)
 kreel_add_program(kreel ${cli})
+kreel_precompile_headers(kreel)
+kreel_compile_in_batches(kreel ${cli})
 find_library(KREEL_LIBEDIT edit REQUIRED)
 target_link_libraries(kreel PRIVATE kreel_analyzer ${KREEL_LIBEDIT})
-kreel_add_registry(kreel FOLDER cli/commands SUFFIX command TYPE Command FUNCTION all_commands
-                   HEADER analyzer/cli/command.h)
+kreel_add_registry(kreel FILES cli/commands/*.cpp SUFFIX command NAMESPACE kreel::analyzer TYPE Command
+                   FUNCTION all_commands HEADER analyzer/cli/command.h)
 include(packaging/install.cmake)

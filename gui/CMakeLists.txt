@@ -1,4 +1,4 @@
-kreel_add_layer(kreel_gui EXCLUDE "^main\\.cpp$")
+kreel_add_layer(kreel_gui EXCLUDE "^main\\.cpp$" PRECOMPILE <QBoxLayout> <QLabel> <QPainter> <QWidget> <QtEvents>)
 target_link_libraries(kreel_gui PUBLIC kreel_analyzer Qt6::Widgets)
 target_compile_definitions(kreel_gui PUBLIC QT_NO_KEYWORDS)
 # GCC 12 takes an optional that a lambda has copied for uninitialised (its bug 80635).

@@ -2,12 +2,12 @@
 
 #include "format/base/program.h"
 #include "recorder/doctor/doctor.h"
-#include "recorder/events/event_list.h"
-#include "recorder/messages.h"
+#include "recorder/log/messages.h"
 #include "recorder/session/recording.h"
 #include "recorder/session/relay.h"
+#include "recorder/sources/events/event_list.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 int run_recorder(std::span<const std::string> arguments) {
@@ -31,8 +31,8 @@ int run_recorder(std::span<const std::string> arguments) {
 }
 
 }  // namespace
-}  // namespace kreel
+}  // namespace kreel::recorder
 
 int main(int argc, char** argv) {
-  return kreel::run_program(kreel::kRecorderName, argc, argv, kreel::run_recorder);
+  return kreel::run_program(kreel::recorder::kRecorderName, argc, argv, kreel::recorder::run_recorder);
 }

@@ -27,24 +27,48 @@ target_include_directories(kreel_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
 target_link_libraries(kreel_test_support PUBLIC kreel_format GTest::gmock nlohmann_json::nlohmann_json)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "KREEL_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";KREEL_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
+set(test_headers <filesystem> <random> <gmock/gmock.h> <nlohmann/json.hpp>)
+kreel_precompile_headers(kreel_test_support ${test_headers})
 
 function(kreel_add_test_program name)
   add_executable(${name} ${ARGN})
+  # Qt needs other compiler flags.
+  if(KREEL_QUICK_BUILD AND NOT name STREQUAL gui_test)
+    target_precompile_headers(${name} REUSE_FROM kreel_test_support)
+  endif()
   target_link_libraries(${name} PRIVATE kreel_test_support GTest::gmock_main)
 endfunction()
+
+# The tests of recording run a second time, on the static recorder, which has the direct back end.
+set(through_perf_events end_to_end/bpf end_to_end/doctor end_to_end/filters end_to_end/hardware end_to_end/record)
+if(KREEL_LIBPERF AND TARGET kreel-record-static)
+  set(direct_folder ${CMAKE_CURRENT_BINARY_DIR}/direct)
+  file(MAKE_DIRECTORY ${direct_folder})
+  add_custom_target(direct_programs
+    COMMAND ${CMAKE_COMMAND} -E create_hardlink $<TARGET_FILE:kreel> ${direct_folder}/kreel
+    COMMAND ${CMAKE_COMMAND} -E create_hardlink $<TARGET_FILE:kreel-record-static> ${direct_folder}/kreel-record)
+endif()
+
+add_custom_target(parser_tests DEPENDS kreel fuzzers)  # what ./dev parsers builds
 
 # Each folder LAYER/NAME is one program, LAYER_NAME_test, linked with that layer. Those in end_to_end/ run
 # the real programs on this kernel; they take turns, as one's machine-wide events would disturb another's.
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} format/* recorder/* analyzer/* end_to_end/*)
 foreach(folder IN LISTS folders)
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX /programs/)  # a test compiles those itself
   if(NOT sources)
     continue()
   endif()
   string(REPLACE "/" "_" name ${folder}_test)
   cmake_path(GET folder PARENT_PATH layer)
   kreel_add_test_program(${name} ${sources})
-  set(properties LABELS ${layer})
+  set(label ${layer})
+  if(layer STREQUAL format OR folder MATCHES "^analyzer/(files|query|replay)$")
+    set(label ${layer}-parsers)
+    add_dependencies(parser_tests ${name})
+  endif()
+  set(properties LABELS ${label})
   if(layer STREQUAL end_to_end)
     add_dependencies(${name} programs workloads)
     list(APPEND properties RESOURCE_LOCK kernel)
@@ -52,6 +76,11 @@ foreach(folder IN LISTS folders)
     target_link_libraries(${name} PRIVATE kreel_${layer})
   endif()
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES ${properties})
+  if(folder IN_LIST through_perf_events AND TARGET direct_programs)
+    add_dependencies(${name} direct_programs)
+    gtest_discover_tests(${name} TEST_PREFIX direct. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                         PROPERTIES LABELS direct RESOURCE_LOCK kernel ENVIRONMENT KREEL_PROGRAMS=${direct_folder})
+  endif()
 endforeach()
 
 add_subdirectory(conformance)

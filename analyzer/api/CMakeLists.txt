@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 file(GLOB headers CONFIGURE_DEPENDS kreel/*.h)
 add_library(kreel_library SHARED ${sources})
 set_target_properties(kreel_library PROPERTIES OUTPUT_NAME kreel EXPORT_NAME kreel VERSION ${PROJECT_VERSION}
@@ -12,6 +12,7 @@ target_compile_features(kreel_library PUBLIC cxx_std_20)
 target_link_libraries(kreel_library PRIVATE kreel_analyzer)
 target_link_options(kreel_library PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 kreel_strict_warnings(kreel_library)
+kreel_compile_in_batches(kreel_library ${sources})
 add_dependencies(programs kreel_library)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/kreel)

@@ -19,15 +19,15 @@ struct Access {
 
   static EventType wrap(const kreel::EventType& type) { return EventType(&type); }
   static Field wrap(const kreel::EventType& type, const kreel::Field& field) { return {&type, &field}; }
-  static Event wrap(kreel::Replay& replay, const kreel::Event& event) { return {&replay, &event}; }
-  static Gap wrap(const kreel::Replay& replay, const kreel::Gap& gap) { return {&replay, &gap}; }
+  static Event wrap(analyzer::Replay& replay, const kreel::Event& event) { return {&replay, &event}; }
+  static Gap wrap(const analyzer::Replay& replay, const kreel::Gap& gap) { return {&replay, &gap}; }
 
   static const auto& inner(EventType type) { return *static_cast<const kreel::EventType*>(type.type_); }
   static const auto& inner(Field field) { return *static_cast<const kreel::Field*>(field.field_); }
   static const auto& inner(const Event& event) { return *static_cast<const kreel::Event*>(event.event_); }
   static const auto& inner(const Gap& gap) { return *static_cast<const kreel::Gap*>(gap.gap_); }
-  static auto& replay(const Event& event) { return *static_cast<kreel::Replay*>(event.replay_); }
-  static const auto& replay(const Gap& gap) { return *static_cast<const kreel::Replay*>(gap.replay_); }
+  static auto& replay(const Event& event) { return *static_cast<analyzer::Replay*>(event.replay_); }
+  static const auto& replay(const Gap& gap) { return *static_cast<const analyzer::Replay*>(gap.replay_); }
 
   static bool is_of(Field field, const kreel::EventType& type) { return field.type_ == &type; }
   // Throws Error unless the type is one of this trace's.

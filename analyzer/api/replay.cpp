@@ -60,7 +60,7 @@ struct Replay::State {
     if (has_run) throw Error("this Replay has been run; make another");
   }
 
-  kreel::Replay replay;
+  analyzer::Replay replay;
   bool has_run = false;
 };
 
@@ -69,18 +69,18 @@ Replay::~Replay() = default;
 
 void Replay::on(EventType type, std::function<void(const Event&)> handler, Edges edges) {
   state_->expect_not_run();
-  kreel::Replay& replay = state_->replay;
+  analyzer::Replay& replay = state_->replay;
   replay.on(
       Access::inner(type, replay.info()),
       [&replay, handler = std::move(handler)](const kreel::Event& event) {
         handler(Access::wrap(replay, event));
       },
-      edges == Edges::include ? kreel::Edges::include : kreel::Edges::leave_out);
+      edges == Edges::include ? analyzer::Edges::include : analyzer::Edges::leave_out);
 }
 
 void Replay::on_gap(std::function<void(const Gap&)> handler) {
   state_->expect_not_run();
-  kreel::Replay& replay = state_->replay;
+  analyzer::Replay& replay = state_->replay;
   replay.on_gap(
       [&replay, handler = std::move(handler)](const kreel::Gap& gap) { handler(Access::wrap(replay, gap)); });
 }
@@ -92,10 +92,11 @@ void Replay::run() {
 }
 
 std::vector<Frame> Replay::frames(StackId stack) {
-  kreel::Replay& replay = state_->replay;
+  analyzer::Replay& replay = state_->replay;
   if (raw(stack) > replay.stacks().size()) throw Error("the stack is from another Replay");
   std::vector<Frame> frames;
-  for (NamedFrame& frame : with_public_errors([&] { return replay.name(kreel::StackId{raw(stack)}); })) {
+  for (analyzer::NamedFrame& frame :
+       with_public_errors([&] { return replay.name(analyzer::StackId{raw(stack)}); })) {
     frames.push_back({std::move(frame.name), frame.has_symbol, frame.offset, frame.is_inlined,
                       std::move(frame.module), frame.address, frame.in_kernel, std::move(frame.file),
                       frame.line});
@@ -103,6 +104,6 @@ std::vector<Frame> Replay::frames(StackId stack) {
   return frames;
 }
 
-std::vector<std::string> Replay::warnings() const { return state_->replay.warnings(); }
+std::vector<std::string> Replay::warnings() const { return analyzer::texts_of(state_->replay.warnings()); }
 
 }  // namespace kreel::v1

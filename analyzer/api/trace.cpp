@@ -3,10 +3,10 @@
 #include <utility>
 
 #include "analyzer/api/access.h"
-#include "analyzer/replay/open_trace.h"
+#include "analyzer/files/open/open_trace.h"
 #include "analyzer/replay/partial_recording.h"
 #include "format/base/strings.h"
-#include "format/bpf/bpf_filter.h"
+#include "format/recording/selectors/bpf_filter.h"
 
 namespace kreel::v1 {
 
@@ -54,7 +54,7 @@ Field EventType::field(std::string_view name) const {
 }
 
 Trace::Trace(const std::string& path)
-    : state_(with_public_errors([&] { return std::make_unique<State>(State{open_trace(path)}); })) {}
+    : state_(with_public_errors([&] { return std::make_unique<State>(State{analyzer::open_trace(path)}); })) {}
 Trace::Trace(Trace&&) noexcept = default;
 Trace& Trace::operator=(Trace&&) noexcept = default;
 Trace::~Trace() = default;
@@ -78,7 +78,7 @@ EventType Trace::type(std::string_view name) const {
 bool Trace::sees_all(EventType type) const {
   const TraceInfo& info = state_->reader.info();
   const kreel::EventType& inner = Access::inner(type, info);
-  return info.sees_all_tasks(inner) && info.sees_all_cpus(inner) && !is_thinned(inner) &&
+  return info.sees_all_tasks(inner) && info.sees_all_cpus(inner) && !analyzer::is_thinned(inner) &&
          !is_bpf_filtered(inner);
 }
 

@@ -4,7 +4,7 @@
 
 #include "format/base/units.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 using namespace std::chrono_literals;
 
@@ -54,4 +54,4 @@ bool AlertWatch::finish() {
   return !snapshots_ || snapshots_->finish();
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

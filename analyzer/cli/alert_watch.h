@@ -3,7 +3,7 @@
 #include "analyzer/cli/console.h"
 #include "analyzer/live/snapshots.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 // Prints an analysis's alerts as they happen, and has snapshots saved of them.
 class AlertWatch {
@@ -34,4 +34,4 @@ class AlertWatch {
   uint64_t held_ = 0;
 };
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -3,7 +3,7 @@
 #include "analyzer/cli/console.h"
 #include "format/base/strings.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 bool Command::parse(const Options& options, Arguments arguments, std::string_view notes) const {
   std::string footer(notes);
@@ -15,4 +15,4 @@ bool Command::parse(const Options& options, Arguments arguments, std::string_vie
   return !help;
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

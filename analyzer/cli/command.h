@@ -4,9 +4,9 @@
 
 #include <span>
 
-#include "analyzer/framework/analysis.h"
+#include "analyzer/analyses/common/analysis.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 using Arguments = std::span<const std::string>;
 
@@ -26,4 +26,4 @@ struct Command {
 
 std::vector<Command> all_commands();
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

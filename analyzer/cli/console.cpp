@@ -5,20 +5,20 @@
 #include <cstdio>
 
 #include "analyzer/cli/screen.h"
-#include "analyzer/report/csv_report.h"
-#include "analyzer/report/json_report.h"
-#include "analyzer/report/output_file.h"
-#include "analyzer/report/text_report.h"
+#include "analyzer/render/csv_report.h"
+#include "analyzer/render/json_report.h"
+#include "analyzer/render/output_file.h"
+#include "analyzer/render/text_report.h"
 #include "format/base/error.h"
 #include "format/base/printable.h"
 #include "format/base/program.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 void print(std::string_view text) { write_all(STDOUT_FILENO, as_byte_span(text), "standard output"); }
 
-void print_warnings(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) print_message("kreel", "warning: " + printable(warning));
+void print_warnings(const Warnings& warnings) {
+  for (const Warning& warning : warnings) print_message("kreel", "warning: " + printable(warning.text));
 }
 
 void FormatOptions::declare(Options& options) {
@@ -50,27 +50,28 @@ bool ReportPrinter::write_attachments(const Report& report) const {
 
 void ReportPrinter::print(const Report& report) {
   if (std::exchange(has_drawn_, false)) {
-    kreel::print(kClearScreen);
+    analyzer::print(kClearScreen);
     for (const std::string& message : latest_messages_) print_message("kreel", message);
   }
   if (!write_attachments(report)) {
-    kreel::print(format_ == OutputFormat::json  ? to_json(report)
-                 : format_ == OutputFormat::csv ? to_csv(report, is_first_)
-                                                : to_text(report));
+    analyzer::print(format_ == OutputFormat::json  ? to_json(report)
+                    : format_ == OutputFormat::csv ? to_csv(report, is_first_)
+                                                   : to_text(report));
   }
   is_first_ = false;
-  for (const std::string& warning : report.warnings) {
-    if (!warned_.contains(warning)) print_warnings({warning});
+  for (const Warning& warning : report.warnings) {
+    if (!warned_.contains(warning.text)) print_warnings({warning});
   }
-  warned_ = {report.warnings.begin(), report.warnings.end()};
+  const std::vector<std::string> texts = texts_of(report.warnings);
+  warned_ = {texts.begin(), texts.end()};
 }
 
 void ReportPrinter::redraw(const Report& report) {
   write_attachments(report);
   std::string footer;
-  for (const std::string& warning : report.warnings) footer += "warning: " + printable(warning) + "\n";
+  for (const Warning& warning : report.warnings) footer += "warning: " + printable(warning.text) + "\n";
   for (const std::string& message : latest_messages_) footer += message + "\n";
-  kreel::print(draw_screen(to_text(report), footer));
+  analyzer::print(draw_screen(to_text(report), footer));
   has_drawn_ = true;
 }
 
@@ -103,4 +104,4 @@ void ProgressLine::clear() {
   if (std::exchange(is_shown_, false)) std::fputs("\r\x1b[K", stderr);
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -3,16 +3,17 @@
 
 #include <set>
 
+#include "analyzer/render/output_format.h"
 #include "analyzer/replay/replay.h"
-#include "analyzer/report/output_format.h"
-#include "analyzer/report/report.h"
+#include "analyzer/results/report.h"
+#include "analyzer/results/warning.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 // Throws if standard output cannot take it.
 void print(std::string_view text);
 
-void print_warnings(const std::vector<std::string>& warnings);
+void print_warnings(const Warnings& warnings);
 
 // Declares --json and --csv.
 class FormatOptions {
@@ -68,4 +69,4 @@ class ProgressLine {
   bool is_shown_ = false;
 };
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

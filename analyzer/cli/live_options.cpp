@@ -2,11 +2,11 @@
 
 #include <filesystem>
 
-#include "analyzer/replay/open_trace.h"
-#include "analyzer/report/output_file.h"
-#include "format/read/pipe_source.h"
+#include "analyzer/files/open/open_trace.h"
+#include "analyzer/render/output_file.h"
+#include "format/file/read/pipe_source.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 constexpr std::string_view kNotes =
@@ -61,18 +61,18 @@ LiveReplay::LiveReplay(const LiveOptions& options, const RecordingNeeds& needs)
     : open_(open_trace(options, needs), options.selection_, options.symbols_) {
   PipeSource* pipe = open_.trace.pipe();
   if (pipe == nullptr) return;
-  if (!interrupts_) pipe->end_when_readable(interrupts_.emplace(std::nullopt).deadline());
+  if (!stop_signals_) pipe->end_when_readable(stop_signals_.emplace(std::nullopt).deadline());
   if (saved_file_) pipe->copy_to(saved_.emplace(*saved_file_, std::nullopt));
 }
 
 TraceReader LiveReplay::open_trace(const LiveOptions& options, const RecordingNeeds& needs) {
-  if (!options.is_live()) return kreel::open_trace(options.path_);
+  if (!options.is_live()) return analyzer::open_trace(options.path_);
   for (const std::string_view name : options.output_options_) {
     for (const std::string& path : options.divided_->values_of(name)) check_output(path, options.saved_path_);
   }
   if (!options.saved_path_.empty()) saved_file_ = open_trace_file(options.saved_path_, false);
   recorder_.emplace(options.divided_->for_recorder(needs));
-  interrupts_.emplace(recorder_->pid());
+  stop_signals_.emplace(recorder_->pid());
   return {recorder_->await_trace(), "the recording"};
 }
 
@@ -87,4 +87,4 @@ int LiveReplay::finish() {
   return recorder_->wait();
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

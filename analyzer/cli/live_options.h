@@ -12,12 +12,12 @@
 
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/replay_options.h"
-#include "analyzer/live/interrupts.h"
 #include "analyzer/live/live_arguments.h"
 #include "analyzer/live/recorder_process.h"
-#include "format/write/file_sink.h"
+#include "analyzer/live/stop_signals.h"
+#include "format/file/write/file_sink.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 class LiveOptions {
  public:
@@ -61,8 +61,8 @@ class LiveReplay {
   std::unique_ptr<TraceFile> saved_file_;
   std::optional<FileSink> saved_;
   std::optional<RecorderProcess> recorder_;
-  std::optional<Interrupts> interrupts_;
+  std::optional<StopSignals> stop_signals_;
   OpenReplay open_;
 };
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

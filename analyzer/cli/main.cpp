@@ -10,7 +10,7 @@
 #include "format/base/strings.h"
 #include "format/base/version.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 const Command* find(const std::vector<Command>& commands, const std::string& name) {
@@ -75,6 +75,6 @@ int dispatch(Arguments arguments) {
 }
 
 }  // namespace
-}  // namespace kreel
+}  // namespace kreel::analyzer
 
-int main(int argc, char** argv) { return kreel::run_program("kreel", argc, argv, kreel::dispatch); }
+int main(int argc, char** argv) { return kreel::run_program("kreel", argc, argv, kreel::analyzer::dispatch); }

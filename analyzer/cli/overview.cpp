@@ -4,7 +4,7 @@
 
 #include <array>
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 constexpr std::array<std::pair<CommandGroup, std::string_view>, 4> kGroups{
@@ -59,4 +59,4 @@ std::string family_overview(std::string_view word, std::span<const Command> fami
   return text;
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

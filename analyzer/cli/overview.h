@@ -3,7 +3,7 @@
 
 #include "analyzer/cli/command.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 // For `kreel --help`.
 std::string overview(std::span<const Command> commands);
@@ -14,4 +14,4 @@ std::string family_overview(std::string_view word, std::span<const Command> fami
 // A line for each, with its summary.
 std::string list_commands(std::span<const Command> commands);
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

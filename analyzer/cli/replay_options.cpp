@@ -1,8 +1,8 @@
 #include "analyzer/cli/replay_options.h"
 
-#include "analyzer/replay/open_trace.h"
+#include "analyzer/files/open/open_trace.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 void ReplayOptions::declare(Options& options) {
   options.argument("FILE", "The trace, or - for standard input", store(path_));
@@ -12,4 +12,4 @@ void ReplayOptions::declare(Options& options) {
 
 OpenReplay ReplayOptions::open() const { return {open_trace(path_), selection_, symbols_}; }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

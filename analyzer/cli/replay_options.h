@@ -3,7 +3,7 @@
 
 #include "analyzer/replay/replay.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 // A trace, and a replay of it.
 struct OpenReplay {
@@ -27,4 +27,4 @@ class ReplayOptions {
   SymbolOptions symbols_;
 };
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -8,7 +8,7 @@
 #include "format/base/program.h"
 #include "format/base/units.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 void RewriteOptions::declare(Options& options) {
   options.value("-o,--output", "OUT", "The trace to write, or - for standard output", store(output_));
@@ -30,13 +30,16 @@ CopyResult RewriteOptions::save(const TraceReader& trace, std::span<Rewrite* con
   CopyResult result = save_trace(trace, input(), *output_, stages, {.writer = writer, .on_progress = show});
   progress.clear();
   if (result.source.damage_count > 0) {
-    print_warnings({fmt::format("{} is damaged in {}; what could not be read is a gap in the copy",
-                                trace.name(), format_count(result.source.damage_count, "place"))});
+    print_warnings({{WarningCode::damaged,
+                     fmt::format("{} is damaged in {}; what could not be read is a gap in the copy",
+                                 trace.name(), format_count(result.source.damage_count, "place"))}});
   }
   if (!result.source.complete && !result.source.end_unknown) {
-    print_warnings({fmt::format(
-        "{} is unfinished (still being written, cut off, or its recorder was killed); it holds {}",
-        trace.name(), format_duration(result.source.end - result.source.begin))});
+    print_warnings(
+        {{WarningCode::unfinished,
+          fmt::format(
+              "{} is unfinished (still being written, cut off, or its recorder was killed); it holds {}",
+              trace.name(), format_duration(result.source.end - result.source.begin))}});
   }
   print_message("kreel", fmt::format("wrote {} ({}) to {}", format_count(result.samples, "event"),
                                      format_size(result.bytes),
@@ -44,4 +47,4 @@ CopyResult RewriteOptions::save(const TraceReader& trace, std::span<Rewrite* con
   return result;
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -1,10 +1,10 @@
 // What every command that writes a trace from a trace takes, and what it says when it is done.
 #pragma once
 
-#include "analyzer/rewrite/trace_copy.h"
+#include "analyzer/files/rewrite/trace_copy.h"
 #include "format/base/options.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 class RewriteOptions {
  public:
@@ -21,4 +21,4 @@ class RewriteOptions {
   std::optional<std::string> output_;
 };
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -8,8 +8,9 @@
 
 #include "format/base/printable.h"
 #include "format/base/strings.h"
+#include "format/base/utf8.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 // The first lines of a text.
@@ -17,20 +18,6 @@ std::vector<std::string_view> head(std::string_view text, size_t most) {
   std::vector<std::string_view> lines = split(text.substr(0, text.find_last_not_of('\n') + 1), '\n');
   lines.resize(std::min(lines.size(), most));
   return lines;
-}
-
-// From U+1100 on a character may take two columns, and counts so: a line that wrapped would spoil the screen.
-std::string_view fit(std::string_view line, size_t columns) {
-  size_t size = 0;
-  while (size < line.size()) {
-    const size_t length = std::max<size_t>(utf8_length(line.substr(size)), 1);
-    const auto first = static_cast<uint8_t>(line[size]);
-    const size_t width = first == 0xe1 || first >= 0xe3 ? 2 : 1;
-    if (width > columns) break;
-    columns -= width;
-    size += length;
-  }
-  return line.substr(0, size);
 }
 
 }  // namespace
@@ -50,8 +37,9 @@ std::string draw_screen(std::string_view text, std::string_view footer) {
   lines.insert(lines.end(), notes.begin(), notes.end());
   // Each line is erased as it is drawn, as clearing the screen first would flicker.
   std::string out = "\x1b[H";
-  for (const std::string_view line : lines) out.append("\x1b[K").append(fit(line, size.ws_col)) += '\n';
+  for (const std::string_view line : lines)
+    out.append("\x1b[K").append(fit_to_width(line, size.ws_col)) += '\n';
   return out + "\x1b[J";
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -3,7 +3,7 @@
 
 #include <string>
 
-namespace kreel {
+namespace kreel::analyzer {
 
 bool can_redraw();
 
@@ -13,4 +13,4 @@ std::string draw_screen(std::string_view text, std::string_view footer);
 // What to print for an empty screen, with the cursor at its top.
 inline constexpr std::string_view kClearScreen = "\x1b[H\x1b[J";
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

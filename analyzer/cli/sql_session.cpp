@@ -7,17 +7,17 @@
 #include <algorithm>
 
 #include "analyzer/cli/console.h"
-#include "analyzer/report/output_file.h"
-#include "analyzer/rows/trace_tables.h"
-#include "analyzer/sql/result_writers.h"
-#include "analyzer/sql/schema.h"
+#include "analyzer/query/rows/trace_tables.h"
+#include "analyzer/query/sql/result_writers.h"
+#include "analyzer/query/sql/schema.h"
+#include "analyzer/render/output_file.h"
 #include "format/base/error.h"
 #include "format/base/program.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
 #include "format/base/whole_input.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 constexpr size_t kLargestScript = size_t{64} << 20;
@@ -144,4 +144,4 @@ void SqlSession::run_command(std::string_view line) {
   }
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

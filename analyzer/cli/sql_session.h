@@ -1,10 +1,10 @@
 // Runs SQL and dot commands, and prints what they give.
 #pragma once
 
-#include "analyzer/report/output_format.h"
-#include "analyzer/sql/trace_database.h"
+#include "analyzer/query/sql/trace_database.h"
+#include "analyzer/render/output_format.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 struct SqlSession {
   static constexpr std::array<std::string_view, 7> kCommands{".help",   ".mode",  ".quit",  ".read",
@@ -26,4 +26,4 @@ struct SqlSession {
   void run_command(std::string_view line);
 };
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -9,12 +9,12 @@
 #include <csignal>
 #include <filesystem>
 
-#include "analyzer/sql/completion.h"
+#include "analyzer/query/sql/completion.h"
 #include "format/base/error.h"
 #include "format/base/program.h"
 #include "format/base/strings.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 constexpr int kHistoryEntries = 1000;
@@ -148,4 +148,4 @@ void run_sql_shell(SqlSession& session) {
   shell.run();
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -2,9 +2,9 @@
 
 #include "analyzer/cli/sql_session.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 // Reads statements from the terminal, with editing, history and completion, until the user leaves.
 void run_sql_shell(SqlSession& session);
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -7,9 +7,9 @@
 #include "format/base/contains.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
-#include "format/presets/preset.h"
+#include "format/recording/presets/preset.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 using namespace std::literals;
@@ -161,4 +161,4 @@ std::vector<std::string> LiveArguments::for_recorder(const RecordingNeeds& needs
   return words;
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -4,9 +4,9 @@
 
 #include <span>
 
-#include "analyzer/framework/analysis.h"
+#include "analyzer/analyses/common/analysis.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 bool asks_for_live(std::span<const std::string> arguments);
 
@@ -43,4 +43,4 @@ class LiveArguments {
   bool may_be_value_ = false;  // whether the next word follows an option that only the recorder knows
 };
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "format/base/strings.h"
-#include "format/events/filter_text.h"
-#include "format/events/selector.h"
+#include "format/recording/selectors/filter_text.h"
+#include "format/recording/selectors/selector.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 // Empty if one of them takes all.
@@ -61,4 +61,4 @@ std::vector<std::string> events_to_record(std::span<const std::string> selectors
   return recorded;
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace kreel {
+namespace kreel::analyzer {
 
 // The selector with `filter` added to each of its events. Throws UsageError.
 std::string with_filter(std::string_view selector, std::string_view filter);
@@ -14,4 +14,4 @@ std::string with_filter(std::string_view selector, std::string_view filter);
 // recorded twice and a replay would find both; so each gets the filters of all. Throws UsageError.
 std::vector<std::string> events_to_record(std::span<const std::string> selectors);
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

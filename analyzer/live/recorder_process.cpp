@@ -9,11 +9,11 @@
 #include <climits>
 #include <csignal>
 
-#include "analyzer/remote/remote_recording.h"
+#include "analyzer/live/remote/remote_recording.h"
 #include "format/base/error.h"
 #include "format/base/program.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 std::string own_folder() {
@@ -81,4 +81,4 @@ int RecorderProcess::wait() const {
   return info.si_code == CLD_EXITED ? info.si_status : 128 + info.si_status;
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

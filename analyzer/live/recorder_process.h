@@ -7,7 +7,7 @@
 
 #include "format/base/file.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 // What `kreel record` does: becomes kreel-record, or with --ssh runs it elsewhere and returns its status.
 int become_recorder(std::span<const std::string> arguments);
@@ -37,4 +37,4 @@ class RecorderProcess {
   UniqueFd trace_;
 };
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -5,11 +5,11 @@
 
 #include <algorithm>
 
-#include "analyzer/rewrite/cut/cut.h"
-#include "analyzer/rewrite/history.h"
-#include "analyzer/rewrite/trace_copy.h"
+#include "analyzer/files/cut/cut.h"
+#include "analyzer/files/rewrite/trace_copy.h"
+#include "analyzer/replay/history.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 // The stage after the cut: it adds what only the live replay knows.
@@ -75,4 +75,4 @@ SavedSnapshot save_snapshot(const SnapshotSource& source, const PlannedSnapshot&
       path, {std::max(plan.range.begin, status.begin), std::min(plan.range.end, status.end)}, result.bytes};
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -2,7 +2,7 @@
 
 #include "analyzer/live/snapshot_planner.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 struct SavedSnapshot {
   std::string path;
@@ -19,4 +19,4 @@ struct SnapshotSource {
 SavedSnapshot save_snapshot(const SnapshotSource& source, const PlannedSnapshot& plan,
                             const std::string& folder);
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -6,7 +6,7 @@
 #include "format/base/error.h"
 #include "format/base/units.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 void SnapshotOptions::declare(Options& options) {
   options.flag("--snapshot", "Save the seconds around an outlier over --than, or a lockup, as a trace",
@@ -43,4 +43,4 @@ void SnapshotOptions::check() const {
     throw SystemError("cannot write snapshots in '" + folder + "' (name another with --snapshot-dir)");
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

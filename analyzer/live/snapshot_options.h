@@ -3,7 +3,7 @@
 #include "format/base/options.h"
 #include "format/base/time.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 struct SnapshotOptions {
   bool is_on = false;
@@ -22,4 +22,4 @@ struct SnapshotOptions {
   bool is_tuned_ = false;
 };
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

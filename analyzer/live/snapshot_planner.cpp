@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 // For how long a burst can put off its snapshot.
@@ -48,4 +48,4 @@ PlannedSnapshot SnapshotPlanner::take() {
   return *std::exchange(waiting_, std::nullopt);
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "analyzer/framework/analysis.h"
+#include "analyzer/analyses/common/analysis.h"
 #include "analyzer/live/snapshot_options.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 struct PlannedSnapshot {
   Alert cause;  // the longest in it
@@ -39,4 +39,4 @@ class SnapshotPlanner {
   uint64_t unsaved_ = 0;
 };
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "format/base/units.h"
-#include "format/read/pipe_source.h"
+#include "format/file/read/pipe_source.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 Snapshots::Snapshots(const SnapshotOptions& options, const TraceReader& trace, Listener listener)
     : options_(options),
@@ -41,7 +41,7 @@ void Snapshots::save(const PlannedSnapshot& plan, bool goes_on) {
   await_writer();
   wanted_begin_ = std::max(plan.range.begin, trace_.status().begin);
   try {
-    SnapshotSource source{trace_.is_file() ? trace_ : history_.read_from(plan.range.begin), goes_on};
+    SnapshotSource source{trace_.is_file() ? trace_ : read_history(history_, plan.range.begin), goes_on};
     writer_ = std::async(std::launch::async, save_snapshot, std::move(source), plan, options_.folder);
   } catch (const Error&) {
     std::promise<SavedSnapshot> failure;
@@ -80,4 +80,4 @@ bool Snapshots::finish() {
   return !has_failed_;
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -2,10 +2,10 @@
 
 #include <future>
 
-#include "analyzer/live/frame_history.h"
+#include "analyzer/live/history_reader.h"
 #include "analyzer/live/snapshot_file.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 // Saves the time around alerts, from a file or from what it remembers of a pipe. Another thread writes, one
 // snapshot at a time, so that the replay keeps up.
@@ -32,7 +32,7 @@ class Snapshots {
   const SnapshotOptions& options_;
   const TraceReader& trace_;
   Listener listener_;
-  FrameHistory history_;
+  SegmentHistory history_;
   SnapshotPlanner planner_;
   double turns_at_cause_ = 0;
   Time wanted_begin_{};  // of the one being written
@@ -40,4 +40,4 @@ class Snapshots {
   std::future<SavedSnapshot> writer_;
 };
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -2,9 +2,9 @@
 
 #include "format/model/trace_info.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 // Whether the recorded machine is known to be no virtual one, so that no host can have paused its CPUs.
 inline bool is_bare_metal(const TraceInfo& info) { return info.settings.get("virtual_machine") == "0"; }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

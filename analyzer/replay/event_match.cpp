@@ -1,9 +1,9 @@
 #include "analyzer/replay/event_match.h"
 
-#include "analyzer/import/import_warnings.h"
-#include "format/events/selector.h"
+#include "analyzer/replay/import_warnings.h"
+#include "format/recording/selectors/selector.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 std::vector<EventMatch> match_events(const TraceInfo& info, std::string_view selector) {
   std::vector<EventMatch> matches;
@@ -28,4 +28,4 @@ std::vector<EventMatch> match_events(const TraceInfo& info, std::string_view sel
   return matches;
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -3,10 +3,10 @@
 
 #include <vector>
 
-#include "format/events/filter.h"
 #include "format/model/trace_info.h"
+#include "format/recording/selectors/filter.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 struct EventMatch {
   const EventType* type = nullptr;
@@ -19,4 +19,4 @@ struct EventMatch {
 // not there.
 std::vector<EventMatch> match_events(const TraceInfo& info, std::string_view selector);
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -3,27 +3,42 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
-#include "analyzer/sched/sched_events.h"
 #include "format/base/contains.h"
-#include "format/bpf/bpf_filter.h"
+#include "format/recording/selectors/bpf_filter.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 bool is_thinned(const EventType& type) {
   return type.attributes.has("freq") || type.attributes.get("period").value_or("1") != "1";
 }
 
-void warn_of_partial_recording(const EventType& type, std::vector<std::string>& warnings,
-                               std::string_view asked_filter) {
+void warn_of_partial_recording(const EventType& type, Warnings& warnings, std::string_view asked_filter) {
   // Every replay warns of a BPF filter.
   if (!type.filter.empty() && type.filter != asked_filter && !is_bpf_filtered(type))
-    add_once(warnings, type.name + " was recorded only where " + type.filter);
+    add_once(warnings,
+             {WarningCode::partial_recording, type.name + " was recorded only where " + type.filter});
   // Clocks and counters are always sampled.
   if (is_thinned(type) && (type.source == EventSource::tracepoint || type.source == EventSource::probe)) {
-    add_once(warnings, fmt::format("{} was recorded with {}=, so its figures are of those samples alone",
-                                   type.name, type.attributes.has("freq") ? "freq" : "period"));
+    add_once(warnings, {WarningCode::partial_recording,
+                        fmt::format("{} was recorded with {}=, so its figures are of those samples alone",
+                                    type.name, type.attributes.has("freq") ? "freq" : "period")});
   }
+}
+
+const EventType* find_unfiltered(const TraceInfo& info, std::string_view name,
+                                 std::initializer_list<std::string_view> integers) {
+  const auto merit = [&](const EventType& type) {
+    return std::tuple(info.sees_all_tasks(type), info.sees_all_cpus(type), type.attributes.has("stack"));
+  };
+  const EventType* best = nullptr;
+  for (const EventType* type : info.types_named(name)) {
+    const auto is_there = [&](std::string_view field) { return type->find_integer(field) != nullptr; };
+    if (!type->filter.empty() || is_thinned(*type) || !std::ranges::all_of(integers, is_there)) continue;
+    if (best == nullptr || merit(*type) > merit(*best)) best = type;
+  }
+  return best;
 }
 
 bool is_repeat(const TraceInfo& info, const EventType& type) {
@@ -39,4 +54,4 @@ bool is_repeat(const TraceInfo& info, const EventType& type) {
          info.sees_all_cpus(*whole) >= info.sees_all_cpus(type);
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

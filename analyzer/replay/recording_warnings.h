@@ -2,10 +2,11 @@
 // description; what only reading shows is in trace_warnings.h.
 #pragma once
 
+#include "analyzer/results/warning.h"
 #include "format/model/trace_info.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
-void add_recording_warnings(const TraceInfo& info, std::vector<std::string>& warnings);
+void add_recording_warnings(const TraceInfo& info, Warnings& warnings);
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

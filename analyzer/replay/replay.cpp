@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
+#include "analyzer/replay/history.h"
 #include "analyzer/replay/recording_warnings.h"
-#include "analyzer/rewrite/history.h"
 #include "format/base/units.h"
-#include "format/model/stack_copy.h"
-#include "format/read/symbol_table.h"
+#include "format/file/read/symbol_table.h"
+#include "format/system/process/stack_copy.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 Replay::Replay(const TraceReader& trace, Selection selection, const SymbolOptions& symbols)
     : trace_(trace),
@@ -96,7 +96,7 @@ void Replay::reach(Time time) {
 }
 
 void Replay::deliver(std::span<const Event> events) {
-  for (const auto& handler : on_coming_) handler(events);
+  for (const auto& handler : on_prefetch_) handler(events);
   for (const Event& event : events) {
     if (event.time >= next_timer_) reach(event.time);
     const bool at_edge = edge_.contains(event.time);
@@ -128,25 +128,27 @@ CallStack Replay::name(const Stack* stack) {
 
 // Every recording starts and stops on one CPU after another, and its answers are for the time in between.
 // That is worth a word only if it costs more than a trifle.
-void Replay::warn_of_edges(std::vector<std::string>& warnings) const {
+void Replay::warn_of_edges(Warnings& warnings) const {
   constexpr uint64_t kTrifle = 100;
   const bool was_cut_off = !status().complete || info().settings.has(history::kWasUnfinished);
   if (left_out_ == 0 || (!was_cut_off && left_out_ < std::max(kTrifle, delivered_ / kTrifle))) return;
   warnings.push_back(
-      fmt::format("left out {} at the trace's start or end, where for {} it holds the events of only some "
-                  "CPUs; 'kreel trace' lists them",
-                  format_count(left_out_, "event"), format_duration(gaps_.of(GapReason::edge).duration)));
+      {WarningCode::left_out,
+       fmt::format("left out {} at the trace's start or end, where for {} it holds the events of only some "
+                   "CPUs; 'kreel trace' lists them",
+                   format_count(left_out_, "event"), format_duration(gaps_.of(GapReason::edge).duration))});
 }
 
-std::vector<std::string> Replay::warnings() const {
+Warnings Replay::warnings() const {
   const WallClock* clock = time_labels().clock;
-  std::vector<std::string> warnings = trace_warnings(status(), gaps_, clock);
+  Warnings warnings = trace_warnings(status(), gaps_, clock);
   add_recording_warnings(info(), warnings);
   if (!status().end_unknown) warn_of_edges(warnings);
   if (!status().end_unknown && !selection_.range.touches(origin_, status().end))
-    warnings.push_back("--from and --to select nothing: " + describe_range(status(), clock));
-  for (std::string& warning : symbolizer_.warnings()) warnings.push_back(std::move(warning));
+    warnings.push_back(
+        {WarningCode::empty_selection, "--from and --to select nothing: " + describe_range(status(), clock)});
+  for (Warning& warning : symbolizer_.warnings()) warnings.push_back(std::move(warning));
   return warnings;
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

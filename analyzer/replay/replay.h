@@ -3,15 +3,19 @@
 #pragma once
 
 #include <functional>
+#include <memory>
+#include <tuple>
+#include <typeindex>
 
 #include "analyzer/replay/selection.h"
 #include "analyzer/replay/stack_table.h"
+#include "analyzer/replay/symbols/symbolizer.h"
 #include "analyzer/replay/trace_warnings.h"
-#include "analyzer/symbols/symbolizer.h"
+#include "analyzer/results/warning.h"
+#include "format/file/read/trace_reader.h"
 #include "format/model/notes.h"
-#include "format/read/trace_reader.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 // CPUs start and stop being observed one after another, so at a trace's edges an event's partner may be
 // missing. What pairs events must not see those; what counts or lists them should.
@@ -41,8 +45,8 @@ class Replay {
   // At the gap's beginning, with its end known. Not called for edges. Ask Gap::affects about your types.
   void on_gap(GapHandler handler);
   // Shown a few hundred events before any of them is delivered, to fetch what they will need into the cache.
-  void on_coming(std::function<void(std::span<const Event>)> handler) {
-    on_coming_.push_back(std::move(handler));
+  void on_prefetch(std::function<void(std::span<const Event>)> handler) {
+    on_prefetch_.push_back(std::move(handler));
   }
   // Calls `handler(time)` once everything before each of first, first + period, ... has been delivered.
   // The first call at or past the selection's end is the last.
@@ -50,7 +54,11 @@ class Replay {
   bool has_intervals() const { return !timers_.empty(); }
   // Called now and then with the time reached. Returning false ends the replay there.
   void on_progress(std::function<bool(Time)> handler) { on_progress_ = std::move(handler); }
-  // The type of each subscription so far, in their order.
+  // The replay's one model of this class, such as the Scheduler, which all who ask for it share. The first
+  // call makes it from the replay and the options, and so subscribes it. Other options give another model.
+  template <typename Model, typename... ModelOptions>
+  Model& model(const ModelOptions&... options);
+  // The type of each subscription so far, in their order. Each request for a model repeats that model's.
   const std::vector<const EventType*>& subscriptions() const { return subscriptions_; }
   // How much of the trace to read. It holds for every subscriber.
   ReadOptions& read_options() { return read_options_; }
@@ -78,7 +86,7 @@ class Replay {
   CallStack name(StackId stack) { return name(stacks_.get(stack)); }
 
   // About the trace, and the names asked for so far.
-  std::vector<std::string> warnings() const;
+  Warnings warnings() const;
 
  private:
   struct Subscriber {
@@ -91,11 +99,17 @@ class Replay {
     std::function<void(Time)> handler;
   };
 
+  struct OwnedModel {
+    std::type_index type;
+    std::shared_ptr<void> object;
+    std::vector<const EventType*> subscriptions;
+  };
+
   void mark_read(const EventType& type, const Field& field);
   void deliver(std::span<const Event> events);
   void deliver(const Gap& gap);
   void reach(Time time);
-  void warn_of_edges(std::vector<std::string>& warnings) const;
+  void warn_of_edges(Warnings& warnings) const;
 
   const TraceReader& trace_;
   Selection selection_;
@@ -103,7 +117,7 @@ class Replay {
   std::vector<std::vector<Subscriber>> subscribers_;  // by TypeId
   std::vector<const EventType*> subscriptions_;
   std::vector<GapHandler> gap_handlers_;
-  std::vector<std::function<void(std::span<const Event>)>> on_coming_;
+  std::vector<std::function<void(std::span<const Event>)>> on_prefetch_;
   std::vector<Timer> timers_;
   Time next_timer_ = kEndOfTime;
   std::function<bool(Time)> on_progress_;
@@ -118,6 +132,25 @@ class Replay {
   GapTotals gaps_;
   StackTable stacks_;
   Symbolizer symbolizer_;
+  std::vector<OwnedModel> models_;
 };
 
-}  // namespace kreel
+template <typename Model, typename... ModelOptions>
+Model& Replay::model(const ModelOptions&... options) {
+  struct Made {
+    std::tuple<ModelOptions...> options;
+    Model model;
+  };
+  for (const OwnedModel& owned : models_) {
+    Made* made = owned.type == typeid(Made) ? static_cast<Made*>(owned.object.get()) : nullptr;
+    if (made == nullptr || made->options != std::tie(options...)) continue;
+    subscriptions_.insert(subscriptions_.end(), owned.subscriptions.begin(), owned.subscriptions.end());
+    return made->model;
+  }
+  const auto first = std::ssize(subscriptions_);
+  const std::shared_ptr<Made> made(new Made{{options...}, Model(*this, options...)});
+  models_.push_back({typeid(Made), made, {subscriptions_.begin() + first, subscriptions_.end()}});
+  return made->model;
+}
+
+}  // namespace kreel::analyzer

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "analyzer/replay/calendar.h"
+#include "analyzer/results/calendar.h"
 #include "format/base/error.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
-#include "format/read/trace_reader.h"
+#include "format/file/read/trace_reader.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 bool is_relative(std::string_view text) { return trim(text).starts_with('+'); }
@@ -86,4 +86,4 @@ Time parse_trace_time(const TraceReader& trace, std::string_view text) {
   return std::max(place(trace, text), Time{});
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

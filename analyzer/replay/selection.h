@@ -10,8 +10,11 @@
 #include "format/model/event.h"
 
 namespace kreel {
-
 class TraceReader;
+}
+
+namespace kreel::analyzer {
+
 
 // An empty member restricts nothing.
 struct Selection {
@@ -50,4 +53,4 @@ bool is_wall_time(std::string_view text);
 // A time from the trace's start ("1.5s"), or on the recorded machine's clock ("14:05:09"). Throws UsageError.
 Time parse_trace_time(const TraceReader& trace, std::string_view text);
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

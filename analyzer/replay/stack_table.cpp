@@ -1,14 +1,14 @@
 #include "analyzer/replay/stack_table.h"
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/node_hash_map.h>
 
 #include <deque>
 #include <tuple>
 
+#include "analyzer/results/path_tree.h"
 #include "format/base/ids.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 struct StackTable::Tables {
   struct Place {
@@ -16,66 +16,71 @@ struct StackTable::Tables {
     Location location;
   };
 
-  const Location* keep(const Location& location) {
+  uint32_t keep(const Location& location) {
     const Mapping* mapping = location.mapping;
     const auto key = mapping != nullptr ? std::tuple(mapping->module->key,
                                                      mapping->offset_of(location.address), location.kind)
                                         : std::tuple(ModuleKey{}, location.address, location.kind);
-    const auto [entry, is_new] = places.try_emplace(key);
-    Place& place = entry->second;
+    const auto [entry, is_new] = place_numbers.try_emplace(key, static_cast<uint32_t>(places.size()));
     if (is_new) {
+      Place& place = places.emplace_back();
       if (mapping != nullptr) place.mapping = *mapping;
       place.location = {location.address, mapping != nullptr ? &place.mapping : nullptr, location.kind};
-    }
-    return &place.location;
-  }
-
-  // A kept stack's memo is its own id, so keeping it again finds it.
-  const Stack* push(const Stack* caller, const Location* location) {
-    const auto [entry, is_new] = known.try_emplace(std::pair(caller, location));
-    if (is_new) {
-      const auto id = static_cast<uint32_t>(stacks.size() + 1);
-      entry->second =
-          &stacks.emplace_back(Stack{location, caller, caller != nullptr ? caller->depth + 1 : 1, id});
     }
     return entry->second;
   }
 
-  absl::node_hash_map<std::tuple<ModuleKey, uint64_t, LocationKind>, Place> places;
-  absl::flat_hash_map<std::pair<const Stack*, const Location*>, const Stack*> known;
-  std::deque<Stack> stacks;
-  std::vector<const Stack*> path;
+  std::deque<Place> places;
+  absl::flat_hash_map<std::tuple<ModuleKey, uint64_t, LocationKind>, uint32_t> place_numbers;
+  PathTree stacks;  // labelled by positions in `places`
+
+  // Reused from call to call.
+  std::vector<const Stack*> new_frames;
+  std::vector<uint32_t> kernel_places;
+  std::vector<Stack> linked;
 };
 
 StackTable::StackTable() : tables_(std::make_unique<Tables>()) {}
 StackTable::~StackTable() = default;
 
 StackId StackTable::add(const Stack& stack) {
-  auto& path = tables_->path;
+  auto& path = tables_->new_frames;
   const Stack* frame = &stack;
-  for (; frame != nullptr && frame->memo == 0; frame = frame->caller) path.push_back(frame);
-  const Stack* kept = frame != nullptr ? get(StackId{frame->memo}) : nullptr;
+  for (; frame != nullptr && ids_.find(*frame) == 0; frame = frame->caller) path.push_back(frame);
+  uint32_t id = frame != nullptr ? ids_.find(*frame) : PathTree::kRoot;
   for (; !path.empty(); path.pop_back()) {
-    kept = tables_->push(kept, tables_->keep(*path.back()->location));
-    path.back()->memo = kept->memo;
+    id = tables_->stacks.child(id, tables_->keep(*path.back()->location));
+    ids_.put(*path.back(), id);
   }
-  return StackId{stack.memo};
+  return StackId{id};
 }
 
 StackId StackTable::kernel_part(StackId id) {
-  auto& path = tables_->path;
-  for (const Stack* frame = get(id); frame != nullptr; frame = frame->caller) {
-    if (frame->location->kind == LocationKind::kernel) path.push_back(frame);
+  auto& path = tables_->kernel_places;
+  for (; id != StackId::none; id = caller(id)) {
+    if (location(id).kind == LocationKind::kernel) path.push_back(tables_->stacks.label(raw(id)));
   }
-  const Stack* kept = nullptr;
-  for (; !path.empty(); path.pop_back()) kept = tables_->push(kept, path.back()->location);
-  return keep(kept);
+  for (; !path.empty(); path.pop_back()) id = StackId{tables_->stacks.child(raw(id), path.back())};
+  return id;
 }
 
-const Stack* StackTable::get(StackId id) const {
-  return id == StackId::none ? nullptr : &tables_->stacks[raw(id) - 1];
+const Stack* StackTable::get(StackId id) {
+  std::vector<Stack>& frames = tables_->linked;
+  frames.clear();
+  for (; id != StackId::none; id = caller(id)) frames.push_back({&location(id)});
+  for (size_t i = 0; i < frames.size(); ++i) {
+    frames[i].caller = i + 1 < frames.size() ? &frames[i + 1] : nullptr;
+    frames[i].depth = static_cast<uint32_t>(frames.size() - i);
+  }
+  return frames.empty() ? nullptr : frames.data();
 }
 
-size_t StackTable::size() const { return tables_->stacks.size(); }
+const Location& StackTable::location(StackId id) const {
+  return tables_->places[tables_->stacks.label(raw(id))].location;
+}
 
-}  // namespace kreel
+StackId StackTable::caller(StackId id) const { return StackId{tables_->stacks.parent(raw(id))}; }
+
+size_t StackTable::size() const { return tables_->stacks.size() - 1; }
+
+}  // namespace kreel::analyzer

@@ -5,37 +5,41 @@
 #include <memory>
 #include <vector>
 
-#include "format/model/stack.h"
+#include "analyzer/replay/stack_cache.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 
 enum class StackId : uint32_t { none = 0 };
 
-// Serves one cursor, as it remembers its ids in that cursor's stacks.
 class StackTable {
  public:
   StackTable();
   ~StackTable();
 
-  // `stack` may be null. After the first time for a stack, this is one load.
+  // `stack` may be null. After the first time for a stack, this is one look at an array.
   StackId keep(const Stack* stack) {
     if (stack == nullptr) return StackId::none;
-    return stack->memo != 0 ? StackId{stack->memo} : add(*stack);
+    const uint32_t known = ids_.find(*stack);
+    return known != 0 ? StackId{known} : add(*stack);
   }
 
   // The stack without its user frames.
   StackId kernel_part(StackId id);
 
-  // Null for `none`. Lasts as long as the table. Its addresses are those first seen.
-  const Stack* get(StackId id) const;
+  // Null for `none`. Valid until the next call. Its addresses are those first seen.
+  const Stack* get(StackId id);
+  // The innermost frame of a stack, which lasts as long as the table, and the stack without that frame.
+  const Location& location(StackId id) const;
+  StackId caller(StackId id) const;
   // Ids run from 1 to this.
   size_t size() const;
 
  private:
   StackId add(const Stack& stack);
 
+  StackCache ids_;
   struct Tables;
   std::unique_ptr<Tables> tables_;
 };
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -4,7 +4,7 @@
 
 #include "format/base/units.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 std::string when(Time first, Time last, const TimeLabels& times) {
@@ -30,27 +30,30 @@ std::string describe_range(const TraceStatus& status, const WallClock* clock) {
                      format_wall_time(*clock, status.end));
 }
 
-std::vector<std::string> trace_warnings(const TraceStatus& status, const GapTotals& gaps,
-                                        const WallClock* clock) {
-  std::vector<std::string> warnings;
+Warnings trace_warnings(const TraceStatus& status, const GapTotals& gaps, const WallClock* clock) {
+  Warnings warnings;
   if (!status.complete && !status.end_unknown) {
     warnings.push_back(
-        "the trace is unfinished (still being written, cut off, or its recorder was killed); it holds " +
-        format_duration(status.end - status.begin));
+        {WarningCode::unfinished,
+         "the trace is unfinished (still being written, cut off, or its recorder was killed); it holds " +
+             format_duration(status.end - status.begin)});
   }
   if (status.damage_count > 0) {
-    warnings.push_back("the file is damaged in " + format_count(status.damage_count, "place") +
-                       "; 'kreel verify' says where");
+    warnings.push_back({WarningCode::damaged, "the file is damaged in " +
+                                                  format_count(status.damage_count, "place") +
+                                                  "; 'kreel verify' says where"});
   }
   for (const auto& [reason, total] : gaps.by_reason()) {
     if (reason == GapReason::edge) continue;
-    warnings.push_back(fmt::format("{} {}{}", what_is_missing(reason, total),
-                                   when(total.first, total.last, {status.begin, clock}), remedy_for(reason)));
+    warnings.push_back({WarningCode::gap, fmt::format("{} {}{}", what_is_missing(reason, total),
+                                                      when(total.first, total.last, {status.begin, clock}),
+                                                      remedy_for(reason))});
   }
   if (status.late > 0 && status.reads_as_stream) {
-    warnings.push_back(format_count(status.late, "event") + " arrived late, and may be out of order");
+    warnings.push_back({WarningCode::out_of_order,
+                        format_count(status.late, "event") + " arrived late, and may be out of order"});
   }
   return warnings;
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

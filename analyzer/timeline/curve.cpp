@@ -4,7 +4,7 @@
 
 #include "format/base/units.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 namespace {
 
 constexpr int64_t kMostPoints = 2048;
@@ -43,4 +43,4 @@ std::string Curve::format(double value) const {
   return is_rate_ ? text + "/s" : text;
 }
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

@@ -7,7 +7,7 @@
 
 #include "format/base/time.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 
 enum class CurveUnit : uint8_t { count, bytes, nanoseconds };
 
@@ -44,4 +44,4 @@ class Curve {
   std::vector<Point> points_;
 };
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

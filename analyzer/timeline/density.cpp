@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 
 Density::Density(TimeRange range)
     : range_(range),
@@ -33,4 +33,4 @@ Time Density::time_after(double events) const {
   return range_.begin + Duration{static_cast<int64_t>(at / bins_per_ns_)};
 }
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

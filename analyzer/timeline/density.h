@@ -6,7 +6,7 @@
 
 #include "format/base/time.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 
 class Density {
  public:
@@ -36,4 +36,4 @@ class Density {
   std::vector<double> counts_;  // once finished, of all before each bin
 };
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

@@ -1,21 +1,21 @@
 #include "analyzer/timeline/event_page.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <deque>
 #include <map>
 
-#include "analyzer/print/field_label.h"
-#include "analyzer/print/print_format.h"
+#include "analyzer/replay/chosen_events.h"
+#include "analyzer/replay/event_text/field_label.h"
+#include "analyzer/replay/event_text/print_format.h"
 #include "analyzer/replay/replay.h"
-#include "analyzer/rows/chosen_events.h"
 #include "analyzer/timeline/outline.h"
 #include "analyzer/timeline/viewport.h"
-#include "format/base/ascii.h"
 #include "format/base/printable.h"
 #include "format/base/strings.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 namespace {
 
 constexpr size_t kLongestValue = 256;
@@ -161,7 +161,8 @@ std::optional<std::deque<Time>> times_before(const TraceReader& trace, const Eve
 }  // namespace
 
 bool mentions(std::string_view text, std::string_view part) {
-  return part.empty() || !std::ranges::search(text, part, {}, lower_case, lower_case).empty();
+  return part.empty() ||
+         !std::ranges::search(text, part, {}, absl::ascii_tolower, absl::ascii_tolower).empty();
 }
 
 EventPage read_events(const TraceReader& trace, const EventQuery& query, Time time, size_t before,
@@ -199,4 +200,4 @@ EventPage read_events(const TraceReader& trace, const EventQuery& query, Time ti
   return page;
 }
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

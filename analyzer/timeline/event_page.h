@@ -2,10 +2,10 @@
 #pragma once
 
 #include "analyzer/replay/selection.h"
-#include "analyzer/symbols/symbolizer.h"
+#include "analyzer/replay/symbols/symbolizer.h"
 #include "analyzer/timeline/sheet.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 
 struct EventQuery {
   Selection selection;
@@ -46,4 +46,4 @@ EventPage read_events(const TraceReader& trace, const EventQuery& query, Time ti
 // Whether `text` holds `part`, whatever the case of its ASCII letters.
 bool mentions(std::string_view text, std::string_view part);
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

@@ -1,6 +1,6 @@
 #include "analyzer/timeline/gap_map.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 namespace {
 
 constexpr size_t kMostSlices = 200'000;
@@ -29,4 +29,4 @@ const Gap* GapMap::at(Time time, Duration reach, Cpu cpu) const {
   return nullptr;
 }
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

@@ -4,7 +4,7 @@
 #include "analyzer/timeline/track.h"
 #include "format/model/gap.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 
 // A slice's `who` is its GapReason.
 class GapMap {
@@ -29,4 +29,4 @@ class GapMap {
   std::vector<Gap> listed_;
 };
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

@@ -1,8 +1,8 @@
 #include "analyzer/timeline/inspection.h"
 
-#include "analyzer/sched/scheduler.h"
+#include "analyzer/models/scheduler/scheduler.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 namespace {
 
 constexpr Duration kInstant{1};
@@ -18,7 +18,8 @@ struct Beginning {
 Beginning read_beginning(const TraceReader& trace, const SymbolOptions& symbols, const Task& task,
                          const Slice& slice) {
   Replay replay(trace, {}, symbols);
-  const Scheduler scheduler(replay);
+  Scheduler& scheduler = replay.model<Scheduler>();
+  scheduler.keep_stacks();
   replay.read_options().range = {slice.begin, slice.begin + kInstant};
   replay.run();
   Beginning found;
@@ -164,4 +165,4 @@ std::optional<Inspection> Inspector::step(const Inspection& from, bool forward,
   return next;
 }
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

@@ -1,10 +1,10 @@
 // All that the trace says about one place on the timeline: the span or event there, its stack, and its waker.
 #pragma once
 
-#include "analyzer/sched/task_span.h"
+#include "analyzer/models/scheduler/task_span.h"
 #include "analyzer/timeline/event_page.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 
 // A CPU's row, or a thread's.
 struct Place {
@@ -72,4 +72,4 @@ class Inspector {
 // An event by itself, on its CPU's row.
 Inspection inspection_of(EventRow event);
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

@@ -1,12 +1,12 @@
 #include "analyzer/timeline/outline.h"
 
+#include "analyzer/models/scheduler/sched_events.h"
 #include "analyzer/replay/recording_warnings.h"
 #include "analyzer/replay/trace_warnings.h"
-#include "analyzer/sched/sched_events.h"
 #include "analyzer/timeline/viewport.h"
 #include "format/base/sort_unique.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 namespace {
 
 constexpr int64_t kDivisions = 1024;
@@ -66,4 +66,4 @@ Outline::Outline(const TraceReader& trace)
   sort_unique(cpus);
 }
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

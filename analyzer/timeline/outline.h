@@ -1,11 +1,12 @@
 // What the index alone tells of a trace: enough for a first picture, at any size.
 #pragma once
 
+#include "analyzer/results/warning.h"
 #include "analyzer/timeline/density.h"
 #include "analyzer/timeline/gap_map.h"
-#include "format/read/trace_reader.h"
+#include "format/file/read/trace_reader.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 
 // All that a trace holds. Never empty.
 TimeRange whole_range(const TraceReader& trace);
@@ -21,7 +22,7 @@ struct Outline {
   TrackSet load;
   Density density;
   GapMap gaps;
-  std::vector<std::string> warnings;
+  Warnings warnings;
 };
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

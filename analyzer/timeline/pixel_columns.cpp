@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 namespace {
 
 constexpr double kLeastCover = 1e-6;
@@ -46,4 +46,4 @@ std::span<const Slice> fill_columns(const Track& track, const Viewport& view,
   return slices;
 }
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

@@ -4,7 +4,7 @@
 #include "analyzer/timeline/track.h"
 #include "analyzer/timeline/viewport.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 
 struct PixelColumn {
   // Of the column's time, as kSharedStates. Above 0 for anything that is there, however short.
@@ -20,4 +20,4 @@ struct PixelColumn {
 std::span<const Slice> fill_columns(const Track& track, const Viewport& view,
                                     std::vector<PixelColumn>& columns);
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

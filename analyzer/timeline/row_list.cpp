@@ -6,7 +6,7 @@
 #include "format/base/strings.h"
 #include "format/base/units.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 namespace {
 
 // With more than these, a group starts collapsed.
@@ -205,4 +205,4 @@ void RowList::arrange() {
   }
 }
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

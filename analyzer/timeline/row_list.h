@@ -6,7 +6,7 @@
 #include "analyzer/replay/selection.h"
 #include "analyzer/timeline/survey.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 
 enum class RowKind : uint8_t { section, group, cpu, thread, curve };
 
@@ -59,4 +59,4 @@ class RowList {
   Selection selection_;
 };
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

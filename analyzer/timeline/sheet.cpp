@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
-#include "analyzer/sched/scheduler.h"
-#include "analyzer/timeline/interrupt_spans.h"
+#include "analyzer/models/interrupts/interrupts.h"
+#include "analyzer/models/scheduler/scheduler.h"
 #include "analyzer/timeline/outline.h"
 #include "analyzer/timeline/viewport.h"
+#include "format/base/contains.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 namespace {
 
 // Takes the short slices from this pass, and the long ones from the whole trace's tracks.
@@ -69,7 +70,7 @@ class SheetBuilder::State {
         own_threads_(whole == nullptr ? std::make_shared<ThreadTable>() : nullptr),
         cpus_(request_, request_.most_cpu_slices, whole != nullptr ? &whole->cpu_tracks : nullptr),
         threads_(request_, request_.most_thread_slices, whole != nullptr ? &whole->thread_tracks : nullptr),
-        scheduler_(replay) {
+        scheduler_(replay.model<Scheduler>()) {
     choose_threads();
     choose_time();
     scheduler_.on_cpu_span([this](const TaskSpan& span) {
@@ -84,7 +85,7 @@ class SheetBuilder::State {
   Sheet finish() {
     if (read_.end >= whole_range(replay_.trace()).end) {
       scheduler_.visit_open_spans([this](const TaskSpan& span) { add(span); });
-      for (const Cpu cpu : replay_.info().cpus) add_open_idle(cpu);
+      scheduler_.visit_open_idle_spans([this](const TaskSpan& span) { add_idle(span); });
     }
     return {request_, whole_ != nullptr ? whole_->threads : own_threads_, cpus_.finish(), threads_.finish()};
   }
@@ -118,14 +119,20 @@ class SheetBuilder::State {
   }
 
   void subscribe_to_events() {
-    std::vector<TypeId> drawn = on_interrupt_spans(replay_, [this](const InterruptSpan& span) {
-      add(span.cpu, span.is_soft ? CpuLane::soft_irqs : CpuLane::hard_irqs,
-          Slice::exact(span.begin, span.end, TaskState::running, raw(span.entry)));
+    Interrupts& interrupts = replay_.model<Interrupts>();
+    interrupts.on_span([this, &interrupts](const InterruptSpan& span) {
+      const InterruptHandler& handler = interrupts.handler(span.handler);
+      // A tasklet runs inside a softirq, which is drawn already.
+      if (handler.kind == InterruptKind::tasklet) return;
+      add(span.start.cpu, handler.kind == InterruptKind::softirq ? CpuLane::soft_irqs : CpuLane::hard_irqs,
+          Slice::exact(span.start.time, span.end, TaskState::running, raw(handler.entry->id)));
     });
+    std::vector<const EventType*> drawn = interrupts.types();
+    std::erase_if(drawn, [](const EventType* type) { return type->name.starts_with("irq:tasklet"); });
     const SchedEvents& sched = scheduler_.events();
-    if (sched.switches != nullptr) drawn.push_back(sched.switches->id);
+    drawn.push_back(sched.switches);
     for (const EventType& type : replay_.info().types) {
-      if (!type.is_sample() || std::ranges::find(drawn, type.id) != drawn.end()) continue;
+      if (!type.is_sample() || is_one_of(&type, drawn)) continue;
       const bool is_wakeup =
           sched.switches != nullptr && (&type == sched.wakeups || &type == sched.first_wakeups);
       replay_.on(type, [this, is_wakeup](const Event& event) { add(event, !is_wakeup); }, Edges::include);
@@ -149,15 +156,6 @@ class SheetBuilder::State {
 
   void add_idle(const TaskSpan& span) {
     if (is_proven(span)) add(span.cpu, CpuLane::tasks, slice_of(span, TaskState::idle, raw(ThreadId::none)));
-  }
-
-  void add_open_idle(Cpu cpu) {
-    const TaskSpan* running = scheduler_.running_on(cpu);
-    if (running == nullptr || running->serial != TaskSerial::idle) return;
-    TaskSpan span = *running;
-    span.end = std::max(span.begin, replay_.observed_end());
-    span.ends = Bound::edge;
-    add_idle(span);
   }
 
   void add(const TaskSpan& span) {
@@ -188,7 +186,7 @@ class SheetBuilder::State {
   std::vector<bool> wanted_;
   TimeRange read_;
   MergingBuilder cpus_, threads_;
-  Scheduler scheduler_;
+  Scheduler& scheduler_;
 };
 
 bool Sheet::has(ThreadId id) const {
@@ -210,4 +208,4 @@ Sheet read_sheet(const TraceReader& trace, SheetRequest request, const Sheet* wh
   return builder.finish();
 }
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

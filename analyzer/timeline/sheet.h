@@ -13,11 +13,13 @@
 #include "analyzer/timeline/track.h"
 
 namespace kreel {
-class Replay;
 class TraceReader;
+namespace analyzer {
+class Replay;
+}
 }  // namespace kreel
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 
 // Told the time that a pass has reached. Returning false ends it, and its result is then of no use.
 using Progress = std::function<bool(Time)>;
@@ -74,4 +76,4 @@ class SheetBuilder {
 Sheet read_sheet(const TraceReader& trace, SheetRequest request, const Sheet* whole,
                  const Progress& progress = {});
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

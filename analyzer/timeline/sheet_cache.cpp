@@ -2,7 +2,7 @@
 
 #include "format/base/sort_unique.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 namespace {
 
 // Folded slices may be this many pixels wide before a finer sheet is read.
@@ -76,4 +76,4 @@ std::optional<SheetRequest> SheetCache::missing(const Viewport& view, std::span<
   return request;
 }
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

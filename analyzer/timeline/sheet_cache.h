@@ -7,7 +7,7 @@
 #include "analyzer/timeline/sheet.h"
 #include "analyzer/timeline/viewport.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 
 class SheetCache {
  public:
@@ -39,4 +39,4 @@ class SheetCache {
   std::deque<std::shared_ptr<const Sheet>> parts_;
 };
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

@@ -2,13 +2,14 @@
 
 #include <tuple>
 
-#include "analyzer/counters/counter_reader.h"
-#include "analyzer/leaks/leak_tracker.h"
+#include "analyzer/analyses/diagnose/diagnoser.h"
+#include "analyzer/models/heap/leak_tracker.h"
+#include "analyzer/models/system_counters/counter_reader.h"
 #include "analyzer/timeline/outline.h"
 #include "analyzer/timeline/viewport.h"
 #include "format/base/printable.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 namespace {
 
 constexpr size_t kMostMarks = 50'000;
@@ -44,13 +45,13 @@ Survey::Survey(const TraceReader& trace, const Progress& progress, const SymbolO
       replay,
       {.range = range, .most_cpu_slices = limits.cpu_slices, .most_thread_slices = limits.thread_slices},
       nullptr);
-  std::optional<LeakTracker> tracker;
+  LeakTracker* tracker = nullptr;
   if (std::ranges::any_of(find_memory_events(trace.info(), {}, {}).allocs, &AllocEvent::is_wanted))
-    tracker.emplace(replay);
+    tracker = &replay.model<LeakTracker>(LeakOptions{});
   Curve bytes("", "outstanding", CurveUnit::bytes, false, length(range));
   const auto count = [&](const Event& event) {
     density.add(event.time);
-    if (tracker) bytes.add(event.time, static_cast<double>(tracker->outstanding_bytes()));
+    if (tracker != nullptr) bytes.add(event.time, static_cast<double>(tracker->outstanding_bytes()));
   };
   for (const EventType& type : trace.info().types) {
     if (type.is_sample()) replay.on(type, {}, count, Edges::include);
@@ -64,13 +65,14 @@ Survey::Survey(const TraceReader& trace, const Progress& progress, const SymbolO
     if (gap.reason == GapReason::damaged) damage.add(gap);
   });
   std::vector<std::optional<Curve>> curves;
-  const CounterReader reader(
-      replay, [&](const CounterReading& reading) { add_reading(curves, reading, length(range)); });
+  replay.model<CounterReader>().on_reading(
+      [&](const CounterReading& reading) { add_reading(curves, reading, length(range)); });
+  Diagnoser diagnoser(replay);
   replay.on_progress(progress);
   replay.run();
 
   sheet = std::make_shared<const Sheet>(builder.finish());
-  if (tracker) leaks = tracker->summarize();
+  if (tracker != nullptr) leaks = tracker->summarize();
   if (bytes.peak() > 0) outstanding = std::move(bytes);
   density.finish();
   damage.finish();
@@ -80,8 +82,12 @@ Survey::Survey(const TraceReader& trace, const Progress& progress, const SymbolO
   std::ranges::sort(counters, {}, [](const Curve& curve) { return std::tie(curve.group(), curve.name()); });
   warnings = replay.warnings();
   if (sheet->threads->size() == ThreadTable::kMostThreads)
-    warnings.emplace_back("the trace has more threads than the timeline has rows for; later ones go unnamed");
-  if (marks.size() == kMostMarks) warnings.emplace_back("later marks are in the event table only");
+    warnings.push_back({WarningCode::left_out,
+                        "the trace has more threads than the timeline has rows for; later ones go unnamed"});
+  if (marks.size() == kMostMarks)
+    warnings.push_back({WarningCode::left_out, "later marks are in the event table only"});
+  diagnosis = diagnoser.diagnosis();
+  diagnosis_warnings = replay.warnings();
 }
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

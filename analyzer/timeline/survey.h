@@ -1,14 +1,16 @@
 // What one pass over the whole trace gives a timeline, in memory that does not grow with the events.
 #pragma once
 
-#include "analyzer/leaks/leaks.h"
-#include "analyzer/symbols/symbolizer.h"
+#include "analyzer/analyses/diagnose/diagnosis.h"
+#include "analyzer/models/heap/leaks.h"
+#include "analyzer/replay/symbols/symbolizer.h"
+#include "analyzer/results/warning.h"
 #include "analyzer/timeline/curve.h"
 #include "analyzer/timeline/density.h"
 #include "analyzer/timeline/gap_map.h"
 #include "analyzer/timeline/sheet.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 
 struct UserMark {
   Time time{};
@@ -33,7 +35,9 @@ struct Survey {
   std::optional<LeakSummary> leaks;
   std::optional<Curve> outstanding;
   std::vector<UserMark> marks;
-  std::vector<std::string> warnings;
+  Warnings warnings;
+  Diagnosis diagnosis;
+  Warnings diagnosis_warnings;  // with those about the names in its stacks
 };
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

@@ -4,7 +4,7 @@
 
 #include "format/base/printable.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 
 struct ThreadTable::Latest : absl::flat_hash_map<Tid, ThreadId> {};
 
@@ -43,4 +43,4 @@ std::string task_label(const Task& task) {
   return raw(task.tid) > 0 ? task_name(task) + " " + std::to_string(raw(task.tid)) : task_name(task);
 }
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

@@ -7,7 +7,7 @@
 
 #include "format/model/task.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 
 enum class ThreadId : uint32_t { none = 0xffffffff };
 
@@ -45,4 +45,4 @@ std::string task_name(const Task& task);
 // The same with its tid.
 std::string task_label(const Task& task);
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

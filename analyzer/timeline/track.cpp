@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 namespace {
 
 // So few are drawn as quickly as a screen is wide.
@@ -159,4 +159,4 @@ TrackSet TrackSetBuilder::finish() {
   return {std::move(tracks), resolution_};
 }
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

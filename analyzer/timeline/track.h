@@ -6,10 +6,10 @@
 #include <span>
 #include <vector>
 
-#include "analyzer/sched/task_state.h"
+#include "analyzer/models/scheduler/task_state.h"
 #include "format/base/time.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 
 // The states whose share of the time is kept through folding, in the order of Slice::shares.
 inline constexpr std::array kSharedStates{TaskState::running, TaskState::runnable, TaskState::blocked};
@@ -120,4 +120,4 @@ class TrackSetBuilder {
   std::vector<Folder> folders_;
 };
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 namespace {
 
 constexpr Duration kShortestView{100};
@@ -124,4 +124,4 @@ TimeRange ViewHistory::move(std::vector<TimeRange>& from, std::vector<TimeRange>
   return next;
 }
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

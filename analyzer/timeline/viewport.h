@@ -6,7 +6,7 @@
 
 #include "format/model/trace_info.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 
 constexpr Duration length(TimeRange range) { return elapsed(range.begin, range.end); }
 
@@ -55,4 +55,4 @@ class ViewHistory {
   std::vector<TimeRange> past_, future_;
 };
 
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

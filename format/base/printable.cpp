@@ -3,19 +3,18 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "format/base/utf8.h"
+
 namespace kreel {
 namespace {
 
 bool is_plain(char c) { return c >= ' ' && c <= '~'; }
 
 // C1 controls, line and paragraph separators, and the marks that change the direction of text.
-bool is_layout_control(std::string_view character) {
-  const auto within = [&](std::string_view first, std::string_view last) {
-    return character >= first && character <= last;
-  };
-  return within("\xc2\x80", "\xc2\x9f") || within("\xe2\x80\x8e", "\xe2\x80\x8f") ||
-         within("\xe2\x80\xa8", "\xe2\x80\xae") || within("\xe2\x81\xa6", "\xe2\x81\xa9") ||
-         within("\xef\xbf\xbe", "\xef\xbf\xbf");  // not characters; XML forbids them
+bool is_layout_control(int32_t code_point) {
+  const auto within = [&](int32_t first, int32_t last) { return code_point >= first && code_point <= last; };
+  return within(0x80, 0x9f) || within(0x200e, 0x200f) || within(0x2028, 0x202e) || within(0x2066, 0x2069) ||
+         within(0xfffe, 0xffff);  // not characters; XML forbids them
 }
 
 void append_escape(std::string& out, char c) {
@@ -31,37 +30,19 @@ void append_escape(std::string& out, char c) {
 
 }  // namespace
 
-size_t utf8_length(std::string_view text) {
-  if (text.empty()) return 0;
-  const auto byte = [&](size_t i) { return static_cast<uint8_t>(text[i]); };
-  const uint8_t lead = byte(0);
-  if (lead < 0x80) return 1;
-  if (lead < 0xc2 || lead > 0xf4) return 0;
-  const size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  if (text.size() < length) return 0;
-  // The second byte's range rules out overlong forms, surrogates and values past U+10FFFF.
-  const uint8_t low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
-  const uint8_t high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
-  if (byte(1) < low || byte(1) > high) return 0;
-  for (size_t i = 2; i < length; ++i) {
-    if ((byte(i) & 0xc0) != 0x80) return 0;
-  }
-  return length;
-}
-
 void append_printable(std::string& out, std::string_view text) {
   for (;;) {
     const auto plain = static_cast<size_t>(std::ranges::find_if_not(text, is_plain) - text.begin());
     out += text.substr(0, plain);
     text.remove_prefix(plain);
     if (text.empty()) return;
-    const std::string_view character = text.substr(0, std::max<size_t>(1, utf8_length(text)));
-    if (character.size() > 1 && !is_layout_control(character)) {
-      out += character;
+    const auto [bytes, code_point] = first_character(text);
+    if (bytes.size() > 1 && !is_layout_control(code_point)) {
+      out += bytes;
     } else {
-      for (const char c : character) append_escape(out, c);
+      for (const char c : bytes) append_escape(out, c);
     }
-    text.remove_prefix(character.size());
+    text.remove_prefix(bytes.size());
   }
 }
 

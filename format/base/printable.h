@@ -6,9 +6,6 @@
 
 namespace kreel {
 
-// The length of the well-formed UTF-8 character that `text` starts with, or 0.
-size_t utf8_length(std::string_view text);
-
 // Appends `text` as valid UTF-8 on one line. Control characters, those that reorder or break a line, and
 // bytes that are not UTF-8 become \n, \t, \r or \xNN.
 void append_printable(std::string& out, std::string_view text);

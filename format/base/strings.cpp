@@ -1,16 +1,20 @@
 #include "format/base/strings.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+
 #include <algorithm>
-#include <cctype>
 
 namespace kreel {
 namespace {
 
+absl::string_view for_abseil(std::string_view text) { return {text.data(), text.size()}; }
+
 // Edits needed to turn one text into the other, ignoring case; a swap of neighbours counts as one.
 size_t edit_distance(std::string_view a, std::string_view b) {
   const auto same = [&](size_t i, size_t j) {
-    return std::tolower(static_cast<unsigned char>(a[i - 1])) ==
-           std::tolower(static_cast<unsigned char>(b[j - 1]));
+    return absl::ascii_tolower(a[i - 1]) == absl::ascii_tolower(b[j - 1]);
   };
   std::vector<size_t> before(b.size() + 1), previous(b.size() + 1), row(b.size() + 1);
   for (size_t j = 0; j <= b.size(); ++j) previous[j] = j;
@@ -28,30 +32,27 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+bool is_word_character(char c) { return absl::ascii_isalnum(c) || c == '_'; }
+
+std::string to_upper(std::string_view text) { return absl::AsciiStrToUpper(for_abseil(text)); }
+
+std::string to_lower(std::string_view text) { return absl::AsciiStrToLower(for_abseil(text)); }
+
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  const size_t first = text.find_first_not_of(kSpace);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+  const absl::string_view trimmed = absl::StripAsciiWhitespace(for_abseil(text));
+  return {trimmed.data(), trimmed.size()};
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   if (text.empty()) return parts;
-  for (size_t end = 0; (end = text.find(separator)) != std::string_view::npos; text.remove_prefix(end + 1)) {
-    parts.push_back(text.substr(0, end));
-  }
-  parts.push_back(text);
+  for (const absl::string_view part : absl::StrSplit(for_abseil(text), separator))
+    parts.emplace_back(part.data(), part.size());
   return parts;
 }
 
 std::string join(std::span<const std::string> parts, std::string_view separator) {
-  std::string text;
-  for (const std::string& part : parts) {
-    if (&part != parts.data()) text += separator;
-    text += part;
-  }
-  return text;
+  return absl::StrJoin(parts, for_abseil(separator));
 }
 
 std::optional<std::string> nearest_name(std::string_view name, std::span<const std::string> candidates) {

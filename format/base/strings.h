@@ -10,6 +10,15 @@
 
 namespace kreel {
 
+// Whether it can be part of a name in C or SQL.
+bool is_word_character(char c);
+inline bool is_quote(char c) { return c == '"' || c == '\''; }
+
+// The next five call Abseil, whose string_view is not the standard one in Debian's build. They know only
+// ASCII.
+std::string to_upper(std::string_view text);
+std::string to_lower(std::string_view text);
+
 std::string_view trim(std::string_view text);
 
 // Keeps empty parts: "a,,b" has three. An empty text has none.

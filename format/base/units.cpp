@@ -4,13 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cmath>
 #include <optional>
 
 #include "format/base/error.h"
+#include "format/base/limits.h"
 #include "format/base/strings.h"
-#include "format/model/limits.h"
 
 namespace kreel {
 namespace {
@@ -79,8 +78,7 @@ Duration parse_duration_or_ms(std::string_view text) {
 }
 
 uint64_t parse_size(std::string_view text) {
-  std::string lower(trim(text));
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  std::string lower = to_lower(trim(text));
   if (lower.ends_with('b')) lower.resize(lower.size() - (lower.ends_with("ib") ? 2 : 1));
   const auto bytes = parse_scaled(lower, kSizeUnits);
   if (!bytes)

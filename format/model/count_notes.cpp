@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "format/model/limits.h"
+#include "format/base/limits.h"
 
 namespace kreel {
 namespace {

@@ -1,5 +1,5 @@
 // How counters are stored as notes. A sample is one group's notes at one time: those of the counters that
-// changed, and then one that closes it. docs/counters.md has the rules.
+// changed, and then one that closes it. docs/reference/format.md has the rules.
 #pragma once
 
 #include <cstddef>

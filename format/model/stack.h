@@ -30,13 +30,20 @@ struct Location {
   }
 };
 
+// Identifies a list that numbers its stacks, such as the dictionary of one segment.
+enum class StackListId : uint32_t { none = 0 };
+
+// A different one on each call, from any thread.
+StackListId new_stack_list_id();
+
 // A stack is its innermost frame; stacks share their callers.
 struct Stack {
   const Location* location = nullptr;
   const Stack* caller = nullptr;
   uint32_t depth = 1;
-  // Free for the one consumer of a cursor, to remember its own id for this stack. Starts as 0.
-  mutable uint32_t memo = 0;
+  // The list that holds it and its number there, from 1. A stack that was made up for one event has neither.
+  StackListId list = StackListId::none;
+  uint32_t number = 0;
 };
 
 }  // namespace kreel

@@ -5,7 +5,8 @@
 #include <QColor>
 #include <array>
 
-#include "analyzer/report/report.h"
+#include "analyzer/results/report.h"
+#include "gui/look/analyzer_names.h"
 
 namespace kreel::gui {
 

@@ -2,6 +2,7 @@
 
 #include "analyzer/timeline/thread_table.h"
 #include "format/base/units.h"
+#include "gui/look/analyzer_names.h"
 #include "gui/look/plain_text.h"
 
 namespace kreel::gui {

@@ -4,6 +4,7 @@
 #include <QAbstractTableModel>
 
 #include "analyzer/timeline/event_page.h"
+#include "gui/look/analyzer_names.h"
 
 namespace kreel::gui {
 

@@ -1,7 +1,9 @@
 // What `diagnose` found, worst first. A click goes to the evidence.
+#include <absl/strings/ascii.h>
+
 #include <QPainter>
 
-#include "analyzer/diagnose/diagnosis.h"
+#include "analyzer/analyses/diagnose/diagnosis.h"
 #include "analyzer/timeline/viewport.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
@@ -10,7 +12,6 @@
 #include "gui/panels/panel.h"
 #include "gui/panels/table_view.h"
 #include "gui/panels/wrapped_item.h"
-#include "gui/session/named_analysis.h"
 
 namespace kreel::gui {
 namespace {
@@ -20,29 +21,27 @@ constexpr int kHeadingRole = Qt::UserRole, kSeverityRole = Qt::UserRole + 1, kOu
 
 std::string kind_words(std::string kind) {
   std::ranges::replace(kind, '-', ' ');
-  if (!kind.empty()) kind[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(kind[0])));
+  if (!kind.empty()) kind[0] = absl::ascii_toupper(kind[0]);
   return kind;
 }
 
-// With the chain of wakers and the effects that the diagnosis adds in its first table.
-Focus focus_on_fault(const Report& report, size_t row) {
-  Focus focus = focus_on(report.findings[row]);
-  for (const auto& [key, heading] :
-       {std::pair("wakers", "Chain of wakers"), std::pair("effects", "What it probably explains")}) {
-    const auto* listed = cell_as<std::shared_ptr<const Table>>(report.tables.at(0), row, key);
-    if (listed == nullptr || (*listed)->rows.empty()) continue;
-    Focus::Section& section = focus.sections.emplace_back(Focus::Section{heading});
-    for (size_t i = 0; i < (*listed)->rows.size(); ++i)
-      section.fields.emplace_back("", *cell_as<std::string>(**listed, i, "summary"));
+// With its chain of wakers and its effects.
+Focus focus_on_fault(const Fault& fault) {
+  Focus focus = focus_on(fault.cause);
+  Focus::Section wakers{"Chain of wakers"}, effects{"What it probably explains"};
+  for (const WakeLink& link : fault.wakers) wakers.fields.emplace_back("", describe(link));
+  for (const Finding& effect : fault.effects) effects.fields.emplace_back("", effect.summary);
+  for (const Focus::Section& section : {wakers, effects}) {
+    if (!section.fields.empty()) focus.sections.push_back(section);
   }
   return focus;
 }
 
-std::string checked_words(const Report& report) {
+std::string checked_words(const Diagnosis& diagnosis) {
   std::vector<std::string> names;
-  const auto checked = std::ranges::find(report.tables, "checked", &Table::key);
-  for (size_t i = 0; checked != report.tables.end() && i < checked->rows.size(); ++i)
-    names.push_back(*cell_as<std::string>(*checked, i, "name"));
+  for (const Check& check : diagnosis.checks) {
+    if (check.ran) names.push_back(check.name);
+  }
   return names.empty() ? "This trace has no events for any check."
                        : "Nothing found.\n\nChecked: " + join(names, ", ") + ".";
 }
@@ -83,7 +82,8 @@ class FindingCard : public WrappedItem {
 
 class FindingsPanel final : public Panel {
  public:
-  explicit FindingsPanel(Session& session) : Panel(session, "Findings", {}), list_(new QListWidget) {
+  explicit FindingsPanel(Session& session)
+      : Panel(session, "Findings", {Change::survey, Change::problem}), list_(new QListWidget) {
     list_->setObjectName("findings");
     list_->setItemDelegate(new FindingCard(session, list_));
     set_content(list_);
@@ -94,30 +94,29 @@ class FindingsPanel final : public Panel {
   }
 
  private:
+  // The findings come from the same pass over the trace as the tracks.
   void refresh() override {
-    run([this, trace = session_.trace()](const timeline::Progress& progress) {
-      return [this, report = analyse(*make_analysis("diagnose"), *trace, {}, progress)] {
-        show_findings(report);
-      };
-    });
+    if (const timeline::Survey* survey = session_.survey())
+      return show_findings(survey->diagnosis, survey->diagnosis_warnings);
+    show_message(session_.problem().empty() ? "Reading the trace…" : to_qt_lines(session_.problem()));
   }
 
-  void show_findings(const Report& report) {
+  void show_findings(const Diagnosis& diagnosis, const Warnings& warnings) {
     list_->clear();
     found_.clear();
-    for (size_t i = 0; i < std::min(report.findings.size(), kMostFindings); ++i) {
-      const Finding& finding = report.findings[i];
-      const std::string kind = kind_words(finding.kind);
+    for (const Fault& fault :
+         std::span(diagnosis.faults).first(std::min(diagnosis.faults.size(), kMostFindings))) {
+      const Finding& finding = fault.cause;
+      const std::string kind = kind_words(std::string(to_string(finding.kind)));
       found_.push_back({kind + ", " + format_duration(elapsed(finding.start, finding.end)), finding.severity,
-                        focus_on_fault(report, i)});
+                        focus_on_fault(fault)});
       auto* item = new QListWidgetItem(to_qt(finding.summary), list_);
       item->setData(kHeadingRole, to_qt(kind));
       item->setData(kSeverityRole, static_cast<int>(finding.severity));
     }
     session_.set_flags("findings", found_);
     dim_unselected();
-    found_.empty() ? show_message(to_qt_lines(checked_words(report)), report.warnings)
-                   : show_content(report.warnings);
+    found_.empty() ? show_message(to_qt_lines(checked_words(diagnosis)), warnings) : show_content(warnings);
   }
 
   // A finding needs the whole trace for its proof, so a selection only chooses among them.

@@ -32,7 +32,7 @@ void FlameChart::show_profile(std::shared_ptr<const Profile> profile) {
 }
 
 std::string FlameChart::weight_of(Node node) const {
-  const uint64_t total = tree_->nodes[node].total;
+  const uint64_t total = tree_->total(node);
   return fmt::format("{} ({:.1f}%)", profile_->describe(total), profile_->percent(total));
 }
 
@@ -43,9 +43,9 @@ double FlameChart::percent_matching(std::string_view text) const {
     const Node node = open.back();
     open.pop_back();
     if (node != 0 && timeline::mentions(name_of(node), text)) {
-      matched += tree_->nodes[node].total;
+      matched += tree_->total(node);
     } else {
-      open.insert(open.end(), tree_->nodes[node].children.begin(), tree_->nodes[node].children.end());
+      open.insert(open.end(), tree_->children(node).begin(), tree_->children(node).end());
     }
   }
   return profile_->percent(matched);
@@ -55,7 +55,7 @@ void FlameChart::lay_out() {
   boxes_.clear();
   if (tree_ == nullptr || tree_->total() == 0) return;
   const double height = fontMetrics().height() + 3;
-  for (Node node = zoomed_;; node = tree_->nodes[node].parent) {
+  for (Node node = zoomed_;; node = tree_->parent(node)) {
     boxes_.emplace_back(QRectF(), node);
     if (node == 0) break;
   }
@@ -63,11 +63,11 @@ void FlameChart::lay_out() {
   for (double top = 0; auto& [box, node] : boxes_)
     box = {0, std::exchange(top, top + height), static_cast<double>(viewport()->width()), height};
 
-  const double scale = viewport()->width() / static_cast<double>(tree_->nodes[zoomed_].total);
+  const double scale = viewport()->width() / static_cast<double>(tree_->total(zoomed_));
   for (size_t i = boxes_.size() - 1; i < boxes_.size(); ++i) {
     QPointF corner = boxes_[i].first.bottomLeft();
-    for (const Node child : tree_->nodes[boxes_[i].second].children) {
-      const double width = static_cast<double>(tree_->nodes[child].total) * scale;
+    for (const Node child : tree_->children(boxes_[i].second)) {
+      const double width = static_cast<double>(tree_->total(child)) * scale;
       if (width >= kNarrowestBox) boxes_.emplace_back(QRectF(corner, QSizeF(width, height)), child);
       corner.rx() += width;
     }

@@ -3,7 +3,8 @@
 
 #include <QAbstractScrollArea>
 
-#include "analyzer/profile/profile.h"
+#include "analyzer/analyses/profile/profiler.h"
+#include "gui/look/analyzer_names.h"
 #include "gui/session/session.h"
 
 namespace kreel::gui {

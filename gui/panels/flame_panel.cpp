@@ -63,7 +63,7 @@ class FlamePanel final : public Panel {
       replay.run();
       const auto profile = std::make_shared<Profile>(profiler->profile());
       if (reverses) profile->tree = profile->tree.reversed();
-      for (std::string& warning : replay.warnings()) profile->warnings.push_back(std::move(warning));
+      for (Warning& warning : replay.warnings()) profile->warnings.push_back(std::move(warning));
       return [this, profile] {
         chart_->show_profile(profile);
         show_matches();

@@ -2,8 +2,9 @@
 
 #include <QPainter>
 
-#include "analyzer/leaks/leak_findings.h"
+#include "analyzer/analyses/leaks/leak_findings.h"
 #include "format/base/units.h"
+#include "gui/look/analyzer_names.h"
 #include "gui/look/plain_text.h"
 
 namespace kreel::gui {

@@ -3,7 +3,8 @@
 
 #include <QWidget>
 
-#include "analyzer/leaks/leaks.h"
+#include "analyzer/models/heap/leaks.h"
+#include "gui/look/analyzer_names.h"
 #include "gui/session/session.h"
 
 namespace kreel::gui {

@@ -3,7 +3,8 @@
 
 #include <QWidget>
 
-#include "analyzer/statistics/heat_map.h"
+#include "analyzer/results/heat_map.h"
+#include "gui/look/analyzer_names.h"
 #include "gui/session/session.h"
 
 namespace kreel::gui {

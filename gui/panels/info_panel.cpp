@@ -1,7 +1,7 @@
 // What `kreel info` prints.
 #include <QPlainTextEdit>
 
-#include "analyzer/report/text_report.h"
+#include "analyzer/render/text_report.h"
 #include "gui/look/fonts.h"
 #include "gui/look/plain_text.h"
 #include "gui/panels/panel.h"

@@ -6,7 +6,7 @@
 #include <QStackedWidget>
 #include <QTabBar>
 
-#include "analyzer/latency/latency_analysis.h"
+#include "analyzer/analyses/latency/latency_analysis.h"
 #include "format/base/units.h"
 #include "gui/look/plain_text.h"
 #include "gui/panels/heat_chart.h"
@@ -116,7 +116,7 @@ class LatencyPanel final : public Panel {
       if (longest.rows.size() > kLongestListed) longest.rows.resize(kLongestListed);
       // That the list is cut short is the panel's own doing.
       std::erase_if(report.warnings,
-                    [](const std::string& warning) { return warning.ends_with("raise --than"); });
+                    [](const Warning& warning) { return warning.code == WarningCode::list_cut; });
       return [this, map = *latency.heat_map(), rows = take_table(report, "rows"), longest,
               warnings = report.warnings] {
         show_results(map, rows, longest);

@@ -1,8 +1,8 @@
 // Leaks by stack, and how each grew.
 #include <QSplitter>
 
-#include "analyzer/leaks/leak_findings.h"
-#include "analyzer/leaks/leak_tracker.h"
+#include "analyzer/analyses/leaks/leak_findings.h"
+#include "analyzer/models/heap/leak_tracker.h"
 #include "format/base/units.h"
 #include "gui/look/plain_text.h"
 #include "gui/panels/growth_chart.h"
@@ -45,7 +45,7 @@ class LeaksPanel final : public Panel {
     run([this, trace = session_.trace(),
          selection = session_.selection()](const timeline::Progress& progress) {
       Replay replay(trace->reader, selection, trace->symbols);
-      LeakTracker tracker(replay);
+      LeakTracker& tracker = replay.model<LeakTracker>(LeakOptions{});
       replay.on_progress(progress);
       replay.run();
       return [this, summary = tracker.summarize()] { show_summary(summary); };

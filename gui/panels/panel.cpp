@@ -93,23 +93,23 @@ QHBoxLayout& Panel::controls() {
 
 void Panel::set_content(QWidget* content) { pages_->addWidget(content); }
 
-void Panel::show_content(const std::vector<std::string>& warnings) {
+void Panel::show_content(const Warnings& warnings) {
   pages_->setCurrentIndex(1);
   show_warnings(warnings);
 }
 
-void Panel::show_warnings(std::vector<std::string> own) {
+void Panel::show_warnings(Warnings own) {
   // The window's banner has those about the whole trace.
-  std::erase_if(own, [&](const std::string& warning) {
+  std::erase_if(own, [&](const Warning& warning) {
     return std::ranges::count(session_.trace()->outline.warnings, warning) > 0;
   });
   warnings_->setVisible(!own.empty());
   if (own.empty()) return;
-  warnings_->setText(to_qt(format_count(own.size(), "warning") + ": " + own.front()));
-  warnings_->setToolTip(as_tooltip(to_qt_lines(join(own, "\n\n"))));
+  warnings_->setText(to_qt(format_count(own.size(), "warning") + ": " + own.front().text));
+  warnings_->setToolTip(as_tooltip(to_qt_lines(join(texts_of(own), "\n\n"))));
 }
 
-void Panel::show_message(const QString& message, const std::vector<std::string>& warnings) {
+void Panel::show_message(const QString& message, const Warnings& warnings) {
   message_->setText(message);
   pages_->setCurrentIndex(0);
   show_warnings(warnings);

@@ -30,8 +30,8 @@ class Panel : public QWidget {
   // A row above the content, which stays when a message takes the content's place.
   QHBoxLayout& controls();
   void set_content(QWidget* content);
-  void show_content(const std::vector<std::string>& warnings = {});
-  void show_message(const QString& message, const std::vector<std::string>& warnings = {});
+  void show_content(const Warnings& warnings = {});
+  void show_message(const QString& message, const Warnings& warnings = {});
   void run(Worker::Work work);
   bool is_running() const { return worker_.is_busy(); }
 
@@ -39,7 +39,7 @@ class Panel : public QWidget {
 
  private:
   void refresh_if_due();
-  void show_warnings(std::vector<std::string> own);
+  void show_warnings(Warnings own);
 
   Worker& worker_;
   QHBoxLayout* controls_;

@@ -4,7 +4,7 @@
 #include <QHeaderView>
 #include <numeric>
 
-#include "analyzer/report/text_report.h"
+#include "analyzer/render/text_report.h"
 #include "gui/look/plain_text.h"
 #include "gui/session/focus.h"
 

@@ -4,7 +4,8 @@
 #include <QTreeView>
 #include <functional>
 
-#include "analyzer/report/report.h"
+#include "analyzer/results/report.h"
+#include "gui/look/analyzer_names.h"
 
 namespace kreel::gui {
 

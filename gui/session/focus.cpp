@@ -1,8 +1,9 @@
 #include "gui/session/focus.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
-#include "analyzer/report/text_report.h"
+#include "analyzer/render/text_report.h"
 #include "analyzer/timeline/viewport.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
@@ -136,8 +137,7 @@ std::string stack_lines(const CallStack& stack) {
 std::string column_caption(const Column& column) {
   std::string caption = column.title.empty() ? column.key : column.title;
   if (caption == "CPU" || caption == "TID" || caption == "PID") return caption;
-  for (size_t i = 1; i < caption.size(); ++i)
-    caption[i] = static_cast<char>(std::tolower(static_cast<unsigned char>(caption[i])));
+  for (size_t i = 1; i < caption.size(); ++i) caption[i] = absl::ascii_tolower(caption[i]);
   return caption;
 }
 

@@ -1,8 +1,9 @@
 // The one thing that the user has picked, wherever it was picked: a span, an event, a finding, a table's row.
 #pragma once
 
-#include "analyzer/report/report.h"
+#include "analyzer/results/report.h"
 #include "analyzer/timeline/inspection.h"
+#include "gui/look/analyzer_names.h"
 
 namespace kreel::gui {
 

@@ -1,7 +1,8 @@
 // The library's analyses, run as the command line would run them.
 #pragma once
 
-#include "analyzer/framework/analysis.h"
+#include "analyzer/analyses/common/analysis.h"
+#include "gui/look/analyzer_names.h"
 #include "gui/session/session.h"
 
 namespace kreel::gui {

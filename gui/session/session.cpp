@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include "analyzer/replay/open_trace.h"
+#include "analyzer/files/open/open_trace.h"
 #include "format/base/error.h"
 
 namespace kreel::gui {

@@ -8,6 +8,7 @@
 #include "analyzer/timeline/outline.h"
 #include "analyzer/timeline/sheet_cache.h"
 #include "analyzer/timeline/survey.h"
+#include "gui/look/analyzer_names.h"
 #include "gui/look/theme.h"
 #include "gui/session/focus.h"
 #include "gui/session/worker.h"

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "analyzer/timeline/sheet.h"
+#include "gui/look/analyzer_names.h"
 
 class QObject;
 

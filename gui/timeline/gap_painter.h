@@ -4,6 +4,7 @@
 
 #include "analyzer/timeline/track.h"
 #include "analyzer/timeline/viewport.h"
+#include "gui/look/analyzer_names.h"
 #include "gui/look/theme.h"
 
 namespace kreel::gui {

@@ -4,6 +4,7 @@
 #include <QRect>
 
 #include "analyzer/timeline/row_list.h"
+#include "gui/look/analyzer_names.h"
 #include "gui/session/session.h"
 
 namespace kreel::gui {

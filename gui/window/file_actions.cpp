@@ -6,11 +6,12 @@
 #include <QSettings>
 #include <QStatusBar>
 
-#include "analyzer/rewrite/cut/cut.h"
-#include "analyzer/rewrite/redact/redact.h"
-#include "analyzer/rewrite/trace_copy.h"
+#include "analyzer/files/cut/cut.h"
+#include "analyzer/files/redact/redact.h"
+#include "analyzer/files/rewrite/trace_copy.h"
 #include "format/base/error.h"
 #include "format/base/units.h"
+#include "gui/look/analyzer_names.h"
 #include "gui/look/plain_text.h"
 #include "gui/window/picture_file.h"
 

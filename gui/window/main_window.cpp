@@ -279,7 +279,8 @@ void MainWindow::show_banner() {
   constexpr size_t kMostLines = 3;
   std::vector<std::string> lines;
   if (session_.trace())
-    lines = session_.survey() != nullptr ? session_.survey()->warnings : session_.trace()->outline.warnings;
+    lines = texts_of(session_.survey() != nullptr ? session_.survey()->warnings
+                                                  : session_.trace()->outline.warnings);
   if (!session_.problem().empty()) lines.insert(lines.begin(), session_.problem());
   banner_->setToolTip(as_tooltip(to_qt_lines(join(lines, "\n"))));
   if (lines.size() > kMostLines) {

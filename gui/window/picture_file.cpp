@@ -3,8 +3,9 @@
 #include <QBuffer>
 #include <QPixmap>
 
-#include "analyzer/report/output_file.h"
+#include "analyzer/render/output_file.h"
 #include "format/base/error.h"
+#include "gui/look/analyzer_names.h"
 
 namespace kreel::gui {
 

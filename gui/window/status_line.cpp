@@ -7,9 +7,10 @@
 #include <QTimer>
 #include <QToolButton>
 
-#include "analyzer/replay/calendar.h"
+#include "analyzer/results/calendar.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
+#include "gui/look/analyzer_names.h"
 #include "gui/look/plain_text.h"
 
 namespace kreel::gui {

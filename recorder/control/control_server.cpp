@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "format/base/error.h"
-#include "format/control/socket.h"
+#include "format/recording/control/socket.h"
+#include "recorder/log/messages.h"
 #include "recorder/machine/host.h"
-#include "recorder/messages.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 constexpr size_t kMostClients = 32;
@@ -111,4 +111,4 @@ void ControlServer::serve(const std::function<void(const ControlRequest&, const 
   });
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -7,9 +7,9 @@
 #include <memory>
 
 #include "format/base/file.h"
-#include "format/control/protocol.h"
+#include "format/recording/control/protocol.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 // Sends the answer to a request. May be kept until there is one.
 using Respond = std::function<void(const ControlAnswer&)>;
@@ -38,4 +38,4 @@ class ControlServer {
   std::deque<std::shared_ptr<UniqueFd>> clients_;  // that have not asked yet
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

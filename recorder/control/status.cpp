@@ -5,7 +5,7 @@
 
 #include "format/base/units.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 Properties Status::facts() const {
   Properties facts;
@@ -48,4 +48,4 @@ uint64_t RateMeter::update(Time now, uint64_t count) {
   return rate_;
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

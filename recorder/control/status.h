@@ -6,7 +6,7 @@
 #include "format/base/time.h"
 #include "format/model/properties.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 // How a recording stands.
 struct Status {
@@ -44,4 +44,4 @@ class RateMeter {
   uint64_t rate_ = 0;
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -9,18 +9,18 @@
 
 #include "format/base/strings.h"
 #include "format/base/units.h"
-#include "format/presets/preset_choice.h"
-#include "recorder/counting/count_plan.h"
+#include "format/recording/presets/preset_choice.h"
 #include "recorder/doctor/trial.h"
-#include "recorder/events/refusal.h"
-#include "recorder/events/running_machine.h"
 #include "recorder/machine/host.h"
 #include "recorder/machine/kernel_files.h"
 #include "recorder/machine/mapped_files.h"
 #include "recorder/machine/proc_tasks.h"
 #include "recorder/perf/ring.h"
+#include "recorder/sources/events/refusal.h"
+#include "recorder/sources/events/running_machine.h"
+#include "recorder/sources/perf_counters/count_plan.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 [[gnu::noinline]] void spin() {
@@ -173,4 +173,4 @@ std::vector<Check> preset_checks(Tracefs& tracefs, KernelSymbols& symbols) {
   return checks;
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -7,7 +7,7 @@
 #include "recorder/machine/kernel_symbols.h"
 #include "recorder/machine/tracefs.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 struct Check {
   std::string name;
@@ -20,4 +20,4 @@ std::vector<Check> facility_checks(Tracefs& tracefs, KernelSymbols& symbols);
 // Whether each preset's events open.
 std::vector<Check> preset_checks(Tracefs& tracefs, KernelSymbols& symbols);
 
-}  // namespace kreel
+}  // namespace kreel::recorder

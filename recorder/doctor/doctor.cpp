@@ -14,9 +14,9 @@
 #include "recorder/doctor/checks.h"
 #include "recorder/machine/host.h"
 #include "recorder/machine/kernel_files.h"
-#include "recorder/session/signals.h"
+#include "recorder/threads/signals.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 std::string describe_rights() {
@@ -111,4 +111,4 @@ void examine_machine() {
   findings.add("Presets", preset_checks(tracefs, symbols));
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "recorder/events/refusal.h"
 #include "recorder/machine/clock.h"
 #include "recorder/perf/ring.h"
+#include "recorder/sources/events/refusal.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 PerfEvent open_event(const PlannedEvent& event, PerfPlace place) try {
@@ -57,4 +57,4 @@ void Trial::sample(const std::function<void()>& provoke) const {
   throw Error("the kernel accepts " + events_[0].type.name + ", but gives no samples of it");
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

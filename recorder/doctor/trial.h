@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "recorder/events/event_plan.h"
+#include "recorder/sources/events/event_plan.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 // Plans and opens events as a recording would. Failures are the Errors that a recording would give.
 class Trial {
@@ -22,4 +22,4 @@ class Trial {
   std::vector<PlannedEvent> events_;
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

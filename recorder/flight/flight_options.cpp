@@ -2,7 +2,7 @@
 
 #include "format/base/units.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 void FlightOptions::declare(Options& options) {
   options.flag("--flight", "Keep the newest events in memory, and write only snapshots of them", is_on);
@@ -32,4 +32,4 @@ void FlightOptions::check() const {
   if (max_snapshots == 0) throw UsageError("--max-snapshots must be 1 or more");
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

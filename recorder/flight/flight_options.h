@@ -2,9 +2,9 @@
 
 #include "format/base/options.h"
 #include "format/base/time.h"
-#include "format/events/selector.h"
+#include "format/recording/selectors/selector.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 struct FlightOptions {
   bool is_on = false;
@@ -21,4 +21,4 @@ struct FlightOptions {
   std::string needs_flight_;  // an option that was given, and means nothing without
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -8,10 +8,10 @@
 #include <ctime>
 
 #include "format/base/units.h"
+#include "recorder/log/messages.h"
 #include "recorder/machine/clock.h"
-#include "recorder/messages.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 constexpr std::string_view kSuffix = ".kreel";
@@ -37,7 +37,7 @@ std::string time_stamp(Time time) {
   return fmt::format("{}.{:03}Z", text.data(), unix_ms % 1000);
 }
 
-void write_snapshot(const OutputOptions& options, const FileHeader& header, History::Segments segments,
+void write_snapshot(const OutputOptions& options, const FileHeader& header, SegmentHistory::Segments segments,
                     ByteSpan end_frame) {
   const std::unique_ptr<Output> output = open_output(options);
   const auto write = [&](ByteSpan frame) { output->write(load<FrameHeader>(frame.data()), frame); };
@@ -54,7 +54,7 @@ void write_snapshot(const OutputOptions& options, const FileHeader& header, Hist
 
 }  // namespace
 
-Snapshots::Snapshots(const FlightOptions& options, OutputOptions output, const History& history,
+Snapshots::Snapshots(const FlightOptions& options, OutputOptions output, const SegmentHistory& history,
                      Worker& worker, bool quiet)
     : options_(options), output_(std::move(output)), history_(history), worker_(worker), quiet_(quiet) {}
 
@@ -146,4 +146,4 @@ void Snapshots::report(const Waiting& waiting, const std::string& path, const st
   for (const Respond& respond : waiting.responds) respond(answer);
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

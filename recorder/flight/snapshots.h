@@ -2,16 +2,16 @@
 
 #include "recorder/control/control_server.h"
 #include "recorder/flight/flight_options.h"
-#include "recorder/flight/history.h"
+#include "format/file/write/segment_history.h"
 #include "recorder/output/output.h"
 #include "recorder/threads/worker.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 // Decides when the history is saved, within the limits on rate and number, and has `worker` write it.
 class Snapshots {
  public:
-  Snapshots(const FlightOptions& options, OutputOptions output, const History& history, Worker& worker,
+  Snapshots(const FlightOptions& options, OutputOptions output, const SegmentHistory& history, Worker& worker,
             bool quiet);
 
   // Fails now if snapshots could not be written later. Writes nothing.
@@ -45,7 +45,7 @@ class Snapshots {
 
   const FlightOptions& options_;
   const OutputOptions output_;
-  const History& history_;
+  const SegmentHistory& history_;
   Worker& worker_;
   const bool quiet_;
 
@@ -58,4 +58,4 @@ class Snapshots {
   bool has_failed_ = false;
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

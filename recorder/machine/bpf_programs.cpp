@@ -10,7 +10,7 @@
 #include "format/base/file.h"
 #include "format/model/elf_names.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 // The kernel wants every byte that a command does not use to be 0.
@@ -57,4 +57,4 @@ std::vector<Symbol> BpfPrograms::take_new() {
   return functions;
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -6,7 +6,7 @@
 
 #include "format/model/module.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 class BpfPrograms {
  public:
@@ -18,4 +18,4 @@ class BpfPrograms {
   uint32_t last_id_ = 0;
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

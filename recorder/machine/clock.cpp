@@ -7,7 +7,7 @@
 #include "format/base/strings.h"
 #include "recorder/machine/kernel_files.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 // A time namespace shifts the clock that a process reads, but not the one that the kernel stamps events with.
@@ -44,4 +44,4 @@ Duration thread_cpu_time(Tid tid) {
 
 int64_t unix_ns(Time time) { return (read_clock(CLOCK_REALTIME) - (now() - time)).count(); }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -2,7 +2,7 @@
 
 #include "format/model/trace_info.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 // The clock that the kernel stamps our events with.
 Time now();
@@ -12,4 +12,4 @@ int64_t unix_ns(Time time = now());
 // The CPU time that a thread of this process has used; by default, the calling one.
 Duration thread_cpu_time(Tid tid = {});
 
-}  // namespace kreel
+}  // namespace kreel::recorder

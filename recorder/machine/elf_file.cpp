@@ -8,7 +8,7 @@
 #include "format/base/error.h"
 #include "format/base/regular_file.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 CheckedElf open_program(int file, const std::string& path) {
@@ -80,4 +80,4 @@ std::vector<std::string> ElfFile::function_names_like(std::string_view name) con
   return names;
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -3,7 +3,7 @@
 #include "format/base/file.h"
 #include "recorder/machine/elf_layout.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 // What the recorder needs of a program or library to probe it.
 class ElfFile {
@@ -31,4 +31,4 @@ class ElfFile {
   ElfLayout layout_;
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -5,9 +5,9 @@
 #include <array>
 #include <cstring>
 
-#include "format/model/limits.h"
+#include "format/base/limits.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 std::optional<ElfLayout::SymbolSection> describe_symbols(const CheckedElf& elf, const GElf_Shdr& header) {
@@ -68,4 +68,4 @@ std::string ElfLayout::SymbolSection::read_name(int file, uint32_t name) const {
   return {text.data(), got > 0 ? strnlen(text.data(), static_cast<size_t>(got)) : 0};
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

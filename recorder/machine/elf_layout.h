@@ -4,9 +4,9 @@
 
 #include <functional>
 
-#include "format/elf/checked_elf.h"
+#include "format/system/elf/checked_elf.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 struct ElfLayout {
   struct Segment {
@@ -43,4 +43,4 @@ struct ElfLayout {
   explicit ElfLayout(const CheckedElf& elf);
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -14,10 +14,10 @@
 
 #include "format/base/units.h"
 #include "format/base/version.h"
+#include "recorder/log/messages.h"
 #include "recorder/machine/kernel_files.h"
-#include "recorder/messages.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 constexpr std::string_view kCpuFolder = "/sys/devices/system/cpu";
@@ -121,4 +121,4 @@ TraceInfo describe_host() {
           .settings = read_settings()};
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -3,7 +3,7 @@
 
 #include "format/model/trace_info.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 std::vector<Cpu> online_cpus();
 // Those that are online, or could be brought online.
@@ -25,4 +25,4 @@ std::string architecture();
 // A TraceInfo with all that does not depend on the request, except the start.
 TraceInfo describe_host();
 
-}  // namespace kreel
+}  // namespace kreel::recorder

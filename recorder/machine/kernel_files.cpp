@@ -12,7 +12,7 @@
 #include "format/base/file.h"
 #include "format/base/strings.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 std::optional<std::string> read_value(const std::string& path) {
   const auto text = try_read_file(path);
@@ -63,4 +63,4 @@ std::vector<std::string> find_mounts(std::string_view type, std::string_view opt
   return paths;
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "format/kernel/kernel_text.h"
+#include "format/system/kernel/kernel_text.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 // The file's text, trimmed.
 std::optional<std::string> read_value(const std::string& path);
@@ -22,4 +22,4 @@ std::vector<std::string> list_folder(const std::string& path);
 // Where a file system of this type is mounted, with this option if one is given.
 std::vector<std::string> find_mounts(std::string_view type, std::string_view option = "");
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -1,6 +1,6 @@
 #include "recorder/machine/kernel_regions.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 KernelRegions::Regions::iterator KernelRegions::erase(Regions::iterator region) {
   const Module& module = *region->second.mapping.module;
@@ -61,4 +61,4 @@ const KernelRegions::Region* KernelRegions::of(const Module& module) const {
   return start != starts_.end() ? &regions_.at(start->second) : nullptr;
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

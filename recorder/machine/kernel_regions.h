@@ -8,9 +8,9 @@
 #include <map>
 #include <utility>
 
-#include "format/kernel/symbol_list.h"
+#include "format/system/kernel/symbol_list.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 class KernelRegions {
  public:
@@ -48,4 +48,4 @@ class KernelRegions {
   bool is_stale_ = false;
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

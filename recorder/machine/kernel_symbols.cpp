@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "format/base/strings.h"
-#include "format/elf/checked_elf.h"
+#include "format/system/elf/checked_elf.h"
 #include "recorder/machine/kernel_files.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 // kallsyms gives no sizes. The last function of a module is taken to end no later than this after its start.
@@ -196,4 +196,4 @@ std::optional<std::string_view> KernelSymbols::kernel_string(uint64_t address) {
   return found == strings_.end() ? std::nullopt : std::optional<std::string_view>(found->second);
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -5,7 +5,7 @@
 #include "recorder/machine/kernel_regions.h"
 #include "recorder/machine/module_watch.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 // Says what the running kernel's addresses mean. Knows nothing of user modules: whatever does wraps this.
 class KernelSymbols final : public SymbolSource {
@@ -62,4 +62,4 @@ class KernelSymbols final : public SymbolSource {
   Symbol found_;
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

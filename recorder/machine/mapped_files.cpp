@@ -7,13 +7,13 @@
 
 #include "format/base/regular_file.h"
 #include "format/base/strings.h"
-#include "format/elf/checked_elf.h"
-#include "format/process/layout.h"
+#include "format/system/elf/checked_elf.h"
+#include "format/system/process/layout.h"
 #include "recorder/machine/clock.h"
 #include "recorder/machine/kernel_files.h"
 #include "recorder/machine/proc_tasks.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 int64_t to_ns(const timespec& time) { return time.tv_sec * int64_t{1'000'000'000} + time.tv_nsec; }
@@ -115,4 +115,4 @@ std::optional<std::string> BuildIds::read(const std::string& path, const struct 
   return id;
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -7,9 +7,9 @@
 
 #include <mutex>
 
-#include "format/process/module_pool.h"
+#include "format/system/process/module_pool.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 // Differs between files, and after a file is written to.
 struct FileStamp {
@@ -54,4 +54,4 @@ class BuildIds {
   absl::flat_hash_map<std::pair<uint64_t, uint64_t>, Known> known_;  // by device and inode
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

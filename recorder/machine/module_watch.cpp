@@ -9,7 +9,7 @@
 #include "format/base/strings.h"
 #include "recorder/machine/kernel_files.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 std::optional<uint64_t> ModuleWatch::count_events() {
   if (!has_looked_) counter_.reset(open("/sys/kernel/uevent_seqnum", O_RDONLY | O_CLOEXEC));
@@ -73,4 +73,4 @@ bool ModuleWatch::look_for_starting() {
   return modules_.size() > known;
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -7,7 +7,7 @@
 
 #include "format/base/file.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 class ModuleWatch {
  public:
@@ -50,4 +50,4 @@ class ModuleWatch {
   Changes changes_;
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

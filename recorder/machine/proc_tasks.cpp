@@ -10,7 +10,7 @@
 #include "recorder/machine/kernel_files.h"
 #include "recorder/machine/task_stat.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 template <typename Id>
@@ -106,4 +106,4 @@ std::optional<ThreadStatus> read_thread_in_full(Pid pid, Tid tid) {
   return thread;
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

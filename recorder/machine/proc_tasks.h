@@ -7,7 +7,7 @@
 
 #include "format/model/task.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 std::vector<Pid> list_processes();
 std::vector<Tid> list_threads(Pid pid);
@@ -31,4 +31,4 @@ std::optional<ThreadStatus> read_thread(Pid pid, Tid tid);
 // any other that was paused on purpose.
 std::optional<ThreadStatus> read_thread_in_full(Pid pid, Tid tid);
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -10,10 +10,10 @@
 
 #include "format/base/file.h"
 #include "format/base/strings.h"
-#include "format/kernel/kernel_version.h"
+#include "format/system/kernel/kernel_version.h"
 #include "recorder/machine/kernel_files.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 template <typename Visit>
@@ -89,4 +89,4 @@ std::vector<SlabUse> SlabReader::read_each(const std::vector<std::string>& cache
   return uses;
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace kreel {
+namespace kreel::recorder {
 
 struct SlabUse {
   std::string name;
@@ -38,4 +38,4 @@ class SlabReader {
   std::set<std::string> long_;  // folders of caches
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -2,9 +2,9 @@
 
 #include "format/base/file.h"
 #include "format/base/strings.h"
-#include "format/kernel/kernel_text.h"
+#include "format/system/kernel/kernel_text.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 TaskStat::TaskStat(const std::string& path) {
   const std::string text = try_read_file(path).value_or("");
@@ -18,4 +18,4 @@ TaskStat::TaskStat(const std::string& path) {
     numbers_[field] = to_integer<uint64_t>(take_word(rest)).value_or(0);
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -7,7 +7,7 @@
 
 #include "format/base/ids.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 // Numbered as in proc(5). Times are in clock ticks.
 enum class StatField : uint8_t {
@@ -40,4 +40,4 @@ class TaskStat {
   std::array<uint64_t, raw(StatField::processor) + 1> numbers_{};
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

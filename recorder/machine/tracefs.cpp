@@ -1,18 +1,18 @@
 #include "recorder/machine/tracefs.h"
 
+#include <absl/strings/ascii.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/mount.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "format/base/error.h"
 #include "format/base/file.h"
 #include "recorder/machine/kernel_files.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 constexpr const char* kUsualPlace = "/sys/kernel/tracing";
@@ -35,7 +35,7 @@ std::string find_or_mount() {
   if (mount("tracefs", kUsualPlace, "tracefs", MS_NOSUID | MS_NODEV | MS_NOEXEC, nullptr) == 0)
     return kUsualPlace;
   const int code = errno;
-  if (code == EBUSY && is_readable(std::string(kUsualPlace) + "/events")) return kUsualPlace;
+  if (code == EBUSY && is_readable(fmt::format("{}/events", kUsualPlace))) return kUsualPlace;
   if (code == ENODEV || code == ENOENT) {
     throw Error("this kernel has no tracefs, so no tracepoints; counters such as cpu-clock still work");
   }
@@ -47,7 +47,7 @@ std::string find_or_mount() {
 
 bool is_recorders_probe(std::string_view name) {
   return name.starts_with(kProbeGroupPrefix) && name.size() > kProbeGroupPrefix.size() &&
-         std::isdigit(static_cast<unsigned char>(name[kProbeGroupPrefix.size()])) != 0;
+         absl::ascii_isdigit(name[kProbeGroupPrefix.size()]);
 }
 
 }  // namespace
@@ -94,4 +94,4 @@ EventFormat Tracefs::format(std::string_view name) {
   return parse_event_format(name.substr(0, name.find(':')), *text);
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

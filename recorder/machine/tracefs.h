@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "format/events/event_format.h"
+#include "format/system/events/event_format.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 // The kernel's list of tracepoints. Nothing is touched until it is needed: counters work without tracefs.
 class Tracefs {
@@ -30,4 +30,4 @@ class Tracefs {
 // Every probe group that a recorder makes starts with this.
 inline constexpr std::string_view kProbeGroupPrefix = "kreel_";
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -6,7 +6,7 @@
 
 #include "format/base/units.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 constexpr uint64_t kEndFrameBytes = 256;
@@ -82,4 +82,4 @@ std::unique_ptr<Output> make_append_output(std::unique_ptr<TraceFile> file, std:
   return std::make_unique<AppendOutput>(std::move(file), max_size, min_free);
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -6,12 +6,12 @@
 #include <algorithm>
 
 #include "format/base/units.h"
-#include "format/codec/compression.h"
-#include "format/tables/index_table.h"
-#include "format/tables/segment_table.h"
-#include "recorder/messages.h"
+#include "format/file/codec/compression.h"
+#include "format/file/frames/index_table.h"
+#include "format/file/frames/segment_table.h"
+#include "recorder/log/messages.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 // A chunk takes at most half as much again in the file, so no frame is above an eighth of the room.
@@ -144,4 +144,4 @@ void FileOutput::shape(WriterOptions& options) const {
       std::max(std::min(options.segment_bytes, *max_size_ / kSegmentsInRing), 2 * description_bytes_);
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

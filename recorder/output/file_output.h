@@ -2,11 +2,11 @@
 
 #include <mutex>
 
+#include "format/file/write/file_sink.h"
 #include "format/model/trace_end.h"
-#include "format/write/file_sink.h"
 #include "recorder/output/output.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 // Room for a few of the largest events that the kernel makes.
 inline constexpr uint64_t kLeastMaxSize = 64 << 10;
@@ -58,4 +58,4 @@ class FileOutput : public Output {
   uint64_t description_bytes_ = 0;  // of the frame that starts every segment
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -7,7 +7,7 @@
 #include "recorder/output/append_output.h"
 #include "recorder/output/output_folder.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 WhenFull parse_when_full(std::string_view text) {
@@ -83,4 +83,4 @@ std::unique_ptr<Output> open_output(const OutputOptions& options) {
                                       options.is_relayed ? Wrapping::elsewhere : Wrapping::here);
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -6,9 +6,9 @@
 #include <string>
 
 #include "format/base/options.h"
-#include "format/write/trace_writer.h"
+#include "format/file/write/trace_writer.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 enum class WhenFull : uint8_t { overwrite, stop };
 
@@ -61,4 +61,4 @@ class Output : public FrameSink {
 
 std::unique_ptr<Output> open_output(const OutputOptions& options);
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -13,11 +13,11 @@
 
 #include "format/base/strings.h"
 #include "format/base/units.h"
-#include "format/events/glob.h"
+#include "format/recording/selectors/glob.h"
 #include "recorder/machine/kernel_files.h"
 #include "recorder/output/file_output.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 constexpr std::string_view kFinished = ".kreel", kUnfinished = ".unfinished.kreel";
@@ -154,4 +154,4 @@ void FolderFile::finish() {
   sync_folder();
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

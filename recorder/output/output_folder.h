@@ -1,12 +1,12 @@
-// --output-dir: one file for each start, within a total size. docs/always-on.md has the rules.
+// --output-dir: one file for each start, within a total size. docs/guides/always-on.md has the rules.
 #pragma once
 
 #include <atomic>
 #include <vector>
 
-#include "format/write/trace_file.h"
+#include "format/file/write/trace_file.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 // Holds the folder against other recorders, and plans the next file. Only `make_room` changes any trace.
 class OutputFolder {
@@ -51,4 +51,4 @@ class FolderFile final : public NewFile {
   std::atomic<bool> is_finished_ = false;
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -1,4 +1,8 @@
-kreel_install_program(kreel-record WITH programs)
+if(KREEL_LIBPERF)
+  kreel_install_program(kreel-record WITH programs COPYRIGHT copyright.libperf)
+else()
+  kreel_install_program(kreel-record WITH programs)
+endif()
 
 # The unit names its program by a full path, and the prefix may be given as late as `cmake --install`.
 string(CONFIGURE [[

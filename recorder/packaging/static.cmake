@@ -1,13 +1,13 @@
-# kreel-record-static: the same objects, linked with static libraries and stripped. Nothing in the recorder may
-# use what glibc loads at run time: user and host names, iconv or dlopen. GNU ld warns of a dlopen in libtraceevent,
-# which is for plugins that kreel never loads.
+# kreel-record-static: the same objects with the direct back end, linked with static libraries and stripped.
+# Nothing in the recorder may use what glibc loads at run time: user and host names, iconv or dlopen. GNU ld warns
+# of a dlopen in libtraceevent, which is for plugins that kreel never loads.
 if(KREEL_SANITIZE OR CMAKE_BUILD_TYPE STREQUAL Debug)
   return()
 endif()
 
-set(names absl_raw_hash_set absl_hash absl_city absl_low_level_hash absl_throw_delegate absl_raw_logging_internal
-          traceevent elf zstd xxhash z c)
-set(notices libc6-dev libelf-dev libtraceevent-dev libzstd-dev zlib1g-dev)
+set(names absl_raw_hash_set absl_hash absl_city absl_low_level_hash absl_strings absl_strings_internal absl_int128
+          absl_throw_delegate absl_raw_logging_internal utf8proc traceevent elf zstd xxhash z c)
+set(notices libc6-dev libelf-dev libtraceevent-dev libutf8proc-dev libzstd-dev zlib1g-dev)
 if(KREEL_BPF)
   list(PREPEND names bpf)
   list(APPEND notices libbpf-dev)
@@ -29,9 +29,9 @@ set_target_properties(kreel-record-static PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${
 target_include_directories(kreel-record-static SYSTEM PRIVATE
                            $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 # As files: as targets they would bring their shared libraries.
-target_link_libraries(kreel-record-static PRIVATE $<TARGET_FILE:kreel_recorder> $<TARGET_FILE:kreel_format>
-                      $<TARGET_FILE:kreel_libperf> ${archives} ${static_libraries})
-add_dependencies(kreel-record-static kreel-record)
+target_link_libraries(kreel-record-static PRIVATE $<TARGET_FILE:kreel_recorder> $<TARGET_FILE:kreel_perf_direct>
+                      $<TARGET_FILE:kreel_format> ${static_libraries})
+add_dependencies(kreel-record-static kreel-record kreel_perf_direct)
 target_link_options(kreel-record-static PRIVATE -static -s)
 if(KREEL_MOLD)
   # Folds identical functions, which the limit on its size needs. No code here compares their addresses.
@@ -39,4 +39,4 @@ if(KREEL_MOLD)
 endif()
 
 kreel_write_copyright(${CMAKE_CURRENT_BINARY_DIR}/packaging/kreel-record.copyright
-                      ${CMAKE_CURRENT_LIST_DIR}/copyright ${kreel_format_compiled_in} ${notices})
+                      ${CMAKE_CURRENT_LIST_DIR}/copyright.static ${kreel_format_compiled_in} ${notices})

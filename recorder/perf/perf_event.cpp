@@ -1,103 +1,54 @@
 #include "recorder/perf/perf_event.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <ctime>
 
 #include "format/base/error.h"
-#include "format/base/file.h"
-#include "recorder/perf/libperf_internals.h"
 
-extern "C" {
-#include <perf/core.h>
-#include <perf/cpumap.h>
-#include <perf/evsel.h>
-#include <perf/threadmap.h>
-}
-
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
-void check(int result, std::string_view action) {
-  if (result < 0) throw SystemError(action);
-}
-
-void open_for_thread(perf_evsel* evsel, const PerfPlace& place) {
-  pid_t thread = raw(place.thread);
-  const std::unique_ptr<perf_cpu_map, decltype(&perf_cpu_map__put)> cpus(
-      place.cpu == Cpu::none ? nullptr : perf_cpu_map__new(std::to_string(raw(place.cpu)).c_str()),
-      perf_cpu_map__put);
-  const std::unique_ptr<perf_thread_map, decltype(&perf_thread_map__put)> threads(
-      perf_thread_map__new_array(1, &thread), perf_thread_map__put);
-  if ((cpus == nullptr && place.cpu != Cpu::none) || threads == nullptr) throw std::bad_alloc();
-  const int result = perf_evsel__open(evsel, cpus.get(), threads.get());
-  if (result < 0) throw SystemError("perf_event_open", -result);
-  fcntl(kreel_evsel_descriptor(evsel), F_SETFD, FD_CLOEXEC);
-}
-
-// libperf passes no flags to the kernel.
-void open_for_cgroup(perf_evsel* evsel, const PerfPlace& place) {
-  UniqueFd fd(static_cast<int>(syscall(SYS_perf_event_open, perf_evsel__attr(evsel), place.cgroup,
-                                       raw(place.cpu), -1, PERF_FLAG_PID_CGROUP | PERF_FLAG_FD_CLOEXEC)));
-  check(fd.get(), "perf_event_open");
-  check(kreel_evsel_adopt(evsel, fd.get()), "perf_event_open");
-  fd.release();
+template <typename Result>
+Result checked(Result result, std::string_view action) {
+  if (!result) throw SystemError(action);
+  return result;
 }
 
 }  // namespace
 
-PerfEvent::PerfEvent(const perf_event_attr& attr, const PerfPlace& place)
-    : evsel_(kreel_evsel_new(&attr, sizeof attr)) {
-  if (evsel_ == nullptr) throw std::bad_alloc();
-  place.cgroup >= 0 ? open_for_cgroup(evsel_.get(), place) : open_for_thread(evsel_.get(), place);
-}
-
-void PerfEvent::Close::operator()(perf_evsel* evsel) const {
-  perf_evsel__munmap(evsel);
-  perf_evsel__close(evsel);
-  perf_evsel__delete(evsel);
-}
-
-int PerfEvent::descriptor() const { return kreel_evsel_descriptor(evsel_.get()); }
-
 uint64_t PerfEvent::id() const {
   uint64_t id = 0;
-  check(ioctl(descriptor(), PERF_EVENT_IOC_ID, &id), "cannot identify an event");
+  checked(ioctl(descriptor(), PERF_EVENT_IOC_ID, &id) == 0, "cannot identify an event");
   return id;
 }
 
 void PerfEvent::set_filter(const std::string& filter) {
-  check(kreel_evsel_set_filter(evsel_.get(), filter.c_str()), "cannot set a filter");
+  checked(try_set_filter(filter.c_str()), "cannot set a filter");
 }
 
 void PerfEvent::set_bpf_program(int program_descriptor) {
-  check(ioctl(descriptor(), PERF_EVENT_IOC_SET_BPF, program_descriptor), "cannot attach a BPF program");
+  checked(ioctl(descriptor(), PERF_EVENT_IOC_SET_BPF, program_descriptor) == 0,
+          "cannot attach a BPF program");
 }
 
 void PerfEvent::write_into(int ring_descriptor) {
-  check(ioctl(descriptor(), PERF_EVENT_IOC_SET_OUTPUT, ring_descriptor), "cannot tie an event to its ring");
+  checked(ioctl(descriptor(), PERF_EVENT_IOC_SET_OUTPUT, ring_descriptor) == 0,
+          "cannot tie an event to its ring");
 }
 
-void PerfEvent::enable() { check(perf_evsel__enable(evsel_.get()), "cannot enable an event"); }
+void PerfEvent::enable() { checked(try_switch(true), "cannot enable an event"); }
 
-void PerfEvent::disable() { check(perf_evsel__disable(evsel_.get()), "cannot disable an event"); }
+void PerfEvent::disable() { checked(try_switch(false), "cannot disable an event"); }
 
 uint64_t PerfEvent::lost() const {
-  perf_counts_values counts{};
-  check(perf_evsel__read(evsel_.get(), 0, 0, &counts), "cannot read an event's count of losses");
-  return counts.lost;
+  return checked(try_read(), "cannot read an event's count of losses")->lost;
 }
 
-PerfCount PerfEvent::count() const {
-  perf_counts_values counts{};
-  check(perf_evsel__read(evsel_.get(), 0, 0, &counts), "cannot read an event's count");
-  return {counts.val, counts.ena, counts.run};
-}
+PerfCount PerfEvent::count() const { return checked(try_read(), "cannot read an event's count")->count; }
 
 bool PerfEvent::has_ended() const {
   pollfd request{.fd = descriptor()};
@@ -105,10 +56,7 @@ bool PerfEvent::has_ended() const {
 }
 
 perf_event_mmap_page* PerfEvent::map(size_t pages) {
-  // This is where libperf learns the page size. Its own messages are not wanted.
-  libperf_init([](libperf_print_level, const char*, va_list) { return 0; });
-  check(perf_evsel__mmap(evsel_.get(), static_cast<int>(pages)), "cannot map a ring");
-  return static_cast<perf_event_mmap_page*>(perf_evsel__mmap_base(evsel_.get(), 0, 0));
+  return static_cast<perf_event_mmap_page*>(checked(try_map(pages), "cannot map a ring"));
 }
 
 perf_event_attr base_attr(uint32_t type, uint64_t config) {
@@ -143,4 +91,4 @@ int try_event(const perf_event_attr& attr) {
   }
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -1,16 +1,17 @@
-// The one adapter to libperf.
+// The recorder's only way to the kernel's perf events. Opening, filtering, switching, reading and mapping one
+// are implemented twice, and a program links one of the two: libperf/, or direct/, which makes the system
+// calls itself.
 #pragma once
 
 #include <linux/perf_event.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "format/base/ids.h"
 
-struct perf_evsel;
-
-namespace kreel {
+namespace kreel::recorder {
 
 // Whose activity an event watches, on one CPU.
 struct PerfPlace {
@@ -51,10 +52,23 @@ class PerfEvent {
   perf_event_mmap_page* map(size_t pages);
 
  private:
+  struct Handle;  // the back end's
   struct Close {
-    void operator()(perf_evsel* evsel) const;
+    void operator()(Handle* handle) const;
   };
-  std::unique_ptr<perf_evsel, Close> evsel_;
+  // The words that the event's read_format asks for. The rest are 0.
+  struct Values {
+    PerfCount count;
+    uint64_t lost = 0;
+  };
+
+  // These fail as a system call does: false, or nothing, with errno set.
+  bool try_set_filter(const char* filter);
+  bool try_switch(bool on);
+  std::optional<Values> try_read() const;
+  void* try_map(size_t pages);
+
+  std::unique_ptr<Handle, Close> handle_;
 };
 
 // What every event of a recording has in common: disabled, on the trace's clock, and with records that end
@@ -67,4 +81,4 @@ PerfPlace own_place();
 // 0 if the kernel takes the event for the calling thread, else its error code.
 int try_event(const perf_event_attr& attr);
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 perf_event_attr owner_attr(size_t wakeup_bytes) {
@@ -37,4 +37,4 @@ bool Ring::release(uint64_t position) {
 
 size_t page_size() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -5,7 +5,7 @@
 #include "format/base/bytes.h"
 #include "recorder/perf/perf_event.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 // One of the kernel's ring buffers, for one CPU. It belongs to a disabled event on the recorder's own thread,
 // so it outlives the threads that are recorded and its CPU going offline, and needs no privilege.
@@ -82,4 +82,4 @@ struct CpuRings {
 
 size_t page_size();
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -9,9 +9,9 @@
 #include <thread>
 
 #include "format/base/error.h"
-#include "recorder/messages.h"
+#include "recorder/log/messages.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 // The channel brings a byte to go on, or closes if the recorder gives up. It takes back exec's error.
@@ -76,4 +76,4 @@ int Command::end() {
   return *status_;
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -9,7 +9,7 @@
 #include "format/base/file.h"
 #include "format/base/ids.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 // The command to record: a child that waits, so that events can be tied to it before it runs.
 class Command {
@@ -33,4 +33,4 @@ class Command {
   std::optional<int> status_;
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

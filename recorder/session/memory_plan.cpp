@@ -6,10 +6,10 @@
 
 #include "format/base/error.h"
 #include "format/base/units.h"
-#include "recorder/drain/sample_lane.h"
 #include "recorder/perf/ring.h"
+#include "recorder/sources/drain/sample_lane.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 constexpr size_t kKiB = 1 << 10, kMiB = 1 << 20;
@@ -102,4 +102,4 @@ MemoryPlan plan_memory(const MemoryRequest& request) {
                                request.ring_bytes ? " with this -m" : "", least + (least + 7) / 8));
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "format/write/trace_writer.h"
+#include "format/file/write/trace_writer.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 struct MemoryRequest {
   std::optional<uint64_t> budget;    // --max-memory
@@ -37,4 +37,4 @@ struct MemoryPlan {
 // budget that would do.
 MemoryPlan plan_memory(const MemoryRequest& request);
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -2,7 +2,7 @@
 
 #include "recorder/machine/clock.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 // What a job costs besides its frame.
@@ -71,4 +71,4 @@ void QueuedOutput::after_writing(std::function<void()> done) {
   worker_.post([this, done = std::move(done)] { return has_failed_ ? Reply() : done; });
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
 
+#include "recorder/output/destination.h"
 #include "recorder/output/output.h"
-#include "recorder/session/destination.h"
 #include "recorder/threads/worker.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 // An Output behind a queue of at most `capacity` bytes, or one frame, which `worker` empties.
 class QueuedOutput final : public Destination {
@@ -50,4 +51,4 @@ class QueuedOutput final : public Destination {
   bool has_asked_to_stop_ = false;
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -8,12 +8,12 @@
 
 #include "format/base/units.h"
 #include "format/model/shortfall_settings.h"
+#include "recorder/log/messages.h"
 #include "recorder/machine/clock.h"
 #include "recorder/machine/host.h"
-#include "recorder/messages.h"
 #include "recorder/session/queued_output.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 using namespace std::chrono_literals;
@@ -68,10 +68,11 @@ TaskChanges::Options Recording::change_options() {
 
 std::unique_ptr<Destination> Recording::make_destination() {
   if (options_.flight.is_on) {
-    auto history =
-        std::make_unique<History>(setup_.memory.frame_bytes, options_.output.max_size.value_or(UINT64_MAX));
-    history_ = history.get();
-    snapshots_.emplace(options_.flight, options_.output, *history_, setup_.output_worker, options_.quiet);
+    auto history = std::make_unique<MemoryOutput>(setup_.memory.frame_bytes,
+                                                  options_.output.max_size.value_or(UINT64_MAX));
+    memory_output_ = history.get();
+    snapshots_.emplace(options_.flight, options_.output, memory_output_->history(), setup_.output_worker,
+                       options_.quiet);
     return history;
   }
   const auto on_stop = [this](const std::string& reason) {
@@ -119,7 +120,7 @@ TraceWriter Recording::make_writer() {
   options.symbols = &setup_.symbols;
   options.wall_clock = read_wall_clock;
   options.in_parallel = [this](size_t count, const Team::Job& job) { setup_.team.run(count, job); };
-  history_ != nullptr ? history_->shape(options) : setup_.output->shape(options);
+  memory_output_ != nullptr ? memory_output_->shape(options) : setup_.output->shape(options);
   for (const auto& extension : setup_.extensions) extension->prepare(info, options);
   return {*destination_, std::move(info), std::move(options)};
 }
@@ -203,7 +204,7 @@ void Recording::do_chores(Time now) {
   for (size_t i = 0; i < extensions_due_.size(); ++i) {
     if (now < extensions_due_[i]) continue;
     Extension& extension = *setup_.extensions[i];
-    extension.run(writer_, kreel::now());
+    extension.run(writer_, recorder::now());
     const Time next = extensions_due_[i] + extension.period();
     extensions_due_[i] = next > now ? next : now + extension.period();
   }
@@ -315,4 +316,4 @@ void Recording::summarize(Time end) {
   coverage_.log().warn_of_the_rest();
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

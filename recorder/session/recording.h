@@ -3,13 +3,14 @@
 #include <poll.h>
 
 #include "recorder/control/status.h"
-#include "recorder/drain/drain.h"
 #include "recorder/flight/snapshots.h"
-#include "recorder/session/destination.h"
+#include "recorder/output/destination.h"
 #include "recorder/session/setup.h"
 #include "recorder/session/task_states.h"
+#include "recorder/sources/drain/drain.h"
+#include "recorder/flight/memory_output.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 // A recording from its first event to its last frame: the drain thread's loop.
 class Recording {
@@ -59,7 +60,7 @@ class Recording {
   const RecorderOptions& options_;
   ProcessTable processes_;
   TaskSeeder seeder_;
-  History* history_ = nullptr;  // the destination, with --flight
+  MemoryOutput* memory_output_ = nullptr;  // the destination, with --flight
   std::optional<Snapshots> snapshots_;
   std::optional<Time> stop_asked_;
   std::optional<Time> first_stop_signal_;
@@ -86,4 +87,4 @@ class Recording {
   bool is_finished_ = false;  // the last frame has been written
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -2,11 +2,11 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "recorder/log/messages.h"
 #include "recorder/machine/clock.h"
-#include "recorder/messages.h"
 #include "recorder/session/recording.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 using namespace std::chrono_literals;
 
@@ -85,7 +85,7 @@ void Recording::tend_snapshots(Time now) {
   coverage_.write_lasting(drained_);
   const bool has_states = !task_states_ || (has_looked_for_snapshot_ && !task_states_->is_looking());
   if (!(has_states && coverage_.watermark() >= *due) && now - *due < 3s) return;
-  const Time end = kreel::now();
+  const Time end = recorder::now();
   drain_.round();
   coverage_.settle(end);
   take_snapshot(end);
@@ -112,7 +112,7 @@ Status Recording::status() {
                 .outputs_replaced = outputs_replaced_,
                 .size = destination_->size(),
                 .max_memory = setup_.memory.budget};
-  if (snapshots_) status.flight = {history_->span(time), snapshots_->written(), snapshots_->refused()};
+  if (snapshots_) status.flight = {memory_output_->span(time), snapshots_->written(), snapshots_->refused()};
   return status;
 }
 
@@ -126,4 +126,4 @@ void Recording::update_status(Time now) {
   if (!options_.quiet && !shares_terminal && !is_finished_) show_status(status().line());
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

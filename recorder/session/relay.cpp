@@ -9,7 +9,7 @@
 #include "format/base/error.h"
 #include "format/base/file.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 void stop_when_input_ends() {
   UniqueFd input(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3));
@@ -27,4 +27,4 @@ void stop_when_input_ends() {
   sigprocmask(SIG_SETMASK, &before, nullptr);
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

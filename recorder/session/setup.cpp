@@ -5,15 +5,15 @@
 #include <algorithm>
 
 #include "format/base/units.h"
-#include "recorder/counting/count_recorder.h"
-#include "recorder/events/refusal.h"
-#include "recorder/events/running_machine.h"
 #include "recorder/flight/snapshots.h"
+#include "recorder/log/messages.h"
 #include "recorder/machine/host.h"
-#include "recorder/messages.h"
-#include "recorder/user_symbols/user_symbols.h"
+#include "recorder/sources/events/refusal.h"
+#include "recorder/sources/events/running_machine.h"
+#include "recorder/sources/perf_counters/count_recorder.h"
+#include "recorder/sources/user_symbols/user_symbols.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 std::unique_ptr<Output> prepare_output(const RecorderOptions& options) {
@@ -206,4 +206,4 @@ void Setup::join_workers() {
   for (Worker* worker : {&output_worker, &kernel_worker, &proc_worker}) worker->join();
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -1,18 +1,18 @@
 #pragma once
 
 #include "recorder/control/control_server.h"
-#include "recorder/events/event_set.h"
 #include "recorder/machine/kernel_symbols.h"
-#include "recorder/options.h"
 #include "recorder/session/command.h"
-#include "recorder/session/extension.h"
 #include "recorder/session/memory_plan.h"
-#include "recorder/session/signals.h"
+#include "recorder/session/options.h"
+#include "recorder/sources/events/event_set.h"
+#include "recorder/sources/extension.h"
 #include "recorder/threads/cpu_guard.h"
+#include "recorder/threads/signals.h"
 #include "recorder/threads/team.h"
 #include "recorder/threads/worker.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 // All that a recording needs, made ready with nothing yet enabled, run or replaced. The members are made in
 // this order, and a failure at any point undoes those before it.
@@ -61,4 +61,4 @@ class Setup {
   void make_rings();
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

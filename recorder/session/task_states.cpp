@@ -4,7 +4,7 @@
 
 #include "recorder/machine/clock.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 using namespace std::chrono_literals;
 
@@ -38,7 +38,7 @@ void TaskStates::look(Time now) {
   start_sweep(worker_, {pids_, read, use, [this](Duration cost) {
                           // One dear look, such as the first, must not put off the next for minutes.
                           cost_ = std::min<Duration>(cost, 2 * cost_ + 2ms);
-                          last_look_ = kreel::now();
+                          last_look_ = recorder::now();
                           looking_since_.reset();
                           addresses_.clear();
                         }});
@@ -73,4 +73,4 @@ StackRef TaskStates::intern_stack(const std::vector<std::string>& frames) {
   return addresses.empty() ? StackRef::none : writer_.intern(CallChain{.kernel = addresses});
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -2,12 +2,12 @@
 
 #include <absl/container/flat_hash_set.h>
 
-#include "format/process/process_table.h"
-#include "format/write/trace_writer.h"
+#include "format/file/write/trace_writer.h"
+#include "format/system/process/process_table.h"
 #include "recorder/machine/kernel_symbols.h"
-#include "recorder/session/process_sweep.h"
+#include "recorder/sources/drain/process_sweep.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
 // Writes task_state notes, since a task that stays blocked has no events: first for every task, and from
 // then on for those in state D and those that were the last time.
@@ -43,4 +43,4 @@ class TaskStates {
   absl::flat_hash_map<std::string, std::optional<uint64_t>> addresses_;  // of frames, during one look
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -15,7 +15,7 @@
 #include "recorder/machine/proc_tasks.h"
 #include "recorder/machine/task_stat.h"
 
-namespace kreel {
+namespace kreel::recorder {
 namespace {
 
 using namespace std::chrono_literals;
@@ -120,4 +120,4 @@ CpuGuard::CpuGuard() {
   for (const cpu_set_t& half : halves) watchers_.emplace_back(keep_watch, *all, half);
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

@@ -3,7 +3,7 @@
 #include <thread>
 #include <vector>
 
-namespace kreel {
+namespace kreel::recorder {
 
 // Moves the recorder's threads off a CPU that is locked up.
 //
@@ -18,4 +18,4 @@ class CpuGuard {
   std::vector<std::jthread> watchers_;
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

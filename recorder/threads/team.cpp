@@ -4,7 +4,7 @@
 
 #include <utility>
 
-namespace kreel {
+namespace kreel::recorder {
 
 void raise_priority() {
   constexpr int kNice = -10;
@@ -49,4 +49,4 @@ void Team::run(size_t parts, const Job& job, bool is_worth_sharing) {
   if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
 }
 
-}  // namespace kreel
+}  // namespace kreel::recorder

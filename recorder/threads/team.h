@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-namespace kreel {
+namespace kreel::recorder {
 
 // For the calling thread. The work of draining is set by the events, not by its priority; running promptly
 // only loses fewer.
@@ -39,4 +39,4 @@ class Team {
   std::vector<std::jthread> threads_;  // last, so that they end first
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

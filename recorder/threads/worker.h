@@ -1,55 +1,51 @@
-// The drain thread must never wait: not for a disk, a locked CPU or a hung task's locks. It hands such work
-// to workers, and gets their answers as functions to call, so that all its state stays on one thread.
+// The drain thread must never wait: not for a disk, a locked-up CPU or the locks of a hung task. It hands all such
+// work to workers.
 #pragma once
 
-#include <condition_variable>
-#include <deque>
-#include <functional>
-#include <mutex>
+#include <memory>
+#include <optional>
 #include <thread>
-#include <vector>
 
-#include "format/base/file.h"
+#include "format/base/time.h"
+#include "recorder/threads/inbox.h"
 
-namespace kreel {
+namespace kreel::recorder {
 
-using Reply = std::function<void()>;
-
-class Inbox {
- public:
-  Inbox();
-
-  // From any thread.
-  void post(Reply reply);
-  // Polls readable while there is something to take.
-  int descriptor() const { return wakeup_.get(); }
-  std::vector<Reply> take();
-
- private:
-  UniqueFd wakeup_;
-  std::mutex mutex_;
-  std::vector<Reply> replies_;
-};
-
-// A thread that runs jobs in order. A job's reply, which may be empty, goes to the inbox; so does one that
-// throws again what the job threw.
+// A thread that runs jobs in order.
 class Worker {
  public:
-  explicit Worker(Inbox& inbox);
-  ~Worker() { join(); }
+  // For jobs that end. Each returns a reply, which may be empty and which goes to the inbox, so that the
+  // recorder's state stays on one thread. If a job throws, its reply throws the same. The destructor waits.
+  explicit Worker(Inbox& inbox) : Worker(&inbox) {}
+  // For jobs that can hang for good, such as a read of /proc or of a stranger's file. The destructor drops the
+  // jobs that have not begun and leaves a running one behind, so a job must own all that it touches. It must not
+  // throw.
+  Worker() : Worker(nullptr) {}
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker();
 
   void post(std::function<Reply()> job);
-  // Waits for the jobs posted so far. Later ones never run.
+  // The same for a job that has no reply.
+  void start(std::function<void()> job);
+  // Also runs this job at `first`, and then once a period. A turn that comes while it is busy is skipped.
+  void repeat(Time first, Duration period, std::function<void()> job);
+
+  // Whether a job that was posted has yet to end.
+  bool is_busy() const;
+  // When the job that is running now began.
+  std::optional<Time> busy_since() const;
+  // Waits for the jobs that were posted. False if they have not ended by the deadline.
+  bool wait(Time deadline) const;
+  // Waits for them however long they take, and ends the thread.
   void join();
 
  private:
-  void run(Inbox& inbox);
+  explicit Worker(Inbox* inbox);
 
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::deque<std::function<Reply()>> jobs_;
-  bool is_closing_ = false;
+  struct Shared;
+  std::shared_ptr<Shared> shared_;
   std::thread thread_;
 };
 
-}  // namespace kreel
+}  // namespace kreel::recorder

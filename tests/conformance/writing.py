@@ -1,4 +1,4 @@
-"""Writes frames as docs/format.md describes them, to make files that no recorder makes on demand."""
+"""Writes frames as docs/reference/format.md describes them, to make files that no recorder makes on demand."""
 
 import struct
 from dataclasses import replace

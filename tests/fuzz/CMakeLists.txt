@@ -32,7 +32,7 @@ kreel_add_fuzz_target(event_format 5000)
 kreel_add_fuzz_target(frames 1000)
 kreel_add_fuzz_target(perf_data 500)
 # The one file spares building all of the recorder with sanitizers.
-kreel_add_fuzz_target(perf_map 2000 ${PROJECT_SOURCE_DIR}/recorder/user_symbols/perf_map.cpp)
+kreel_add_fuzz_target(perf_map 2000 ${PROJECT_SOURCE_DIR}/recorder/sources/user_symbols/perf_map.cpp)
 kreel_add_fuzz_target(replay 400 harness/trace_mutator.cpp)
 kreel_add_fuzz_target(selector 10000)
 target_include_directories(fuzz_perf_map PRIVATE $<TARGET_PROPERTY:kreel_recorder,INTERFACE_INCLUDE_DIRECTORIES>)

@@ -6,13 +6,14 @@
 #include <fstream>
 #include <set>
 
-#include "analyzer/rewrite/trace_copy.h"
+#include "analyzer/files/rewrite/trace_copy.h"
 #include "harness/memory_trace.h"
 #include "harness/unpacked.h"
 
 namespace {
 
 using namespace kreel;
+using namespace kreel::analyzer;
 namespace fs = std::filesystem;
 
 constexpr const char* kSelectors[] = {

@@ -1,4 +1,4 @@
-// What a scenario left behind, fresh from the guest or kept in testdata/. See docs/guest.md.
+// What a scenario left behind, fresh from the guest or kept in testdata/. See docs/internals/guest.md.
 #pragma once
 
 #include <gtest/gtest.h>

@@ -4,7 +4,7 @@
 #include <QImage>
 
 #include "driven_window.h"
-#include "format/read/trace_reader.h"
+#include "format/file/read/trace_reader.h"
 #include "support/process.h"
 
 namespace kreel::gui {

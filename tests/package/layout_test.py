@@ -24,4 +24,5 @@ class Layout(unittest.TestCase):
             text = (USR / "share/doc" / program / "copyright").read_text()
             self.assertIn("The kreel authors", text)
             self.assertIn("libflatbuffers-dev", text)
-            self.assertEqual("libperf" in text, program == "kreel-record")
+            has_libperf = b"libperf" in (USR / "bin" / program).read_bytes()
+            self.assertEqual("libperf" in text, has_libperf, program)

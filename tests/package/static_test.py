@@ -36,5 +36,8 @@ class Static(unittest.TestCase):
     def test_it_looks_up_no_user_or_host_as_glibc_would_load_a_library_for_that(self):
         self.assertFalse(b"/etc/nsswitch.conf" in pathlib.Path(STATIC).read_bytes())
 
+    def test_it_holds_no_libperf(self):
+        self.assertFalse(b"libperf" in pathlib.Path(STATIC).read_bytes())
+
     def test_it_has_every_option_and_preset(self):
         self.assertEqual(run(STATIC, "--help").stdout, help_of(["kreel-record"]))

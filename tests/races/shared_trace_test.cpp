@@ -4,13 +4,16 @@
 #include <future>
 #include <thread>
 
-#include "analyzer/framework/analysis.h"
+#include "analyzer/analyses/common/analysis.h"
 #include "analyzer/timeline/inspection.h"
 #include "analyzer/timeline/outline.h"
 #include "analyzer/timeline/survey.h"
 #include "support/paths.h"
 
 namespace kreel::test {
+
+using namespace analyzer;
+
 namespace {
 
 TEST(Sanitizer, EndsAProgramThatHasARace) {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "format/events/event_format.h"
+#include "format/system/events/event_format.h"
 
 namespace kreel::test {
 

@@ -2,7 +2,7 @@
 
 #include <fcntl.h>
 
-#include "format/read/trace_reader.h"
+#include "format/file/read/trace_reader.h"
 
 namespace kreel::test {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "format/read/trace_status.h"
+#include "format/file/read/trace_status.h"
 
 namespace kreel::test {
 

@@ -14,7 +14,10 @@ std::string source_path(std::string_view relative) { return KREEL_SOURCE_DIR "/"
 
 std::string build_path(std::string_view relative) { return KREEL_BUILD_DIR "/" + std::string(relative); }
 
-std::string program_path(std::string_view name) { return build_path("bin/") + std::string(name); }
+std::string program_path(std::string_view name) {
+  const char* chosen = std::getenv("KREEL_PROGRAMS");
+  return (chosen != nullptr ? chosen : build_path("bin")) + "/" + std::string(name);
+}
 
 std::string workload_path(std::string_view name) { return build_path("tests/bin/") + std::string(name); }
 

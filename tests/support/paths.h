@@ -9,7 +9,7 @@ namespace kreel::test {
 
 std::string source_path(std::string_view relative);
 std::string build_path(std::string_view relative);
-// "kreel" or "kreel-record".
+// "kreel" or "kreel-record", from the folder $KREEL_PROGRAMS if that is set.
 std::string program_path(std::string_view name);
 // A program built from tests/workloads/.
 std::string workload_path(std::string_view name);

@@ -64,6 +64,10 @@ Outcome kreel_record(Arguments arguments) {
   return run(arguments);
 }
 
+bool is_refusal(const Outcome& outcome, std::string_view message) {
+  return (outcome.status == 1 || outcome.status == 2) && outcome.err.find(message) != std::string::npos;
+}
+
 bool eventually(const std::function<bool()>& condition, std::chrono::seconds patience) {
   const auto deadline = std::chrono::steady_clock::now() + patience;
   while (!condition()) {

@@ -46,6 +46,10 @@ Outcome shell(const std::string& command);
 Outcome kreel(Arguments arguments);
 Outcome kreel_record(Arguments arguments);
 
+// Whether a program of ours refused with this message. A test may skip for that, and never for any other
+// failure.
+bool is_refusal(const Outcome& outcome, std::string_view message);
+
 // Polls until `condition` holds. False if it never did.
 bool eventually(const std::function<bool()>& condition,
                 std::chrono::seconds patience = std::chrono::seconds(60));

@@ -11,7 +11,7 @@
 #include <variant>
 
 #include "format/base/file.h"
-#include "format/write/trace_writer.h"
+#include "format/file/write/trace_writer.h"
 #include "support/paths.h"
 
 namespace kreel::test {

@@ -1,4 +1,4 @@
-// What the other headers of libkreel share. docs/library.md is the guide.
+// What the other headers of libkreel share. docs/reference/library.md is the guide.
 #pragma once
 
 #include <chrono>

@@ -1,13 +1,13 @@
 // Makes a command of each analysis.
 #include <algorithm>
 
+#include "analyzer/analyses/common/report_so_far.h"
 #include "analyzer/cli/alert_watch.h"
 #include "analyzer/cli/live_options.h"
 #include "analyzer/cli/screen.h"
-#include "analyzer/framework/report_so_far.h"
 #include "format/base/units.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 constexpr uint64_t kRowsInText = 20;
@@ -100,7 +100,8 @@ class AnalysisRun {
     const uint64_t rows = top_.value_or(output_.format() == OutputFormat::text ? rows_in_text : 0);
     if (rows > 0) report.keep_top(rows);
     if (top_ > 0U && !shows_a_ranking(report, output_.format()))
-      report.warnings.emplace_back("--top does not apply, as this output has no table that ranks its rows");
+      report.warnings.push_back({WarningCode::unused_option,
+                                 "--top does not apply, as this output has no table that ranks its rows"});
     return report;
   }
 
@@ -125,4 +126,4 @@ void add_analyses_command(std::vector<Command>& all) {
   }
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

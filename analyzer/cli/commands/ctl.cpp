@@ -4,13 +4,13 @@
 #include <algorithm>
 
 #include "analyzer/cli/command.h"
-#include "analyzer/report/json_writer.h"
+#include "analyzer/render/json_writer.h"
 #include "format/base/printable.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
-#include "format/control/socket.h"
+#include "format/recording/control/socket.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 ControlVerb parse_verb(std::string_view name) {
@@ -66,11 +66,11 @@ void print_json(const Properties& facts) {
     const auto number = key == "output" ? std::nullopt : to_integer<int64_t>(value);
     number ? json.key(key).number(*number) : json.key(key).text(value);
   }
-  json.key("warnings").open('[').close(']').close('}');
+  json.warnings({}).close('}');
   fmt::print("{}\n", out);
 }
 
-int run(const Command& command, Arguments arguments) {
+int run_ctl(const Command& command, Arguments arguments) {
   std::string path;
   std::optional<uint64_t> pid;
   std::optional<std::string> text;
@@ -117,7 +117,7 @@ void add_ctl_command(std::vector<Command>& all) {
                  .summary = "Steer a running recorder: status, snapshot, pause, resume, mark, stop",
                  .examples = "kreel ctl status\nkreel ctl mark 'deploy begins'\nkreel ctl snapshot",
                  .group = CommandGroup::record,
-                 .run = run});
+                 .run = run_ctl});
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

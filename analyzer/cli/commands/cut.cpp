@@ -1,18 +1,18 @@
 // Writes part of a trace as a trace.
-#include "analyzer/rewrite/cut/cut.h"
+#include "analyzer/files/cut/cut.h"
 
 #include <fmt/core.h>
 
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
 #include "analyzer/cli/rewrite_options.h"
-#include "analyzer/replay/open_trace.h"
+#include "analyzer/files/cut/fit.h"
+#include "analyzer/files/open/open_trace.h"
 #include "analyzer/replay/trace_warnings.h"
-#include "analyzer/rewrite/cut/fit.h"
 #include "format/base/program.h"
 #include "format/base/units.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 // Without --around: the middle of a range, its one given end, or else the newest events.
@@ -22,7 +22,7 @@ Time default_centre(TimeRange range) {
   return has_begin ? range.begin : range.end;
 }
 
-int run(const Command& command, Arguments arguments) {
+int run_cut(const Command& command, Arguments arguments) {
   RewriteOptions files;
   SelectionOptions selection;
   CutOptions wanted;
@@ -51,8 +51,9 @@ int run(const Command& command, Arguments arguments) {
       wanted.selection.is_by_clock || is_wall_time(around.value_or("")) ? &trace.info().wall_clock : nullptr;
   const auto centre = around ? std::optional(parse_trace_time(trace, *around)) : std::nullopt;
   if (centre && (*centre < status.begin || *centre > status.end))
-    print_warnings({fmt::format("--around {} is outside the trace, so its nearer end is kept: {}", *around,
-                                describe_range(status, clock))});
+    print_warnings({{WarningCode::empty_selection,
+                     fmt::format("--around {} is outside the trace, so its nearer end is kept: {}", *around,
+                                 describe_range(status, clock))}});
   Cut cut(trace, std::move(wanted));
   if (fit) fit_cut(trace, cut, *fit, centre.value_or(default_centre(cut.range())));
   files.save(trace, std::array<Rewrite*, 1>{&cut});
@@ -75,7 +76,7 @@ void add_cut_command(std::vector<Command>& all) {
                  .examples = "kreel cut --from 14:05:00 --to 14:05:30 -o incident.kreel trace.kreel\n"
                              "kreel cut --fit 25M --around 93s -o attachment.kreel trace.kreel",
                  .group = CommandGroup::share,
-                 .run = run});
+                 .run = run_cut});
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -3,18 +3,18 @@
 
 #include <algorithm>
 
+#include "analyzer/analyses/profile/profile_analysis.h"
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
 #include "analyzer/cli/replay_options.h"
-#include "analyzer/export/perfetto/perfetto_export.h"
-#include "analyzer/export/pprof_export.h"
-#include "analyzer/export/row_export.h"
-#include "analyzer/profile/profile_analysis.h"
-#include "analyzer/rows/event_table.h"
-#include "analyzer/rows/trace_tables.h"
+#include "analyzer/files/export/pprof_export.h"
+#include "analyzer/files/export/row_export.h"
+#include "analyzer/files/perfetto/perfetto_export.h"
+#include "analyzer/query/rows/event_table.h"
+#include "analyzer/query/rows/trace_tables.h"
 #include "format/base/strings.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 enum class Format : uint8_t { perfetto, pprof, folded, jsonl, csv };
@@ -74,7 +74,7 @@ struct Request {
   }
 };
 
-std::vector<std::string> write(Request& request, Replay& replay, const OutputFile& file) {
+Warnings write(Request& request, Replay& replay, const OutputFile& file) {
   if (request.format == Format::perfetto)
     return export_perfetto(replay, request.weighing.selectors(), !request.without_stacks, file);
   if (!request.is_of_stacks()) {
@@ -82,7 +82,7 @@ std::vector<std::string> write(Request& request, Replay& replay, const OutputFil
                        request.format == Format::csv ? OutputFormat::csv : OutputFormat::json,
                        !request.without_stacks, file);
   }
-  std::vector<std::string> warnings;
+  Warnings warnings;
   run_analysis(request.weighing, replay, std::nullopt,
                [&](Report report) { warnings = std::move(report.warnings); });
   const Profile& profile = request.weighing.result;
@@ -91,7 +91,7 @@ std::vector<std::string> write(Request& request, Replay& replay, const OutputFil
   return warnings;
 }
 
-int run(const Command& command, Arguments arguments) {
+int run_export(const Command& command, Arguments arguments) {
   Request request;
   ReplayOptions input;
   Options options;
@@ -110,7 +110,7 @@ int run(const Command& command, Arguments arguments) {
   OpenReplay open = input.open();
   OutputFile file(*request.path, input.path(), 0666);
   ProgressLine progress(open.replay);
-  const std::vector<std::string> warnings = write(request, open.replay, file);
+  const Warnings warnings = write(request, open.replay, file);
   file.commit();
   progress.clear();
   print_warnings(warnings);
@@ -126,7 +126,7 @@ void add_export_command(std::vector<Command>& all) {
                              "kreel export --format pprof --off-cpu -o blocked.pb.gz trace.kreel\n"
                              "kreel export --format csv -e 'block:*' -o block.csv trace.kreel",
                  .group = CommandGroup::share,
-                 .run = run});
+                 .run = run_export});
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -1,5 +1,5 @@
 // Turns a perf.data into a trace, once, so that it is small, opens at once and can have the kernel's names.
-#include "analyzer/import/import.h"
+#include "analyzer/files/import/import.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -7,15 +7,15 @@
 
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
-#include "analyzer/replay/open_perf_data.h"
-#include "analyzer/report/output_file.h"
+#include "analyzer/files/open/open_perf_data.h"
+#include "analyzer/render/output_file.h"
 #include "format/base/error.h"
 #include "format/base/printable.h"
 #include "format/base/program.h"
 #include "format/base/units.h"
 #include "format/base/whole_input.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 std::string read_kallsyms(const std::string& path) {
@@ -25,7 +25,7 @@ std::string read_kallsyms(const std::string& path) {
   return std::move(*text);
 }
 
-int run(const Command& command, Arguments arguments) {
+int run_import(const Command& command, Arguments arguments) {
   std::string input;
   std::optional<std::string> output, kallsyms, formats;
   Options options;
@@ -53,9 +53,11 @@ int run(const Command& command, Arguments arguments) {
   perf_data::ImportResult result = perf_data::import_perf_data(open_perf_data(input), sink, how);
   file.commit();
 
-  if (!result.is_complete) result.warnings.emplace_back("the perf.data is unfinished, and so is the trace");
+  if (!result.is_complete)
+    result.warnings.push_back({WarningCode::unfinished, "the perf.data is unfinished, and so is the trace"});
   if (result.lost > 0)
-    result.warnings.push_back("perf lost " + format_count(result.lost, "event") + "; 'kreel info' says when");
+    result.warnings.push_back(
+        {WarningCode::gap, "perf lost " + format_count(result.lost, "event") + "; 'kreel info' says when"});
   print_warnings(result.warnings);
   print_message("kreel",
                 fmt::format("wrote {} to {}", format_count(result.samples, "event"), printable(file.name())));
@@ -70,7 +72,7 @@ void add_import_command(std::vector<Command>& all) {
                  .examples = "kreel import perf.data -o trace.kreel --kallsyms kallsyms.txt\n"
                              "perf record -o - -g -- make | kreel import - -o trace.kreel",
                  .group = CommandGroup::share,
-                 .run = run});
+                 .run = run_import});
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -5,10 +5,10 @@
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
 #include "analyzer/live/recorder_process.h"
-#include "analyzer/remote/remote_request.h"
+#include "analyzer/live/remote/remote_request.h"
 #include "format/base/strings.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 // The middle of its help, between the usage and the examples. Empty if it is not installed, which --ssh does
@@ -33,7 +33,7 @@ std::string help(const Command& command) {
   return text;
 }
 
-int run(const Command& command, Arguments arguments) {
+int run_record(const Command& command, Arguments arguments) {
   const std::string_view only = arguments.size() == 1 ? std::string_view(arguments[0]) : "";
   if (only == "--version") {
     command.parse({}, arguments);
@@ -54,7 +54,7 @@ void add_record_command(std::vector<Command>& all) {
                              "sudo kreel record --preset malloc -o leak.kreel -- ./server\n"
                              "kreel record --ssh db1 --sudo --preset sched -a -d 10s",
                  .group = CommandGroup::record,
-                 .run = run});
+                 .run = run_record});
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -1,18 +1,18 @@
 // Writes a trace that can be given to a stranger.
-#include "analyzer/rewrite/redact/redact.h"
+#include "analyzer/files/redact/redact.h"
 
 #include <algorithm>
 
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
 #include "analyzer/cli/rewrite_options.h"
-#include "analyzer/replay/open_trace.h"
-#include "format/model/stack_copy.h"
+#include "analyzer/files/open/open_trace.h"
+#include "format/system/process/stack_copy.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
-int run(const Command& command, Arguments arguments) {
+int run_redact(const Command& command, Arguments arguments) {
   RewriteOptions files;
   RedactOptions wanted;
   Options options;
@@ -27,7 +27,8 @@ int run(const Command& command, Arguments arguments) {
   const auto has_stack_copies = [](const EventType& type) { return StackCopyFields::of(type).has_value(); };
   if (std::ranges::any_of(trace.info().types, has_stack_copies))
     print_warnings(
-        {"stack copies were dropped; to keep the frames that they prove, run 'kreel symbolize' first"});
+        {{WarningCode::left_out,
+          "stack copies were dropped; to keep the frames that they prove, run 'kreel symbolize' first"}});
   return 0;
 }
 
@@ -39,7 +40,7 @@ void add_redact_command(std::vector<Command>& all) {
                  .examples = "kreel redact -o public.kreel trace.kreel\n"
                              "kreel info --privacy public.kreel",
                  .group = CommandGroup::share,
-                 .run = run});
+                 .run = run_redact});
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -1,9 +1,9 @@
 // Writes a trace again, as small as it can be made.
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/rewrite_options.h"
-#include "analyzer/replay/open_trace.h"
+#include "analyzer/files/open/open_trace.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 // The writer keeps chunks and segments within the format's limits.
@@ -16,7 +16,7 @@ WriterOptions smallest() {
           .effort = Effort::thorough};
 }
 
-int run(const Command& command, Arguments arguments) {
+int run_repack(const Command& command, Arguments arguments) {
   RewriteOptions files;
   Options options;
   files.declare(options);
@@ -33,7 +33,7 @@ void add_repack_command(std::vector<Command>& all) {
                  .summary = "Compress a trace again, slowly and as far as possible, with nothing left out",
                  .examples = "kreel repack -o attachment.kreel trace.kreel",
                  .group = CommandGroup::share,
-                 .run = run});
+                 .run = run_repack});
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -1,10 +1,10 @@
 // Writes what can be read of a trace as a finished one. What cannot be read stays known, as gaps.
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/rewrite_options.h"
-#include "analyzer/replay/open_trace.h"
-#include "analyzer/rewrite/history.h"
+#include "analyzer/files/open/open_trace.h"
+#include "analyzer/replay/history.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 class Repair final : public Rewrite {
@@ -21,7 +21,7 @@ class Repair final : public Rewrite {
   bool was_finished_;
 };
 
-int run(const Command& command, Arguments arguments) {
+int run_repair(const Command& command, Arguments arguments) {
   RewriteOptions files;
   Options options;
   files.declare(options);
@@ -40,7 +40,7 @@ void add_repair_command(std::vector<Command>& all) {
                  .summary = "Write a clean copy of a damaged or unfinished trace, which keeps its gaps",
                  .examples = "kreel repair -o clean.kreel crashed.kreel",
                  .group = CommandGroup::share,
-                 .run = run});
+                 .run = run_repair});
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

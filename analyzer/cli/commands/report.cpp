@@ -2,13 +2,13 @@
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
 #include "analyzer/cli/live_options.h"
-#include "analyzer/html/report_page.h"
-#include "analyzer/report/output_file.h"
+#include "analyzer/files/report/report_page.h"
+#include "analyzer/render/output_file.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
-int run(const Command& command, Arguments arguments) {
+int run_report(const Command& command, Arguments arguments) {
   std::optional<std::string> path;
   LiveOptions input(arguments);
   Options options;
@@ -36,7 +36,7 @@ void add_report_command(std::vector<Command>& all) {
                  .summary = "One offline HTML page with findings, flame graphs, heat maps and counters",
                  .examples = "kreel report -o report.html trace.kreel",
                  .group = CommandGroup::share,
-                 .run = run});
+                 .run = run_report});
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

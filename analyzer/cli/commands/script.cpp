@@ -1,15 +1,15 @@
 // Runs a Lua script on a trace, or on a recording of what it subscribes to.
-#include "analyzer/script/script.h"
+#include "analyzer/query/lua/script.h"
 
 #include <cstdio>
 #include <filesystem>
 
 #include "analyzer/cli/console.h"
 #include "analyzer/cli/live_options.h"
-#include "analyzer/report/output_file.h"
+#include "analyzer/render/output_file.h"
 #include "format/base/program.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 std::string existing_folder(std::string_view text) {
@@ -30,7 +30,7 @@ int replay_through(Script& script, LiveReplay& open) {
   return script.exit_status().value_or(recorder_status);
 }
 
-int run(const Command& command, Arguments arguments) try {
+int run_script(const Command& command, Arguments arguments) try {
   ScriptOptions settings;
   std::vector<std::string> last_words;
   LiveOptions input(arguments);
@@ -73,7 +73,7 @@ void add_script_command(std::vector<Command>& all) {
                  .examples = "kreel script syscall_counts.lua trace.kreel\n"
                              "kreel script flame_graph.lua --live -- make",
                  .group = CommandGroup::inspect,
-                 .run = run});
+                 .run = run_script});
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -6,13 +6,13 @@
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
 #include "analyzer/cli/sql_shell.h"
-#include "analyzer/replay/open_trace.h"
+#include "analyzer/files/open/open_trace.h"
 #include "format/base/strings.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
-int run(const Command& command, Arguments arguments) {
+int run_sql(const Command& command, Arguments arguments) {
   std::string path;
   std::optional<std::string> query;
   std::vector<std::string> files;
@@ -57,7 +57,7 @@ void add_sql_command(std::vector<Command>& all) {
                              "kreel sql trace.kreel -f run_time.sql --csv\n"
                              "kreel sql trace.kreel",
                  .group = CommandGroup::inspect,
-                 .run = run});
+                 .run = run_sql});
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -2,13 +2,13 @@
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
 #include "analyzer/cli/rewrite_options.h"
-#include "analyzer/replay/open_trace.h"
-#include "analyzer/symbols/symbolize_stage.h"
+#include "analyzer/files/open/open_trace.h"
+#include "analyzer/files/rewrite/symbolize_stage.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
-int run(const Command& command, Arguments arguments) {
+int run_symbolize(const Command& command, Arguments arguments) {
   RewriteOptions files;
   SymbolOptions symbols;
   Options options;
@@ -31,7 +31,7 @@ void add_symbolize_command(std::vector<Command>& all) {
        .summary = "Store names, source lines and unwound stacks from debug files in a copy of a trace",
        .examples = "kreel symbolize --symbols build/ -o named.kreel trace.kreel",
        .group = CommandGroup::share,
-       .run = run});
+       .run = run_symbolize});
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

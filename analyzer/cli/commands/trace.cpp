@@ -2,11 +2,11 @@
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
 #include "analyzer/cli/live_options.h"
-#include "analyzer/framework/empty_selection.h"
-#include "analyzer/print/event_printer.h"
-#include "analyzer/rows/chosen_events.h"
+#include "analyzer/replay/chosen_events.h"
+#include "analyzer/replay/empty_selection.h"
+#include "analyzer/replay/event_text/event_printer.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 constexpr size_t kOutputBlock = 64 << 10;
@@ -51,7 +51,7 @@ bool print_events(Replay& replay, const std::vector<std::string>& selectors, Eve
   return has_any;
 }
 
-int run(const Command& command, Arguments arguments) {
+int run_trace(const Command& command, Arguments arguments) {
   std::vector<std::string> selectors;
   bool without_stacks = false;
   LiveOptions input(arguments);
@@ -68,7 +68,7 @@ int run(const Command& command, Arguments arguments) {
   LiveReplay open(input);
   EventPrinter printer(open.replay(), format, !without_stacks);
   const bool has_any = print_events(open.replay(), selectors, printer);
-  std::vector<std::string> warnings = open.replay().warnings();
+  Warnings warnings = open.replay().warnings();
   if (!has_any) warn_of_empty_selection(open.replay(), "event", warnings);
   print_warnings(warnings);
   return open.finish();
@@ -83,7 +83,7 @@ void add_trace_command(std::vector<Command>& all) {
                              "kreel trace -e 'sched:sched_switch/prev_state & 2/' --json trace.kreel\n"
                              "kreel trace --live -e 'syscalls:sys_enter_open*' -- make",
                  .group = CommandGroup::inspect,
-                 .run = run});
+                 .run = run_trace});
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -1,12 +1,12 @@
 // Decodes all of a trace, and says what is damaged and what that costs.
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
-#include "analyzer/import/import_warnings.h"
-#include "analyzer/replay/open_trace.h"
+#include "analyzer/files/open/open_trace.h"
+#include "analyzer/replay/history.h"
+#include "analyzer/replay/import_warnings.h"
 #include "analyzer/replay/recording_warnings.h"
-#include "analyzer/rewrite/history.h"
 
-namespace kreel {
+namespace kreel::analyzer {
 namespace {
 
 constexpr int kDamagedButReadable = 3;
@@ -16,12 +16,12 @@ constexpr std::string_view kNotes =
 Table damage_table(const TraceStatus& status) {
   Table table{.key = "damage",
               .title = "Damage",
-              .columns = {{"offset", "AT BYTE"},
-                          {"size_bytes", "SIZE"},
+              .columns = {{"offset", "AT BYTE", kKey},
+                          {"size_bytes", "SIZE", kMeasure},
                           {"what", "WHAT"},
                           {"costs_events", "COSTS EVENTS"},
                           {"events", "HOW MANY"},
-                          {"start_ns", "FROM"},
+                          {"start_ns", "FROM", kKey},
                           {"end_ns", "TO"}}};
   for (const Damage& damage : status.damage) {
     const auto if_costly = [&](Value value) { return damage.costs_events ? std::move(value) : Value{}; };
@@ -59,7 +59,7 @@ Report describe(const Replay& replay, uint64_t samples) {
           .origin = replay.origin()};
 }
 
-int run(const Command& command, Arguments arguments) {
+int run_verify(const Command& command, Arguments arguments) {
   std::string path;
   FormatOptions output;
   Options options;
@@ -83,6 +83,7 @@ int run(const Command& command, Arguments arguments) {
   const bool is_intact = verdict(replay) == "intact";
   if (!is_intact) {
     report.warnings.emplace_back(
+        replay.status().damage_count > 0 ? WarningCode::damaged : WarningCode::unfinished,
         "every command reads it as it is; 'kreel repair -o OUT' writes a clean copy");
   }
   printer.print(report);
@@ -96,7 +97,7 @@ void add_verify_command(std::vector<Command>& all) {
                  .summary = "Read all of a trace, and say what is damaged and what that costs",
                  .examples = "kreel verify trace.kreel",
                  .group = CommandGroup::inspect,
-                 .run = run});
+                 .run = run_verify});
 }
 
-}  // namespace kreel
+}  // namespace kreel::analyzer

@@ -1,14 +1,17 @@
 #include <gmock/gmock.h>
 
-#include "analyzer/live/frame_history.h"
+#include "analyzer/live/history_reader.h"
 #include "analyzer/live/live_arguments.h"
 #include "analyzer/live/snapshot_planner.h"
 #include "analyzer/replay/replay.h"
 #include "format/base/strings.h"
+#include "format/file/write/trace_writer.h"
 #include "format/model/scope_children.h"
-#include "format/write/trace_writer.h"
 
 namespace kreel {
+
+using namespace analyzer;
+
 namespace {
 
 using namespace std::chrono_literals;
@@ -87,25 +90,25 @@ TEST(SnapshotPlanner, ATrickleHidesNoSpike) {
               testing::ElementsAre(1, 16));
 }
 
-TEST(FrameHistory, KeepsTheNewestSegmentsWithinItsCapacity) {
+TEST(SegmentHistory, KeepsTheNewestSegmentsWithinItsCapacity) {
   constexpr uint64_t kCapacity = 20'000;
-  FrameHistory history(kCapacity);
+  SegmentHistory history(kCapacity);
   TraceWriter writer(history, {}, {.segment_duration = 10s});
   for (int second = 1; second <= 1005; ++second) {
     writer.advance(Time{second * 1s});
     writer.flush();
     ASSERT_LE(history.memory(), kCapacity);
   }
-  const TraceStatus all = history.read_from(Time{}).status();
+  const TraceStatus all = read_history(history, Time{}).status();
   EXPECT_GT(all.begin, Time{800s});
   EXPECT_LT(all.begin, Time{950s});
   EXPECT_EQ(all.end, Time{1005s});
   EXPECT_EQ(all.damage_count, 0);
-  EXPECT_EQ(history.read_from(Time{995s}).status().begin, Time{990s});
+  EXPECT_EQ(read_history(history, Time{995s}).status().begin, Time{990s});
 }
 
-TEST(FrameHistory, ASegmentNamesTheChildrenThatLiveFromBeforeIt) {
-  FrameHistory history(1 << 20);
+TEST(SegmentHistory, ASegmentNamesTheChildrenThatLiveFromBeforeIt) {
+  SegmentHistory history(1 << 20);
   TraceWriter writer(history, {.scope = {.pids = {Pid{10}}}});
   const auto start = [&](int32_t pid, int32_t tid, uint64_t parent) {
     const std::array values{parent, parent};
@@ -127,14 +130,14 @@ TEST(FrameHistory, ASegmentNamesTheChildrenThatLiveFromBeforeIt) {
   writer.close_segment();
   writer.advance(Time{9s});
   writer.flush();
-  EXPECT_THAT(earlier_children(history.read_from(Time{}).info()), testing::IsEmpty());
-  EXPECT_THAT(earlier_children(history.read_from(Time{8s}).info()),
+  EXPECT_THAT(earlier_children(read_history(history, Time{}).info()), testing::IsEmpty());
+  EXPECT_THAT(earlier_children(read_history(history, Time{8s}).info()),
               testing::ElementsAre(Pid{12}, Pid{13}, Pid{15}));
 }
 
-TEST(FrameHistory, ALaterSegmentWarnsOfChildrenThatItCannotName) {
+TEST(SegmentHistory, ALaterSegmentWarnsOfChildrenThatItCannotName) {
   const auto warnings = [](int32_t children, std::optional<Duration> exit, Duration from) {
-    FrameHistory history(10'000'000);
+    SegmentHistory history(10'000'000);
     TraceWriter writer(history, {.scope = {.pids = {Pid{10}}}});
     const std::array<uint64_t, 2> parent{10, 10};
     for (int32_t pid = 100; pid < 100 + children; ++pid) {
@@ -145,7 +148,7 @@ TEST(FrameHistory, ALaterSegmentWarnsOfChildrenThatItCannotName) {
     writer.close_segment();
     writer.advance(Time{9s});
     writer.flush();
-    return Replay(history.read_from(Time{from}), {}).warnings();
+    return texts_of(Replay(read_history(history, Time{from}), {}).warnings());
   };
   const auto warns = testing::Contains(testing::HasSubstr("too many children"));
   EXPECT_THAT(warnings(4096, std::nullopt, 8s), testing::Not(warns));
@@ -155,15 +158,15 @@ TEST(FrameHistory, ALaterSegmentWarnsOfChildrenThatItCannotName) {
   EXPECT_THAT(warnings(4097, 6s, 8s), warns);
 }
 
-TEST(FrameHistory, ASegmentThatIsTooLargeIsDropped) {
-  FrameHistory history(5'000);
+TEST(SegmentHistory, ASegmentThatIsTooLargeIsDropped) {
+  SegmentHistory history(5'000);
   TraceWriter writer(history, {});
   for (int second = 1; second <= 100; ++second) {
     writer.advance(Time{second * 1s});
     writer.flush();
   }
   EXPECT_EQ(history.memory(), 0);
-  EXPECT_THROW(history.read_from(Time{}), Error);
+  EXPECT_THROW(read_history(history, Time{}), Error);
 }
 
 }  // namespace

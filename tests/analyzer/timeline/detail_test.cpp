@@ -4,7 +4,7 @@
 #include "analyzer/timeline/curve.h"
 #include "analyzer/timeline/pixel_columns.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 namespace {
 
 using namespace std::chrono_literals;
@@ -115,4 +115,4 @@ TEST(View, TheRulerHasRoundTimesWithTheDigitsThatDiffer) {
 }
 
 }  // namespace
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

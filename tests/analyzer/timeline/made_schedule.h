@@ -8,6 +8,8 @@
 
 namespace kreel::test {
 
+using namespace analyzer;
+
 // Declares sched_switch and sched_waking, and adds them.
 struct ScheduleBuilder {
   ScheduleBuilder();

@@ -8,7 +8,7 @@
 #include "format/base/error.h"
 #include "made_schedule.h"
 
-namespace kreel::timeline {
+namespace kreel::analyzer::timeline {
 namespace {
 
 using namespace std::chrono_literals;
@@ -217,4 +217,4 @@ TEST(Rows, ThreadsAreGroupedByProcessAndCanBeCollapsedPinnedAndFiltered) {
 }
 
 }  // namespace
-}  // namespace kreel::timeline
+}  // namespace kreel::analyzer::timeline

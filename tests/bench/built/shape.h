@@ -3,7 +3,7 @@
 
 #include <chrono>
 
-#include "format/write/trace_writer.h"
+#include "format/file/write/trace_writer.h"
 
 namespace kreel::built {
 

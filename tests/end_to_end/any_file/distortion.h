@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "format/write/trace_writer.h"
+#include "format/file/write/trace_writer.h"
 
 namespace kreel::test {
 

@@ -2,8 +2,8 @@
 #include <random>
 
 #include "distortion.h"
+#include "format/base/limits.h"
 #include "format/base/strings.h"
-#include "format/model/limits.h"
 #include "support/trace_builder.h"
 #include "uses.h"
 

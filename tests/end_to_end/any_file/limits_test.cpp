@@ -1,9 +1,10 @@
-// The limits that docs/format.md states, with its figures: a trace at each is read, and one past it is not.
-#include "format/model/limits.h"
+// The limits that docs/reference/format.md states, with its figures: a trace at each is read, and one past it
+// is not.
+#include "format/base/limits.h"
 
 #include <filesystem>
 
-#include "format/bpf/map_note.h"
+#include "format/system/bpf/map_note.h"
 #include "raw_trace.h"
 #include "support/trace_builder.h"
 #include "uses.h"

@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 
-#include "format/codec/chunk_layout.h"
-#include "format/model/limits.h"
-#include "format/tables/segment_table.h"
+#include "format/base/limits.h"
+#include "format/file/codec/chunk_layout.h"
+#include "format/file/frames/segment_table.h"
 
 namespace kreel::test {
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "format/base/file.h"
+#include "format/file/frames/chunk_table.h"
+#include "format/file/frames/definitions_table.h"
+#include "format/file/write/frame_writer.h"
 #include "format/model/trace_info.h"
-#include "format/tables/chunk_table.h"
-#include "format/tables/definitions_table.h"
-#include "format/write/frame_writer.h"
 
 namespace kreel::test {
 

@@ -1,8 +1,8 @@
 // Built traces, and requests that are refused before anything is loaded. Programs run in the guest only.
 #include <gmock/gmock.h>
 
-#include "format/bpf/bpf_filter.h"
-#include "format/bpf/map_note.h"
+#include "format/recording/selectors/bpf_filter.h"
+#include "format/system/bpf/map_note.h"
 #include "support/json.h"
 #include "support/trace_builder.h"
 
@@ -135,7 +135,8 @@ TEST(BpfFilter, AFilteredFreeMakesNoLeakCertain) {
 TEST(BpfOptions, BadRequestsNameTheirCause) {
   const TempDir folder;
   const std::string source = source_path("docs/examples/one_flow.bpf.c");
-  if (kreel_record({"--bpf", source, "--help"}).status != 0) GTEST_SKIP() << "built with KREEL_BPF off";
+  if (is_refusal(kreel_record({"--bpf", source, "--help"}), "built without BPF"))
+    GTEST_SKIP() << "built with KREEL_BPF off";
   const auto refusal = [&](Arguments arguments) {
     arguments.insert(arguments.end(), {"-o", folder / "trace.kreel", "--", "true"});
     return kreel_record(arguments).err;

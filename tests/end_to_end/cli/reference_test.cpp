@@ -1,4 +1,4 @@
-// docs/reference.md is a promise: it and the programs must name the same commands, options and JSON keys.
+// docs/reference/json.md is a promise: it must list exactly the JSON keys that the programs print.
 #include <gmock/gmock.h>
 #include <unistd.h>
 
@@ -18,15 +18,10 @@ using Keys = std::set<std::string>;  // as jq names them: ".rows[].name"
 
 // What stands under one heading.
 struct Entry {
-  HelpText help;
   Keys keys;
   std::vector<std::string> includes;  // other headings
 
-  // An option of its own takes the place of one that it includes.
-  void add(const Entry& other) {
-    help.options.insert(other.help.options.begin(), other.help.options.end());
-    keys.insert(other.keys.begin(), other.keys.end());
-  }
+  void add(const Entry& other) { keys.insert(other.keys.begin(), other.keys.end()); }
 };
 
 std::vector<std::string> between(std::string_view text, char open, char close) {
@@ -39,35 +34,24 @@ std::vector<std::string> between(std::string_view text, char open, char close) {
   return parts;
 }
 
-// A row of a table whose first cell is an option, or the place of some keys.
-void read_row(std::string row, Entry& entry) {
-  std::erase(row, '\\');
+// A row of a table: the place of an object, and then its keys.
+void read_row(std::string_view row, Entry& entry) {
   const std::vector<std::string> code = between(row, '`', '`');
-  const std::string& first = code.front();
-  if (first.starts_with('.')) {
-    for (size_t i = 1; i < code.size(); ++i) entry.keys.insert((first == "." ? "" : first) + "." + code[i]);
-    return;
-  }
-  std::string meaning = row.substr(row.find("` | ") + 4);
-  std::erase(meaning, '`');
-  const auto term = split(first, ' ');
-  entry.help.options[std::string(term[0])] = {std::string(term.size() > 1 ? term[1] : ""),
-                                              meaning.substr(0, meaning.rfind(" |"))};
+  const std::string& place = code.front();
+  for (size_t i = 1; i < code.size(); ++i) entry.keys.insert((place == "." ? "" : place) + "." + code[i]);
 }
 
 class Reference : public testing::Test {
  protected:
   Reference() {
-    const std::string text = read_file(source_path("docs/reference.md"));
+    const std::string text = read_file(source_path("docs/reference/json.md"));
     Entry* entry = nullptr;
     for (const std::string_view line : split(text, '\n')) {
       if (line.starts_with('#'))
         entry = line.starts_with("### ") ? &entries[std::string(line.substr(4))] : nullptr;
       if (entry == nullptr) continue;
-      if (line.starts_with("`kreel")) entry->help.usage = between(line, '`', '`').front();
-      if (line.starts_with("Also named ")) entry->help.aliases = between(line, '`', '`');
       if (line.starts_with("Has all of ")) entry->includes = between(line, '[', ']');
-      if (line.starts_with("| `-") || line.starts_with("| `.")) read_row(std::string(line), *entry);
+      if (line.starts_with("| `.")) read_row(line, *entry);
     }
   }
 
@@ -85,14 +69,6 @@ void expect_same(const std::set<std::string>& program, const std::set<std::strin
   for (const std::string& one : program)
     EXPECT_TRUE(reference.contains(one)) << "the reference lacks " << one;
   for (const std::string& one : reference) EXPECT_TRUE(program.contains(one)) << "the program lacks " << one;
-}
-
-std::set<std::string> as_rows(const HelpText& help) {
-  std::set<std::string> rows;
-  for (const auto& [names, option] : help.options)
-    rows.insert("| `" + names + (option.first.empty() ? "" : " " + option.first) + "` | " + option.second +
-                " |");
-  return rows;
 }
 
 // Keys that the trace names, such as those of events, are `*` in the reference.
@@ -120,26 +96,15 @@ void collect_keys(const std::string& line, const Keys& promised, Keys& found) {
     collect_keys(Json::parse(object), "", promised, found);
 }
 
-TEST_F(Reference, HasEveryCommandAndNoOther) {
-  const std::vector<std::string> commands = all_commands();
-  std::set<std::string> promised;
-  for (const auto& [heading, entry] : entries) {
-    const bool is_built = std::filesystem::exists(program_path(heading.substr(0, heading.find(' '))));
-    if (heading.starts_with("kreel") && is_built) promised.insert(heading);
-  }
-  expect_same({commands.begin(), commands.end()}, promised);
-}
-
-TEST_F(Reference, HasTheUsageAndOptionsThatTheHelpHas) {
+TEST_F(Reference, HasEveryCommandThatPrintsJsonAndNoOther) {
+  std::set<std::string> commands, promised;
   for (const std::string& command : all_commands()) {
-    SCOPED_TRACE(command);
-    const HelpText help = read_help(command);
-    Entry entry = whole(command);
-    entry.add(whole("Help"));
-    EXPECT_EQ(help.usage, entry.help.usage);
-    EXPECT_EQ(help.aliases, entry.help.aliases);
-    expect_same(as_rows(help), as_rows(entry.help));
+    if (read_help(command).options.contains("--json")) commands.insert(command);
   }
+  for (const auto& [heading, entry] : entries) {
+    if (heading.starts_with("kreel")) promised.insert(heading);
+  }
+  expect_same(commands, promised);
 }
 
 Keys printed_keys(const std::string& command, const Entry& entry) {
@@ -150,7 +115,7 @@ Keys printed_keys(const std::string& command, const Entry& entry) {
   };
   Keys found;
   for (const Sample& sample : samples) collect_keys(line(sample), entry.keys, found);
-  if (entry.help.options.contains("-i,--interval"))
+  if (read_help(command).options.contains("-i,--interval"))
     collect_keys(line(samples[0]) + " -i 1h", entry.keys, found);
   return found;
 }
@@ -159,9 +124,8 @@ TEST_F(Reference, HasTheJsonKeysThatTheCommandsPrint) {
   std::map<std::string, Keys> printed;
   Keys by_any;
   for (const std::string& command : all_commands()) {
-    const Entry entry = whole(command);
-    if (!entry.help.options.contains("--json") || command == "kreel ctl") continue;
-    const Keys& found = printed[command] = printed_keys(command, entry);
+    if (!read_help(command).options.contains("--json") || command == "kreel ctl") continue;
+    const Keys& found = printed[command] = printed_keys(command, whole(command));
     by_any.insert(found.begin(), found.end());
   }
   ASSERT_FALSE(printed.empty());

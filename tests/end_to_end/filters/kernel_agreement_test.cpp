@@ -11,8 +11,8 @@
 #include <csignal>
 
 #include "format/base/error.h"
-#include "format/events/filter.h"
-#include "format/events/filter_syntax.h"
+#include "format/recording/selectors/filter.h"
+#include "format/recording/selectors/filter_syntax.h"
 #include "random_filters.h"
 #include "support/event_formats.h"
 #include "support/made_event.h"
@@ -98,7 +98,8 @@ class KernelAgreement : public testing::TestWithParam<Scenario> {
       // Kept open, because closing a tracepoint's last event takes the kernel a long time.
       first_.emplace(format_.kernel_id);
     } catch (const SystemError& error) {
-      GTEST_SKIP() << error.what();
+      if (error.code() != EACCES && error.code() != EPERM) throw;
+      GTEST_SKIP() << "this user may not open tracepoints";
     }
   }
 

@@ -15,14 +15,9 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::Pair;
 
-bool may_record() {
-  const TempDir folder;
-  return kreel_record({"-e", "kmem:kfree", "-a", "-d", "1ms", "-o", folder / "t"}).status == 0;
-}
-
 struct RecordedLeaks : testing::Test {
   void SetUp() override {
-    if (!may_record()) GTEST_SKIP() << "recording tracepoints takes privileges that this user lacks";
+    if (geteuid() != 0) GTEST_SKIP() << "recording tracepoints needs root";
   }
   Outcome record(Arguments arguments) const {
     arguments.insert(arguments.begin(), {"-o", trace});
@@ -118,7 +113,8 @@ TEST(Demo, WithoutPrivilegeItSaysSoAndReplaysAStoredTrace) {
   Arguments demo{source_path("tests/demo/run"), build_path("")};
   if (geteuid() == 0) demo.insert(demo.begin(), {"setpriv", "--bounding-set=-all", "--inh-caps=-all"});
   const Outcome outcome = run(demo);
-  if (outcome.err.find(" 0 lost") != std::string::npos) GTEST_SKIP() << "anybody may record on this machine";
+  if (outcome.status == 0 && outcome.err.find(" 0 lost") != std::string::npos)
+    GTEST_SKIP() << "anybody may record on this machine";
   expect_pipes_on_top(outcome);
   EXPECT_THAT(outcome.out, HasSubstr("takes root"));
 }

@@ -2,7 +2,7 @@
 #include <signal.h>
 #include <sys/stat.h>
 
-#include "format/control/socket.h"
+#include "format/recording/control/socket.h"
 #include "recorder.h"
 
 namespace kreel::test {

@@ -143,7 +143,9 @@ TEST_F(Recorder, AClockSamplesAtItsFrequencyAndInTheModesAsked) {
 TEST_F(Recorder, ABreakpointSeesEachWrite) {
   const Outcome outcome =
       run(recorder(Arguments{"-e", "mem:0x10000000:w", "--"} + workload({"write", "37"})));
-  if (outcome.status != 0) GTEST_SKIP() << "this machine has no breakpoints: " << outcome.err;
+  if (access("/sys/bus/event_source/devices/breakpoint", F_OK) != 0 && is_refusal(outcome, "mem:0x10000000"))
+    GTEST_SKIP() << "this machine has no breakpoints";
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(info().at("events"), 37);
 }
 

@@ -5,7 +5,7 @@
 #include <sstream>
 #include <thread>
 
-#include "format/read/trace_reader.h"
+#include "format/file/read/trace_reader.h"
 #include "recorder.h"
 
 namespace kreel::test {

@@ -1,6 +1,6 @@
 // BPF maps, as bpf.var.
 #include "end_to_end/script/scripts.h"
-#include "format/bpf/map_note.h"
+#include "format/system/bpf/map_note.h"
 #include "support/trace_builder.h"
 
 namespace kreel::test {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "format/read/trace_reader.h"
+#include "format/file/read/trace_reader.h"
 #include "support/decompressed.h"
 #include "support/event_formats.h"
 #include "support/json.h"

@@ -2,15 +2,18 @@
 
 #include <algorithm>
 
-#include "analyzer/rewrite/trace_copy.h"
-#include "format/events/attributes.h"
-#include "format/model/limits.h"
-#include "format/tables/index_table.h"
+#include "analyzer/files/rewrite/trace_copy.h"
+#include "format/base/limits.h"
+#include "format/file/frames/index_table.h"
+#include "format/recording/selectors/attributes.h"
 #include "harness/dice.h"
 #include "harness/memory_trace.h"
 #include "harness/unpacked.h"
 
 namespace kreel::fuzz {
+
+using namespace analyzer;
+
 namespace {
 
 std::string odd_text(Dice& dice) {

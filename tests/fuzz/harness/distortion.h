@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "format/read/trace_reader.h"
+#include "format/file/read/trace_reader.h"
 
 namespace kreel::fuzz {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "format/events/event_format.h"
 #include "format/model/event.h"
+#include "format/system/events/event_format.h"
 
 namespace kreel::fuzz {
 

@@ -1,8 +1,8 @@
 // Traces in memory.
 #pragma once
 
-#include "format/read/trace_reader.h"
-#include "format/write/frame_sink.h"
+#include "format/file/read/trace_reader.h"
+#include "format/file/write/frame_sink.h"
 
 namespace kreel::fuzz {
 

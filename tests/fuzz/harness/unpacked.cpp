@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "format/codec/compression.h"
-#include "format/model/limits.h"
-#include "format/tables/chunk_table.h"
-#include "format/tables/index_table.h"
+#include "format/base/limits.h"
+#include "format/file/codec/compression.h"
+#include "format/file/frames/chunk_table.h"
+#include "format/file/frames/index_table.h"
 #include "harness/target.h"
 
 namespace kreel::fuzz {

@@ -2,7 +2,7 @@
 // door. Each frame is the sync word, its header up to the sizes, and its table with all columns inside.
 #pragma once
 
-#include "format/frame/frame.h"
+#include "format/file/frames/frame.h"
 
 namespace kreel::fuzz {
 

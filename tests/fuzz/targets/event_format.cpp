@@ -2,12 +2,13 @@
 // libtraceevent, and the print format, which a trace holds too, is compiled and run.
 #include <algorithm>
 
-#include "analyzer/print/print_format.h"
+#include "analyzer/replay/event_text/print_format.h"
 #include "harness/made_event.h"
 #include "harness/memory_trace.h"
 #include "harness/target.h"
 
 using namespace kreel;
+using namespace kreel::analyzer;
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const ByteSpan input(data, size);

@@ -1,9 +1,10 @@
 // Any bytes as a perf.data, with the event formats in it.
-#include "analyzer/import/import.h"
+#include "analyzer/files/import/import.h"
 #include "harness/memory_trace.h"
 #include "harness/target.h"
 
 using namespace kreel;
+using namespace kreel::analyzer;
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   fuzz::MemorySink sink;

@@ -1,12 +1,13 @@
 // Any bytes as a /tmp/perf-PID.map, which the recorder reads as root and any user can write.
-#include "recorder/user_symbols/perf_map.h"
+#include "recorder/sources/user_symbols/perf_map.h"
 
-#include "format/model/limits.h"
+#include "format/base/limits.h"
 #include "harness/dice.h"
 #include "harness/memory_trace.h"
 #include "harness/target.h"
 
 using namespace kreel;
+using namespace kreel::recorder;
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view text = as_text({data, size});

@@ -2,19 +2,19 @@
 // other things that read a trace: printing, the HTML page, exports, tables, rewriting and the timeline.
 #include <nlohmann/json.hpp>
 
-#include "analyzer/export/perfetto/perfetto_export.h"
-#include "analyzer/export/row_export.h"
-#include "analyzer/framework/analysis.h"
-#include "analyzer/html/report_page.h"
-#include "analyzer/print/event_printer.h"
-#include "analyzer/report/csv_report.h"
-#include "analyzer/report/json_report.h"
-#include "analyzer/report/text_report.h"
-#include "analyzer/rewrite/cut/cut.h"
-#include "analyzer/rewrite/redact/redact.h"
-#include "analyzer/rewrite/trace_copy.h"
-#include "analyzer/rows/trace_tables.h"
-#include "analyzer/symbols/symbolize_stage.h"
+#include "analyzer/analyses/common/analysis.h"
+#include "analyzer/files/cut/cut.h"
+#include "analyzer/files/export/row_export.h"
+#include "analyzer/files/perfetto/perfetto_export.h"
+#include "analyzer/files/redact/redact.h"
+#include "analyzer/files/report/report_page.h"
+#include "analyzer/files/rewrite/symbolize_stage.h"
+#include "analyzer/files/rewrite/trace_copy.h"
+#include "analyzer/query/rows/trace_tables.h"
+#include "analyzer/render/csv_report.h"
+#include "analyzer/render/json_report.h"
+#include "analyzer/render/text_report.h"
+#include "analyzer/replay/event_text/event_printer.h"
 #include "analyzer/timeline/inspection.h"
 #include "analyzer/timeline/outline.h"
 #include "analyzer/timeline/row_list.h"
@@ -25,6 +25,9 @@
 #include "harness/unpacked.h"
 
 namespace kreel::fuzz {
+
+using namespace analyzer;
+
 namespace {
 
 void expect_safe_markup(std::string_view markup) {

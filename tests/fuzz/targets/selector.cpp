@@ -1,8 +1,8 @@
 // Text as a selector, as a filter, and as each kind of number that a user types. A trace holds the first two.
-#include "format/events/selector.h"
+#include "format/recording/selectors/selector.h"
 
 #include "format/base/units.h"
-#include "format/events/filter.h"
+#include "format/recording/selectors/filter.h"
 #include "harness/made_event.h"
 #include "harness/target.h"
 

@@ -86,7 +86,7 @@ static int parse_argument(struct request* request, const char* key, const char* 
     report(request, "%s takes %u to %u\n", key, numbers[i].min, numbers[i].max);
     return -EINVAL;
   }
-  return refuse(request, "unknown argument; see docs/guest.md");
+  return refuse(request, "unknown argument; see docs/internals/guest.md");
 }
 
 static int parse_arguments(struct request* request, char* words) {
@@ -136,7 +136,7 @@ static ssize_t control_write(struct file* file, const char __user* data, size_t 
   words = strim(line);
 
   command = find_command(strsep(&words, " "));
-  if (!command) return refuse(request, "unknown command; see docs/guest.md");
+  if (!command) return refuse(request, "unknown command; see docs/internals/guest.md");
   error = parse_arguments(request, words);
   if (error) return error;
   report(request, "function=plant_%s\n", command->name);

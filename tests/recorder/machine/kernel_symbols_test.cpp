@@ -5,6 +5,9 @@
 #include "support/paths.h"
 
 namespace kreel {
+
+using namespace recorder;
+
 namespace {
 
 const std::string kCore = R"(ffffffff81000000 T first

@@ -6,13 +6,16 @@
 #include <random>
 
 #include "format/base/error.h"
-#include "format/read/trace_reader.h"
+#include "format/file/read/trace_reader.h"
 #include "recorder/machine/kernel_files.h"
 #include "recorder/output/output.h"
 #include "support/numbered_events.h"
 #include "support/paths.h"
 
 namespace kreel::test {
+
+using namespace recorder;
+
 namespace {
 
 using testing::ElementsAre;

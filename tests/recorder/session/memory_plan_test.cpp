@@ -5,6 +5,9 @@
 #include "format/base/error.h"
 
 namespace kreel {
+
+using namespace recorder;
+
 namespace {
 
 constexpr size_t kMiB = 1 << 20;

@@ -5,6 +5,9 @@
 #include <future>
 
 namespace kreel {
+
+using namespace recorder;
+
 namespace {
 
 using namespace std::chrono_literals;

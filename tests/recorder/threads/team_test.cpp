@@ -6,6 +6,9 @@
 #include <latch>
 
 namespace kreel {
+
+using namespace recorder;
+
 namespace {
 
 TEST(Team, PartsRunAtOnce) {

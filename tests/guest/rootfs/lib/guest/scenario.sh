@@ -1,5 +1,5 @@
 # shellcheck shell=dash
-# What a scenario can call, besides the programs in /bin. See docs/guest.md.
+# What a scenario can call, besides the programs in /bin. See docs/internals/guest.md.
 
 # fact KEY VALUE
 fact() {

@@ -1,0 +1,125 @@
+// Every analysis at once, for a reader who does not yet know what to look for.
+#include "analyzer/analyses/common/analysis.h"
+#include "analyzer/analyses/diagnose/diagnoser.h"
+#include "analyzer/analyses/diagnose/diagnosis_prose.h"
+#include "analyzer/results/value.h"
+
+namespace kreel::analyzer {
+namespace {
+
+Table waker_table(const std::vector<WakeLink>& links) {
+  Table table{.columns = {{"summary"},
+                          {"tid", "", kKey},
+                          {"comm", "", kKey},
+                          {"state", "", kKey},
+                          {"duration_ns", "", kMeasure},
+                          {"stack"},
+                          {"woken_ns"},
+                          {"waker_kind"},
+                          {"waker_tid"},
+                          {"waker_comm"},
+                          {"waker_stack"}}};
+  for (const WakeLink& link : links) {
+    const bool is_task = link.source == WakeSource::task;
+    table.rows.push_back({describe(link), link.sleeper.tid, link.sleeper.comm.view(), to_string(link.state),
+                          link.slept, link.sleeper_stack, link.woken,
+                          is_task                              ? "task"
+                          : link.source == WakeSource::softirq ? "softirq"
+                                                               : "interrupt",
+                          link.waker.tid, is_task ? Value{link.waker.comm.view()} : Value{},
+                          link.waker_stack});
+  }
+  return table;
+}
+
+Table effect_table(const std::vector<Finding>& effects) {
+  Table table{.columns = {{"kind", "", kKey}, {"summary"}, {"start_ns", "", kKey}, {"end_ns"}}};
+  for (const Finding& effect : effects)
+    table.rows.push_back({to_string(effect.kind), effect.summary, effect.start, effect.end});
+  return table;
+}
+
+Table finding_table(const std::vector<Fault>& faults, const Replay& replay) {
+  Table table{.key = "findings",
+              .title = "Findings",
+              .columns = {{"kind", "KIND", kKey},
+                          {"severity", "SEVERITY"},
+                          {"summary", "SUMMARY"},
+                          {"start_ns", "FROM", kKey},
+                          {"end_ns", "TO"},
+                          {"cpu", "", kKey},
+                          {"tid", "", kKey},
+                          {"evidence"},
+                          {"repeats", "", kMeasure},
+                          {"wakers"},
+                          {"effects"},
+                          {"command"},
+                          {"record_command"},
+                          {"stack"}},
+              .is_ranked = true};
+  for (const Fault& fault : faults) {
+    const Finding& cause = fault.cause;
+    table.rows.push_back({to_string(cause.kind), to_string(cause.severity), cause.summary, cause.start,
+                          cause.end, cause.cpu, cause.tid, cause.evidence, fault.repeats.size(),
+                          waker_table(fault.wakers), effect_table(fault.effects),
+                          text_or_null(command_for_more(fault, replay)),
+                          text_or_null(command_to_record(fault)), cause.stack});
+  }
+  return table;
+}
+
+class Diagnose final : public Analysis {
+ public:
+  void declare(Options& options) override {
+    options.flag("--markdown", "Print Markdown, ready to paste into a ticket", markdown_);
+  }
+
+  void start(Replay& replay) override {
+    diagnoser_.emplace(replay);
+    if (has_listener()) diagnoser_->on_alert([this](const Alert& alert) { announce(alert); });
+  }
+
+  bool announces() const override { return true; }
+  void look_for_alerts(Replay& /*replay*/) override { diagnoser_->look_for_alerts(); }
+
+  Report report(Replay& replay) override {
+    const Diagnosis diagnosis = diagnoser_->diagnosis();
+    Table checked{
+        .key = "checked", .title = "Checked", .columns = {{"name", "CHECK", kKey}, {"limits", "LIMITS"}}};
+    Table unchecked{
+        .key = "not_checked",
+        .title = "Not checked",
+        .columns = {{"name", "CHECK", kKey}, {"record_command", "RECORD WITH"}, {"reason", "REASON"}}};
+    for (const Check& check : diagnosis.checks) {
+      check.ran
+          ? checked.rows.push_back({check.name, check.notes})
+          : unchecked.rows.push_back({check.name, check.lack.empty() ? Value{check.notes.at(0)} : Value{},
+                                      check.lack.empty() ? "its events were not recorded" : check.lack});
+    }
+    Report report{
+        .tables = {finding_table(diagnosis.faults, replay), std::move(checked), std::move(unchecked)}};
+    report.prose = to_prose(diagnosis, replay, ProseStyle::terminal);
+    for (const Fault& fault : diagnosis.faults) report.findings.push_back(fault.cause);
+    if (markdown_) report.attachments.push_back({"-", to_prose(diagnosis, replay, ProseStyle::markdown)});
+    return report;
+  }
+
+  void next_interval() override { diagnoser_->next_interval(); }
+
+ private:
+  bool markdown_ = false;
+  std::optional<Diagnoser> diagnoser_;
+};
+
+}  // namespace
+
+void add_diagnose_analysis(std::vector<AnalysisEntry>& all) {
+  all.push_back({.name = "diagnose",
+                 .summary = "What is wrong, from every analysis that the trace can feed",
+                 .examples = "kreel diagnose trace.kreel\n"
+                             "kreel diagnose --markdown trace.kreel",
+                 .preset = "default",
+                 .make = [] { return std::make_unique<Diagnose>(); }});
+}
+
+}  // namespace kreel::analyzer

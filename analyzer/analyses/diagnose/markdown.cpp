@@ -1,0 +1,70 @@
+#include "analyzer/analyses/diagnose/markdown.h"
+
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+
+#include "format/base/printable.h"
+#include "format/base/strings.h"
+
+namespace kreel::analyzer {
+namespace {
+
+std::string backticks_beyond(std::string_view text, size_t fewest) {
+  size_t run = 0, longest = 0;
+  for (const char c : text) longest = std::max(longest, run = c == '`' ? run + 1 : 0);
+  return std::string(std::max(fewest, longest + 1), '`');
+}
+
+// Trackers make links of these even when they are escaped, but not within code.
+bool would_be_linked(std::string_view word) {
+  return word.find_first_of("@#") != std::string_view::npos || word.find("://") != std::string_view::npos ||
+         word.find("www.") != std::string_view::npos;
+}
+
+void append_word(std::string& out, std::string_view word) {
+  if (would_be_linked(word)) {
+    const std::string fence = backticks_beyond(word, 1);
+    out += fence + " " + std::string(word) + " " + fence;
+    return;
+  }
+  for (size_t i = 0; i < word.size(); ++i) {
+    const char c = word[i];
+    const bool is_inside =
+        i > 0 && i + 1 < word.size() && absl::ascii_isalnum(word[i - 1]) && absl::ascii_isalnum(word[i + 1]);
+    if (c == '<' || c == '>' || c == '&') {
+      out += c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;";
+      continue;
+    }
+    if (std::string_view("\\`*[]|~$").find(c) != std::string_view::npos || (c == '_' && !is_inside))
+      out += '\\';
+    out += c;
+  }
+}
+
+}  // namespace
+
+std::string markdown_text(std::string_view text) {
+  const std::string safe = printable(trim(text));
+  std::string out;
+  for (const std::string_view word : split(safe, ' ')) {
+    if (!out.empty()) out += ' ';
+    append_word(out, word);
+  }
+  // At the start of a list item these would open another list.
+  const size_t mark = out.find_first_not_of("0123456789");
+  const bool opens_list =
+      mark != std::string::npos && (mark == 0 ? out[0] == '-' || out[0] == '+'
+                                              : out.substr(mark, 2) == ". " || out.substr(mark, 2) == ") ");
+  if (opens_list) out.insert(mark, "\\");
+  return out;
+}
+
+std::string markdown_block(const std::vector<std::string>& lines) {
+  std::string body;
+  for (const std::string& line : lines) body += printable(line) + '\n';
+  const std::string fence = backticks_beyond(body, 3);
+  return fence + '\n' + body + fence + '\n';
+}
+
+}  // namespace kreel::analyzer

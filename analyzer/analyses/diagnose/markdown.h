@@ -1,0 +1,15 @@
+// A trace's text in Markdown, where it must not become a tag, a link or a mention.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kreel::analyzer {
+
+// For use within a line.
+std::string markdown_text(std::string_view text);
+// A fenced block that none of its lines can close.
+std::string markdown_block(const std::vector<std::string>& lines);
+
+}  // namespace kreel::analyzer

@@ -1,0 +1,280 @@
+#include "analyzer/analyses/latency/latency_analysis.h"
+
+#include <fmt/core.h>
+
+#include "analyzer/analyses/latency/waker_cells.h"
+#include "analyzer/models/kernel/syscall_names.h"
+#include "analyzer/replay/empty_selection.h"
+#include "format/base/units.h"
+
+namespace kreel::analyzer {
+namespace {
+
+constexpr size_t kOutliers = 10'000;
+constexpr size_t kDetailedOutliers = 500;
+
+template <typename T>
+void append(std::vector<T>& list, const std::vector<T>& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
+
+// Left out of text if it is 0.
+Fact count_fact(std::string key, std::string_view title, uint64_t count) {
+  return {std::move(key), std::string(count > 0 ? title : ""), count};
+}
+
+}  // namespace
+
+LatencyAnalysis::LatencyAnalysis(Style style)
+    : style_(std::move(style)), outliers_(kOutliers), reported_outliers_(kOutliers) {}
+
+void LatencyAnalysis::declare(Options& options) {
+  options.value("--by", "task|comm|cpu|none", "Apart for each thread, name of a task, or CPU",
+                store(style_.grouping, parse_grouping));
+  options.value("--than", "DURATION", "List what took longer, with stacks",
+                store(than_, parse_duration_or_ms));
+  options.flag("--detail", "With --than: what happened in between, and what held the CPU", shows_detail_);
+  options.flag("--hist", "A histogram for each row", shows_histograms_);
+  options.value("--heatmap", "OUT.svg", "Draw the values against time", store(heat_map_path_));
+}
+
+void LatencyAnalysis::start(Replay& replay) {
+  if (shows_detail_ && !lists_outliers())
+    throw UsageError("--detail describes the outliers; choose them with --than, such as --than 10ms");
+  replay_ = &replay;
+  selects_all_ = replay.selection() == Selection{};
+  rows_ = LatencyRows(style_.grouping);
+  if (keeps_heat_map_ || heat_map_path_) start_heat_map();
+  if (shows_detail_) {
+    outliers_ = Longest<Outlier>(kDetailedOutliers);
+    history_.emplace(replay, context_events(replay.info()));
+    history_->watch(scheduler());
+  }
+  subscribe(replay);
+}
+
+void LatencyAnalysis::start_heat_map() {
+  heat_map_.emplace(std::max(replay_->origin(), replay_->selection().range.begin));
+  heat_map_labels_ = {.title = style_.title, .origin = replay_->origin()};
+  replay_->on_gap([this](const Gap& gap) {
+    if (replay_->selection().range.touches(gap.begin, gap.end)) heat_map_labels_.shade(gap, *heat_map_);
+  });
+}
+
+std::vector<EventMatch> LatencyAnalysis::context_events(const TraceInfo& info) const {
+  std::vector<EventMatch> events;
+  for (const EventType& type : info.types) {
+    if (type.is_sample()) events.push_back({&type, Filter("", type)});
+  }
+  return events;
+}
+
+Scheduler& LatencyAnalysis::scheduler() {
+  if (scheduler_ == nullptr) scheduler_ = &replay_->model<Scheduler>();
+  if (lists_outliers() && style_.has_wakers) scheduler_->keep_stacks();
+  return *scheduler_;
+}
+
+SubjectId LatencyAnalysis::add_subject(Subject subject) {
+  subjects_.push_back(std::move(subject));
+  return SubjectId{static_cast<uint32_t>(subjects_.size() - 1)};
+}
+
+bool LatencyAnalysis::is_selected(const Measurement& measurement) const {
+  const Selection& selection = replay_->selection();
+  const Moment& start = measurement.start;
+  return selection.range.touches(start.time, measurement.end) && selection.has_task(start.task) &&
+         (selection.has_cpu(start.cpu) || selection.has_cpu(measurement.end_cpu));
+}
+
+void LatencyAnalysis::record_further(const Measurement& measurement) {
+  if (heat_map_ && subjects_[raw(measurement.subject)].in_total)
+    heat_map_->add(measurement.start.time, static_cast<uint64_t>(measurement.duration().count()));
+  if (measurement.duration() <= than_) return;
+  offer(outliers_, measurement, false);
+  if (has_listener()) announce_outlier(measurement);
+}
+
+void LatencyAnalysis::announce_outlier(const Measurement& measurement) const {
+  const Moment& start = measurement.start;
+  const std::string& name = style_.name_heading.empty() ? style_.title : name_of(measurement.subject);
+  announce({Alert::Kind::outlier, start.time, measurement.end,
+            fmt::format("{}: {}, {} ({})", name, format_duration(measurement.duration()),
+                        start.task.comm.view(), raw(start.task.tid))});
+}
+
+void LatencyAnalysis::still_open(SubjectId subject, const Moment& start, const Waker* waker, uint64_t tag) {
+  const Measurement measurement{subject, start, replay_->observed_end(), start.cpu, {}, {}, waker, tag};
+  if (measurement.duration() > than_ && is_selected(measurement))
+    offer(reported_outliers_, measurement, true);
+}
+
+void LatencyAnalysis::offer(Longest<Outlier>& outliers, const Measurement& measurement, bool ongoing) const {
+  outliers.offer(measurement.duration(), [&] {
+    Outlier outlier{.measurement = measurement, .ongoing = ongoing};
+    if (const Waker* waker = std::exchange(outlier.measurement.waker, nullptr)) outlier.waker = *waker;
+    if (history_) outlier.detail = std::make_shared<const Detail>(history_->during(measurement));
+    return outlier;
+  });
+}
+
+Report LatencyAnalysis::report(Replay& replay) {
+  reported_outliers_ = outliers_;
+  Report report{.facts = facts(visit_open())};
+  report.tables.push_back(row_table());
+  if (report.tables.front().rows.empty()) warn_of_empty_selection(replay, "measurement", report.warnings);
+  if (lists_outliers()) {
+    report.tables.push_back(outlier_table());
+    if (const size_t kept = report.tables.back().rows.size(); kept < reported_outliers_.offered()) {
+      report.warnings.push_back(
+          {WarningCode::list_cut,
+           fmt::format("only the longest {} of {} are listed; raise --than", format_count(kept),
+                       format_count(reported_outliers_.offered(), "outlier"))});
+    }
+  }
+  if (shows_detail_ && scheduler_->events().switches == nullptr)
+    report.warnings.push_back(
+        {WarningCode::missing_events,
+         "what held the CPU is not in this trace; record with '--preset sched' as well"});
+  if (heat_map_) heat_map_->reach(std::min(replay.observed_end(), replay.selection().range.end));
+  if (heat_map_path_)
+    report.attachments.push_back({*heat_map_path_, draw_heat_map(*heat_map_, heat_map_labels_)});
+  conclude(report);
+  return report;
+}
+
+void LatencyAnalysis::next_interval() {
+  rows_ = LatencyRows(style_.grouping);
+  unpaired_before_ = *unpaired_;
+  outliers_.clear();
+}
+
+std::vector<Fact> LatencyAnalysis::facts(uint64_t open) const {
+  Distribution total;
+  for (const LatencyRow* row : rows_.ranked()) {
+    if (subjects_[raw(row->subject)].in_total) total.merge(row->durations);
+  }
+  const Unpaired unpaired = *unpaired_ - unpaired_before_;
+  std::vector<Fact> facts{{"count", "Measured", total.count()}};
+  if (style_.counts_unpaired) {
+    facts.push_back(
+        count_fact("unmatched_starts", "Starts without an end", unpaired.starts + unpaired.cut + open));
+    facts.push_back(count_fact("unmatched_ends", "Ends without a start", unpaired.ends));
+  }
+  facts.push_back(
+      count_fact("cut_by_gaps", style_.counts_unpaired ? "Starts cut by gaps" : "Cut by gaps", unpaired.cut));
+  facts.push_back(
+      count_fact("still_open", style_.counts_unpaired ? "Starts still open" : "Still open", open));
+  if (lists_outliers())
+    facts.push_back({"outlier_count", "Longer than " + format_duration(than_), reported_outliers_.offered()});
+  facts.push_back({"histogram", total.count() > 0 ? style_.title : "", total.histogram()});
+  return facts;
+}
+
+Table LatencyAnalysis::row_table() const {
+  const Grouping grouping = rows_.grouping();
+  const bool by_name = grouping == Grouping::task || grouping == Grouping::comm;
+  // Where all is one subject, the group is the row's name.
+  const bool has_subjects = !style_.name_heading.empty();
+  Table table{.key = "rows",
+              .columns = {{"name",
+                           has_subjects ? style_.name_heading
+                           : by_name    ? "TASK"
+                                        : "ON",
+                           kKey}},
+              .when_empty = "Nothing was measured.",
+              .is_ranked = true};
+  append(table.columns, style_.subject_columns);
+  if (by_name) table.columns.push_back({"comm", has_subjects ? "TASK" : "", kKey});
+  if (grouping == Grouping::task) append(table.columns, {{"pid", "", kKey}, {"tid", "TID", kKey}});
+  if (grouping == Grouping::cpu) table.columns.push_back({"cpu", has_subjects ? "CPU" : "", kKey});
+  append(table.columns, statistics_columns());
+  append(table.columns, style_.row_columns);
+  if (style_.has_errors)
+    append(table.columns, {{"errors", "ERRORS", kMeasure}, {"error_counts", ""}, {"error_names", " "}});
+  if (shows_histograms_) table.columns.push_back({"histogram", "HISTOGRAM"});
+
+  for (const LatencyRow* row : rows_.ranked()) {
+    const Subject& subject = subjects_[raw(row->subject)];
+    std::vector<Value>& cells = table.rows.emplace_back();
+    cells.emplace_back(has_subjects || grouping == Grouping::none ? subject.name
+                       : by_name                                  ? std::string(row->task.comm.view())
+                                                                  : fmt::format("CPU {}", raw(row->cpu)));
+    append(cells, subject.cells);
+    if (by_name) cells.emplace_back(row->task.comm.view());
+    if (grouping == Grouping::task) append(cells, {row->task.pid, row->task.tid});
+    if (grouping == Grouping::cpu) cells.emplace_back(row->cpu);
+    append_statistics(cells, row->durations);
+    append(cells, row_cells(*row));
+    if (style_.has_errors) {
+      auto errors = row->errors;
+      std::ranges::stable_sort(errors, std::greater{}, &std::pair<int64_t, uint64_t>::second);
+      uint64_t total = 0;
+      Table counts{.is_map = true};
+      std::vector<std::string> names;
+      for (const auto& [code, count] : errors) {
+        total += count;
+        names.push_back(errno_name(replay_->info().architecture, code));
+        counts.rows.push_back({names.back(), count});
+      }
+      append(cells, {total, std::move(counts), std::move(names)});
+    }
+    if (shows_histograms_) cells.emplace_back(row->durations.histogram());
+  }
+  return table;
+}
+
+Table LatencyAnalysis::outlier_table() {
+  Table table{.key = "outliers",
+              .title = "Longer than " + format_duration(than_),
+              .columns = {{"name", style_.name_heading, kKey},
+                          {"start_ns", "START", kKey},
+                          {"duration_ns", "DURATION", kMeasure},
+                          {"ongoing", "ONGOING"},
+                          {"comm", "TASK", kKey},
+                          {"pid", "", kKey},
+                          {"tid", "TID", kKey},
+                          {"cpu", "CPU", kKey},
+                          {"end_cpu", ""},
+                          {"stack", "STACK"}},
+              .is_ranked = true};
+  append(table.columns, style_.outlier_columns);
+  append(table.columns,
+         style_.has_wakers ? waker_columns() : std::vector<Column>{{"end_stack", "STACK AT THE END"}});
+  if (shows_detail_)
+    append(table.columns,
+           {{"cpu_holders", "HELD"}, {"events", "EVENTS"}, {"events_omitted", ""}, {"events_whole", ""}});
+
+  bool has_stacks = false;
+  for (const auto& [duration, outlier] : reported_outliers_.sorted()) {
+    const Measurement& measurement = outlier.measurement;
+    has_stacks |= measurement.start.stack != StackId::none || measurement.end_stack != StackId::none ||
+                  outlier.waker.stack != StackId::none;
+    const Moment& start = measurement.start;
+    std::vector<Value> cells{name_of(measurement.subject),
+                             start.time,
+                             duration,
+                             outlier.ongoing,
+                             start.task.comm.view(),
+                             start.task.pid,
+                             start.task.tid,
+                             start.cpu,
+                             measurement.end_cpu,
+                             replay_->name(start.stack)};
+    append(cells, outlier_cells(measurement));
+    if (style_.has_wakers) {
+      append_waker(cells, outlier.waker, *replay_);
+    } else {
+      cells.emplace_back(replay_->name(measurement.end_stack));
+    }
+    if (const Detail* detail = outlier.detail.get()) {
+      append(cells, {detail->holder_table(duration), detail->event_table(*replay_, start.time),
+                     detail->omitted_lines, detail->omitted_lines == 0 && !detail->lacks_beginning});
+    }
+    table.rows.push_back(std::move(cells));
+  }
+  if (!has_stacks) table.title += " (record with -g for stacks)";
+  return table;
+}
+
+}  // namespace kreel::analyzer

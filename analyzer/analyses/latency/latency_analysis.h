@@ -1,0 +1,127 @@
+// What all latency analyses share. One finds its measurements and hands them in; this selects among them
+// and makes the statistics, the histogram, the heat map and the list of outliers.
+#pragma once
+
+#include "analyzer/analyses/common/analysis.h"
+#include "analyzer/analyses/latency/latency_rows.h"
+#include "analyzer/analyses/latency/recent_history.h"
+#include "analyzer/render/heat_map_svg.h"
+#include "analyzer/results/longest.h"
+
+namespace kreel::analyzer {
+
+class LatencyAnalysis : public Analysis {
+ public:
+  void declare(Options& options) override;
+  void start(Replay& replay) final;
+  Report report(Replay& replay) final;
+  void next_interval() override;
+  bool announces() const final { return lists_outliers(); }
+
+  // For a caller that draws the heat map itself: ask before start(), and read after report().
+  void keep_heat_map() { keeps_heat_map_ = true; }
+  const std::optional<HeatMap>& heat_map() const { return heat_map_; }
+  const HeatMapLabels& heat_map_labels() const { return heat_map_labels_; }
+
+ protected:
+  struct Style {
+    std::string title;         // "System call latency"
+    std::string name_heading;  // "SYSCALL"
+    Grouping grouping = Grouping::none;
+    std::vector<Column> subject_columns;  // for Subject::cells
+    std::vector<Column> row_columns;      // for row_cells()
+    std::vector<Column> outlier_columns;  // for outlier_cells()
+    bool has_errors = false;
+    bool has_wakers = false;
+    bool counts_unpaired = true;
+  };
+  struct Subject {
+    std::string name;
+    std::vector<Value> cells;
+    // In the histogram of the whole and the heat map. A stage that another includes is not.
+    bool in_total = true;
+  };
+
+  explicit LatencyAnalysis(Style style);
+
+  // Resolves events and subscribes. Throws MissingEvents.
+  virtual void subscribe(Replay& replay) = 0;
+  // What --detail shows. By default, all that was recorded.
+  virtual std::vector<EventMatch> context_events(const TraceInfo& info) const;
+  // Calls still_open() for each start that waits for its end. Returns how many there are.
+  virtual uint64_t visit_open() = 0;
+  virtual std::vector<Value> row_cells(const LatencyRow&) const { return {}; }
+  virtual std::vector<Value> outlier_cells(const Measurement&) const { return {}; }
+  // Adds warnings and findings.
+  virtual void conclude(Report& /*report*/) {}
+
+  SubjectId add_subject(Subject subject);
+  const std::string& name_of(SubjectId subject) const { return subjects_[raw(subject)].name; }
+
+  // Null if it is not selected. Otherwise its row, valid until the next call.
+  LatencyRow* measure(const Measurement& measurement) {
+    if (!selects_all_ && !is_selected(measurement)) return nullptr;
+    LatencyRow& row = rows_.row_of(measurement);
+    row.durations.add(measurement.duration());
+    if (heat_map_ || measurement.duration() > than_) record_further(measurement);
+    return &row;
+  }
+  LatencyRow* measure(SubjectId subject, const Moment& start, const Event& end) {
+    return measure({subject, start, end.time, end.cpu, keep_stack(end)});
+  }
+  // It has lasted until now, so it may be an outlier already. It is in no statistic.
+  void still_open(SubjectId subject, const Moment& start, const Waker* waker = nullptr, uint64_t tag = 0);
+
+  Moment moment_of(const Event& event) { return {event.time, event.cpu, keep_stack(event), *event.task}; }
+  Replay& replay() const { return *replay_; }
+  Scheduler& scheduler();
+  // Only they are shown with stacks.
+  bool lists_outliers() const { return than_ != Duration::max(); }
+  bool is_outlier(Duration duration) const { return duration > than_; }
+  Unpaired& unpaired() { return own_unpaired_; }
+  // For an analysis whose events are paired by a model, which keeps the counts.
+  void take_unpaired_from(const Unpaired& counts) { unpaired_ = &counts; }
+
+ private:
+  struct Outlier {
+    Measurement measurement;  // without its pointer
+    Waker waker;
+    bool ongoing = false;
+    std::shared_ptr<const Detail> detail;
+  };
+
+  StackId keep_stack(const Event& event) {
+    return replay_->stacks().keep(lists_outliers() ? event.stack : nullptr);
+  }
+  bool is_selected(const Measurement& measurement) const;
+  void record_further(const Measurement& measurement);
+  void announce_outlier(const Measurement& measurement) const;
+  void offer(Longest<Outlier>& outliers, const Measurement& measurement, bool ongoing) const;
+  void start_heat_map();
+  std::vector<Fact> facts(uint64_t open) const;
+  Table row_table() const;
+  Table outlier_table();
+
+  Style style_;
+  Duration than_ = Duration::max();
+  bool shows_detail_ = false;
+  bool shows_histograms_ = false;
+  bool keeps_heat_map_ = false;
+  std::optional<std::string> heat_map_path_;
+
+  Replay* replay_ = nullptr;
+  bool selects_all_ = true;
+  std::vector<Subject> subjects_;
+  LatencyRows rows_;
+  Unpaired own_unpaired_;
+  const Unpaired* unpaired_ = &own_unpaired_;  // since the replay began
+  Unpaired unpaired_before_;                   // this interval
+  Longest<Outlier> outliers_;
+  Longest<Outlier> reported_outliers_;  // with the open ones, during report()
+  std::optional<HeatMap> heat_map_;
+  HeatMapLabels heat_map_labels_;
+  std::optional<RecentHistory> history_;
+  Scheduler* scheduler_ = nullptr;
+};
+
+}  // namespace kreel::analyzer

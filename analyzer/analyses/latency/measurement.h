@@ -1,0 +1,26 @@
+#pragma once
+
+#include "analyzer/models/pairing/moment.h"
+#include "analyzer/models/scheduler/task_span.h"
+
+namespace kreel::analyzer {
+
+// What is measured: a system call, a device's stage, a step of a chain.
+enum class SubjectId : uint32_t {};
+
+// One latency. It belongs to the task of its start.
+struct Measurement {
+  SubjectId subject{};
+  Moment start;
+  Time end{};
+  Cpu end_cpu = Cpu::none;
+  StackId end_stack = StackId::none;
+  // Where the scheduler model knows the task, which may then not yet have its pid and birth.
+  TaskSerial serial = TaskSerial::idle;
+  const Waker* waker = nullptr;
+  uint64_t tag = 0;  // the analysis's own, for its cells of an outlier
+
+  Duration duration() const { return elapsed(start.time, end); }
+};
+
+}  // namespace kreel::analyzer

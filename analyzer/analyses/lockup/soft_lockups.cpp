@@ -1,0 +1,154 @@
+#include "analyzer/analyses/lockup/soft_lockups.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace kreel::analyzer {
+namespace {
+
+// The watchdog asks for the CPU every 4 s by default, which this covers at 999 Hz.
+constexpr size_t kMostVisits = 8192;
+// Interrupts that a spin is sampled in do not end it.
+constexpr int kMostStrangersInARow = 3;
+// One sample, or two, can catch a healthy CPU just before it schedules.
+constexpr uint64_t kFewestSamples = 3;
+
+}  // namespace
+
+SoftLockups::SoftLockups(Replay& replay, const LockupSources& sources, Duration threshold, LockupList& found)
+    : sources_(sources), threshold_(threshold), found_(found) {
+  std::vector<const EventType*> types = sources.timers;
+  types.insert(types.end(), sources.switches.begin(), sources.switches.end());
+  types.push_back(sources.clock);
+  blind_.watch(replay, std::move(types), [this](const Gap& gap) { on_gap(gap); });
+}
+
+void SoftLockups::on_sample(const CpuSample& sample) {
+  CpuState& state = state_of(cpus_, sample.cpu);
+  // Nothing outranks the watchdog's thread, so when it is the one that spins, nothing sets need_resched.
+  const bool is_wanted =
+      std::exchange(state.need_resched, false) || watchdog_thread_cpu(sample.task->comm.view()) == sample.cpu;
+  if (blind_.hides(sample.cpu, sample.time)) return;
+  if (!sample.in_kernel || (state.task && state.task->tid != sample.task->tid))
+    end_run(sample.cpu, state.last_sign);
+  if (!sample.in_kernel) return;
+  if (!is_wanted && !state.thread_waits) end_wait(sample.cpu, state.last_sign);
+
+  state.task = *sample.task;
+  if (is_wanted && !state.wanted_since) state.wanted_since = sample.time;
+  if (state.wanted_since) {
+    state.last_sign = sample.time;
+    ++state.signs;
+    state.stacks.add(sample.stack);
+  }
+  // In a long wait, the visits that led up to it are the ones to keep.
+  if (state.visits.size() >= kMostVisits && !state.wanted_since) {
+    state.visits.pop_front();
+    state.saw_entry = false;
+  }
+  if (state.visits.size() < 2 * kMostVisits) state.visits.push_back({sample.time, sample.site});
+}
+
+void SoftLockups::on_watchdog_due(Cpu cpu, const Event& event, StackId stack) {
+  CpuState& state = state_of(cpus_, cpu);
+  if (blind_.hides(cpu, event.time)) return;
+  if (!state.wanted_since) state.wanted_since = state.last_sign = event.time;
+  state.thread_waits = true;
+  if (sources_.clock != nullptr || event.cpu != cpu) return;
+  state.task = *event.task;
+  state.stacks.add(stack);
+  // The timer and the wakeup that it causes are one sign.
+  if (event.time - state.last_sign > sources_.watchdog_period() / 2) ++state.signs;
+  state.last_sign = event.time;
+}
+
+void SoftLockups::on_switch(const Event& event) {
+  CpuState& state = state_of(cpus_, event.cpu);
+  if (state.wanted_since && !state.task) state.task = *event.task;
+  // A filter may have hidden an earlier switch from this task to another.
+  const bool is_exact = state.task && state.task->tid == event.task->tid;
+  end_run(event.cpu, is_exact ? event.time : state.last_sign);
+}
+
+// The CPU may have scheduled unseen.
+void SoftLockups::on_gap(const Gap& gap) {
+  for (const Cpu cpu : BlindSpots::hidden_cpus(gap, cpus_.size())) {
+    end_run(cpu, std::min(gap.begin, cpus_[raw(cpu)].last_sign));
+    cpus_[raw(cpu)].saw_entry = false;
+  }
+}
+
+void SoftLockups::end_wait(Cpu cpu, Time end) {
+  CpuState& state = cpus_[raw(cpu)];
+  if (!state.wanted_since) return;
+  const std::optional<Lockup> lockup = judge(cpu, end);
+  if (lockup) found_.add(*lockup);
+  // The CPU scheduled, even if it chose the same task again.
+  state.visits.clear();
+  state.saw_entry = true;
+  state.wanted_since.reset();
+  state.thread_waits = false;
+  state.signs = 0;
+  state.stacks.clear();
+}
+
+void SoftLockups::end_run(Cpu cpu, Time end) {
+  end_wait(cpu, end);
+  CpuState& state = cpus_[raw(cpu)];
+  state.task.reset();
+  state.visits.clear();
+  state.saw_entry = true;
+}
+
+std::optional<Lockup> SoftLockups::judge(Cpu cpu, Time end) const {
+  const CpuState& state = cpus_[raw(cpu)];
+  Lockup lockup{.kind = LockupKind::soft, .cpu = cpu, .waited = elapsed(*state.wanted_since, end)};
+  if (sources_.clock != nullptr) {
+    // Samples are counted, not timed: a CPU that the host took away, or with interrupts off, gives none.
+    const auto needed = static_cast<uint64_t>(threshold_ / 4 / sources_.clock_period);
+    if (state.signs < std::max(needed, kFewestSamples)) return std::nullopt;
+  } else if (state.signs == 0 && !sources_.is_bare_metal) {
+    lockup.doubt = "no sample shows the CPU running meanwhile, so the host may have descheduled it";
+  }
+  lockup.start = find_start(state);
+  lockup.duration = elapsed(lockup.start, end);
+  if (lockup.duration < threshold_) return std::nullopt;
+  lockup.began_earlier = !state.saw_entry && !state.visits.empty() && lockup.start == state.visits[0].time;
+  lockup.task = state.task;
+  lockup.stacks = state.stacks;
+  return lockup;
+}
+
+// Goes back from the wait for as long as the samples are in the code that they were in during it.
+Time SoftLockups::find_start(const CpuState& state) {
+  Time start = *state.wanted_since;
+  const auto wait =
+      std::ranges::partition_point(state.visits, [&](const Visit& at) { return at.time < start; });
+  std::map<StackId, size_t> seen;
+  for (auto visit = wait; visit != state.visits.end(); ++visit) ++seen[visit->site];
+  int strangers = 0;
+  for (auto visit = std::make_reverse_iterator(wait); visit != state.visits.rend(); ++visit) {
+    const auto found = seen.find(visit->site);
+    if (found != seen.end() && found->second > 1) {
+      start = visit->time;
+      strangers = 0;
+    } else if (++strangers > kMostStrangersInARow) {
+      break;
+    }
+  }
+  return start;
+}
+
+void SoftLockups::add_ongoing(std::vector<Lockup>& out, Time now) const {
+  for (uint32_t cpu = 0; cpu < cpus_.size(); ++cpu) {
+    const CpuState& state = cpus_[cpu];
+    if (!state.wanted_since) continue;
+    if (auto lockup = judge(Cpu{cpu}, sources_.clock != nullptr ? state.last_sign : now)) {
+      lockup->ongoing = true;
+      out.push_back(std::move(*lockup));
+    }
+  }
+}
+
+}  // namespace kreel::analyzer

@@ -1,0 +1,62 @@
+// Finds CPUs that take interrupts but do not schedule.
+//
+// Samples alone cannot tell such a CPU from a healthy one that is busy in the kernel. The proof is a wait:
+// the scheduler wants the CPU (need_resched is set, or the watchdog's thread is awake), and sample after
+// sample shows the same task still in the kernel. The samples before the wait then say when it all began.
+#pragma once
+
+#include <deque>
+
+#include "analyzer/analyses/lockup/cpu_sample.h"
+#include "analyzer/analyses/lockup/lockup.h"
+#include "analyzer/analyses/lockup/lockup_sources.h"
+#include "analyzer/models/pairing/blind_spots.h"
+#include "format/model/event.h"
+
+namespace kreel::analyzer {
+
+class SoftLockups {
+ public:
+  SoftLockups(Replay& replay, const LockupSources& sources, Duration threshold, LockupList& found);
+
+  void on_sample(const CpuSample& sample);
+  // The sample that follows on this CPU was taken with need_resched set.
+  void on_need_resched(Cpu cpu) { state_of(cpus_, cpu).need_resched = true; }
+  // The watchdog's thread of `cpu` is woken. Only if switches to it are recorded.
+  void on_watchdog_due(Cpu cpu, const Event& event, StackId stack);
+  void on_switch(const Event& event);
+
+  void add_ongoing(std::vector<Lockup>& out, Time now) const;
+
+ private:
+  struct Visit {
+    Time time;
+    StackId site;
+  };
+  struct CpuState {
+    bool need_resched = false;
+    std::optional<Task> task;
+    std::deque<Visit> visits;  // the latest samples since `task` was last seen to enter the kernel
+    bool saw_entry = false;    // or else the run may have begun before the first visit
+
+    std::optional<Time> wanted_since;
+    bool thread_waits = false;  // then only a switch, or a sign of one, ends the wait
+    Time last_sign{};           // of life, during the wait
+    uint64_t signs = 0;
+    StackTally stacks;
+  };
+
+  void on_gap(const Gap& gap);
+  void end_wait(Cpu cpu, Time end);
+  void end_run(Cpu cpu, Time end);
+  std::optional<Lockup> judge(Cpu cpu, Time end) const;
+  static Time find_start(const CpuState& state);
+
+  const LockupSources& sources_;
+  Duration threshold_;
+  LockupList& found_;
+  BlindSpots blind_;
+  std::vector<CpuState> cpus_;
+};
+
+}  // namespace kreel::analyzer

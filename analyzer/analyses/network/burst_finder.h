@@ -1,0 +1,55 @@
+// Finds where one stream of packets carried a threshold of bytes or more within a window. The window slides
+// with each packet, so no burst is missed for lying across a boundary.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "format/base/time.h"
+
+namespace kreel::analyzer {
+
+struct BurstRule {
+  Duration window{};
+  uint64_t bytes = 0;
+};
+
+// The packets of windows that reached the threshold and overlap.
+struct Burst {
+  Time first{};
+  Time last{};
+  uint64_t packets = 0;
+  uint64_t bytes = 0;
+  uint64_t peak_bytes = 0;  // in one window
+};
+
+class BurstFinder {
+ public:
+  explicit BurstFinder(BurstRule rule) : rule_(rule) {}
+
+  // Call take_ended(time) first.
+  void add(Time time, uint64_t bytes);
+  // The burst that no packet from `now` on can add to, once.
+  std::optional<Burst> take_ended(Time now);
+  const std::optional<Burst>& open() const { return open_; }
+  // In the window that ends with the latest packet.
+  uint64_t window_bytes() const { return total_.bytes - before_window_.bytes; }
+
+ private:
+  // The sums of all packets up to a time.
+  struct Mark {
+    Time time{};
+    uint64_t packets = 0;
+    uint64_t bytes = 0;
+  };
+
+  BurstRule rule_;
+  std::vector<Mark> marks_;  // those from `oldest_` on are in the window
+  size_t oldest_ = 0;
+  Mark total_;
+  Mark before_window_;
+  Mark before_burst_;
+  std::optional<Burst> open_;
+};
+
+}  // namespace kreel::analyzer

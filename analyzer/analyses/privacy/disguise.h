@@ -1,0 +1,40 @@
+// What each private value of one trace becomes. The same value always becomes the same, wherever it appears.
+#pragma once
+
+#include <map>
+
+#include "analyzer/analyses/privacy/address_cipher.h"
+#include "analyzer/analyses/privacy/field_role.h"
+#include "format/model/task.h"
+
+namespace kreel::analyzer {
+
+class Disguise {
+ public:
+  explicit Disguise(std::string_view architecture) : addresses_(secret_, architecture) {}
+
+  const Secret& secret() const { return secret_; }
+  AddressCipher& addresses() { return addresses_; }
+
+  // For a field that holds integers, and for one that holds_text().
+  uint64_t number(const Field& field, FieldRole role, uint64_t value);
+  std::string text(FieldRole role, std::string_view text);
+
+  Comm task_name(Comm comm);
+  std::string jit_name(std::string_view name) const;
+  std::string path(std::string_view path) const;
+
+ private:
+  std::string free_text(std::string_view text) const;
+  std::string counter_name(std::string_view name) const;
+  std::string kernel_message(std::string_view message);
+  uint64_t port(uint64_t number, bool is_big_endian) const;
+  std::string network_address(std::string_view bytes) const;
+  std::string socket_address(std::string_view bytes) const;
+
+  Secret secret_;
+  AddressCipher addresses_;
+  std::map<std::string, Comm, std::less<>> recent_names_;
+};
+
+}  // namespace kreel::analyzer

@@ -1,0 +1,33 @@
+// A random key that exists only in memory. What is derived from it is the same for the same input, and cannot
+// be traced back, or tested against a guess, once the key is gone.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace kreel::analyzer {
+
+class Secret {
+ public:
+  Secret();
+  Secret(const Secret&) = delete;
+  Secret& operator=(const Secret&) = delete;
+  ~Secret();
+
+  uint64_t hash(std::string_view text) const;
+  uint64_t hash(uint64_t first, uint64_t second) const;
+
+  // "task-k3x9m2qa" for the kind "task".
+  std::string pseudonym(std::string_view kind, std::string_view text) const;
+  // As many other bytes. Bytes that are all zero say nothing, and stay.
+  std::string scramble(std::string_view bytes) const;
+  // A one-to-one map of [0, count) onto itself.
+  uint64_t permute(uint64_t value, uint64_t count) const;
+
+ private:
+  std::array<uint8_t, 16> key_{};
+};
+
+}  // namespace kreel::analyzer

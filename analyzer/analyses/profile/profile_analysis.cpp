@@ -1,0 +1,111 @@
+#include "analyzer/analyses/profile/profile_analysis.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "analyzer/replay/empty_selection.h"
+#include "format/base/strings.h"
+
+namespace kreel::analyzer {
+namespace {
+
+double parse_percent(std::string_view text) {
+  if (text.ends_with('%')) text.remove_suffix(1);
+  double percent = -1;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), percent);
+  if (error != std::errc{} || end != text.data() + text.size() || !(percent >= 0 && percent <= 100))
+    throw UsageError("expected a percentage from 0 to 100, such as 80");
+  return percent;
+}
+
+std::vector<TaskState> parse_states(std::string_view text) {
+  constexpr std::array kStates{TaskState::sleeping, TaskState::blocked, TaskState::idle, TaskState::stopped,
+                               TaskState::runnable};
+  std::vector<TaskState> states;
+  for (const std::string_view name : split(text, ',')) {
+    const auto* state = std::ranges::find_if(kStates, [&](TaskState one) {
+      return name == to_string(one) || (name == "R" && one == TaskState::runnable);
+    });
+    if (state == kStates.end()) throw UsageError("expected a list of S, D, I, T and R");
+    states.push_back(*state);
+  }
+  return states;
+}
+
+void check(const ProfileOptions& options) {
+  const auto needs = [&](bool is_given, ProfileKind kind, std::string_view message) {
+    if (is_given && options.kind != kind) throw UsageError(std::string(message));
+  };
+  const LeakOptions& leaks = options.leaks;
+  needs(options.busier_than || options.includes_idle, ProfileKind::on_cpu,
+        "--min-busy and --idle are for on-CPU time");
+  needs(!options.states.empty(), ProfileKind::off_cpu, "--state needs --off-cpu");
+  needs(options.includes_uncertain || leaks.min_age || !leaks.allocs.empty() || !leaks.frees.empty(),
+        ProfileKind::leaks, "--uncertain, --alloc, --free and --min-age need --leaks");
+  needs(!options.weight_field.empty(), ProfileKind::events, "--weight needs -e, to name the events");
+  if (options.exclude_user && options.exclude_kernel)
+    throw UsageError("--exclude-user and --exclude-kernel together leave nothing to show");
+}
+
+}  // namespace
+
+void ProfileAnalysis::declare(Options& options) {
+  options.flag("--on-cpu", "CPU samples (the default)", is_on_cpu_);
+  options.flag("--off-cpu", "Time asleep or waiting for a CPU", is_off_cpu_);
+  options.flag("--leaks", "Bytes that were never freed", is_of_leaks_);
+  options.value("-e,--event", "SELECTOR", "The stacks of these events", collect(options_.selectors));
+  options.value("--by", "task|comm|cpu|none", "Apart for each thread, name of a task, or CPU",
+                store(grouping_, parse_grouping));
+  options.flag("--exclude-user", "Leave out user code, and the samples taken in it", options_.exclude_user);
+  options.flag("--exclude-kernel", "Leave out the kernel, and the samples taken in it",
+               options_.exclude_kernel);
+  options.value("--min-busy", "PERCENT", "Only the seconds in which a CPU was at least this busy",
+                store(options_.busier_than, parse_percent));
+  options.flag("--idle", "Keep the samples of idle CPUs", options_.includes_idle);
+  options.value("--state", "STATE[,STATE]", "With --off-cpu: of S, D, I, T and R (default: all but I)",
+                [this](std::string_view text) {
+                  for (const TaskState state : parse_states(text)) options_.states.push_back(state);
+                });
+  options.value("--weight", "FIELD",
+                "With -e: add up this field (default: count the events, or a counter's periods)",
+                store(options_.weight_field));
+  options.flag("--uncertain", "With --leaks: also what is not proved to leak, by reason",
+               options_.includes_uncertain);
+  options_.leaks.declare(options);
+}
+
+void ProfileAnalysis::adjust(RecordingNeeds& needs) const {
+  if (is_off_cpu_) needs.preset = "sched";
+  if (is_of_leaks_) needs.preset = "kmemleak";
+  if (!options_.selectors.empty()) needs.arguments.emplace_back("-g");
+}
+
+bool ProfileAnalysis::has_weighing_options() const {
+  const LeakOptions& leaks = options_.leaks;
+  return is_on_cpu_ || is_off_cpu_ || is_of_leaks_ || grouping_ || options_.exclude_user ||
+         options_.exclude_kernel || options_.includes_idle || options_.busier_than ||
+         !options_.states.empty() || !options_.weight_field.empty() || options_.includes_uncertain ||
+         leaks.min_age || !leaks.allocs.empty() || !leaks.frees.empty();
+}
+
+void ProfileAnalysis::start(Replay& replay) {
+  const std::array asked{is_on_cpu_, is_off_cpu_, is_of_leaks_,
+                         !options_.selectors.empty()};  // by ProfileKind
+  if (std::ranges::count(asked, true) > 1)
+    throw UsageError("give only one of --on-cpu, --off-cpu, --leaks and -e");
+  if (const auto* kind = std::ranges::find(asked, true); kind != asked.end())
+    options_.kind = static_cast<ProfileKind>(kind - asked.begin());
+  if (is_of_leaks_ && grouping_.value_or(Grouping::none) != Grouping::none)
+    throw UsageError("leaks belong to stacks, so --by does not apply; choose tasks with --pid or --comm");
+  options_.grouping = grouping_.value_or(options_.grouping);
+  check(options_);
+  profiler_ = make_profiler(replay, options_);
+}
+
+Profile ProfileAnalysis::profile(const Replay& replay) {
+  Profile result = profiler_->profile();
+  if (result.tree.total() == 0 && !is_of_leaks_) warn_of_empty_selection(replay, "stack", result.warnings);
+  return result;
+}
+
+}  // namespace kreel::analyzer

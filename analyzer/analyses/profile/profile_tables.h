@@ -1,0 +1,19 @@
+// A profile as parts of a report.
+#pragma once
+
+#include "analyzer/analyses/profile/profiler.h"
+#include "analyzer/results/report.h"
+
+namespace kreel::analyzer {
+
+std::vector<Fact> profile_facts(const Profile& profile);
+
+// A row for each function of each group, the heaviest by its own weight first.
+Table function_table(const Profile& profile);
+// A row for each group; empty if there are none.
+Table group_table(const Profile& profile);
+// A row for each of the heaviest stacks.
+Table stack_table(const Profile& profile, size_t most_rows);
+Table busy_second_table(const Profile& profile);
+
+}  // namespace kreel::analyzer

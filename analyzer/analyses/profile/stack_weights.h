@@ -1,0 +1,65 @@
+// Adds up weights by stack while a trace is replayed, and names each distinct place only once, at the end.
+// Private to this folder.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include "analyzer/analyses/profile/profiler.h"
+#include "format/base/saturating.h"
+
+namespace kreel::analyzer {
+
+// Positions in a StackWeights' labels.
+enum class LabelId : uint32_t { none = 0 };
+
+struct WeighedStack {
+  StackId stack{};
+  LabelId group{};  // outside the stack
+  LabelId leaf{};   // inside it
+
+  bool operator==(const WeighedStack&) const = default;
+  template <typename Hash>
+  friend Hash AbslHashValue(Hash hash, const WeighedStack& one) {
+    return Hash::combine(std::move(hash), uint64_t{raw(one.stack)} << 32 | raw(one.group), one.leaf);
+  }
+};
+
+class StackWeights {
+ public:
+  // `replay` and `options` outlive it.
+  StackWeights(Replay& replay, const ProfileOptions& options) : replay_(replay), options_(options) {}
+
+  LabelId label(std::string text);
+  // As the options' grouping asks.
+  LabelId group_of(const Task& task, Cpu cpu);
+
+  void add(WeighedStack stack, uint64_t weight) {
+    uint64_t& sum = weights_[stack];
+    sum = saturating_sum(sum, weight);
+  }
+  void clear() { weights_.clear(); }
+
+  FlameTree tree() const;
+
+ private:
+  class Namer;
+
+  Replay& replay_;
+  const ProfileOptions& options_;
+  absl::flat_hash_map<WeighedStack, uint64_t> weights_;
+  std::vector<std::string> labels_{1};
+  absl::flat_hash_map<Task, LabelId> groups_;  // with only the members that the grouping looks at
+  Task last_group_;
+  LabelId last_label_{};
+};
+
+// "nginx", "nginx (812)", "CPU 3".
+std::string group_label(Grouping grouping, const Task& task, Cpu cpu);
+
+// Nothing for a frame that the options leave out, or that belongs to the tracing itself.
+std::optional<FlameFrame> shown_frame(const NamedFrame& frame, const ProfileOptions& options);
+
+// Stands in for a stack that has no frame to show.
+inline constexpr std::string_view kNoStack = "[no stack]";
+
+}  // namespace kreel::analyzer

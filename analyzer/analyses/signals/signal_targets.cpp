@@ -1,0 +1,32 @@
+#include "analyzer/analyses/signals/signal_targets.h"
+
+namespace kreel::analyzer {
+
+SignalTargets::SignalTargets(Replay& replay) : family_(replay.info()) {
+  replay.on(Note::task_start, [this](const Event& event) {
+    family_.note_fork(*event.task, Pid{static_cast<int32_t>(event.record.values[0])},
+                      Tid{static_cast<int32_t>(event.record.values[1])});
+  });
+  for (const Note note : {Note::task_start, Note::task_exec, Note::task_exit, Note::task_state})
+    replay.on(note, [this](const Event& event) { learn(*event.task); });
+}
+
+void SignalTargets::learn(const Task& task) {
+  constexpr int32_t kMostTids = 1 << 22;  // the kernel's own limit
+  // In a pid namespace, tasks have other ids than those in the event's field.
+  if (family_.is_in_namespace() || raw(task.tid) <= 0 || raw(task.tid) > kMostTids) return;
+  if (task.pid != Pid::unknown) threads_[task.tid] = {task.pid, task.birth};
+}
+
+Pid SignalTargets::process_of(Tid tid, Time time) const {
+  const auto found = threads_.find(tid);
+  return found != threads_.end() && found->second.birth <= time ? found->second.pid : Pid::unknown;
+}
+
+bool SignalTargets::is_in_scope(const Task& task) const {
+  LiveTask live;
+  family_.identify(live, task);
+  return live.span.in_scope;
+}
+
+}  // namespace kreel::analyzer

@@ -1,0 +1,187 @@
+#include "analyzer/analyses/top/keyed_rows.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analyzer/analyses/common/grouping.h"
+#include "format/base/error.h"
+#include "format/base/strings.h"
+#include "format/base/units.h"
+
+namespace kreel::analyzer {
+namespace {
+
+using Source = EventKey::Source;
+
+// What names the task whose id is in the key: the running task's name, or prev_comm for prev_pid.
+std::optional<std::string> find_task_name(const ShownKey& key, const EventType& type) {
+  for (size_t part = 0; part < key.size(); ++part) {
+    if (key.source(part) == Source::tid || key.source(part) == Source::pid) return "COMM";
+    const std::string name = key.name(part);
+    if (name == "common_pid") return "COMM";
+    if (!name.ends_with("pid")) continue;
+    std::string beside = name.substr(0, name.size() - 3) + "comm";
+    if (type.find_text(beside) != nullptr) return beside;
+  }
+  return std::nullopt;
+}
+
+bool has_part(const ShownKey& key, Source source) {
+  for (size_t part = 0; part < key.size(); ++part) {
+    if (key.source(part) == source) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void KeyedRows::declare(Options& options) {
+  options.value("-k,--key", "FIELD[+FIELD]",
+                "A row for each value, where -e gives no key=: a field, tid, pid, comm or cpu",
+                [this](std::string_view key) { ask_for_key(key); });
+  options.value("--by", "task|comm|cpu|none", "Apart for each thread, name of a task, or CPU",
+                [this](std::string_view grouping) {
+                  constexpr std::array kKeys{"", "TID", "COMM", "CPU"};
+                  ask_for_key(kKeys.at(raw(parse_grouping(grouping))));
+                });
+  options.flag("--only-comm", "A row for each name that comm= gives, or else for each name of a task",
+               only_comm_);
+}
+
+void KeyedRows::ask_for_key(std::string_view key) {
+  if (asked_key_) throw UsageError("give one --key or --by; a key joins its parts with '+', as in CPU+COMM");
+  asked_key_ = key;
+}
+
+KeyedRows::Reader KeyedRows::make_reader(const ChosenEvent& event) const {
+  // A key that was stored when recording yields to the options, and those to one in -e.
+  std::string key(event.attributes.get("key").value_or(default_key_));
+  const bool is_overridden = asked_key_ && !event.typed.has("key");
+  if (is_overridden) key = *asked_key_;
+  Reader reader;
+  if (!key.empty()) reader.key.emplace(key, *event.type);
+
+  // A stored comm= names the stored key, and no other.
+  const bool keeps_stored = key == event.type->attributes.get("key").value_or(default_key_);
+  if (const auto comm = (keeps_stored ? event.attributes : event.typed).get("comm")) {
+    reader.comm.emplace(*comm, *event.type);
+    reader.comm_merit = 3;
+  } else if (const auto name = reader.key ? find_task_name(*reader.key, *event.type) : std::nullopt) {
+    reader.comm.emplace(*name, *event.type);
+    reader.comm_merit = 2;
+  }
+  if (!only_comm_) return reader;
+  if (reader.key && !reader.comm) {
+    throw UsageError(fmt::format("--only-comm needs a name for the key '{}' of {}; give one with comm=FIELD",
+                                 key, event.type->name));
+  }
+  return {.key = reader.comm ? std::move(*reader.comm) : ShownKey("COMM", *event.type)};
+}
+
+void KeyedRows::require_alike(const std::vector<ChosenEvent>& events) const {
+  const auto shape = [](const Reader& reader) {
+    std::vector<bool> is_text;
+    for (size_t part = 0; reader.key && part < reader.key->size(); ++part)
+      is_text.push_back(reader.key->is_text(part));
+    return is_text;
+  };
+  for (size_t i = 1; i < readers_.size(); ++i) {
+    if (shape(readers_[i]) == shape(readers_[0])) continue;
+    throw UsageError(fmt::format(
+        "the keys of {} and {} cannot share rows: they need as many parts, with text in the same places\n"
+        "Choose events with -e and give each a key=, or give all one with --key",
+        events[0].type->name, events[i].type->name));
+  }
+}
+
+void KeyedRows::resolve(const std::vector<ChosenEvent>& events, size_t most_rows) {
+  most_rows_ = most_rows;
+  for (const ChosenEvent& event : events) readers_.push_back(make_reader(event));
+  require_alike(events);
+  if (readers_.empty() || !readers_[0].key) return;
+  parts_ = readers_[0].key->size();
+  tells_births_ = parts_ < EventKey::kMostParts;
+  for (const Reader& reader : readers_) {
+    has_comm_ |= reader.comm.has_value();
+    tells_births_ &= has_part(*reader.key, Source::tid);
+    for (size_t part = 0; part < parts_; ++part) has_words_[part] |= reader.key->has_words(part);
+  }
+}
+
+size_t KeyedRows::add_row(const Reader& reader, const EventKey::Values& key, const Event& event) {
+  if (rows_.size() >= most_rows_) {
+    if (rows_.size() == most_rows_)
+      rows_.push_back({.name = "(others)", .comm = "(others)", .comm_merit = 4});
+    return most_rows_;
+  }
+  Row& row = rows_.emplace_back(Row{.name = reader.key ? reader.key->text(event) : "all"});
+  for (size_t part = 0; part < parts_; ++part) {
+    row.cells.push_back(reader.key->value(part, event));
+    if (has_words_[part]) row.cells.emplace_back(reader.key->word(part, event));
+  }
+  return positions_[key] = rows_.size() - 1;
+}
+
+size_t KeyedRows::row_of(size_t chosen, const Event& event) {
+  const Reader& reader = readers_[chosen];
+  EventKey::Values key = reader.key ? reader.key->of(event) : EventKey::Values{};
+  if (tells_births_) key.back() = static_cast<uint64_t>(to_ns(event.task->birth));
+  if (!latest_ || latest_->first != key) {
+    const auto found = positions_.find(key);
+    latest_ = {key, found != positions_.end() ? found->second : add_row(reader, key, event)};
+  }
+  if (!reader.comm) return latest_->second;
+
+  // The latest name counts, since exec renames a task. A process is named by its main thread, if that is
+  // seen.
+  Row& row = rows_[latest_->second];
+  const bool is_bystander = reader.key && reader.key->source(0) == Source::pid && reader.comm_merit == 2 &&
+                            raw(event.task->pid) != raw(event.task->tid);
+  const int merit = reader.comm_merit - (is_bystander ? 1 : 0);
+  if (merit < row.comm_merit) return latest_->second;
+  const EventKey::Values comm = reader.comm->of(event);
+  if (row.comm_merit == 0 || comm != row.comm_values) row.comm = reader.comm->text(event);
+  row.comm_values = comm;
+  row.comm_merit = merit;
+  return latest_->second;
+}
+
+void KeyedRows::clear() {
+  rows_.clear();
+  positions_.clear();
+  latest_.reset();
+}
+
+void KeyedRows::append_columns(std::vector<Column>& columns, const std::vector<Column>& later) const {
+  const auto add = [&](std::string key, std::string title, ColumnRole role = ColumnRole::detail) {
+    const auto is_taken = [&] {
+      return std::ranges::count(columns, key, &Column::key) + std::ranges::count(later, key, &Column::key) >
+             0;
+    };
+    while (is_taken()) key.insert(0, "key_");
+    columns.push_back({std::move(key), std::move(title), role});
+  };
+  for (size_t part = 0; part < parts_; ++part) {
+    const std::string name = readers_[0].key->name(part);
+    add(name, to_upper(name), kKey);
+    if (has_words_[part]) add(name + "_name", "MEANS");
+  }
+  if (has_comm_) add("comm", "COMM");
+}
+
+void KeyedRows::append_cells(std::vector<Value>& cells, size_t row) const {
+  const Row& from = rows_[row];
+  const size_t end = cells.size() + parts_ + static_cast<size_t>(std::ranges::count(has_words_, true));
+  cells.insert(cells.end(), from.cells.begin(), from.cells.end());
+  cells.resize(end);
+  if (has_comm_) cells.push_back(from.comm_merit > 0 ? Value(from.comm) : Value());
+}
+
+std::optional<std::string> KeyedRows::overflow_warning() const {
+  if (rows_.size() <= most_rows_) return std::nullopt;
+  return fmt::format("only the first {} have a row, and the rest share one; narrow the filter, or use -i",
+                     format_count(most_rows_, "key"));
+}
+
+}  // namespace kreel::analyzer

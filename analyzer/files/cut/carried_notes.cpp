@@ -1,0 +1,165 @@
+#include "analyzer/files/cut/carried_notes.h"
+
+#include "analyzer/files/rewrite/rewrite.h"
+#include "analyzer/models/scheduler/scheduler.h"
+#include "format/model/counter_notes.h"
+
+namespace kreel::analyzer {
+namespace {
+
+// The recorder looks at blocked tasks every 10 s, and more rarely where there are very many threads.
+constexpr Duration kLookAhead = std::chrono::minutes(2);
+// Equal to no count that /proc gives, so it proves nothing together with a later note.
+constexpr uint64_t kUnknownSwitches = ~uint64_t{0};
+constexpr size_t kMostCounterGroups = 64;
+
+const EventType* find_note_type(const TraceInfo& info, Note note) {
+  const EventType expected = make_note_type(note);
+  for (const EventType* type : info.types_named(expected.name)) {
+    if (type->fields == expected.fields) return type;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+CarriedNotes::CarriedNotes(const TraceReader& trace, TimeRange range)
+    : range_(range),
+      state_type_(find_note_type(trace.info(), Note::task_state)),
+      counter_type_(find_note_type(trace.info(), Note::counter)) {
+  const bool cuts_start = range.begin > trace.status().begin;
+  if (cuts_start || range.end <= trace.status().end) read_notes(trace);
+  if (cuts_start && SchedEvents(trace.info()).switches_on_all_cpus) read_scheduler(trace);
+}
+
+// Two notes with the same count of switches prove the state at every time between them.
+void CarriedNotes::read_notes(const TraceReader& trace) {
+  struct Seen {
+    Time time{};
+    Time birth{};
+    uint64_t state = 0;
+    uint64_t switches = 0;
+    StackId stack{};
+  };
+  std::map<Tid, Seen> last;
+  std::vector<std::tuple<Sleepers*, Task, Seen>> proven;
+  Replay replay(trace, {});
+  replay.on(Note::task_state, [&](const Event& event) {
+    const uint64_t* values = event.record.values;
+    const Seen now{event.time, event.task->birth, values[0], values[1], replay.stacks().keep(event.stack)};
+    const auto [entry, is_first] = last.try_emplace(event.task->tid, now);
+    const Seen before = std::exchange(entry->second, now);
+    const char letter = static_cast<char>(now.state);
+    const bool slept = !is_first && is_asleep(parse_task_state({&letter, 1})) && before.birth == now.birth &&
+                       before.state == now.state && before.switches == now.switches;
+    if (slept && before.time < range_.begin && now.time > range_.begin)
+      proven.emplace_back(&at_start_, *event.task, before);
+    if (slept && before.time < range_.end && now.time >= range_.end)
+      proven.emplace_back(&at_end_, *event.task, before);
+  });
+  replay.on(Note::counter, [this](const Event& event) {
+    if (event.time < range_.begin && event.type == counter_type_) read_counter(event);
+  });
+  replay.read_options().range.end = std::min(range_.end, kEndOfTime - kLookAhead) + kLookAhead;
+  replay.run();
+  for (const auto& [sleepers, task, seen] : proven)
+    (*sleepers)[task.tid] =
+        make_sleeper(replay, task, static_cast<char>(seen.state), seen.switches, seen.stack);
+}
+
+void CarriedNotes::read_scheduler(const TraceReader& trace) {
+  Replay replay(trace, {});
+  Scheduler& scheduler = replay.model<Scheduler>();
+  scheduler.keep_stacks();
+  replay.read_options().range.end = range_.begin;
+  replay.run();
+  for (const Cpu cpu : trace.info().cpus) {
+    if (const TaskSpan* span = scheduler.running_on(cpu)) runners_[cpu] = span->task;
+  }
+  scheduler.visit_open_spans([&](const TaskSpan& span) {
+    const bool is_proven = is_asleep(span.state) && span.ends == Bound::edge && span.end >= range_.begin;
+    if (!is_proven || span.task.pid == Pid::unknown) return;
+    // A pair of notes knows the count, and a switch has the fuller stack.
+    const auto noted = at_start_.find(span.task.tid);
+    const uint64_t switches = noted != at_start_.end() ? noted->second.switches : kUnknownSwitches;
+    at_start_[span.task.tid] =
+        make_sleeper(replay, span.task, to_string(span.state)[0], switches, span.stack);
+  });
+}
+
+void CarriedNotes::read_counter(const Event& event) {
+  const std::string_view group_name = event.record.text(counter_type_->fields[0]);
+  const std::string_view name = event.record.text(counter_type_->fields[1]);
+  const uint64_t value = event.record.values[2];
+  if (counters_.size() >= kMostCounterGroups && !counters_.contains(group_name)) return;
+  CounterGroup& group = counters_[std::string(group_name)];
+  if (name != counter_notes::kSampleEnd) {
+    if (group.open_sample.size() <= 2 * counter_notes::kPerGroup)
+      group.open_sample[std::string(name)] = value;
+    return;
+  }
+  // After a missing sample, what this one leaves out is unknown.
+  if (group.last_sample != value - 1) group.values.clear();
+  group.last_sample = value;
+  for (auto& [counter, stated] : std::exchange(group.open_sample, {})) {
+    if (stated == static_cast<uint64_t>(counter_notes::kGone)) {
+      group.values.erase(counter);
+    } else if (group.values.size() <= counter_notes::kPerGroup || group.values.contains(counter)) {
+      group.values[counter] = stated;
+    }
+  }
+}
+
+void CarriedNotes::complete_sample(const Event& event, const Sink& sink) {
+  if (counters_.empty() || event.type != counter_type_) return;
+  const auto found = counters_.find(event.record.text(counter_type_->fields[0]));
+  if (found == counters_.end()) return;
+  CounterGroup& group = found->second;
+  const std::string_view name = event.record.text(counter_type_->fields[1]);
+  if (name != counter_notes::kSampleEnd) {
+    group.values.erase(std::string(name));
+    return;
+  }
+  if (group.last_sample != event.record.values[2] - 1) group.values.clear();
+  for (const auto& [counter, value] : group.values) {
+    const std::array<std::string_view, 2> texts{found->first, counter};
+    const std::array<uint64_t, 3> slots{0, 1, value};
+    Event restated = event;
+    restated.record = {slots.data(), texts.data()};
+    sink(restated);
+  }
+  counters_.erase(found);
+}
+
+CarriedNotes::Sleeper CarriedNotes::make_sleeper(Replay& replay, const Task& task, char state,
+                                                 uint64_t switches, StackId stack) {
+  Sleeper sleeper{task, state, switches};
+  sleeper.stack.assign(replay.stacks().get(stack));
+  for (const Stack* frame = sleeper.stack.get(); frame != nullptr; frame = frame->caller) {
+    const Location& location = *frame->location;
+    if (location.mapping == nullptr) continue;
+    const ModuleKey module = location.mapping->module->key;
+    if (const Symbol* symbol = replay.symbols().find(module, location.symbol_offset()))
+      symbols_.add(module, *symbol);
+  }
+  return sleeper;
+}
+
+void CarriedNotes::give_runners(const EventType& type, const Sink& sink) const {
+  NoPointees no_pointees;
+  for (const auto& [cpu, task] : runners_) {
+    const uint64_t number = raw(cpu);
+    sink({range_.begin, &type, &task, nullptr, {&number}, &no_pointees, Cpu::none});
+  }
+}
+
+void CarriedNotes::give(const Sleepers& sleepers, Time time, const Sink& sink) const {
+  if (state_type_ == nullptr) return;
+  NoPointees no_pointees;
+  for (const auto& [tid, sleeper] : sleepers) {
+    const std::array<uint64_t, 2> values{static_cast<uint64_t>(sleeper.state), sleeper.switches};
+    sink({time, state_type_, &sleeper.task, sleeper.stack.get(), {values.data()}, &no_pointees, Cpu::none});
+  }
+}
+
+}  // namespace kreel::analyzer

@@ -1,0 +1,42 @@
+// The bytes of a perf.data, wherever they are.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "format/base/file.h"
+
+namespace kreel::analyzer::perf_data {
+
+// A regular file, or bytes that the caller keeps in memory.
+class ByteSource {
+ public:
+  explicit ByteSource(ByteSpan bytes) : memory_(bytes), size_(bytes.size()) {}
+  ByteSource(UniqueFd file, std::string name);
+
+  uint64_t size() const { return size_; }
+  // Returns the bytes read, fewer than asked only at the end.
+  size_t read(uint64_t offset, std::span<uint8_t> into) const;
+  // Throws FormatError unless all of them are there.
+  Bytes read_exactly(uint64_t offset, uint64_t size) const;
+
+ private:
+  ByteSpan memory_;
+  UniqueFd file_;
+  std::string name_;
+  uint64_t size_ = 0;
+};
+
+struct PerfInput {
+  std::string name;  // for messages
+  ByteSource main;
+  std::vector<ByteSource> thread_files;  // of `perf record --threads`: records, and nothing else
+};
+
+// Whether a file that starts so is perf's, in a form that can be read or not.
+bool has_perf_magic(ByteSpan head);
+
+// Nothing unless the path is a folder that `perf record` wrote, as it does with --threads and --kcore.
+std::optional<PerfInput> open_perf_folder(const std::string& path);
+
+}  // namespace kreel::analyzer::perf_data

@@ -1,0 +1,154 @@
+#include "analyzer/files/open/open_trace.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analyzer/files/import/import.h"
+#include "analyzer/files/open/gunzip.h"
+#include "analyzer/files/open/open_perf_data.h"
+#include "analyzer/render/output_file.h"
+#include "format/base/error.h"
+#include "format/file/read/preamble.h"
+
+namespace kreel::analyzer {
+namespace {
+
+using namespace std::string_view_literals;
+
+// Reaches past a tar header's magic.
+constexpr size_t kHeadBytes = 512;
+
+struct Wrapper {
+  size_t offset;
+  std::string_view magic;
+  std::string_view what;
+  std::string_view unpacker;
+};
+
+constexpr std::string_view kGzipMagic = "\x1f\x8b\x08";
+constexpr Wrapper kWrappers[] = {
+    {0, "PK\x03\x04", "a zip archive", "unzip"},
+    {257, "ustar", "a tar archive", "tar -xf"},
+    {0, "7z\xbc\xaf\x27\x1c", "a 7z archive", "7z x"},
+    {0, "\xfd\x37zXZ\0"sv, "compressed with xz", "xz -d"},
+    {0, "\x28\xb5\x2f\xfd", "compressed with zstd", "zstd -d"},
+    {0, "BZh", "compressed with bzip2", "bzip2 -d"},
+    {0, kGzipMagic, "gzipped twice", "gunzip"},
+};
+
+struct Input {
+  UniqueFd fd;
+  std::string name;
+  Bytes head;  // its first bytes; a pipe no longer has them
+  bool is_pipe = false;
+};
+
+// Takes no more from a pipe than shows it to be a trace, as the rest may be slow to come.
+Bytes read_pipe_head(int fd, const std::string& name) {
+  Bytes head(kHeadBytes);
+  size_t size = 0;
+  while (size < head.size() && !as_text(head).starts_with(as_text(kMagic))) {
+    const size_t got = read_some(fd, std::span(head).subspan(size), name);
+    if (got == 0) break;
+    size += got;
+  }
+  head.resize(size);
+  return head;
+}
+
+// A directory or a terminal gets no head: TraceReader says what is wrong with those.
+Input look_at(UniqueFd fd, std::string name) {
+  Input input{std::move(fd), std::move(name)};
+  struct stat status{};
+  if (::fstat(input.fd.get(), &status) != 0) throw SystemError("cannot read " + input.name);
+  if (S_ISREG(status.st_mode)) {
+    input.head.resize(kHeadBytes);
+    input.head.resize(read_at(input.fd.get(), input.head, 0, input.name));
+  } else if (!S_ISDIR(status.st_mode) && ::isatty(input.fd.get()) == 0) {
+    input.is_pipe = true;
+    input.head = read_pipe_head(input.fd.get(), input.name);
+  }
+  return input;
+}
+
+void refuse_wrappers(const Input& input) {
+  const std::string_view head = as_text(input.head);
+  if (head.starts_with(as_text(kMagic)) || perf_data::has_perf_magic(input.head)) return;
+  for (const Wrapper& wrapper : kWrappers) {
+    if (head.size() < wrapper.offset || !head.substr(wrapper.offset).starts_with(wrapper.magic)) continue;
+    throw Error(fmt::format("{} is {}; unpack it with '{}', and name the trace that is in it", input.name,
+                            wrapper.what, wrapper.unpacker));
+  }
+}
+
+// A trace is private to whoever recorded it, which is mostly root.
+UniqueFd open_to_read(const std::string& path) try {
+  return open_file(path, O_RDONLY);
+} catch (const SystemError& error) {
+  struct stat status{};
+  if (error.code() != EACCES || ::stat(path.c_str(), &status) != 0 || status.st_uid == ::geteuid()) throw;
+  throw Error(fmt::format("{}; it belongs to another user, so take it with 'sudo chown \"$USER\" FILE'",
+                          error.what()));
+}
+
+Input open_input(const std::string& path) {
+  refuse_to_replace("-", path);
+  Input input = path == "-" ? look_at(UniqueFd(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)), "standard input")
+                            : look_at(open_to_read(path), path);
+  if (as_text(input.head).starts_with(kGzipMagic)) {
+    if (!input.is_pipe) ::lseek(input.fd.get(), static_cast<off_t>(input.head.size()), SEEK_SET);
+    UniqueFd plain = gunzip_to_scratch_file(input.fd.get(), input.name, input.head);
+    input = look_at(std::move(plain), input.name);
+  }
+  refuse_wrappers(input);
+  return input;
+}
+
+// Importing takes two passes, so a pipe is first read to its end.
+std::optional<perf_data::PerfInput> take_perf_data(Input& input) {
+  if (input.head.empty() && !input.is_pipe) return perf_data::open_perf_folder(input.name);
+  if (!perf_data::has_perf_magic(input.head)) return std::nullopt;
+  UniqueFd file =
+      input.is_pipe ? copy_to_scratch_file(input.fd.get(), input.name, input.head) : std::move(input.fd);
+  return perf_data::PerfInput{input.name, {std::move(file), input.name}};
+}
+
+Input open_or_import(const std::string& path) {
+  Input input = open_input(path);
+  const auto perf = take_perf_data(input);
+  if (!perf) return input;
+  UniqueFd trace = open_scratch_file();
+  DescriptorSink sink(trace.get(), "a temporary copy of " + input.name);
+  perf_data::import_perf_data(*perf, sink, {.compression_level = 1});
+  return {std::move(trace), input.name};
+}
+
+TraceReader read(Input input) {
+  return {std::move(input.fd), std::move(input.name), input.is_pipe ? std::move(input.head) : Bytes{}};
+}
+
+}  // namespace
+
+TraceReader open_trace(const std::string& path) { return read(open_or_import(path)); }
+
+perf_data::PerfInput open_perf_data(const std::string& path) {
+  Input input = open_input(path);
+  if (auto perf = take_perf_data(input)) return std::move(*perf);
+  if (as_text(input.head).starts_with(as_text(kMagic)))
+    throw Error(input.name + " is a kreel trace already; every command opens it as it is");
+  throw Error(input.name + " is not a perf.data; 'perf record' makes one");
+}
+
+TraceReader open_trace_as_file(const std::string& path) {
+  Input input = open_or_import(path);
+  if (input.is_pipe) {
+    // What is no trace may have no end, and is refused before it can fill the disk.
+    if (input.head.size() == kHeadBytes) parse_preamble(input.head, input.name);
+    input = look_at(copy_to_scratch_file(input.fd.get(), input.name, input.head), input.name);
+  }
+  return read(std::move(input));
+}
+
+}  // namespace kreel::analyzer

@@ -1,0 +1,161 @@
+#include "analyzer/files/report/report_page.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analyzer/analyses/profile/profile_tables.h"
+#include "analyzer/files/report/counter_charts.h"
+#include "analyzer/files/report/finding_cards.h"
+#include "analyzer/files/report/html_parts.h"
+#include "analyzer/render/assets.h"
+#include "analyzer/render/flame_svg.h"
+#include "analyzer/render/markup.h"
+#include "analyzer/results/calendar.h"
+#include "format/base/strings.h"
+#include "format/base/units.h"
+#include "format/base/version.h"
+
+namespace kreel::analyzer {
+namespace {
+
+constexpr size_t kChartPoints = 240;
+constexpr size_t kRankedRows = 10;
+constexpr size_t kListedRows = 100;
+
+// The policy is a second line of defence: even a mistake in escaping could then reach no network.
+constexpr std::string_view kPage = R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy"
+      content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<style>
+{page_style}{flame_style}</style>
+</head>
+<body>
+<header><h1>{title}</h1>{heading}</header>
+<nav><div>{links}</div></nav>
+<main>
+{warnings}{sections}</main>
+<footer>Written by kreel {version}. Times count from the start of the trace.</footer>
+<script>
+{script}</script>
+</body>
+</html>
+)";
+
+std::string card(const std::string& markup) { return "<div class=\"card\">" + markup + "</div>\n"; }
+
+}  // namespace
+
+ReportPage::ReportPage(Replay& replay) : replay_(replay), diagnoser_(replay) {
+  for (const ProfileKind kind : {ProfileKind::on_cpu, ProfileKind::off_cpu, ProfileKind::leaks})
+    add_profiler(kind);
+  add_analyses();
+  if (counter_interval(replay.info())) counters_.emplace(replay, kChartPoints);
+  // By itself, `info` would read only the index of a large file.
+  replay.read_options().index_only = false;
+}
+
+void ReportPage::add_profiler(ProfileKind kind) try {
+  profilers_.push_back(make_profiler(replay_, {.kind = kind, .grouping = Grouping::comm}));
+} catch (const MissingEvents&) {
+  // The list of checks says what was not recorded.
+}
+
+void ReportPage::add_analyses() {
+  for (const AnalysisEntry& entry : all_analyses()) {
+    if (entry.name != "info" && !entry.name.starts_with("latency ")) continue;
+    Analysis* analysis = analyses_.emplace_back(entry.make()).get();
+    auto* latency = dynamic_cast<LatencyAnalysis*>(analysis);
+    if (latency != nullptr) latency->keep_heat_map();
+    try {
+      analysis->start(replay_);
+    } catch (const MissingEvents&) {
+      continue;
+    }
+    if (latency != nullptr) latencies_.push_back(latency);
+    if (entry.name == "info") info_ = analysis;
+  }
+}
+
+ReportPage::Section ReportPage::profile_section(Profiler& profiler) const {
+  Profile profile = profiler.profile();
+  std::string markup = draw_flame_element(profile) + html_list(texts_of(profile.warnings), "caveats");
+  if (profile.unit == WeightUnit::samples)
+    markup += html_table(function_table(profile), replay_.origin(), kRankedRows);
+  return {profile.title, profile.describe(profile.tree.total()), card(markup)};
+}
+
+ReportPage::Section ReportPage::latency_section() const {
+  Section section{.title = "Latency"};
+  for (LatencyAnalysis* latency : latencies_) {
+    const Report report = latency->report(replay_);
+    if (latency->heat_map()->extent().total == 0) continue;
+    section.markup +=
+        card("<div class=\"heat\">" + draw_heat_map(*latency->heat_map(), latency->heat_map_labels()) +
+             "</div>" + html_table(report.tables.at(0), replay_.origin(), kRankedRows) +
+             html_list(texts_of(report.warnings), "caveats"));
+  }
+  return section;
+}
+
+ReportPage::Section ReportPage::trace_section() const {
+  const Report report = info_->report(replay_);
+  std::string markup = html_facts(report.facts, replay_.origin());
+  for (const Table& table : report.tables) markup += html_table(table, replay_.origin(), kListedRows);
+  return {.title = "The trace", .markup = card(markup)};
+}
+
+std::vector<ReportPage::Section> ReportPage::sections() {
+  std::vector<Section> all{{.title = "Findings", .markup = draw_findings(diagnoser_.diagnosis(), replay_)}};
+  for (const auto& profiler : profilers_) all.push_back(profile_section(*profiler));
+  all.push_back(latency_section());
+  if (counters_) {
+    const TimeRange selected = replay_.selection().range;
+    const TimeRange shown{std::max(selected.begin, replay_.origin()),
+                          std::min(selected.end, replay_.status().end)};
+    all.push_back(
+        {.title = "Counters", .markup = draw_counter_charts(counters_->series(), shown, replay_.origin())});
+  }
+  all.push_back(trace_section());
+  std::erase_if(all, [](const Section& section) { return section.markup.empty(); });
+  return all;
+}
+
+std::string ReportPage::heading() const {
+  const TraceInfo& info = replay_.info();
+  std::vector<std::string> parts{info.kernel_release.empty() ? "" : "Linux " + info.kernel_release,
+                                 info.architecture,
+                                 format_count(info.cpus.size(), "CPU"),
+                                 format_duration(elapsed(replay_.origin(), replay_.status().end)),
+                                 format_wall_time(info.wall_clock, replay_.origin()),
+                                 replay_.selection() == Selection{} ? "" : "only a selection is shown"};
+  std::erase(parts, "");
+  return html_text("p", join(parts, " \u00b7 "), "faint");
+}
+
+std::string ReportPage::draw() {
+  std::string links, markup;
+  size_t number = 0;
+  for (const Section& section : sections()) {
+    const std::string title = escape_markup(section.title);
+    links += fmt::format(R"(<a href="#part{}">{}</a>)", ++number, title);
+    markup += fmt::format("<section id=\"part{}\"><h2>{}{}</h2>\n{}</section>\n", number, title,
+                          html_text("small", section.remark), section.markup);
+  }
+  const std::string& host = replay_.info().host;
+  // Last, as naming the stacks adds to them.
+  const std::string warnings = html_list(texts_of(replay_.warnings()), "caveats");
+  return fmt::format(
+      kPage, fmt::arg("title", escape_markup("kreel report" + (host.empty() ? "" : ": " + host))),
+      fmt::arg("page_style", assets::kPageStyle), fmt::arg("flame_style", assets::kFlameStyle),
+      fmt::arg("heading", heading()), fmt::arg("links", links), fmt::arg("warnings", warnings),
+      fmt::arg("sections", markup), fmt::arg("version", version()), fmt::arg("script", assets::kFlameScript));
+}
+
+}  // namespace kreel::analyzer

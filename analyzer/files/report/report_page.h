@@ -1,0 +1,47 @@
+// One HTML page about a trace, which needs no network and no other file.
+//
+//   ReportPage page(replay);
+//   replay.run();
+//   const std::string html = page.draw();
+#pragma once
+
+#include "analyzer/analyses/diagnose/diagnoser.h"
+#include "analyzer/analyses/latency/latency_analysis.h"
+#include "analyzer/analyses/profile/profiler.h"
+#include "analyzer/models/system_counters/counter_series.h"
+
+namespace kreel::analyzer {
+
+class ReportPage {
+ public:
+  // Subscribes, for each part of the page that the trace can feed.
+  explicit ReportPage(Replay& replay);
+
+  std::string draw();
+
+ private:
+  struct Section {
+    std::string title;
+    std::string remark;
+    std::string markup;
+  };
+
+  void add_profiler(ProfileKind kind);
+  void add_analyses();
+  Section profile_section(Profiler& profiler) const;
+  Section latency_section() const;
+  Section trace_section() const;
+  std::vector<Section> sections();
+  std::string heading() const;
+
+  Replay& replay_;
+  Diagnoser diagnoser_;
+  std::vector<std::unique_ptr<Profiler>> profilers_;
+  // Also those that could not start, as they may have subscribed.
+  std::vector<std::unique_ptr<Analysis>> analyses_;
+  std::vector<LatencyAnalysis*> latencies_;
+  Analysis* info_ = nullptr;
+  std::optional<CounterCollector> counters_;
+};
+
+}  // namespace kreel::analyzer

@@ -1,0 +1,98 @@
+// The objects that are allocated at the moment of replay, and what is known of the places that they came
+// from. Private to this folder.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <array>
+
+#include "analyzer/models/heap/memory_events.h"
+#include "analyzer/models/pairing/blind_spots.h"
+#include "analyzer/replay/stack_table.h"
+
+namespace kreel::analyzer {
+
+// Positions in Heap::sites and Heap::owners.
+enum class SiteId : uint32_t {};
+enum class OwnerId : uint32_t { unselected = 0 };
+
+struct LiveObject {
+  Time birth{};
+  uint64_t size = 0;
+  SiteId site{};
+  OwnerId owner{};
+};
+using LiveObjects = absl::flat_hash_map<uint64_t, LiveObject>;
+
+struct Owner {
+  Pid pid = Pid::unknown;
+  Comm comm;
+};
+
+// What became of the objects that are gone.
+struct FreeStats {
+  uint64_t freed = 0;
+  uint64_t hidden = 0;  // signs of a free that no event showed
+  double total_life_ns = 0;
+  Duration longest_life{};
+};
+
+// One event with one stack.
+struct Site {
+  FreeStats free_stats;
+  StackId stack{};
+  uint32_t alloc = 0;  // in MemoryEvents::allocs
+  bool has_several_caches = false;
+  std::string cache;
+
+  void note_cache(std::string_view name) {
+    if (name == cache) return;
+    has_several_caches |= !cache.empty();
+    cache = name;
+  }
+};
+
+// Frees of objects born up to `end` may be missing.
+struct Loss {
+  static constexpr uint64_t kUncounted = uint64_t{1} << 56;
+  Time end{};
+  uint64_t frees = 0;
+};
+
+struct Losses {
+  std::vector<Loss> of_frees;
+  BlindSpots blind;  // the same gaps
+  bool of_allocations = false;
+};
+
+struct ProcessHeap {
+  LiveObjects objects;
+  bool has_exited = false;
+};
+
+// What ended processes had not freed, summed for one site.
+struct UnfreedAtExit {
+  uint64_t objects = 0;
+  LiveObject total;  // the first, with the size of all
+};
+
+struct Heap {
+  LiveObjects kernel;
+  LiveObjects pages;
+  absl::flat_hash_map<Pid, ProcessHeap> processes;
+  absl::flat_hash_map<SiteId, UnfreedAtExit> unfreed_at_exit;
+
+  std::vector<Site> sites;
+  std::vector<Owner> owners{1};
+  absl::flat_hash_map<Pid, Time> exits;  // the latest of each process id
+  std::array<Losses, kMemoryKinds> losses;
+
+  uint64_t allocations = 0;  // of those selected
+  uint64_t frees = 0;        // of these
+  uint64_t live_bytes = 0;   // selected or not
+
+  Site& site(SiteId id) { return sites[raw(id)]; }
+  const Site& site(SiteId id) const { return sites[raw(id)]; }
+};
+
+}  // namespace kreel::analyzer

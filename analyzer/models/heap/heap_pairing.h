@@ -1,0 +1,77 @@
+// Pairs allocations with frees as they are replayed. Private to this folder.
+#pragma once
+
+#include <deque>
+
+#include "analyzer/models/heap/heap.h"
+#include "analyzer/replay/replay.h"
+
+namespace kreel::analyzer {
+
+class HeapPairing {
+ public:
+  // Subscribes. `events` must outlive it.
+  HeapPairing(Replay& replay, const MemoryEvents& events);
+  HeapPairing(const HeapPairing&) = delete;
+  HeapPairing& operator=(const HeapPairing&) = delete;
+
+  const Heap& heap() const { return heap_; }
+
+ private:
+  // A call of a user-space allocator that has not returned.
+  struct Call {
+    Time begin{};
+    uint64_t size = 0;
+    uint64_t old_address = 0;
+    // Of the object that realloc was given. It stays live until the call returns, which a trace may not show.
+    std::optional<Time> old_birth;
+  };
+
+  struct Allocator {
+    const AllocEvent& event;
+    uint32_t index = 0;
+    std::vector<uint32_t> by_stack;  // a SiteId plus one, by StackId
+    absl::flat_hash_map<StackId, SiteId> by_kept_stack;
+    absl::flat_hash_map<uint64_t, SiteId> by_call_site;
+    absl::flat_hash_map<Tid, Call> calls;
+  };
+
+  void prefetch(std::span<const Event> events) const;
+  void on_alloc(Allocator& allocator, const Event& event);
+  void on_entry(Allocator& allocator, const Event& event);
+  void on_return(Allocator& allocator, const Event& event);
+  void on_free(const FreeEvent& free, const Event& event);
+  void on_bulk_free(const FreeEvent& free, const Event& event);
+  void on_gap(const Gap& gap);
+  void on_exit(const Event& event);
+
+  LiveObjects& objects_of(MemoryKind kind, const Event& event);
+  LiveObject make_object(Allocator& allocator, const Event& event, uint64_t size);
+  bool is_being_resized(uint64_t address, const LiveObject& object) const;
+  void add(LiveObjects& objects, uint64_t address, const LiveObject& object, Time call_begin);
+  bool is_same_allocation(const LiveObject& old, const LiveObject& fresh) const;
+  Site* release(LiveObjects& objects, uint64_t address, Time time);
+  void count_free(const LiveObject& object, Time time);
+  void retire(Pid pid);
+
+  SiteId find_site(Allocator& allocator, const Event& event);
+  SiteId site_of_stack(Allocator& allocator, StackId stack);
+  SiteId site_of_caller(Allocator& allocator, const Event& event);
+  OwnerId find_owner(const Task& task);
+
+  Replay& replay_;
+  const MemoryEvents& events_;
+  Heap heap_;
+  std::deque<Allocator> allocators_;
+  std::vector<const MemoryEvent*> slab_events_;  // by TypeId; null for the others
+  std::deque<Pid> exited_;                       // processes whose objects are still kept one by one
+
+  struct RecentOwner {
+    Owner owner;
+    OwnerId id = OwnerId::unselected;
+  };
+  std::array<RecentOwner, 4096> recent_owners_;
+  absl::flat_hash_map<Task, OwnerId> owner_ids_;  // with only a pid and a name
+};
+
+}  // namespace kreel::analyzer

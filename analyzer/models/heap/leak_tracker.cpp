@@ -1,0 +1,143 @@
+#include "analyzer/models/heap/leak_tracker.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "analyzer/models/heap/free_coverage.h"
+#include "analyzer/models/heap/heap_pairing.h"
+#include "analyzer/models/heap/verdicts.h"
+#include "analyzer/replay/missing_events.h"
+#include "format/base/contains.h"
+#include "format/base/units.h"
+
+namespace kreel::analyzer {
+namespace {
+
+// Longer than an RCU grace period and a worker's turn, which is how long the kernel takes to clean up after
+// a process, and short enough for a recording of one second to give an answer.
+constexpr Duration kDefaultMinAge = std::chrono::milliseconds(250);
+
+MemoryEvents require_events(const Replay& replay, const LeakOptions& options) {
+  MemoryEvents events = find_memory_events(replay.info(), options.allocs, options.frees);
+  if (std::ranges::none_of(events.allocs, &AllocEvent::is_wanted)) {
+    throw MissingEvents(replay, "allocations (--alloc and --free name events of your own)",
+                        "--preset kmemleak -a -d 30s");
+  }
+  return events;
+}
+
+}  // namespace
+
+void LeakOptions::declare(Options& options) {
+  options.value("--alloc", "SELECTOR", "Report these allocations only; takes ptr=FIELD and size=FIELD",
+                collect(allocs));
+  options.value("--free", "SELECTOR", "These events free too; takes ptr=FIELD", collect(frees));
+  options.value("--min-age", "DURATION",
+                "Younger objects are uncertain (default: 250ms, or as long as their stack's others lived)",
+                store(min_age, parse_duration));
+}
+
+struct LeakTracker::State {
+  State(Replay& source, const LeakOptions& options)
+      : replay(source),
+        min_age(options.min_age),
+        events(require_events(source, options)),
+        pairing(source, events) {}
+
+  Replay& replay;
+  std::optional<Duration> min_age;
+  MemoryEvents events;
+  HeapPairing pairing;
+  SiteGroups groups;
+  std::vector<AllocTerms> terms;
+  LeakSummary constants;
+  uint64_t unseen_allocations = 0;
+};
+
+LeakTracker::LeakTracker(Replay& replay, const LeakOptions& options)
+    : state_(std::make_unique<State>(replay, options)) {
+  LeakSummary& summary = state_->constants;
+  summary.min_age = options.min_age.value_or(kDefaultMinAge);
+  for (const AllocEvent& alloc : state_->events.allocs) {
+    const std::string missing = why_frees_are_missing(replay.info(), state_->events, alloc);
+    const AllocTerms terms{!missing.empty(), sampled_bits(alloc)};
+    state_->terms.push_back(terms);
+    if (!alloc.is_wanted) continue;
+    summary.has_sizes |= alloc.has_size();
+    summary.sample_one_in = std::max(summary.sample_one_in, uint64_t{1} << std::popcount(terms.sampled_bits));
+    if (terms.lacks_frees) {
+      add_once(
+          summary.warnings,
+          {WarningCode::missing_events,
+           fmt::format(
+               "{}, so what has no free is not proved to leak; kreel-record --preset {} records every free",
+               missing, alloc.kind == MemoryKind::process ? "malloc -p PID" : "kmemleak")});
+    }
+  }
+  if (summary.sample_one_in > 1) {
+    summary.warnings.push_back(
+        {WarningCode::uncertain,
+         fmt::format("1 in {} addresses was recorded, so totals are estimates; they hold for "
+                     "leaks that spread over many pages",
+                     summary.sample_one_in)});
+  }
+  summary.lacks_hidden_free_probes = lacks_hidden_free_probes(state_->events);
+  if (summary.lacks_hidden_free_probes) {
+    summary.warnings.push_back(
+        {WarningCode::missing_events,
+         "kfree_rcu and bulk frees were not recorded (that takes kprobes); a stack that uses them looks like "
+         "a leak until one of its addresses is allocated again, which a longer recording with -a makes "
+         "likely"});
+  }
+  for (const EventType* type : replay.info().types_named("uprobe:posix_memalign")) {
+    replay.on(*type, [state = state_.get()](const Event& event) {
+      state->unseen_allocations += state->replay.selection().has(event);
+    });
+  }
+}
+
+LeakTracker::~LeakTracker() = default;
+
+uint64_t LeakTracker::outstanding_bytes() const { return state_->pairing.heap().live_bytes; }
+
+LeakSummary LeakTracker::summarize() {
+  Replay& replay = state_->replay;
+  const Heap& heap = state_->pairing.heap();
+  LeakSummary summary = state_->constants;
+  summary.as_of = replay.observed_end();
+  summary.window.begin = std::max(replay.selection().range.begin, replay.observed_begin());
+  summary.window.end = std::max(summary.window.begin, std::min(replay.selection().range.end, summary.as_of));
+  summary.allocations = heap.allocations;
+  summary.frees = heap.frees;
+  state_->groups.update(replay, state_->events, heap);
+  judge(replay, {state_->events, state_->terms, heap, state_->groups, !state_->min_age}, summary);
+
+  if (state_->unseen_allocations > 0) {
+    summary.warnings.push_back(
+        {WarningCode::left_out,
+         format_count(state_->unseen_allocations, "call") +
+             " of posix_memalign may be missing: a probe cannot read the address that it "
+             "returns; 'kreel trace -e uprobe:posix_memalign' lists them"});
+  }
+  const bool follows_libc = !replay.info().types_named("uretprobe:malloc").empty();
+  if (follows_libc && heap.sites.empty() && !replay.has_intervals()) {
+    summary.warnings.push_back(
+        {WarningCode::missing_events,
+         "no call of malloc was recorded; for a program that is static or has its own allocator, record "
+         "with --allocator FILE"});
+  }
+  const bool has_young = std::ranges::count(summary.uncertain, Doubt::young, &Leak::doubt) > 0;
+  if (has_young && !replay.has_intervals() &&
+      elapsed(summary.window.begin, summary.as_of) < 2 * summary.min_age) {
+    summary.warnings.push_back(
+        {WarningCode::uncertain,
+         fmt::format("the trace is too short for most objects to reach the minimum age of {}; keep recording "
+                     "for a second after the work, or lower --min-age",
+                     format_duration(summary.min_age))});
+  }
+  return summary;
+}
+
+}  // namespace kreel::analyzer

@@ -1,0 +1,43 @@
+// The leak engine, for any analysis or view:
+//
+//   LeakTracker& tracker = replay.model<LeakTracker>(LeakOptions{});
+//   replay.run();
+//   for (const Leak& leak : tracker.summarize().leaks) draw(leak.stack, leak.bytes, leak.curve);
+#pragma once
+
+#include <memory>
+
+#include "analyzer/models/heap/leaks.h"
+#include "analyzer/replay/replay.h"
+#include "format/base/options.h"
+
+namespace kreel::analyzer {
+
+struct LeakOptions {
+  std::vector<std::string> allocs;  // selectors; see find_memory_events
+  std::vector<std::string> frees;
+  std::optional<Duration> min_age;
+
+  // --alloc, --free and --min-age.
+  void declare(Options& options);
+  bool operator==(const LeakOptions&) const = default;
+};
+
+class LeakTracker {
+ public:
+  // For Replay::model. The replay's selection chooses among allocations only. Throws MissingEvents or
+  // UsageError.
+  LeakTracker(Replay& replay, const LeakOptions& options);
+  ~LeakTracker();
+
+  // What is outstanding at the time that the replay has reached.
+  LeakSummary summarize();
+  // Of all objects that have no free so far, whatever the selection. Cheap enough to ask at every event.
+  uint64_t outstanding_bytes() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kreel::analyzer

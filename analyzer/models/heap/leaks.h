@@ -1,0 +1,78 @@
+// Memory that was allocated and not seen to be freed, by the stack that allocated it.
+#pragma once
+
+#include <array>
+
+#include "analyzer/models/heap/memory_events.h"
+#include "analyzer/results/call_stack.h"
+#include "analyzer/results/warning.h"
+
+namespace kreel::analyzer {
+
+// Why objects without a free are not called leaked.
+enum class Doubt : uint8_t { none, young, loss, hidden_free, frees_not_recorded, process_ended };
+inline constexpr size_t kDoubts = 6;
+
+// "hidden-free"
+std::string_view to_string(Doubt doubt);
+// For people, to follow the name.
+std::string_view explain(Doubt doubt);
+
+struct LeakOwner {
+  Pid pid = Pid::unknown;
+  Comm comm;
+  uint64_t objects = 0;
+};
+
+// The surviving objects of one chain of functions that share one verdict.
+struct Leak {
+  static constexpr size_t kCurvePoints = 64;
+
+  Doubt doubt = Doubt::none;
+  MemoryKind kind = MemoryKind::other;
+  std::string event;
+  CallStack stack;    // the commonest of the chain's; empty if the event has neither stack nor call site
+  std::string cache;  // empty unless the kernel named exactly one
+
+  uint64_t objects = 0;
+  uint64_t bytes = 0;         // 0 if the event gives no size
+  uint64_t seen_objects = 0;  // in the trace: fewer than `objects` in an estimate
+  bool is_estimate = false;
+  bool is_lower_bound = false;
+
+  Time first{};  // the births of the oldest and the youngest
+  Time last{};
+  // Born evenly over much of the window, where a cache that filled once is not.
+  bool is_steady = false;
+  // Of these objects, the bytes (or without sizes, the number) born by the end of each equal part of the
+  // window.
+  std::array<uint64_t, kCurvePoints> curve{};
+
+  uint64_t freed = 0;    // other objects of these functions, in the whole trace
+  uint64_t orphans = 0;  // of `seen_objects`, those that outlived the process that allocated them
+  LeakOwner owner;       // who allocated the most
+  size_t owners = 0;
+
+  // Bytes, or objects where there is no size.
+  uint64_t weight() const { return bytes > 0 ? bytes : objects; }
+  // Weight a second; 0 unless it is steady.
+  uint64_t growth() const;
+};
+
+struct LeakSummary {
+  // Both ranked, the worst first.
+  std::vector<Leak> leaks;
+  std::vector<Leak> uncertain;
+
+  TimeRange window;  // in which the selected objects were allocated
+  Time as_of{};      // ages are counted up to here
+  Duration min_age{};
+  uint64_t allocations = 0;  // seen and selected
+  uint64_t frees = 0;        // of these
+  uint64_t sample_one_in = 1;
+  bool has_sizes = false;
+  bool lacks_hidden_free_probes = false;  // so kfree_rcu and bulk frees are only inferred
+  Warnings warnings;
+};
+
+}  // namespace kreel::analyzer

@@ -1,0 +1,226 @@
+#include "analyzer/models/heap/verdicts.h"
+
+#include <algorithm>
+#include <bit>
+#include <queue>
+#include <span>
+
+namespace kreel::analyzer {
+namespace {
+
+// Survivors stay leaks across a loss if they are this many times the frees that it may have held.
+constexpr uint64_t kFarMore = 4;
+// A steady leak ranks with a burst of this many times its size.
+constexpr double kSteadyFactor = 1000;
+
+struct Survivor {
+  LiveObject object;
+  uint32_t group = 0;
+  uint32_t count = 1;  // above 1 for the remains of ended processes
+  Doubt doubt = Doubt::none;
+  bool is_final = false;  // its process ended without freeing it, so waiting would change nothing
+};
+
+std::vector<Survivor> list_survivors(const HeapEvidence& evidence, const Replay& replay) {
+  const bool names_tasks = !replay.selection().pids.empty() || !replay.selection().comms.empty();
+  const Heap& heap = evidence.heap;
+  std::vector<Survivor> survivors;
+  const auto add = [&](const LiveObjects& objects, Doubt doubt, bool is_final) {
+    for (const auto& [address, object] : objects) {
+      if (object.owner == OwnerId::unselected) continue;
+      survivors.push_back({object, evidence.groups.group_of(object.site), 1, doubt, is_final});
+    }
+  };
+  survivors.reserve(heap.kernel.size() + heap.pages.size());
+  add(heap.kernel, Doubt::none, false);
+  add(heap.pages, Doubt::none, false);
+  for (const auto& [pid, process] : heap.processes) {
+    // The question about the recorded program, or one that the user names, is what it still held when it
+    // ended.
+    const bool is_asked_about = names_tasks || std::ranges::count(replay.info().scope.pids, pid) > 0;
+    const bool is_released = process.has_exited && !is_asked_about;
+    add(process.objects, is_released ? Doubt::process_ended : Doubt::none, process.has_exited);
+  }
+  for (const auto& [site, remains] : heap.unfreed_at_exit) {
+    const auto count = static_cast<uint32_t>(std::min<uint64_t>(remains.objects, UINT32_MAX));
+    survivors.push_back({remains.total, evidence.groups.group_of(site), count, Doubt::process_ended, true});
+  }
+  std::ranges::sort(survivors, {}, [](const Survivor& one) {
+    return std::tuple(one.group, one.object.birth, one.object.site, one.object.size);
+  });
+  return survivors;
+}
+
+// One long life among many short ones says little about the rest.
+Duration usual_life(const FreeStats& free_stats) {
+  constexpr double kTimesTheMean = 10;
+  if (free_stats.freed == 0) return {};
+  const double bound = kTimesTheMean * free_stats.total_life_ns / static_cast<double>(free_stats.freed);
+  return bound < static_cast<double>(free_stats.longest_life.count()) ? Duration{static_cast<int64_t>(bound)}
+                                                                      : free_stats.longest_life;
+}
+
+// Gives each lost free to the largest object that it could have been for. Both lists are in time order.
+void doubt_across_losses(std::span<Survivor> group, std::span<const Loss> losses) {
+  const auto is_smaller = [](const Survivor* a, const Survivor* b) {
+    return std::pair(a->object.size, b) < std::pair(b->object.size, a);
+  };
+  std::priority_queue<Survivor*, std::vector<Survivor*>, decltype(is_smaller)> exposed;
+  auto next = group.begin();
+  for (auto loss = losses.begin(); loss != losses.end(); ++loss) {
+    if (exposed.empty()) {
+      if (next == group.end()) return;
+      loss = std::ranges::lower_bound(loss, losses.end(), next->object.birth, {}, &Loss::end);
+      if (loss == losses.end()) return;
+    }
+    for (; next != group.end() && next->object.birth <= loss->end; ++next) {
+      if (next->doubt == Doubt::none) exposed.push(&*next);
+    }
+    const uint64_t doubted = exposed.size() >= kFarMore * loss->frees ? loss->frees : exposed.size();
+    for (uint64_t i = 0; i < doubted; ++i, exposed.pop()) exposed.top()->doubt = Doubt::loss;
+  }
+}
+
+// How many objects a sampled one stands for. Address bits below its alignment are zero anyway.
+uint64_t multiplier(const AllocEvent& alloc, uint64_t sampled_bits, uint64_t size) {
+  const uint64_t span = alloc.size_is_order ? size / std::max<uint64_t>(alloc.size_unit, 1) : size;
+  const bool is_aligned =
+      (alloc.size_is_order || alloc.type->name.starts_with("kmem:kmalloc")) && std::has_single_bit(span);
+  return uint64_t{1} << std::popcount(is_aligned ? sampled_bits & ~(span - 1) : sampled_bits);
+}
+
+size_t part_of(Time time, Time begin, Time end, size_t parts) {
+  const double share = static_cast<double>(elapsed(begin, time).count()) /
+                       (static_cast<double>(elapsed(begin, end).count()) + 1);
+  return std::min(parts - 1, static_cast<size_t>(std::min(share, 1.0) * static_cast<double>(parts)));
+}
+
+bool is_steady(std::span<const Survivor> row, const TimeRange& window) {
+  constexpr size_t kFewestObjects = 16, kParts = 8, kFewestParts = 6;
+  const Time first = row.front().object.birth, last = row.back().object.birth;
+  if (row.size() < kFewestObjects || last - first < elapsed(window.begin, window.end) / 4) return false;
+  std::array<size_t, kParts> born{};
+  for (const Survivor& one : row) ++born[part_of(one.object.birth, first, last, kParts)];
+  const auto used = static_cast<size_t>(std::ranges::count_if(born, [](size_t count) { return count > 0; }));
+  return used >= kFewestParts && std::ranges::max(born) <= row.size() / 2;
+}
+
+template <typename Id>
+std::pair<Id, uint64_t> commonest(const absl::flat_hash_map<Id, uint64_t>& counts) {
+  return *std::ranges::min_element(counts, {},
+                                   [](auto& entry) { return std::pair(~entry.second, entry.first); });
+}
+
+class Judge {
+ public:
+  Judge(Replay& replay, const HeapEvidence& evidence, LeakSummary& summary)
+      : replay_(replay), evidence_(evidence), heap_(evidence.heap), summary_(summary) {
+    for (size_t kind = 0; kind < kMemoryKinds; ++kind) {
+      losses_[kind] = heap_.losses[kind].of_frees;
+      std::ranges::sort(losses_[kind], {}, &Loss::end);
+    }
+  }
+
+  void judge_group(std::span<Survivor> group) {
+    const FreeStats& free_stats = evidence_.groups.free_stats(group.front().group);
+    const MemoryKind kind = evidence_.events.allocs[heap_.site(group.front().object.site).alloc].kind;
+    const Duration min_age =
+        std::max(summary_.min_age, evidence_.learns_ages ? usual_life(free_stats) : Duration{});
+    for (Survivor& one : group) {
+      if (evidence_.terms[heap_.site(one.object.site).alloc].lacks_frees) {
+        one.doubt = Doubt::frees_not_recorded;
+      } else if (free_stats.hidden > 0) {
+        one.doubt = Doubt::hidden_free;
+      } else if (!one.is_final && elapsed(one.object.birth, summary_.as_of) < min_age) {
+        one.doubt = Doubt::young;
+      }
+    }
+    doubt_across_losses(group, losses_[raw(kind)]);
+    const bool is_partial = heap_.losses[raw(kind)].of_allocations ||
+                            std::ranges::count(group, Doubt::loss, &Survivor::doubt) > 0;
+    std::ranges::stable_sort(group, {}, &Survivor::doubt);
+    for (auto begin = group.begin(); begin != group.end();) {
+      const auto end = std::ranges::upper_bound(group, begin->doubt, {}, &Survivor::doubt);
+      Leak leak = sum_up({begin, end});
+      leak.freed = free_stats.freed;
+      leak.is_lower_bound = is_partial && leak.doubt == Doubt::none;
+      (leak.doubt == Doubt::none ? summary_.leaks : summary_.uncertain).push_back(std::move(leak));
+      begin = end;
+    }
+  }
+
+ private:
+  Leak sum_up(std::span<const Survivor> row) {
+    Leak leak{.doubt = row.front().doubt,
+              .first = row.front().object.birth,
+              .last = row.back().object.birth,
+              .is_steady = is_steady(row, summary_.window)};
+    absl::flat_hash_map<SiteId, uint64_t> sites;
+    absl::flat_hash_map<OwnerId, uint64_t> owners;
+    for (const Survivor& one : row) {
+      const uint32_t index = heap_.site(one.object.site).alloc;
+      const AllocEvent& alloc = evidence_.events.allocs[index];
+      const uint64_t bits = evidence_.terms[index].sampled_bits;
+      const uint64_t times = bits != 0 ? multiplier(alloc, bits, one.object.size) : 1;
+      leak.is_estimate |= bits != 0;
+      leak.seen_objects += one.count;
+      leak.objects += times * one.count;
+      leak.bytes += times * one.object.size;
+      leak.curve[part_of(one.object.birth, summary_.window.begin, summary_.window.end, Leak::kCurvePoints)] +=
+          times * (alloc.has_size() ? one.object.size : one.count);
+      leak.orphans += is_orphan(one.object);
+      sites[one.object.site] += one.count;
+      owners[one.object.owner] += one.count;
+    }
+    for (size_t i = 1; i < Leak::kCurvePoints; ++i) leak.curve[i] += leak.curve[i - 1];
+
+    const Site& site = heap_.site(commonest(sites).first);
+    const AllocEvent& alloc = evidence_.events.allocs[site.alloc];
+    leak.kind = alloc.kind;
+    leak.event = alloc.type->name;
+    leak.stack = name_site(replay_, site);
+    const bool has_one_cache = std::ranges::all_of(sites, [&](const auto& entry) {
+      return !heap_.site(entry.first).has_several_caches && heap_.site(entry.first).cache == site.cache;
+    });
+    if (has_one_cache) leak.cache = site.cache;
+    const auto [owner, objects] = commonest(owners);
+    leak.owner = {heap_.owners[raw(owner)].pid, heap_.owners[raw(owner)].comm, objects};
+    leak.owners = owners.size();
+    return leak;
+  }
+
+  // What a process held is released over some time after its exit, by RCU and by workers.
+  bool is_orphan(const LiveObject& object) const {
+    const auto exit = heap_.exits.find(heap_.owners[raw(object.owner)].pid);
+    return exit != heap_.exits.end() && exit->second >= object.birth &&
+           elapsed(exit->second, summary_.as_of) >= summary_.min_age;
+  }
+
+  Replay& replay_;
+  const HeapEvidence& evidence_;
+  const Heap& heap_;
+  LeakSummary& summary_;
+  std::array<std::vector<Loss>, kMemoryKinds> losses_;
+};
+
+void rank(std::vector<Leak>& leaks) {
+  std::ranges::stable_sort(leaks, std::greater{}, [](const Leak& leak) {
+    return static_cast<double>(leak.weight()) * (leak.is_steady ? kSteadyFactor : 1);
+  });
+}
+
+}  // namespace
+
+void judge(Replay& replay, const HeapEvidence& evidence, LeakSummary& summary) {
+  std::vector<Survivor> survivors = list_survivors(evidence, replay);
+  Judge judge(replay, evidence, summary);
+  for (auto begin = survivors.begin(); begin != survivors.end();) {
+    const auto end = std::ranges::upper_bound(begin, survivors.end(), begin->group, {}, &Survivor::group);
+    judge.judge_group({begin, end});
+    begin = end;
+  }
+  rank(summary.leaks);
+  rank(summary.uncertain);
+}
+
+}  // namespace kreel::analyzer

@@ -1,0 +1,30 @@
+// What kreel knows about kernel functions by their names. The names change from one kernel to the next, so
+// all of them are in the one table behind this header.
+#pragma once
+
+#include "analyzer/results/call_stack.h"
+
+namespace kreel::analyzer {
+
+enum class FunctionRole : uint8_t {
+  tracing,            // the handler of a tracepoint
+  waiting_machinery,  // sleeping, waking, locking or delaying; the caller says more
+  waits_for_disk,
+  waits_for_other_cpu,  // spins for an answer or a lock
+  waits_by_design,      // may sleep in state D for long on a healthy machine
+  freezer,
+  runs_softirqs,
+  starts_interrupt,  // its callers are only what the interrupt or softirq interrupted
+  enables_interrupts,
+  timer_entry,
+  timer_handler,
+  returns_to_user,
+  allocator,
+  keeps_memory,  // what it allocates has an owner that outlives the call, and often the caller
+};
+
+bool has_role(const NamedFrame& frame, FunctionRole role);
+// Whether any of its frames has the role.
+bool passes_through(const CallStack& stack, FunctionRole role);
+
+}  // namespace kreel::analyzer

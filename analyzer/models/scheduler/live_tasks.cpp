@@ -1,0 +1,63 @@
+#include "analyzer/models/scheduler/live_tasks.h"
+
+#include "format/model/scope_children.h"
+
+namespace kreel::analyzer {
+
+LiveTasks::LiveTasks(const TraceInfo& info)
+    : pids_(info.scope.pids.begin(), info.scope.pids.end()),
+      tids_(info.scope.tids.begin(), info.scope.tids.end()),
+      recorder_(info.recorder_pid),
+      in_namespace_(info.pid_namespace != 0),
+      // A trace does not say who is in a cgroup.
+      all_in_scope_(pids_.empty() && tids_.empty()) {
+  for (const Pid pid : earlier_children(info)) pids_.insert(pid);
+}
+
+LiveTask& LiveTasks::add(Tid key, Comm comm) {
+  LiveTask& live = tasks_[key];
+  live = {};
+  live.span.task = {.tid = key, .comm = comm};
+  live.span.serial = TaskSerial{++serials_};
+  live.span.in_scope = all_in_scope_ || (!in_namespace_ && is_in_scope(Pid{raw(key)}, key));
+  return live;
+}
+
+LiveTask* LiveTasks::look_up(Tid key) {
+  const auto found = tasks_.find(key);
+  if (found == tasks_.end()) return nullptr;
+  recent_of(key) = {key, &found->second};
+  return &found->second;
+}
+
+void LiveTasks::erase(Tid key) {
+  recent_of(key) = {};
+  const auto found = tasks_.find(key);
+  if (found == tasks_.end()) return;
+  const auto link = keys_.find(found->second.span.task.tid);
+  if (link != keys_.end() && link->second == key) keys_.erase(link);
+  tasks_.erase(found);
+}
+
+Tid LiveTasks::key_of(const Task& task) const {
+  if (!in_namespace_) return task.tid;
+  const auto link = keys_.find(task.tid);
+  return link != keys_.end() ? link->second : Tid{~raw(task.tid)};
+}
+
+void LiveTasks::note_fork(const Task& child, Pid parent_pid, Tid parent_tid) {
+  keys_.erase(child.tid);
+  if (all_in_scope_) return;
+  const bool is_process = raw(child.pid) == raw(child.tid);
+  if (is_process && is_in_scope(parent_pid, parent_tid)) {
+    pids_.insert(child.pid);
+  } else if (tids_.contains(parent_tid)) {
+    tids_.insert(child.tid);
+  } else if (parent_pid != recorder_) {
+    // The id may have been somebody's who was in scope.
+    if (is_process) pids_.erase(child.pid);
+    tids_.erase(child.tid);
+  }
+}
+
+}  // namespace kreel::analyzer

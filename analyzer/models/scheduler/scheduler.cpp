@@ -1,0 +1,95 @@
+#include "analyzer/models/scheduler/scheduler.h"
+
+#include "analyzer/models/scheduler/scheduler_model.h"
+
+namespace kreel::analyzer {
+
+Scheduler::Model::Model(Replay& replay) : events(replay.info()), tasks(replay.info()), replay_(replay) {
+  if (!events.switches_on_all_cpus) blind_.hide_machine();
+  subscribe_to_events();
+  subscribe_to_notes();
+  blind_.watch(replay, {events.switches, events.wakeups, events.first_wakeups},
+               [this](const Gap& gap) { cut_at(gap); });
+}
+
+void Scheduler::Model::cut_at(const Gap& gap) {
+  for (const Cpu cpu : BlindSpots::hidden_cpus(gap, cpus.size())) cut_cpu(cpus[raw(cpu)], gap);
+  // If the gap continues an earlier one, the tasks have been dealt with.
+  if (!BlindSpots::hides_machine(gap) || blind_.hides(gap.begin)) return;
+  std::vector<Tid> gone;
+  for (auto& [key, live] : tasks.all()) {
+    if (live.span.state == TaskState::runnable) lose_track(live, gap.begin);
+    if (is_asleep(live.span.state)) live.proven_until = std::min(live.proven_until, gap.begin);
+    if (live.has_exited && live.span.state == TaskState::unknown) gone.push_back(key);
+  }
+  for (const Tid key : gone) tasks.erase(key);
+}
+
+void Scheduler::Model::cut_cpu(CpuState& cpu, const Gap& gap) {
+  if (cpu.current == Tid::idle) {
+    hand_out(cpu.idle, gap.begin, Bound::gap);
+  } else if (LiveTask* live = cpu.current ? tasks.find(*cpu.current) : nullptr) {
+    if (live->span.state == TaskState::running) lose_track(*live, gap.begin);
+  }
+  cpu.current.reset();
+}
+
+std::vector<TaskSpan> Scheduler::Model::open_spans() {
+  std::vector<TaskSpan> spans;
+  for (const auto& [key, live] : tasks.all()) {
+    if (live.span.state == TaskState::unknown) continue;
+    TaskSpan& span = spans.emplace_back(live.span);
+    span.end = std::max(span.begin, std::min(live.proven_until, replay_.observed_end()));
+    // Where there are only notes, the last look is as far as the trace goes.
+    const bool was_cut = live.proven_until < replay_.observed_end() && !has_only_notes(key);
+    span.ends = was_cut ? Bound::gap : Bound::edge;
+    if (is_asleep(span.state)) span.waker = {};
+  }
+  std::ranges::sort(spans, {}, &TaskSpan::serial);
+  return spans;
+}
+
+Scheduler::Scheduler(Replay& replay) : model_(std::make_unique<Model>(replay)) {}
+Scheduler::~Scheduler() = default;
+
+const SchedEvents& Scheduler::events() const { return model_->events; }
+void Scheduler::keep_stacks() { model_->keeps_stacks = true; }
+Scheduler::Contradictions Scheduler::contradictions() const { return model_->contradictions; }
+
+void Scheduler::on_span(std::initializer_list<TaskState> states, const SpanHandler& handler) {
+  for (const TaskState state : states) model_->handlers[raw(state)].push_back(handler);
+}
+
+void Scheduler::on_cpu_span(SpanHandler handler) { model_->cpu_handlers.push_back(std::move(handler)); }
+
+void Scheduler::visit_open_spans(const SpanHandler& visit) const {
+  for (const TaskSpan& span : model_->open_spans()) visit(span);
+}
+
+void Scheduler::visit_open_idle_spans(const SpanHandler& visit) const {
+  for (const Cpu cpu : model_->replay().info().cpus) {
+    const TaskSpan* running = running_on(cpu);
+    if (running == nullptr || running->serial != TaskSerial::idle) continue;
+    TaskSpan idle = *running;
+    idle.end = std::max(idle.begin, model_->replay().observed_end());
+    idle.ends = Bound::edge;
+    visit(idle);
+  }
+}
+
+const TaskSpan* Scheduler::running_on(Cpu cpu) const {
+  if (raw(cpu) >= model_->cpus.size()) return nullptr;
+  const Model::CpuState& state = model_->cpus[raw(cpu)];
+  if (!state.current) return nullptr;
+  const TaskSpan* span = *state.current == Tid::idle ? &state.idle : span_of(*state.current);
+  return span != nullptr && span->state == TaskState::running && span->cpu == cpu ? span : nullptr;
+}
+
+const TaskSpan* Scheduler::span_of(Tid tid) const {
+  const LiveTask* live = model_->tasks.find(tid);
+  const bool is_known =
+      live != nullptr && live->span.state != TaskState::unknown && live->proven_until == kEndOfTime;
+  return is_known ? &live->span : nullptr;
+}
+
+}  // namespace kreel::analyzer

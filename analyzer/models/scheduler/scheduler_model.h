@@ -1,0 +1,149 @@
+// The state behind a Scheduler, and the steps that switches, notes and gaps all take to begin and end spans.
+// Private to this folder.
+#pragma once
+
+#include <algorithm>
+
+#include "analyzer/models/pairing/blind_spots.h"
+#include "analyzer/models/scheduler/live_tasks.h"
+#include "analyzer/models/scheduler/sched_fields.h"
+#include "analyzer/models/scheduler/scheduler.h"
+
+namespace kreel::analyzer {
+
+class Scheduler::Model {
+ public:
+  struct CpuState {
+    std::optional<Tid> current;  // nothing before the first switch, and after a gap
+    TaskSpan idle{.task = {Pid{0}, Tid::idle, {}, Comm("idle")}, .state = TaskState::running};
+  };
+
+  explicit Model(Replay& replay);
+
+  const Replay& replay() const { return replay_; }
+  std::vector<TaskSpan> open_spans();
+
+  SchedEvents events;
+  LiveTasks tasks;
+  std::vector<CpuState> cpus;
+  std::array<std::vector<SpanHandler>, kTaskStates> handlers;
+  std::vector<SpanHandler> cpu_handlers;
+  Contradictions contradictions;
+  bool keeps_stacks = false;
+
+ private:
+  // scheduler_switches.cpp
+  void subscribe_to_events();
+  void on_switch(const Event& event);
+  void drop_vanished(Tid tid, const Event& event);
+  void switch_out(const Event& event, const CpuState& cpu, Tid tid);
+  void identify_running(LiveTask& live, Tid tid, const Event& event);
+  void switch_in(const Event& event, Tid tid);
+  void on_wakeup(const Event& event);
+  void on_first_wakeup(const Event& event);
+  void wake(LiveTask& live, const Event& event, const WakeFields& fields);
+
+  // scheduler_notes.cpp
+  void subscribe_to_notes();
+  void on_fork(const Event& event);
+  void on_exit(const Event& event);
+  void on_state_note(const Event& event);
+  void on_seen_running(Cpu cpu, const Event& event);
+
+  // scheduler.cpp
+  void cut_at(const Gap& gap);
+  void cut_cpu(CpuState& cpu, const Gap& gap);
+
+  CpuState& cpu_state(Cpu cpu) {
+    if (raw(cpu) >= cpus.size()) cpus.resize(size_t{raw(cpu)} + 1);
+    return cpus[raw(cpu)];
+  }
+  bool has_only_notes(Tid key) const {
+    return !events.switches_on_all_cpus || LiveTasks::is_for_notes_only(key);
+  }
+  StackId stack_of(const Event& event) { return replay_.stacks().keep(keeps_stacks ? event.stack : nullptr); }
+  LiveTask* find_noted(const Event& event) {
+    return raw(event.task->tid) > 0 ? tasks.find(tasks.key_of(*event.task)) : nullptr;
+  }
+  LiveTask& find_or_add(Tid tid, const Event& event, const Field* comm) {
+    LiveTask* live = tasks.find(tid);
+    return live != nullptr ? *live : tasks.add(tid, comm_in(event, comm));
+  }
+
+  static void begin(TaskSpan& span, TaskState state, Time time, Bound bound = Bound::seen) {
+    span.state = state;
+    span.begin = time;
+    span.begins = bound;
+  }
+
+  // For a state that no event led into: it has held for as long as nothing could be missed.
+  void begin_unseen(TaskSpan& span, TaskState state, Time blind_until, Time now) const {
+    const Time edge = replay_.observed_begin();
+    const Time since = std::max({edge, blind_until, span.task.birth});
+    begin(span, state, std::min(since, now), since == edge ? Bound::edge : Bound::gap);
+  }
+
+  void hand_out(TaskSpan& span, Time time, Bound bound) {
+    span.end = std::max(span.begin, time);
+    span.ends = bound;
+    if (span.state == TaskState::running) {
+      for (const SpanHandler& handler : cpu_handlers) handler(span);
+    }
+    if (span.serial == TaskSerial::idle) return;
+    for (const SpanHandler& handler : handlers[raw(span.state)]) handler(span);
+  }
+
+  // Ends the span where the trace stops vouching for it.
+  void lose_track(LiveTask& live, Time time) {
+    if (is_asleep(live.span.state)) live.span.waker = {};
+    if (live.span.state != TaskState::unknown)
+      hand_out(live.span, std::min(time, live.proven_until), Bound::gap);
+    forget(live);
+  }
+
+  static void forget(LiveTask& live) {
+    live.span.state = TaskState::unknown;
+    live.span.stack = StackId::none;
+    live.proven_until = kEndOfTime;
+    live.switches.reset();
+    live.woken_early = false;
+  }
+
+  void contradict(LiveTask& live, Time time) {
+    const Selection& selection = replay_.selection();
+    const bool names_tasks = !selection.pids.empty() || !selection.comms.empty();
+    const bool is_selected = names_tasks ? selection.has_task(live.span.task) : live.span.in_scope;
+    if (is_selected && live.span.state != TaskState::unknown &&
+        selection.range.touches(live.span.begin, time)) {
+      ++contradictions.spans;
+      const Duration length =
+          elapsed(std::max(live.span.begin, selection.range.begin), std::min(time, selection.range.end));
+      contradictions.time = std::min(contradictions.time + length, kEndOfTime.time_since_epoch());
+    }
+    forget(live);
+  }
+
+  void settle_doubt(LiveTask& live) {
+    if (live.proven_until != kEndOfTime) [[unlikely]]
+      lose_track(live, live.proven_until);
+  }
+
+  // The tid has a new user, so the old one ended unseen.
+  LiveTask& replace(Tid key, Comm comm) {
+    if (LiveTask* old = tasks.find(key)) settle_doubt(*old);
+    return tasks.add(key, comm);
+  }
+
+  void retire(Tid key) {
+    if (LiveTask* live = tasks.find(key)) settle_doubt(*live);
+    tasks.erase(key);
+  }
+
+  Replay& replay_;
+  std::optional<SwitchFields> switch_;
+  std::optional<WakeFields> wake_, first_wake_;
+  BlindSpots blind_;
+  Time observed_note_ = Time::min();
+};
+
+}  // namespace kreel::analyzer

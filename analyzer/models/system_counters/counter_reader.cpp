@@ -1,0 +1,94 @@
+#include "analyzer/models/system_counters/counter_reader.h"
+
+#include <algorithm>
+
+#include "analyzer/models/system_counters/note_loss.h"
+#include "format/base/strings.h"
+#include "format/model/counter_notes.h"
+
+namespace kreel::analyzer {
+namespace {
+
+// Network devices come and go, so a long trace names more counters than it has at any one time.
+constexpr size_t kMostCounters = size_t{1} << 16;
+constexpr size_t kMostGroups = 256;
+
+CounterInfo describe_counter(size_t index, std::string_view group, std::string_view name) {
+  CounterInfo info{index, std::string(group), std::string(group) + "." + std::string(name)};
+  if (name.ends_with("_ns")) info.unit = CounterUnit::nanoseconds;
+  if (name.ends_with("bytes") || name.ends_with("bytes_total")) info.unit = CounterUnit::bytes;
+  info.is_cumulative = name.ends_with("_ns") || name.ends_with("_total");
+  return info;
+}
+
+}  // namespace
+
+std::string_view to_string(CounterUnit unit) {
+  return unit == CounterUnit::bytes ? "bytes" : unit == CounterUnit::nanoseconds ? "ns" : "count";
+}
+
+std::optional<double> CounterReading::rate() const {
+  if (!previous || point.time <= previous->time) return std::nullopt;
+  return static_cast<double>(point.value - previous->value) /
+         std::chrono::duration<double>(point.time - previous->time).count();
+}
+
+CounterReader::CounterReader(Replay& replay) {
+  replay.on(Note::counter, [this](const Event& event) { read(event); });
+  blind_.watch_if(replay, may_lose_notes);
+}
+
+void CounterReader::read(const Event& event) {
+  const std::string_view group_name = event.record.text(event.type->fields[0]);
+  const std::string_view name = event.record.text(event.type->fields[1]);
+  const int64_t value = event.record.signed_integer(event.type->fields[2]);
+  auto found = groups_.find(group_name);
+  if (found == groups_.end()) {
+    if (groups_.size() == kMostGroups || group_name.size() > counter_notes::kLongestName) {
+      has_overflowed_ = true;
+      return;
+    }
+    found = groups_.try_emplace(std::string(group_name)).first;
+  }
+  Group& group = found->second;
+  if (name == counter_notes::kSampleEnd) return end_sample(group, event.time, static_cast<uint64_t>(value));
+
+  State* state = find(group, group_name, name);
+  // Those that have gone stay listed until the sample ends, beside those that replace them.
+  if (state == nullptr || (!state->is_listed && group.live.size() > 2 * (counter_notes::kPerGroup + 1))) {
+    has_overflowed_ = true;
+    return;
+  }
+  if (!std::exchange(state->is_listed, true)) group.live.push_back(state);
+  state->stated = event.time;
+  state->value = value >= 0 ? std::optional(value) : std::nullopt;
+  if (!state->value) state->previous.reset();
+}
+
+CounterReader::State* CounterReader::find(Group& group, std::string_view group_name, std::string_view name) {
+  if (const auto found = group.counters.find(name); found != group.counters.end()) return &found->second;
+  if (count_ == kMostCounters || name.size() > counter_notes::kLongestName) return nullptr;
+  return &group.counters.emplace(name, State{describe_counter(count_++, group_name, name)}).first->second;
+}
+
+void CounterReader::end_sample(Group& group, Time time, uint64_t number) {
+  const bool missed_none = group.last_sample == number - 1 && !blind_.hides(time);
+  group.last_sample = number;
+  for (State* state : group.live) {
+    if (!missed_none && state->stated != time) state->value.reset();
+    state->is_listed = state->value.has_value();
+    if (!state->value) continue;
+    const CounterPoint point{time, *state->value};
+    auto previous = std::exchange(state->previous, point);
+    if (previous && state->info.is_cumulative && point.value < previous->value) previous.reset();
+    for (const Handler& handler : handlers_) handler({state->info, point, previous});
+  }
+  std::erase_if(group.live, [](const State* state) { return !state->is_listed; });
+}
+
+std::optional<Duration> counter_interval(const TraceInfo& info) {
+  const auto ns = to_integer<int64_t>(info.settings.get(counter_notes::kIntervalSetting).value_or(""));
+  return ns && *ns > 0 ? std::optional(Duration{*ns}) : std::nullopt;
+}
+
+}  // namespace kreel::analyzer

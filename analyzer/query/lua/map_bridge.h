@@ -1,0 +1,37 @@
+// Hands the BPF maps of a trace to lua/bpf.lua.
+#pragma once
+
+#include <set>
+
+#include "analyzer/models/bpf_maps/bpf_maps.h"
+#include "analyzer/query/lua/lua_state.h"
+#include "analyzer/results/warning.h"
+
+namespace kreel::analyzer {
+
+class MapBridge {
+ public:
+  // Defines its native functions.
+  explicit MapBridge(LuaState& lua);
+  MapBridge(const MapBridge&) = delete;
+  MapBridge& operator=(const MapBridge&) = delete;
+
+  // Subscribes. `reach` is called with the time of each reading, before the script can see that. Throws
+  // MissingEvents if the script has named a map already, and the trace has none.
+  void start(Replay& replay, const std::function<void(Time)>& reach);
+  // At the end. Throws Error if the script named a map that never came.
+  void check_names() const;
+  Warnings warnings() const;
+
+ private:
+  int read(lua_State* lua);
+
+  LuaState& lua_;
+  bool is_wanted_ = false;
+  std::optional<BpfMaps> maps_;
+  std::string why_no_maps_;                   // empty unless it is known that there are none
+  std::map<std::string, std::string> named_;  // to the place in the script
+  std::set<std::string> cut_short_;
+};
+
+}  // namespace kreel::analyzer

@@ -1,0 +1,10 @@
+# Embeds the Lua side of the runtime, in the order of loading. Editing a file configures the build again.
+set(lua_modules "")
+foreach(module errors output integers event timers histograms shark perf sharkcloud bpf)
+  set(path ${CMAKE_CURRENT_LIST_DIR}/runtime/${module}.lua)
+  file(READ ${path} text)
+  string(APPEND lua_modules "    {\"${module}\", R\"module(${text})module\"},\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+endforeach()
+configure_file(${CMAKE_CURRENT_LIST_DIR}/modules.cpp.in script_modules.cpp @ONLY)
+target_sources(kreel_analyzer PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/script_modules.cpp)

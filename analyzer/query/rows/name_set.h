@@ -1,0 +1,23 @@
+// Names for tables and columns. They come from a stranger's trace, and databases ignore their case.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace kreel::analyzer {
+
+class NameSet {
+ public:
+  bool has(std::string_view name) const { return taken_.contains(key_of(name)); }
+  // The name, made printable and of a bounded length. If that is taken, it gets "_2", "_3" and so on.
+  std::string claim(std::string_view name);
+
+  // The same for all names that would clash.
+  static std::string key_of(std::string_view name);
+
+ private:
+  std::map<std::string, unsigned> taken_;  // with the last number that was put after it
+};
+
+}  // namespace kreel::analyzer

@@ -1,0 +1,87 @@
+// A trace as tables of typed rows, which are made as it is replayed and never held. SQL queries them, and
+// `kreel export` writes them out.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "analyzer/results/cell.h"
+#include "analyzer/results/table.h"
+#include "analyzer/results/warning.h"
+#include "format/base/time.h"
+
+namespace kreel::analyzer {
+
+class Replay;
+
+// What a limit on a column's values is a limit on.
+enum class ColumnLimit : uint8_t {
+  none,
+  time,  // counted from the trace's start. Rows come in this order.
+  cpu,
+  event,
+};
+
+enum class ColumnUse : uint8_t {
+  always,
+  wide,      // not in SELECT *
+  sql_only,  // says again what other columns do: not in SELECT *, and not exported
+};
+
+// With what SQL must know of it. Its key is printable, and unique in its table whatever the case.
+struct RowColumn : Column {
+  // NOLINTNEXTLINE(google-explicit-constructor): tables are lists of these
+  RowColumn(std::string name, CellKind of_cells = CellKind::integer, ColumnLimit limits = ColumnLimit::none,
+            ColumnUse used = ColumnUse::always)
+      : Column{std::move(name)}, kind(of_cells), limit(limits), use(used) {}
+
+  CellKind kind;
+  ColumnLimit limit;
+  ColumnUse use;
+};
+
+// Rows outside these are of no interest. A table may give them all the same.
+struct RowLimits {
+  Time first = TimeRange{}.begin;
+  Time last = kEndOfTime;
+  std::optional<std::vector<Cpu>> cpus;            // sorted
+  std::optional<std::vector<std::string>> events;  // sorted
+
+  bool operator==(const RowLimits&) const = default;
+};
+
+struct RowRequest {
+  RowLimits limits;
+  std::vector<bool> columns;  // the others may be left null
+};
+
+struct Row {
+  std::span<const Cell> cells;  // valid during the call
+  // Tells the row from the others, whatever the limits. Without it, its place among the rows does.
+  std::optional<uint64_t> key;
+};
+
+using RowSink = std::function<void(const Row&)>;
+
+struct RowTable {
+  std::string name;
+  std::string summary;
+  std::vector<RowColumn> columns;
+  // Subscribes, runs the replay, and gives the rows that its selection holds. Returns warnings of its own.
+  // Throws MissingEvents if the trace cannot feed it.
+  std::function<Warnings(Replay&, const RowRequest&, const RowSink&)> read;
+  std::string alias;  // another name for it; may be empty
+};
+
+// Reads only the chunks that hold an event to which somebody subscribed, on one of `cpus` if they are given.
+void skip_unneeded_chunks(Replay& replay, std::optional<std::vector<Cpu>> cpus = {});
+
+// The part of the replay's selected time that lies within the limits.
+TimeRange limited_range(const Replay& replay, const RowLimits& limits);
+
+// Nanoseconds from the trace's start.
+Cell time_cell(const Replay& replay, Time time);
+
+}  // namespace kreel::analyzer

@@ -1,0 +1,32 @@
+// Where a statement's rows go.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "analyzer/results/cell.h"
+#include "analyzer/results/warning.h"
+
+namespace kreel::analyzer {
+
+struct QueryOutcome {
+  Warnings warnings;   // about what was read
+  uint64_t scans = 0;  // replays of the trace, or of a part
+  uint64_t chunks_read = 0;
+  uint64_t bytes_read = 0;
+  uint64_t lookup_steps = 0;  // of SQLite's virtual machine, in the copies
+  uint64_t rows_copied = 0;   // to a temporary file, to be indexed
+};
+
+class QueryResult {
+ public:
+  virtual ~QueryResult() = default;
+
+  // The names are printable and distinct. There are none for a statement such as CREATE VIEW.
+  virtual void begin(std::span<const std::string> columns) = 0;
+  virtual void add(std::span<const Cell> row) = 0;
+  // Not called if the statement fails.
+  virtual void end(const QueryOutcome& outcome) = 0;
+};
+
+}  // namespace kreel::analyzer

@@ -1,0 +1,22 @@
+// What the tables of one statement share. Private to this folder.
+#pragma once
+
+#include <atomic>
+#include <exception>
+
+#include "analyzer/query/sql/query_result.h"
+#include "analyzer/replay/replay.h"
+
+namespace kreel::analyzer::sql {
+
+struct QueryState {
+  const TraceReader& trace;
+  Selection selection;
+  SymbolOptions symbols;
+
+  std::atomic<bool> is_interrupted = false;
+  QueryOutcome outcome;
+  std::exception_ptr failure;  // of a table: it cannot pass through SQLite
+};
+
+}  // namespace kreel::analyzer::sql

@@ -1,0 +1,63 @@
+// A table's rows one at a time. A replay pushes and SQLite pulls, so the replay runs on a thread of its own,
+// at most two batches of rows ahead. Private to this folder.
+#pragma once
+
+#include <condition_variable>
+#include <thread>
+
+#include "analyzer/query/rows/row_table.h"
+#include "analyzer/query/sql/query_state.h"
+
+namespace kreel::analyzer::sql {
+
+class RowScan {
+ public:
+  // `columns` are the table's that are wanted. All three outlive the scan.
+  RowScan(QueryState& query, const RowTable& table, std::span<const size_t> columns, RowLimits limits);
+  // Adds what it read and its warnings to the query's outcome.
+  ~RowScan();
+
+  // Moves to the first row or the next; false at the end. Throws whatever the replay did.
+  bool next();
+  // `position` is in `columns`.
+  Cell cell(size_t position) const;
+  uint64_t key() const { return current_.keys[row_]; }
+
+ private:
+  struct Batch {
+    struct Stored {
+      CellKind kind;
+      uint32_t size;
+      uint64_t bits;  // or where its bytes are in `text`
+    };
+    std::vector<Stored> cells;
+    std::vector<uint64_t> keys;
+    std::string text;
+  };
+
+  void produce(const RowTable& table, const RowRequest& request);
+  void store(const Row& row);
+  void hand_over();
+
+  QueryState& query_;
+  std::span<const size_t> columns_;
+
+  Batch current_;
+  size_t row_ = 0;
+
+  // The thread's own, until it has ended.
+  Batch filling_;
+  size_t batch_rows_ = 1;
+  uint64_t rows_ = 0;
+  QueryOutcome outcome_;
+  std::exception_ptr failure_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  Batch ready_;  // waits to be taken, if it has rows
+  bool has_ended_ = false;
+  std::atomic<bool> is_abandoned_ = false;
+  std::thread thread_;
+};
+
+}  // namespace kreel::analyzer::sql

@@ -1,0 +1,36 @@
+// The inner table of a join is asked once for each row of the outer one, and SQLite builds no index on a
+// virtual table. So its rows are copied to a temporary file, and indexed there. Private to this folder.
+#pragma once
+
+#include <map>
+
+#include "analyzer/query/sql/query_state.h"
+#include "analyzer/query/sql/scan_plan.h"
+
+namespace kreel::analyzer::sql {
+
+class TableCopy {
+ public:
+  // Of the plan's columns, and the rows within the limits. `table` and `plan` outlive it.
+  TableCopy(QueryState& query, const RowTable& table, const ScanPlan& plan, const RowLimits& limits);
+  // Adds its look-ups to the query's outcome.
+  ~TableCopy();
+
+  // The rows for these values of the plan's terms, ready to step through: the plan's columns, and then the
+  // key.
+  sqlite3_stmt* find(std::span<sqlite3_value*> values);
+
+ private:
+  void fill(QueryState& query, const RowLimits& limits);
+  void make_index();
+  void make_reach(const std::vector<std::string>& keys, const std::string& start, const std::string& end);
+  std::string make_query(const std::string& applied) const;
+
+  QueryOutcome& outcome_;
+  const RowTable& table_;
+  const ScanPlan& plan_;
+  Connection connection_;
+  std::map<std::string, Statement> queries_;  // by which terms they apply: 'y' or 'n' for each
+};
+
+}  // namespace kreel::analyzer::sql

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "analyzer/results/heat_map.h"
+#include "format/model/gap.h"
+
+namespace kreel::analyzer {
+
+struct HeatMapLabels {
+  std::string title;  // any bytes
+  Time origin{};      // times are shown as counted from here
+  bool of_durations = true;
+  std::vector<TimeRange> gaps;  // shaded: values may be missing there
+
+  // Gaps come in time order. One that is too close to the last to be drawn apart joins it.
+  void shade(const Gap& gap, const HeatMap& map);
+};
+
+// One <svg> element, without scripts or ids, so that it is a file by itself and several can share a page.
+std::string draw_heat_map(const HeatMap& map, const HeatMapLabels& labels);
+
+}  // namespace kreel::analyzer

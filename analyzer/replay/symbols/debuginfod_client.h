@@ -1,0 +1,30 @@
+// Fetches files by build id from the servers in $DEBUGINFOD_URLS, through elfutils' client and its cache.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "format/base/file.h"
+
+struct debuginfod_client;
+
+namespace kreel::analyzer {
+
+// The library is loaded only when servers are named: it brings in an HTTP and TLS stack, which would slow the
+// start of every command.
+class DebuginfodClient {
+ public:
+  DebuginfodClient();
+
+  // No descriptor if no server is named or has the file.
+  UniqueFd debug_file(const std::string& build_id) { return fetch("debuginfod_find_debuginfo", build_id); }
+  UniqueFd executable(const std::string& build_id) { return fetch("debuginfod_find_executable", build_id); }
+
+ private:
+  UniqueFd fetch(const char* function, const std::string& build_id);
+
+  void* library_ = nullptr;  // stays loaded, as what it brings in cannot safely be unloaded
+  std::shared_ptr<debuginfod_client> client_;
+};
+
+}  // namespace kreel::analyzer

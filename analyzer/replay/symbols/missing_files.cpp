@@ -1,0 +1,58 @@
+#include "analyzer/replay/symbols/missing_files.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "format/base/printable.h"
+#include "format/base/strings.h"
+#include "format/model/elf_names.h"
+
+namespace kreel::analyzer {
+
+std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+void MissingFiles::Modules::add(const Module& module) {
+  constexpr size_t kMostNameBytes = 128, kMostIdBytes = 32;
+  const auto [entry, is_new] = labels.try_emplace(module.key);
+  if (!is_new) return;
+  entry->second = printable(base_name(module.name).substr(0, kMostNameBytes));
+  if (!module.in_kernel() && !module.build_id.empty())
+    entry->second += " (build id " + build_id_text(module.build_id.substr(0, kMostIdBytes)) + ")";
+}
+
+std::string MissingFiles::Modules::list() const {
+  constexpr size_t kMostListed = 5;
+  std::vector<std::string> names;
+  for (const auto& [key, label] : labels) names.push_back(label);
+  std::ranges::sort(names);
+  names.resize(std::min(names.size(), kMostListed));
+  const size_t left = labels.size() - names.size();
+  return join(names, ", ") + (left > 0 ? fmt::format(" and {} more", left) : "");
+}
+
+void MissingFiles::lacks_names(const Module& module) {
+  const bool is_findable = module.kind == ModuleKind::file && !module.build_id.empty();
+  (is_findable ? findable_ : module.kind == ModuleKind::jit ? generated_ : others_).add(module);
+}
+
+void MissingFiles::lacks_unwind_tables(const Module& module) { not_unwound_.add(module); }
+
+Warnings MissingFiles::warnings() const {
+  Warnings warnings;
+  const auto say = [&](const Modules& modules, std::string_view what, std::string_view remedy) {
+    if (!modules.labels.empty())
+      warnings.push_back({WarningCode::no_symbols, fmt::format("{} {}{}", what, modules.list(), remedy)});
+  };
+  constexpr std::string_view kNoSymbols = "the trace has no symbols for some addresses in";
+  say(findable_, kNoSymbols,
+      "; give the debug files with --symbols DIR or --sysroot DIR, or set DEBUGINFOD_URLS");
+  say(generated_, "some generated code has no names; while it is recorded, its runtime must list it in", "");
+  say(others_, kNoSymbols, "");
+  say(not_unwound_, "some stacks end early, for want of the unwind tables of",
+      "; give the very programs and libraries with --symbols DIR or --sysroot DIR, or run 'kreel symbolize' "
+      "where they are");
+  return warnings;
+}
+
+}  // namespace kreel::analyzer

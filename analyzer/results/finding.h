@@ -1,0 +1,48 @@
+#pragma once
+
+#include "analyzer/results/call_stack.h"
+#include "format/base/ids.h"
+#include "format/base/time.h"
+
+namespace kreel::analyzer {
+
+enum class FindingKind : uint8_t {
+  soft_lockup,
+  hard_lockup,
+  irq_off,
+  hung_task,
+  kernel_message,
+  slow_interrupt,
+  slow_disk,
+  blocked_task,
+  cpu_wait,
+  leak,
+  growing_cache,
+  out_of_memory,
+  lost_events,
+  damage,
+  unfinished,
+};
+
+enum class Severity : uint8_t { notice, warning, critical };
+
+// As in JSON, where they are a promise to scripts: "soft-lockup", "critical".
+std::string_view to_string(FindingKind kind);
+std::string_view to_string(Severity severity);
+
+// Something wrong that the trace proves, for `diagnose` to rank among those of other analyses.
+struct Finding {
+  FindingKind kind{};
+  Severity severity = Severity::warning;
+  double weight = 0;    // ranks findings of one severity: roughly, seconds of harm
+  std::string summary;  // one sentence, in plain words
+  Time start{};
+  Time end{};
+  Cpu cpu = Cpu::none;
+  Tid tid = Tid::unknown;
+  std::vector<std::string> evidence;
+  CallStack stack;
+  std::vector<std::string> command;  // that shows more: the words after "kreel", without the file
+};
+
+}  // namespace kreel::analyzer

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "format/base/ids.h"
+
+namespace kreel::analyzer {
+
+// Code that must react to a warning looks at this, and never at the text. docs/reference/json.md explains
+// each.
+enum class WarningCode : uint8_t {
+  unfinished,
+  damaged,
+  gap,
+  out_of_order,
+  imported,
+  partial_recording,
+  missing_events,
+  no_stacks,
+  no_symbols,
+  empty_selection,
+  list_cut,
+  left_out,
+  uncertain,
+  unused_option,
+  script,
+};
+
+// As in JSON, where it is a promise to scripts: "list-cut".
+std::string_view to_string(WarningCode code);
+
+// Something that the reader of a result must know to judge it.
+struct Warning {
+  WarningCode code{};
+  std::string text;
+
+  bool operator==(const Warning&) const = default;
+};
+
+using Warnings = std::vector<Warning>;
+
+std::vector<std::string> texts_of(std::span<const Warning> warnings);
+
+}  // namespace kreel::analyzer

@@ -1,0 +1,42 @@
+#include "format/base/utf8.h"
+
+#include <utf8proc.h>
+
+namespace kreel {
+namespace {
+
+size_t columns_of(Character character) {
+  return character.is_valid() ? static_cast<size_t>(utf8proc_charwidth(character.code_point)) : 1;
+}
+
+}  // namespace
+
+Character first_character(std::string_view text) {
+  int32_t code_point = -1;
+  const auto length = utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()),
+                                       static_cast<utf8proc_ssize_t>(text.size()), &code_point);
+  return {text.substr(0, length > 0 ? static_cast<size_t>(length) : 1), code_point};
+}
+
+size_t width_of(std::string_view text) {
+  size_t width = 0;
+  while (!text.empty()) {
+    const Character character = first_character(text);
+    width += columns_of(character);
+    text.remove_prefix(character.bytes.size());
+  }
+  return width;
+}
+
+std::string_view fit_to_width(std::string_view text, size_t columns) {
+  size_t size = 0;
+  while (size < text.size()) {
+    const Character character = first_character(text.substr(size));
+    if (columns_of(character) > columns) break;
+    columns -= columns_of(character);
+    size += character.bytes.size();
+  }
+  return text.substr(0, size);
+}
+
+}  // namespace kreel

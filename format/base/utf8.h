@@ -1,0 +1,26 @@
+// The characters of a text that should be UTF-8, and the columns that they take in a terminal.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace kreel {
+
+// One character, or one byte that is not well-formed UTF-8.
+struct Character {
+  std::string_view bytes;
+  int32_t code_point = -1;
+
+  bool is_valid() const { return code_point >= 0; }
+};
+
+// `text` must not be empty.
+Character first_character(std::string_view text);
+
+// In terminal columns: a CJK character takes two, and a combining accent none.
+size_t width_of(std::string_view text);
+
+// The longest start of `text` that takes at most this many columns.
+std::string_view fit_to_width(std::string_view text, size_t columns);
+
+}  // namespace kreel

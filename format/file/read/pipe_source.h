@@ -1,0 +1,52 @@
+// Frames from a stream that can be read only once, as they arrive.
+#pragma once
+
+#include "format/base/file.h"
+#include "format/file/read/frame_source.h"
+#include "format/file/read/preamble.h"
+#include "format/file/write/frame_sink.h"
+#include "format/model/trace_info.h"
+
+namespace kreel {
+
+class PipeSource final : public FrameSource {
+ public:
+  // `head` is what has been read from the stream already. Reads on to the first intact segment frame.
+  PipeSource(UniqueFd fd, std::string name, const Preamble& preamble, Bytes head);
+
+  const TraceInfo& info() const { return info_; }
+
+  // Before the first next(). The sink gets a header, and then every frame as it is read.
+  void copy_to(FrameSink& sink);
+  // Once `fd` can be read, the stream counts as cut off.
+  void end_when_readable(int fd) { end_fd_ = fd; }
+
+  std::optional<Frame> next() override;
+  Time settled() const override { return settled_; }
+  ReadLog& log() override { return *log_; }
+  bool may_block() const override { return true; }
+
+ private:
+  std::optional<Frame> read_frame();
+  bool await_bytes() const;
+  bool fill(size_t count);
+  ByteSpan unread() const { return ByteSpan(buffer_).subspan(consumed_); }
+  void consume(size_t count);
+
+  UniqueFd fd_;
+  std::string name_;
+  TraceId trace_id_;
+  Bytes buffer_;
+  size_t consumed_ = 0;
+  uint64_t offset_ = 0;  // in the stream, of the first unread byte
+  uint64_t next_sequence_ = 0;
+  TraceInfo info_;
+  std::optional<ReadLog> log_;  // always holds one
+  std::optional<TraceEnd> end_;
+  Time settled_{};
+  Frame first_frame_;
+  std::vector<FrameSink*> sinks_;
+  int end_fd_ = -1;
+};
+
+}  // namespace kreel

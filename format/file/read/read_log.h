@@ -1,0 +1,59 @@
+// Follows the frames of a trace in sequence, and works out what is missing between and around them. Files
+// and pipes share it, so the same bytes give the same account either way.
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "format/file/frames/frame.h"
+#include "format/file/read/trace_status.h"
+#include "format/model/gap.h"
+#include "format/model/trace_end.h"
+
+namespace kreel {
+
+// Adjacent frames of one segment with consecutive sequence numbers. In an undamaged file, a segment.
+struct Extent {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+  uint32_t segment = 0;
+  uint64_t first_sequence = 0;
+  uint64_t frame_count = 0;
+  FrameKind first_kind{};
+  Time first_watermark{};
+  Time first_horizon{};
+  Time last_watermark{};
+  Time first_time = kEndOfTime;  // of its events frames
+  Time last_time{};
+  uint32_t index_size = 0;  // of its last frame, if that is an index
+
+  Extent() = default;
+  Extent(const FrameHeader& header, uint64_t at);
+  // Takes the frame in if it directly follows.
+  bool extend(const FrameHeader& header, uint64_t at);
+};
+
+class ReadLog {
+ public:
+  ReadLog(Time start, size_t type_count, bool is_ring);
+
+  void follow(const Extent& extent);
+  // After the last extent. `end` is from the end frame, if there is one; `size` is the file's.
+  void finish(const std::optional<TraceEnd>& end, uint64_t size);
+  void add_damage(Damage damage);
+
+  std::vector<Gap> take_gaps() { return std::exchange(gaps_, {}); }
+  TraceStatus& status() { return status_; }
+  const TraceStatus& status() const { return status_; }
+
+ private:
+  void follow_first(const Extent& extent);
+
+  bool is_ring_;
+  std::optional<Extent> previous_;
+  Time latest_{};
+  TraceStatus status_;
+  std::vector<Gap> gaps_;
+};
+
+}  // namespace kreel

@@ -1,0 +1,48 @@
+// Merges decoded chunks and gaps into one order: by time, then gaps before events, then by CPU, then in the
+// order of writing. Holds only the chunks that overlap the present.
+#pragma once
+
+#include <map>
+
+#include "format/file/read/chunk_decoder.h"
+#include "format/file/read/cursor.h"
+
+namespace kreel {
+
+class TimeMerge {
+ public:
+  // In the order of writing.
+  void add(std::unique_ptr<ChunkDecoder> chunk);
+  void add(Gap gap);
+
+  // The next gap or events before `settled`, valid until the next call. When it holds too much, it does not
+  // wait for `settled`.
+  std::optional<Step> take(Time settled);
+
+  // A decoder whose events have all been taken, if there is one.
+  std::unique_ptr<ChunkDecoder> take_spare();
+
+ private:
+  struct Held {
+    std::unique_ptr<ChunkDecoder> chunk;
+    std::span<const PackedEvent> rest;
+    size_t memory = 0;
+  };
+
+  // An event's time; then its CPU in the high half, and its chunk's place among those held in the low.
+  using Key = std::pair<Time, uint64_t>;
+
+  void retire_finished();
+  size_t memory() const;
+  size_t take_events(Time end);
+
+  std::vector<Held> held_;
+  std::vector<Key> fronts_;  // a heap, of each chunk's next event
+  size_t memory_ = 0;        // of the chunks and the gaps
+  std::multimap<std::pair<Time, Cpu>, Gap> gaps_;
+  Gap taken_gap_;
+  std::array<Event, 256> taken_events_;  // few enough to stay in the nearest cache
+  std::vector<std::unique_ptr<ChunkDecoder>> spares_;
+};
+
+}  // namespace kreel

@@ -1,0 +1,44 @@
+// Opens a trace. It needs nothing of the machine that it runs on, nor of the one that was recorded.
+#pragma once
+
+#include "format/base/file.h"
+#include "format/file/read/cursor.h"
+
+namespace kreel {
+
+class PipeSource;
+class TraceIndex;
+
+class TraceReader {
+ public:
+  // A regular file is read through its index, and anything else as a pipe. `name` is for messages. Throws an
+  // Error that says why if nothing can be read. `head` is what the caller has already taken from a pipe.
+  TraceReader(UniqueFd fd, std::string name, Bytes head = {});
+  // "-" is standard input.
+  static TraceReader open(const std::string& path);
+
+  const std::string& name() const { return name_; }
+  const TraceInfo& info() const;
+  // What is known before reading: of a pipe, only where it begins.
+  const TraceStatus& status() const;
+
+  // A file can be read any number of times, from several threads at once; a pipe once.
+  bool is_file() const { return index_ != nullptr; }
+  // Null for a file.
+  PipeSource* pipe() const { return pipe_.get(); }
+  uint64_t file_size() const;
+  Cursor read(ReadOptions options = {}) const;
+
+ private:
+  std::string name_;
+  TraceId trace_id_{};
+  std::shared_ptr<const TraceIndex> index_;
+  std::shared_ptr<PipeSource> pipe_;
+};
+
+// A file without a name, in $TMPDIR, that goes when it is closed.
+UniqueFd open_scratch_file();
+// One that holds `head` and then the rest of what `fd` gives.
+UniqueFd copy_to_scratch_file(int fd, const std::string& name, ByteSpan head);
+
+}  // namespace kreel

@@ -1,0 +1,70 @@
+// One segment's dictionaries, on the writing side: gives each task, mapping and stack a number, and
+// collects the entries that are new until a definitions frame takes them.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include <tuple>
+
+#include "format/file/frames/definitions_table.h"
+#include "format/file/write/trace_writer.h"
+
+namespace kreel {
+
+class DictionaryWriter {
+ public:
+  // `symbols` may be null.
+  explicit DictionaryWriter(SymbolSource* symbols) : source_(symbols) {}
+
+  uint32_t intern(const Task& task) {
+    return last_task_number_ != 0 && task == last_task_ ? last_task_number_ : find(task);
+  }
+  StackRef intern(const CallChain& chain);
+  StackRef intern(std::span<const Location> innermost_first);
+  // Stores what a field's value points at.
+  void describe(Pointee pointee, uint64_t address);
+  void add_late_symbol(const Module& module, const Symbol& symbol);
+
+  // Each gives the FlatBuffer of a frame, or nothing if there is nothing new.
+  Bytes take_definitions();
+  Bytes take_late_symbols();
+
+  uint32_t frames_taken() const { return fresh_.ordinal; }
+  // Estimates, on the high side, of the memory that everything takes, and what is not yet taken.
+  size_t memory() const { return memory_; }
+  size_t fresh_memory() const { return memory_ - memory_when_taken_; }
+
+ private:
+  uint32_t find(const Task& task);
+  uint32_t intern(const Module& module);
+  uint32_t intern(const Mapping* mapping);
+  uint32_t intern(const Location& location);
+  StackRef push(StackRef caller, const Location& location);
+  void store_symbol(const Module& module, uint64_t offset);
+  void store_symbol(Definitions& into, const Module& module, const Symbol& symbol);
+  template <typename Map, typename Key>
+  std::pair<uint32_t, bool> number(Map& map, const Key& key, size_t text_bytes = 0);
+
+  SymbolSource* source_;
+  Definitions fresh_;
+  Definitions late_;
+  size_t memory_ = 0;
+  size_t memory_when_taken_ = 0;
+  bool has_fresh_ = false;
+
+  Task last_task_;
+  uint32_t last_task_number_ = 0;
+  absl::flat_hash_map<Task, uint32_t> tasks_;
+  absl::flat_hash_map<std::pair<ModuleKey, std::string>, uint32_t> modules_;
+  absl::flat_hash_map<std::tuple<uint64_t, uint64_t, uint64_t, uint32_t>, uint32_t> mappings_;
+  absl::flat_hash_map<std::tuple<uint64_t, uint32_t, LocationKind>, uint32_t> locations_;
+  absl::flat_hash_map<std::pair<StackRef, uint32_t>, uint32_t> stacks_;
+  // Whole call chains by a 128-bit hash, so that a repeat costs one look-up and not one for each frame.
+  absl::flat_hash_map<std::pair<uint64_t, uint64_t>, StackRef> chains_;
+  absl::flat_hash_set<std::pair<uint64_t, Pointee>> described_;
+  // By start and size, and then by which statement about them it is.
+  absl::flat_hash_set<std::tuple<ModuleKey, uint64_t, uint64_t, uint64_t>> symbols_;
+};
+
+}  // namespace kreel

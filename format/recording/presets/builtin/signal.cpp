@@ -1,0 +1,25 @@
+#include "format/recording/presets/preset.h"
+
+namespace kreel {
+namespace {
+
+class SignalPreset final : public Preset {
+ public:
+  PresetPlan plan(Machine& /*machine*/) const override {
+    // The event names a thread, and the states of tasks say which process that is in.
+    PresetPlan plan{.task_states = true};
+    // Anybody may signal the target.
+    plan.widen("signal:signal_generate//stack/");
+    plan.follow("signal:signal_deliver");
+    return plan;
+  }
+};
+
+}  // namespace
+
+void add_signal_preset(std::vector<PresetEntry>& all) {
+  all.push_back(
+      {"signal", "Signals with their senders' stacks, for signal", std::make_unique<SignalPreset>()});
+}
+
+}  // namespace kreel

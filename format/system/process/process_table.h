@@ -1,0 +1,102 @@
+// Tasks and address spaces through time, built from perf's records of forks, names, mappings and exits.
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/container/node_hash_map.h>
+
+#include <deque>
+#include <functional>
+
+#include "format/model/task.h"
+#include "format/system/process/address_history.h"
+#include "format/system/process/module_pool.h"
+
+namespace kreel {
+
+// Changes must come in time order. Questions may be about any time since the last forget_before, so a caller
+// can apply a batch of changes and then look up samples one CPU after another. What existed before the
+// recording is stated at time 0.
+class ProcessTable {
+ public:
+  // Past `max_memory`, new tasks go without names and new processes without mappings.
+  explicit ProcessTable(size_t max_memory) : max_memory_(max_memory) {}
+
+  // Each returns the task as it is afterwards.
+  Task fork(Time time, Pid pid, Tid tid, Pid parent_pid, Tid parent_tid);
+  Task rename(Time time, Pid pid, Tid tid, Comm comm);
+  Task exec(Time time, Pid pid, Tid tid, Comm comm);
+  Task exit(Time time, Pid pid, Tid tid);
+  Mapping map(Time time, Pid pid, const MappedFile& file);
+  // Until its next exec. Its children are too.
+  void mark_32_bit(Time time, Pid pid, Tid tid);
+
+  // These mend the table after lost records, from what was seen at `time`. Later changes stand.
+  void restate_task(Time time, Pid pid, Tid tid, Comm comm, bool is_32_bit = false);
+  // Returns the mapping of each file, or none if the table stays as it was.
+  std::vector<Mapping> restate_mappings(Time time, Pid pid, std::span<const MappedFile> files);
+  void exit_unless(Time time, const std::function<bool(Tid)>& is_alive);
+
+  // A task that is not known has the given ids and no name. `pid` may be unknown. Valid until the next call.
+  const Task& task_at(Time time, Pid pid, Tid tid);
+  // Null if the process is not known. Valid until the next call.
+  const AddressSpace* space_at(Time time, Pid pid);
+  // The times around `time` for which those two would answer the same, until the table is next changed.
+  TimeRange steady_around(Time time, Pid pid, Tid tid) const;
+  bool knows(Pid pid) const { return processes_.contains(pid); }
+  // Whether it is one of the processes that there was no room for. Only so many are remembered.
+  bool has_missed(Pid pid) const { return missed_processes_.contains(pid); }
+
+  // No more questions will be about earlier times.
+  void forget_before(Time time);
+
+  size_t memory() const;
+  // How many tasks and mappings were left out for lack of memory since the last call.
+  uint64_t take_missed() { return std::exchange(missed_, 0) + layouts_.take_dropped(); }
+  bool has_room() const;
+  // Whether much of what was left out would fit now.
+  bool has_spare_room() const { return kept_memory() < max_memory_ / 4 * 3; }
+
+ private:
+  struct Version {
+    Task task;
+    Time since{};
+  };
+  struct Thread {
+    Version now;
+    std::vector<Version> past;  // oldest first
+    Time exit = kEndOfTime;
+  };
+  struct Process {
+    AddressHistory mappings;
+    Time exec_time{};
+    size_t threads = 0;  // entries of threads_, the recently dead included
+  };
+  struct Death {
+    Tid tid;
+    Time time;
+  };
+
+  size_t kept_memory() const;
+  void set_task(Time time, const Task& task);
+  void leave_process(Pid pid);
+  void mark_dead(Time time, Thread& thread);
+  template <typename Change>
+  void change_mappings(Pid pid, Change change);
+  void forget_dead(Time time);
+
+  LayoutPool layouts_;
+  absl::node_hash_map<Tid, Thread> threads_;
+  absl::node_hash_map<Pid, Process> processes_;
+  ModulePool modules_;
+  std::deque<Death> deaths_;
+  absl::flat_hash_set<Tid> threads_with_past_;
+  absl::flat_hash_set<Pid> changed_processes_;
+  absl::flat_hash_set<Pid> missed_processes_;
+  const Thread* last_asked_ = nullptr;  // most samples are of the same thread as the one before
+  Task stranger_;
+  size_t max_memory_;
+  size_t mapping_memory_ = 0;
+  uint64_t missed_ = 0;
+};
+
+}  // namespace kreel

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+struct bpf_object;
+struct bpf_program;
+
+namespace kreel::recorder {
+
+// A compiled object. Nothing of it is pinned, so it leaves the kernel with this, or with the process.
+class BpfObject {
+ public:
+  // Reads the file, and does not yet touch the kernel. Failures, here and in load, are Errors.
+  explicit BpfObject(std::string path);
+
+  const std::string& path() const { return path_; }
+  // "flow" for "build/flow.bpf.o".
+  std::string name() const;
+  bpf_object* get() const { return object_.get(); }
+  // Those that are, or will be, loaded.
+  std::vector<bpf_program*> programs() const;
+
+  void load();
+
+ private:
+  std::string path_;
+  std::unique_ptr<bpf_object, void (*)(bpf_object*)> object_;
+};
+
+// Collects libbpf's warnings while it lives. Only one may exist at a time.
+class LibbpfLog {
+ public:
+  LibbpfLog();
+  LibbpfLog(const LibbpfLog&) = delete;
+  LibbpfLog& operator=(const LibbpfLog&) = delete;
+  ~LibbpfLog();
+
+  bool has(std::string_view text) const { return text_.find(text) != std::string::npos; }
+  // The last lines, each after a line feed, for the end of a message.
+  std::string tail() const;
+
+ private:
+  std::string text_;
+};
+
+}  // namespace kreel::recorder

@@ -1,0 +1,239 @@
+#include "recorder/sources/drain/coverage.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "recorder/machine/clock.h"
+
+namespace kreel::recorder {
+namespace {
+
+using namespace std::chrono_literals;
+
+// The watermark waits for each inspection, so they are frequent while events flow.
+constexpr Duration kBusyInspections = 50ms;
+constexpr Duration kIdleInspections = 450ms;
+// After this long without an answer, a CPU is taken to be locked up, and the trace goes on without it.
+constexpr Duration kPatience = 2s;
+// Throttling ends at the CPU's next tick, but a thread that sleeps or exits meanwhile reports no end.
+constexpr Duration kLongestThreadThrottle = 100ms;
+
+// Some kernels count as lost each tick of a clock that could not fire in time. No ring was offered those, and
+// the hole that they leave is the very evidence of a stretch with interrupts off, which a gap would excuse.
+// They can be told from real losses only in a ring that has always had room.
+void forget_missed_ticks(std::span<const PlannedEvent> plan, std::span<uint64_t> totals) {
+  for (size_t type = 0; type < plan.size(); ++type) {
+    const perf_event_attr& attr = plan[type].attr;
+    const bool is_clock = attr.type == PERF_TYPE_SOFTWARE &&
+                          (attr.config == PERF_COUNT_SW_CPU_CLOCK || attr.config == PERF_COUNT_SW_TASK_CLOCK);
+    // A sample with a larger copy of the stack can be dropped by a ring that does not look full.
+    if (is_clock && attr.sample_stack_user <= Ring::kLargeRecord / 2) totals[type] = 0;
+  }
+}
+
+}  // namespace
+
+Coverage::Coverage(std::span<const PlannedEvent> plan, std::span<const CpuRings> rings, EventSet& events,
+                   const Probes& probes, Worker& worker, SampleReader& samples, TraceWriter& writer)
+    : plan_(plan),
+      rings_(rings),
+      events_(events),
+      probes_(probes),
+      worker_(worker),
+      samples_(samples),
+      writer_(writer),
+      ledgers_(2 * rings.size()),
+      probe_misses_(plan.size()),
+      watermark_(writer.info().start),
+      inspected_(watermark_) {
+  for (size_t slot = 0; slot < rings.size(); ++slot) samples.set_ids(slot, events.sample_ids(slot));
+}
+
+void Coverage::add(Gap gap) {
+  gap.begin = std::max(gap.begin, writer_.info().start);
+  gap.end = std::max(gap.end, gap.begin);
+  lost_ += gap.lost;
+  log_.add(gap);
+  writer_.add_gap(gap);
+}
+
+void Coverage::add_loss(size_t ledger, std::optional<Gap> gap) {
+  if (!gap) return;
+  gap->cpu = rings_[ledger / 2].cpu;
+  const bool is_side_band = ledger % 2 == 1;
+  missed_side_band_ |= is_side_band;
+  add(is_side_band ? Gap{gap->begin, gap->end, gap->cpu, GapReason::side_band, 0, {}, gap->lost} : *gap);
+}
+
+void Coverage::add_detached(Time time) { add({time, time, Cpu::none, GapReason::detached, 0, {}, 1}); }
+
+void Coverage::add_missed_names(uint64_t count, Time now) {
+  if (count > 0) add({watermark_, now, Cpu::none, GapReason::unnamed, 0, {}, count});
+}
+
+void Coverage::add_edge(Time begin, Time end, bool but_for_command) {
+  Gap gap{begin, end, Cpu::none, GapReason::edge};
+  for (const PlannedEvent& event : plan_) {
+    if (but_for_command && !events_.is_tied_to_threads(event)) gap.types.push_back({event.type.id});
+  }
+  if (!but_for_command || !gap.types.empty()) add(gap);
+}
+
+void Coverage::throttled(size_t slot, TypeId type, Time time, bool is_throttled) {
+  end_lasting(rings_[slot].cpu, GapReason::throttled, type, time);
+  if (is_throttled) lasting_.push_back({time, time, rings_[slot].cpu, GapReason::throttled, 0, {{type}}});
+}
+
+void Coverage::end_lasting(Cpu cpu, GapReason reason, std::optional<TypeId> type, Time time) {
+  const auto found = std::ranges::find_if(lasting_, [&](const Gap& gap) {
+    return gap.cpu == cpu && gap.reason == reason && (!type || gap.affects(*type));
+  });
+  if (found == lasting_.end()) return;
+  found->end = time;
+  add(*found);
+  lasting_.erase(found);
+}
+
+void Coverage::write_lasting(Time time) {
+  std::erase_if(lasting_, [&](Gap& gap) {
+    if (gap.begin >= time) return false;
+    const bool is_brief =
+        gap.reason == GapReason::throttled && events_.is_tied_to_threads(plan_[raw(gap.types[0].type)]);
+    gap.end = is_brief ? std::min(time, gap.begin + kLongestThreadThrottle) : time;
+    add(gap);
+    gap.begin = time;
+    return gap.end < time;
+  });
+}
+
+void Coverage::advance(Time wanted, Time now) {
+  if (!inspecting_ || now - *inspecting_ < kPatience)
+    wanted = std::min(wanted, inspected_ - kBusyInspections);
+  for (const LossLedger& ledger : ledgers_) wanted = std::min(wanted, ledger.earliest());
+  for (const Gap& gap : lasting_) wanted = std::min(wanted, gap.begin);
+  if (stopping_) wanted = std::min(wanted, *stopping_);
+  if (wanted <= watermark_) return;
+  watermark_ = wanted;
+  writer_.advance(watermark_);
+}
+
+Time Coverage::next_inspection() const {
+  return inspecting_ || stopping_ ? kEndOfTime : inspected_ + kIdleInspections;
+}
+
+void Coverage::give_up_counting(Time now) {
+  for (size_t ledger = 0; ledger < ledgers_.size(); ++ledger) add_loss(ledger, ledgers_[ledger].give_up(now));
+}
+
+void Coverage::settle(Time time) {
+  give_up_counting(time);
+  write_lasting(time);
+}
+
+void Coverage::inspect(Time now) {
+  if (!events_.counts_losses() || (inspecting_ && now - *inspecting_ >= kPatience)) give_up_counting(now);
+  if (inspecting_ || stopping_ || now - inspected_ < kBusyInspections) return;
+  std::vector<size_t> asked;
+  for (size_t ledger = 0; ledger < ledgers_.size(); ++ledger) {
+    if (!ledgers_[ledger].wants_counts()) continue;
+    ledgers_[ledger].asked();
+    asked.push_back(ledger);
+  }
+  inspecting_ = now;
+  worker_.post([this, asked] {
+    return [this, findings = find_out(asked)] {
+      inspecting_.reset();
+      take_in(findings);
+    };
+  });
+}
+
+// Runs on the worker.
+Coverage::Findings Coverage::find_out(const std::vector<size_t>& ledgers) {
+  Findings findings{.first = now()};
+  for (const size_t ledger : ledgers)
+    findings.lost.emplace_back(ledger, events_.lost(ledger / 2, ledger % 2 == 1));
+  findings.probe_misses = probes_.read_misses();
+  findings.last = now();
+  for (size_t slot = 0; slot < rings_.size(); ++slot) {
+    const EventSet::CpuChange change = events_.follow_hotplug(slot);
+    if (change != EventSet::CpuChange::none) findings.cpus_gone.push_back(slot);
+    if (change == EventSet::CpuChange::back) findings.cpus_back.emplace_back(slot, events_.sample_ids(slot));
+  }
+  findings.has_lost_its_targets = events_.has_lost_its_targets();
+  return findings;
+}
+
+void Coverage::take_in(const Findings& findings) {
+  for (auto [ledger, totals] : findings.lost) {
+    const bool is_side_band = ledger % 2 == 1;
+    if (!is_side_band && !ledgers_[ledger].has_overflowed()) forget_missed_ticks(plan_, totals);
+    add_loss(ledger, ledgers_[ledger].counted(totals, findings.first, findings.last));
+  }
+  take_in_misses(findings);
+  for (const size_t slot : findings.cpus_gone) {
+    const Cpu cpu = rings_[slot].cpu;
+    const auto is_it = [&](const Gap& gap) { return gap.cpu == cpu && gap.reason == GapReason::offline; };
+    // The CPU stopped being observed some time before the kernel showed it as gone.
+    if (std::ranges::none_of(lasting_, is_it)) lasting_.push_back({watermark_, {}, cpu, GapReason::offline});
+    end_lasting(cpu, GapReason::throttled, std::nullopt, findings.last);
+  }
+  for (const auto& [slot, ids] : findings.cpus_back) bring_back(slot, ids);
+  has_lost_its_targets_ = findings.has_lost_its_targets;
+  inspected_ = findings.first;
+}
+
+void Coverage::take_in_misses(const Findings& findings) {
+  for (const PlannedEvent& event : plan_) {
+    const auto found = findings.probe_misses.find(event.probe);
+    uint64_t& known = probe_misses_[raw(event.type.id)];
+    if (found == findings.probe_misses.end() || found->second <= known) continue;
+    const uint64_t missed = found->second - std::exchange(known, found->second);
+    add({inspected_, findings.last, Cpu::none, GapReason::probe_missed, missed, {{event.type.id, missed}}});
+  }
+}
+
+void Coverage::bring_back(size_t slot, const std::vector<SampleId>& ids) {
+  if (stopping_) return;
+  samples_.set_ids(slot, ids);
+  worker_.post([this, slot] {
+    events_.enable_cpu(slot);
+    return [this, slot, time = now()] {
+      end_lasting(rings_[slot].cpu, GapReason::offline, std::nullopt, time);
+      missed_side_band_ = true;
+    };
+  });
+}
+
+void Coverage::set_paused(bool paused, std::function<void()> done) {
+  if (stopping_ || std::exchange(wants_pause_, paused) == paused) return done();
+  if (paused) lasting_.push_back({now(), {}, Cpu::none, GapReason::paused});
+  worker_.post([this, paused, done = std::move(done)] {
+    events_.set_enabled(!paused);
+    return [this, paused, done, time = now()] {
+      if (!paused) end_lasting(Cpu::none, GapReason::paused, std::nullopt, time);
+      done();
+    };
+  });
+}
+
+void Coverage::stop() {
+  stopping_ = now();
+  std::vector<size_t> all(events_.counts_losses() ? ledgers_.size() : 0);
+  std::iota(all.begin(), all.end(), 0);
+  worker_.post([this, all] {
+    events_.set_enabled(false);
+    return [this, findings = find_out(all)] { last_findings_ = findings; };
+  });
+}
+
+Time Coverage::finish(bool command_has_ended) {
+  const Time end = last_findings_ ? last_findings_->last : now();
+  if (last_findings_) take_in(*last_findings_);
+  if (!last_findings_ || !events_.counts_losses()) give_up_counting(end);
+  write_lasting(end);
+  add_edge(*stopping_, end, command_has_ended);
+  return end;
+}
+
+}  // namespace kreel::recorder

@@ -1,0 +1,128 @@
+#include "recorder/sources/drain/drain.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "recorder/machine/clock.h"
+#include "recorder/sources/drain/side_band.h"
+
+namespace kreel::recorder {
+namespace {
+
+// A record is stamped before it is written, and an interrupt or a hypervisor can come in between.
+constexpr Duration kSlack = std::chrono::milliseconds(50);
+
+// Less is read sooner than another thread is woken.
+constexpr size_t kLeastSharedBytes = 128 << 10;
+
+// LOST, THROTTLE and UNTHROTTLE records have what matters here in the same place: a count, or an event's id.
+uint64_t second_word(ByteSpan record) { return load<uint64_t>(&record[sizeof(perf_event_header) + 8]); }
+
+}  // namespace
+
+Drain::Drain(std::span<CpuRings> rings, SampleReader& samples, Coverage& coverage, ProcessTable& processes,
+             KernelSymbols& symbols, TraceWriter& writer, Team& team, TaskChanges::Options changes)
+    : rings_(rings),
+      samples_(samples),
+      coverage_(coverage),
+      processes_(processes),
+      symbols_(symbols),
+      writer_(writer),
+      team_(team),
+      progress_(rings.size()),
+      changes_(processes, writer, std::move(changes)) {
+  for (size_t lane = 0; lane < writer.lanes(); ++lane) lanes_.emplace_back(samples, writer, lane);
+}
+
+uint64_t Drain::samples() const {
+  uint64_t total = 0;
+  for (const SampleLane& lane : lanes_) total += lane.samples();
+  return total;
+}
+
+// The side band is looked at after the samples' ends are fixed, and read before them: whatever a sample
+// depends on was written before it, so it is then known.
+Time Drain::round() {
+  const Time complete = now() - kSlack;
+  for (CpuRings& rings : rings_) rings.samples.snapshot();
+  if (symbols_.look_at_modules()) {
+    for (CpuRings& rings : rings_) rings.samples.snapshot();
+  }
+  const Time samples_end = now();
+  for (size_t slot = 0; slot < rings_.size(); ++slot) read_side_band(slot);
+  changes_.apply(samples_end);
+  if (symbols_.begin_round(samples_end)) writer_.close_segment();
+  read_all_samples();
+  processes_.forget_before(complete);
+  return complete;
+}
+
+void Drain::note_loss(size_t slot, bool side_band, ByteSpan record) {
+  const Time previous = side_band ? progress_[slot].last_side_band : progress_[slot].last_sample;
+  coverage_.ledger(slot, side_band).lost_record(previous, record_time(record), second_word(record));
+}
+
+void Drain::read_side_band(size_t slot) {
+  Ring& ring = rings_[slot].side_band;
+  ring.snapshot();
+  const bool was_full = ring.read([&](const perf_event_header& header, ByteSpan record) {
+    if (header.type == PERF_RECORD_LOST) {
+      note_loss(slot, true, record);
+      changes_.note_lost_records();
+    } else if (const auto program = parse_kernel_program(header, record)) {
+      symbols_.note_program(record_time(record),
+                            {program->address, program->size, std::string(program->name)});
+    } else if (auto change = parse_task_change(header, record)) {
+      changes_.add(std::move(*change));
+    }
+    progress_[slot].last_side_band = record_time(record);
+  });
+  if (was_full) coverage_.ledger(slot, true).was_full(progress_[slot].last_side_band);
+}
+
+// Each pass ends when the rings are empty or their lanes are full. Only a flush changes the number of lanes
+// in use, so no CPU is ever in two.
+void Drain::read_all_samples() {
+  for (;;) {
+    size_t unread = 0;
+    for (const CpuRings& rings : rings_) unread += rings.samples.unread_bytes();
+    if (unread == 0) return;
+    const size_t width = filled_at_ == writer_.flushes() ? lanes_.size() : 1;
+    const auto fill = [&](size_t number) {
+      SampleLane& lane = lanes_[number];
+      lane.begin_pass();
+      for (size_t slot = number; slot < rings_.size() && !lane.is_full(); slot += width)
+        read_samples(slot, lane);
+    };
+    team_.run(width, fill, /*is_worth_sharing=*/unread >= kLeastSharedBytes);
+    const auto is_full = [](const SampleLane& lane) { return lane.is_full(); };
+    if (std::ranges::any_of(lanes_ | std::views::take(width), is_full)) {
+      writer_.flush();
+      filled_at_ = writer_.flushes();
+    }
+    report_throttles();
+  }
+}
+
+// On any thread of the team, so it touches only what belongs to this ring and this lane.
+void Drain::read_samples(size_t slot, SampleLane& lane) {
+  Progress& progress = progress_[slot];
+  const auto on_other = [&](const perf_event_header& header, ByteSpan record) {
+    if (header.type == PERF_RECORD_LOST) note_loss(slot, false, record);
+    if (header.type != PERF_RECORD_THROTTLE && header.type != PERF_RECORD_UNTHROTTLE) return;
+    if (const SampleType* type = samples_.type_of(second_word(record)))
+      progress.throttles.push_back(
+          {type->plan->type.id, record_time(record), header.type == PERF_RECORD_THROTTLE});
+  };
+  if (lane.read(rings_[slot], progress.last_sample, on_other))
+    coverage_.ledger(slot, false).was_full(progress.last_sample);
+}
+
+void Drain::report_throttles() {
+  for (size_t slot = 0; slot < progress_.size(); ++slot) {
+    for (const Throttle& throttle : std::exchange(progress_[slot].throttles, {}))
+      coverage_.throttled(slot, throttle.type, throttle.time, throttle.begins);
+  }
+}
+
+}  // namespace kreel::recorder

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "format/model/gap_totals.h"
+
+namespace kreel::recorder {
+
+// Adds up a recording's gaps, and warns of them as they happen: at once, and then ever more seldom.
+class GapLog {
+ public:
+  void add(const Gap& gap);
+  void warn_if_due(Time now);
+  // At the end.
+  void warn_of_the_rest() { warn_if_due(Time::max()); }
+
+  const GapTotals& totals() const { return totals_; }
+  // "1,200 events lost; a CPU offline for 2.00 s", or "".
+  std::string summary() const;
+
+ private:
+  struct Warning {
+    bool has_news = false;
+    Time due{};
+    Duration pause = std::chrono::seconds(5);
+  };
+
+  GapTotals totals_;
+  std::map<GapReason, Warning> warnings_;
+};
+
+}  // namespace kreel::recorder

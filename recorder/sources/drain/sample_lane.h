@@ -1,0 +1,66 @@
+#pragma once
+
+#include "format/base/limits.h"
+#include "format/file/write/staged_events.h"
+#include "recorder/sources/drain/sample_reader.h"
+
+namespace kreel::recorder {
+
+// Moves samples from rings into one of the writer's lanes, on one thread at a time. This is the recorder's
+// hot path. A sample whose task, stack and pointers were seen lately takes no lock and touches no shared
+// table: their numbers are remembered here, each in the one place that its key picks.
+class alignas(128) SampleLane {
+ public:
+  using OtherRecord = std::function<void(const perf_event_header&, ByteSpan)>;
+
+  SampleLane(SampleReader& reader, TraceWriter& writer, size_t number);
+
+  // Before reading, whenever the writer or the table of tasks may have changed.
+  void begin_pass();
+  // Until the ring is empty or the lane is full. Keeps `last` at the latest sample's time, and returns as
+  // Ring::read does.
+  bool read(CpuRings& rings, Time& last, const OtherRecord& on_other);
+  bool is_full() const { return staged_.memory() >= room_; }
+  uint64_t samples() const { return samples_; }
+
+ private:
+  struct TaskMemo {
+    uint64_t pass = 0;
+    Pid pid{};
+    Tid tid{};
+    Tid host_tid{};  // for a sample without a tid
+    SampleReader::KnownTask task;
+  };
+  // By 96 bits of a hash of the call chain.
+  struct StackMemo {
+    uint64_t low = 0;
+    uint32_t high = 0;
+    StackRef stack = StackRef::none;
+  };
+
+  template <typename Ask>
+  auto with_lock(Ask ask);
+  Time add(const perf_event_header& header, ByteSpan record, Cpu cpu);
+  const SampleType* find_type(uint64_t id);
+  const SampleReader::KnownTask& find_task(const Sample& sample);
+  StackRef find_stack(const Sample& sample, uint64_t space);
+  void describe(Pointee pointee, uint64_t address);
+
+  SampleReader& reader_;
+  TraceWriter& writer_;
+  StagedEvents& staged_;
+  const Pid own_pid_;
+  size_t room_ = 0;
+  uint64_t samples_ = 0;
+  uint64_t pass_ = 0;
+  uint32_t segment_ = 0;
+  StackCopier copier_;
+  std::array<std::string_view, limits::kSlotsPerType> strings_;
+
+  std::array<std::pair<uint64_t, const SampleType*>, 256> types_{};
+  std::array<TaskMemo, 512> tasks_;                             // for one pass
+  std::array<StackMemo, 8192> stacks_;                          // for one segment
+  std::array<std::pair<uint64_t, Pointee>, 1024> described_{};  // likewise
+};
+
+}  // namespace kreel::recorder

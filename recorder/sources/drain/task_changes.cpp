@@ -1,0 +1,98 @@
+#include "recorder/sources/drain/task_changes.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "format/file/write/trace_writer.h"
+#include "recorder/machine/clock.h"
+
+namespace kreel::recorder {
+namespace {
+
+using namespace std::chrono_literals;
+
+// The rings fill while the drain waits for files: at most this long at a time, and one part in so many
+// overall.
+constexpr Duration kLongestWait = 250ms;
+constexpr int kTimePerWait = 3;
+
+struct BuildIdJob {
+  std::vector<TaskChange> maps;
+  std::atomic<size_t> done = 0;
+};
+
+}  // namespace
+
+TaskChanges::TaskChanges(ProcessTable& processes, TraceWriter& writer, Options options)
+    : processes_(processes),
+      writer_(writer),
+      options_(std::move(options)),
+      knows_kernel_threads_(writer.info().pid_namespace == 0) {}
+
+void TaskChanges::add(TaskChange change) {
+  // Since Linux 6.4 a kernel thread is born with its name, and no record says what that is.
+  constexpr Pid kKthreadd{2};
+  if (knows_kernel_threads_ && change.kind == TaskChange::Kind::fork && change.parent_pid == kKthreadd)
+    change.comm = read_thread(change.pid, change.tid).value_or(ThreadStatus{}).comm;
+  if (change.kind == TaskChange::Kind::map) change.file.seen_unix_ns = unix_ns(change.time);
+  changes_.push_back(std::move(change));
+}
+
+void TaskChanges::apply(Time until) {
+  std::ranges::stable_sort(changes_, {}, &TaskChange::time);
+  const auto end = std::ranges::upper_bound(changes_, until, {}, &TaskChange::time);
+  const std::span due(changes_.begin(), end);
+  if (options_.keeps_mappings) read_build_ids(due);
+  for (const TaskChange& change : due) apply(change);
+  changes_.erase(changes_.begin(), end);
+}
+
+// A file whose build id comes too late is known by its inode, which serves for naming it while it is
+// recorded.
+void TaskChanges::read_build_ids(std::span<TaskChange> changes) {
+  const Time began = now();
+  absl::erase_if(slow_devices_, [&](const auto& entry) { return entry.second < began; });
+  const auto job = std::make_shared<BuildIdJob>();
+  std::vector<MappedFile*> files;
+  for (TaskChange& change : changes) {
+    if (change.file.inode == 0 || slow_devices_.contains(change.file.device)) continue;
+    job->maps.push_back(change);
+    files.push_back(&change.file);
+  }
+  waited_until_ = std::max(waited_until_, began);
+  const Duration patience = kLongestWait - (waited_until_ - began) / kTimePerWait;
+  if (files.empty() || patience < kLongestWait / 4) return;
+  const auto read = [job, build_ids = build_ids_] {
+    for (TaskChange& map : job->maps) {
+      build_ids->fill(map.pid, map.file);
+      ++job->done;
+    }
+  };
+  errands_.run(read, patience);
+  const size_t done = job->done;
+  for (size_t i = 0; i < done; ++i) *files[i] = job->maps[i].file;
+  if (done == 0) slow_devices_[files[0]->device] = began + 10s;
+  waited_until_ += (now() - began) * kTimePerWait;
+}
+
+// At the exec of a program that gains privileges, or that its user may not read, the kernel takes the task's
+// events away and tells every listener that it has exited. A true exit comes only after a program was mapped.
+void TaskChanges::apply(const TaskChange& change) {
+  using Kind = TaskChange::Kind;
+  const bool follows_exec = without_program_.erase(change.tid) > 0;
+  if (change.kind == Kind::exec) without_program_.insert(change.tid);
+  if (change.kind == Kind::exit && follows_exec) {
+    options_.on_detach(change.time, change.pid);
+    // If nothing more will be heard of it, there is no need to remember it.
+    if (!options_.sees_all_tasks) processes_.exit(change.time, change.pid, change.tid);
+    return;
+  }
+  if (change.kind == Kind::map && !options_.keeps_mappings) {
+    if (shows_32_bit_program(change.file)) processes_.mark_32_bit(change.time, change.pid, change.tid);
+    return;
+  }
+  const Mapping mapping = apply_change(change, processes_, writer_);
+  if (mapping.module != nullptr) options_.on_mapping(change.pid, change.file, mapping);
+}
+
+}  // namespace kreel::recorder

@@ -1,0 +1,78 @@
+#include "recorder/sources/drain/task_seeder.h"
+
+#include <sched.h>
+
+#include <algorithm>
+
+#include "recorder/machine/clock.h"
+#include "recorder/machine/host.h"
+
+namespace kreel::recorder {
+
+TaskSeeder::TaskSeeder(ProcessTable& table, std::vector<Pid> pids, bool with_mappings,
+                       MappingListener on_mapping)
+    : table_(table),
+      pids_(std::move(pids)),
+      with_mappings_(with_mappings),
+      has_proc_(proc_shows_our_pids()),
+      on_mapping_(std::move(on_mapping)) {}
+
+void TaskSeeder::read(ProcessView& view) {
+  for (const Tid tid : list_threads(view.pid)) {
+    if (auto thread = read_thread(view.pid, tid)) view.threads.push_back(std::move(*thread));
+  }
+  if (!with_mappings_) return;
+  const auto files = std::make_shared<std::vector<MappedFile>>();
+  const auto read_files = [files, pid = view.pid, build_ids = build_ids_] {
+    *files = read_mappings(pid);
+    for (MappedFile& file : *files) build_ids->fill(pid, file);
+  };
+  // Reading a process's mappings waits for a lock that a hung thread of it may hold for good, and hung tasks
+  // are what people start the recorder for.
+  const bool may_hang = std::ranges::count(view.threads, 'D', &ThreadStatus::state) > 0;
+  if (!may_hang) read_files();
+  if (!may_hang || errands_.run(read_files, std::chrono::seconds(1))) view.files = std::move(*files);
+}
+
+void TaskSeeder::use(const ProcessView& view, Time time) {
+  for (const ThreadStatus& thread : view.threads)
+    table_.restate_task(time, view.pid, thread.tid, thread.comm, thread.is_32_bit);
+  if (view.files.empty()) return;
+  const std::vector<Mapping> mappings = table_.restate_mappings(time, view.pid, view.files);
+  for (size_t i = 0; i < mappings.size(); ++i) on_mapping_(view.pid, view.files[i], mappings[i]);
+}
+
+bool TaskSeeder::seed() {
+  if (!has_proc_) return !pids_.empty();
+  for (const Pid pid : pids_.empty() ? list_processes() : pids_) {
+    ProcessView view{pid};
+    read(view);
+    use(view, Time{});
+    table_.forget_before(Time{});
+  }
+  return true;
+}
+
+void TaskSeeder::mend_if_due(Worker& worker, Time now) {
+  const bool can_make_up = was_short_ && (table_.has_spare_room() || (table_.has_room() && now >= next_try_));
+  if (!(is_doubted_ || can_make_up) || now < next_mending_) return;
+  is_doubted_ = false;
+  was_short_ &= !can_make_up;
+  next_try_ = now + std::chrono::seconds(30);
+  table_.exit_unless(now, [](Tid tid) { return sched_getscheduler(raw(tid)) >= 0; });
+  next_mending_ = has_proc_ ? kEndOfTime : now + std::chrono::seconds(1);
+  if (!has_proc_) return;
+  const auto is_watched = [this](const ProcessView& view) {
+    return pids_.empty() || table_.knows(view.pid) || table_.has_missed(view.pid) ||
+           (!view.threads.empty() && table_.knows(view.threads[0].parent));
+  };
+  start_sweep(worker, {.read = [this](ProcessView& view) { read(view); },
+                       .use =
+                           [this, is_watched](const ProcessView& view) {
+                             if (is_watched(view)) use(view, view.time);
+                           },
+                       // Losses come when the machine is busy, so this takes at most a twentieth of a CPU.
+                       .done = [this](Duration cost) { next_mending_ = recorder::now() + 20 * cost; }});
+}
+
+}  // namespace kreel::recorder

@@ -1,0 +1,227 @@
+#include "recorder/sources/events/event_set.h"
+
+#include <fmt/core.h>
+#include <signal.h>
+
+#include <algorithm>
+
+#include "format/recording/selectors/filter.h"
+#include "format/recording/selectors/filter_text.h"
+#include "recorder/log/messages.h"
+#include "recorder/machine/host.h"
+#include "recorder/sources/events/own_activity.h"
+#include "recorder/sources/events/refusal.h"
+
+namespace kreel::recorder {
+namespace {
+
+// Whether the kernel knows what `change` sets.
+template <typename Change>
+bool is_supported(Change change) {
+  perf_event_attr attr = dummy_attr();
+  change(attr);
+  return try_event(attr) == 0;
+}
+
+PlannedEvent plan_side_band(std::span<const PlannedEvent> events, const Target& target) {
+  // With only counters to sample, no task needs a name, and watching them all would take privilege.
+  const bool is_wide = (!target.follows_threads() && !events.empty()) ||
+                       std::ranges::any_of(events, [](auto& event) { return event.type.whole_machine; });
+  PlannedEvent plan{.type = {.id = TypeId{static_cast<uint32_t>(events.size())},
+                             .name = is_wide ? "the whole machine" : "the target",
+                             .whole_machine = is_wide},
+                    .attr = dummy_attr()};
+  plan.attr.task = 1;
+  plan.attr.comm = 1;
+  plan.attr.comm_exec = 1;
+  // Even without stacks, the mappings that follow an exec tell that the task lives, and its word size.
+  plan.attr.mmap = plan.attr.mmap2 = !events.empty();
+  if (std::ranges::any_of(events, &PlannedEvent::has_locations))
+    plan.attr.ksymbol = is_supported([](perf_event_attr& attr) { attr.ksymbol = 1; });
+  return plan;
+}
+
+void set_filter(PerfEvent& event, const EventType& type, const std::string& own_filter) {
+  const std::string filter = join_filters(filter_for_kernel(type.filter, type), own_filter);
+  if (filter.empty()) return;
+  try {
+    event.set_filter(filter);
+  } catch (const SystemError& error) {
+    // The drain drops the recorder's own samples too, so the kernel's help with that is not essential.
+    if (!own_filter.empty()) return set_filter(event, type, "");
+    throw UsageError(
+        fmt::format("this kernel does not accept the filter '{}' for {}", type.filter, type.name));
+  }
+}
+
+}  // namespace
+
+EventSet::EventSet(std::span<const PlannedEvent> events, const Target& target,
+                   std::span<const CpuRings> rings)
+    : events_(events),
+      target_(target),
+      rings_(rings),
+      counts_losses_(is_supported([](perf_event_attr& attr) { attr.read_format = PERF_FORMAT_LOST; })),
+      side_band_(plan_side_band(events, target)),
+      plans_{&side_band_},
+      own_filter_(own_activity_filter()),
+      slots_(rings.size()) {
+  for (const PlannedEvent& event : events) plans_.push_back(&event);
+  if (target.follows_threads()) open_threads();
+  for (size_t slot = 0; slot < slots_.size(); ++slot) {
+    slots_[slot].lost_by_closed.resize(plans_.size());
+    open_cpu(slot);
+  }
+}
+
+bool EventSet::is_tied_to_threads(const PlannedEvent& event) const {
+  return target_.follows_threads() && !event.type.whole_machine;
+}
+
+// Returns nothing if the thread or the CPU has gone, or the event does not belong on this CPU.
+std::optional<EventSet::Open> EventSet::open(const PlannedEvent& plan, size_t slot,
+                                             std::optional<Target::Thread> thread) const {
+  const CpuRings& rings = rings_[slot];
+  const bool is_side_band = &plan == &side_band_;
+  if (!is_side_band && !plan.type.whole_machine && !target_.includes(rings.cpu)) return std::nullopt;
+  if (!plan.cpus.empty() && !std::ranges::binary_search(plan.cpus, rings.cpu)) return std::nullopt;
+  perf_event_attr attr = plan.attr;
+  attr.read_format = counts_losses_ ? PERF_FORMAT_LOST : 0;
+  attr.inherit = thread && thread->inherit;
+  attr.enable_on_exec = thread && target_.is_command;
+  const PerfPlace place{rings.cpu, thread ? thread->tid : Tid::unknown,
+                        plan.type.whole_machine ? -1 : target_.cgroup.get()};
+  try {
+    PerfEvent event(attr, place);
+    if (plan.format) set_filter(event, plan.type, thread || plan.in_recorder ? "" : own_filter_);
+    event.write_into((is_side_band ? rings.side_band : rings.samples).descriptor());
+    return Open{std::move(event), &plan};
+  } catch (const SystemError& error) {
+    const bool is_offline =
+        error.code() == ENODEV && (is_side_band || !std::ranges::binary_search(online_cpus(), rings.cpu));
+    if (error.code() == ESRCH || is_offline) return std::nullopt;
+    if (error.code() == ENOENT && place.cgroup >= 0 && try_event(attr) == 0) {
+      throw Error(
+          "this kernel attaches perf events to cgroups only once some controller is in use; enable one, as "
+          "with 'echo +pids > /sys/fs/cgroup/cgroup.subtree_control'");
+    }
+    if (error.code() == EACCES && thread && kill(raw(thread->tid), 0) != 0 && errno == EPERM) {
+      throw Error(fmt::format(
+          "cannot record task {}: no permission, as it is another user's. Run as that user or as root",
+          raw(thread->tid)));
+    }
+    throw explain_refusal(plan.type.name, attr, error.code());
+  }
+}
+
+bool EventSet::open_cpu(size_t index) {
+  Slot& slot = slots_[index];
+  slot.generation = cpu_generation(rings_[index].cpu);
+  if (slot.generation == 0 || !sees_all_tasks()) return false;
+  for (const PlannedEvent* plan : plans_) {
+    if (is_tied_to_threads(*plan)) continue;
+    if (auto opened = open(*plan, index, std::nullopt)) slot.of_cpu.push_back(std::move(*opened));
+    if (!slot.of_cpu.empty()) continue;
+    // The CPU is still on its way up, or already on its way down.
+    slot.generation = 0;
+    return false;
+  }
+  return true;
+}
+
+void EventSet::open_threads() {
+  const auto open_everywhere = [&](const PlannedEvent& plan, Target::Thread thread) {
+    for (size_t slot = 0; slot < slots_.size() && is_tied_to_threads(plan); ++slot) {
+      if (auto one = open(plan, slot, thread)) slots_[slot].of_threads.push_back(std::move(*one));
+    }
+  };
+  may_lack_threads_ = !target_.attach([&](std::span<const Target::Thread> threads) {
+    for (Slot& slot : slots_) slot.of_threads.clear();
+    for (const Target::Thread thread : threads) {
+      for (const PlannedEvent* plan : plans_) open_everywhere(*plan, thread);
+    }
+  });
+}
+
+template <typename Visit>
+void EventSet::for_each_open(Visit visit) {
+  for (Slot& slot : slots_) {
+    for (Open& open : slot.of_cpu) visit(open);
+    for (Open& open : slot.of_threads) visit(open);
+  }
+}
+
+std::vector<SampleId> EventSet::sample_ids(size_t slot) const {
+  std::vector<SampleId> ids;
+  for (const auto* list : {&slots_[slot].of_cpu, &slots_[slot].of_threads}) {
+    for (const Open& open : *list) {
+      if (open.plan != &side_band_) ids.push_back({open.event.id(), open.plan->type.id});
+    }
+  }
+  return ids;
+}
+
+void EventSet::enable_side_band() {
+  if (target_.is_command && !sees_all_tasks()) return;
+  for_each_open([&](Open& open) {
+    if (open.plan == &side_band_) open.event.enable();
+  });
+}
+
+void EventSet::start() {
+  is_enabled_ = true;
+  for_each_open([&](Open& open) {
+    if (open.plan != &side_band_ && !(target_.is_command && is_tied_to_threads(*open.plan)))
+      open.event.enable();
+  });
+}
+
+void EventSet::set_enabled(bool enabled) {
+  is_enabled_ = enabled;
+  for_each_open([&](Open& open) {
+    if (open.plan != &side_band_) enabled ? open.event.enable() : open.event.disable();
+  });
+}
+
+void EventSet::add_lost(const std::vector<Open>& events, std::vector<uint64_t>& counts) const {
+  if (!counts_losses_) return;
+  for (const Open& open : events) counts[raw(open.plan->type.id)] += open.event.lost();
+}
+
+std::vector<uint64_t> EventSet::lost(size_t slot, bool side_band) const {
+  std::vector<uint64_t> counts = slots_[slot].lost_by_closed;
+  add_lost(slots_[slot].of_cpu, counts);
+  add_lost(slots_[slot].of_threads, counts);
+  if (side_band) return {counts.back()};
+  counts.pop_back();
+  return counts;
+}
+
+bool EventSet::has_lost_its_targets() {
+  if (!target_.follows_threads()) return false;
+  const auto followed =
+      std::ranges::find_if(slots_, [](const Slot& slot) { return !slot.of_threads.empty(); });
+  if (followed == slots_.end())
+    return std::ranges::all_of(target_.processes(),
+                               [](Pid pid) { return kill(raw(pid), 0) != 0 && errno == ESRCH; });
+  const std::vector<Open>& events = followed->of_threads;
+  while (ended_ < events.size() && events[ended_].event.has_ended()) ++ended_;
+  return ended_ == events.size();
+}
+
+EventSet::CpuChange EventSet::follow_hotplug(size_t index) {
+  Slot& slot = slots_[index];
+  if (!sees_all_tasks() || cpu_generation(rings_[index].cpu) == slot.generation) return CpuChange::none;
+  const bool was_open = !slot.of_cpu.empty();
+  add_lost(slot.of_cpu, slot.lost_by_closed);
+  slot.of_cpu.clear();
+  return open_cpu(index) ? CpuChange::back : was_open ? CpuChange::gone : CpuChange::none;
+}
+
+void EventSet::enable_cpu(size_t slot) {
+  for (Open& open : slots_[slot].of_cpu) {
+    if (is_enabled_ || open.plan == &side_band_) open.event.enable();
+  }
+}
+
+}  // namespace kreel::recorder

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <span>
+
+#include "recorder/perf/ring.h"
+#include "recorder/sources/events/event_plan.h"
+#include "recorder/sources/events/target.h"
+
+namespace kreel::recorder {
+
+// The id that the kernel puts on the samples of one type on one CPU.
+struct SampleId {
+  uint64_t id;
+  TypeId type;
+};
+
+// The open events of a recording: each planned event, and one for records of tasks and mappings, on each CPU
+// and for each followed thread. Any call can wait for a CPU that is locked up, so once recording has begun
+// only a thread that can afford that uses it. `slot` is a position in `rings`.
+class EventSet {
+ public:
+  // All are disabled at first. Those of a command enable themselves when it runs exec.
+  EventSet(std::span<const PlannedEvent> events, const Target& target, std::span<const CpuRings> rings);
+
+  // Whether tasks are reported machine-wide, or only the followed ones. These three never change.
+  bool sees_all_tasks() const { return side_band_.type.whole_machine; }
+  bool counts_losses() const { return counts_losses_; }
+  bool may_lack_threads() const { return may_lack_threads_; }
+  bool is_tied_to_threads(const PlannedEvent& event) const;
+
+  std::vector<SampleId> sample_ids(size_t slot) const;
+
+  void enable_side_band();
+  // Enables all but what waits for the command's exec.
+  void start();
+  void set_enabled(bool enabled);
+
+  // Records that the kernel has dropped so far: for each type, or a single count for the side band.
+  std::vector<uint64_t> lost(size_t slot, bool side_band) const;
+  // Whether threads were followed, and all have exited along with their children.
+  bool has_lost_its_targets();
+
+  enum class CpuChange { none, gone, back };
+  // The kernel drops a CPU's own events for good when it goes offline. On `back` they are open again under
+  // new ids, and wait for enable_cpu.
+  CpuChange follow_hotplug(size_t slot);
+  void enable_cpu(size_t slot);
+
+ private:
+  struct Open {
+    PerfEvent event;
+    const PlannedEvent* plan;
+  };
+  struct Slot {
+    std::vector<Open> of_cpu;
+    std::vector<Open> of_threads;
+    uint64_t generation = 0;
+    std::vector<uint64_t> lost_by_closed;  // for each type, then for the side band
+  };
+
+  std::optional<Open> open(const PlannedEvent& plan, size_t slot, std::optional<Target::Thread> thread) const;
+  bool open_cpu(size_t slot);
+  void open_threads();
+  void add_lost(const std::vector<Open>& events, std::vector<uint64_t>& counts) const;
+  template <typename Visit>
+  void for_each_open(Visit visit);
+
+  std::span<const PlannedEvent> events_;
+  const Target& target_;
+  std::span<const CpuRings> rings_;
+  bool counts_losses_;
+  PlannedEvent side_band_;
+  std::vector<const PlannedEvent*> plans_;  // the side band first, then `events_`
+  std::string own_filter_;
+  std::vector<Slot> slots_;
+  bool is_enabled_ = false;
+  bool may_lack_threads_ = false;
+  size_t ended_ = 0;  // how many of the threads' events are known to have ended
+};
+
+}  // namespace kreel::recorder

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "recorder/sources/events/target.h"
+#include "recorder/sources/extension.h"
+
+namespace kreel::recorder {
+
+struct CounterOptions {
+  bool wanted = false;
+  Duration interval = std::chrono::seconds(1);
+
+  void declare(Options& options);
+};
+
+std::unique_ptr<Extension> make_counter_recorder(const CounterOptions& options, const Target& target);
+
+}  // namespace kreel::recorder

@@ -1,0 +1,105 @@
+#include "recorder/sources/system_counters/counter_recorder.h"
+
+#include <algorithm>
+
+#include "format/model/counter_notes.h"
+#include "recorder/machine/clock.h"
+
+namespace kreel::recorder {
+namespace {
+
+using namespace std::chrono_literals;
+
+// How often a thread that is reading is looked at. Well within the time that the watermark trails by, so that
+// samples are not late.
+constexpr Duration kPoll = 20ms;
+// A read that takes longer is stuck, and not worth waking up for.
+constexpr Duration kStuck = 1s;
+// The longest that the sample at the end of a trace or a snapshot is waited for.
+constexpr Duration kLastSampleWait = 100ms;
+// Besides in each segment, so that a damaged frame or a cut hides an unchanging counter no longer than this.
+constexpr Duration kWholeEvery = 1min;
+
+}  // namespace
+
+CounterRecorder::CounterRecorder(Duration interval, const std::vector<std::vector<CounterSource>>& lists)
+    : interval_(interval) {
+  for (const auto& sources : lists) samplers_.emplace_back(sources);
+}
+
+// Slab, network and disk can each fill a group, which is held as it was written and as it was just read.
+size_t CounterRecorder::memory_needed() const {
+  constexpr size_t kEntryBytes = 96 + counter_notes::kLongestName;
+  return 3 * 2 * counter_notes::kPerGroup * kEntryBytes;
+}
+
+void CounterRecorder::prepare(TraceInfo& info, WriterOptions& /*options*/) {
+  info.settings.set(counter_notes::kIntervalSetting, std::to_string(interval_.count()));
+}
+
+void CounterRecorder::run(TraceWriter& writer, Time now) {
+  const auto is_reading = [&] { return std::ranges::any_of(samplers_, &CounterSampler::is_reading); };
+  bool awaits_samples = is_reading();
+  collect(writer);
+  // The caller counts a period from when the last call was due, so the next one can come a little early.
+  if (now + std::min<Duration>(interval_ / 10, kPoll) >= next_sample_) {
+    for (CounterSampler& sampler : samplers_) sampler.ask();
+    next_sample_ = (now - next_sample_ < interval_ / 2 ? next_sample_ : now) + interval_;
+    asked_ = now;
+    awaits_samples = true;
+  }
+  period_ = next_sample_ - now;
+  if (awaits_samples && now - asked_ < kStuck) period_ = std::min(period_, kPoll);
+}
+
+// Without a last sample, what happened since the one before would be missing: all of a short recording.
+void CounterRecorder::settle(TraceWriter& writer, Time end) {
+  const Time deadline = now() + kLastSampleWait;
+  std::vector<CounterSampler*> asked;
+  for (CounterSampler& sampler : samplers_) {
+    if (!sampler.is_reading()) asked.push_back(&sampler);
+  }
+  collect(writer, end);
+  for (CounterSampler* sampler : asked) sampler->ask(true);
+  for (const CounterSampler* sampler : asked) sampler->wait(deadline);
+  collect(writer, end);
+}
+
+void CounterRecorder::collect(TraceWriter& writer, Time latest) {
+  for (CounterSampler& sampler : samplers_) {
+    for (CounterSample& sample : sampler.take()) {
+      sample.time = std::min(sample.time, latest);
+      write(writer, std::move(sample));
+    }
+  }
+}
+
+void CounterRecorder::write(TraceWriter& writer, CounterSample sample) {
+  Written& written = written_[sample.group];
+  const auto &before = written.values.by_name(), &after = sample.values.by_name();
+  if ((before.empty() && after.empty()) || sample.time <= written.time) return;
+
+  const bool is_whole =
+      written.whole_in_segment != writer.segment() || sample.time - written.whole_at >= kWholeEvery;
+  if (is_whole) {
+    written.whole_in_segment = writer.segment();
+    written.whole_at = sample.time;
+  }
+  const auto add = [&](std::string_view name, int64_t value) {
+    const std::array<std::string_view, 2> texts{sample.group, name};
+    const std::array<uint64_t, 3> slots{0, 1, static_cast<uint64_t>(value)};
+    writer.add_note(Note::counter, sample.time, Task{}, {slots.data(), texts.data()});
+  };
+  for (const auto& [name, value] : before) {
+    if (!after.contains(name)) add(name, counter_notes::kGone);
+  }
+  for (const auto& [name, value] : after) {
+    const auto old = before.find(name);
+    if (is_whole || old == before.end() || old->second != value) add(name, value);
+  }
+  add(counter_notes::kSampleEnd, written.samples++);
+  written.values = std::move(sample.values);
+  written.time = sample.time;
+}
+
+}  // namespace kreel::recorder

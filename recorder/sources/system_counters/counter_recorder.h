@@ -1,0 +1,43 @@
+#pragma once
+
+#include <list>
+
+#include "recorder/sources/extension.h"
+#include "recorder/sources/system_counters/counter_sampler.h"
+
+namespace kreel::recorder {
+
+// Has counters read at a set rate, and writes them as notes.
+class CounterRecorder final : public Extension {
+ public:
+  // Each list of sources gets a thread, so a read that hangs holds up only its own list.
+  CounterRecorder(Duration interval, const std::vector<std::vector<CounterSource>>& lists);
+
+  size_t memory_needed() const override;
+  void prepare(TraceInfo& info, WriterOptions& options) override;
+  Duration period() const override { return period_; }
+  void run(TraceWriter& writer, Time now) override;
+  void settle(TraceWriter& writer, Time end) override;
+
+ private:
+  // What the trace says of a group so far.
+  struct Written {
+    CounterValues values;
+    Time time{};
+    int64_t samples = 0;
+    std::optional<uint32_t> whole_in_segment;
+    Time whole_at{};
+  };
+
+  void collect(TraceWriter& writer, Time latest = kEndOfTime);
+  void write(TraceWriter& writer, CounterSample sample);
+
+  const Duration interval_;
+  std::list<CounterSampler> samplers_;
+  std::map<std::string, Written> written_;
+  Time asked_{};
+  Time next_sample_{};
+  Duration period_{};
+};
+
+}  // namespace kreel::recorder

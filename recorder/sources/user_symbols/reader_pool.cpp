@@ -1,0 +1,99 @@
+#include "recorder/sources/user_symbols/reader_pool.h"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+
+#include "recorder/machine/clock.h"
+#include "recorder/sources/user_symbols/elf_reader.h"
+#include "recorder/sources/user_symbols/jit_reader.h"
+
+namespace kreel::recorder {
+namespace {
+
+constexpr size_t kEntryBytes = 640;
+constexpr size_t kMostWaiting = 4096;
+
+// A reader holds up to two, and most are for the events.
+size_t descriptors_to_spare() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  return std::max<size_t>(limit.rlim_cur / 8, 1);
+}
+
+}  // namespace
+
+ReaderPool::ReaderPool(size_t max_bytes)
+    : max_table_bytes_(max_bytes * 3 / 4),
+      max_entries_(std::min(max_bytes / 4 / kEntryBytes, descriptors_to_spare())) {}
+
+ReaderPool::Entry& ReaderPool::entry_for(const Module& module) {
+  if (!entries_.contains(module.key) && entries_.size() >= max_entries_) {
+    const auto oldest = std::ranges::min_element(entries_, {}, [](const auto& entry) {
+      return std::pair(entry.second.was_asked, entry.second.last_use);
+    });
+    missed_ += oldest->second.waiting.size();
+    entries_.erase(oldest);
+  }
+  Entry& entry = entries_[module.key];
+  if (!entry.reader && module.kind == ModuleKind::jit) entry.reader = std::make_unique<JitReader>(module);
+  if (!entry.reader) entry.reader = std::make_unique<ElfReader>(module);
+  entry.last_use = ++uses_;
+  return entry;
+}
+
+// Returns how much `user` may have, which is at least half unless the others cannot give way.
+size_t ReaderPool::make_room(const Entry& user) {
+  std::vector<Entry*> others;
+  size_t used = 0;
+  for (auto& [key, entry] : entries_) {
+    if (&entry == &user || entry.reader->memory() == 0) continue;
+    others.push_back(&entry);
+    used += entry.reader->memory();
+  }
+  std::ranges::sort(others, {}, &Entry::last_use);
+  for (auto other = others.begin(); other != others.end() && used > max_table_bytes_ / 2; ++other) {
+    used -= (*other)->reader->memory();
+    (*other)->reader->shed();
+    used += (*other)->reader->memory();
+  }
+  return std::max(max_table_bytes_ - std::min(used, max_table_bytes_), max_table_bytes_ / 16);
+}
+
+void ReaderPool::answer(ModuleKey key, Entry& entry, const Sink& sink) {
+  const Duration before = thread_cpu_time();
+  std::vector<uint64_t> offsets = std::exchange(entry.waiting, {});
+  std::ranges::sort(offsets);
+  entry.reader->answer(offsets, make_room(entry), [&](Symbol symbol) { sink(key, std::move(symbol)); });
+  missed_ += entry.reader->take_missed();
+  // A table too large to keep, or a long perf map, is read again and again: within a twentieth of a CPU.
+  const Duration cost = thread_cpu_time() - before;
+  entry.rested = cost > std::chrono::milliseconds(2) ? now() + 20 * cost : Time{};
+}
+
+uint64_t ReaderPool::run(SymbolBatch batch, const Sink& sink) {
+  // Files first: their processes may be about to go.
+  for (const auto& [key, about] : batch.modules) {
+    if (!about.sighting) continue;
+    entry_for(about.module).reader->see(about.module, *about.sighting, [&, id = key](Symbol symbol) {
+      sink(id, std::move(symbol));
+    });
+  }
+  for (const auto& [key, about] : batch.modules) {
+    if (about.offsets.empty()) continue;
+    Entry& entry = entry_for(about.module);
+    entry.was_asked = true;
+    entry.waiting.insert(entry.waiting.end(), about.offsets.begin(), about.offsets.end());
+    if (now() >= entry.rested || entry.waiting.size() > kMostWaiting) answer(key, entry, sink);
+  }
+  for (auto item = entries_.begin(); (batch.is_tick || batch.is_urgent) && item != entries_.end();) {
+    Entry& entry = item->second;
+    const bool stays = !batch.is_tick || entry.reader->tick();
+    const bool may_work = batch.is_urgent || !stays || now() >= entry.rested;
+    if (may_work && (!entry.waiting.empty() || entry.reader->has_news())) answer(item->first, entry, sink);
+    item = stays ? std::next(item) : entries_.erase(item);
+  }
+  return std::exchange(missed_, 0);
+}
+
+}  // namespace kreel::recorder
