@@ -18,7 +18,7 @@ kreel_add_registry(kreel_analyzer FILES analyses/*_command.cpp SUFFIX analysis N
 
 add_subdirectory(api)
 
-file(GLOB_RECURSE cli CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/*.cpp)
+file(GLOB_RECURSE cli CONFIGURE_DEPENDS cli/*.cpp)
 kreel_add_program(kreel ${cli})
 kreel_precompile_headers(kreel)
 kreel_compile_in_batches(kreel ${cli})

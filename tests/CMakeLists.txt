@@ -29,9 +29,11 @@ set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "KREEL_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";KREEL_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
 set(test_headers <filesystem> <random> <gmock/gmock.h> <nlohmann/json.hpp>)
 kreel_precompile_headers(kreel_test_support ${test_headers})
+kreel_compile_in_batches(kreel_test_support ${support})
 
 function(kreel_add_test_program name)
   add_executable(${name} ${ARGN})
+  kreel_compile_in_batches(${name} ${ARGN})
   # Qt needs other compiler flags.
   if(KREEL_QUICK_BUILD AND NOT name STREQUAL gui_test)
     target_precompile_headers(${name} REUSE_FROM kreel_test_support)

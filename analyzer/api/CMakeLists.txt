@@ -2,7 +2,7 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB headers CONFIGURE_DEPENDS kreel/*.h)
 add_library(kreel_library SHARED ${sources})
 set_target_properties(kreel_library PROPERTIES OUTPUT_NAME kreel EXPORT_NAME kreel VERSION ${PROJECT_VERSION}

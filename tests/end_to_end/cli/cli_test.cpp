@@ -3,6 +3,7 @@
 
 #include "support/json.h"
 #include "support/trace_builder.h"
+#include <random>
 
 namespace kreel::test {
 namespace {
@@ -146,6 +147,31 @@ TEST(ReplayMemory, DoesNotGrowWithTheFile) {
     return std::stod(outcome.err);
   };
   EXPECT_LT(peak_kib(50), 1.25 * peak_kib(5));
+}
+
+TEST(ReplayMemory, AFlameGraphTakesUnder5KiBForEachDistinctDeepStack) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer holds on to freed memory";
+#endif
+  const auto peak_kib = [](int stacks) {
+    TraceBuilder trace;
+    const TypeId type = trace.declare("demo:event", "value").id;
+    TraceWriter& writer = trace.writer();
+    std::mt19937_64 random(1);
+    for (int i = 0; i < stacks; ++i) {
+      std::array<uint64_t, 100> frames{};
+      for (uint64_t& frame : frames) frame = 0x1000 + random() % 2;
+      const Task task{Pid{1}, Tid{1}};
+      const Time time = TraceBuilder::kStart + Duration(i);
+      writer.add({time, Cpu{0}, type, &task, writer.intern(CallChain{.user = frames}), {frames.data()}});
+      writer.advance(time);
+      if (i % 2000 == 1999) writer.close_segment();
+    }
+    return std::stod(shell("command time -f %M kreel flame -e demo:event -o /dev/null " + trace.finish(1s) +
+                           " 2>&1 | tail -n 1")
+                         .out);
+  };
+  EXPECT_LT((peak_kib(30'000) - peak_kib(10'000)) / 20'000, 5);
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ class Doctor : public testing::Test {
         {"whole machine", "-e cpu-clock:k -a"},
         {"tracepoints", "-e sched:sched_switch"},
         {"kprobes", "-e kprobe:schedule"},
-        {"uprobes", "-e 'uprobe:main@\"" + recorder + "\"'"},
+        {"uprobes", "-e 'uprobe:main@\"" + probed + "\"'"},
         {"hardware counters", "-e cycles:u"},
         {"counters", "--preset counters"},
         {"default", ""}};
@@ -43,6 +43,7 @@ class Doctor : public testing::Test {
 
   TempDir folder;
   std::string recorder = folder / "kreel-record";
+  std::string probed = folder / "known_calls";  // the recorder itself may have been stripped
 };
 
 TEST_F(Doctor, AsRootItAgreesWithRecordingAndLeavesNoProbe) {

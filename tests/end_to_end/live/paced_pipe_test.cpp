@@ -87,7 +87,7 @@ const std::string& write_calls(TraceBuilder& trace, const std::map<int, Duration
   return trace.finish(60s);
 }
 
-const std::string kCalls = "multi-trace -e test:begin -e test:end --than 10ms ";
+const std::string kPacedCalls = "multi-trace -e test:begin -e test:end --than 10ms ";
 
 Json calls_in(const std::string& path) {
   return kreel_json({"multi-trace", "-e", "test:begin", "-e", "test:end", "--than", "10ms", path});
@@ -95,7 +95,7 @@ Json calls_in(const std::string& path) {
 
 TEST(PacedPipe, ABurstLeavesOneWholeTraceWhileThePipeGoesOn) {
   TraceBuilder trace;
-  PacedPipe pipe(kCalls + "--snapshot", write_calls(trace, {{20, 50ms}, {21, 80ms}, {22, 50ms}}));
+  PacedPipe pipe(kPacedCalls + "--snapshot", write_calls(trace, {{20, 50ms}, {21, 80ms}, {22, 50ms}}));
   pipe.send_until(21s);
   EXPECT_TRUE(pipe.says("outlier at 20.001000000 s: test:begin"));
   EXPECT_THAT(pipe.files(), testing::IsEmpty());
@@ -117,11 +117,11 @@ TEST(PacedPipe, ABurstLeavesOneWholeTraceWhileThePipeGoesOn) {
 TEST(PacedPipe, SnapshotsAreLimitedInNumberAndAFileGivesTheSame) {
   TraceBuilder trace;
   const std::string& path = write_calls(trace, {{0, 20ms}, {20, 30ms}, {40, 40ms}, {59, 50ms}});
-  PacedPipe pipe(kCalls + "--snapshot --max-snapshots 3", path);
+  PacedPipe pipe(kPacedCalls + "--snapshot --max-snapshots 3", path);
   EXPECT_THAT(pipe.finish().err, HasSubstr("no snapshot was saved of 1 outlier: --max-snapshots allows 3"));
   ASSERT_EQ(pipe.files().size(), 3);
   const TempDir folder;
-  shell("kreel " + kCalls + "--snapshot --snapshot-dir " + folder.path() + " " + path);
+  shell("kreel " + kPacedCalls + "--snapshot --snapshot-dir " + folder.path() + " " + path);
   EXPECT_EQ(shell("ls " + folder.path() + " | wc -l").out, "4\n");
   for (const std::string& snapshot : pipe.files()) {
     EXPECT_EQ(calls_in(snapshot).at("outlier_count"), 1);
@@ -160,7 +160,7 @@ TEST(PacedPipe, EachPlantedFaultIsToldOnceAndAHealthyMachineNever) {
 
 TEST(PacedPipe, CtrlCGivesTheResultSoFarEvenIfTheWriterGoesOn) {
   TraceBuilder trace;
-  PacedPipe pipe(kCalls + "--json", write_calls(trace, {{9, 20ms}}));
+  PacedPipe pipe(kPacedCalls + "--json", write_calls(trace, {{9, 20ms}}));
   pipe.send_until(10s);
   ASSERT_TRUE(pipe.says("outlier at"));
   pipe.process().signal(SIGINT);
@@ -171,7 +171,7 @@ TEST(PacedPipe, CtrlCGivesTheResultSoFarEvenIfTheWriterGoesOn) {
 
 TEST(PacedPipe, ASecondCtrlCEndsAtOnce) {
   TraceBuilder trace;
-  PacedPipe pipe(kCalls, write_calls(trace, {{9, 20ms}}));
+  PacedPipe pipe(kPacedCalls, write_calls(trace, {{9, 20ms}}));
   pipe.send_until(10s);
   ASSERT_TRUE(pipe.says("outlier at"));
   eventually([&] {

@@ -55,7 +55,7 @@ TEST_F(Recorder, AFewEventsWithStacksAreSmallAndReplayWithoutTheMachine) {
 }
 
 TEST_F(Recorder, LinksNothingOfTheAnalyzer) {
-  const std::string libraries = run({"ldd", program_path("kreel-record")}).out;
+  const std::string libraries = run({"ldd", build_path("bin/kreel-record")}).out;
   EXPECT_THAT(libraries, HasSubstr("libzstd"));
   for (const char* name : {"Qt", "libdw", "sqlite", "luajit", "libkreel"})
     EXPECT_THAT(libraries, Not(HasSubstr(name)));
