@@ -6,7 +6,7 @@
 
 namespace kreel::analyzer {
 
-void give_earlier_maps(const TraceReader& trace, Time begin, const std::function<void(const Event&)>& sink) {
+void emit_earlier_maps(const TraceReader& trace, Time begin, const std::function<void(const Event&)>& sink) {
   MapReadings latest;
   Replay replay(trace, {});
   const auto keep = [&](MapReadings::Reading reading) {

@@ -4,7 +4,7 @@
 
 namespace kreel::analyzer {
 
-// Gives, as notes at `begin`, the last reading of each BPF map before it. Reads the file up to there.
-void give_earlier_maps(const TraceReader& trace, Time begin, const std::function<void(const Event&)>& sink);
+// Emits each BPF map's last reading before `begin`, as a note at `begin`. Reads the file up to that time.
+void emit_earlier_maps(const TraceReader& trace, Time begin, const std::function<void(const Event&)>& sink);
 
 }  // namespace kreel::analyzer

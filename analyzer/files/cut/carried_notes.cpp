@@ -9,7 +9,7 @@ namespace {
 
 // The recorder looks at blocked tasks every 10 s, and more rarely where there are very many threads.
 constexpr Duration kLookAhead = std::chrono::minutes(2);
-// Equal to no count that /proc gives, so it proves nothing together with a later note.
+// /proc never reports this count, so it cannot match a later note and prove that the task stayed asleep.
 constexpr uint64_t kUnknownSwitches = ~uint64_t{0};
 constexpr size_t kMostCounterGroups = 64;
 
@@ -32,7 +32,7 @@ CarriedNotes::CarriedNotes(const TraceReader& trace, TimeRange range)
   if (cuts_start && SchedEvents(trace.info()).switches_on_all_cpus) read_scheduler(trace);
 }
 
-// Two notes with the same count of switches prove the state at every time between them.
+// If two notes have the same context switch count, the task stayed in one state between them.
 void CarriedNotes::read_notes(const TraceReader& trace) {
   struct Seen {
     Time time{};
@@ -74,12 +74,12 @@ void CarriedNotes::read_scheduler(const TraceReader& trace) {
   replay.read_options().range.end = range_.begin;
   replay.run();
   for (const Cpu cpu : trace.info().cpus) {
-    if (const TaskSpan* span = scheduler.running_on(cpu)) runners_[cpu] = span->task;
+    if (const TaskSpan* span = scheduler.running_on(cpu)) running_tasks_[cpu] = span->task;
   }
   scheduler.visit_open_spans([&](const TaskSpan& span) {
     const bool is_proven = is_asleep(span.state) && span.ends == Bound::edge && span.end >= range_.begin;
     if (!is_proven || span.task.pid == Pid::unknown) return;
-    // A pair of notes knows the count, and a switch has the fuller stack.
+    // Take the switch count from the notes, but the stack from sched_switch, where it is more complete.
     const auto noted = at_start_.find(span.task.tid);
     const uint64_t switches = noted != at_start_.end() ? noted->second.switches : kUnknownSwitches;
     at_start_[span.task.tid] =
@@ -98,7 +98,7 @@ void CarriedNotes::read_counter(const Event& event) {
       group.open_sample[std::string(name)] = value;
     return;
   }
-  // After a missing sample, what this one leaves out is unknown.
+  // A sample omits unchanged counters. After a missing sample, their values are no longer known.
   if (group.last_sample != value - 1) group.values.clear();
   group.last_sample = value;
   for (auto& [counter, stated] : std::exchange(group.open_sample, {})) {
@@ -145,15 +145,15 @@ CarriedNotes::Sleeper CarriedNotes::make_sleeper(Replay& replay, const Task& tas
   return sleeper;
 }
 
-void CarriedNotes::give_runners(const EventType& type, const Sink& sink) const {
+void CarriedNotes::emit_running_tasks(const EventType& type, const Sink& sink) const {
   NoPointees no_pointees;
-  for (const auto& [cpu, task] : runners_) {
+  for (const auto& [cpu, task] : running_tasks_) {
     const uint64_t number = raw(cpu);
     sink({range_.begin, &type, &task, nullptr, {&number}, &no_pointees, Cpu::none});
   }
 }
 
-void CarriedNotes::give(const Sleepers& sleepers, Time time, const Sink& sink) const {
+void CarriedNotes::emit(const Sleepers& sleepers, Time time, const Sink& sink) const {
   if (state_type_ == nullptr) return;
   NoPointees no_pointees;
   for (const auto& [tid, sleeper] : sleepers) {

@@ -1,5 +1,5 @@
-// What a trace states only once in a while, and a cut must therefore state again: which tasks are running,
-// which are asleep and where, and the values of counters that have not changed.
+// State that a trace records only now and then, which a cut must therefore repeat: which tasks are running,
+// which are asleep and with what stack, and the values of counters that have not changed.
 #pragma once
 
 #include <functional>
@@ -15,20 +15,20 @@ class CarriedNotes {
  public:
   using Sink = std::function<void(const Event&)>;
 
-  // Reads what precedes `range` in a file, and the notes that follow it closely.
+  // Reads the file up to the end of `range`, and the notes that come shortly after it.
   CarriedNotes(const TraceReader& trace, TimeRange range);
 
-  // Notes of the tasks that the trace proves asleep at the range's first instant, and at its last.
-  void give_sleepers_at_start(const Sink& sink) const { give(at_start_, range_.begin, sink); }
-  void give_sleepers_at_end(const Sink& sink) const { give(at_end_, range_.end - Duration{1}, sink); }
-  bool has_runners() const { return !runners_.empty(); }
-  // `type` is the cut's make_running_type().
-  void give_runners(const EventType& type, const Sink& sink) const;
-  // Call with each event in the range. Before the note that closes a group's first sample, gives the
-  // counters that the sample left out.
+  // Emit a note for each task that is known to be asleep at the start of the range, or at its end.
+  void emit_sleepers_at_start(const Sink& sink) const { emit(at_start_, range_.begin, sink); }
+  void emit_sleepers_at_end(const Sink& sink) const { emit(at_end_, range_.end - Duration{1}, sink); }
+  bool has_running_tasks() const { return !running_tasks_.empty(); }
+  // Emits a note for each task that runs at the start. `type` is the cut's make_running_type().
+  void emit_running_tasks(const EventType& type, const Sink& sink) const;
+  // Call with each note in the range. Just before the note that ends a counter group's first sample, this
+  // emits the unchanged counters that the sample left out.
   void complete_sample(const Event& event, const Sink& sink);
 
-  // Those of the sleepers' stacks, which the range itself may not use.
+  // The symbols in the sleeping tasks' stacks, which may not occur in the range itself.
   const SymbolTable& symbols() const { return symbols_; }
 
  private:
@@ -49,13 +49,13 @@ class CarriedNotes {
   void read_notes(const TraceReader& trace);
   void read_counter(const Event& event);
   Sleeper make_sleeper(Replay& replay, const Task& task, char state, uint64_t switches, StackId stack);
-  void give(const Sleepers& sleepers, Time time, const Sink& sink) const;
+  void emit(const Sleepers& sleepers, Time time, const Sink& sink) const;
 
   TimeRange range_;
   const EventType* state_type_ = nullptr;
   const EventType* counter_type_ = nullptr;
   Sleepers at_start_, at_end_;
-  std::map<Cpu, Task> runners_;  // at the start
+  std::map<Cpu, Task> running_tasks_;  // at the start
   std::map<std::string, CounterGroup, std::less<>> counters_;
   SymbolTable symbols_;
 };

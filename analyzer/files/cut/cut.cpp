@@ -15,7 +15,7 @@
 namespace kreel::analyzer {
 namespace {
 
-// Of an unfinished trace, this much before the end may lack the events of some CPUs.
+// The last part of an unfinished trace, up to this long, may lack the events of some CPUs.
 constexpr Duration kLongestFlush = std::chrono::seconds(3);
 
 bool frees_memory(const EventType& type) {
@@ -28,7 +28,7 @@ bool is_context(const EventType& type) {
   return frees_memory(type) || type.name == "sched:sched_switch" || type.name.starts_with("sched:sched_wak");
 }
 
-// An analysis concludes something from such an event's absence: a leak, or a CPU that stood still.
+// Whether an analysis would take the absence of such events for a fault, such as a leak or a lockup.
 bool absence_is_evidence(const EventType& type) {
   const bool is_sampled = type.source == EventSource::software || type.source == EventSource::hardware;
   return is_context(type) || is_sampled || type.name.starts_with("timer:");
@@ -49,7 +49,7 @@ void record_filter(EventType& type, const std::string& filter) {
   }
 }
 
-void state_children(const TraceReader& trace, Time time, TraceInfo& info) {
+void record_earlier_children(const TraceReader& trace, Time time, TraceInfo& info) {
   constexpr size_t kMostChildren = 65'536;
   if (trace.info().scope.all_tasks()) return;
   ScopeChildren children(trace.info(), kMostChildren);
@@ -73,7 +73,7 @@ Cut::Cut(const TraceReader& trace, CutOptions options)
   const auto is_unknown = [&](Cpu cpu) { return !known.empty() && std::ranges::count(known, cpu) == 0; };
   if (std::erase_if(cpus, is_unknown) > 0 && cpus.empty())
     throw UsageError(
-        fmt::format("--cpu selects nothing: {} is of CPU {}", trace.name(), format_cpu_list(known)));
+        fmt::format("--cpu selects nothing: {} has only CPU {}", trace.name(), format_cpu_list(known)));
   choose_types();
 }
 
@@ -82,7 +82,7 @@ void Cut::choose_types() {
   types_.resize(info.types.size());
   std::vector<bool> is_whole(types_.size(), options_.selectors.empty());
   for (const std::string& selector : options_.selectors) {
-    match_events(info, selector);  // says what is wrong, with the place
+    match_events(info, selector);  // throws for a bad selector, and points at the mistake
     for (const EventSelector& event : parse_selector(selector)) {
       for (const EventType& type : info.types) {
         if (!type.is_sample() || !event.matches(type.name)) continue;
@@ -107,7 +107,7 @@ void Cut::describe(TraceInfo& info) const {
   family_.narrow(info.scope);
   for (EventType& type : info.types) {
     const KeptType& kept = types_[raw(type.id)];
-    if (type.is_sample() && (!cpus.empty() || !family_.is_everybody()))
+    if (type.is_sample() && (!cpus.empty() || !family_.has_all_tasks()))
       type.whole_machine = kept.ignores_scope;
     if (!kept.added_filter.empty()) record_filter(type, kept.added_filter);
   }
@@ -127,11 +127,12 @@ void Cut::start(CopyPlan& plan) {
   carried_.emplace(trace_, range());
   plan.range = range();
   describe(plan.info);
-  // A cut by task names its whole family in the scope.
-  family_.is_everybody() ? state_children(trace_, first_, plan.info) : forget_earlier_children(plan.info);
+  // A cut by task already lists all the tasks' children in its scope.
+  family_.has_all_tasks() ? record_earlier_children(trace_, first_, plan.info)
+                          : forget_earlier_children(plan.info);
   if (!status.complete && status.end - last_ < kLongestFlush)
     plan.info.settings.set(history::kWasUnfinished, "1");
-  if (carried_->has_runners()) running_type_.id = plan.info.add_type(running_type_);
+  if (carried_->has_running_tasks()) running_type_.id = plan.info.add_type(running_type_);
 
   freed_later_.clear();
   const auto is_kept_free = [&](const EventType& type) {
@@ -150,13 +151,13 @@ void Cut::begin() {
       thinned.types.push_back({type.id});
   }
   if (!thinned.types.empty()) Rewrite::on_gap(thinned);
-  carried_->give_sleepers_at_start(note_sink_);
-  carried_->give_runners(running_type_, note_sink_);
-  give_earlier_maps(trace_, first_, note_sink_);
+  carried_->emit_sleepers_at_start(note_sink_);
+  carried_->emit_running_tasks(running_type_, note_sink_);
+  emit_earlier_maps(trace_, first_, note_sink_);
 }
 
 void Cut::end() {
-  carried_->give_sleepers_at_end(note_sink_);
+  carried_->emit_sleepers_at_end(note_sink_);
   NoPointees no_pointees;
   for (const FreedLater& object : freed_later_) {
     const Task owner{.pid = object.pid, .tid = Tid{raw(object.pid)}};

@@ -1,5 +1,5 @@
-// The stage of a copy that keeps part of a trace. The part describes itself as a narrower recording would,
-// and has gaps where that is not enough, so that no analysis takes a missing event for a fault.
+// The copy stage that keeps part of a trace. The result is described as if less had been recorded. Where the
+// description cannot say what was removed, a gap does, so no analysis takes a missing event for a fault.
 #pragma once
 
 #include "analyzer/files/cut/carried_notes.h"
@@ -15,11 +15,11 @@ namespace kreel::analyzer {
 struct CutOptions {
   Selection selection;
   std::vector<std::string> selectors;  // empty: every event
-  // Keeps the scheduler's events and the frees of every task and CPU, as presets do when they record.
+  // Keeps the scheduler events and memory frees of every task and CPU, as the recorder's presets do.
   bool keeps_context = false;
 };
 
-// Goes first among the stages. It can serve one copy after another.
+// Must be the first stage. One Cut can be used for several copies in turn.
 class Cut final : public Rewrite {
  public:
   // `trace` is a file, and the source of the copy. Throws UsageError for a bad selector or CPU.
@@ -37,7 +37,7 @@ class Cut final : public Rewrite {
  private:
   struct KeptType {
     std::vector<Filter> filters;  // an event must pass one; empty if the type is cut out
-    std::string added_filter;     // their text; empty if all events pass
+    std::string added_filter;     // the filters as text; empty if all events pass
     bool ignores_scope = false;
   };
 

@@ -14,12 +14,12 @@ namespace {
 constexpr double kCloseEnough = 0.96;
 constexpr int kMostTrials = 24;
 
-// Counts a trial's bytes, and ends one that has become far too large to be of use.
-class Scales final : public FrameSink {
+// Counts the bytes of a trial copy, and aborts the copy once it is over twice the limit.
+class SizeCounter final : public FrameSink {
  public:
   struct FarTooLarge {};
 
-  explicit Scales(uint64_t most) : most_(most) {}
+  explicit SizeCounter(uint64_t most) : most_(most) {}
   void begin(const FileHeader& /*header*/) override {}
   void write(const FrameHeader& /*header*/, ByteSpan frame) override {
     bytes_ += frame.size();
@@ -48,19 +48,19 @@ class Fitter {
 
   void fit() {
     const Duration whole = elapsed(bounds_.begin, bounds_.end);
-    Trial large = weigh(whole);
+    Trial large = measure(whole);
     if (fits(large)) return;
-    Trial small = weigh(Duration{1});
+    Trial small = measure(Duration{1});
     if (!fits(small)) {
-      throw Error(fmt::format("not even a moment of {} fits in {}; allow more, or keep fewer events with -e",
+      throw Error(fmt::format("not even a moment of {} fits in {}; raise --fit, or keep fewer events with -e",
                               trace_.name(), format_size(bytes_)));
     }
     for (int i = 0; i < kMostTrials && large.length - small.length > Duration{1}; ++i) {
       if (static_cast<double>(*small.bytes) >= kCloseEnough * static_cast<double>(bytes_)) break;
-      // Events come in bursts, which guessing alone can take long to close in on.
+      // Events come in bursts, so interpolation alone can converge slowly. Every third step bisects.
       const double part = i % 3 == 2 ? 0.5 : guess(small, large);
       const auto step = std::chrono::duration_cast<Duration>((large.length - small.length) * part);
-      const Trial trial = weigh(small.length + std::max(step, Duration{1}));
+      const Trial trial = measure(small.length + std::max(step, Duration{1}));
       (fits(trial) ? small : large) = trial;
     }
     cut_.set_range(window(small.length));
@@ -69,7 +69,7 @@ class Fitter {
  private:
   bool fits(const Trial& trial) const { return trial.bytes && *trial.bytes <= bytes_; }
 
-  // How far from `small` to `large` the size should be just under the limit.
+  // Estimates where between `small` (0) and `large` (1) the size is just under the limit.
   double guess(const Trial& small, const Trial& large) const {
     const auto limit = static_cast<double>(bytes_), least = static_cast<double>(*small.bytes);
     const double share =
@@ -79,17 +79,17 @@ class Fitter {
     return std::clamp(((1 + kCloseEnough) / 2 * limit - least) / (most - least), 1e-9, 0.95);
   }
 
-  // Centred, and moved along where that would pass a bound.
+  // A range centred on `around_`, shifted if necessary to stay within `bounds_`.
   TimeRange window(Duration length) const {
     const Time begin = std::max(bounds_.begin, std::min(around_ - length / 2, bounds_.end - length));
     return {begin, begin + length};
   }
 
-  Trial weigh(Duration length) try {
+  Trial measure(Duration length) try {
     if (length > Duration::zero()) cut_.set_range(window(length));
-    Scales scales(bytes_);
-    return {length, copy_trace(trace_, scales, std::array<Rewrite*, 1>{&cut_}).bytes};
-  } catch (const Scales::FarTooLarge&) {
+    SizeCounter counter(bytes_);
+    return {length, copy_trace(trace_, counter, std::array<Rewrite*, 1>{&cut_}).bytes};
+  } catch (const SizeCounter::FarTooLarge&) {
     return {length, std::nullopt};
   }
 

@@ -4,8 +4,8 @@
 
 namespace kreel::analyzer {
 
-// Narrows the cut's range around a time until its copy takes at most `bytes`, and hardly less. The size is
-// found by making trial copies. Throws an Error if not even a moment fits.
+// Narrows the cut's range around a time until the copy is just under `bytes` in size, which is measured by
+// making trial copies. Throws Error if even the shortest range is too large.
 void fit_cut(const TraceReader& trace, Cut& cut, uint64_t bytes, Time around);
 
 }  // namespace kreel::analyzer

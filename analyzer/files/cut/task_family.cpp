@@ -10,7 +10,7 @@ namespace kreel::analyzer {
 
 TaskFamily::TaskFamily(const TraceReader& trace, const Selection& selection) {
   if (selection.pids.empty() && selection.comms.empty()) return;
-  // The trace does not say whose each earlier child is, so they go with the whole scope.
+  // The parents of children born before the trace are unknown, so keep those only if all pids are kept.
   const Scope& scope = trace.info().scope;
   const auto is_selected = [&](Pid pid) { return std::ranges::count(selection.pids, pid) > 0; };
   if (selection.comms.empty() && scope.tids.empty() && std::ranges::all_of(scope.pids, is_selected)) {
@@ -39,12 +39,12 @@ TaskFamily::TaskFamily(const TraceReader& trace, const Selection& selection) {
   };
   for (const EventType& type : trace.info().types) replay.on(type, look, Edges::include);
   replay.run();
-  if (is_everybody())
-    throw Error(trace.name() + " has no event of the tasks named; 'kreel trace' shows whose events it has");
+  if (has_all_tasks())
+    throw Error(trace.name() + " has no event of the tasks that you named; 'kreel trace' lists its events");
 }
 
 void TaskFamily::narrow(Scope& scope) const {
-  if (is_everybody()) return;
+  if (has_all_tasks()) return;
   scope.pids.assign(pids_.begin(), pids_.end());
   scope.tids.assign(tids_.begin(), tids_.end());
 }

@@ -10,14 +10,14 @@ namespace kreel::analyzer {
 
 class TaskFamily {
  public:
-  // Reads the whole file, unless the selection names no task. Throws an Error if it has none of them.
+  // Reads the whole file if the selection names any task. Throws Error if none of them is in the trace.
   TaskFamily(const TraceReader& trace, const Selection& selection);
 
-  bool is_everybody() const { return pids_.empty() && tids_.empty(); }
+  bool has_all_tasks() const { return pids_.empty() && tids_.empty(); }
   bool has(const Task& task) const {
-    return is_everybody() || pids_.contains(task.pid) || tids_.contains(task.tid);
+    return has_all_tasks() || pids_.contains(task.pid) || tids_.contains(task.tid);
   }
-  // Makes the scope name these tasks.
+  // Restricts the scope to these tasks.
   void narrow(Scope& scope) const;
 
  private:

@@ -109,7 +109,7 @@ class PprofWriter {
     return has_period ? static_cast<uint64_t>(profile_.sample_period->count()) : 0;
   }
 
-  // Not while another field is being written.
+  // Returns the text's index in the string table. May append to `out_`, so no message may be open.
   uint64_t text(std::string_view bytes) {
     return strings_.of(printable(bytes), [this](uint64_t /*number*/, const std::string& safe) {
       pbf_writer(out_).add_string(field::kStringTable, safe);
@@ -126,8 +126,8 @@ class PprofWriter {
     write_numbers(tag, {{field::kType, text(type)}, {field::kUnit, text(unit)}});
   }
 
-  // A frame's number is that of its location and of its function. "Has functions" keeps pprof from looking
-  // for the module on the machine that it runs on.
+  // A frame's id is also the id of its Location and its Function. Setting has_functions stops pprof from
+  // looking for the module's file on the machine where pprof runs.
   void write_location(uint64_t id) {
     const FlameFrame& frame = profile_.tree.frames[id];
     const uint64_t mapping = modules_.of(frame.module, [this](uint64_t number, const std::string& name) {

@@ -23,7 +23,7 @@ std::vector<Column> exported_columns(const RowTable& table, const RowRequest& re
   return columns;
 }
 
-// A row gets its last cell only when the next row comes, so that the last row can tell of what follows it.
+// A row's last cell, "warnings", is written only when the next row comes, to hold the gaps between them.
 class RowExporter {
  public:
   RowExporter(const Replay& replay, const RowTable& table, const RowRequest& request, OutputFormat format,
@@ -49,7 +49,7 @@ class RowExporter {
 
   void add(const Gap& gap) {
     if (warnings_.size() < kMostGapsInRow) warnings_.push_back(describe(gap, replay_.origin()));
-    if (warnings_.size() == kMostGapsInRow) warnings_.back() = "more gaps; --table gaps lists all";
+    if (warnings_.size() == kMostGapsInRow) warnings_.back() = "and more gaps; --table gaps lists them all";
   }
 
   void finish(const Warnings& warnings) {

@@ -5,10 +5,10 @@
 
 namespace kreel::analyzer {
 
-// Numbers texts from 1, for the formats that state each text once.
+// Gives each distinct string a number, from 1, for formats that have a string table.
 class StringNumbers {
  public:
-  // Calls `define(number, text)` the first time.
+  // Returns the string's number. Calls `define(number, text)` if the string is new.
   template <typename Define>
   uint64_t of(const std::string& text, Define define) {
     const auto [entry, is_new] = numbers_.try_emplace(text, numbers_.size() + 1);

@@ -7,7 +7,7 @@
 
 namespace kreel::analyzer::perf_data {
 
-// Takes the members of a record or a section in order. Throws FormatError for one that is not all there.
+// Reads the members of a record or a section in order. Throws FormatError if too few bytes are left.
 class ByteReader {
  public:
   explicit ByteReader(ByteSpan bytes) : rest_(bytes) {}
@@ -27,12 +27,12 @@ class ByteReader {
   }
   uint64_t word() { return take<uint64_t>(); }
 
-  // Text up to the first zero among the next `size` bytes, which are all taken.
+  // Consumes `size` bytes, and returns the text before the first NUL in them.
   std::string_view take_text(uint64_t size) {
     const std::string_view text = as_text(take_bytes(size));
     return text.substr(0, text.find('\0'));
   }
-  // Text and the zero that ends it.
+  // Consumes a NUL-terminated string.
   std::string_view take_terminated() { return take_text(std::min(as_text(rest_).find('\0'), left()) + 1); }
   // perf_header_string: a length, and text padded with zeros to it.
   std::string_view take_string() { return take_text(take<uint32_t>()); }

@@ -44,7 +44,7 @@ void EventImporter::add_task_record(Time time, const PerfRecord& record) {
     if (change->file.build_id.empty()) change->file.build_id = header_.build_id_of(change->file.path);
     if (!processes_.knows(change->pid)) processes_.rename(time, change->pid, Tid{raw(change->pid)}, Comm());
   } else if (change->kind == Kind::fork) {
-    // perf makes up a fork for each task that was already there, and follows it with the name and mappings.
+    // perf synthesizes a fork for each existing task. Its name and mappings follow in other records.
     if ((record.misc & PERF_RECORD_MISC_FORK_EXEC) != 0 || time < writer_.info().start) return;
     // Since Linux 6.4 a kernel thread is born with its name, and no record says what that is.
     if (change->parent_pid == kKthreadd &&
@@ -62,7 +62,7 @@ const Task& EventImporter::find_task(Time time, const Sample& sample) {
   // Inside a pid namespace every task outside it has the id 0, like the idle task.
   if (in_pid_namespace_) return named == Tid::idle ? idle_ : outsider_;
   if (sample.tid == Tid::idle || named == Tid::idle) return idle_;
-  // A task that has been reaped has no ids left, but a tracepoint still names it.
+  // A reaped task's sample has no pid or tid, but a tracepoint's common_pid still has the tid.
   return processes_.task_at(time, Pid::unknown, named);
 }
 
@@ -73,8 +73,8 @@ void EventImporter::add_sample(Time time, const PerfRecord& record) {
   add_event(time, sample, record.mode(), sample.event, sample.period);
 }
 
-// A sample that reads its whole group is one event for each counter that has moved, with the change as its
-// period.
+// A sample that reads its whole counter group becomes one event for each counter that has changed. The
+// event's period is the change.
 void EventImporter::add_group(Time time, const Sample& sample, uint16_t mode) {
   const perf_event_attr& attr = header_.events.all()[sample.event].attr;
   bool has_own = false;
@@ -83,14 +83,14 @@ void EventImporter::add_group(Time time, const Sample& sample, uint16_t mode) {
     if ((attr.read_format & PERF_FORMAT_LOST) != 0) values.word();
     const Instance* instance = header_.events.find(id);
     if (instance == nullptr) continue;
-    // Inherited counters share an id, and count for each thread.
+    // Inherited counters share an id, but count separately for each thread.
     const std::pair key(
         id, attr.inherit && !header_.events.all()[instance->event].tids.empty() ? sample.tid : Tid::unknown);
     if (counter_values_.size() >= kMostCounters && !counter_values_.contains(key)) continue;
     const uint64_t before = std::exchange(counter_values_[key], value);
     const bool is_own = instance->event == sample.event;
     const Plan& plan = plans_[instance->event];
-    // Another tracepoint's record is not in this sample.
+    // The sample has only its own tracepoint's fields, so other tracepoints in the group are skipped.
     const bool can_add = is_own || (!plan.imported->decoder && !plan.has_raw_field && value != before);
     if (can_add) add_event(time, sample, mode, instance->event, value >= before ? value - before : value);
     has_own |= is_own;

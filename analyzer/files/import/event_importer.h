@@ -11,13 +11,13 @@ class EventImporter {
  public:
   EventImporter(const PerfHeader& header, std::span<const ImportedEvent> events, TraceWriter& writer);
 
-  // Each takes only records that the survey could read.
+  // Pass only records that the Survey could parse.
   void add_sample(Time time, const PerfRecord& record);
   void add_task_record(Time time, const PerfRecord& record);
   void forget_before(Time time) { processes_.forget_before(time); }
 
   uint64_t samples() const { return samples_; }
-  // Whether some tasks went without names for lack of memory.
+  // How many tasks and mappings were left out for lack of memory since the last call.
   uint64_t take_missed_names() { return processes_.take_missed(); }
 
  private:

@@ -13,21 +13,21 @@ namespace kreel::analyzer::perf_data {
 struct PerfEvent {
   static constexpr size_t kLongestName = 256;
 
-  perf_event_attr attr{};  // what a smaller one lacked is zero, and what a larger one added is left out
+  perf_event_attr attr{};  // fields that the file lacks are zero; unknown ones are dropped
   std::string name;        // as perf shows it; may be empty
   uint64_t samples = 0;
 
-  // From the index of ids, which only perf 6.0 and later always write.
+  // From the ID_INDEX record, which perf before 6.0 does not always write.
   bool is_indexed = false;
   std::vector<Cpu> cpus;  // with repeats; empty if it followed its threads to any CPU
   std::vector<Tid> tids;  // with repeats; empty if it was opened for every task
 
   bool has(uint64_t sample_field) const { return (attr.sample_type & sample_field) != 0; }
-  // It only carries records of tasks and mappings.
+  // A dummy event only carries the records of tasks and mappings.
   bool is_dummy() const { return attr.type == PERF_TYPE_SOFTWARE && attr.config == PERF_COUNT_SW_DUMMY; }
 };
 
-// One descriptor of an event.
+// One file descriptor of an event. perf opens one for each CPU or thread.
 struct Instance {
   uint32_t event = 0;  // a position in EventTable::all
   Cpu cpu = Cpu::none;
@@ -36,7 +36,7 @@ struct Instance {
 
 class EventTable {
  public:
-  // `ids` are 64-bit numbers. Throws Error for an event that cannot be read, and past the limits.
+  // `ids` are 64-bit numbers. Throws Error if the event is unreadable, or there are too many events or ids.
   void add(ByteSpan attr, ByteSpan ids);
   // The body of a kIdIndex record.
   void read_index(ByteSpan body);

@@ -11,17 +11,17 @@ using namespace std::chrono_literals;
 
 constexpr size_t kMostGaps = size_t{1} << 19;
 constexpr uint64_t kMostLost = uint64_t{1} << 40;
-// On LOST_SAMPLES: the user's BPF filter dropped them.
+// A flag of LOST_SAMPLES: the user's BPF filter dropped the samples on purpose.
 constexpr uint16_t kFiltered = 1 << 15;
 // Throttling ends at the CPU's next tick, but a thread that sleeps or exits meanwhile reports no end.
 constexpr Duration kLongestThreadThrottle = 100ms;
-// perf moves on to the next CPU within this time. A CPU that is silent for longer had nothing to say.
+// perf enables or disables the next CPU within this time. A CPU that is silent for longer had no events.
 constexpr Duration kLongestStep = 10ms;
 
 uint64_t sum(uint64_t one, uint64_t other) { return std::min(one + std::min(other, kMostLost), kMostLost); }
 
 // The last of the sorted distances that can be reached from the first in steps of at most `step`.
-Duration reach(std::vector<Duration> distances, Duration step) {
+Duration last_reachable(std::vector<Duration> distances, Duration step) {
   std::ranges::sort(distances);
   const auto is_far = [&](Duration one, Duration next) { return next - one > step; };
   const auto last = std::ranges::adjacent_find(distances, is_far);
@@ -54,7 +54,7 @@ void GapFinder::read(const PerfRecord& record, const Stamp& stamp) {
     add({last_on(stamp.cpu), end, stamp.cpu, GapReason::lost, lost});
   } else if (record.kind == PERF_RECORD_LOST_SAMPLES && (record.misc & kFiltered) == 0) {
     const uint64_t lost = sum(0, reader.word());
-    // perf adds one without a time for each event: the total of what its ring had no room for.
+    // At the end perf adds one such record for each event, with no time and the total that was lost.
     if (stamp.time.value_or(Time{}) == Time{}) {
       losses_[stamp.cpu].total = sum(losses_[stamp.cpu].total, lost);
     } else {
@@ -77,7 +77,7 @@ void GapFinder::saw(const Stamp& stamp, bool is_sample) {
   const Time time = stamp.time.value_or(Time{});
   if (time == Time{}) return;
   if (unreadable_) [[unlikely]] {
-    // A step back in time is the start of another ring, and the record may have been of either.
+    // If time goes back, another ring buffer starts here, and the bad record may belong to either.
     unreadable_->end = time >= previous_ ? time : kEndOfTime;
     unreadable_->begin = std::min(time, previous_);
     add(*std::exchange(unreadable_, std::nullopt));
@@ -86,7 +86,7 @@ void GapFinder::saw(const Stamp& stamp, bool is_sample) {
   latest_ = std::max(latest_, time);
   if (stamp.cpu == Cpu::none) return;
   if (raw(stamp.cpu) >= rings_.size()) rings_.resize(size_t{raw(stamp.cpu)} + 1);
-  Ring& ring = rings_[raw(stamp.cpu)];
+  RingBuffer& ring = rings_[raw(stamp.cpu)];
   ring.last = time;
   if (!is_sample) return;
   ring.first_sample = std::min(ring.first_sample.value_or(time), time);
@@ -98,12 +98,12 @@ void GapFinder::saw_unreadable() {
   ++unreadable_->lost;
 }
 
-// Each ring was copied in this round, after all that the round before holds had happened.
+// This round copied every ring buffer, so all events up to the previous round's latest are now in the file.
 void GapFinder::end_round() { complete_ = std::exchange(latest_of_last_round_, latest_); }
 
-Time GapFinder::surely_complete(size_t cpus) const {
+Time GapFinder::complete_up_to(size_t cpus) const {
   std::vector<Time> lasts;
-  for (const Ring& ring : rings_) {
+  for (const RingBuffer& ring : rings_) {
     if (ring.last != Time{}) lasts.push_back(ring.last);
   }
   return lasts.empty() || lasts.size() < cpus ? complete_ : std::max(complete_, std::ranges::min(lasts));
@@ -111,14 +111,14 @@ Time GapFinder::surely_complete(size_t cpus) const {
 
 void GapFinder::add_edges(TimeRange span, bool rings_were_overwritten) {
   std::vector<Duration> from_start, to_end;
-  for (const Ring& ring : rings_) {
+  for (const RingBuffer& ring : rings_) {
     if (!ring.first_sample) continue;
     from_start.push_back(*ring.first_sample - span.begin);
     to_end.push_back(span.end - ring.last_sample);
   }
   if (from_start.size() < 2) return;
-  const Duration lead = reach(from_start, rings_were_overwritten ? Duration::max() : kLongestStep);
-  const Duration tail = reach(to_end, kLongestStep);
+  const Duration lead = last_reachable(from_start, rings_were_overwritten ? Duration::max() : kLongestStep);
+  const Duration tail = last_reachable(to_end, kLongestStep);
   if (lead > 0ns) add({span.begin, span.begin + lead - 1ns, Cpu::none, GapReason::edge});
   if (tail > 0ns) add({span.end - tail + 1ns, span.end, Cpu::none, GapReason::edge});
 }
@@ -129,7 +129,7 @@ std::vector<Gap> GapFinder::finish(TimeRange span, bool follows_threads) {
     gap.end = follows_threads ? gap.begin + kLongestThreadThrottle : kEndOfTime;
     add(gap);
   }
-  // The kernel reports a loss with the next record that fits, so the last one shows only in the total.
+  // The kernel reports a loss with the next record that fits, so a final loss shows only in perf's total.
   for (const auto& [cpu, losses] : losses_) {
     if (losses.total > losses.reported)
       add({last_on(cpu), kEndOfTime, cpu, GapReason::lost, losses.total - losses.reported});

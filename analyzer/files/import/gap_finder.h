@@ -8,27 +8,27 @@
 
 namespace kreel::analyzer::perf_data {
 
-// The types of its gaps are positions in EventTable::all.
+// In the gaps that this finds, a TypeId is an index into EventTable::all.
 class GapFinder {
  public:
   explicit GapFinder(const EventTable& events) : events_(events) {}
 
   // Takes LOST, LOST_SAMPLES, THROTTLE and UNTHROTTLE. Throws FormatError.
   void read(const PerfRecord& record, const Stamp& stamp);
-  // Each record of the kernel's comes here, after read().
+  // Call with every record that the kernel wrote, after read().
   void saw(const Stamp& stamp, bool is_sample);
   void saw_unreadable();
   void end_round();
 
-  // Everything before this time is in the file, even if perf was stopped while it copied the rings.
-  Time surely_complete(size_t cpus) const;
-  // When perf may still have been enabling, or already disabling, one CPU after another.
+  // Every event before this time is in the file, even if perf was killed while it copied the ring buffers.
+  Time complete_up_to(size_t cpus) const;
+  // Adds gaps at the start and the end, where perf was enabling or disabling the CPUs one by one.
   void add_edges(TimeRange span, bool rings_were_overwritten);
-  // Sorted by their beginnings, and within `span`.
+  // Returns the gaps, clipped to `span` and sorted by start time.
   std::vector<Gap> finish(TimeRange span, bool follows_threads);
 
  private:
-  struct Ring {
+  struct RingBuffer {
     Time last{};
     std::optional<Time> first_sample;
     Time last_sample{};
@@ -44,7 +44,7 @@ class GapFinder {
 
   const EventTable& events_;
   std::vector<Gap> gaps_;
-  std::vector<Ring> rings_;  // by CPU
+  std::vector<RingBuffer> rings_;  // by CPU
   std::map<Cpu, Losses> losses_;
   std::map<uint64_t, Gap> throttled_;  // by id
   std::optional<Gap> unreadable_;      // until the next record gives it an end

@@ -30,14 +30,14 @@ void refuse_if_empty(const Survey& survey) {
     throw Error("it holds no samples, only records of kinds that kreel does not read");
 }
 
-// Another kernel numbers its tracepoints otherwise, so a file that lacks any of the ids is taken to be of
-// one.
+// Copies missing tracepoint formats from `input`. Tracepoint ids differ between kernels, so `input` is
+// refused unless it has every id that is needed.
 void borrow_formats(const PerfInput& input, Survey& survey) try {
   const Survey lender(input);
   const PerfHeader& from = lender.header;
   PerfHeader& header = survey.header;
   if (!header.kernel_release.empty() && header.kernel_release != from.kernel_release)
-    throw Error("it is of another kernel");
+    throw Error("it was recorded on another kernel");
   for (const PerfEvent& event : header.events.all()) {
     if (event.attr.type != PERF_TYPE_TRACEPOINT || header.tracing.formats.contains(event.attr.config))
       continue;
@@ -58,7 +58,7 @@ void borrow_formats(const PerfInput& input, Survey& survey) try {
   throw Error(input.name + " cannot give its formats: " + error.what());
 }
 
-// All that is decided between the two passes.
+// Everything that is decided between the two passes.
 struct Plan {
   TraceInfo info;
   std::vector<ImportedEvent> events;
@@ -66,7 +66,7 @@ struct Plan {
   Time complete_until = kEndOfTime;
 };
 
-// Gives a gap the trace's types in place of perf's events.
+// Replaces the index of a perf event in the gap with the trace's TypeId.
 void translate(Gap& gap, std::span<const ImportedEvent> events) {
   if (gap.types.empty()) return;
   if (const auto type = events[raw(gap.types[0].type)].type) {
@@ -98,7 +98,7 @@ Plan make_plan(Survey& survey, const KernelCode& kernel, const ImportOptions& op
   plan.gaps = find_gaps(survey, plan);
   if (!survey.is_complete) {
     const std::vector<Cpu>& cpus = plan.info.scope.cpus.empty() ? plan.info.cpus : plan.info.scope.cpus;
-    plan.complete_until = survey.gaps.surely_complete(cpus.size());
+    plan.complete_until = survey.gaps.complete_up_to(cpus.size());
   }
 
   Shortfalls& shortfalls = survey.shortfalls;
@@ -108,14 +108,15 @@ Plan make_plan(Survey& survey, const KernelCode& kernel, const ImportOptions& op
   shortfalls[Shortfall::controlled] = perf.is_controlled;
   shortfalls[Shortfall::no_build_ids] =
       is_finished && survey.has_user_frames && !survey.has_user_build_ids && !survey.header.has_build_ids();
-  shortfalls[Shortfall::no_kernel_place] = survey.has_kernel_frames && !kernel.is_placed();
+  shortfalls[Shortfall::no_kernel_place] = survey.has_kernel_frames && !kernel.has_load_address();
   shortfalls[Shortfall::no_kernel_names] =
-      survey.has_kernel_frames && kernel.is_placed() && !options.kallsyms;
+      survey.has_kernel_frames && kernel.has_load_address() && !options.kallsyms;
   shortfalls.store_in(plan.info.settings);
   return plan;
 }
 
-// Where every sample has its time, if they agree and are all sound. That spares parsing them to sort them.
+// The offset of the time in a sample, if it is the same for all events and the file is undamaged. Samples can
+// then be sorted without being parsed.
 std::optional<size_t> find_time_offset(const Survey& survey) {
   constexpr uint64_t kBeforeTime = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID;
   const std::vector<PerfEvent>& events = survey.header.events.all();
@@ -138,7 +139,7 @@ class Conversion {
         order_(sort_memory, [this](Time time, const PerfRecord& record) { write(time, record); }),
         gaps_(plan.gaps) {}
 
-  // Returns the samples written.
+  // Returns the number of samples written.
   uint64_t run(const PerfInput& input) {
     RecordStream stream(input, survey_.header.records);
     PerfRecord record;
@@ -182,7 +183,7 @@ class Conversion {
   void reach(Time time) {
     for (; !gaps_.empty() && gaps_.front().begin <= time; gaps_ = gaps_.subspan(1))
       writer_.add_gap(gaps_.front());
-    // A reader takes what lies past an unfinished trace's last watermark for an edge.
+    // Readers treat the time after an unfinished trace's last watermark as an edge gap.
     writer_.advance(std::min(time, plan_.complete_until));
     importer_.forget_before(time);
   }

@@ -9,8 +9,8 @@ namespace kreel::analyzer::perf_data {
 
 struct ImportOptions {
   std::optional<std::string> kallsyms;  // the text of the recorded kernel's /proc/kallsyms
-  const PerfInput* formats =
-      nullptr;  // another recording of the same kernel, for the formats that are missing
+  // Another recording from the same kernel, which supplies missing tracepoint formats.
+  const PerfInput* formats = nullptr;
   int compression_level = 3;
   size_t sort_memory = size_t{256} << 20;
 };
@@ -22,8 +22,8 @@ struct ImportResult {
   Warnings warnings;  // the trace has these too
 };
 
-// The input may be a stranger's. What can be read of a damaged one is imported; if that is nothing, or the
-// form is not supported, this throws an Error that says why.
+// The input is untrusted. The readable part of a damaged file is imported. Throws Error if nothing is
+// readable, or if this variant of the format is not supported.
 ImportResult import_perf_data(const PerfInput& input, FrameSink& sink, const ImportOptions& options = {});
 
 // The same for bytes in memory.

@@ -44,7 +44,7 @@ std::vector<Cpu> sampled_cpus(const Survey& survey) {
   return cpus;
 }
 
-// Those that every tracepoint and software event was opened on; a hardware event may exist on some CPUs only.
+// The CPUs on which all tracepoints and software events were opened. Hardware events may exist on only some.
 std::vector<Cpu> indexed_cpus(const EventTable& events) {
   std::vector<Cpu> shared, any;
   for (const PerfEvent& event : events.all()) {
@@ -58,7 +58,7 @@ std::vector<Cpu> indexed_cpus(const EventTable& events) {
   return shared.empty() ? each_once(std::move(any)) : shared;
 }
 
-// Empty if they were all observed.
+// Empty if all CPUs were observed.
 std::vector<Cpu> observed_cpus(const Survey& survey, const PerfOptions& options) {
   if (auto cpus = indexed_cpus(survey.header.events); !cpus.empty()) return cpus;
   if (options.is_known && !options.cpus) return {};
@@ -81,7 +81,7 @@ std::vector<Cpu> online_cpus(const Survey& survey, const Scope& scope) {
   return cpus;
 }
 
-// The threads that events were opened for: none if that was every task, and nothing if the file does not say.
+// The threads that events were opened for. Empty means every task, and nullopt that the file does not say.
 std::optional<std::vector<Tid>> find_targets(const Survey& survey, const PerfOptions& options) {
   std::vector<Tid> tids;
   bool is_indexed = false;
@@ -94,9 +94,9 @@ std::optional<std::vector<Tid>> find_targets(const Survey& survey, const PerfOpt
   const bool is_listed = is_indexed || !tids.empty();
   std::erase(tids, Tid::unknown);
   if (!tids.empty()) return each_once(std::move(tids));
-  // A newer perf follows a user by a BPF filter on events for every task.
+  // For -u, a newer perf opens the events for every task and filters them with BPF.
   if (options.names_user) return std::nullopt;
-  // The idle task is nobody's to follow.
+  // The idle task cannot be a target, so a sample of it means that every task was recorded.
   const bool is_wide = (options.all_cpus || options.cpus) && !options.names_tasks;
   return is_listed || is_wide || survey.has_sampled_idle ? std::optional(tids) : std::nullopt;
 }

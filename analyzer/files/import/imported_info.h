@@ -4,10 +4,10 @@
 
 namespace kreel::analyzer::perf_data {
 
-// The machine, the clock and the times; no types and no scope.
+// Fills in the machine, the clock and the times, but not the event types or the scope.
 TraceInfo describe_recording(const Survey& survey);
 
-// Fills in the CPUs and the scope, never wider than the file shows, and marks the types that reach beyond it.
+// Fills in the CPUs and the narrowest scope that the file shows, and marks types recorded machine-wide.
 void find_scope(Survey& survey, const PerfOptions& options, std::span<const ImportedEvent> events,
                 TraceInfo& info);
 

@@ -75,7 +75,7 @@ std::optional<EventFormat> find_format(const TracingData& tracing, uint64_t id) 
 EventType tracepoint_type(const PerfEvent& event, Survey& survey, ImportedEvent& imported) {
   const auto format = find_format(survey.header.tracing, event.attr.config);
   const std::string name = format ? format->type.name : fmt::format("tracepoint:{}", event.attr.config);
-  // Under its own name, analyses would take it for a record of each hit.
+  // Only counts were recorded. Under the tracepoint's own name, analyses would expect an event for each hit.
   if (event.attr.sample_period == 0 || !event.has(PERF_SAMPLE_RAW))
     return counter_type(event, name + "_count");
   if (format) {
@@ -122,8 +122,8 @@ uint64_t unused_fields(const PerfEvent& event) {
   return event.samples > 0 ? event.attr.sample_type & ~used : 0;
 }
 
-// Two kinds of core each have their own "cycles", and a profile needs both.
-std::optional<TypeId> find_twin(const PerfEvent& event, EventType type, const TraceInfo& info) {
+// Finds an identical type to share: each kind of core has its own "cycles", and a profile needs both.
+std::optional<TypeId> find_identical_type(const PerfEvent& event, EventType type, const TraceInfo& info) {
   if (event.attr.type != PERF_TYPE_HARDWARE || event.attr.config >> 32 == 0) return std::nullopt;
   for (const EventType* other : info.types_named(type.name)) {
     type.id = other->id;
@@ -157,7 +157,7 @@ std::vector<ImportedEvent> import_types(Survey& survey, PerfOptions& options, Tr
       survey.shortfalls[Shortfall::stack_copies] += event.samples;
     }
     survey.shortfalls[Shortfall::extra_fields] |= unused_fields(event);
-    one.type = find_twin(event, type, info);
+    one.type = find_identical_type(event, type, info);
     if (!one.type) one.type = info.add_type(std::move(type));
   }
   return imported;

@@ -14,9 +14,9 @@
 namespace kreel::analyzer::perf_data {
 namespace {
 
-// Then the name of the symbol whose address is the mapping's offset.
+// In a mapping's path, this is followed by the name of the symbol whose address is the mapping's offset.
 constexpr std::string_view kCoreName = "[kernel.kallsyms]";
-// kallsyms gives no sizes. The last function of a module is taken to end no later than this after its start.
+// kallsyms gives no sizes, so a module's last function is assumed to be at most this many bytes long.
 constexpr uint64_t kLongestLastFunction = 16 << 10;
 constexpr uint64_t kPageBytes = 4096;
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
@@ -29,7 +29,7 @@ std::string module_name(std::string_view path) {
   return name;
 }
 
-// A module's code starts where the module does. Symbols that do not are from another time that it was loaded.
+// Returns nothing unless the code starts where the mapping does: the symbols are then from another load.
 SymbolList module_symbols(const Mapping& mapping, const std::vector<KallsymsLine>& lines) {
   SymbolList symbols;
   uint64_t first = UINT64_MAX, last = 0;
@@ -77,20 +77,20 @@ void KernelCode::add_mapping(const MappedFile& file, const PerfHeader& header) {
   }
 }
 
-// Null if there is nothing new to name.
+// Returns null if the range is empty, or if the module or its start address is already known.
 KernelCode::Region* KernelCode::add_region(uint64_t start, uint64_t end, Module module) {
   if (start >= end || by_key_.contains(module.key)) return nullptr;
   const auto [entry, is_new] = regions_.try_emplace(start);
   Region& region = entry->second;
-  region.is_contested = !is_new;
+  region.is_ambiguous = !is_new;
   if (!is_new) return nullptr;
   by_key_[module.key] = &region;
   region.mapping = {start, end, 0, std::make_shared<const Module>(std::move(module))};
-  // A module's stated size may reach over its neighbours. Programs overlap only if one replaced the other.
+  // A module's reported size may overlap its neighbours. BPF programs overlap only if one replaced another.
   const auto contest = [](Region& one, Region& next) {
     const auto is_program = [](const Region& it) { return it.mapping.module->kind == ModuleKind::bpf; };
     if (is_program(one) && is_program(next) && one.mapping.end > next.mapping.start)
-      one.is_contested = next.is_contested = true;
+      one.is_ambiguous = next.is_ambiguous = true;
   };
   if (entry != regions_.begin()) contest(std::prev(entry)->second, region);
   for (auto next = std::next(entry); next != regions_.end() && next->first < end; ++next)
@@ -112,9 +112,9 @@ void KernelCode::read_kallsyms(std::string_view text) {
   if (by_owner.empty()) {
     throw Error(
         "the file given with --kallsyms lists no addresses; copy /proc/kallsyms of the recorded "
-        "machine as root, since others see only zeros");
+        "machine as root, since other users see only zeros");
   }
-  if (!is_placed()) return;
+  if (!has_load_address()) return;
   if (anchor == 0 || text_end <= anchor) {
     throw Error(
         "the file given with --kallsyms lacks the symbols where the kernel's code starts and ends; "
@@ -124,7 +124,7 @@ void KernelCode::read_kallsyms(std::string_view text) {
     if (line.is_code && line.address >= anchor) core_.symbols.add(line.address - anchor, line.name);
   }
   core_.symbols.seal(text_end - anchor);
-  // The kernel moves as a whole from one boot to the next, but its modules do not move with it.
+  // KASLR moves the kernel as a whole, but modules separately. So module symbols must be from the same boot.
   if (anchor != core_.mapping.start) return;
   for (auto& [start, region] : regions_) {
     const Module& module = *region.mapping.module;
@@ -133,14 +133,14 @@ void KernelCode::read_kallsyms(std::string_view text) {
   }
 }
 
-// perf stretches the kernel's mapping over the modules on some machines, so those come first.
+// On some machines perf extends the kernel's mapping over the modules, so the modules are searched first.
 const Mapping* KernelCode::kernel_mapping(uint64_t address) {
   if (const auto after = regions_.upper_bound(address); after != regions_.begin()) {
     const Region& region = std::prev(after)->second;
     const bool reaches_over_core =
         region.mapping.start < core_.mapping.start && core_.mapping.start <= address;
     if (region.mapping.contains(address) && !reaches_over_core)
-      return region.is_contested ? nullptr : &region.mapping;
+      return region.is_ambiguous ? nullptr : &region.mapping;
   }
   return core_.mapping.contains(address) ? &core_.mapping : nullptr;
 }

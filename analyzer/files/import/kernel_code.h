@@ -10,10 +10,9 @@ class KernelCode final : public SymbolSource {
  public:
   explicit KernelCode(const Survey& survey);
 
-  // Whether the file says where the kernel was loaded. Without that, no name can be given.
-  bool is_placed() const { return core_.mapping.module != nullptr; }
-  // Takes names from the text of /proc/kallsyms, from any boot of the same kernel. Throws Error if it is
-  // none.
+  // Whether the file says where the kernel was loaded. Without that, its symbols cannot be resolved.
+  bool has_load_address() const { return core_.mapping.module != nullptr; }
+  // Reads the text of /proc/kallsyms from any boot of the same kernel. Throws Error if it is unusable.
   void read_kallsyms(std::string_view text);
 
   const Mapping* kernel_mapping(uint64_t address) override;
@@ -24,7 +23,7 @@ class KernelCode final : public SymbolSource {
   struct Region {
     Mapping mapping;
     SymbolList symbols;         // at offsets from the mapping's start
-    bool is_contested = false;  // other code lay there at another time
+    bool is_ambiguous = false;  // other code occupied these addresses at another time
   };
 
   void add_mapping(const MappedFile& file, const PerfHeader& header);

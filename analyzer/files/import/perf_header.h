@@ -1,5 +1,4 @@
-// What a perf.data says about its recording. A file has it in sections around the records; a pipe has it in
-// records of its own.
+// The metadata of a perf.data, from the sections of a file or from special records in the pipe format.
 #pragma once
 
 #include "analyzer/files/import/event_table.h"
@@ -11,10 +10,10 @@ namespace kreel::analyzer::perf_data {
 
 class PerfHeader {
  public:
-  // Throws Error for a form that is not supported, and FormatError for one without readable events.
+  // Throws Error for an unsupported variant, and FormatError if the event descriptions are unreadable.
   explicit PerfHeader(const PerfInput& input);
 
-  // Takes what one of perf's own records says, if it is part of the header.
+  // Reads a record that perf itself wrote, and ignores it unless it holds metadata.
   void read_record(const PerfRecord& record);
 
   // Raw bytes; empty if unknown.
@@ -22,7 +21,7 @@ class PerfHeader {
   bool has_build_ids() const { return !build_ids_.empty(); }
 
   Extent records;
-  bool is_finished = true;  // perf came back to write the size of the records, and the sections after them
+  bool is_finished = true;  // perf wrote the size of the records, and the sections after them
   uint64_t unreadable_sections = 0;
 
   EventTable events;
@@ -35,7 +34,7 @@ class PerfHeader {
   uint32_t present_cpus = 0;  // 0 if unknown
   uint32_t online_cpus = 0;
   WallClock wall_clock;
-  // The threads that events were opened for, with Tid::unknown for all of them. Empty if unknown.
+  // The threads that events were opened for. Tid::unknown means every task. Empty if the file does not say.
   std::vector<Tid> target_threads;
 
  private:

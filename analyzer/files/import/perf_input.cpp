@@ -17,7 +17,7 @@ ByteSource::ByteSource(UniqueFd file, std::string name) : file_(std::move(file))
   size_ = static_cast<uint64_t>(status.st_size);
 }
 
-// What a file gains after it was opened is not read, so that each pass sees the same.
+// Bytes appended after the file was opened are ignored, so that both passes see the same data.
 size_t ByteSource::read(uint64_t offset, std::span<uint8_t> into) const {
   if (offset >= size_) return 0;
   into = into.first(std::min<uint64_t>(into.size(), size_ - offset));

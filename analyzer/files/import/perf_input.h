@@ -33,10 +33,10 @@ struct PerfInput {
   std::vector<ByteSource> thread_files;  // of `perf record --threads`: records, and nothing else
 };
 
-// Whether a file that starts so is perf's, in a form that can be read or not.
+// Whether `head` is the start of a perf.data, including the variants that kreel cannot read.
 bool has_perf_magic(ByteSpan head);
 
-// Nothing unless the path is a folder that `perf record` wrote, as it does with --threads and --kcore.
+// Opens a folder that `perf record` wrote with --threads or --kcore. Returns nullopt for anything else.
 std::optional<PerfInput> open_perf_folder(const std::string& path);
 
 }  // namespace kreel::analyzer::perf_data

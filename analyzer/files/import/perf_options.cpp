@@ -15,13 +15,13 @@ constexpr size_t kLongestFilter = 4096;
 constexpr size_t kMostPatterns = 8192;
 constexpr size_t kMostMatchingSteps = size_t{1} << 30;
 
-// Letters for the options that have none.
+// Stand-in letters for the options that have only a long name.
 constexpr char kFilter = '\1', kExcludePerf = '\2', kControl = '\3';
 constexpr std::string_view kTakeValues = "cCDeFGjkmoprtu\1\3";
-// These take a value only in the same word.
+// These options take a value only if it is attached, as in -z3.
 constexpr std::string_view kMayTakeValues = "ISz";
 
-// perf takes any beginning of a long name that no other has; `shortest` is that.
+// perf accepts any unambiguous prefix of a long option. `shortest` is the shortest such prefix.
 struct LongName {
   std::string_view name;
   std::string_view shortest;
@@ -63,7 +63,7 @@ PerfOptions::PerfOptions(std::span<const std::string> command_line) {
   bool may_be_value = false;
   while (++word != command_line.end() && *word != "--") {
     const std::string_view text = *word;
-    // The first word that is no option, nor perhaps an unknown one's value, starts the recorded command.
+    // The recorded command starts at the first word that cannot be an option or an option's value.
     if (!std::exchange(may_be_value, false) && !text.starts_with('-')) break;
     if (text.starts_with("--")) {
       const size_t equals = text.find('=');
@@ -96,7 +96,7 @@ void PerfOptions::apply(char option, std::string_view value) {
     }
   }
   if (option == kFilter || option == kExcludePerf) {
-    // The file does not have the pid that perf left out.
+    // --exclude-perf filters by perf's pid, which the file does not have, so filter by name.
     const std::string added(option == kFilter ? value : R"(comm != "perf")");
     std::string& filter = selections_.back().filter;
     filter = join_filters(filter, added).substr(0, kLongestFilter);
@@ -115,7 +115,7 @@ std::string PerfOptions::take_filter(const std::string& event_name, bool is_trac
       continue;
     return selection.filter;
   }
-  // A tracepoint that was named in a way not understood here may have had any of the filters.
+  // If no pattern matched, a tracepoint may have had any of the filters. Assume the first.
   return is_tracepoint ? std::ranges::find_if(selections_, has_filter)->filter : "";
 }
 

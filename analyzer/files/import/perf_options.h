@@ -1,4 +1,4 @@
-// What only perf's command line says about a recording: its filters, and some ways to narrow its scope.
+// Facts that only perf's command line gives: the recording's filters, and some limits on its scope.
 #pragma once
 
 #include <optional>
@@ -13,11 +13,11 @@ class PerfOptions {
  public:
   explicit PerfOptions(std::span<const std::string> command_line);
 
-  // The filter that an event of this name was opened with. Ask once for each event, in their order: one that
-  // was named twice may have two.
+  // Returns the filter that this event was opened with. Call once for each event, in order, because an event
+  // that was listed twice may have two different filters.
   std::string take_filter(const std::string& event_name, bool is_tracepoint);
 
-  bool is_known = false;       // it is that of `perf record`, or of a command that runs it
+  bool is_known = false;       // the command line is of `perf record`, or a wrapper of it
   bool all_cpus = false;       // -a
   bool names_tasks = false;    // -p, -t or -u
   bool names_user = false;     // -u
@@ -36,7 +36,7 @@ class PerfOptions {
 
   void apply(char option, std::string_view value);
 
-  std::vector<Selection> selections_{1};  // the first is what a command such as `perf sched record` adds
+  std::vector<Selection> selections_{1};  // the first is for events that `perf sched` and others add
   size_t patterns_ = 0;
   size_t matching_steps_ = 0;
 };

@@ -12,7 +12,7 @@ namespace {
 
 // Several times the largest record.
 constexpr size_t kInflatedBytes = size_t{256} << 10;
-// Copies of a stack that hardly changes shrink some hundred times.
+// Limits against decompression bombs. Real stack copies can compress by a factor of several hundred.
 constexpr uint64_t kAlwaysAllowed = uint64_t{64} << 20;
 constexpr uint64_t kMostGrowth = 2000;
 

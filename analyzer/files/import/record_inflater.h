@@ -1,5 +1,4 @@
-// The records inside compressed records. Those are pieces of one zstd stream, and a record may begin in one
-// piece and end in the next.
+// Unpacks compressed records. They are pieces of one zstd stream, so an inner record may span two pieces.
 #pragma once
 
 #include <memory>
@@ -17,10 +16,10 @@ class RecordInflater {
  public:
   RecordInflater();
 
-  // `piece` must stay where it is until next() gives false.
+  // `piece` must stay valid until next() returns false.
   void feed(ByteSpan piece);
-  // False when it needs another piece. Throws FormatError for damage, and Error for a stream that grows far
-  // more than a recording does.
+  // Returns false when it needs another piece. Throws FormatError for damage, and Error if the stream expands
+  // far more than a real recording would.
   bool next(PerfRecord& record);
   bool is_inside_record() const { return begin_ < end_; }
 

@@ -27,7 +27,7 @@ Instance instance_of_sample(const EventTable& events, ByteSpan body) {
   const PerfEvent& first = first_event(events);
   const bool is_alone = events.all().size() == 1;
   if (!has_id(first)) {
-    if (!is_alone) throw Error("it has several events, and its samples have no id to tell them apart by");
+    if (!is_alone) throw Error("it has several events, and its samples do not say which one they belong to");
     return {};
   }
   constexpr uint64_t kBeforeId = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR;
@@ -92,7 +92,7 @@ void take_user_state(ByteReader& reader, const PerfEvent& event, Sample& sample)
 
 }  // namespace
 
-// The fields after the user's stack, and any that a newer kernel adds, are not needed to find these.
+// Parsing stops after the user stack. Later fields, including any that a newer kernel adds, are ignored.
 Sample parse_sample(const EventTable& events, ByteSpan body) {
   const Instance instance = instance_of_sample(events, body);
   const PerfEvent& event = events.all()[instance.event];
@@ -124,7 +124,7 @@ Stamp parse_stamp(const EventTable& events, ByteSpan body) {
           : count_bits(first.attr.sample_type & (PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU));
   const uint64_t id = has_id(first) ? word_from_end(body, after_id + 1) : 0;
   const Instance* instance = events.find(id);
-  // What perf makes up itself may have no id.
+  // Records that perf synthesizes may have no id.
   if (instance == nullptr && has_id(first) && events.all().size() > 1) return {.time = Time{}};
 
   Stamp stamp{.event = instance != nullptr ? instance->event : 0};

@@ -1,4 +1,4 @@
-// Finds the event that a record of the kernel's belongs to, and by that the record's fields.
+// Parses the kernel's records. The layout of each depends on the event that it belongs to.
 #pragma once
 
 #include <optional>
@@ -13,11 +13,11 @@ struct Stamp {
   uint32_t event = 0;  // a position in EventTable::all
   Pid pid = Pid::unknown;
   Tid tid = Tid::unknown;
-  std::optional<Time> time;  // 0 on what perf made up itself, such as the tasks that ran before it started
+  std::optional<Time> time;  // 0 in synthesized records, such as those of tasks older than the recording
   Cpu cpu = Cpu::none;
 };
 
-// What an event does not ask for is zero or empty.
+// Fields that the event did not request are zero or empty.
 struct Sample : Stamp {
   uint64_t ip = 0;
   uint64_t address = 0;
@@ -36,6 +36,6 @@ struct Sample : Stamp {
 
 // These throw FormatError for a record that breaks its event's layout.
 Sample parse_sample(const EventTable& events, ByteSpan body);
-Stamp parse_stamp(const EventTable& events, ByteSpan body);  // of any other record
+Stamp parse_stamp(const EventTable& events, ByteSpan body);  // for records other than samples
 
 }  // namespace kreel::analyzer::perf_data

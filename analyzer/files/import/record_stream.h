@@ -14,7 +14,7 @@ struct Extent {
 
 class RecordStream {
  public:
-  // `records` is where the main file has them.
+  // `records` is the part of the main file that holds the records.
   RecordStream(const PerfInput& input, Extent records);
 
   // The record is valid until the next call. The body of kTracingData is the data that follows that record;
@@ -23,7 +23,7 @@ class RecordStream {
 
   // Whether a file ended inside a record, or before its header said that it would.
   bool is_cut_off() const { return is_cut_off_; }
-  // What lay after damage.
+  // The number of bytes that were skipped because they came after damage.
   uint64_t unreadable_bytes() const { return unreadable_bytes_; }
 
  private:

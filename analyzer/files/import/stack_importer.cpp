@@ -24,7 +24,7 @@ CallChain StackImporter::read_chain(const Sample& sample, uint16_t mode) {
     context = *end;
     first = end + 1;
   }
-  // Only frames are tied to mappings and symbols, so a sample without any gets one.
+  // Only stack frames get mappings and symbols, so a sample with no call chain gets its ip as one frame.
   if (chain.kernel.empty() && chain.user.empty() && sample.ip != 0) {
     if (mode == PERF_RECORD_MISC_KERNEL) chain.kernel = {&sample.ip, 1};
     if (mode == PERF_RECORD_MISC_USER) chain.user = {&sample.ip, 1};

@@ -11,12 +11,12 @@ class StackImporter {
  public:
   explicit StackImporter(std::string_view architecture) : layout_(RegisterLayout::of(architecture)) {}
 
-  // Without `space`. Valid until the next call.
+  // Leaves the chain's `space` unset. The result is valid until the next call.
   CallChain read_chain(const Sample& sample, uint16_t mode);
 
-  // Ends the chain at the place in user code, from which replay will unwind.
+  // Replaces the chain's user frames with the user program counter, from which replay will unwind.
   void read_registers(const Sample& sample, uint64_t register_mask, CallChain& chain);
-  // Fills the four fields for the sample whose registers were read last.
+  // Fills the stack copy fields for the sample that was last passed to read_registers().
   void fill(const StackCopyFields& fields, const Sample& sample, const AddressSpace* space, uint64_t* values,
             std::string_view* strings);
 

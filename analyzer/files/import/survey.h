@@ -1,5 +1,5 @@
-// The first of two passes over a perf.data. A trace states what it is of before its first event, and much of
-// that is known only after the last record.
+// The first of two passes over a perf.data. A trace's description comes before its first event, but much of
+// it is known only after perf's last record.
 #pragma once
 
 #include <set>
@@ -27,8 +27,8 @@ class Survey {
 
   Time first{};
   Time last{};
-  // For each block of records, the earliest time in it or after it. Unlike perf's marks between rounds, this
-  // is always there, and exact.
+  // For each block of records, the earliest time in it or any later block. Unlike perf's FINISHED_ROUND
+  // records, this is always available, and exact.
   std::vector<Time> earliest_from;
 
   std::vector<MappedFile> kernel_mappings;
@@ -38,8 +38,8 @@ class Survey {
   bool has_user_build_ids = false;
 
   std::vector<bool> sampled_cpus;
-  std::set<Pid> sampled_pids;                   // the first thousands
-  absl::flat_hash_map<Tid, Pid> first_threads;  // those that ran before the recording
+  std::set<Pid> sampled_pids;                   // at most kMostSampledPids
+  absl::flat_hash_map<Tid, Pid> first_threads;  // those that existed before the recording
   bool has_sampled_idle = false;
   bool is_in_pid_namespace = false;
 

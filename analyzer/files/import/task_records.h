@@ -8,7 +8,7 @@ namespace kreel::analyzer::perf_data {
 // Whether it is a FORK, COMM, EXIT, MMAP or MMAP2 record of the recorded machine.
 bool is_task_record(const PerfRecord& record);
 
-// The change has no time. Nothing for a mapping of data. Throws FormatError.
+// The caller sets the change's time. Returns nullopt for a data mapping. Throws FormatError.
 std::optional<TaskChange> parse_task_record(const PerfRecord& record);
 
 }  // namespace kreel::analyzer::perf_data

@@ -11,7 +11,7 @@ namespace {
 constexpr size_t kBlockBytes = size_t{64} << 10;
 constexpr std::string_view kFileName = "a temporary file of sorted records";
 
-// An earlier run lies earlier in the file.
+// Equal times are ordered by file offset, which is the order in which the runs were spilled.
 constexpr auto kIsLater = [](const auto& one, const auto& other) {
   return std::pair(one.next.time, one.offset) > std::pair(other.next.time, other.offset);
 };
@@ -21,26 +21,27 @@ constexpr auto kIsLater = [](const auto& one, const auto& other) {
 void TimeOrder::add(Time time, const PerfRecord& record) {
   if (!entries_.empty() && time < entries_.back().time) run_starts_.push_back(entries_.size());
   entries_.push_back({time, held_.size()});
-  const Label label{time, static_cast<uint16_t>(record.kind), record.misc,
-                    static_cast<uint32_t>(record.body.size())};
-  append(held_, bytes_of(label));
+  const RecordHeader header{time, static_cast<uint16_t>(record.kind), record.misc,
+                            static_cast<uint32_t>(record.body.size())};
+  append(held_, bytes_of(header));
   append(held_, record.body);
-  // Each list may be twice its size as it grows, and has a spare.
+  // Times 4, because each vector may have twice the capacity that it uses, and has a spare.
   if (4 * (held_.size() + entries_.size() * sizeof(Entry)) > max_memory_) spill();
 }
 
-// A release copies what stays, so it waits until as much again has come.
+// release() copies the records that remain, so wait until the held bytes have doubled since the last call.
 void TimeOrder::advance(Time time) {
   if (held_.size() >= 2 * kept_bytes_) release(time);
 }
 
 ByteSpan TimeOrder::stored(const Entry& entry) const {
-  return ByteSpan(held_).subspan(entry.offset, sizeof(Label) + load<Label>(&held_[entry.offset]).size);
+  return ByteSpan(held_).subspan(entry.offset,
+                                 sizeof(RecordHeader) + load<RecordHeader>(&held_[entry.offset]).size);
 }
 
 void TimeOrder::deliver(ByteSpan stored) const {
-  const auto label = load<Label>(stored.data());
-  sink_(label.time, {label.kind, label.misc, stored.subspan(sizeof label)});
+  const auto header = load<RecordHeader>(stored.data());
+  sink_(header.time, {header.kind, header.misc, stored.subspan(sizeof header)});
 }
 
 // Merges neighbouring runs until one is left.
@@ -69,7 +70,7 @@ void TimeOrder::spill() {
   spare_held_.clear();
   for (const Entry& entry : entries_) append(spare_held_, stored(entry));
   write_all(file_.get(), spare_held_, kFileName);
-  spilled_.push_back({file_size_, file_size_ + spare_held_.size(), load<Label>(spare_held_.data())});
+  spilled_.push_back({file_size_, file_size_ + spare_held_.size(), load<RecordHeader>(spare_held_.data())});
   std::ranges::push_heap(spilled_, kIsLater);
   file_size_ += spare_held_.size();
   held_.clear();
@@ -91,13 +92,13 @@ void TimeOrder::release_spilled(Time until) {
   while (!spilled_.empty() && spilled_.front().next.time <= until) {
     std::ranges::pop_heap(spilled_, kIsLater);
     SpilledRun& run = spilled_.back();
-    deliver(read(run, sizeof(Label) + run.next.size));
-    run.offset += sizeof(Label) + run.next.size;
+    deliver(read(run, sizeof(RecordHeader) + run.next.size));
+    run.offset += sizeof(RecordHeader) + run.next.size;
     if (run.offset == run.end) {
       spilled_.pop_back();
       continue;
     }
-    run.next = load<Label>(read(run, sizeof(Label)).data());
+    run.next = load<RecordHeader>(read(run, sizeof(RecordHeader)).data());
     std::ranges::push_heap(spilled_, kIsLater);
   }
 }

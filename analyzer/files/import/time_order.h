@@ -1,4 +1,4 @@
-// Puts records into time order. perf writes one ring after another, so they come as runs that overlap.
+// Sorts records by time. perf copies one ring buffer after another, so they arrive in overlapping runs.
 #pragma once
 
 #include <functional>
@@ -9,7 +9,7 @@
 
 namespace kreel::analyzer::perf_data {
 
-// What does not fit in memory waits, sorted, in a temporary file. Records of one time keep their order.
+// Records that do not fit in memory are spilled to a temporary file. The sort is stable.
 class TimeOrder {
  public:
   using Sink = std::function<void(Time, const PerfRecord&)>;
@@ -17,13 +17,13 @@ class TimeOrder {
   TimeOrder(size_t max_memory, Sink sink) : max_memory_(max_memory), sink_(std::move(sink)) {}
 
   void add(Time time, const PerfRecord& record);
-  // States that no later record is earlier than `time`. What is due may go to the sink.
+  // Promises that no future record is earlier than `time`, so records up to then may go to the sink.
   void advance(Time time);
   void finish() { release(kEndOfTime); }
 
  private:
   // Comes before each body, in memory and in the file.
-  struct Label {
+  struct RecordHeader {
     Time time;
     uint16_t kind;
     uint16_t misc;
@@ -34,9 +34,9 @@ class TimeOrder {
     size_t offset;  // in held_
   };
   struct SpilledRun {
-    uint64_t offset = 0;  // of its next label
+    uint64_t offset = 0;  // of its next RecordHeader
     uint64_t end = 0;
-    Label next{};
+    RecordHeader next{};
     Bytes buffer;
     uint64_t buffer_offset = 0;
   };
@@ -56,7 +56,7 @@ class TimeOrder {
   std::vector<Entry> entries_;
   std::vector<Entry> spare_entries_;
   std::vector<size_t> run_starts_;  // in entries_, of each run but the first
-  size_t kept_bytes_ = 0;           // what the last release left
+  size_t kept_bytes_ = 0;           // the size of held_ after the last release()
 
   UniqueFd file_;
   uint64_t file_size_ = 0;

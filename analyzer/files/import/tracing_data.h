@@ -17,7 +17,7 @@ class TracingData {
   std::map<uint64_t, Format> formats;       // by the kernel's id
   std::map<uint64_t, std::string> strings;  // by address, from printk_formats
 
-  // Throws FormatError, and keeps what came before the fault.
+  // Throws FormatError for damage, and keeps what was read before it.
   void read(ByteSpan bytes);
 
  private:

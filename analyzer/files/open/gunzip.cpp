@@ -14,7 +14,7 @@ namespace kreel::analyzer {
 namespace {
 
 constexpr size_t kBlockBytes = size_t{256} << 10;
-// A trace is compressed already. These leave room for a ring file that is mostly empty.
+// Limits against decompression bombs. A trace is already compressed, but a ring file may be mostly empty.
 constexpr uint64_t kAlwaysAllowed = uint64_t{128} << 20;
 constexpr uint64_t kMostGrowth = 100;
 
@@ -39,7 +39,7 @@ class Inflater {
       const int result = inflate(&stream_, Z_NO_FLUSH);
       write(ByteSpan(block_).first(kBlockBytes - stream_.avail_out));
       if (result == Z_STREAM_END) {
-        inflateReset(&stream_);  // a gzip file may be several, end to end
+        inflateReset(&stream_);  // a gzip file may hold several concatenated streams
       } else if (result != Z_OK && result != Z_BUF_ERROR) {
         return false;
       }

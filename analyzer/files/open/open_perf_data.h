@@ -4,8 +4,7 @@
 
 namespace kreel::analyzer {
 
-// Opens a perf.data as open_trace would find it: a file, a folder, a pipe or a gzipped one. Throws for a
-// trace.
+// Opens a perf.data that is a file, a folder, a pipe or gzipped. Throws Error if it is a kreel trace.
 perf_data::PerfInput open_perf_data(const std::string& path);
 
 }  // namespace kreel::analyzer

@@ -17,7 +17,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// Reaches past a tar header's magic.
+// Enough to include a tar header's magic.
 constexpr size_t kHeadBytes = 512;
 
 struct Wrapper {
@@ -45,7 +45,7 @@ struct Input {
   bool is_pipe = false;
 };
 
-// Takes no more from a pipe than shows it to be a trace, as the rest may be slow to come.
+// Stops reading as soon as it sees a trace's magic, because the rest of a pipe may be slow to arrive.
 Bytes read_pipe_head(int fd, const std::string& name) {
   Bytes head(kHeadBytes);
   size_t size = 0;
@@ -83,14 +83,14 @@ void refuse_wrappers(const Input& input) {
   }
 }
 
-// A trace is private to whoever recorded it, which is mostly root.
+// Only its owner can read a trace, and that is usually root, so explain how to get access.
 UniqueFd open_to_read(const std::string& path) try {
   return open_file(path, O_RDONLY);
 } catch (const SystemError& error) {
   struct stat status{};
   if (error.code() != EACCES || ::stat(path.c_str(), &status) != 0 || status.st_uid == ::geteuid()) throw;
-  throw Error(fmt::format("{}; it belongs to another user, so take it with 'sudo chown \"$USER\" FILE'",
-                          error.what()));
+  throw Error(
+      fmt::format("{}; it belongs to another user, so run 'sudo chown \"$USER\" FILE'", error.what()));
 }
 
 Input open_input(const std::string& path) {
@@ -144,7 +144,7 @@ perf_data::PerfInput open_perf_data(const std::string& path) {
 TraceReader open_trace_as_file(const std::string& path) {
   Input input = open_or_import(path);
   if (input.is_pipe) {
-    // What is no trace may have no end, and is refused before it can fill the disk.
+    // A pipe that is not a trace may never end, so refuse it before the copy fills the disk.
     if (input.head.size() == kHeadBytes) parse_preamble(input.head, input.name);
     input = look_at(copy_to_scratch_file(input.fd.get(), input.name, input.head), input.name);
   }

@@ -4,7 +4,7 @@
 
 namespace kreel::analyzer {
 
-// Opens whatever a user names as a trace, by its content: a gzipped one too. "-" is standard input.
+// Opens a trace or a perf.data, gzipped or not, and tells which by the content. "-" is standard input.
 TraceReader open_trace(const std::string& path);
 
 // The same for a caller that reads it more than once: a pipe is first copied to a temporary file.

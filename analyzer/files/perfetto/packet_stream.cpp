@@ -25,8 +25,8 @@ PacketStream::PacketStream(Replay& replay, const OutputFile& file) : replay_(rep
   });
 }
 
-// Perfetto reads every time, and those of ftrace above all, as CLOCK_BOOTTIME. A trace has only
-// CLOCK_MONOTONIC, so the two are declared equal.
+// Perfetto assumes that times are CLOCK_BOOTTIME, especially those of ftrace events. A trace has only
+// CLOCK_MONOTONIC, so the two clocks are declared equal.
 void PacketStream::write_clocks() {
   const WallClock& wall = replay_.info().wall_clock;
   const int64_t now = to_ns(wall.unix_ns != 0 ? wall.time : replay_.origin());

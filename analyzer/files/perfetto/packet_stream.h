@@ -12,7 +12,7 @@ namespace kreel::analyzer::perfetto {
 
 using Message = protozero::pbf_writer;
 
-// As valid UTF-8, which protobuf asks of a string.
+// Adds a string field, escaped so that it is valid UTF-8, as protobuf requires.
 void add_text(Message& message, uint32_t tag, std::string_view bytes);
 
 class PacketStream {
@@ -20,8 +20,8 @@ class PacketStream {
   // Writes the clocks and the machine.
   PacketStream(Replay& replay, const OutputFile& file);
 
-  // A packet whose field `tag` is a message that `fill` writes. It carries all that was interned since the
-  // last one.
+  // Writes a packet whose field `tag` is the message that `fill` writes. The packet also carries everything
+  // that was interned since the previous one.
   template <typename Fill>
   void add(std::optional<Time> time, uint32_t tag, Fill fill) {
     content_.clear();
@@ -32,7 +32,7 @@ class PacketStream {
   void add_encoded(std::optional<Time> time, uint32_t tag, const std::string& content);
   void flush();
 
-  // `table` is one of interned's fields.
+  // `table` is a field number in the namespace `interned`.
   uint64_t intern(uint32_t table, std::string_view text);
   // 0 for no stack.
   uint64_t intern(const Stack* stack);
@@ -50,7 +50,7 @@ class PacketStream {
   std::map<uint32_t, StringNumbers> texts_;
   StringNumbers mappings_;
   std::map<std::array<uint64_t, 3>, uint64_t> frames_;  // by function, mapping and address
-  std::vector<bool> has_stack_;                         // by StackId, which is its number too
+  std::vector<bool> has_stack_;                         // by StackId, which is also the interned id
 };
 
 }  // namespace kreel::analyzer::perfetto

@@ -49,15 +49,15 @@ class Exporter {
 
  private:
   // Filled in at the type's first event.
-  struct Shape {
+  struct InstantLayout {
     uint64_t name = 0;
     std::vector<FieldColumn> fields;
-    std::vector<Annotation> annotations;  // the fields', and then the CPU's
+    std::vector<Annotation> annotations;  // one for each field, and then one for the CPU
   };
 
   void subscribe() {
     const EventType* cpu_samples = find_cpu_samples(replay_.info());
-    shapes_.resize(replay_.info().types.size());
+    layouts_.resize(replay_.info().types.size());
     for (const ChosenType& one : chosen_) {
       one.subscribe(replay_, [this, is_sample = one.type == cpu_samples](const Event& event) {
         is_sample ? add_sample(event) : add_instant(event);
@@ -91,17 +91,19 @@ class Exporter {
   }
 
   void add_instant(const Event& event) {
-    Shape& shape = shapes_[raw(event.type->id)];
-    if (shape.name == 0) {
-      shape = {stream_.intern(interned::kEventNames, event.type->name), field_columns(*event.type)};
-      for (const FieldColumn& field : shape.fields)
-        shape.annotations.push_back(tracks_.annotate(field.name, {}));
-      shape.annotations.push_back(tracks_.annotate("common_cpu", {}));
+    InstantLayout& layout = layouts_[raw(event.type->id)];
+    if (layout.name == 0) {
+      layout = {stream_.intern(interned::kEventNames, event.type->name), field_columns(*event.type)};
+      for (const FieldColumn& field : layout.fields)
+        layout.annotations.push_back(tracks_.annotate(field.name, {}));
+      layout.annotations.push_back(tracks_.annotate("common_cpu", {}));
     }
-    for (size_t i = 0; i < shape.fields.size(); ++i) shape.annotations[i].value = shape.fields[i].read(event);
-    shape.annotations.back().value = Cell::of(event.cpu);
-    tracks_.add_instant(tracks_.of(*event.task, event.cpu, event.time), event.time,
-                        {.name_iid = shape.name, .annotations = shape.annotations, .stack = stack_of(event)});
+    for (size_t i = 0; i < layout.fields.size(); ++i)
+      layout.annotations[i].value = layout.fields[i].read(event);
+    layout.annotations.back().value = Cell::of(event.cpu);
+    tracks_.add_instant(
+        tracks_.of(*event.task, event.cpu, event.time), event.time,
+        {.name_iid = layout.name, .annotations = layout.annotations, .stack = stack_of(event)});
   }
 
   void add(const Gap& gap) {
@@ -138,17 +140,17 @@ class Exporter {
     const Finding& cause = fault.cause;
     add_finding(cause, cause.start, cause.end, cause.summary);
     for (const Finding& effect : fault.effects) add_finding(effect, effect.start, effect.end, effect.summary);
-    // Of a repeat, only the time and the function are known.
+    // For a repeat, only the time and the function are known.
     const Finding repeat{.kind = cause.kind, .severity = cause.severity};
     for (const TimeRange& time : fault.repeats)
-      add_finding(repeat, time.begin, time.end, "Again, in the same function as: " + cause.summary);
+      add_finding(repeat, time.begin, time.end, "Repeated in the same function: " + cause.summary);
   }
 
   Replay& replay_;
   const Selection& selection_;
   bool with_stacks_;
   std::vector<ChosenType> chosen_;
-  std::vector<Shape> shapes_;  // by TypeId
+  std::vector<InstantLayout> layouts_;  // by TypeId
   PacketStream stream_;
   Tracks tracks_;
   Diagnoser diagnoser_;

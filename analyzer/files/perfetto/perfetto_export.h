@@ -9,8 +9,8 @@
 
 namespace kreel::analyzer {
 
-// Runs the replay, and returns all warnings. `selectors` choose the events that are shown one by one; without
-// any, that is all samples but those that scheduling stands for.
+// Runs the replay, and returns all warnings. `selectors` choose the events that are shown one by one. The
+// default is every sample except switches and wakeups, which the scheduling tracks already show.
 Warnings export_perfetto(Replay& replay, std::span<const std::string> selectors, bool with_stacks,
                          const OutputFile& file);
 

@@ -7,7 +7,7 @@ namespace kreel::analyzer::perfetto {
 namespace {
 
 constexpr size_t kMostBundledBytes = 128 << 10;
-// The kernel gives out no id from here on. The process has a thread for each CPU.
+// The pid of the made-up "[unknown]" process, which has a thread for each CPU. Real pids are always lower.
 constexpr int32_t kUnknownPid = 1 << 22;
 constexpr int64_t kSleeping = 1;
 
@@ -19,7 +19,7 @@ int32_t priority_in(const Event& event, const Field* field) {
 
 Schedule::Schedule(Replay& replay, const EventType& switches, PacketStream& stream, Tracks& tracks)
     : replay_(replay), selection_(replay.selection()), switches_(switches), stream_(stream), tracks_(tracks) {
-  // Before the scheduler subscribes, so that a switch is known by the time that it ends a slice.
+  // Subscribe before the scheduler model does, so that `last_switch` is set when the switch ends a slice.
   replay.on(switches,
             [this, state = switches.find_integer("prev_state"), prev = switches.find_integer("prev_prio"),
              next = switches.find_integer("next_prio")](const Event& event) {
@@ -68,7 +68,7 @@ void Schedule::add_wakeup(const TaskSpan& span) {
   constexpr std::array<uint32_t, 4> kFlags{0, 0, common_flags::kSoftIrq, common_flags::kHardIrq};
   const uint32_t flags = kFlags[raw(waker.source)];
   if (flags != 0 && selection_.has_cpu(waker.cpu)) {
-    // Perfetto drops those that come before a CPU's first switch.
+    // Perfetto drops the wakeups that come before a CPU's first switch.
     CpuState& cpu = cpus_[waker.cpu];
     const Time start = std::max(replay_.origin(), selection_.range.begin);
     if (cpu.first_switch > start) write_switch(cpu, start, {}, {});
@@ -109,7 +109,7 @@ void Schedule::write_switch(CpuState& cpu, Time time, const Runner& prev, const 
   });
 }
 
-// Perfetto's quick way through an event expects the time, the pid and the content, in that order.
+// The fast path of Perfetto's parser expects the time, the pid and the content, in that order.
 template <typename Fill>
 void Schedule::write_event(CpuState& cpu, Time time, Tid tid, Fill fill) {
   const size_t before = cpu.events.size();
@@ -123,8 +123,8 @@ void Schedule::write_event(CpuState& cpu, Time time, Tid tid, Fill fill) {
   bundled_bytes_ += cpu.events.size() - before;
 }
 
-// Only in this compact form does Perfetto read that a wakeup came from an interrupt. Otherwise it credits the
-// task that was interrupted.
+// Perfetto recognises a wakeup from an interrupt only in this compact form. Otherwise it shows the
+// interrupted task as the waker.
 void Schedule::write_wakeups(Message& bundle, std::vector<InterruptWakeup> wakeups) {
   std::ranges::stable_sort(wakeups, {}, &InterruptWakeup::time);
   Message compact(bundle, ftrace_bundle::kCompactSched);

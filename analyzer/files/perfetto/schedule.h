@@ -1,6 +1,6 @@
-// Scheduling as ftrace's sched_switch and sched_waking. They are made from the scheduler's slices, and not
-// copied: Perfetto would take a task to run on through lost events, and through those that a selection drops.
-// It has no word for a CPU of which nothing is known, so there a made-up thread runs.
+// Writes scheduling as ftrace's sched_switch and sched_waking events. They are rebuilt from the scheduler's
+// slices, because with copied events Perfetto would show a task still running across lost or unselected
+// events. Perfetto cannot show that a CPU's state is unknown, so a made-up thread runs at those times.
 #pragma once
 
 #include "analyzer/files/perfetto/tracks.h"
@@ -24,7 +24,7 @@ class Schedule {
     int32_t priority = 120;
     int64_t end_state = 0;
   };
-  // What a slice does not say, from a CPU's latest switch.
+  // The fields of a CPU's latest sched_switch that a slice does not have.
   struct LastSwitch {
     Time time = Time::min();
     int64_t prev_state = 0;
@@ -39,7 +39,7 @@ class Schedule {
   };
   struct CpuState {
     LastSwitch last_switch;
-    Runner runner;                         // whose switch in has been written, and whose switch out has not
+    Runner runner;                         // switched in, but not yet switched out, in the output
     Time known_until = Time::min();        // the end of the latest slice
     std::string events;                    // of the next bundle
     std::vector<InterruptWakeup> wakeups;  // likewise

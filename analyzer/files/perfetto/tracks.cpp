@@ -13,7 +13,7 @@ constexpr size_t kMostThreads = size_t{1} << 17;
 
 bool is_thread(const Task& task) { return raw(task.tid) > 0 && raw(task.pid) > 0; }
 
-// Above the numbers of all other tracks.
+// The pid in the upper 32 bits keeps this id above those of all other tracks.
 TrackId thread_track(const Task& task) {
   return TrackId{static_cast<uint64_t>(raw(task.pid)) << 32 | static_cast<uint64_t>(raw(task.tid))};
 }

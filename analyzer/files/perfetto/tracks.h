@@ -27,7 +27,7 @@ class Tracks {
  public:
   explicit Tracks(PacketStream& stream) : stream_(stream) {}
 
-  // Tells Perfetto the task's name and process, if they are news.
+  // Tells Perfetto the task's name and process, if they are new or have changed.
   void introduce(const Task& task, Time time);
   // The thread's own track, or the CPU's if no thread is known.
   TrackId of(const Task& task, Cpu cpu, Time time);

@@ -64,7 +64,7 @@ class Redact final : public Rewrite, private SymbolSource {
     symbol_.start += known.shift;
     if (module.kind == ModuleKind::jit)
       symbol_ = {symbol_.start, symbol_.size, disguise_->jit_name(symbol_.name)};
-    // One without a name may span all offsets, and its start would then give the shift away.
+    // A nameless symbol may cover all offsets, and its start would then reveal the shift.
     if (symbol_.name.empty()) symbol_ = {.start = offset, .size = 1};
     return &symbol_;
   }
@@ -114,7 +114,7 @@ class Redact final : public Rewrite, private SymbolSource {
   }
 
   const HiddenModule& hide_module(const Mapping& mapping) {
-    // A key is a plain hash, against which a path or a load address could be guessed.
+    // A module key is an unsalted hash, so someone could test guesses of a path or load address against it.
     const ModuleKey key{disguise_->secret().hash(raw(mapping.module->key), 0)};
     const auto [entry, is_new] = modules_.try_emplace(key);
     if (!is_new) return entry->second;
@@ -124,7 +124,7 @@ class Redact final : public Rewrite, private SymbolSource {
     if (!original.in_kernel())
       hidden.name = original.kind == ModuleKind::vdso ? "[vdso]" : disguise_->path(original.name);
     if (!is_stripped(original)) hidden.build_id = original.build_id;
-    // Code that has no file may be laid out by its addresses, and is then counted from a fixed place.
+    // Code with no file may use its addresses as offsets. Shift those to a fixed base, to hide them.
     constexpr uint64_t kLargestFile = uint64_t{1} << 32, kFixedPlace = uint64_t{1} << 48;
     const bool offsets_are_addresses = mapping.offset == mapping.start || mapping.offset >= kLargestFile;
     const uint64_t shift = offsets_are_addresses && mapping.offset != 0 ? kFixedPlace - mapping.offset : 0;
@@ -141,7 +141,7 @@ class Redact final : public Rewrite, private SymbolSource {
     return {start, start + (last - first) + 1, mapping.offset_of(first) + module.shift, module.hidden};
   }
 
-  // The writer asks about the hidden values of the event that it is given.
+  // Maps a redacted address in the current event back to the original, for the writer's symbol lookups.
   std::optional<uint64_t> original_of(uint64_t hidden, Pointee pointee) const {
     for (const Field& field : original_->type->fields) {
       if (field.pointee == pointee && !field.holds_text() && values_[field.slot] == hidden)
@@ -166,8 +166,8 @@ class Redact final : public Rewrite, private SymbolSource {
   std::vector<std::vector<FieldRole>> roles_;        // by TypeId
   std::vector<std::optional<RcuSlots>> rcu_frees_;   // likewise
   std::vector<std::optional<BulkFree>> bulk_frees_;  // likewise
-  std::vector<bool> is_dropped_;               // likewise: nothing says what the numbers in a BPF map are
-  std::map<ModuleKey, HiddenModule> modules_;  // by the hidden key
+  std::vector<bool> is_dropped_;                     // likewise; BPF maps, whose meaning is unknown
+  std::map<ModuleKey, HiddenModule> modules_;        // by the hidden key
 
   const Event* original_ = nullptr;
   std::vector<uint64_t> values_;

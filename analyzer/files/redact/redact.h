@@ -1,4 +1,4 @@
-// The stage of a copy that takes out what identifies a machine, its users and their work, and leaves what
+// The copy stage that removes whatever identifies a machine, its users and their work, and keeps what
 // analyses need. docs/reference/cut-and-redact.md lists both.
 #pragma once
 
@@ -12,7 +12,7 @@ struct RedactOptions {
   bool strip_symbols = false;  // of user code and BPF programs, with their build ids
 };
 
-// For one copy, and as its last stage. Each has a secret of its own.
+// Use the stage for one copy only, and put it last. Each stage has its own random key.
 std::unique_ptr<Rewrite> make_redact_stage(RedactOptions options);
 
 }  // namespace kreel::analyzer

@@ -48,7 +48,7 @@ class InfoRedactor {
     if (!type.selector.empty()) type.selector = to_string(selector);
   }
 
-  // Analyses read numbers and lists of CPUs from settings, and the names of slab caches.
+  // Numbers, CPU lists and the names of slab caches stay usable, because analyses read them from settings.
   std::string redact_setting(std::string_view name, std::string_view value) {
     const bool is_numeric = value.find_first_not_of("0123456789,-/ ") == std::string_view::npos;
     if (name.ends_with("_ns") && is_numeric) return std::string(value);
@@ -57,7 +57,7 @@ class InfoRedactor {
   }
 
  private:
-  // Of a selector that cannot be read, nothing is kept.
+  // A selector that cannot be parsed is dropped entirely.
   static EventSelector parse(std::string_view selector) try {
     const std::vector<EventSelector> events = parse_selector(selector);
     return events.size() == 1 ? events[0] : EventSelector{};
@@ -94,7 +94,7 @@ class InfoRedactor {
 
   std::string redact_quoted(std::string_view token, FieldRole role) {
     const std::string_view text = token.substr(1, std::max<size_t>(token.size(), 2) - 2);
-    // Presets follow "migration/*".
+    // Keep patterns for kernel threads, such as "migration/*", which presets use.
     const bool names_kernel_threads =
         text.ends_with("/*") && is_kernel_thread_name(std::string(text.substr(0, text.size() - 1)) + "0");
     if (names_kernel_threads) return std::string(token);
@@ -102,7 +102,7 @@ class InfoRedactor {
     return '"' + disguise_.text(keeps_meaning ? role : FieldRole::text, text) + '"';
   }
 
-  // Each operand is disguised as the field before it is.
+  // Each constant is disguised in the same way as the field that it is compared with.
   std::string redact_filter(const EventType& type) {
     const std::vector<FieldRole> roles = field_roles(type, disguise_.addresses().pointer_size());
     std::string result;

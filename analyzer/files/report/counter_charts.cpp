@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kMostGroups = 16;
 constexpr size_t kMostCharts = 24;
 constexpr size_t kMostSlabCharts = 8;
-// The picture's own units; it is stretched to fit.
+// The width and height of a chart in SVG units. The browser stretches it to fit.
 constexpr double kSide = 1000;
 
 struct Point {
@@ -55,7 +55,7 @@ std::string amount(const CounterInfo& counter, double value) {
   return counter.is_cumulative ? text + "/s" : text;
 }
 
-// A rate is drawn from 0. A level is drawn from its least value, or a slow growth would look flat.
+// A rate's axis starts at 0. Other counters' axes start at their minimum, or slow growth would look flat.
 std::string draw_chart(const CounterSeries& series, const std::vector<Point>& curve, TimeRange range) {
   const CounterInfo& counter = series.counter;
   const double low = counter.is_cumulative ? 0 : static_cast<double>(series.min);

@@ -6,8 +6,8 @@
 
 namespace kreel::analyzer {
 
-// A card for each group, with a small chart for each counter that moved. All charts span `range`, which is
-// labelled as counted from `origin`.
+// Draws a card for each group, with a small chart for each counter that changed. All charts span `range`, and
+// times are shown relative to `origin`.
 std::string draw_counter_charts(std::span<const CounterSeries* const> series, TimeRange range, Time origin);
 
 }  // namespace kreel::analyzer

@@ -76,9 +76,9 @@ std::string draw_checks(const std::vector<Check>& checks, bool is_open) {
       "<details{}><summary>{} of {} checks ran</summary><div class=\"card\">{}{}</div></details>\n",
       is_open ? " open" : "", std::ranges::count(checks, true, &Check::ran), checks.size(),
       done.empty() ? "" : "<h4>Checked</h4><dl>" + done + "</dl>",
-      undone.empty()
-          ? ""
-          : "<h4>Not checked: why, or the command that records the events</h4><dl>" + undone + "</dl>");
+      undone.empty() ? ""
+                     : "<h4>Not checked (with the reason, or a command that records the events)</h4><dl>" +
+                           undone + "</dl>");
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Pieces of a page. Each takes raw text, and returns markup in which that text is only text.
+// Pieces of an HTML page. Each function takes raw text and escapes it.
 #pragma once
 
 #include <span>
@@ -9,7 +9,7 @@ namespace kreel::analyzer {
 
 // <NAME class="CLASSES">TEXT</NAME>
 std::string html_text(std::string_view name, std::string_view text, std::string_view classes = "");
-// Nothing for no items. `name` is "ul" or "ol".
+// Returns "" if there are no items. `name` is "ul" or "ol".
 std::string html_list(std::span<const std::string> items, std::string_view classes = "",
                       std::string_view name = "ul");
 

@@ -23,7 +23,7 @@ constexpr size_t kChartPoints = 240;
 constexpr size_t kRankedRows = 10;
 constexpr size_t kListedRows = 100;
 
-// The policy is a second line of defence: even a mistake in escaping could then reach no network.
+// The Content-Security-Policy is a second defence: even if escaping fails, the page loads nothing remote.
 constexpr std::string_view kPage = R"(<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -149,7 +149,7 @@ std::string ReportPage::draw() {
                           html_text("small", section.remark), section.markup);
   }
   const std::string& host = replay_.info().host;
-  // Last, as naming the stacks adds to them.
+  // Collect the warnings last, because symbolizing the stacks can add more.
   const std::string warnings = html_list(texts_of(replay_.warnings()), "caveats");
   return fmt::format(
       kPage, fmt::arg("title", escape_markup("kreel report" + (host.empty() ? "" : ": " + host))),

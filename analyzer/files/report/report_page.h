@@ -14,7 +14,7 @@ namespace kreel::analyzer {
 
 class ReportPage {
  public:
-  // Subscribes, for each part of the page that the trace can feed.
+  // Subscribes to the events for each part of the page that this trace supports.
   explicit ReportPage(Replay& replay);
 
   std::string draw();
@@ -37,7 +37,7 @@ class ReportPage {
   Replay& replay_;
   Diagnoser diagnoser_;
   std::vector<std::unique_ptr<Profiler>> profilers_;
-  // Also those that could not start, as they may have subscribed.
+  // Includes analyses that failed to start, because the replay may already hold their callbacks.
   std::vector<std::unique_ptr<Analysis>> analyses_;
   std::vector<LatencyAnalysis*> latencies_;
   Analysis* info_ = nullptr;

@@ -6,11 +6,11 @@
 namespace kreel::analyzer {
 namespace {
 
-// Further places keep what the source had said of them when their event was copied.
-constexpr size_t kMostOpenPlaces = size_t{1} << 20;
+// Beyond this many pending offsets, an offset keeps the symbol that it had when its event was copied.
+constexpr size_t kMostPendingOffsets = size_t{1} << 20;
 
-// User code without a build id can change under its names, which are then withdrawn.
-bool is_last_word(const Module& module, const Symbol* symbol) {
+// Whether the symbol can no longer change. User code with no build id can be replaced, and lose its names.
+bool is_final_symbol(const Module& module, const Symbol* symbol) {
   return symbol != nullptr && (symbol->name.empty() || module.in_kernel() || !module.build_id.empty());
 }
 
@@ -28,7 +28,7 @@ CopyWriter::CopyWriter(FrameSink& sink, TraceInfo info, Time begin, std::span<Re
       begin_(begin),
       drops_first_segment_(begin > info.start),
       writer_(*this, std::move(info), with_symbols(std::move(options), this)) {
-  // A trace that begins after its recording did is one whose first segment is gone, as in a ring.
+  // A copy that starts after the recording did is written like a ring file whose first segment is gone.
   if (drops_first_segment_) {
     writer_.advance(begin);
     writer_.close_segment();
@@ -43,13 +43,13 @@ void CopyWriter::on_event(const Event& event) {
 
 void CopyWriter::on_time(Time watermark) {
   writer_.advance(watermark);
-  // A reader of part of a trace looks for symbols no further than one segment on.
+  // A reader of part of a trace looks ahead only one segment for symbols.
   if (std::exchange(has_new_segment_, false)) add_late_symbols();
 }
 
 void CopyWriter::finish(Time end, bool complete) {
   add_late_symbols();
-  // Only a frame opens a segment, and a trace without one cannot be read.
+  // A segment exists only once a frame is written to it, and a trace with no segment cannot be read.
   if (drops_first_segment_ && end == begin_) writer_.advance(end + Duration{1});
   if (complete) {
     writer_.finish(end);
@@ -73,22 +73,22 @@ StackRef CopyWriter::intern(const Stack* stack) {
 
 const Symbol* CopyWriter::symbol(const Module& module, uint64_t offset) {
   const Symbol* found = Rewrite::symbol(module, offset);
-  if (!is_last_word(module, found) && open_count_ < kMostOpenPlaces) {
-    const auto [entry, is_new] = open_places_.try_emplace(module.key);
+  if (!is_final_symbol(module, found) && pending_count_ < kMostPendingOffsets) {
+    const auto [entry, is_new] = pending_offsets_.try_emplace(module.key);
     if (is_new) entry->second.module = module;
-    open_count_ += entry->second.is_named.emplace(offset, found != nullptr).second;
+    pending_count_ += entry->second.is_named.emplace(offset, found != nullptr).second;
   }
   return found;
 }
 
 void CopyWriter::add_late_symbols() {
-  for (auto& [key, places] : open_places_) {
+  for (auto& [key, places] : pending_offsets_) {
     for (auto place = places.is_named.begin(); place != places.is_named.end();) {
       const Symbol* found = Rewrite::symbol(places.module, place->first);
-      const bool is_settled = is_last_word(places.module, found);
+      const bool is_settled = is_final_symbol(places.module, found);
       if (found != nullptr && (!std::exchange(place->second, true) || is_settled))
         writer_.add_symbol(places.module, *found);
-      open_count_ -= is_settled;
+      pending_count_ -= is_settled;
       place = is_settled ? places.is_named.erase(place) : std::next(place);
     }
   }

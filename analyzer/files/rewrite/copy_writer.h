@@ -4,14 +4,14 @@
 #include <map>
 
 #include "analyzer/files/rewrite/rewrite.h"
-#include "format/file/write/trace_writer.h"
 #include "analyzer/replay/stack_cache.h"
+#include "format/file/write/trace_writer.h"
 
 namespace kreel::analyzer {
 
 class CopyWriter final : public Rewrite, private SymbolSource, private FrameSink {
  public:
-  // The copy holds the time from `begin` on. `stages` are asked to change stacks.
+  // The copy starts at `begin`. Each of `stages` gets to change the stacks, through change_stack().
   CopyWriter(FrameSink& sink, TraceInfo info, Time begin, std::span<Rewrite* const> stages,
              WriterOptions options);
 
@@ -26,8 +26,8 @@ class CopyWriter final : public Rewrite, private SymbolSource, private FrameSink
   uint64_t bytes() const { return bytes_; }
 
  private:
-  // Places of which the source may yet say something new: a name, or that their name is withdrawn.
-  struct OpenPlaces {
+  // Offsets in a module whose symbols the source may still supply, or withdraw, later in the trace.
+  struct PendingOffsets {
     Module module;
     std::map<uint64_t, bool> is_named;  // by offset
   };
@@ -56,10 +56,10 @@ class CopyWriter final : public Rewrite, private SymbolSource, private FrameSink
   std::vector<Location> frames_;
 
   SymbolSource* pointees_ = nullptr;  // of the event being added
-  std::map<ModuleKey, OpenPlaces> open_places_;
-  size_t open_count_ = 0;
+  std::map<ModuleKey, PendingOffsets> pending_offsets_;
+  size_t pending_count_ = 0;
 
-  TraceWriter writer_;  // last, as it calls back while it is made
+  TraceWriter writer_;  // last, because its constructor calls back into this object
 };
 
 }  // namespace kreel::analyzer

@@ -1,6 +1,5 @@
-// One stage of a trace-to-trace copy (see trace_copy.h). Each hook's default passes its part on unchanged,
-// so a stage overrides only what it filters or changes, and calls the default for what it lets through or
-// adds.
+// One stage of a trace-to-trace copy (see trace_copy.h). By default each hook passes its input on unchanged.
+// A stage overrides only the hooks that it needs, and calls the default for whatever it lets through or adds.
 #pragma once
 
 #include <vector>
@@ -11,14 +10,14 @@
 
 namespace kreel::analyzer {
 
-// What the copy is to be.
+// Describes the copy. Each stage may change it in start().
 struct CopyPlan {
   // Types keep their ids, and new ones go at the end. A stage that changes a type's fields must pass on
   // records that fit the new ones.
   TraceInfo info;
-  // What to read, and so the time that the copy holds. An event outside it must not be passed on.
+  // The time range to read and copy. A stage must not pass on an event outside it.
   TimeRange range;
-  // Whether the copy reads as ended by its writer. Unset: as the source does.
+  // Whether the copy is marked as finished. If unset, it follows the source.
   std::optional<bool> complete;
 };
 
@@ -26,23 +25,22 @@ class Rewrite {
  public:
   virtual ~Rewrite() = default;
 
-  // First, once. `plan` is as the earlier stages left it.
+  // Called once, before any other hook. `plan` has the changes of the earlier stages.
   virtual void start(CopyPlan& /*plan*/) {}
 
-  // In time order. What is passed on need only last for the call. To change a stack here, pass on an
-  // OwnedStack.
+  // Called in time order. An event that is passed on need only be valid during the call. To change one
+  // event's stack here, pass on an OwnedStack.
   virtual void on_event(const Event& event) { next_->on_event(event); }
   virtual void on_gap(const Gap& gap) { next_->on_gap(gap); }
-  // Nothing earlier is to come. Always called before the first event, and at the end.
+  // No event before `watermark` will follow. Always called before the first event, and at the end.
   virtual void on_time(Time watermark) { next_->on_time(watermark); }
 
-  // Changes the frames of a stack, innermost first, that came through this stage. Asked about once for each
-  // distinct stack, so the result must depend on the frames alone. New mappings must last until the next
-  // call.
+  // Changes the frames, innermost first, of a stack that came through this stage. The result is cached, so it
+  // must depend only on the frames. New mappings must be valid until the next call.
   virtual void change_stack(std::vector<Location>& /*frames*/) {}
 
-  // The symbol at an offset of a module, both as this stage passes them on; valid until the next call. Where
-  // there is none it is asked again later, as symbols can follow their events.
+  // Returns the symbol at an offset in a module, both as this stage passes them on. Valid until the next
+  // call. After a null result it is called again later, because symbols can come after their events.
   virtual const Symbol* symbol(const Module& module, uint64_t offset) {
     return previous_->symbol(module, offset);
   }
@@ -58,7 +56,7 @@ class Rewrite {
   Rewrite* next_ = nullptr;
 };
 
-// For an event that a stage makes up, if no field of it points anywhere.
+// The SymbolSource for an event that a stage creates, if none of its fields points to a symbol or string.
 class NoPointees final : public SymbolSource {
   const Mapping* kernel_mapping(uint64_t /*address*/) override { return nullptr; }
   const Symbol* symbol(const Module& /*module*/, uint64_t /*offset*/) override { return nullptr; }

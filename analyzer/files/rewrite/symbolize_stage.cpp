@@ -37,7 +37,7 @@ void SymbolizeStage::on_event(const Event& event) {
 
 void SymbolizeStage::change_stack(std::vector<Location>& frames) { frames_ = frames; }
 
-// Files are asked about a place in a mapping, which only the stack has. Other questions are about fields.
+// A lookup in debug files needs a mapping, which only stack frames have. Fields keep their recorded symbols.
 const Symbol* SymbolizeStage::symbol(const Module& module, uint64_t offset) {
   const Symbol* recorded = Rewrite::symbol(module, offset);
   const auto frame = std::ranges::find_if(frames_, [&](const Location& location) {

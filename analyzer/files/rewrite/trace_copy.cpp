@@ -12,7 +12,7 @@
 namespace kreel::analyzer {
 namespace {
 
-// The first stage: it answers for the source's symbols.
+// The first stage, which looks up symbols in the source trace.
 class Source final : public Rewrite {
  public:
   explicit Source(const Cursor& cursor) : cursor_(cursor) {}
@@ -45,7 +45,7 @@ CopyResult copy_trace(const TraceReader& source, FrameSink& sink, std::span<Rewr
     first.on_time(std::min(step->time, plan.range.end));
     if (step->gap != nullptr) first.on_gap(*step->gap);
     for (const Event& event : step->events) first.on_event(event);
-    // The next step may wait for a recorder, and so may whoever reads the copy.
+    // Reading a pipe may now block on the recorder, so flush for whoever is reading the copy.
     if (!source.is_file() && step->gap == nullptr && step->events.empty()) writer.flush();
     if (options.on_progress && !options.on_progress(step->time)) throw Error("the copy was cancelled");
   }

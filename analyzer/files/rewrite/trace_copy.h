@@ -20,14 +20,14 @@ struct CopyOptions {
 struct CopyResult {
   uint64_t samples = 0;  // in the copy
   uint64_t bytes = 0;
-  TraceStatus source;  // what reading found
+  TraceStatus source;  // the state of the source, after reading it
 };
 
 CopyResult copy_trace(const TraceReader& source, FrameSink& sink, std::span<Rewrite* const> stages = {},
                       const CopyOptions& options = {});
 
-// The same into a file, which appears whole or not at all and never replaces the source. "-" is standard
-// output. `source_path` is what the source was opened as.
+// The same, but into a file that is created atomically and never replaces the source. "-" is standard output.
+// `source_path` is the path that the source was opened with.
 CopyResult save_trace(const TraceReader& source, const std::string& source_path, const std::string& path,
                       std::span<Rewrite* const> stages = {}, const CopyOptions& options = {});
 

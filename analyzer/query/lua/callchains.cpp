@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t kMostRenderedBytes = size_t{16} << 20;
 constexpr size_t kMostRememberedLines = size_t{1} << 18;
-// In a pipe, names can follow their events.
+// In a pipe, symbols can arrive after their events, so unnamed frames are looked up again after this time.
 constexpr Duration kNamingRetry = std::chrono::milliseconds(100);
 
 std::string line_of(const NamedFrame& frame) {

@@ -1,4 +1,4 @@
-// Stacks as the strings of e.callchain, and the way back from such a string to frames.
+// Converts stacks to the strings of e.callchain, and lines of those strings back to frames.
 #pragma once
 
 #include <map>
@@ -16,10 +16,10 @@ class Callchains {
   // A function on each line, innermost first; an address without a name is 16 hex digits. Valid until the
   // next call.
   const std::string& text(const Stack* stack, ChainParts parts);
-  // Of an address in the event's stack, or in the kernel.
+  // Names an address that is in the event's stack or in the kernel.
   std::string name_address(const Event& event, uint64_t address);
 
-  // What a line of such a text stands for. An address may have got its name since; any other line is a label.
+  // The frame for one line of text(). An address is looked up again, and an unknown line becomes a label.
   FlameFrame frame(std::string_view line);
 
  private:
@@ -30,7 +30,7 @@ class Callchains {
   };
   // An address that had no name.
   struct Place {
-    std::optional<Mapping> mapping;  // none if it lay in none, or in several
+    std::optional<Mapping> mapping;  // unset if the address was in no mapping, or in several
     Location location;
   };
 
@@ -40,7 +40,7 @@ class Callchains {
 
   Replay& replay_;
   std::vector<Rendered> rendered_;  // emptied when large
-  StackCache rendered_numbers_;  // where each stack is in it, from 1
+  StackCache rendered_numbers_;     // each stack's index in rendered_, plus 1
   size_t rendered_bytes_ = 0;
   std::map<std::string, FrameOrigin, std::less<>> functions_;
   std::map<std::string, Place, std::less<>> places_;

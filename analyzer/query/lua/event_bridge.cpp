@@ -9,7 +9,7 @@
 namespace kreel::analyzer {
 namespace {
 
-// As lua/event.lua knows them.
+// runtime/event.lua chooses a field's reader by these names.
 std::string_view form_of(const Field& field) {
   if (field.kind == FieldKind::integer) return "integer";
   if (field.kind == FieldKind::integers) return "integers";
@@ -77,7 +77,7 @@ void EventBridge::deliver(const Event& event, size_t subscription, ChainParts ch
   event_ = &event;
   chain_ = chain;
 
-  // Also after an error: a finalizer may yet look at an event that it kept.
+  // Expire the event even if the callback throws, because a Lua finalizer may still read it.
   const std::unique_ptr<double, decltype([](double* serial) { *serial = 0; })> expire(&current_.serial);
   lua_.call(deliver_, subscription);
 }

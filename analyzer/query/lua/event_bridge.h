@@ -1,5 +1,5 @@
-// Hands events to Lua. The event in hand lies in one struct that Lua reads through the FFI, so a member
-// costs a load in compiled code, and nothing is converted that the script does not ask for.
+// Passes events to Lua. The current event is in one struct that Lua reads through the FFI, so reading a
+// member costs one load in JIT-compiled code, and only what the script reads is converted.
 #pragma once
 
 #include "analyzer/query/lua/callchains.h"
@@ -15,9 +15,9 @@ class EventBridge {
   EventBridge(const EventBridge&) = delete;
   EventBridge& operator=(const EventBridge&) = delete;
 
-  // Once the runtime is loaded.
+  // Call after the runtime is loaded.
   void start(const TraceInfo& info, Callchains& callchains);
-  // Comes before the first event of the type.
+  // Call before delivering the first event of the type.
   void describe(const EventType& type);
   // Calls the callback of that subscription.
   void deliver(const Event& event, size_t subscription, ChainParts chain);
@@ -26,7 +26,7 @@ class EventBridge {
   bool read_unrequested_chain() const { return read_unrequested_chain_; }
 
  private:
-  // lua/event.lua declares these three again, and must agree.
+  // runtime/event.lua declares these three types again, and must be kept in step.
   struct Text {
     const char* data;
     size_t size;
@@ -39,7 +39,7 @@ class EventBridge {
     const uint64_t* values;
     const Text* texts;  // by slot
     Text comm;
-    // Puts the text in `rendered`; or the reason, and returns false.
+    // Puts the text in `rendered`. On failure, puts the error message there and returns false.
     bool (*render)(EventBridge*, Rendering);
     EventBridge* bridge;
     Text rendered;

@@ -18,7 +18,7 @@ namespace {
 
 using Types = std::vector<const EventType*>;
 
-// Whether the modifiers are such as "u" for ('u', 'k').
+// Whether the selector's modifiers have `mode` but not `other`, such as 'u' but not 'k'.
 bool wants_only(const EventSelector& event, char mode, char other) {
   return event.modifiers.find(mode) != std::string::npos && event.modifiers.find(other) == std::string::npos;
 }
@@ -49,8 +49,8 @@ std::map<std::string_view, Types> types_by_name(const TraceInfo& info, const Eve
   return types;
 }
 
-// An event that was recorded under two filters is in the trace twice. The script gets it once if one of the
-// types has all that it wants, and otherwise gets whatever there is.
+// An event that was recorded under two filters has two types in the trace. If one of them has everything that
+// the script wants, the script gets only that one. Otherwise it gets them all.
 Types choose(const Types& same_name, const EventSelector& event, ChainParts chain) {
   const EventType* best = std::ranges::max(same_name, {}, [&](const EventType* type) {
     return std::tuple(!is_narrower(*type, event), chain.any() && type->attributes.has("stack"),
@@ -75,8 +75,8 @@ class FeedFinder {
     for (const EventSelector& event : subscription().events) add(event);
     if (fed_.empty() && !unmatched_.empty()) throw missing(name_some(unmatched_));
     warn(unmatched_, "the trace has no events that match {}");
-    warn(narrower_, "the script sees only part of these, as they were recorded with a filter: {}");
-    warn(unseen_cpus_, "these were not recorded on every CPU of target_cpu_list: {}");
+    warn(narrower_, "the script sees only part of these events, as they were recorded with a filter: {}");
+    warn(unseen_cpus_, "these events were not recorded on every CPU of target_cpu_list: {}");
   }
 
  private:

@@ -11,12 +11,12 @@ namespace kreel::analyzer {
 struct Feed {
   size_t subscription = 0;
   const EventType* type = nullptr;
-  std::optional<Filter> filter;  // none if the kernel has done it all
+  std::optional<Filter> filter;  // unset if the recorded events need no more filtering
 };
 
 struct Feeds {
   std::vector<Feed> all;
-  // Where the trace has less than was asked for.
+  // Warnings that the trace has less than the script asked for.
   Warnings warnings;
 };
 

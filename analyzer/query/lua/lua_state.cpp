@@ -76,7 +76,7 @@ LuaState::Reference LuaState::find_hook(const char* name) {
 }
 
 void LuaState::fail() {
-  // The error handler had no room to run, so it gets its turn now.
+  // After a stack overflow the error handler could not run, so call it now.
   if (lua_isstring(get(), -1) != 0 && text_at(get(), -1) == "stack overflow") {
     lua_pushvalue(get(), kErrorHandler);
     lua_insert(get(), -2);

@@ -18,14 +18,14 @@ inline void push_value(lua_State* lua, std::string_view text) {
   lua_pushlstring(lua, text.data(), text.size());
 }
 
-// A 64-bit integer on its way to Lua, whose C API cannot make one: lua/integers.lua unpacks these bytes.
-struct Exact {
+// Passes a 64-bit integer to Lua as 8 bytes, since the C API has no such type. See runtime/integers.lua.
+struct PackedInteger {
   template <typename Integer>
-  explicit Exact(Integer integer) : bits(static_cast<uint64_t>(integer)) {}
+  explicit PackedInteger(Integer integer) : bits(static_cast<uint64_t>(integer)) {}
   uint64_t bits;
 };
 
-inline void push_value(lua_State* lua, const Exact& integer) {
+inline void push_value(lua_State* lua, const PackedInteger& integer) {
   lua_pushlstring(lua, reinterpret_cast<const char*>(&integer.bits), sizeof integer.bits);
 }
 
@@ -39,7 +39,7 @@ void push_value(lua_State* lua, Number number) {
   }
 }
 
-// Pushes what a native function returns, and gives their number.
+// Pushes a native function's return values, and returns their count.
 template <typename... Values>
 int push_values([[maybe_unused]] lua_State* lua, const Values&... values) {
   (push_value(lua, values), ...);
@@ -53,7 +53,7 @@ void for_each_entry(lua_State* lua, int index, const std::function<void()>& visi
 
 class LuaState {
  public:
-  // As a lua_CFunction. What it throws becomes a Lua error.
+  // Works like a lua_CFunction. An exception that it throws becomes a Lua error.
   using Native = std::function<int(lua_State*)>;
 
   // A hook that was looked up once, to be called often.
@@ -61,7 +61,7 @@ class LuaState {
 
   LuaState();
 
-  // These two come before load_runtime().
+  // Call these two before load_runtime().
   void define(const char* name, Native function);
   void expose(const char* name, void* pointer);
   void load_runtime();
@@ -80,7 +80,7 @@ class LuaState {
   }
 
  private:
-  // Places on the main stack.
+  // Indexes on the main Lua stack.
   static constexpr int kNatives = 1, kHooks = 2, kErrorHandler = 3;
 
   lua_State* get() const { return state_.get(); }

@@ -11,22 +11,23 @@
 namespace kreel::analyzer {
 namespace {
 
-// A cell is nil, a number or a string; or a table {bytes, is_signed} for an integer that no number holds.
+// A cell becomes nil, a number or a string. An integer too large for a double becomes {bytes, is_signed}.
 void push_cell(lua_State* lua, const BpfCell& cell) {
   constexpr int64_t kExact = int64_t{1} << 53;
-  const auto push_wide = [&](Exact integer, bool is_signed) {
+  const auto push_wide = [&](PackedInteger integer, bool is_signed) {
     lua_createtable(lua, 2, 0);
     push_values(lua, integer, is_signed);
     lua_rawseti(lua, -3, 2);
     lua_rawseti(lua, -2, 1);
   };
-  std::visit(Overloaded{[&](std::monostate) { lua_pushnil(lua); },
-                        [&](uint64_t n) { n < kExact ? push_value(lua, n) : push_wide(Exact(n), false); },
-                        [&](int64_t n) {
-                          n > -kExact&& n < kExact ? push_value(lua, n) : push_wide(Exact(n), true);
-                        },
-                        [&](const auto& other) { push_value(lua, other); }},
-             cell);
+  std::visit(
+      Overloaded{[&](std::monostate) { lua_pushnil(lua); },
+                 [&](uint64_t n) { n < kExact ? push_value(lua, n) : push_wide(PackedInteger(n), false); },
+                 [&](int64_t n) {
+                   n > -kExact&& n < kExact ? push_value(lua, n) : push_wide(PackedInteger(n), true);
+                 },
+                 [&](const auto& other) { push_value(lua, other); }},
+      cell);
 }
 
 template <typename Items, typename Push>
@@ -59,8 +60,8 @@ MapBridge::MapBridge(LuaState& lua) : lua_(lua) {
   lua.define("read_map", [this](lua_State* state) { return read(state); });
 }
 
-// Takes a name and the place that asks. Returns the key's fields, the value's, and each entry's cells of
-// both; or nothing before the map's first reading.
+// Takes a map's name and the calling "FILE:LINE". Returns four lists: the key's fields, the value's fields,
+// the entries' keys and the entries' values. Returns nothing before the map's first reading.
 int MapBridge::read(lua_State* lua) {
   if (!why_no_maps_.empty()) throw Error(why_no_maps_);
   const std::string name(text_at(lua, 1));
@@ -84,7 +85,7 @@ void MapBridge::start(Replay& replay, const std::function<void(Time)>& reach) {
   }
   on_map_reading(
       replay, [this](const MapReadings::Reading& reading) { lua_.call("map_was_read", reading.note.name); });
-  // As of --from, a map is what its last reading before that said.
+  // Read from the start, because a map's contents at --from are those of its last reading before then.
   if (is_wanted_) replay.read_options().range.begin = Time{};
 }
 

@@ -1,4 +1,4 @@
-// Hands the BPF maps of a trace to lua/bpf.lua.
+// Passes the BPF maps of a trace to runtime/bpf.lua.
 #pragma once
 
 #include <set>
@@ -16,10 +16,10 @@ class MapBridge {
   MapBridge(const MapBridge&) = delete;
   MapBridge& operator=(const MapBridge&) = delete;
 
-  // Subscribes. `reach` is called with the time of each reading, before the script can see that. Throws
-  // MissingEvents if the script has named a map already, and the trace has none.
+  // Subscribes to the replay. `reach` is called with the time of each reading, before the script sees it.
+  // Throws Error if the script has already named a map and the trace has no maps.
   void start(Replay& replay, const std::function<void(Time)>& reach);
-  // At the end. Throws Error if the script named a map that never came.
+  // Call after the replay. Throws Error if the script named a map that is not in the trace.
   void check_names() const;
   Warnings warnings() const;
 
@@ -30,7 +30,7 @@ class MapBridge {
   bool is_wanted_ = false;
   std::optional<BpfMaps> maps_;
   std::string why_no_maps_;                   // empty unless it is known that there are none
-  std::map<std::string, std::string> named_;  // to the place in the script
+  std::map<std::string, std::string> named_;  // each map's name, and the script line that named it
   std::set<std::string> cut_short_;
 };
 

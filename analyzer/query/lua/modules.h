@@ -1,4 +1,4 @@
-// The files in lua/, embedded when kreel is built.
+// The files in runtime/, embedded when kreel is built.
 #pragma once
 
 #include <string_view>

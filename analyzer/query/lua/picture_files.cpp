@@ -31,7 +31,7 @@ void PictureFiles::start(const Replay& replay, Callchains& callchains) {
 }
 
 void PictureFiles::add_gap(const Gap& gap) {
-  // Past this many the last one grows, which shades too much rather than too little.
+  // Beyond this many gaps the last one is extended, which shades too much rather than too little.
   constexpr size_t kMostGaps = 4096;
   if (gaps_.empty() || (gap.begin > gaps_.back().end && gaps_.size() < kMostGaps))
     gaps_.push_back({gap.begin, gap.end});
@@ -40,7 +40,7 @@ void PictureFiles::add_gap(const Gap& gap) {
 
 std::string PictureFiles::draw_flame_graph(lua_State* lua) {
   constexpr double kHeaviest = 0x1p62;
-  std::vector<WeighedChain> chains;
+  std::vector<WeightedChain> chains;
   for_each_entry(lua, kTable, [&] {
     const auto weight = static_cast<uint64_t>(std::llround(std::min(lua_tonumber(lua, -1), kHeaviest)));
     chains.push_back({std::string(text_at(lua, -2)), weight});

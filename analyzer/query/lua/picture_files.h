@@ -1,4 +1,4 @@
-// Where shark uploads a table to be drawn, kreel writes an SVG file.
+// Writes a script's pictures as SVG files. (In shark, the same calls upload the data to a server.)
 #pragma once
 
 #include "analyzer/query/lua/callchains.h"
@@ -14,10 +14,10 @@ class PictureFiles {
   PictureFiles(const PictureFiles&) = delete;
   PictureFiles& operator=(const PictureFiles&) = delete;
 
-  // Pictures can be drawn between these two.
+  // Pictures can be drawn only between start() and stop().
   void start(const Replay& replay, Callchains& callchains);
   void stop() { replay_ = nullptr; }
-  // In the order of their beginnings.
+  // Gaps must be added in order of start time.
   void add_gap(const Gap& gap);
 
  private:

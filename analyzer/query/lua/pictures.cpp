@@ -25,13 +25,13 @@ std::optional<Duration> take_microseconds(std::string_view& text) {
 
 }  // namespace
 
-std::string draw_chains(std::span<const WeighedChain> chains, Callchains& callchains,
+std::string draw_chains(std::span<const WeightedChain> chains, Callchains& callchains,
                         const std::string& title, std::span<const Warning> warnings) {
   FlameTreeBuilder builder;
   for (const auto& [chain, weight] : chains) {
     std::vector<std::string_view> lines = split(chain, '\n');
     std::erase(lines, "");
-    // Such as a sample in user code, where only kernel frames were asked for. It stays part of the whole.
+    // For example, a user-mode sample when only kernel frames were requested. It still counts in the total.
     if (lines.empty()) lines.emplace_back("(no frames)");
     uint32_t node = FlameTree::kRoot;
     for (auto line = lines.rbegin(); line != lines.rend(); ++line)
@@ -54,7 +54,7 @@ TimedLatency parse_timed_latency(std::string_view text) {
 
 std::string draw_latencies(std::span<const TimedLatency> points, const Replay& replay,
                            const std::string& title, std::span<const TimeRange> gaps) {
-  // Times before the trace's start are not e.time, and are taken to count from that start.
+  // A time before the trace's start cannot be an e.time, so all times are then taken as relative to it.
   const Time first =
       std::chrono::floor<std::chrono::microseconds>(replay.origin().time_since_epoch()) + Time{};
   const bool is_relative = std::ranges::any_of(points, [&](const auto& point) { return point.time < first; });

@@ -6,12 +6,12 @@
 
 namespace kreel::analyzer {
 
-struct WeighedChain {
+struct WeightedChain {
   std::string chain;  // a frame on each line, innermost first
   uint64_t weight = 0;
 };
 
-std::string draw_chains(std::span<const WeighedChain> chains, Callchains& callchains,
+std::string draw_chains(std::span<const WeightedChain> chains, Callchains& callchains,
                         const std::string& title, std::span<const Warning> warnings);
 
 struct TimedLatency {

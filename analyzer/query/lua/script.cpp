@@ -44,7 +44,7 @@ class Script::State {
     define_natives();
     lua_->load_runtime();
   }
-  // Finalizers may still call the other members.
+  // Close Lua first, because its finalizers may still use the other members.
   ~State() { lua_.reset(); }
 
   void evaluate(const Replay* replay) {
@@ -60,11 +60,11 @@ class Script::State {
     try {
       until_exit([&] {
         replay.run();
-        // The last moments, in which CPUs stop one by one, are time too.
+        // Timers also fire in the trace's last moments, while the CPUs stop recording one by one.
         timers_.reach(std::min(replay.status().end, replay.selection().range.end));
         lua_->call("finish");
         maps_.check_names();
-        warn_of_silence(replay);
+        warn_of_missing_data(replay);
       });
     } catch (...) {
       end(replay);
@@ -78,7 +78,7 @@ class Script::State {
   Warnings warnings;
 
  private:
-  struct Tally {
+  struct DeliveryStats {
     uint64_t events = 0;
     bool has_stacks = false;
   };
@@ -144,7 +144,7 @@ class Script::State {
     has_started_ = true;
     feeds_ = find_feeds(replay, subscriptions);
     warnings.insert(warnings.end(), feeds_.warnings.begin(), feeds_.warnings.end());
-    tallies_.resize(subscriptions.size());
+    delivery_stats_.resize(subscriptions.size());
     events_.start(replay.info(), callchains_.emplace(replay));
     pictures_.start(replay, *callchains_);
     for (const Feed& feed : feeds_.all) {
@@ -154,7 +154,7 @@ class Script::State {
     replay.on_gap([this, &replay](const Gap& gap) { on_gap(replay, gap); });
     replay.on_progress([this, is_file = replay.trace().is_file(), &replay](Time reached) {
       timers_.reach(std::min(reached, replay.selection().range.end));
-      // The next step of a pipe may wait for the recorder.
+      // Reading a pipe may now block on the recorder, so show the output so far.
       if (!is_file || std::ferror(stdout) != 0) flush_output();
       return true;
     });
@@ -164,15 +164,15 @@ class Script::State {
 
   void listen(Replay& replay, const Feed& feed) {
     const Subscription& subscription = subscriptions[feed.subscription];
-    Tally& tally = tallies_[feed.subscription];
-    tally.has_stacks |= feed.type->attributes.has("stack");
+    DeliveryStats& stats = delivery_stats_[feed.subscription];
+    stats.has_stacks |= feed.type->attributes.has("stack");
     const auto on_event = [&, &selection = replay.selection(),
                            has_target = subscription.has_target()](const Event& event) {
       if (!selection.has(event) || (has_target && !subscription.targets(event))) return;
       if (feed.filter && !feed.filter->matches(event)) return;
       timers_.reach(event.time);
-      ++tally.events;
-      tally.has_stacks |= event.stack != nullptr && event.stack->caller != nullptr;
+      ++stats.events;
+      stats.has_stacks |= event.stack != nullptr && event.stack->caller != nullptr;
       events_.deliver(event, feed.subscription, subscription.chain);
     };
     replay.on(*feed.type, on_event, Edges::include);
@@ -187,21 +187,22 @@ class Script::State {
     }
     timers_.reach(gap.begin);
     pictures_.add_gap(gap);
-    lua_->call("deliver_gap", Exact(to_ns(gap.begin)), Exact(to_ns(gap.end)),
+    lua_->call("deliver_gap", PackedInteger(to_ns(gap.begin)), PackedInteger(to_ns(gap.end)),
                static_cast<int32_t>(raw(gap.cpu)), gap.lost, to_string(gap.reason));
   }
 
-  void warn_of_silence(const Replay& replay) {
-    const auto is_silent = [](const Tally& tally) { return tally.events == 0; };
-    if (!tallies_.empty() && std::ranges::all_of(tallies_, is_silent))
+  void warn_of_missing_data(const Replay& replay) {
+    const auto is_silent = [](const DeliveryStats& stats) { return stats.events == 0; };
+    if (!delivery_stats_.empty() && std::ranges::all_of(delivery_stats_, is_silent))
       warn_of_empty_selection(replay, "event", warnings);
     for (size_t i = 0; i < subscriptions.size(); ++i) {
       const Subscription& subscription = subscriptions[i];
-      if (is_silent(tallies_[i]) && subscription.has_target()) {
+      if (is_silent(delivery_stats_[i]) && subscription.has_target()) {
         warnings.push_back(
             {WarningCode::script,
-             subscription.place + ": no event is of this target; 'kreel info' shows what was recorded"});
-      } else if (!is_silent(tallies_[i]) && subscription.chain.any() && !tallies_[i].has_stacks) {
+             subscription.place + ": no event matches this target; 'kreel info' shows what was recorded"});
+      } else if (!is_silent(delivery_stats_[i]) && subscription.chain.any() &&
+                 !delivery_stats_[i].has_stacks) {
         warnings.push_back({WarningCode::no_stacks,
                             fmt::format("{}: these events have no stacks; to record them: kreel-record {}",
                                         subscription.place, shell_words(recorder_arguments(subscriptions)))});
@@ -229,7 +230,7 @@ class Script::State {
   std::optional<Callchains> callchains_;
   std::optional<WallClock> clock_;
   Feeds feeds_;
-  std::vector<Tally> tallies_;  // by subscription
+  std::vector<DeliveryStats> delivery_stats_;  // by subscription
   bool has_started_ = false;
 };
 

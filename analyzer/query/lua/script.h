@@ -5,7 +5,7 @@
 //   script.evaluate(&replay);
 //   script.run(replay);
 //
-// The script prints for itself, through the C library's stdout.
+// The script writes its own output, through the C library's stdout.
 #pragma once
 
 #include "analyzer/query/lua/subscription.h"
@@ -35,7 +35,7 @@ class Script {
 
   // What the script gave to os.exit, which ends it at once.
   std::optional<int> exit_status() const;
-  // About the trace and about the script, as far as run() got.
+  // Warnings about the trace and the script, as far as run() got.
   const Warnings& warnings() const;
 
  private:

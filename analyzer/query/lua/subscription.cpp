@@ -22,7 +22,7 @@ bool allows(const std::vector<Id>& list, Id id) {
   return list.empty() || std::ranges::find(list, id) != list.end();
 }
 
-// Adds the option if every subscription has such a list.
+// Adds the option with the union of the subscriptions' lists, unless one of the lists is empty.
 template <typename Id>
 bool add_union(std::vector<std::string>& words, std::span<const Subscription> subscriptions,
                std::vector<Id> Subscription::* list, const char* option) {
@@ -41,7 +41,7 @@ std::string selector_to_record(const Subscription& subscription) {
   std::vector<std::string> parts;
   for (EventSelector event : subscription.events) {
     if (subscription.chain.any()) event.attributes.set("stack");
-    // Scripts list every system that some kernel has.
+    // Scripts list tracepoint subsystems that only some kernels have, so a glob may match nothing.
     if (subscription.events.size() > 1 && is_glob(event)) event.attributes.set("optional");
     parts.push_back(to_string(event));
   }

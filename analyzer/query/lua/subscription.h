@@ -34,8 +34,8 @@ struct Subscription {
 
 bool is_glob(const EventSelector& event);
 
-// Options of kreel-record. A recording has one target, so that is the narrowest which holds all of theirs;
-// replay then tells them apart.
+// The kreel-record options for these subscriptions. A recording has one target, so they name the narrowest
+// that covers all the subscriptions. Replay then filters the events for each one.
 std::vector<std::string> recorder_arguments(std::span<const Subscription> subscriptions);
 
 }  // namespace kreel::analyzer

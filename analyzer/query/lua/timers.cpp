@@ -18,13 +18,12 @@ Timers::Timers(LuaState& lua) : lua_(lua) {
 }
 
 void Timers::fire_until(Duration target) {
-  // A few bytes of a trace can state any length of time.
+  // A tiny trace can claim to last any length of time, so limit the timer calls between two events.
   constexpr uint64_t kMostInARow = 10'000'000;
   for (uint64_t fired = 0; target >= next_; ++fired) {
     if (fired == kMostInARow) {
-      throw Error(
-          "timers are past the limit of " + format_count(kMostInARow) +
-          " calls with no event between; give them longer times, or choose a part with --from and --to");
+      throw Error("timers reached the limit of " + format_count(kMostInARow) +
+                  " calls between two events; use longer delays, or choose a part with --from and --to");
     }
     const auto timer = due_.extract(due_.begin());
     elapsed_ = timer.key();

@@ -1,4 +1,4 @@
-// A script's timers, on the trace's clock. lua/timers.lua holds their callbacks.
+// A script's timers, on the trace's clock. runtime/timers.lua holds their callbacks.
 #pragma once
 
 #include <map>
@@ -19,7 +19,7 @@ class Timers {
   void start(Time start) { start_ = start; }
   Time now() const { return start_ + elapsed_; }
 
-  // Moves the clock, and fires all that is due by then, each at its own time.
+  // Advances the clock, and fires each timer that is due by then, with the clock at its due time.
   void reach(Time time) {
     const Duration target = elapsed(start_, time);
     if (target >= next_) fire_until(target);
@@ -32,7 +32,7 @@ class Timers {
   LuaState& lua_;
   Time start_{};
   Duration elapsed_{};
-  std::multimap<Duration, double> due_;  // to the timer's number
+  std::multimap<Duration, double> due_;  // each timer's due time and number
   Duration next_ = Duration::max();
 };
 

@@ -17,7 +17,7 @@ Warnings read_counters(Replay& replay, const RowRequest& request, const RowSink&
                      Cell::text(to_string(counter.unit)), Cell::integer(counter.is_cumulative)}});
   });
   skip_unneeded_chunks(replay);
-  // Notes state only changes, so the reading cannot start later.
+  // Counter notes record only changes, so reading must begin at the start of the trace.
   replay.read_options().range.end = std::min(replay.selection().range.end, request.limits.last + Duration{1});
   replay.run();
   if (!reader.has_overflowed()) return {};

@@ -15,10 +15,10 @@
 namespace kreel::analyzer {
 namespace {
 
-// SQLite takes 2,000.
+// SQLite allows 2,000 columns.
 constexpr size_t kMostColumns = 1990;
 
-// The columns before the fields, and the places of those after them.
+// The columns before and after the event's own fields. Each enum's last value is the number of columns.
 enum Leading : uint8_t { kTime, kCpu, kPid, kTid, kComm, kEvent, kLeading };
 enum Trailing : uint8_t { kFields, kPrinted, kStackId, kStack, kTrailing };
 
@@ -38,7 +38,7 @@ std::string_view suffix_of(CellKind kind) {
   return kSuffixes[raw(kind)];
 }
 
-// Fields of one name and kind share a column, unless they are of one type.
+// Fields with the same name and kind share a column, unless they belong to the same event type.
 void place_fields(std::vector<TypeLayout>& types, std::vector<RowColumn>& columns) {
   std::map<std::string, std::map<CellKind, std::vector<size_t>>> places;
   for (TypeLayout& type : types) {

@@ -5,7 +5,7 @@
 namespace kreel::analyzer {
 namespace {
 
-// Reads every chunk, since the index knows nothing of damage.
+// Reads every chunk, because damage does not show in the index.
 Warnings read_gaps(Replay& replay, const RowRequest& /*request*/, const RowSink& sink) {
   replay.on_gap([&](const Gap& gap) {
     if (!replay.selection().has_cpu(gap.cpu)) return;

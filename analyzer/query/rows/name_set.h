@@ -1,4 +1,4 @@
-// Names for tables and columns. They come from a stranger's trace, and databases ignore their case.
+// Makes unique names for tables and columns. They come from an untrusted trace, and SQL ignores their case.
 #pragma once
 
 #include <map>
@@ -13,11 +13,11 @@ class NameSet {
   // The name, made printable and of a bounded length. If that is taken, it gets "_2", "_3" and so on.
   std::string claim(std::string_view name);
 
-  // The same for all names that would clash.
+  // Names that would clash have the same key.
   static std::string key_of(std::string_view name);
 
  private:
-  std::map<std::string, unsigned> taken_;  // with the last number that was put after it
+  std::map<std::string, unsigned> taken_;  // each key, and the last suffix number used for it
 };
 
 }  // namespace kreel::analyzer

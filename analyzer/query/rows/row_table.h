@@ -16,7 +16,7 @@ namespace kreel::analyzer {
 
 class Replay;
 
-// What a limit on a column's values is a limit on.
+// Which member of RowLimits a condition on this column can narrow.
 enum class ColumnLimit : uint8_t {
   none,
   time,  // counted from the trace's start. Rows come in this order.
@@ -27,10 +27,10 @@ enum class ColumnLimit : uint8_t {
 enum class ColumnUse : uint8_t {
   always,
   wide,      // not in SELECT *
-  sql_only,  // says again what other columns do: not in SELECT *, and not exported
+  sql_only,  // repeats other columns, so it is not in SELECT * and not exported
 };
 
-// With what SQL must know of it. Its key is printable, and unique in its table whatever the case.
+// A Column with the details that SQL needs. Its key is printable, and unique in its table, ignoring case.
 struct RowColumn : Column {
   // NOLINTNEXTLINE(google-explicit-constructor): tables are lists of these
   RowColumn(std::string name, CellKind of_cells = CellKind::integer, ColumnLimit limits = ColumnLimit::none,
@@ -42,7 +42,7 @@ struct RowColumn : Column {
   ColumnUse use;
 };
 
-// Rows outside these are of no interest. A table may give them all the same.
+// Rows outside these limits are not needed. This is only a hint: a table may still return them.
 struct RowLimits {
   Time first = TimeRange{}.begin;
   Time last = kEndOfTime;
@@ -54,12 +54,12 @@ struct RowLimits {
 
 struct RowRequest {
   RowLimits limits;
-  std::vector<bool> columns;  // the others may be left null
+  std::vector<bool> columns;  // which columns are needed; the others may be left null
 };
 
 struct Row {
   std::span<const Cell> cells;  // valid during the call
-  // Tells the row from the others, whatever the limits. Without it, its place among the rows does.
+  // Identifies the row, whatever the limits. If unset, the row's position is its key.
   std::optional<uint64_t> key;
 };
 
@@ -69,8 +69,8 @@ struct RowTable {
   std::string name;
   std::string summary;
   std::vector<RowColumn> columns;
-  // Subscribes, runs the replay, and gives the rows that its selection holds. Returns warnings of its own.
-  // Throws MissingEvents if the trace cannot feed it.
+  // Subscribes, runs the replay, and passes the selected rows to the sink. Returns the table's own warnings.
+  // Throws MissingEvents if the trace lacks the events that the table needs.
   std::function<Warnings(Replay&, const RowRequest&, const RowSink&)> read;
   std::string alias;  // another name for it; may be empty
 };

@@ -21,7 +21,7 @@ Warnings read_slices(Replay& replay, const RowRequest& request, const RowSink& s
   const bool wants_id = request.columns.rbegin()[1], wants_folded = request.columns.back();
   StackCells stacks(replay);
   Slices slices(replay, wants_id || wants_folded, [&](const TaskSpan& span) {
-    // The scheduler leaves the last waker in a span that it did not cause.
+    // A running or preempted span still holds the task's last waker, which did not cause that span.
     const bool has_waker = span.state != TaskState::running && !span.preempted;
     const WakeSource source = has_waker ? span.waker.source : WakeSource::unknown;
     const bool by_task = source == WakeSource::task;
@@ -44,7 +44,7 @@ Warnings read_slices(Replay& replay, const RowRequest& request, const RowSink& s
 
 RowTable make_slice_table() {
   return {"slices",
-          "Each task's time, cut into stretches of one state",
+          "Each period that a task spent in one state",
           {{"start_ns"},
            {"end_ns"},
            {"duration_ns"},

@@ -1,4 +1,4 @@
-// All of the scheduler's spans that a replay's selection holds, clipped to its time.
+// The scheduler's spans within a replay's selection, clipped to the selected time.
 #pragma once
 
 #include "analyzer/models/scheduler/scheduler.h"
@@ -10,8 +10,8 @@ class Slices {
  public:
   enum class Tasks : uint8_t { selected, all };
 
-  // Subscribes. Each CPU's spans of running come in order, with those of its idle task. A span that the
-  // selected time clips has Bound::edge there.
+  // Subscribes to the scheduler. Each CPU's running spans, including its idle task's, come in time order. An
+  // end of a span that was clipped is marked Bound::edge.
   Slices(Replay& replay, bool with_stacks, Scheduler::SpanHandler handler, Tasks tasks = Tasks::selected);
 
   // After the replay: hands out the spans that were still going on, and returns warnings.

@@ -5,7 +5,7 @@ namespace {
 
 constexpr size_t kMostTextBytes = size_t{16} << 20;
 
-// Of what makes two stacks the same to a StackTable.
+// Hashes the same properties by which a StackTable compares stacks.
 uint64_t hash_of(const Stack* stack) {
   uint64_t hash = 0;
   for (; stack != nullptr; stack = stack->caller) {

@@ -8,12 +8,12 @@
 
 namespace kreel::analyzer {
 
-// Both are null for StackId::none.
+// id() and folded() return a null cell for StackId::none.
 class StackCells {
  public:
   explicit StackCells(Replay& replay) : replay_(replay) {}
 
-  // A hash of the stack's places, so it is the same in every replay, whatever part of the trace that reads.
+  // A hash of the stack's frames, so it is the same in every replay, whichever part of the trace is read.
   Cell id(StackId stack);
   // "outermost;...;innermost". Valid until the next call.
   Cell folded(StackId stack);
@@ -25,7 +25,7 @@ class StackCells {
   size_t text_bytes_ = 0;
 };
 
-// Spreads every bit of both over the result.
+// Combines `value` into `hash`, so that every bit of both affects the whole result.
 constexpr uint64_t mix(uint64_t hash, uint64_t value) {
   for (const uint64_t part : {value, uint64_t{1}}) {
     hash = (hash ^ part) * 0x9e3779b97f4a7c15;

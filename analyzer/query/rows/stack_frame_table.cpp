@@ -16,7 +16,7 @@ void write_frames(Cell id, const CallStack& frames, const RowSink& sink) {
   }
 }
 
-// Whatever the selection: a selected slice may have its stack from an event that is not.
+// Ignores the selection, because a selected slice may take its stack from an event that is not selected.
 Warnings read_stacks(Replay& replay, const RowRequest& /*request*/, const RowSink& sink) {
   std::vector<bool> is_used;  // by StackId
   const auto on_event = [&](const Event& event) {

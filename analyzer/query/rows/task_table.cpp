@@ -9,9 +9,9 @@
 namespace kreel::analyzer {
 namespace {
 
-// A task still has events after its exit is noted. It is held this long, so that memory follows the live
-// ones.
-constexpr Duration kAfterlife = std::chrono::minutes(1);
+// A task can have events after its exit note, so it is kept this long. It is then written and freed, so that
+// memory use depends on the number of live tasks.
+constexpr Duration kKeepAfterExit = std::chrono::minutes(1);
 
 struct Life {
   Task task;
@@ -58,9 +58,9 @@ class TaskRows {
     if (task.tid == Tid::unknown) return;
     auto [entry, is_new] = lives_.try_emplace(task.tid);
     Life& life = entry->second;
-    const bool is_reborn = !is_new && task.birth > life.task.birth;
-    if (is_reborn) write(life);
-    if (is_new || is_reborn) life = {.task = task, .first = event.time};
+    const bool is_tid_reused = !is_new && task.birth > life.task.birth;
+    if (is_tid_reused) write(life);
+    if (is_new || is_tid_reused) life = {.task = task, .first = event.time};
     if (task.pid != Pid::unknown) life.task.pid = task.pid;
     if (!task.comm.view().empty()) life.task.comm = task.comm;
     life.task.is_32_bit = task.is_32_bit;
@@ -75,11 +75,11 @@ class TaskRows {
       life->exit = event.time;
       exits_.emplace_back(event.time, event.task->tid);
     }
-    for (; !exits_.empty() && exits_.front().first + kAfterlife < event.time; exits_.pop_front()) {
+    for (; !exits_.empty() && exits_.front().first + kKeepAfterExit < event.time; exits_.pop_front()) {
       const auto [time, tid] = exits_.front();
       const Life* life = find(tid);
       // A thread that runs exec lives on under the tid of the leader, which exits.
-      if (life == nullptr || life->exit != time || life->last > time + kAfterlife / 2) continue;
+      if (life == nullptr || life->exit != time || life->last > time + kKeepAfterExit / 2) continue;
       write(*life);
       lives_.erase(tid);
     }

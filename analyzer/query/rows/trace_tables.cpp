@@ -31,8 +31,8 @@ std::string identifier(std::string_view text) {
 
 std::string short_name(std::string_view event) { return identifier(event.substr(event.find(':') + 1)); }
 
-// Of the types that a query read. Their filters are told only of a table of one event, to keep `events`
-// quiet.
+// Warnings about how the types that a query read were recorded. Only the table of a single event warns about
+// filters, so that queries of `events` are not flooded with warnings.
 Warnings recording_warnings(const std::vector<ChosenType>& types, const RowLimits& limits,
                             FieldLayout layout) {
   Warnings warnings;
@@ -59,7 +59,7 @@ RowTable make_table_with_warnings(const std::vector<ChosenType>& types, FieldLay
   return table;
 }
 
-// One table that cannot be made leaves the others usable.
+// If the table cannot be made, the error is thrown when it is read, so the other tables stay usable.
 RowTable make_type_table(const std::vector<ChosenType>& types) try {
   return make_table_with_warnings(types, FieldLayout::columns);
 } catch (const Error& error) {
@@ -84,19 +84,19 @@ std::vector<RowTable> trace_tables(const TraceInfo& info) {
   std::vector<const EventType*> repeats;
   for (const EventType& type : info.types)
     is_repeat(info, type) ? repeats.push_back(&type) : events[type.name].push_back({&type});
-  std::map<std::string, size_t> rivals;
-  for (const auto& [event, types] : events) ++rivals[NameSet::key_of(short_name(event))];
+  std::map<std::string, size_t> short_name_counts;
+  for (const auto& [event, types] : events) ++short_name_counts[NameSet::key_of(short_name(event))];
   for (const auto& [event, types] : events) {
     const std::string name = short_name(event);
     RowTable& table = tables.emplace_back(make_type_table(types));
-    table.name =
-        names.claim(rivals[NameSet::key_of(name)] == 1 && !names.has(name) ? name : identifier(event));
+    table.name = names.claim(
+        short_name_counts[NameSet::key_of(name)] == 1 && !names.has(name) ? name : identifier(event));
     table.summary = printable(event);
   }
   for (RowTable& table : std::span(tables).last(events.size())) {
     if (!names.has(table.summary) && !is_reserved(table.summary)) table.alias = names.claim(table.summary);
   }
-  // In the event's own table they would count it twice, yet only they may have stacks.
+  // Repeats get their own tables. They would be counted twice in the event's table, but may have the stacks.
   for (const EventType* type : repeats) {
     RowTable& table = tables.emplace_back(make_type_table({{type}}));
     table.name = names.claim(short_name(type->name));

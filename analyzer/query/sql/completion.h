@@ -1,4 +1,4 @@
-// What the word being typed may become.
+// Tab completion for the SQL shell.
 #pragma once
 
 #include "analyzer/query/sql/trace_database.h"
@@ -16,8 +16,8 @@ class Completer {
   // `commands` start with a dot.
   Completer(const TraceDatabase& database, std::span<const std::string_view> commands);
 
-  // Tables after FROM, JOIN or a command. Elsewhere also functions, keywords, and the columns of the tables
-  // that the statement names, or of all if it names none yet.
+  // After FROM, JOIN or a command, offers tables. Elsewhere it also offers functions, keywords, and the
+  // columns of the tables that the statement names, or of all tables if it names none yet.
   Completion complete(std::string_view before_cursor, std::string_view after_cursor) const;
 
  private:

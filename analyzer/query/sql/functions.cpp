@@ -23,7 +23,7 @@ std::string name_of_32_bit_syscall(const TraceInfo& info, int64_t number) {
   return syscall_name(architecture_of_32_bit(info.architecture), number);
 }
 
-// A system call returns it negated.
+// Accepts either sign, because a system call returns the negated error number.
 std::string name_of_error(const TraceInfo& info, int64_t number) {
   return errno_name(info.architecture, number < 0 ? -std::max(number, -INT64_MAX) : number);
 }

@@ -14,7 +14,7 @@ struct QueryOutcome {
   uint64_t scans = 0;  // replays of the trace, or of a part
   uint64_t chunks_read = 0;
   uint64_t bytes_read = 0;
-  uint64_t lookup_steps = 0;  // of SQLite's virtual machine, in the copies
+  uint64_t lookup_steps = 0;  // steps of SQLite's virtual machine in TableCopy look-ups
   uint64_t rows_copied = 0;   // to a temporary file, to be indexed
 };
 
@@ -22,7 +22,7 @@ class QueryResult {
  public:
   virtual ~QueryResult() = default;
 
-  // The names are printable and distinct. There are none for a statement such as CREATE VIEW.
+  // Column names are printable and distinct. A statement such as CREATE VIEW has no columns.
   virtual void begin(std::span<const std::string> columns) = 0;
   virtual void add(std::span<const Cell> row) = 0;
   // Not called if the statement fails.

@@ -16,7 +16,7 @@ struct QueryState {
 
   std::atomic<bool> is_interrupted = false;
   QueryOutcome outcome;
-  std::exception_ptr failure;  // of a table: it cannot pass through SQLite
+  std::exception_ptr failure;  // a table's exception, which cannot pass through SQLite's C code
 };
 
 }  // namespace kreel::analyzer::sql

@@ -17,9 +17,9 @@ std::string hint_for(std::string_view message, std::span<const RowTable> tables,
   const std::string_view name = message.substr(std::min(message.find(": ") + 2, message.size()));
   if (message.starts_with("no such table: ")) {
     const std::string hint = did_you_mean(name, names_of(tables));
-    return hint.empty() ? "; .tables lists those of this trace" : hint;
+    return hint.empty() ? "; .tables lists this trace's tables" : hint;
   }
-  // A word processor's quotes and spaces are letters to SQLite.
+  // SQLite treats curly quotes and non-breaking spaces, as pasted from a document, as letters.
   for (const std::string_view mark : {"\u2018", "\u2019", "\u201c", "\u201d", "\u00a0"}) {
     if (message.find(mark) != std::string_view::npos) return "; type plain quotes and spaces";
   }
@@ -30,7 +30,7 @@ std::string hint_for(std::string_view message, std::span<const RowTable> tables,
     for (const RowColumn& column : table.columns) columns.push_back(column.key);
   }
   const std::string hint = did_you_mean(name.substr(name.find('.') + 1), columns);
-  return hint.empty() ? "; '.schema TABLE' lists a table's, and text goes in 'single quotes'" : hint;
+  return hint.empty() ? "; '.schema TABLE' lists the columns, and text goes in 'single quotes'" : hint;
 }
 
 // The line, and a caret below the place.

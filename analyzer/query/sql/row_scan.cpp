@@ -7,12 +7,12 @@
 namespace kreel::analyzer::sql {
 namespace {
 
-// Batches start at one row, so that LIMIT 1 waits for no more.
+// The first batch has one row, so that LIMIT 1 returns at once. Later batches grow up to these limits.
 constexpr size_t kMostBatchRows = 8192;
 constexpr size_t kMostBatchBytes = size_t{1} << 20;
 constexpr size_t kMostRowBytes = size_t{256} << 20;
 
-// Unwinds a replay whose rows nobody wants.
+// Thrown to stop a replay whose rows are no longer needed.
 struct Abandoned : std::exception {};
 
 }  // namespace

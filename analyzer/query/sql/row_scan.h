@@ -12,14 +12,14 @@ namespace kreel::analyzer::sql {
 
 class RowScan {
  public:
-  // `columns` are the table's that are wanted. All three outlive the scan.
+  // `columns` are the indexes of the wanted columns. `query`, `table` and `columns` must outlive the scan.
   RowScan(QueryState& query, const RowTable& table, std::span<const size_t> columns, RowLimits limits);
   // Adds what it read and its warnings to the query's outcome.
   ~RowScan();
 
-  // Moves to the first row or the next; false at the end. Throws whatever the replay did.
+  // Moves to the next row, or the first. Returns false at the end. Rethrows the replay's exception.
   bool next();
-  // `position` is in `columns`.
+  // `position` is an index into `columns`.
   Cell cell(size_t position) const;
   uint64_t key() const { return current_.keys[row_]; }
 
@@ -45,7 +45,7 @@ class RowScan {
   Batch current_;
   size_t row_ = 0;
 
-  // The thread's own, until it has ended.
+  // Only the replay thread uses these, until it has ended.
   Batch filling_;
   size_t batch_rows_ = 1;
   uint64_t rows_ = 0;

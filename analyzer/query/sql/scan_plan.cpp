@@ -22,7 +22,7 @@ std::optional<Term> find_term(const RowTable& table, sqlite3_index_info& info, i
 
   term.is_list = sqlite3_vtab_in(&info, index, -1) != 0;
   if (term.is_list) {
-    // Taken value by value, a list would cost a replay for each.
+    // Take an IN list whole or not at all. Otherwise SQLite would start one replay for each value.
     if (column.limit != ColumnLimit::cpu && column.limit != ColumnLimit::event) return std::nullopt;
     sqlite3_vtab_in(&info, index, 1);
   }
@@ -41,8 +41,8 @@ bool is_window(const ScanPlan& plan, size_t column) {
   return is_bounded(plan, column, bounds_below) && is_bounded(plan, column, bounds_above);
 }
 
-// Literals count for little, so that how tables are joined decides their order: the inner one should be the
-// one whose rows an index finds.
+// Comparisons with literals lower the estimate only a little, so that the join conditions decide the order of
+// the tables. The inner table should be the one whose rows an index can find.
 void estimate(const RowTable& table, const ScanPlan& plan, sqlite3_index_info& info) {
   constexpr double kRows = 1e6, kLookup = 20;
   double rows = kRows;
@@ -63,7 +63,7 @@ void promise_order(const RowTable& table, ScanPlan& plan, sqlite3_index_info& in
   const Order order{static_cast<size_t>(info.aOrderBy[0].iColumn), info.aOrderBy[0].desc != 0};
   const RowColumn& column = table.columns[order.column];
   const bool is_natural = column.limit == ColumnLimit::time && !order.descends;
-  // "The last row before this one" is one step in an index, where SQLite would sort for each row.
+  // An index finds "the last row before this one" in one step, while SQLite would sort for every outer row.
   if (!is_natural && !is_bounded(plan, order.column, order.descends ? bounds_above : bounds_below)) return;
   plan.order = order;
   plan.needs_copy = !is_natural;
@@ -75,8 +75,8 @@ struct Interval {
   int64_t last = INT64_MAX;
 };
 
-// The integers that may pass the comparison, as far as they can be times. SQLite reads text as a number if it
-// can; any other text is greater than all numbers.
+// The integers, within the range of times, that may pass the comparison. SQLite reads text as a number if it
+// can, and any other text is greater than all numbers.
 Interval passing(int op, sqlite3_value* given) {
   constexpr int64_t kFar = to_ns(kEndOfTime);
   const std::unique_ptr<sqlite3_value, Releaser<sqlite3_value_free>> value(sqlite3_value_dup(given));
@@ -120,7 +120,7 @@ void limit_cpus(const Term& term, sqlite3_value* given, RowLimits& limits) {
   narrow(limits.cpus, std::move(cpus));
 }
 
-// Against a number, a name may be compared as a number, so only text limits anything.
+// SQLite may convert an event name to compare it with a number, so only text values narrow the limits.
 void limit_events(const Term& term, sqlite3_value* given, RowLimits& limits) {
   std::vector<std::string> names;
   bool is_all_text = true;

@@ -16,7 +16,7 @@ struct Releaser {
 using Connection = std::unique_ptr<sqlite3, Releaser<sqlite3_close_v2>>;
 using Statement = std::unique_ptr<sqlite3_stmt, Releaser<sqlite3_finalize>>;
 
-// What outgrows its cache goes to a file without a name, in $TMPDIR.
+// Opens a temporary database. Data that outgrows its cache goes to an unnamed file in $TMPDIR.
 Connection open_scratch_database();
 
 // These throw Error.
@@ -26,7 +26,7 @@ void execute(sqlite3* connection, const std::string& text);
 // False when there are no more rows.
 bool step(sqlite3_stmt* statement);
 
-// "ADDRESS INTEGER". It tells how to show a result's column that comes straight from a table.
+// Such as "ADDRESS INTEGER". A result column that comes straight from a table is formatted by this type.
 std::string_view declared_type(CellKind kind);
 
 // The cell's bytes must last until the statement has run.

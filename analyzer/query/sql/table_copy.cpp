@@ -36,7 +36,7 @@ TableCopy::TableCopy(QueryState& query, const RowTable& table, const ScanPlan& p
     return static_cast<QueryState*>(state)->is_interrupted;
   };
   sqlite3_progress_handler(connection_.get(), kStepsBetweenChecks, is_interrupted, &query);
-  // The transaction is never ended: that spares each look-up one of its own.
+  // The transaction stays open, so that look-ups do not each pay for one.
   execute(connection_.get(), "PRAGMA journal_mode = OFF; BEGIN");
   fill(query, limits);
   make_index();
@@ -81,8 +81,8 @@ void TableCopy::make_index() {
   if (!keys.empty()) execute(connection_.get(), "CREATE INDEX by_terms ON copy(" + join(keys, ", ") + ")");
 }
 
-// An index on `start` bounds an overlap only from above. So each start is listed with the furthest end of
-// the rows up to it: no row before the first that reaches Y can overlap.
+// Speeds up "start <= X AND end >= Y", for which an index on `start` gives only an upper bound. The table
+// `reach` lists each start with the greatest end so far. No row before the first that reaches Y can match.
 void TableCopy::make_reach(const std::vector<std::string>& keys, const std::string& start,
                            const std::string& end) {
   std::string leading;

@@ -1,5 +1,5 @@
-// The inner table of a join is asked once for each row of the outer one, and SQLite builds no index on a
-// virtual table. So its rows are copied to a temporary file, and indexed there. Private to this folder.
+// An indexed copy of a table, in a temporary file. A join searches its inner table once for each row of the
+// outer one, and SQLite cannot index a virtual table. Private to this folder.
 #pragma once
 
 #include <map>
@@ -11,13 +11,13 @@ namespace kreel::analyzer::sql {
 
 class TableCopy {
  public:
-  // Of the plan's columns, and the rows within the limits. `table` and `plan` outlive it.
+  // Copies the plan's columns of the rows within `limits`. `table` and `plan` must outlive the copy.
   TableCopy(QueryState& query, const RowTable& table, const ScanPlan& plan, const RowLimits& limits);
   // Adds its look-ups to the query's outcome.
   ~TableCopy();
 
-  // The rows for these values of the plan's terms, ready to step through: the plan's columns, and then the
-  // key.
+  // Returns a statement that yields the rows for these values of the plan's terms. Each row has the plan's
+  // columns, and then the row's key.
   sqlite3_stmt* find(std::span<sqlite3_value*> values);
 
  private:

@@ -5,7 +5,7 @@
 namespace kreel::analyzer::sql {
 namespace {
 
-// However little a replay reads, it has an index to go through and a thread to start.
+// Copy after at most this many replays. Even a tiny one has to search the index and start a thread.
 constexpr uint64_t kMostReplays = 32;
 
 bool is_empty(const RowLimits& limits) {
@@ -22,15 +22,15 @@ void TableUse::end_scan() {
   cost_ += std::max(query_.outcome.bytes_read - before, query_.trace.file_size() / 2 / kMostReplays + 1);
 }
 
-// A limit that changes is dropped for good, so a copy is made again at most once for each.
+// Drops each limit that has changed, and returns whether any did. So each limit causes at most one new copy.
 bool TableUse::widen(const RowLimits& limits) {
-  if (!steady_) steady_ = limits;
+  if (!common_limits_) common_limits_ = limits;
   bool has_changed = false;
   const auto compare = [&](auto member) {
     const auto unlimited = RowLimits{}.*member;
-    auto& steady = (*steady_).*member;
-    if (steady == limits.*member || steady == unlimited) return;
-    steady = unlimited;
+    auto& common = (*common_limits_).*member;
+    if (common == limits.*member || common == unlimited) return;
+    common = unlimited;
     has_changed = true;
   };
   compare(&RowLimits::first);
@@ -47,7 +47,7 @@ void TableUse::start(std::span<sqlite3_value*> values) {
   if (is_empty(limits)) return;
   if (widen(limits)) copy_.reset();
   if (plan_.needs_copy || cost_ >= query_.trace.file_size() / 2) {
-    if (!copy_) copy_.emplace(query_, table_, plan_, *steady_);
+    if (!copy_) copy_.emplace(query_, table_, plan_, *common_limits_);
     found_ = copy_->find(values);
   } else {
     scan_.emplace(query_, table_, plan_.columns, limits);

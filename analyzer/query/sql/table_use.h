@@ -1,5 +1,5 @@
-// One use of a table in a statement, which SQLite may ask for rows again and again. It answers by replaying
-// until that has cost about what a copy does, and from a copy after that. Private to this folder.
+// One use of a table in a statement, which SQLite may scan many times. Each scan replays the trace, until the
+// replays have cost about as much as a TableCopy would. Later scans use a copy. Private to this folder.
 #pragma once
 
 #include "analyzer/query/sql/row_scan.h"
@@ -27,8 +27,8 @@ class TableUse {
   const RowTable& table_;
   ScanPlan plan_;
 
-  uint64_t cost_ = 0;                // of the replays so far, in bytes of the trace
-  std::optional<RowLimits> steady_;  // those that every start has had in common
+  uint64_t cost_ = 0;                       // of the replays so far, in bytes of the trace
+  std::optional<RowLimits> common_limits_;  // the limits that were the same in every start()
   std::optional<TableCopy> copy_;
 
   std::optional<RowScan> scan_;

@@ -42,13 +42,13 @@ class TraceDatabase::State {
         tables(trace_tables(trace.info())),
         virtual_tables(query, tables),
         connection(sql::open_scratch_database()) {
-    // Or else a misspelt "name" would pass as a string.
+    // Otherwise SQLite would treat a misspelt "name" in double quotes as a string.
     sqlite3_db_config(connection.get(), SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
-    virtual_tables.offer_to(connection.get());
+    virtual_tables.register_with(connection.get());
     sql::add_functions(connection.get(), trace.info());
   }
 
-  // False if there was only space or a comment.
+  // Returns false if the text held only white space or a comment.
   bool run(const std::string& script, size_t& position, QueryResult& result) {
     sqlite3_stmt* handle = nullptr;
     const char* rest = nullptr;
@@ -58,8 +58,7 @@ class TraceDatabase::State {
     position = static_cast<size_t>(rest - script.c_str());
     if (!statement) return false;
     if (sqlite3_bind_parameter_count(handle) > 0)
-      throw UsageError(
-          "nothing gives a value to a parameter such as ? or :name; an event's name needs quotes");
+      throw UsageError("parameters such as ? and :name are not supported; put an event's name in quotes");
     give_rows(handle, result);
     return true;
   }

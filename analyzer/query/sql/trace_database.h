@@ -11,15 +11,15 @@ namespace kreel::analyzer {
 
 class TraceDatabase {
  public:
-  // `trace` is a file, and outlives this. The tables hold only what the selection does.
+  // `trace` must be a file, and outlive this. The tables hold only the selected part of it.
   explicit TraceDatabase(const TraceReader& trace, Selection selection = {}, SymbolOptions symbols = {});
   ~TraceDatabase();
 
   std::span<const RowTable> tables() const;
   std::vector<std::string> function_names() const;
 
-  // Runs the statement that starts at `position`, and returns where it ends. Throws UsageError, with the
-  // place, for one that SQLite refuses, and Error for one that fails.
+  // Runs the statement that starts at `position`, and returns where it ends. Throws UsageError, which points
+  // at the mistake, if SQLite rejects the statement, and Error if it fails while running.
   size_t run(const std::string& script, size_t position, QueryResult& result);
   // Makes the running statement fail. Safe in a signal handler.
   void interrupt();

@@ -1,4 +1,4 @@
-// Offers a trace's tables to SQLite. Private to this folder.
+// Registers a trace's tables with SQLite as virtual tables. Private to this folder.
 #pragma once
 
 #include <deque>
@@ -12,20 +12,20 @@ class VirtualTables {
   // `query` and `tables` outlive this, and this outlives the connection.
   VirtualTables(QueryState& query, std::span<const RowTable> tables);
 
-  void offer_to(sqlite3* connection);
-  // Once the statement is finalised: stops its replays, which completes its outcome, and frees its copies.
+  void register_with(sqlite3* connection);
+  // Call after the statement is finalised. Stops its replays, completing its outcome, and frees its copies.
   void end_statement() { uses_.clear(); }
 
  private:
   struct Module;
-  struct Offer {
+  struct TableRef {
     VirtualTables* owner;
     const RowTable* table;
   };
 
   QueryState& query_;
-  std::vector<Offer> offers_;
-  std::deque<TableUse> uses_;  // one for each plan that SQLite has weighed
+  std::vector<TableRef> refs_;
+  std::deque<TableUse> uses_;  // one for each plan that SQLite has considered
 };
 
 }  // namespace kreel::analyzer::sql

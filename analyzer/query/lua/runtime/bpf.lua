@@ -100,7 +100,7 @@ end
 
 function bpf.cdef()
   fail("bpf.cdef: kreel does not compile BPF. Build the program with 'clang -target bpf -g -O2 -c', " ..
-       "record with 'kreel-record --bpf PROG.o', and take this call out: its maps are then in bpf.var")
+       "record with 'kreel-record --bpf PROG.o', and remove this call. The maps are then in bpf.var")
 end
 bpf.cargs_add = bpf.cdef
 

@@ -15,14 +15,14 @@ local function script_places(most)
   return places
 end
 
--- A tail call leaves no frame, so the place can be as vague as the function that kreel called.
+-- The callback that is running. A tail call leaves no frame, so an error may have only this as its place.
 local running
 has_exited = false
 
 function call_script(callback, ...)
   running = callback
   callback(...)
-  -- The script's own pcall may have caught the error that os.exit leaves by.
+  -- os.exit unwinds by raising an error, which the script's own pcall may have caught.
   if has_exited then error("os.exit was called", 0) end
 end
 

@@ -1,6 +1,5 @@
--- The `e` of a callback. It holds only a serial number: its members are read from the one event in hand when
--- they are asked for. The compiler then allocates nothing, and an event that was kept cannot reach freed
--- memory.
+-- A callback's event `e` holds only a serial number, and its members are read on demand from the current
+-- event. So JIT-compiled code allocates nothing, and an event that a script keeps cannot reach freed memory.
 
 local ffi = require "ffi"
 local box_signed, box_unsigned, fail = box_signed, box_unsigned, fail
@@ -25,7 +24,7 @@ local CALLCHAIN, LINE = 0, 1
 local current = cast(ffi.typeof("$ *", Current), native.current_event)
 
 local type_names, field_names = {}, {} -- by type
--- By the field's name and then by type. Code that is compiled for one name then serves every type.
+-- Indexed by field name and then by type, so that JIT-compiled code for one name works for every type.
 local fields = {}
 
 local function string_of(text)
@@ -39,7 +38,7 @@ local function render(what)
   return text
 end
 
-local function check_in_hand(handle)
+local function check_is_current(handle)
   if handle._serial ~= current.serial then
     fail("this event's callback has returned; keep the members that you need instead of the event")
   end
@@ -57,7 +56,7 @@ local function read_signed(field) return box_signed(current.values[field.slot]) 
 local function read_unsigned(field) return box_unsigned(current.values[field.slot]) end
 local function read_text(field) return string_of(current.texts[field.slot]) end
 
--- Counts from 0, as in C. It is a table, so that no length in a trace can lead a script out of bounds.
+-- Indexed from 0, as in C. It is a Lua table, so a bad length in a trace cannot cause an out-of-bounds read.
 local function make_array(elements, count, convert)
   local array = {}
   for index = 0, count - 1 do array[index] = convert(elements[index]) end
@@ -96,7 +95,7 @@ function hooks.describe_field(type_id, name, form, slot, count, size, is_signed)
   local field = { read = readers[form], slot = slot, count = count, size = size, convert = convert,
                   pointer = element_pointers[is_signed][size] }
   table.insert(field_names[type_id], name)
-  -- The kernels of shark's day called __syscall_nr "nr".
+  -- shark's scripts use "nr", the name that older kernels had for __syscall_nr.
   for _, key in ipairs { name, name == "__syscall_nr" and "nr" or nil } do
     fields[key] = fields[key] or {}
     fields[key][type_id] = field
@@ -107,7 +106,7 @@ local function refuse_change() fail("an event cannot be changed") end
 
 local Raw = ffi.metatype("struct { double _serial; }", {
   __index = function(raw, name)
-    check_in_hand(raw)
+    check_is_current(raw)
     local by_type = fields[name]
     local field = by_type and by_type[current.type]
     if not field then
@@ -141,7 +140,7 @@ table.sort(member_names)
 
 local Event = ffi.metatype("struct { double _serial; }", {
   __index = function(event, name)
-    check_in_hand(event)
+    check_is_current(event)
     local member = members[name]
     if not member then fail("an event has no member '%s'%s", tostring(name), hint(name, member_names)) end
     return member()
@@ -149,13 +148,13 @@ local Event = ffi.metatype("struct { double _serial; }", {
   __newindex = refuse_change,
 })
 
-function event_in_hand()
+function current_event()
   return Event(current.serial)
 end
 
 function expect_event(value, caller)
   if not ffi.istype(Event, value) then fail("%s takes an event, not %s", caller, type(value)) end
-  check_in_hand(value)
+  check_is_current(value)
 end
 
 function render_line()

@@ -1,4 +1,4 @@
--- Tables of counts as text, in shark's layouts. Keys may be a trace's text, and are printed as text.
+-- Prints tables of counts in shark's layouts. Keys may come from a trace, so they are escaped.
 
 local function check_counts(counts, caller)
   expect(counts, "table", "the argument of " .. caller)
@@ -20,7 +20,7 @@ local function write_bars(rows, label_width, bar_width)
   io.write(("%" .. label_width .. "s  %s Distribution %s  count\n"):format("value", dashes, dashes))
   for _, row in ipairs(rows) do
     local share = tonumber(row.count) / total
-    -- Any count at all gets a mark.
+    -- Every positive count gets at least one star.
     local length = share > 0 and share <= 1 and math.max(1, math.floor(share * bar_width)) or 0
     local label = native.printable(key_text(row.key))
     io.write((" "):rep(label_width - #label), label, " |", ("*"):rep(length), (" "):rep(bar_width - length),

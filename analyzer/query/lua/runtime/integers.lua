@@ -1,5 +1,5 @@
--- 64-bit integers are LuaJIT's boxed ones, as in shark, so all their bits count. A table compares boxes by
--- identity; to make them work as keys, equal values get the same box for as long as anything holds it.
+-- 64-bit integers are LuaJIT's boxed cdata, as in shark, so no bits are lost. A table compares boxes by
+-- identity. To make them work as keys, equal values share one box for as long as anything refers to it.
 
 local ffi = require "ffi"
 local tohex, tonumber = bit.tohex, tonumber
@@ -9,7 +9,7 @@ local EXACT = 2 ^ 53
 
 local function make_boxer(integer_type)
   local boxes = setmetatable({}, { __mode = "v" })
-  -- Takes the bits as an int64_t. Kernel addresses are then small and negative, and a number holds them.
+  -- Takes the bits as an int64_t. Kernel addresses are then small negative values that fit in a double.
   return function(bits)
     local key = tonumber(bits)
     if key >= EXACT or key <= -EXACT then key = tohex(bits) end
@@ -24,7 +24,7 @@ end
 
 box_signed, box_unsigned = make_boxer(int64), make_boxer(uint64)
 
--- Of what C++ pushed as an Exact.
+-- Unpacks an integer that C++ pushed as a PackedInteger.
 function unpack_integer(bytes, is_signed)
   local bits = ffi.new("int64_t[1]")
   ffi.copy(bits, bytes, 8)
@@ -39,13 +39,13 @@ function is_numeric(value)
   return type(value) == "number" or is_boxed(value)
 end
 
--- With all its digits, and without a box's "ULL".
+-- Formats a number with all its digits, and without a box's "ULL".
 function decimal(value)
   if is_boxed(value) then return (tostring(value):gsub("U?LL$", "")) end
   return value % 1 == 0 and ("%.0f"):format(value) or tostring(value)
 end
 
--- A key as a user would write it. What is too large for a count is an address.
+-- Formats a key for display. A boxed value of 2^53 or more is probably an address, so it is shown in hex.
 function key_text(key)
   if is_boxed(key) and key >= EXACT then return "0x" .. tohex(key) end
   return is_numeric(key) and decimal(key) or tostring(key)

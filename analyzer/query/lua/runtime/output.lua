@@ -1,5 +1,6 @@
--- Lua's own print says nothing of a closed pipe or a full disk, so a long loop would run on. Nor can the result
--- of a write be trusted: compiled code repeats one that failed, and the repeat lands in the emptied buffer.
+-- Checks stdout after each write. Lua's print ignores a closed pipe or a full disk, so a long loop would run
+-- on. A write's result cannot be trusted either: JIT-compiled code retries a failed write, and the retry
+-- succeeds because the buffer is now empty.
 
 local check_output = native.check_output
 

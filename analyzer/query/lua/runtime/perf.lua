@@ -1,7 +1,7 @@
 -- The module "perf".
 
 local ffi = require "ffi"
-local call_script, event_in_hand = call_script, event_in_hand
+local call_script, current_event = call_script, current_event
 
 local perf = { default_config = {} }
 local callbacks, gap_callbacks = {}, {}
@@ -42,7 +42,7 @@ function perf.parse_ip(event, address)
 end
 
 function hooks.deliver(subscription)
-  call_script(callbacks[subscription], event_in_hand())
+  call_script(callbacks[subscription], current_event())
 end
 
 function hooks.deliver_gap(first, last, cpu, lost, reason)

@@ -1,11 +1,11 @@
--- The script's life, from its main chunk to its end, and the global table `shark`.
+-- Runs the script, from its main chunk to its end, and defines the global table `shark`.
 
-local arguments, enders = {}, {}
+local arguments, end_callbacks = {}, {}
 
 -- Whether the main chunk has returned.
 has_started = false
 
--- Functions of the runtime that follow the script's last.
+-- The runtime's own functions to call at the end, after the script's on_end callbacks.
 closers = { warn_of_unfired_timers }
 
 function hooks.add_argument(argument)
@@ -22,11 +22,11 @@ function hooks.evaluate(path, text)
 end
 
 function hooks.finish()
-  for _, ender in ipairs(enders) do call_script(ender) end
+  for _, callback in ipairs(end_callbacks) do call_script(callback) end
   for _, closer in ipairs(closers) do closer() end
 end
 
--- The real one would leave a live recorder running, and the warnings unsaid.
+-- The standard os.exit would leave a live recorder running, and the warnings unprinted.
 function os.exit(status)
   native.exit(status == false and 1 or tonumber(status) or 0)
   has_exited = true
@@ -35,7 +35,7 @@ end
 
 local function on_end(callback)
   expect(callback, "function", "the argument of shark.on_end")
-  table.insert(enders, callback)
+  table.insert(end_callbacks, callback)
 end
 
 _G.print_hist, _G.print_hist_raw = print_hist, print_hist_raw

@@ -1,6 +1,6 @@
 -- set_interval and set_timeout. The class Timers says when each is due.
 
--- In milliseconds. The clock is the trace's, so without a floor a timer that sets itself again would stop it.
+-- The shortest delay, in milliseconds. A timer that kept setting itself for 0 would stop the trace's clock.
 local SHORTEST = 0.001
 
 local pending, count = {}, 0 -- by number
