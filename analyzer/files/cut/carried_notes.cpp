@@ -153,7 +153,7 @@ void CarriedNotes::emit_running_tasks(const EventType& type, const Sink& sink) c
   }
 }
 
-void CarriedNotes::emit(const Sleepers& sleepers, Time time, const Sink& sink) const {
+void CarriedNotes::emit_notes(const Sleepers& sleepers, Time time, const Sink& sink) const {
   if (state_type_ == nullptr) return;
   NoPointees no_pointees;
   for (const auto& [tid, sleeper] : sleepers) {

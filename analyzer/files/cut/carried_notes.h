@@ -19,8 +19,8 @@ class CarriedNotes {
   CarriedNotes(const TraceReader& trace, TimeRange range);
 
   // Emit a note for each task that is known to be asleep at the start of the range, or at its end.
-  void emit_sleepers_at_start(const Sink& sink) const { emit(at_start_, range_.begin, sink); }
-  void emit_sleepers_at_end(const Sink& sink) const { emit(at_end_, range_.end - Duration{1}, sink); }
+  void emit_sleepers_at_start(const Sink& sink) const { emit_notes(at_start_, range_.begin, sink); }
+  void emit_sleepers_at_end(const Sink& sink) const { emit_notes(at_end_, range_.end - Duration{1}, sink); }
   bool has_running_tasks() const { return !running_tasks_.empty(); }
   // Emits a note for each task that runs at the start. `type` is the cut's make_running_type().
   void emit_running_tasks(const EventType& type, const Sink& sink) const;
@@ -49,7 +49,7 @@ class CarriedNotes {
   void read_notes(const TraceReader& trace);
   void read_counter(const Event& event);
   Sleeper make_sleeper(Replay& replay, const Task& task, char state, uint64_t switches, StackId stack);
-  void emit(const Sleepers& sleepers, Time time, const Sink& sink) const;
+  void emit_notes(const Sleepers& sleepers, Time time, const Sink& sink) const;
 
   TimeRange range_;
   const EventType* state_type_ = nullptr;
