@@ -1,7 +1,7 @@
 kreel_add_layer(kreel_gui EXCLUDE "^main\\.cpp$" PRECOMPILE <QBoxLayout> <QLabel> <QPainter> <QWidget> <QtEvents>)
 target_link_libraries(kreel_gui PUBLIC kreel_analyzer Qt6::Widgets)
 target_compile_definitions(kreel_gui PUBLIC QT_NO_KEYWORDS)
-# GCC 12 takes an optional that a lambda has copied for uninitialised (its bug 80635).
+# GCC 12 wrongly warns that an optional copied into a lambda is uninitialised (GCC bug 80635).
 target_compile_options(kreel_gui PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 add_executable(kreel-gui main.cpp)

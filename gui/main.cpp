@@ -26,7 +26,7 @@ struct Request {
   std::vector<std::string> panels;
   SelectionOptions selection;
   SymbolOptions symbols;
-  uint64_t finding = 0;  // from 1
+  uint64_t finding = 0;  // counted from 1; 0 if not given
   const Theme* theme = nullptr;
   std::optional<QSize> size;
 };
@@ -48,23 +48,23 @@ QSize parse_window_size(std::string_view text) {
 
 uint64_t parse_finding(std::string_view text) {
   const uint64_t number = parse_count(text);
-  if (number == 0) throw UsageError("the worst finding is number 1");
+  if (number == 0) throw UsageError("findings are numbered from 1, the worst first");
   return number;
 }
 
-// Returns the text to print instead, for --help or --version.
+// For --help or --version, returns the text to print.
 std::optional<std::string> parse_request(std::span<const std::string> arguments, Request& request) {
   Options options;
   options.argument("[FILE]", "The trace", store(request.file));
-  options.value("--screenshot", "OUT.png", "Draw the window once all is loaded, and exit",
+  options.value("--screenshot", "OUT.png", "Load the trace, save a picture of the window, and exit",
                 store(request.screenshot));
   options.value("--panel", "NAME", "Show this panel: events, flame, latency, leaks, lockups or trace",
                 collect(request.panels));
-  options.value("--finding", "N", "Go to this finding, the worst being 1",
+  options.value("--finding", "N", "Go to finding number N; 1 is the worst",
                 store(request.finding, parse_finding));
-  options.value("--palette", "light|dark", "In place of the one last used",
+  options.value("--palette", "light|dark", "The colour scheme (default: the last one used)",
                 store(request.theme, parse_palette));
-  options.value("--window-size", "WIDTHxHEIGHT", "In place of the one last used",
+  options.value("--window-size", "WIDTHxHEIGHT", "The size of the window (default: the last one used)",
                 store(request.size, parse_window_size));
   request.selection.declare(options);
   request.symbols.declare(options);
@@ -79,7 +79,7 @@ std::optional<std::string> parse_request(std::span<const std::string> arguments,
   return std::nullopt;
 }
 
-// Qt's warnings are about a screen and a desktop, which a screenshot does without.
+// Qt's warnings concern the screen and the desktop, which a screenshot does not use.
 void print_only_errors(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
   if (type == QtCriticalMsg || type == QtFatalMsg) print_message("kreel-gui", message.toStdString());
 }
@@ -129,8 +129,8 @@ int run(std::span<const std::string> arguments) {
   QApplication::setDesktopFileName("kreel-gui");
   QSettings settings("kreel", "kreel-gui");
   Session session(request.symbols);
-  if (request.file) session.open(*request.file);  // while the window is made
-  // A screenshot is the same on every machine, and leaves no trace in the settings.
+  if (request.file) session.open(*request.file);  // loads in the background while the window is built
+  // A screenshot ignores the settings, so it looks the same on every machine and does not change them.
   MainWindow window(session, request.screenshot ? nullptr : &settings);
   if (request.theme != nullptr) session.set_theme(*request.theme);
   if (request.size) window.resize(*request.size);

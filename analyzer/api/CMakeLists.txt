@@ -1,4 +1,4 @@
-# libkreel as others see it: the headers in kreel/, and a shared library that needs no other headers.
+# The public libkreel: the headers in kreel/, which need no other kreel header, and a shared library.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 

@@ -1,4 +1,4 @@
-// What lies behind the public classes. They hold only pointers, so that all of it can change.
+// Connects the public classes to the internal ones. They hold only pointers, so the internals can change.
 #pragma once
 
 #include <kreel/replay.h>
@@ -10,7 +10,7 @@ namespace kreel::v1 {
 
 struct Trace::State {
   TraceReader reader;
-  bool is_used_up = false;  // of a pipe
+  bool is_used_up = false;  // true once a pipe has been replayed
 };
 
 struct Access {
@@ -34,7 +34,7 @@ struct Access {
   static const kreel::EventType& inner(EventType type, const TraceInfo& info);
 };
 
-// A caller cannot name the private Error, and gets the public one.
+// Runs `work` and rethrows the internal kreel::Error, which callers cannot name, as the public Error.
 template <typename Work>
 auto with_public_errors(Work work) try {
   return work();

@@ -10,7 +10,7 @@ namespace {
 const kreel::Field& checked(Field field, const kreel::Event& event, bool as_text) {
   const kreel::Field& inner = Access::inner(field);
   if (!Access::is_of(field, *event.type))
-    throw Error("the field " + inner.name + " is of another type than this " + event.type->name);
+    throw Error("the field " + inner.name + " belongs to another type than this " + event.type->name);
   if (inner.holds_text() != as_text)
     throw Error("the field " + inner.name +
                 (as_text ? " holds integers, not text" : " holds text, not integers"));
@@ -57,7 +57,7 @@ struct Replay::State {
   explicit State(const TraceReader& reader) : replay(reader, {}) {}
 
   void expect_not_run() const {
-    if (has_run) throw Error("this Replay has been run; make another");
+    if (has_run) throw Error("this Replay has already been run; make another");
   }
 
   analyzer::Replay replay;

@@ -5,17 +5,17 @@
 
 namespace kreel::analyzer {
 
-// Prints an analysis's alerts as they happen, and has snapshots saved of them.
+// Prints an analysis's alerts as they happen, and saves snapshots of them if asked to.
 class AlertWatch {
  public:
-  // Before the analysis starts.
+  // Construct this before the analysis starts.
   AlertWatch(Analysis& analysis, Replay& replay, const SnapshotOptions& snapshots, ReportPrinter& printer);
   AlertWatch(const AlertWatch&) = delete;
   AlertWatch& operator=(const AlertWatch&) = delete;
 
-  // As the replay goes on.
+  // Call regularly with the time that the replay has reached.
   void reach(Time time);
-  // After the last report. False if a snapshot has failed.
+  // Call after the last report. Returns false if any snapshot failed.
   bool finish();
 
  private:
@@ -28,7 +28,7 @@ class AlertWatch {
   ReportPrinter& printer_;
   std::optional<Snapshots> snapshots_;
   Time next_look_{};
-  // After an outlier is printed, those of the next second are held back, and only their longest is printed.
+  // After an outlier is printed, further outliers are held back for 1 s. Only the longest is then printed.
   Time hold_until_{};
   std::optional<Alert> longest_held_;
   uint64_t held_ = 0;

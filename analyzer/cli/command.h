@@ -19,7 +19,7 @@ struct Command {
   // Gets the words after the command's name, and returns the exit status.
   std::function<int(const Command&, Arguments)> run;
 
-  // Runs the options' setters. False if it printed the help instead, and there is nothing more to do.
+  // Parses the arguments and runs the options' setters. Returns false if it printed the help instead.
   // In the help, `notes` come before the examples.
   bool parse(const Options& options, Arguments arguments, std::string_view notes = "") const;
 };

@@ -10,7 +10,7 @@
 
 namespace kreel::analyzer {
 
-// Throws if standard output cannot take it.
+// Writes to standard output. Throws if the write fails.
 void print(std::string_view text);
 
 void print_warnings(const Warnings& warnings);
@@ -27,20 +27,20 @@ class FormatOptions {
   bool csv_ = false;
 };
 
-// Prints reports as they come, writes their attachments, and says each warning once.
+// Prints each report as it arrives and writes its attachments. A warning that repeats is printed once.
 class ReportPrinter {
  public:
   // `input` is the trace's path, which no attachment may replace.
   ReportPrinter(OutputFormat format, std::string input) : format_(format), input_(std::move(input)) {}
   void print(const Report& report);
-  // Draws it over the last one, on a terminal, with the warnings and the latest messages below. The next
-  // print() clears the screen.
+  // Draws the report over the previous one on a terminal, with the warnings and the latest messages below it.
+  // The next print() clears the screen.
   void redraw(const Report& report);
-  // A line on standard error, between reports.
+  // Prints a line on standard error, between reports.
   void say(const std::string& message);
 
  private:
-  // Returns whether one takes the report's place on standard output.
+  // Returns whether an attachment went to standard output, where it replaces the report.
   bool write_attachments(const Report& report) const;
 
   OutputFormat format_;
@@ -55,7 +55,7 @@ class ReportPrinter {
 class ProgressLine {
  public:
   ProgressLine() = default;
-  // Follows the replay by itself.
+  // Updates the line from the replay's progress, so show() need not be called.
   explicit ProgressLine(Replay& replay);
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;

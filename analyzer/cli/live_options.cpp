@@ -10,20 +10,20 @@ namespace kreel::analyzer {
 namespace {
 
 constexpr std::string_view kNotes =
-    R"(With --live there is no FILE: kreel-record runs with the preset that this command needs, until Ctrl-C, -d
-or the end of '-- COMMAND'. Options that are listed above keep their meaning, and all others are the recorder's:
+    R"(With --live there is no FILE. kreel-record runs with the preset that this command needs, until Ctrl-C, -d
+or the end of '-- COMMAND'. This command's options keep their meaning, and all others go to the recorder:
   -a, -C, -p, -t, -G   choose what is recorded, while --cpu, --pid and --comm choose among the results
-  -g, -d, -F, -m, ...  as in 'kreel record --help'; --preset takes the place of this command's preset
-  -e, --filter         if -e is listed above: events to record and to analyse, in place of the preset;
-                       otherwise events to record beside it
+  -g, -d, -F, -m, ...  as in 'kreel record --help'; --preset replaces this command's preset
+  -e, --filter         if this command has -e: the events to record and analyse, instead of the preset;
+                       otherwise: events to record in addition to the preset
 
 )";
 
-// Results are written at the end, when a recording that is not saved cannot be had again.
+// Checks an output path before recording. Failing only at the end would lose an unsaved recording.
 void check_output(const std::string& path, const std::string& saved_path) {
   namespace fs = std::filesystem;
   std::error_code ignored;
-  // Trying a named pipe would end its reader.
+  // Do not test a named pipe: opening and closing it would send its reader end-of-file.
   if (path == "-" || fs::is_other(path, ignored)) return;
   const OutputFile trial(path, "");
   const auto place = [&](const std::string& name) {
@@ -41,15 +41,14 @@ void LiveOptions::declare(Options& options) {
   symbols_.declare(options);
   if (options.has("-o")) output_options_.insert(output_options_.end(), {"-o", "--output"});
   options.group("Live");
-  options.flag("--live", "Record now, with nothing on disk; see below", [](std::string_view) {});
+  options.flag("--live", "Record and analyse at once, without a file", [](std::string_view) {});
   const auto save = [this](std::string_view path) {
-    if (!is_live_) throw UsageError("it keeps the trace of --live; results go to standard output");
+    if (!is_live_) throw UsageError("it saves the trace that --live records; results go to standard output");
     if (path.empty() || path == "-") throw UsageError("name a file for the trace");
     saved_path_ = path;
   };
-  options.value("--save", "OUT", "With --live: keep the trace too", save);
-  if (!options.has("-o"))
-    options.value("-o,--output", "OUT", "With --live: the recorder's, and so as --save", save);
+  options.value("--save", "OUT", "With --live: also save the trace in this file", save);
+  if (!options.has("-o")) options.value("-o,--output", "OUT", "With --live: the same as --save", save);
 }
 
 bool LiveOptions::parse(const Command& command, const Options& options) {

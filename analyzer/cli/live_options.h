@@ -1,5 +1,5 @@
-// In place of ReplayOptions, for a command that reads its trace once, in order. It then also takes --live,
-// and on a pipe Ctrl-C ends the trace and not the command.
+// Use this instead of ReplayOptions for a command that reads its trace once, in order. It adds --live, and
+// when the trace comes from a pipe, Ctrl-C ends the trace and not the command.
 //
 //   LiveOptions input(arguments);
 //   input.declare(options);  // after the command's own options and arguments
@@ -23,13 +23,13 @@ class LiveOptions {
  public:
   explicit LiveOptions(Arguments arguments) : arguments_(arguments), is_live_(asks_for_live(arguments)) {}
 
-  // Leaves the group "Live" open.
+  // Options that are declared after this call appear under the help heading "Live".
   void declare(Options& options);
   // As Command::parse. `options` must outlive this.
   bool parse(const Command& command, const Options& options);
 
   bool is_live() const { return is_live_; }
-  // The trace's, which no output may replace.
+  // The trace's path, which no output may overwrite.
   const std::string& path() const { return is_live_ ? saved_path_ : path_; }
 
  private:
@@ -39,20 +39,20 @@ class LiveOptions {
   bool is_live_;
   std::string path_;
   std::string saved_path_;
-  std::vector<std::string_view> output_options_{"--heatmap"};  // those that name a file of results
+  std::vector<std::string_view> output_options_{"--heatmap"};  // the options that name an output file
   SelectionOptions selection_;
   SymbolOptions symbols_;
   std::optional<LiveArguments> divided_;
 };
 
-// A replay of the FILE, or of a recorder that lives no longer than this.
+// A replay of the FILE or, with --live, of a recorder that runs until this object is destroyed.
 class LiveReplay {
  public:
-  // `needs` matter only with --live; no other thread may then be running.
+  // `needs` is used only with --live, which forks, so no other thread may be running then.
   explicit LiveReplay(const LiveOptions& options, const RecordingNeeds& needs = {});
 
   Replay& replay() { return open_.replay; }
-  // After the result is printed. Stops the recorder if it still runs, and returns its exit status, or 0.
+  // Call after printing the result. Stops the recorder and returns its exit status, or 0 without --live.
   int finish();
 
  private:

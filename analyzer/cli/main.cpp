@@ -27,7 +27,7 @@ bool answer(std::string_view word, const std::string& help) {
   return true;
 }
 
-// `first` begins the names of all in the family, and `second` completes none.
+// Handles a family of commands, such as "latency", when `second` does not name one of its members.
 void answer_for_family(const std::string& first, std::string_view second,
                        const std::vector<Command>& family) {
   if (answer(second, family_overview(first, family))) return;

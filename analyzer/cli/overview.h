@@ -1,4 +1,4 @@
-// The help that lists commands. Each command's own comes from its options.
+// The help texts that list commands. Each command's own help is generated from its options.
 #pragma once
 
 #include "analyzer/cli/command.h"
@@ -8,10 +8,10 @@ namespace kreel::analyzer {
 // For `kreel --help`.
 std::string overview(std::span<const Command> commands);
 
-// For a word such as "latency", which only begins the names of these commands.
+// The help for a word such as "latency", which is the first word of several commands.
 std::string family_overview(std::string_view word, std::span<const Command> family);
 
-// A line for each, with its summary.
+// One line for each command, with its summary.
 std::string list_commands(std::span<const Command> commands);
 
 }  // namespace kreel::analyzer

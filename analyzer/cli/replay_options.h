@@ -1,11 +1,10 @@
-// What every command that replays a trace takes: the file, a selection, and where to find symbols.
+// The arguments of every command that replays a trace: the file, a selection, and where to find symbols.
 #pragma once
 
 #include "analyzer/replay/replay.h"
 
 namespace kreel::analyzer {
 
-// A trace, and a replay of it.
 struct OpenReplay {
   OpenReplay(TraceReader reader, const SelectionOptions& selection, const SymbolOptions& symbols)
       : trace(std::move(reader)), replay(trace, selection.resolve(trace), symbols) {}

@@ -1,4 +1,4 @@
-// What every command that writes a trace from a trace takes, and what it says when it is done.
+// The arguments of every command that copies a trace, and the messages that it prints when it is done.
 #pragma once
 
 #include "analyzer/files/rewrite/trace_copy.h"
@@ -12,7 +12,7 @@ class RewriteOptions {
 
   // Throws UsageError if no output was named.
   const std::string& input() const;
-  // Copies `trace`, opened from input(), and tells the user on standard error.
+  // Copies `trace`, which was opened from input(), and prints a summary on standard error.
   CopyResult save(const TraceReader& trace, std::span<Rewrite* const> stages,
                   const WriterOptions& writer = {}) const;
 

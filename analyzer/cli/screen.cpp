@@ -30,7 +30,7 @@ bool can_redraw() {
 std::string draw_screen(std::string_view text, std::string_view footer) {
   winsize size{};
   if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_row == 0 || size.ws_col == 0) size = {24, 80};
-  // The last row is the cursor's, so that nothing scrolls.
+  // Leave the last row for the cursor, so that the screen does not scroll.
   const size_t rows = size.ws_row - 1U;
   const std::vector<std::string_view> notes = head(footer, (rows + 2) / 3);
   std::vector<std::string_view> lines = head(text, rows - notes.size());

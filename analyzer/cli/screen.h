@@ -1,4 +1,4 @@
-// Draws each text over the last, on the terminal that standard output is.
+// Redraws a full screen of text in place, when standard output is a terminal.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@ bool can_redraw();
 // What to print so that the screen shows as much of `text` as fits, with `footer` below it.
 std::string draw_screen(std::string_view text, std::string_view footer);
 
-// What to print for an empty screen, with the cursor at its top.
+// Clears the screen and moves the cursor to the top.
 inline constexpr std::string_view kClearScreen = "\x1b[H\x1b[J";
 
 }  // namespace kreel::analyzer

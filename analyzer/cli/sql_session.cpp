@@ -29,10 +29,10 @@ constexpr std::string_view kHelp =
 .mode text|json|csv  Choose how results are printed
 .stats on|off        Say how much of the trace each statement read
 .read FILE           Run the statements in a file
-.quit                Leave, as does Ctrl-D
+.quit                Leave the shell (or press Ctrl-D)
 )";
 
-// Adds what goes to standard error.
+// Prints a query's rows on standard output, and its warnings and statistics on standard error.
 class PrintedResult final : public QueryResult {
  public:
   explicit PrintedResult(const SqlSession& session)
@@ -82,7 +82,7 @@ size_t choose(std::string_view command, std::string_view word, const std::vector
 
 void SqlSession::run(std::string script) {
   if (script.starts_with("\xef\xbb\xbf")) script.erase(0, 3);
-  // SQLite would stop at a zero byte, and take a comment to end only at a line feed.
+  // SQLite would stop at a zero byte. It also ends a comment only at a line feed, so convert lone CRs.
   if (script.find('\0') != std::string::npos)
     throw UsageError("the query is not text, or is in UTF-16; save it as UTF-8");
   if (script.find('\n') == std::string::npos) std::ranges::replace(script, '\r', '\n');

@@ -1,4 +1,4 @@
-// Runs SQL and dot commands, and prints what they give.
+// Runs SQL statements and dot commands such as .tables, and prints their results.
 #pragma once
 
 #include "analyzer/query/sql/trace_database.h"

@@ -20,14 +20,14 @@ namespace {
 constexpr int kHistoryEntries = 1000;
 constexpr size_t kMostListed = 60;
 
-// A signal handler has no other way to find it.
+// Global, as a signal handler takes no context argument.
 std::atomic<TraceDatabase*> interruptible = nullptr;
 
 void on_interrupt(int /*signal*/) {
   if (TraceDatabase* database = interruptible) database->interrupt();
 }
 
-// Empty if there is nowhere to keep it.
+// The path of the history file, or empty if its folder cannot be created.
 std::string history_path() {
   const char* state = std::getenv("XDG_STATE_HOME");
   const char* home = std::getenv("HOME");
@@ -45,7 +45,7 @@ class Shell {
       : session_(session),
         completer_(session.database, SqlSession::kCommands),
         history_(history_init(), history_end),
-        // With the results in a file, the prompt must still show.
+        // The prompt goes to standard error, so that it shows even if the results are redirected.
         editor_(el_init("kreel", stdin, stderr, stderr), el_end) {
     if (!history_ || !editor_) throw Error("cannot set up the terminal; give the query as an argument");
     HistEvent event{};
@@ -112,7 +112,7 @@ class Shell {
   void submit() {
     const std::string text(trim(std::exchange(pending_, {})));
     std::string entry = text;
-    // One line is easier to edit, but a comment would swallow the rest.
+    // One line is easier to edit, but after joining lines a "--" comment would swallow the rest.
     if (entry.find("--") == std::string::npos) std::ranges::replace(entry, '\n', ' ');
     HistEvent event{};
     history(history_.get(), &event, H_ENTER, entry.c_str());
@@ -135,7 +135,7 @@ class Shell {
 }  // namespace
 
 void run_sql_shell(SqlSession& session) {
-  // libedit drops what is not a character of the locale, and SQL is UTF-8 whatever that is.
+  // libedit drops characters that are invalid in the locale, but SQL is always UTF-8.
   if (std::setlocale(LC_CTYPE, "C.UTF-8") == nullptr) std::setlocale(LC_CTYPE, "");
   Shell shell(session);
   interruptible = &session.database;

@@ -9,7 +9,7 @@ namespace kreel::analyzer {
 TraceReader read_history(const SegmentHistory& history, Time begin) {
   const std::string name = "the history";
   const SegmentHistory::Segments& segments = history.segments();
-  if (segments.empty()) throw Error("the history has just overflowed; raise --snapshot-memory");
+  if (segments.empty()) throw Error("the newest events did not fit in memory; raise --snapshot-memory");
   // A segment can hold events that are later than the next one's beginning.
   const auto is_needed = [&](size_t at) {
     const FrameHeader next = segments[at + 1]->first_header();

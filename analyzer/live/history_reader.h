@@ -5,8 +5,8 @@
 
 namespace kreel::analyzer {
 
-// Opens a copy in memory of what the history holds from `begin` on, or from somewhat earlier. Throws an Error if
-// it holds nothing, as after a segment that was larger than its capacity.
+// Copies the history from `begin`, or somewhat earlier, into memory and opens the copy as a trace. Throws an
+// Error if the history is empty, as it is after a segment that was larger than its capacity.
 TraceReader read_history(const SegmentHistory& history, Time begin);
 
 }  // namespace kreel::analyzer

@@ -17,7 +17,7 @@ using namespace std::literals;
 // The recorder's flags that have a short name, and so can share a word with other options.
 constexpr std::array kRecorderFlags{"-a"sv, "-g"sv, "-q"sv};
 constexpr std::array kHelpFlags{"-h"sv, "--help"sv, "--version"sv};
-// These are about a file, or record nothing.
+// These options are refused with --live, as they concern an output file or record nothing.
 constexpr std::array kRefused{"--flight"sv,    "--snapshot-on"sv, "--output-dir"sv, "--max-size"sv,
                               "--max-total"sv, "--when-full"sv,   "--min-free"sv,   "--relayed"sv,
                               "--list"sv,      "--doctor"sv};
@@ -35,7 +35,7 @@ void add_presets(std::vector<std::string>& presets, std::string_view list) {
   for (const std::string_view name : split(list, ',')) presets.emplace_back(trim(name));
 }
 
-// Within what the recorder takes.
+// Clamps an interval to the range that the recorder accepts.
 std::string reading_interval(const std::string& interval) {
   const Duration duration = parse_duration_or_ms(interval);
   return duration < 10ms ? "10ms" : duration > 1h ? "1h" : interval;
@@ -103,7 +103,7 @@ void LiveArguments::take_option(Item option) {
   may_be_value_ = !option.value && !is_one_of(name, kRecorderFlags);
 }
 
-// Both sides must apply it: the recorder is given one filter for an event that is named twice.
+// Adds the filter to the command's own -e. The replay must filter too, as the recorder may combine filters.
 void LiveArguments::add_filter(const std::string& filter) {
   const auto event = std::ranges::find_if(own_.rbegin(), own_.rend(), is_event_option, &Item::name);
   if (event == own_.rend()) throw UsageError("--filter: it must follow the -e that it applies to");
@@ -129,7 +129,7 @@ std::vector<std::string> LiveArguments::values_of(std::string_view name) const {
 }
 
 std::vector<std::string> LiveArguments::for_recorder(const RecordingNeeds& needs) const {
-  // Of an option that is given twice, the recorder takes the later.
+  // These are defaults: if an option is given twice, the recorder uses the later value.
   std::vector<std::string> words{"-q", "-o", "-", "--flush", "250ms"};
   words.insert(words.end(), needs.arguments.begin(), needs.arguments.end());
 
@@ -143,7 +143,7 @@ std::vector<std::string> LiveArguments::for_recorder(const RecordingNeeds& needs
   }
   const auto is_passed = [&](std::string_view name) { return std::ranges::count(passed_, name) > 0; };
   for (const auto& [name, value] : own_) {
-    // What is read from the kernel on a timer must be read as often as it is reported.
+    // Counts and BPF maps are read from the kernel on a timer, which must match the report interval.
     if ((name == "-i" || name == "--interval") && value) {
       if (is_preset_option(presets, "--count-interval") || is_passed("--count"))
         words.insert(words.end(), {"--count-interval", reading_interval(*value)});

@@ -1,5 +1,5 @@
-// With --live, one command line serves two programs. An option that the command has is the command's, and
-// every other is the recorder's. Those that name events are for both.
+// With --live, one command line serves both the analysis command and the recorder. The command gets the
+// options that it declares, and the recorder gets all others. Options that name events go to both.
 #pragma once
 
 #include <span>
@@ -15,15 +15,15 @@ class LiveArguments {
   // `options` are the command's. Throws UsageError.
   LiveArguments(std::span<const std::string> arguments, const Options& options);
 
-  // For the command's options to parse.
+  // The arguments that the command should parse.
   std::vector<std::string> for_command() const;
-  // What the command's option of this name was given.
+  // The values that were given for the command's option `name`.
   std::vector<std::string> values_of(std::string_view name) const;
   // All of kreel-record's arguments.
   std::vector<std::string> for_recorder(const RecordingNeeds& needs) const;
 
  private:
-  // An option, or a word that is none.
+  // An option with its value, or a positional argument.
   struct Item {
     std::string name;
     std::optional<std::string> value;
@@ -35,7 +35,7 @@ class LiveArguments {
   void add_filter(const std::string& filter);
 
   const Options& options_;
-  std::span<const std::string> rest_;  // in the end, "--" and the command to record
+  std::span<const std::string> rest_;  // unparsed words; after parsing, "--" and the command to record
   std::vector<Item> own_;
   std::vector<std::string> passed_;
   std::vector<std::string> presets_;

@@ -9,7 +9,7 @@
 namespace kreel::analyzer {
 namespace {
 
-// Empty if one of them takes all.
+// Joins the events' filters with ||. Returns no filter if any of the events has none.
 std::string either_filter(const std::vector<const EventSelector*>& events) {
   std::vector<std::string> filters;
   for (const EventSelector* event : events) {

@@ -1,4 +1,4 @@
-// From the selectors that a replay will use to those that record their events.
+// Converts the selectors that a replay will use into selectors for the recorder.
 #pragma once
 
 #include <span>
@@ -10,8 +10,8 @@ namespace kreel::analyzer {
 // The selector with `filter` added to each of its events. Throws UsageError.
 std::string with_filter(std::string_view selector, std::string_view filter);
 
-// One selector for each event. An event that is named twice, with other filters or attributes, would be
-// recorded twice and a replay would find both; so each gets the filters of all. Throws UsageError.
+// Returns one selector for each event. An event named twice with different filters or attributes would be
+// recorded twice and replayed twice, so each copy gets the OR of all the filters. Throws UsageError.
 std::vector<std::string> events_to_record(std::span<const std::string> selectors);
 
 }  // namespace kreel::analyzer

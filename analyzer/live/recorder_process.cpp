@@ -32,7 +32,7 @@ int become_recorder(std::span<const std::string> arguments) {
   std::vector<char*> argv{name.data()};
   for (std::string& word : words) argv.push_back(word.data());
   argv.push_back(nullptr);
-  // The one that was built or installed with this program comes before any other on the PATH.
+  // Prefer the kreel-record that was built or installed beside this program to any on the PATH.
   if (const std::string folder = own_folder(); !folder.empty()) ::execv((folder + name).c_str(), argv.data());
   ::execvp(name.c_str(), argv.data());
   throw SystemError("cannot run kreel-record, which must be beside kreel or on the PATH");
@@ -43,7 +43,7 @@ RecorderProcess::RecorderProcess(std::span<const std::string> arguments) {
   if (::pipe2(ends.data(), O_CLOEXEC) != 0) throw SystemError("cannot make a pipe");
   trace_.reset(ends[0]);
   const UniqueFd recorders_end(ends[1]);
-  // If this were ignored, the exit status would be thrown away.
+  // If SIGCHLD were ignored, the kernel would discard the child's exit status.
   ::signal(SIGCHLD, SIG_DFL);
   pid_ = ::fork();
   if (pid_ < 0) throw SystemError("cannot start the recorder");

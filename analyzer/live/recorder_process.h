@@ -9,27 +9,27 @@
 
 namespace kreel::analyzer {
 
-// What `kreel record` does: becomes kreel-record, or with --ssh runs it elsewhere and returns its status.
+// Implements `kreel record`: execs kreel-record or, with --ssh, runs it remotely and returns its exit status.
 int become_recorder(std::span<const std::string> arguments);
 
-// A recorder that writes its trace into a pipe. It shares our standard input and error with its command, and
-// our process group, so a terminal's Ctrl-C reaches it. Should we be killed, its next flush fails and ends
-// it.
+// A child recorder that writes its trace into a pipe. It and its command inherit our standard input and
+// error. It is in our process group, so Ctrl-C in a terminal reaches it. If we are killed, its next flush
+// fails and it exits.
 class RecorderProcess {
  public:
-  // `arguments` have "-o -". No other thread may be running.
+  // `arguments` must make the recorder write to standard output. This forks, so no other thread may run.
   explicit RecorderProcess(std::span<const std::string> arguments);
   RecorderProcess(const RecorderProcess&) = delete;
   RecorderProcess& operator=(const RecorderProcess&) = delete;
-  // Stops it, and waits until it has removed its probes and ended its command.
+  // Stops the recorder, and waits until it has removed its probes and ended its command.
   ~RecorderProcess();
 
-  // Names this process until the destructor.
+  // The pid cannot be reused before the destructor, which reaps the child.
   pid_t pid() const { return pid_; }
-  // Waits for the first bytes. If none come the recorder has said why, and this throws an error of its kind.
+  // Waits for the first bytes. If the recorder exits instead, throws UsageError or Error to match its status.
   UniqueFd await_trace() const;
   void stop() const;
-  // Its exit status, or 128 plus the signal. The trace must have been read to its end.
+  // Returns the exit status, or 128 plus the signal number. Read the trace to its end first.
   int wait() const;
 
  private:

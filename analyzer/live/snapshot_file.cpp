@@ -12,13 +12,13 @@
 namespace kreel::analyzer {
 namespace {
 
-// The stage after the cut: it adds what only the live replay knows.
-class Explain final : public Rewrite {
+// Runs after the cut. Adds a mark for the cause, and does not let a running recording count as unfinished.
+class MarkCause final : public Rewrite {
  public:
-  Explain(const Alert& cause, const SnapshotSource& source) : cause_(cause), source_(source) {}
+  MarkCause(const Alert& cause, const SnapshotSource& source) : cause_(cause), source_(source) {}
 
   void start(CopyPlan& plan) override {
-    if (source_.goes_on && !source_.trace.info().settings.has(history::kWasUnfinished))
+    if (source_.is_still_recording && !source_.trace.info().settings.has(history::kWasUnfinished))
       plan.info.settings.erase(history::kWasUnfinished);
     const auto same = std::ranges::find_if(plan.info.types, [&](const EventType& type) {
       return type.name == type_.name && type.fields == type_.fields;
@@ -47,7 +47,7 @@ class Explain final : public Rewrite {
   bool is_marked_ = false;
 };
 
-// In UTC, so that names sort by time all year.
+// Names use UTC, so that they sort by time even across a daylight saving change.
 std::string unused_path(const std::string& folder, const WallClock& clock, Time time) {
   const std::string start = (folder == "."           ? ""
                              : folder.ends_with('/') ? folder
@@ -66,11 +66,11 @@ SavedSnapshot save_snapshot(const SnapshotSource& source, const PlannedSnapshot&
                             const std::string& folder) {
   const TraceReader& trace = source.trace;
   const TraceStatus& status = trace.status();
-  if (plan.cause.end < status.begin) throw Error("its cause has left the history; raise --snapshot-memory");
+  if (plan.cause.end < status.begin) throw Error("its cause is no longer in memory; raise --snapshot-memory");
   Cut cut(trace, {.selection = {.range = plan.range}});
-  Explain explain(plan.cause, source);
+  MarkCause mark_cause(plan.cause, source);
   const std::string path = unused_path(folder, trace.info().wall_clock, plan.cause.end);
-  const CopyResult result = save_trace(trace, trace.name(), path, std::array<Rewrite*, 2>{&cut, &explain});
+  const CopyResult result = save_trace(trace, trace.name(), path, std::array<Rewrite*, 2>{&cut, &mark_cause});
   return {
       path, {std::max(plan.range.begin, status.begin), std::min(plan.range.end, status.end)}, result.bytes};
 }

@@ -6,16 +6,16 @@ namespace kreel::analyzer {
 
 struct SavedSnapshot {
   std::string path;
-  TimeRange range;  // what it holds, which is less than planned if the source lacked the rest
+  TimeRange range;  // the range saved, which is shorter than planned if the source lacked the rest
   uint64_t bytes = 0;
 };
 
 struct SnapshotSource {
-  TraceReader trace;     // a file
-  bool goes_on = false;  // it is unfinished only because its recording has not ended
+  TraceReader trace;                // always a file, never a pipe
+  bool is_still_recording = false;  // the trace is unfinished only because its recording has not ended
 };
 
-// Cuts the range into a new trace in `folder`, with a mark at the cause's end. Throws an Error.
+// Saves the planned range as a new trace in `folder`, with a mark where the cause ended. Throws an Error.
 SavedSnapshot save_snapshot(const SnapshotSource& source, const PlannedSnapshot& plan,
                             const std::string& folder);
 

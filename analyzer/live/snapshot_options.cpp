@@ -9,8 +9,7 @@
 namespace kreel::analyzer {
 
 void SnapshotOptions::declare(Options& options) {
-  options.flag("--snapshot", "Save the seconds around an outlier over --than, or a lockup, as a trace",
-               is_on);
+  options.flag("--snapshot", "Save a short trace around each lockup, or outlier longer than --than", is_on);
   const auto tuning = [&](std::string name, std::string value_name, std::string help, Options::Setter set) {
     options.value(std::move(name), std::move(value_name), std::move(help),
                   [this, set = std::move(set)](std::string_view text) {
@@ -18,16 +17,16 @@ void SnapshotOptions::declare(Options& options) {
                     set(text);
                   });
   };
-  tuning("--snapshot-dir", "DIR", "Where snapshots go (default: here)", store(folder));
-  tuning("--before", "DURATION", "What a snapshot holds before its cause (default: 5s)",
+  tuning("--snapshot-dir", "DIR", "The folder for snapshots (default: the current one)", store(folder));
+  tuning("--before", "DURATION", "The time that a snapshot covers before its cause (default: 5s)",
          store(before, parse_duration));
-  tuning("--after", "DURATION", "What a snapshot holds after its cause (default: 2s)",
+  tuning("--after", "DURATION", "The time that a snapshot covers after its cause (default: 2s)",
          store(after, parse_duration));
   tuning("--snapshot-interval", "DURATION", "The least time between snapshots (default: 10s)",
          store(interval, parse_duration));
   tuning("--max-snapshots", "N", "Take no more snapshots than this (default: 10)",
          store(max_snapshots, parse_count));
-  tuning("--snapshot-memory", "SIZE", "For the newest events, compressed (default: 64M)",
+  tuning("--snapshot-memory", "SIZE", "The memory limit for recent events, compressed (default: 64M)",
          store(memory, parse_size));
 }
 

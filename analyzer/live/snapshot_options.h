@@ -15,7 +15,7 @@ struct SnapshotOptions {
   uint64_t memory = uint64_t{64} << 20;
 
   void declare(Options& options);
-  // Call after parsing. Fails now if snapshots could not be written later.
+  // Call after parsing. Throws if the options are invalid or the folder is not writable.
   void check() const;
 
  private:

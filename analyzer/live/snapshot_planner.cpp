@@ -6,7 +6,7 @@
 namespace kreel::analyzer {
 namespace {
 
-// For how long a burst can put off its snapshot.
+// A burst of alerts can delay its snapshot by at most this long.
 constexpr Duration kLongestBurst = std::chrono::seconds(30);
 
 Duration length_of(const Alert& alert) { return elapsed(alert.start, alert.end); }

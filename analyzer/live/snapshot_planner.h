@@ -6,24 +6,24 @@
 namespace kreel::analyzer {
 
 struct PlannedSnapshot {
-  Alert cause;  // the longest in it
+  Alert cause;  // the longest alert in the range
   TimeRange range;
-  Time latest_end;  // that further alerts can give the range
+  Time latest_end;  // the limit up to which further alerts can extend the range
 };
 
-// Decides which alerts get a snapshot. Alerts less than the interval apart are a burst, and share one. As a
-// steady trickle must not hide a spike, one that is twice as long as any saved of its burst gets its own.
+// Decides which alerts get a snapshot. Alerts less than --snapshot-interval apart form a burst and share one.
+// So that a long burst cannot hide a spike, an alert over twice as long as the last cause gets its own.
 class SnapshotPlanner {
  public:
   explicit SnapshotPlanner(const SnapshotOptions& options) : options_(options) {}
 
   void add(const Alert& alert);
-  // The one whose aftermath is being waited for.
+  // The planned snapshot, if any, whose --after time has not passed yet.
   const std::optional<PlannedSnapshot>& waiting() const { return waiting_; }
-  // Ends the wait.
+  // Removes and returns the waiting snapshot.
   PlannedSnapshot take();
 
-  // Alerts that are in no snapshot.
+  // The number of alerts that are in no snapshot.
   uint64_t unsaved() const { return unsaved_; }
   bool is_used_up() const { return taken_ >= options_.max_snapshots; }
 

@@ -26,22 +26,23 @@ void Snapshots::reach(Time time) {
   if (writer_.valid() && writer_.wait_for(Duration::zero()) == std::future_status::ready) await_writer();
   const std::optional<PlannedSnapshot>& waiting = planner_.waiting();
   if (!waiting) return;
-  const bool is_crowded = history_.turns() - turns_at_cause_ > 0.5 && time > waiting->cause.end;
-  if (time < waiting->range.end && !is_crowded) return;
+  const bool is_history_filling = history_.turns() - turns_at_cause_ > 0.5 && time > waiting->cause.end;
+  if (time < waiting->range.end && !is_history_filling) return;
   PlannedSnapshot plan = planner_.take();
   if (time < plan.range.end) {
     listener_.on_warning(
-        "a snapshot ends early, as its aftermath fills half the history; raise --snapshot-memory");
+        "a snapshot ends early, as the events after its cause fill half the memory; raise --snapshot-memory");
     plan.range.end = time;
   }
   save(plan, !trace_.is_file());
 }
 
-void Snapshots::save(const PlannedSnapshot& plan, bool goes_on) {
+void Snapshots::save(const PlannedSnapshot& plan, bool is_still_recording) {
   await_writer();
   wanted_begin_ = std::max(plan.range.begin, trace_.status().begin);
   try {
-    SnapshotSource source{trace_.is_file() ? trace_ : read_history(history_, plan.range.begin), goes_on};
+    SnapshotSource source{trace_.is_file() ? trace_ : read_history(history_, plan.range.begin),
+                          is_still_recording};
     writer_ = std::async(std::launch::async, save_snapshot, std::move(source), plan, options_.folder);
   } catch (const Error&) {
     std::promise<SavedSnapshot> failure;
@@ -50,7 +51,7 @@ void Snapshots::save(const PlannedSnapshot& plan, bool goes_on) {
   }
 }
 
-// A snapshot that fails ends nothing: the analysis goes on, and the next may succeed.
+// A failed snapshot is only a warning: the analysis continues, and the next one may succeed.
 void Snapshots::await_writer() {
   if (!writer_.valid()) return;
   try {
@@ -60,7 +61,7 @@ void Snapshots::await_writer() {
         fmt::format("saved {} s to {} s as {} ({})", format_seconds(saved.range.begin - origin),
                     format_seconds(saved.range.end - origin), saved.path, format_size(saved.bytes)));
     if (saved.range.begin > wanted_begin_)
-      listener_.on_warning("that snapshot begins late, where the history did; raise --snapshot-memory");
+      listener_.on_warning("that snapshot begins late for lack of memory; raise --snapshot-memory");
   } catch (const Error& error) {
     has_failed_ = true;
     listener_.on_warning(std::string("a snapshot failed: ") + error.what());
@@ -75,7 +76,7 @@ bool Snapshots::finish() {
         "no snapshot was saved of {}: {}", format_count(planner_.unsaved(), "outlier"),
         planner_.is_used_up()
             ? fmt::format("--max-snapshots allows {}", options_.max_snapshots)
-            : "a burst gets one, and --snapshot-interval is " + format_duration(options_.interval)));
+            : "a burst shares one, and --snapshot-interval is " + format_duration(options_.interval)));
   }
   return !has_failed_;
 }

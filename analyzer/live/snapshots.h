@@ -7,12 +7,12 @@
 
 namespace kreel::analyzer {
 
-// Saves the time around alerts, from a file or from what it remembers of a pipe. Another thread writes, one
-// snapshot at a time, so that the replay keeps up.
+// Saves the time around alerts, from a file or from the recent part of a pipe that it keeps in memory.
+// Another thread writes the snapshots, one at a time, so that the replay does not fall behind.
 class Snapshots {
  public:
   struct Listener {
-    std::function<void(const std::string&)> on_saved;  // with a line that says what and where
+    std::function<void(const std::string&)> on_saved;  // gets a line with the time range and the path
     std::function<void(const std::string&)> on_warning;
   };
 
@@ -20,13 +20,13 @@ class Snapshots {
   Snapshots(const SnapshotOptions& options, const TraceReader& trace, Listener listener);
 
   void add(const Alert& alert);
-  // Everything before `time` has been replayed.
+  // Call when everything before `time` has been replayed.
   void reach(Time time);
-  // When the replay is over. False if a snapshot has failed.
+  // Call when the replay is over. Returns false if any snapshot failed.
   bool finish();
 
  private:
-  void save(const PlannedSnapshot& plan, bool goes_on);
+  void save(const PlannedSnapshot& plan, bool is_still_recording);
   void await_writer();
 
   const SnapshotOptions& options_;
@@ -35,7 +35,7 @@ class Snapshots {
   SegmentHistory history_;
   SnapshotPlanner planner_;
   double turns_at_cause_ = 0;
-  Time wanted_begin_{};  // of the one being written
+  Time wanted_begin_{};  // of the snapshot being written
   bool has_failed_ = false;
   std::future<SavedSnapshot> writer_;
 };

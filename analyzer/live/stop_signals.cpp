@@ -12,9 +12,9 @@ namespace {
 
 // Signals often come in pairs, from a terminal and from a parent such as sudo or timeout.
 constexpr int64_t kPairMilliseconds = 200;
-constexpr itimerspec kPatience{.it_value = {.tv_sec = 5}};
+constexpr itimerspec kGracePeriod{.it_value = {.tv_sec = 5}};
 
-// A signal handler can be handed nothing.
+// Global, as a signal handler takes no context argument.
 struct HandlerState {
   std::atomic<pid_t> recorder;
   std::atomic<int> timer;
@@ -28,7 +28,7 @@ void on_signal(int number) {
   const int64_t now = clock.tv_sec * 1000 + clock.tv_nsec / 1'000'000;
   if (int64_t first = 0; state.first_signal.compare_exchange_strong(first, now)) {
     state.recorder > 0 ? ::kill(state.recorder, SIGTERM)
-                       : ::timerfd_settime(state.timer, 0, &kPatience, nullptr);
+                       : ::timerfd_settime(state.timer, 0, &kGracePeriod, nullptr);
   } else if (now - first > kPairMilliseconds) {
     ::signal(number, SIG_DFL);
     ::raise(number);

@@ -9,18 +9,18 @@
 
 namespace kreel::analyzer {
 
-// While one of these lives, the first SIGINT, SIGTERM or SIGHUP ends the trace in place of the program, so
-// that the result is printed. A second ends the program at once. There can be only one at a time.
+// While this object exists, the first SIGINT, SIGTERM or SIGHUP ends the trace instead of the program, so
+// that the result is still printed. A second signal ends the program at once. Only one may exist at a time.
 class StopSignals {
  public:
-  // The first signal is passed on to `recorder`. Without one, the pipe's writer has probably had the signal
-  // too, and gets a few seconds to end the trace.
+  // The first signal is forwarded to `recorder`. If there is no recorder, the pipe's writer has probably
+  // received the signal too, and gets a grace period of 5 s to end the trace.
   explicit StopSignals(std::optional<pid_t> recorder);
   StopSignals(const StopSignals&) = delete;
   StopSignals& operator=(const StopSignals&) = delete;
   ~StopSignals();
 
-  // Becomes readable when those seconds are over.
+  // A file descriptor that becomes readable when the grace period is over.
   int deadline() const { return timer_.get(); }
 
  private:

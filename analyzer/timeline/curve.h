@@ -1,4 +1,4 @@
-// A value over time, such as a counter, in a bounded number of points that keep every peak and dip.
+// A value over time, such as a counter, reduced to a bounded number of points. Peaks and dips are kept.
 #pragma once
 
 #include <span>
@@ -21,15 +21,15 @@ class Curve {
     double last = 0;
   };
 
-  // `extent` is the time that it will cover.
+  // `extent` is the length of time that the curve will cover.
   Curve(std::string group, std::string name, CurveUnit unit, bool is_rate, Duration extent);
 
-  // In time order.
+  // Values must be added in time order.
   void add(Time time, double value);
 
   const std::string& group() const { return group_; }
   const std::string& name() const { return name_; }
-  // Those that hold somewhere in the range.
+  // The points that cover any part of `range`.
   std::span<const Point> points(TimeRange range = {}) const;
   double peak() const { return peak_; }
   // "4.00 KiB/s"

@@ -1,4 +1,4 @@
-// How a trace's events are spread over its time, in a fixed number of bins.
+// A histogram of a trace's events over time, with a fixed number of bins.
 #pragma once
 
 #include <algorithm>
@@ -13,12 +13,12 @@ class Density {
   explicit Density(TimeRange range);
 
   void add(Time time) { ++counts_[static_cast<size_t>(position(time)) + 1]; }
-  // Events of which no more is known than that they lie in [first, last].
+  // Adds `count` events whose exact times are unknown, spread evenly over [first, last].
   void add(Time first, Time last, uint64_t count);
-  // After the last add, and before any question.
+  // Call after the last add() and before any query.
   void finish();
 
-  // Estimates: within a bin, events are taken as evenly spread.
+  // These are estimates, which assume that events are spread evenly within each bin.
   double total() const { return counts_.back(); }
   double before(Time time) const;
   double within(TimeRange range) const { return before(range.end) - before(range.begin); }
@@ -33,7 +33,7 @@ class Density {
 
   TimeRange range_;
   double bins_per_ns_;
-  std::vector<double> counts_;  // once finished, of all before each bin
+  std::vector<double> counts_;  // after finish(): the number of events before each bin
 };
 
 }  // namespace kreel::analyzer::timeline

@@ -19,10 +19,10 @@ namespace kreel::analyzer::timeline {
 namespace {
 
 constexpr size_t kLongestValue = 256;
-// The first look back covers this part of the trace, and each further one four times the last.
+// A backward search first covers 1/16384 of the trace. Each further step is four times as long.
 constexpr int64_t kFirstLookBack = 16384;
 
-// "kworker/0:1" is a task and "std::sort" a function, so a selector must begin as a recorded name does.
+// "kworker/0:1" and "std::sort" look like selectors, so only text that begins like an event's name counts.
 bool is_selector(const TraceInfo& info, std::string_view text) {
   const std::string_view head = text.substr(0, text.find_first_of(":/,"));
   return text.starts_with("*:") || std::ranges::any_of(info.types, [&](const EventType& type) {
@@ -31,7 +31,7 @@ bool is_selector(const TraceInfo& info, std::string_view text) {
          });
 }
 
-// One pass that hands out the events which a query asks for.
+// One pass over the trace that yields the events that match a query.
 class Scan {
  public:
   Scan(const TraceReader& trace, const EventQuery& query) : replay(trace, {}, query.symbols), query_(query) {
@@ -47,7 +47,7 @@ class Scan {
     }
   }
 
-  // Until `take` returns false. Returns false if `progress` did.
+  // Passes matching events to `take` until it returns false. Returns false if `progress` cancelled the pass.
   bool run(TimeRange range, const Progress& progress, const std::function<bool(const Event&)>& take) {
     bool wants_more = true, goes_on = true;
     for (const ChosenType& chosen : types_) {
@@ -87,7 +87,7 @@ class Scan {
   std::vector<ChosenType> types_;
   std::string words_;
   std::optional<int32_t> tid_;
-  std::vector<std::optional<bool>> verdicts_;  // by StackId
+  std::vector<std::optional<bool>> verdicts_;  // by StackId: whether the stack matches words_
 };
 
 std::string integer_text(const Field& field, uint64_t value) {
@@ -137,7 +137,7 @@ class RowMaker {
   std::map<const EventType*, Printer> types_;
 };
 
-// The times of the last `count` events before `end`. Nothing if `progress` ended the search.
+// The times of the last `count` matching events in `bounds`. Returns nothing if `progress` cancelled.
 std::optional<std::deque<Time>> times_before(const TraceReader& trace, const EventQuery& query,
                                              TimeRange bounds, size_t count, const Progress& progress) {
   std::deque<Time> times;
@@ -175,7 +175,7 @@ EventPage read_events(const TraceReader& trace, const EventQuery& query, Time ti
   if (!earlier) return {};
 
   EventPage page{.has_earlier = time > first && earlier->size() == before};
-  // Of those that share the first one's time, only the last are wanted, so that the page has a bound.
+  // Many events may share the earliest time. Only the last `before` rows are kept, to bound the page's size.
   std::deque<std::pair<EventRow, StackId>> rows;
   Scan scan(trace, query);
   RowMaker maker;

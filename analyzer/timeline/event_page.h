@@ -1,23 +1,23 @@
-// A few hundred events around a time, ready to show. Reads only the chunks that it needs to find them.
+// Reads a few hundred events around a time and formats them. Only the chunks that are needed are read.
 #pragma once
 
 #include "analyzer/replay/selection.h"
 #include "analyzer/replay/symbols/symbolizer.h"
-#include "analyzer/timeline/sheet.h"
+#include "analyzer/timeline/track_tile.h"
 
 namespace kreel::analyzer::timeline {
 
 struct EventQuery {
   Selection selection;
   Tid tid = Tid::unknown;  // only this thread's
-  // A selector, if it has the form "sys:name" or is an event's name. Anything else is a tid, or part of the
-  // name of the task or of a function in the stack, in any case.
+  // Taken as a selector if it has the form "sys:name" or is an event's name. Otherwise it matches a tid, or
+  // any part of the name of the task, the event or a function in the stack, ignoring case.
   std::string search;
   bool needs_stack = false;
   SymbolOptions symbols;
 };
 
-// Its texts are printable.
+// One formatted event. Control characters in `text` and `fields` are escaped.
 struct EventRow {
   Time time{};
   Cpu cpu = Cpu::none;
@@ -43,7 +43,7 @@ struct EventPage {
 EventPage read_events(const TraceReader& trace, const EventQuery& query, Time time, size_t before,
                       size_t after, const Progress& progress = {});
 
-// Whether `text` holds `part`, whatever the case of its ASCII letters.
+// Whether `text` contains `part`, ignoring ASCII case.
 bool mentions(std::string_view text, std::string_view part);
 
 }  // namespace kreel::analyzer::timeline

@@ -14,7 +14,7 @@ void GapMap::add(const Gap& gap) {
   if (!gap.costs_events()) return;  // no event is missing
   const Slice slice = Slice::exact(gap.begin, gap.end, TaskState::running, raw(gap.reason));
   builder_.add(track_of(gap.cpu), slice);
-  // Nothing happens to a task on a CPU that is offline.
+  // Track 0 is drawn on thread rows. No task runs on an offline CPU, so threads miss no events there.
   if (gap.reason != GapReason::offline) builder_.add(0, slice);
   if (listed_.size() < kMostListed) listed_.push_back({gap.begin, gap.end, gap.cpu, gap.reason, gap.lost});
 }

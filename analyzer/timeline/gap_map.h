@@ -1,4 +1,4 @@
-// Where events are missing, as tracks to hatch.
+// The gaps of a trace as tracks, which the timeline draws hatched.
 #pragma once
 
 #include "analyzer/timeline/track.h"
@@ -11,14 +11,14 @@ class GapMap {
  public:
   explicit GapMap(Duration extent);
 
-  // In the order of their beginnings.
+  // Gaps must be added in order of their start time.
   void add(const Gap& gap);
   void finish() { tracks_ = builder_.finish(); }
 
-  // The gaps of this CPU alone; for Cpu::none, those that hold for every CPU.
+  // The gaps of this CPU alone; for Cpu::none, the gaps that affect every CPU.
   const Track& on(Cpu cpu) const { return tracks_[track_of(cpu)]; }
   const Track& anywhere() const { return tracks_[0]; }
-  // A gap within `reach` of the time, on this CPU or, for Cpu::none, on any. Knows only the first thousands.
+  // A gap within `reach` of `time` on this CPU (Cpu::none: on any). Only the first 20,000 gaps are searched.
   const Gap* at(Time time, Duration reach, Cpu cpu) const;
 
  private:

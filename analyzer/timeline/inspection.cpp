@@ -6,7 +6,7 @@ namespace kreel::analyzer::timeline {
 namespace {
 
 constexpr Duration kInstant{1};
-// How far back through preemptions a wakeup is looked for.
+// The search for a wakeup goes back through at most this many spans, as the task may have been preempted.
 constexpr int kMostSpansBack = 32;
 
 struct Beginning {
@@ -14,7 +14,7 @@ struct Beginning {
   std::optional<Wakeup> wakeup;
 };
 
-// What the scheduler makes of the events at the very time that one of a task's spans begins.
+// Replays only the instant at which a span begins, to get its stack and wakeup from the scheduler model.
 Beginning read_beginning(const TraceReader& trace, const SymbolOptions& symbols, const Task& task,
                          const Slice& slice) {
   Replay replay(trace, {}, symbols);
@@ -34,7 +34,7 @@ Beginning read_beginning(const TraceReader& trace, const SymbolOptions& symbols,
   return found;
 }
 
-// A task that has slept since before the recording has its stack in a note.
+// If a task was already asleep when the recording began, its stack is in a task_state note.
 CallStack noted_stack(const TraceReader& trace, const SymbolOptions& symbols, const Task& task,
                       const Slice& slice, const Progress& progress) {
   if (trace.info().types_named(note_name(Note::task_state)).empty()) return {};
@@ -62,21 +62,21 @@ Inspection inspection_of(EventRow event) {
   return {.place = {.cpu = event.cpu}, .time = event.time, .event = std::move(event)};
 }
 
-const Track& Inspector::track_of(const Sheet& sheet, Place place, Time time) const {
-  return place.is_thread() ? sheet.track(sheet.threads->find(place.tid, time), ThreadLane::states)
-                           : sheet.track(place.cpu, CpuLane::tasks);
+const Track& Inspector::track_of(const TrackTile& tile, Place place, Time time) const {
+  return place.is_thread() ? tile.track(tile.threads->find(place.tid, time), ThreadLane::states)
+                           : tile.track(place.cpu, CpuLane::tasks);
 }
 
 std::optional<Slice> Inspector::slice_at(Place place, Time time, Duration reach) const {
   const Slice* slice = whole_ != nullptr ? track_of(*whole_, place, time).at(time, reach) : nullptr;
   if (slice == nullptr) return std::nullopt;
-  if (!slice->is_folded) return *slice;
+  if (!slice->is_merged) return *slice;
   time = std::clamp(time, slice->begin, slice->end);
-  SheetRequest request{.range = {time - reach, time + reach + kInstant}, .threads = std::vector<ThreadId>{}};
+  TileRequest request{.range = {time - reach, time + reach + kInstant}, .threads = std::vector<ThreadId>{}};
   if (place.is_thread()) request.threads->push_back(whole_->threads->find(place.tid, time));
-  const Sheet sheet = read_sheet(trace_, request, whole_, progress_);
-  slice = track_of(sheet, place, time).at(time, reach);
-  return slice != nullptr && !slice->is_folded ? std::optional(*slice) : std::nullopt;
+  const TrackTile tile = read_tile(trace_, request, whole_, progress_);
+  slice = track_of(tile, place, time).at(time, reach);
+  return slice != nullptr && !slice->is_merged ? std::optional(*slice) : std::nullopt;
 }
 
 std::optional<EventRow> Inspector::nearest_event(Place place, Time time, TimeRange range,
@@ -145,7 +145,7 @@ Inspection Inspector::event_at(Place place, Time time, Duration reach) const {
 std::optional<Inspection> Inspector::step(const Inspection& from, bool forward,
                                           const EventQuery& query) const {
   if (from.span && whole_ != nullptr && query.search.empty()) {
-    // Through folded slices the neighbour adjoins; past a stretch of unknown state it is further off.
+    // Inside a merged slice the next span is adjacent. After a period of unknown state it starts later.
     const TimeRange range = from.span->range;
     const Track& track = track_of(*whole_, from.place, from.time);
     const auto rest =

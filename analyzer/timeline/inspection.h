@@ -1,4 +1,4 @@
-// All that the trace says about one place on the timeline: the span or event there, its stack, and its waker.
+// Looks up the details of one place on the timeline: the span or event there, its stack and its waker.
 #pragma once
 
 #include "analyzer/models/scheduler/task_span.h"
@@ -18,10 +18,10 @@ struct Wakeup {
   Time time{};
   WakeSource source = WakeSource::unknown;
   Cpu cpu = Cpu::none;
-  Task waker;  // what was on that CPU; the cause only if the source is `task`
+  Task waker;  // the task that was on `cpu`; it is the cause only if `source` is `task`
   CallStack stack;
   Task woken;
-  Time ran{};  // when the woken task got a CPU, or where the trace loses it
+  Time ran{};  // when the woken task got a CPU, or when the trace lost track of it
   Cpu ran_on = Cpu::none;
 };
 
@@ -30,7 +30,7 @@ struct InspectedSpan {
   TaskState state = TaskState::unknown;
   TimeRange range;
   Cpu cpu = Cpu::none;
-  bool is_whole = true;  // otherwise it was at least this long
+  bool is_whole = true;  // false if an end was not seen, so the span may be longer than `range`
   CallStack stack;       // where the task left its CPU; empty while it runs
 };
 
@@ -38,38 +38,39 @@ struct Inspection {
   Place place;
   Time time{};
   std::optional<InspectedSpan> span;
-  // That ended this sleep, or else the last before this span.
+  // For a sleep, the wakeup that ended it. For any other span, the last wakeup before it.
   std::optional<Wakeup> wakeup;
-  // The one that was asked for; or, in a span of running, the nearest with a stack.
+  // The event that was asked for or, if the task was running, the nearest event that has a stack.
   std::optional<EventRow> event;
 };
 
 class Inspector {
  public:
-  // `whole` is the survey's sheet. Without it, only events are found.
-  Inspector(const TraceReader& trace, const Sheet* whole, Progress progress = {}, SymbolOptions symbols = {})
+  // `whole` is the tile of the whole trace, from the Survey. If it is null, only events can be found.
+  Inspector(const TraceReader& trace, const TrackTile* whole, Progress progress = {},
+            SymbolOptions symbols = {})
       : trace_(trace), whole_(whole), progress_(std::move(progress)), symbols_(std::move(symbols)) {}
 
   // The span at a time; where there is none, the event within `reach`.
   Inspection span_at(Place place, Time time, Duration reach = {}) const;
   // The event within `reach`; where there is none, the span.
   Inspection event_at(Place place, Time time, Duration reach) const;
-  // The next span of the same row, or the next event that matches. Nothing at the trace's end.
+  // The next or previous span on the same row, or event that matches `query`. Nothing if there is none.
   std::optional<Inspection> step(const Inspection& from, bool forward, const EventQuery& query) const;
 
  private:
   std::optional<Slice> slice_at(Place place, Time time, Duration reach) const;
   std::optional<EventRow> nearest_event(Place place, Time time, TimeRange range, bool needs_stack) const;
   std::optional<Wakeup> find_wakeup(const Task& task, Slice slice) const;
-  const Track& track_of(const Sheet& sheet, Place place, Time time) const;
+  const Track& track_of(const TrackTile& tile, Place place, Time time) const;
 
   const TraceReader& trace_;
-  const Sheet* whole_;
+  const TrackTile* whole_;
   Progress progress_;
   SymbolOptions symbols_;
 };
 
-// An event by itself, on its CPU's row.
+// Wraps a single event as an Inspection on its CPU's row.
 Inspection inspection_of(EventRow event);
 
 }  // namespace kreel::analyzer::timeline

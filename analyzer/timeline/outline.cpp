@@ -17,7 +17,7 @@ Slice load_slice(Time first, Time last, double busy_fraction) {
       std::clamp(busy_fraction * kWholeShare, busy_fraction > 0 ? 1.0 : 0.0, double{kWholeShare});
   Slice slice = Slice::exact(first, last, TaskState::unknown, 0);
   slice.shares[0] = static_cast<uint8_t>(share);
-  slice.is_folded = slice.is_mixed = true;
+  slice.is_merged = slice.is_mixed = true;
   return slice;
 }
 

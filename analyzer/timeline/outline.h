@@ -1,4 +1,4 @@
-// What the index alone tells of a trace: enough for a first picture, at any size.
+// What can be read from a trace's index alone. It is enough to draw a first picture of a trace of any size.
 #pragma once
 
 #include "analyzer/results/warning.h"
@@ -8,7 +8,7 @@
 
 namespace kreel::analyzer::timeline {
 
-// All that a trace holds. Never empty.
+// The time range of the whole trace. It is never empty.
 TimeRange whole_range(const TraceReader& trace);
 
 struct Outline {
@@ -18,7 +18,7 @@ struct Outline {
   uint64_t samples = 0;
   std::vector<Cpu> cpus;  // sorted: those online at the start, and any other with an event
   bool has_switches = false;
-  // By CPU. With switches, how busy it was in each chunk; without, only that it had events there.
+  // By CPU: how busy it was in each chunk. Without sched_switch events, only whether it had any events there.
   TrackSet load;
   Density density;
   GapMap gaps;

@@ -1,4 +1,4 @@
-// A track as one value for each column of pixels, at a cost that depends on the width and not on the events.
+// Reduces a track to one value for each pixel column. The cost depends on the width, not on the event count.
 #pragma once
 
 #include "analyzer/timeline/track.h"
@@ -7,16 +7,16 @@
 namespace kreel::analyzer::timeline {
 
 struct PixelColumn {
-  // Of the column's time, as kSharedStates. Above 0 for anything that is there, however short.
-  std::array<float, kSharedStates.size()> shares{};
-  uint32_t who = 0;     // that ran most
-  float who_share = 0;  // proven to be its own
+  // The fraction of the column's time in each of kMeasuredStates. Above 0 for any slice, however short.
+  std::array<float, kMeasuredStates.size()> shares{};
+  uint32_t who = 0;     // the `who` of the slices that ran the most
+  float who_share = 0;  // the fraction of the column's time in which `who` certainly ran
   bool is_known = false;
 
   bool has_one_runner() const { return who_share > shares[0] / 2; }
 };
 
-// Makes `columns` as many as the view is wide. Returns the slices that they were made from.
+// Fills `columns` with one entry for each pixel of the view's width. Returns the slices that were used.
 std::span<const Slice> fill_columns(const Track& track, const Viewport& view,
                                     std::vector<PixelColumn>& columns);
 

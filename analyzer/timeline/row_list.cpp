@@ -9,7 +9,7 @@
 namespace kreel::analyzer::timeline {
 namespace {
 
-// With more than these, a group starts collapsed.
+// A group with more rows than this starts collapsed.
 constexpr size_t kOpenCurves = 3;
 constexpr size_t kOpenThreads = 32;
 
@@ -39,7 +39,7 @@ std::vector<Process> busiest_first(const ThreadTable& table, Pid recorder) {
     process.activity.second += thread.events;
   }
   std::ranges::stable_sort(processes, std::greater{}, &Process::activity);
-  // The recorder's own work is seldom what somebody is looking for.
+  // The recorder goes last, as users seldom look for its own activity.
   std::ranges::stable_partition(processes, [&](const Process& process) {
     return recorder == Pid::unknown || table[process.threads.front()].task.pid != recorder;
   });
@@ -59,9 +59,9 @@ void RowList::set_content(std::span<const Cpu> cpus, const Survey* survey) {
   }
   if (survey != nullptr) {
     add_curves(*survey);
-    add_threads(*survey->sheet->threads, survey->recorder);
+    add_threads(*survey->tile->threads, survey->recorder);
   }
-  by_thread_.assign(survey != nullptr ? survey->sheet->threads->size() : 0, nullptr);
+  by_thread_.assign(survey != nullptr ? survey->tile->threads->size() : 0, nullptr);
   for (const Row& row : all_) {
     if (row.kind == RowKind::thread) by_thread_[raw(row.thread)] = &row;
   }

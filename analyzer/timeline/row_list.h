@@ -12,13 +12,13 @@ enum class RowKind : uint8_t { section, group, cpu, thread, curve };
 
 struct Row {
   RowKind kind = RowKind::section;
-  std::string key;  // stays the same when the list is made again
+  std::string key;  // identifies the row when the list is rebuilt
   std::string label;
   std::string note;
   int depth = 0;
   Cpu cpu = Cpu::none;
   ThreadId thread = ThreadId::none;
-  Task task;  // of a thread, or a process's first
+  Task task;  // the row's thread or, for a process, its first thread
   const Curve* curve = nullptr;
   bool starts_collapsed = false;
 
@@ -27,20 +27,20 @@ struct Row {
 
 class RowList {
  public:
-  // `survey` may be null, and must outlive the list's use of it.
+  // `survey` may be null. It must stay alive until the next set_content().
   void set_content(std::span<const Cpu> cpus, const Survey* survey);
-  // Only rows whose label, or whose group's, holds one of the comma-separated parts of `text`, and that the
-  // selection has. Pinned rows stay.
+  // Shows only the rows that are in `selection` and whose label, or group's label, contains one of the
+  // comma-separated parts of `text`. Pinned rows are always shown.
   void set_filter(std::string text, Selection selection);
 
   void toggle_collapsed(const Row& heading);
   void toggle_pinned(const Row& row);
-  // Opens the headings above a row.
+  // Expands the headings that contain the row.
   void reveal(const Row& row);
   bool is_collapsed(const Row& heading) const;
   bool is_pinned(const Row& row) const { return pinned_keys_.contains(row.key); }
 
-  // Valid until set_content.
+  // The returned pointers are valid until the next set_content().
   const Row* find(Cpu cpu) const;
   const Row* find(ThreadId thread) const;
   const std::vector<const Row*>& pinned() const { return pinned_; }
@@ -52,7 +52,7 @@ class RowList {
   bool passes(const Row& row, const Row* group) const;
   void arrange();
 
-  std::vector<Row> all_;  // each heading before what it holds
+  std::vector<Row> all_;  // each heading comes before its rows
   std::vector<const Row*> pinned_, scrolling_, by_thread_;
   std::set<std::string> pinned_keys_, toggled_keys_;
   std::string text_;

@@ -41,7 +41,7 @@ Survey::Survey(const TraceReader& trace, const Progress& progress, const SymbolO
     : recorder(trace.info().recorder_pid), density(whole_range(trace)), damage(length(whole_range(trace))) {
   const TimeRange range = whole_range(trace);
   Replay replay(trace, {}, symbols);
-  SheetBuilder builder(
+  TileBuilder builder(
       replay,
       {.range = range, .most_cpu_slices = limits.cpu_slices, .most_thread_slices = limits.thread_slices},
       nullptr);
@@ -71,7 +71,7 @@ Survey::Survey(const TraceReader& trace, const Progress& progress, const SymbolO
   replay.on_progress(progress);
   replay.run();
 
-  sheet = std::make_shared<const Sheet>(builder.finish());
+  tile = std::make_shared<const TrackTile>(builder.finish());
   if (tracker != nullptr) leaks = tracker->summarize();
   if (bytes.peak() > 0) outstanding = std::move(bytes);
   density.finish();
@@ -81,11 +81,11 @@ Survey::Survey(const TraceReader& trace, const Progress& progress, const SymbolO
   }
   std::ranges::sort(counters, {}, [](const Curve& curve) { return std::tie(curve.group(), curve.name()); });
   warnings = replay.warnings();
-  if (sheet->threads->size() == ThreadTable::kMostThreads)
+  if (tile->threads->size() == ThreadTable::kMostThreads)
     warnings.push_back({WarningCode::left_out,
-                        "the trace has more threads than the timeline has rows for; later ones go unnamed"});
+                        "the trace has too many threads for the timeline; later ones have no row or name"});
   if (marks.size() == kMostMarks)
-    warnings.push_back({WarningCode::left_out, "later marks are in the event table only"});
+    warnings.push_back({WarningCode::left_out, "too many marks to draw; the event table has them all"});
   diagnosis = diagnoser.diagnosis();
   diagnosis_warnings = replay.warnings();
 }

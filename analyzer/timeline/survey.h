@@ -1,4 +1,4 @@
-// What one pass over the whole trace gives a timeline, in memory that does not grow with the events.
+// Collects what a timeline needs in one pass over the whole trace. Memory use does not grow with the events.
 #pragma once
 
 #include "analyzer/analyses/diagnose/diagnosis.h"
@@ -8,7 +8,7 @@
 #include "analyzer/timeline/curve.h"
 #include "analyzer/timeline/density.h"
 #include "analyzer/timeline/gap_map.h"
-#include "analyzer/timeline/sheet.h"
+#include "analyzer/timeline/track_tile.h"
 
 namespace kreel::analyzer::timeline {
 
@@ -26,18 +26,18 @@ struct Survey {
   explicit Survey(const TraceReader& trace, const Progress& progress = {}, const SymbolOptions& symbols = {},
                   SurveyLimits limits = {});
 
-  std::shared_ptr<const Sheet> sheet;
+  std::shared_ptr<const TrackTile> tile;
   Pid recorder;
   Density density;
-  GapMap damage;                // that the index does not show
+  GapMap damage;                // gaps from damaged data, which the index does not show
   std::vector<Curve> counters;  // by group and name
-  // Both unset without allocations, and the curve also without their sizes.
+  // Both are unset if the trace has no allocations. The curve is also unset if they have no sizes.
   std::optional<LeakSummary> leaks;
   std::optional<Curve> outstanding;
   std::vector<UserMark> marks;
   Warnings warnings;
   Diagnosis diagnosis;
-  Warnings diagnosis_warnings;  // with those about the names in its stacks
+  Warnings diagnosis_warnings;  // also has the warnings from symbolizing its stacks
 };
 
 }  // namespace kreel::analyzer::timeline

@@ -1,4 +1,4 @@
-// The threads that a timeline has rows for. A tid that is used again is another thread.
+// The threads that a timeline has rows for. A reused tid counts as a new thread.
 #pragma once
 
 #include <memory>
@@ -12,10 +12,10 @@ namespace kreel::analyzer::timeline {
 enum class ThreadId : uint32_t { none = 0xffffffff };
 
 struct Thread {
-  Task task;  // under its last name
+  Task task;  // with the last name that it had
   Duration on_cpu{};
-  uint64_t events = 0;                // other than the scheduler's
-  ThreadId earlier = ThreadId::none;  // with the same tid
+  uint64_t events = 0;                // not counting scheduler events
+  ThreadId earlier = ThreadId::none;  // the previous thread with the same tid
 };
 
 class ThreadTable {
@@ -25,9 +25,9 @@ class ThreadTable {
   ThreadTable();
   ~ThreadTable();
 
-  // Adds or renames. `none` for the idle task, for an unknown one, and when the table is full.
+  // Adds a thread or updates its name. Returns `none` for the idle task, an unknown task or a full table.
   ThreadId note(const Task& task, Time time);
-  // Whoever had the tid at that time; `none` if nobody is known to.
+  // The thread that had this tid at `time`, or `none` if there is no such thread.
   ThreadId find(Tid tid, Time time) const;
 
   Thread& operator[](ThreadId id) { return threads_[raw(id)]; }
@@ -40,9 +40,9 @@ class ThreadTable {
   std::vector<Thread> threads_;
 };
 
-// "kworker/0:1", made printable; "idle"; or "unnamed".
+// The task's comm with control characters escaped, or "idle", or "unnamed".
 std::string task_name(const Task& task);
-// The same with its tid.
+// The name followed by the tid.
 std::string task_label(const Task& task);
 
 }  // namespace kreel::analyzer::timeline

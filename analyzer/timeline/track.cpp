@@ -6,7 +6,7 @@
 namespace kreel::analyzer::timeline {
 namespace {
 
-// So few are drawn as quickly as a screen is wide.
+// Up to 1,500 slices, drawing them all is fast enough, so no coarser level is built.
 constexpr size_t kSlicesWorthALevel = 1500;
 constexpr int64_t kFinestDivision = int64_t{1} << 20;
 
@@ -18,8 +18,8 @@ float weight_of(const Slice& slice) {
 
 Slice Slice::exact(Time begin, Time end, TaskState state, uint32_t who) {
   Slice slice{.begin = begin, .end = end, .who = who, .state = state};
-  for (size_t i = 0; i < kSharedStates.size(); ++i)
-    slice.shares[i] = state == kSharedStates[i] ? kWholeShare : 0;
+  for (size_t i = 0; i < kMeasuredStates.size(); ++i)
+    slice.shares[i] = state == kMeasuredStates[i] ? kWholeShare : 0;
   return slice;
 }
 
@@ -29,7 +29,7 @@ Track::Track(std::vector<Slice> slices, Duration resolution) : slices_(std::move
   resolution = std::max(resolution, extent / kFinestDivision / kFinestDivision + Duration{1});
   for (const std::vector<Slice>* finer = &slices_; finer->size() > kSlicesWorthALevel;) {
     resolution *= 2;
-    // Counting is cheaper than folding, and a level that saves little is not worth its memory.
+    // Count first, which is cheaper than merging. A level that saves little is not worth its memory.
     size_t count = 1;
     Time opened = finer->front().begin;
     for (const Slice& slice : *finer) {
@@ -38,9 +38,9 @@ Track::Track(std::vector<Slice> slices, Duration resolution) : slices_(std::move
       ++count;
     }
     if (count * 3 > finer->size()) continue;
-    Folder folder;
-    for (const Slice& slice : *finer) folder.add(slice, resolution);
-    finer = &levels_.emplace_back(Level{resolution, folder.finish()}).slices;
+    SliceDownsampler downsampler;
+    for (const Slice& slice : *finer) downsampler.add(slice, resolution);
+    finer = &levels_.emplace_back(Level{resolution, downsampler.finish()}).slices;
   }
 }
 
@@ -74,7 +74,7 @@ size_t TrackSet::memory() const {
   return bytes;
 }
 
-bool Folder::add(Slice slice, Duration resolution) {
+bool SliceDownsampler::add(Slice slice, Duration resolution) {
   if (has_open_) {
     slice.begin = std::max(slice.begin, open_.end);
     if (slice.end < slice.begin) return false;
@@ -82,7 +82,7 @@ bool Folder::add(Slice slice, Duration resolution) {
       join(slice);
       return false;
     }
-    // Thousands of these grow side by side, so doubling would waste half the budget.
+    // Grow by a quarter. Thousands of these vectors grow at once, so doubling would waste half the memory.
     if (closed_.size() == closed_.capacity()) closed_.reserve(closed_.size() + closed_.size() / 4 + 4);
     closed_.push_back(close());
   }
@@ -90,7 +90,7 @@ bool Folder::add(Slice slice, Duration resolution) {
   return true;
 }
 
-void Folder::open(const Slice& slice) {
+void SliceDownsampler::open(const Slice& slice) {
   open_ = slice;
   has_open_ = true;
   const float weight = weight_of(slice);
@@ -98,7 +98,7 @@ void Folder::open(const Slice& slice) {
   longest_run_ = times_[0];
 }
 
-void Folder::join(const Slice& slice) {
+void SliceDownsampler::join(const Slice& slice) {
   const float weight = weight_of(slice);
   const float run = weight * slice.shares[0];
   if (slice.is_mixed || (run > 0 && longest_run_ > 0 && slice.who != open_.who)) open_.is_mixed = true;
@@ -108,12 +108,12 @@ void Folder::join(const Slice& slice) {
   }
   for (size_t i = 0; i < times_.size(); ++i) times_[i] += weight * slice.shares[i];
   open_.end = slice.end;
-  open_.is_folded = true;
+  open_.is_merged = true;
 }
 
-Slice Folder::close() const {
+Slice SliceDownsampler::close() const {
   Slice slice = open_;
-  if (!slice.is_folded) return slice;
+  if (!slice.is_merged) return slice;
   const float weight = weight_of(slice);
   for (size_t i = 0; i < times_.size(); ++i) {
     const float share = std::clamp(std::nearbyint(times_[i] / weight), 1.0F, float{kWholeShare});
@@ -122,9 +122,9 @@ Slice Folder::close() const {
   return slice;
 }
 
-size_t Folder::refold(Duration resolution) {
+size_t SliceDownsampler::coarsen(Duration resolution) {
   if (!has_open_) return 0;
-  Folder again;
+  SliceDownsampler again;
   again.closed_.reserve(closed_.size());
   for (const Slice& slice : closed_) again.add(slice, resolution);
   again.add(close(), resolution);
@@ -132,7 +132,7 @@ size_t Folder::refold(Duration resolution) {
   return closed_.size() + 1;
 }
 
-std::vector<Slice> Folder::finish() {
+std::vector<Slice> SliceDownsampler::finish() {
   if (!has_open_) return {};
   std::vector<Slice> slices;
   slices.reserve(closed_.size() + 1);
@@ -146,16 +146,16 @@ void TrackSetBuilder::coarsen() {
   while (count_ > most_slices_ / 8 * 7 && resolution_ <= extent_) {
     resolution_ = std::max(resolution_ + resolution_ / 2, extent_ / kFinestDivision) + Duration{1};
     count_ = 0;
-    for (Folder& folder : folders_) count_ += folder.refold(resolution_);
+    for (SliceDownsampler& downsampler : downsamplers_) count_ += downsampler.coarsen(resolution_);
   }
-  // With more tracks than the budget has slices, folding can do no more.
+  // Each track keeps at least one slice, so with very many tracks the limit has to rise.
   most_slices_ = std::max(most_slices_, count_ + count_ / 8);
 }
 
 TrackSet TrackSetBuilder::finish() {
   std::vector<Track> tracks;
-  tracks.reserve(folders_.size());
-  for (Folder& folder : folders_) tracks.emplace_back(folder.finish(), resolution_);
+  tracks.reserve(downsamplers_.size());
+  for (SliceDownsampler& downsampler : downsamplers_) tracks.emplace_back(downsampler.finish(), resolution_);
   return {std::move(tracks), resolution_};
 }
 

@@ -1,5 +1,5 @@
-// What one line of a timeline shows, at a chosen resolution. Whatever is shorter than the resolution is
-// folded with its neighbours into one slice that remembers that it was there; whatever is longer stays exact.
+// A track is what one line of a timeline shows, at a chosen resolution. Slices shorter than the resolution
+// are merged with their neighbours into one slice that summarises them. Longer slices stay exact.
 #pragma once
 
 #include <array>
@@ -11,19 +11,19 @@
 
 namespace kreel::analyzer::timeline {
 
-// The states whose share of the time is kept through folding, in the order of Slice::shares.
-inline constexpr std::array kSharedStates{TaskState::running, TaskState::runnable, TaskState::blocked};
+// The states whose share of the time is kept when slices are merged, in the order of Slice::shares.
+inline constexpr std::array kMeasuredStates{TaskState::running, TaskState::runnable, TaskState::blocked};
 inline constexpr uint8_t kWholeShare = 255;
 
-// An event is a running slice of no length.
+// A period on a track. An event is stored as a running slice of zero length.
 struct Slice {
   Time begin{};
   Time end{};
-  uint32_t who =
-      0;  // a thread, a CPU or an event type, as the track has it; if folded, the one that ran most
-  std::array<uint8_t, kSharedStates.size()> shares{};  // never rounded down to 0
-  TaskState state : 4 = TaskState::unknown;            // meaningless if folded
-  bool is_folded : 1 = false;
+  // A thread, a CPU or an event type, depending on the track. In a merged slice, the one that ran the most.
+  uint32_t who = 0;
+  std::array<uint8_t, kMeasuredStates.size()> shares{};  // out of kWholeShare; never rounded down to 0
+  TaskState state : 4 = TaskState::unknown;              // meaningless if merged
+  bool is_merged : 1 = false;
   bool is_mixed : 1 = false;  // others ran besides `who`
   bool begins_unseen : 1 = false;
   bool ends_unseen : 1 = false;
@@ -32,14 +32,14 @@ struct Slice {
   Duration duration() const { return end - begin; }
 };
 
-// Slices in time order, without overlap, with coarser copies so that any view takes a few for each pixel.
+// Slices in time order, without overlap. Coarser copies let any view draw only a few slices for each pixel.
 class Track {
  public:
   Track() = default;
   Track(std::vector<Slice> slices, Duration resolution);
 
   bool empty() const { return slices_.empty(); }
-  // Those that touch `range`, from the coarsest copy in which nothing folded is longer than `tolerance`.
+  // The slices that touch `range`, from the coarsest copy in which no merged slice exceeds `tolerance`.
   std::span<const Slice> slices(TimeRange range = {}, Duration tolerance = {}) const;
   // The slice at `time`, or else the nearest within `reach`. Null if there is none.
   const Slice* at(Time time, Duration reach = {}) const;
@@ -52,20 +52,20 @@ class Track {
   };
 
   std::vector<Slice> slices_;
-  std::vector<Level> levels_;  // ever coarser
+  std::vector<Level> levels_;  // from fine to coarse
 };
 
-// Tracks of one resolution, by number.
+// Numbered tracks that have the same resolution.
 class TrackSet {
  public:
   TrackSet() = default;
   TrackSet(std::vector<Track> tracks, Duration resolution)
       : tracks_(std::move(tracks)), resolution_(resolution) {}
 
-  // Empty for a number past the last.
+  // Returns an empty track if `number` is out of range.
   const Track& operator[](size_t number) const { return number < tracks_.size() ? tracks_[number] : none_; }
   size_t size() const { return tracks_.size(); }
-  // Every folded slice is shorter than this.
+  // Every merged slice is shorter than this.
   Duration resolution() const { return resolution_; }
   size_t memory() const;
 
@@ -75,13 +75,13 @@ class TrackSet {
   Track none_;
 };
 
-// Folds one track's slices as they come.
-class Folder {
+// Merges the short slices of one track as they are added.
+class SliceDownsampler {
  public:
-  // What overlaps the slice before is cut off. Returns whether there is one slice more.
+  // Any overlap with the previous slice is cut off. Returns whether the number of slices grew.
   bool add(Slice slice, Duration resolution);
-  // Folds again what it holds, and returns how many slices are left.
-  size_t refold(Duration resolution);
+  // Merges the slices again at a coarser resolution, and returns how many are left.
+  size_t coarsen(Duration resolution);
   std::vector<Slice> finish();
 
  private:
@@ -90,23 +90,23 @@ class Folder {
   Slice close() const;
 
   Slice open_;
-  std::array<float, kSharedStates.size()> times_{};  // of the open slice
+  std::array<float, kMeasuredStates.size()> times_{};  // the open slice's time in each state
   float longest_run_ = 0;
   bool has_open_ = false;
   std::vector<Slice> closed_;
 };
 
-// Builds tracks in bounded memory: past `most_slices` it lowers the resolution of them all.
+// Builds tracks in bounded memory. Above `most_slices` in total, it makes all tracks coarser.
 class TrackSetBuilder {
  public:
-  // `extent` is about the time that the tracks will cover.
+  // `extent` is roughly the length of time that the tracks will cover.
   TrackSetBuilder(Duration extent, Duration resolution, size_t most_slices)
       : extent_(extent), resolution_(resolution), most_slices_(most_slices) {}
 
-  // One track's slices come in time order.
+  // Each track's slices must be added in time order.
   void add(size_t track, const Slice& slice) {
-    if (track >= folders_.size()) folders_.resize(track + 1);
-    if (folders_[track].add(slice, resolution_) && ++count_ > most_slices_) coarsen();
+    if (track >= downsamplers_.size()) downsamplers_.resize(track + 1);
+    if (downsamplers_[track].add(slice, resolution_) && ++count_ > most_slices_) coarsen();
   }
   TrackSet finish();
 
@@ -117,7 +117,7 @@ class TrackSetBuilder {
   Duration resolution_;
   size_t most_slices_;
   size_t count_ = 0;
-  std::vector<Folder> folders_;
+  std::vector<SliceDownsampler> downsamplers_;
 };
 
 }  // namespace kreel::analyzer::timeline

@@ -19,7 +19,7 @@ Duration scaled(Duration duration, double factor) {
       std::llround(std::clamp(static_cast<double>(duration.count()) * factor, -kLongest, kLongest))};
 }
 
-// 1, 2, 5, 10 and so on, but by the clock's own steps from 10 s to an hour.
+// The next larger tick spacing: 1, 2, 5, 10 and so on, but in clock steps between 10 s and an hour.
 int64_t next_step(int64_t step) {
   for (const int64_t seconds : {30, 60, 120, 300, 600, 1800, 3600}) {
     if (step >= 10 * kSecond && step < seconds * kSecond) return seconds * kSecond;
@@ -30,7 +30,7 @@ int64_t next_step(int64_t step) {
   return leading == 2 ? step / 2 * 5 : step * 2;
 }
 
-// The part of `ns` below `unit`, to the digits that multiples of `step` need.
+// Formats the part of `ns` below `unit` as decimals, with enough digits to tell multiples of `step` apart.
 std::string decimals(int64_t ns, int64_t unit, int64_t step) {
   std::string text;
   for (int64_t digit = unit / 10; digit > 0 && step % (digit * 10) != 0; digit /= 10) {
@@ -84,7 +84,7 @@ TimeRange framed(TimeRange range) {
 
 std::vector<Tick> ruler_ticks(const Viewport& view, double character_width, Time origin,
                               const WallClock* clock) {
-  // What is added to a time to give the number that is shown; never negative within the trace.
+  // A time plus `offset` is the number shown, which is never negative within the trace.
   int64_t offset = -to_ns(origin);
   if (clock != nullptr) {
     const int64_t time_of_day = clock->unix_ns % kDay + clock->utc_offset_seconds * kSecond % kDay;

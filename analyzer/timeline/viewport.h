@@ -1,4 +1,4 @@
-// The stretch of time on the screen, and the arithmetic of moving it.
+// The time range on the screen, and functions to zoom and pan it.
 #pragma once
 
 #include <string>
@@ -22,13 +22,13 @@ struct Viewport {
   Duration pixel() const { return length(range) / width; }
 };
 
-// `range` moved inside `bounds`, and neither longer than they are nor too short to draw.
+// Moves `range` inside `bounds`, and resizes it if it is longer than `bounds` or too short to draw.
 TimeRange confined(TimeRange range, TimeRange bounds);
-// `factor` times as long, with `pivot` in the same place.
+// Makes `range` `factor` times as long, keeping `pivot` at the same place on the screen.
 TimeRange zoomed(TimeRange range, Time pivot, double factor);
-// Later by a fraction of its length.
+// Moves `range` later by a fraction of its length.
 TimeRange panned(TimeRange range, double fraction);
-// With room on both sides.
+// Adds a margin on both sides.
 TimeRange framed(TimeRange range);
 
 struct Tick {
@@ -36,8 +36,8 @@ struct Tick {
   std::string label;
 };
 
-// Round times, far enough apart for labels whose characters are `character_width` pixels wide. They count
-// from `origin`, or are times of day if `clock` is given.
+// Ticks at round times, far enough apart for labels whose characters are `character_width` pixels wide.
+// Labels count from `origin`, or show the time of day if `clock` is given.
 std::vector<Tick> ruler_ticks(const Viewport& view, double character_width, Time origin,
                               const WallClock* clock);
 

@@ -10,7 +10,7 @@ inline QFont emboldened(QFont font) {
   return font;
 }
 
-// The desktop's font of fixed width, as large as `like`.
+// The desktop's fixed-width font, at the size of `like`.
 inline QFont fixed_font(const QFont& like) {
   QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
   font.setStyleHint(QFont::Monospace);

@@ -1,5 +1,5 @@
-// A trace's text is a stranger's, and Qt takes anything that looks like HTML as such. All text reaches a
-// widget through these.
+// Text from a trace is untrusted, and Qt renders anything that looks like HTML. All text must therefore reach
+// a widget through these functions.
 #pragma once
 
 #include <QString>
@@ -12,21 +12,21 @@ class QWidget;
 
 namespace kreel::gui {
 
-// On one line, and valid.
+// Escapes control characters, line feeds and invalid UTF-8.
 QString to_qt(std::string_view text);
 // The same, but line feeds stay.
 QString to_qt_lines(std::string_view text);
 
-// A label that never reads markup.
+// A label that never interprets markup.
 QLabel* plain_label(const QString& text = {}, QWidget* parent = nullptr);
-// The same in a fainter colour, wrapping its words.
+// The same in a fainter colour, with word wrap.
 QLabel* note_label(QWidget* parent = nullptr);
-// For a tooltip, which always may be markup. Empty stays empty.
+// Escapes text for a tooltip, where markup cannot be turned off. Empty text stays empty.
 QString as_tooltip(const QString& text);
-// For a button or a menu, where "&" marks a shortcut.
+// Escapes "&", which marks a shortcut in a button or a menu.
 QString as_caption(QString text);
 
-// Centred vertically, and shortened to fit.
+// Draws one line of text, centred vertically and elided to fit the box.
 void draw_fitted(QPainter& painter, const QRectF& box, const QString& text,
                  Qt::Alignment alignment = Qt::AlignLeft);
 

@@ -1,5 +1,5 @@
-// The two palettes. Whatever must be told apart differs in lightness, or along the blue-yellow axis, which
-// the common kinds of colour blindness leave alone.
+// The light and dark palettes. Colours that must be told apart differ in lightness or along the blue-yellow
+// axis, so that they stay distinct with the common kinds of colour blindness.
 #pragma once
 
 #include <QColor>
@@ -20,7 +20,7 @@ struct Theme {
   // The same number always has the same colour.
   QColor series(uint64_t number) const;
   QColor of(Severity severity) const;
-  // For `fraction` from 0 to 1.
+  // The heat map's colour for a `fraction` from 0 to 1.
   QColor heat(double fraction) const;
 
   bool is_dark = false;
@@ -33,7 +33,7 @@ struct Theme {
 
 QColor mix(const QColor& from, const QColor& to, double fraction);
 QColor translucent(QColor color, int alpha);
-// Black or white, whichever can be read on it.
+// Black or white, whichever is more readable on `color`.
 QColor ink_on(const QColor& color);
 
 }  // namespace kreel::gui

@@ -17,7 +17,7 @@ namespace {
 enum class LineKind : uint8_t { heading, field, prose, kernel_frame, user_frame };
 constexpr int kLineKindRole = Qt::UserRole, kAsideRole = Qt::UserRole + 1;
 
-// One line: its text, and a fainter one that is a field's name or a frame's module.
+// Draws one line of the panel: its text, and a fainter field name or module name beside it.
 class DetailLine : public WrappedItem {
  public:
   DetailLine(const Session& session, QListWidget* list) : WrappedItem(session, list) {}
@@ -133,7 +133,7 @@ class DetailsPanel final : public Panel {
     return item;
   }
 
-  // The stack that the current line is in, or else the first.
+  // Copies the stack that contains the current line, or else the first stack.
   void copy_stack() const {
     const Focus& focus = *session_.focus();
     size_t headings = 0;

@@ -50,7 +50,7 @@ QVariant EventModel::data(const QModelIndex& index, int role) const {
     case 3:
       return to_qt(event.type->name);
     default:
-      // A sample's fields are bare numbers; where it was says more.
+      // A CPU sample's fields are only numbers, so show the function that it hit first.
       return to_qt(event.type->source != EventSource::tracepoint && !event.stack->empty()
                        ? "in " + event.stack->front().name + "   " + event.text
                        : event.text);

@@ -14,7 +14,7 @@ class EventModel : public QAbstractTableModel {
 
   void load(timeline::EventPage loaded, Time origin);
   const timeline::EventRow& row(int number) const { return page.rows[static_cast<size_t>(number)]; }
-  // -1 if the page does not have it.
+  // The row of `event`, or -1 if it is not in the page.
   int find(const timeline::EventRow& event) const;
 
   int rowCount(const QModelIndex& parent = {}) const override;

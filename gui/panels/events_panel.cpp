@@ -1,4 +1,4 @@
-// Every event, in a table. It holds one page; its scroll bar stands for the whole trace.
+// The table of all events. Only one page is loaded at a time, but the scroll bar covers the whole trace.
 #include <QBoxLayout>
 #include <QHeaderView>
 #include <QKeyEvent>
@@ -16,7 +16,7 @@ using timeline::EventPage;
 using timeline::EventRow;
 
 constexpr size_t kRowsBefore = 200, kRowsAfter = 400;
-// This near to a page's end, the next is read.
+// The next page is loaded when the view comes within this many rows of either end of the page.
 constexpr int kRowsToSpare = 60;
 constexpr int kScrollSteps = 1'000'000;
 
@@ -130,7 +130,7 @@ class EventsPanel final : public Panel {
     if (needs_more && !is_running()) load(model_->row(top_row()).time, true);
   }
 
-  // The events before the selected time, and in it.
+  // The estimated numbers of events before the selected range and within it.
   std::pair<double, double> extent() const {
     const TimeRange range = session_.selection().range;
     return {session_.density().before(range.begin), session_.density().within(range)};
@@ -164,7 +164,7 @@ class EventsPanel final : public Panel {
   EventModel* model_;
   QTreeView* table_;
   QScrollBar* bar_;
-  bool is_placing_ = false;  // the program is moving the table, and not the user
+  bool is_placing_ = false;  // true while this code, not the user, moves the table
 };
 
 }  // namespace

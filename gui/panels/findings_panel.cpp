@@ -25,10 +25,10 @@ std::string kind_words(std::string kind) {
   return kind;
 }
 
-// With its chain of wakers and its effects.
+// The focus for a fault's cause, with sections added for its chain of wakers and its effects.
 Focus focus_on_fault(const Fault& fault) {
   Focus focus = focus_on(fault.cause);
-  Focus::Section wakers{"Chain of wakers"}, effects{"What it probably explains"};
+  Focus::Section wakers{"Chain of wakers"}, effects{"Probable effects"};
   for (const WakeLink& link : fault.wakers) wakers.fields.emplace_back("", describe(link));
   for (const Finding& effect : fault.effects) effects.fields.emplace_back("", effect.summary);
   for (const Focus::Section& section : {wakers, effects}) {
@@ -42,7 +42,7 @@ std::string checked_words(const Diagnosis& diagnosis) {
   for (const Check& check : diagnosis.checks) {
     if (check.ran) names.push_back(check.name);
   }
-  return names.empty() ? "This trace has no events for any check."
+  return names.empty() ? "No check could run, as this trace lacks the events they need."
                        : "Nothing found.\n\nChecked: " + join(names, ", ") + ".";
 }
 
@@ -119,7 +119,7 @@ class FindingsPanel final : public Panel {
     found_.empty() ? show_message(to_qt_lines(checked_words(diagnosis)), warnings) : show_content(warnings);
   }
 
-  // A finding needs the whole trace for its proof, so a selection only chooses among them.
+  // Findings are computed from the whole trace, so a selection only dims those that lie outside it.
   void dim_unselected() {
     const Selection& selection = session_.selection();
     for (int i = 0; i < list_->count(); ++i) {

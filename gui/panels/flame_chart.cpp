@@ -19,7 +19,7 @@ constexpr double kNarrowestBox = 0.7;
 FlameChart::FlameChart(const Session& session) : session_(session) {
   setObjectName("flame");
   setFrameShape(QFrame::NoFrame);
-  // A bar that came and went would change the widths, and so what is drawn, and so the height.
+  // Otherwise the bar would change the widths, which change the depth drawn, which could hide the bar again.
   setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
 }
 
@@ -88,7 +88,7 @@ void FlameChart::paintEvent(QPaintEvent* /*event*/) {
     const QRectF box = place.translated(0, -verticalScrollBar()->value());
     if (!box.intersects(viewport()->rect())) continue;
     const std::string_view name = name_of(node);
-    // Neighbours differ a little, and a function looks the same everywhere.
+    // The shade depends on the name, so neighbours differ and a function has the same colour everywhere.
     const double shade = static_cast<double>(std::hash<std::string_view>{}(name) % 8) / 24;
     const FrameOrigin origin = tree_->frame_of(node).origin;
     QColor color =

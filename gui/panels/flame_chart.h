@@ -1,4 +1,4 @@
-// A flame graph that hangs from the top, so that its root is in sight without scrolling.
+// A flame graph drawn with its root at the top, so that the root is visible without scrolling.
 #pragma once
 
 #include <QAbstractScrollArea>
@@ -17,14 +17,14 @@ class FlameChart : public QAbstractScrollArea {
   explicit FlameChart(const Session& session);
 
   void show_profile(std::shared_ptr<const Profile> profile);
-  // Those wide enough to draw, each before its children, where they are before scrolling.
+  // The boxes that are wide enough to draw, parents before children. Positions ignore scrolling.
   const Boxes& boxes() const { return boxes_; }
   std::string_view name_of(Node node) const { return tree_->frame_of(node).name; }
-  // From the node up to the root, which is left out.
+  // The stack from `node` up to the root, without the root.
   CallStack path_of(Node node) const { return tree_->stack_of(node); }
   // "1.20 s (12.5%)"
   std::string weight_of(Node node) const;
-  // The part of the whole in whose stacks a name holds `text`.
+  // The percentage of the total weight in stacks where a function's name contains `text`.
   double percent_matching(std::string_view text) const;
 
   std::function<void(Node)> on_pick;
@@ -41,7 +41,7 @@ class FlameChart : public QAbstractScrollArea {
 
   const Session& session_;
   std::shared_ptr<const Profile> profile_;
-  const FlameTree* tree_ = nullptr;  // the profile's
+  const FlameTree* tree_ = nullptr;  // points into profile_
   Node zoomed_ = 0;
   Boxes boxes_;
 };

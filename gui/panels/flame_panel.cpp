@@ -22,7 +22,7 @@ class FlamePanel final : public Panel {
         bottom_up_(new QCheckBox("Bottom-up")),
         matches_(plain_label()),
         chart_(new FlameChart(session)) {
-    kinds_->addItems({"On a CPU", "Off a CPU", "Leaked bytes"});  // as ProfileKind
+    kinds_->addItems({"On a CPU", "Off a CPU", "Leaked bytes"});  // in the order of ProfileKind
     by_task_->setChecked(true);
     bottom_up_->setObjectName("flame_bottom_up");
     for (QWidget* control : std::initializer_list<QWidget*>{kinds_, by_task_, bottom_up_})
@@ -68,7 +68,7 @@ class FlamePanel final : public Panel {
         chart_->show_profile(profile);
         show_matches();
         profile->tree.total() > 0 ? show_content(profile->warnings)
-                                  : show_message("There are no such stacks here.", profile->warnings);
+                                  : show_message("No stacks of this kind were found.", profile->warnings);
       };
     });
   }

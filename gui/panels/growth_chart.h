@@ -1,4 +1,4 @@
-// The picked leak's curve, before those of the worst others.
+// Plots the growth of the picked leak, with the worst other leaks faintly behind it.
 #pragma once
 
 #include <QWidget>
@@ -25,7 +25,7 @@ class GrowthChart : public QWidget {
   const Session& session_;
 };
 
-// Bytes, or objects where the leak has no size.
+// Formats `amount` as bytes, or as a count of objects if the leak's size is unknown.
 std::string amount_of(const Leak& leak, uint64_t amount);
 
 }  // namespace kreel::gui

@@ -17,7 +17,7 @@ Duration floor_of(uint32_t row) {
       std::min<uint64_t>(HeatMap::Scale::low(row), static_cast<uint64_t>(to_ns(kEndOfTime) / 2)))};
 }
 
-// On a scale of logarithms, where a count of one can still be seen.
+// `count` as a fraction of `most` on a logarithmic scale, so that a count of 1 is still visible.
 double log_share(uint64_t count, uint64_t most) {
   return std::log1p(static_cast<double>(count)) / std::log1p(static_cast<double>(most));
 }
@@ -72,7 +72,7 @@ void HeatChart::paint_axes(QPainter& painter) const {
   const QRect area = plot();
   const int line = fontMetrics().height();
   painter.setPen(theme.faint);
-  // Powers of ten, and the steps between them where the rows span less than two.
+  // Label the powers of ten. If the rows span less than a factor of 100, also label 2 and 5 times each.
   const bool is_narrow = floor_of(extent_.end_row) < floor_of(extent_.first_row) * 100;
   double lowest_free = height();
   for (uint64_t power = 1; power < uint64_t{1} << 59; power *= 10) {

@@ -1,4 +1,4 @@
-// Latency against time, with the histogram of the same rows beside it.
+// A heat map of latency over time, with a histogram of the same latency buckets beside it.
 #pragma once
 
 #include <QWidget>
@@ -21,7 +21,7 @@ class HeatChart : public QWidget {
   explicit HeatChart(const Session& session);
 
   void show_map(const HeatMap& map);
-  // The nearest that holds anything, if one is near. A bar of the histogram is a cell as long as the map.
+  // The nearest non-empty cell, if one is close. A histogram bar counts as a cell that spans the whole map.
   std::optional<Cell> cell_at(QPoint point) const;
 
   std::function<void(const Cell&)> on_pick;

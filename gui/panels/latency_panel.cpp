@@ -1,4 +1,4 @@
-// `kreel latency` of each kind: its heat map and histogram, its statistics, and the longest.
+// Shows one kind of `kreel latency`: its heat map, histogram, statistics and longest measurements.
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>
@@ -23,9 +23,9 @@ constexpr size_t kLongestFlagged = 3;
 struct LatencyKind {
   const char* title;
   const char* analysis;
-  const char* event_prefix;  // of what shows that a trace was recorded for it
+  const char* event_prefix;  // a trace that has such events was recorded for this kind
 };
-// The first that a trace has events for is shown at first.
+// The panel starts with the first kind that the trace has events for.
 constexpr std::array kLatencyKinds{LatencyKind{"Block I/O", "latency block", "block:"},
                                    LatencyKind{"System calls", "latency syscalls", "raw_syscalls:"},
                                    LatencyKind{"Run queue", "latency runqueue", "sched:sched_switch"},
@@ -40,7 +40,7 @@ Table take_table(Report& report, std::string_view key) {
   return found != report.tables.end() ? std::move(*found) : Table{};
 }
 
-// The first row that lies in the cell, as the longest come first.
+// The row of the longest outlier in the cell. The table is sorted with the longest first.
 std::optional<size_t> longest_in(const Table& outliers, const HeatChart::Cell& cell) {
   for (size_t row = 0; row < outliers.rows.size(); ++row) {
     const Duration duration = *cell_as<Duration>(outliers, row, "duration_ns");
@@ -114,7 +114,7 @@ class LatencyPanel final : public Panel {
       Report report = analyse(latency, *trace, selection, progress);
       Table longest = take_table(report, "outliers");
       if (longest.rows.size() > kLongestListed) longest.rows.resize(kLongestListed);
-      // That the list is cut short is the panel's own doing.
+      // The panel shortens the list itself, so the warning about a shortened list does not apply.
       std::erase_if(report.warnings,
                     [](const Warning& warning) { return warning.code == WarningCode::list_cut; });
       return [this, map = *latency.heat_map(), rows = take_table(report, "rows"), longest,
@@ -148,7 +148,7 @@ class LatencyPanel final : public Panel {
   void go_to(const HeatChart::Cell& cell) {
     if (const auto row = longest_in(longest_->table(), cell))
       return session_.set_focus(outlier(longest_->table(), *row), Follow::zoom);
-    // Not among the longest of all, so that part of the trace is read again.
+    // The list of the longest has nothing in this cell, so analyse the cell's time range again.
     run([this, cell, trace = session_.trace(), whole = session_.selection(),
          kind = kind()](const timeline::Progress& progress) {
       const auto analysis = make_latency(kind, std::max(cell.low - Duration{1}, Duration{}));

@@ -1,4 +1,4 @@
-// The tables of `kreel lockup`: lockups and near misses, pauses that are none, and the kernel's messages.
+// The tables of `kreel lockup`: lockups and near misses, harmless pauses, and the kernel's messages.
 #include <QTabWidget>
 
 #include "gui/look/plain_text.h"

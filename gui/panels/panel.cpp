@@ -12,7 +12,7 @@
 namespace kreel::gui {
 namespace {
 
-// As much as fits on one line. Its tooltip has the rest.
+// Shows as much of a warning as fits on one line. The tooltip has the full text.
 class WarningLine : public QLabel {
  public:
   explicit WarningLine(const Session& session) : session_(session) {}
@@ -99,7 +99,7 @@ void Panel::show_content(const Warnings& warnings) {
 }
 
 void Panel::show_warnings(Warnings own) {
-  // The window's banner has those about the whole trace.
+  // Warnings about the whole trace are already in the window's banner.
   std::erase_if(own, [&](const Warning& warning) {
     return std::ranges::count(session_.trace()->outline.warnings, warning) > 0;
   });

@@ -1,5 +1,5 @@
-// What the dockable panels share. A panel works only while it can be seen, and says why when it has nothing
-// to show.
+// The base class of the dockable panels. A panel does its work only while it is visible, and shows a message
+// when it has no content.
 #pragma once
 
 #include <QWidget>
@@ -14,17 +14,17 @@ namespace kreel::gui {
 
 class Panel : public QWidget {
  public:
-  // A panel behind another's tab is visible as far as Qt knows.
+  // Needed because Qt's isVisible() is also true for a panel that is behind another tab.
   void set_shown(bool is_shown);
 
  protected:
-  // `title` also names its work in the status bar. It is refreshed for a new trace, and after `changes`.
+  // `title` also names its work in the status bar. A new trace or any of `changes` causes a refresh.
   Panel(Session& session, const QString& title, std::initializer_list<Change> changes);
 
-  // Called with a trace open.
+  // Called only while a trace is open.
   virtual void refresh() = 0;
   void invalidate();
-  // In refresh(): whether this is its first for the trace.
+  // Within refresh(): whether this is the first refresh for the current trace.
   bool is_new_trace() const { return is_new_trace_; }
 
   // A row above the content, which stays when a message takes the content's place.
@@ -52,7 +52,7 @@ class Panel : public QWidget {
   bool has_failed_ = false;
 };
 
-// Each is defined in the file of its name.
+// Each is defined in its own file, such as findings_panel.cpp.
 Panel* make_findings_panel(Session& session);
 Panel* make_details_panel(Session& session);
 Panel* make_events_panel(Session& session);

@@ -13,7 +13,7 @@ namespace {
 
 constexpr int kWidestColumn = 260;
 
-// Nothing for what is not a number.
+// The value as a number for sorting, or nothing if it is not numeric.
 std::optional<double> magnitude(const Value& value) {
   if (const auto* number = value.get<int64_t>()) return static_cast<double>(*number);
   if (const auto* number = value.get<uint64_t>()) return static_cast<double>(*number);
@@ -135,7 +135,7 @@ void style_as_table(QTreeView& view) {
 void on_row_picked(QAbstractItemView& view, const std::function<void(const QModelIndex&)>& picked) {
   QObject::connect(&view, &QAbstractItemView::clicked, &view, picked);
   QObject::connect(&view, &QAbstractItemView::activated, &view, picked);
-  // A view that gets the keyboard makes its first row current, which nobody asked for.
+  // Watch the selection, not the current row: a view makes its first row current when it gains the focus.
   QObject::connect(
       view.selectionModel(), &QItemSelectionModel::selectionChanged, &view,
       [&view, picked](const QItemSelection& selected) {

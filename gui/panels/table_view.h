@@ -1,4 +1,4 @@
-// Any table of a report, with columns that sort.
+// Shows any table of a report, with sortable columns.
 #pragma once
 
 #include <QTreeView>
@@ -13,11 +13,11 @@ class TableView : public QTreeView {
  public:
   TableView();
 
-  // Shows the columns that have a title and hold something that fits a cell.
+  // Shows only the columns that have a title and at least one non-empty value.
   void show_table(Table table, Time origin);
   const Table& table() const;
 
-  // With a position in table().rows, when the user clicks it or moves to it.
+  // Called with an index into table().rows when the user clicks a row or moves to it.
   std::function<void(size_t row)> on_pick;
 
  private:
@@ -25,9 +25,9 @@ class TableView : public QTreeView {
   Model* model_;
 };
 
-// How all lists of rows look.
+// Applies the style that all tables share.
 void style_as_table(QTreeView& view);
-// Calls `picked(index)` when the user clicks a row, also the current one, or moves to it with the keys.
+// Calls `picked` when the user clicks a row, even the current one, or moves to it with the keyboard.
 void on_row_picked(QAbstractItemView& view, const std::function<void(const QModelIndex&)>& picked);
 
 }  // namespace kreel::gui

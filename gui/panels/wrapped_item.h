@@ -8,7 +8,7 @@
 
 namespace kreel::gui {
 
-// It belongs to the list.
+// The list owns this delegate.
 class WrappedItem : public QStyledItemDelegate {
  protected:
   WrappedItem(const Session& session, QListWidget* list)
@@ -20,7 +20,7 @@ class WrappedItem : public QStyledItemDelegate {
   }
 
   const Theme& theme() const { return session_.theme(); }
-  // Of the item's text, wrapped in the list's width less `margins`.
+  // The size of the item's text when it is wrapped to the list's width minus `margins`.
   QSize text_size(const QStyleOptionViewItem& option, const QModelIndex& index, int margins) const {
     const QRect room(0, 0, list_->viewport()->width() - margins, 10'000);
     return {room.width(),

@@ -1,4 +1,4 @@
-// The one thing that the user has picked, wherever it was picked: a span, an event, a finding, a table's row.
+// The item that the user has picked in any view: a span, an event, a finding or a table row.
 #pragma once
 
 #include "analyzer/results/report.h"
@@ -7,7 +7,7 @@
 
 namespace kreel::gui {
 
-// Its texts are raw: they may hold any byte.
+// Its strings are not escaped, and may contain any byte.
 struct Focus {
   struct Section {
     std::string heading;
@@ -19,13 +19,13 @@ struct Focus {
   std::vector<std::string> notes;
   std::vector<Section> sections;
 
-  // Either row, or both, or neither.
+  // Names a CPU's row, a thread's row, both or neither.
   timeline::Place place;
-  std::optional<TimeRange> range;  // of no length for an instant
-  bool is_about_task = false;      // so its thread's row matters more than its CPU's
+  std::optional<TimeRange> range;  // zero length for an instant
+  bool is_about_task = false;      // reveal the thread's row rather than the CPU's
   std::optional<timeline::Inspection> inspection;
 
-  // The first that it has; empty if none.
+  // The first non-empty stack among the sections, or an empty one.
   const CallStack& stack() const;
 };
 
@@ -33,14 +33,14 @@ struct Focus {
 struct Flag {
   std::string label;
   Severity severity = Severity::notice;
-  Focus focus;   // has a range
+  Focus focus;   // its range is always set
   int lane = 0;  // set by the session, so that flags seldom cover each other
 };
 
 // Times are shown as counted from `origin`.
 Focus focus_on(timeline::Inspection inspection, Time origin);
 Focus focus_on(const Finding& finding);
-// Placed by the row's columns start_ns or time_ns, duration_ns, cpu and tid.
+// The place and time come from the row's columns start_ns or time_ns, duration_ns, cpu and tid.
 Focus focus_on(const Table& table, size_t row, Time origin);
 
 // Null if there is no such column, or the cell holds another type.
@@ -51,9 +51,9 @@ const T* cell_as(const Table& table, size_t row, std::string_view key) {
   return value != nullptr ? value->get<T>() : nullptr;
 }
 
-// A frame on each line.
+// Formats a stack with one frame on each line.
 std::string stack_lines(const CallStack& stack);
-// "Start" for "START".
+// Turns a title such as "START" into "Start".
 std::string column_caption(const Column& column);
 // "sleeping (S)"
 std::string state_words(TaskState state);

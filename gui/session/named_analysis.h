@@ -7,11 +7,11 @@
 
 namespace kreel::gui {
 
-// `name` is the words after "kreel", and `arguments` its own options. Throws UsageError.
+// `name` is the command, such as "latency block", and `arguments` are its options. Throws UsageError.
 std::unique_ptr<Analysis> make_analysis(std::string_view name,
                                         const std::vector<std::string>& arguments = {});
 
-// Reads only the time `read` of the trace.
+// Runs the analysis, reading only the time range `read` of the trace.
 Report analyse(Analysis& analysis, const OpenTrace& trace, const Selection& selection,
                const timeline::Progress& progress, TimeRange read = {});
 

@@ -11,11 +11,11 @@ namespace {
 using namespace std::chrono_literals;
 using timeline::length;
 
-// A pause this long between moves makes the view one to come back to.
+// After a pause this long between two moves, the view is added to the history.
 constexpr auto kPause = 600ms;
 constexpr Duration kAroundAnInstant = 1ms;
 
-// Opening a pipe could block for ever, and a timeline reads its trace many times.
+// Rejects pipes and devices: opening a pipe could block for ever, and a timeline reads its trace many times.
 TraceReader open_seekable(const std::string& path) {
   struct stat file{};
   const bool is_stream =
@@ -24,7 +24,7 @@ TraceReader open_seekable(const std::string& path) {
   return open_trace(path);
 }
 
-// The first in which nothing overlaps the range, or else the last.
+// The first lane in which no flag overlaps `range`, or else the last lane.
 int free_lane(const std::vector<const Flag*>& placed, TimeRange range) {
   constexpr int kLastLane = 2;
   const auto is_taken = [&](int lane) {
@@ -49,19 +49,19 @@ Session::Session(SymbolOptions symbols)
     : symbols_(std::move(symbols)),
       opener_(add_worker("Opening")),
       surveyor_(add_worker("Reading the tracks")),
-      sharpener_(add_worker("Loading details")),
+      detail_loader_(add_worker("Loading details")),
       inspector_(add_worker("Looking up")) {}
 
 void Session::on(std::initializer_list<Change> changes, const std::function<void()>& handler) {
   for (const Change change : changes) handlers_.emplace(change, handler);
 }
 
-void Session::tell(Change change) const {
+void Session::notify(Change change) const {
   for (auto [handler, end] = handlers_.equal_range(change); handler != end; ++handler) handler->second();
 }
 
 Worker& Session::add_worker(std::string activity) {
-  return workers_.emplace_back(std::move(activity), [this] { tell(Change::work); });
+  return workers_.emplace_back(std::move(activity), [this] { notify(Change::work); });
 }
 
 const Worker* Session::busy_worker() const {
@@ -78,8 +78,8 @@ void Session::retry() {
   if (!trace_) return;
   state_.last_request.reset();
   if (survey() == nullptr && !surveyor_.is_busy()) start_survey();
-  tell(Change::retry);
-  tell(Change::picture);
+  notify(Change::retry);
+  notify(Change::picture);
 }
 
 Worker::Failed Session::reporter() {
@@ -88,20 +88,20 @@ Worker::Failed Session::reporter() {
 
 void Session::set_problem(std::string problem) {
   problem_ = std::move(problem);
-  tell(Change::problem);
+  notify(Change::problem);
 }
 
 void Session::open(const std::string& path) {
   const auto work = [this, path, symbols = symbols_](const timeline::Progress&) {
     return [this, trace = std::make_shared<const OpenTrace>(path, symbols)] {
-      sharpener_.abandon();
+      detail_loader_.abandon();
       inspector_.abandon();
-      // Views still point into these until they have been told.
+      // Keep the old trace and state alive: views point into them until they are notified.
       const auto old_trace = std::exchange(trace_, trace);
       const State old_state = std::exchange(state_, State{.view = trace->outline.range});
       problem_.clear();
       start_survey();
-      tell(Change::trace);
+      notify(Change::trace);
     };
   };
   opener_.start(work, reporter());
@@ -111,11 +111,11 @@ void Session::start_survey() {
   const auto work = [this, trace = trace_](const timeline::Progress& progress) {
     return
         [this, survey = std::make_shared<const timeline::Survey>(trace->reader, progress, trace->symbols)] {
-          sharpener_.abandon();
+          detail_loader_.abandon();
           state_.survey = survey;
-          state_.sheets.set_whole(survey->sheet);
+          state_.tiles.set_whole(survey->tile);
           state_.last_request.reset();
-          tell(Change::survey);
+          notify(Change::survey);
         };
   };
   surveyor_.start(work, reporter());
@@ -123,7 +123,7 @@ void Session::start_survey() {
 
 void Session::set_view(TimeRange range) {
   state_.view = timeline::confined(range, bounds());
-  tell(Change::view);
+  notify(Change::view);
 }
 
 void Session::move_view(TimeRange range) {
@@ -150,36 +150,36 @@ void Session::go_through_history(bool forward) {
   set_view(forward ? state_.history.forward(view()) : state_.history.back(view()));
 }
 
-void Session::sharpen(const timeline::Viewport& view, std::span<const timeline::ThreadId> shown,
-                      std::vector<timeline::ThreadId> near) {
-  const auto request = state_.sheets.missing(view, shown, std::move(near), density());
+void Session::load_details(const timeline::Viewport& view, std::span<const timeline::ThreadId> shown,
+                           std::vector<timeline::ThreadId> near) {
+  const auto request = state_.tiles.missing(view, shown, std::move(near), density());
   if (!request) {
-    if (sharpener_.is_busy()) state_.last_request.reset();
-    return sharpener_.abandon();
+    if (detail_loader_.is_busy()) state_.last_request.reset();
+    return detail_loader_.abandon();
   }
   const auto& last = state_.last_request;
-  // One that is under way and will help is left to finish, or a long pan would never show anything.
-  const bool will_help = sharpener_.is_busy() && last->range.begin <= view.range.begin &&
+  // Let a running read finish if it covers the view. Otherwise no details would appear during a long pan.
+  const bool will_help = detail_loader_.is_busy() && last->range.begin <= view.range.begin &&
                          view.range.end <= last->range.end &&
                          length(last->range) <= length(request->range) * 4;
   if (will_help || request == last) return;
   state_.last_request = request;
   const auto work = [this, trace = trace_, survey = state_.survey,
                      request](const timeline::Progress& progress) {
-    timeline::Sheet sheet =
-        read_sheet(trace->reader, *request, survey ? survey->sheet.get() : nullptr, progress);
-    return [this, shared = std::make_shared<const timeline::Sheet>(std::move(sheet))] {
-      state_.sheets.add(shared);
-      tell(Change::picture);
+    timeline::TrackTile tile =
+        read_tile(trace->reader, *request, survey ? survey->tile.get() : nullptr, progress);
+    return [this, shared = std::make_shared<const timeline::TrackTile>(std::move(tile))] {
+      state_.tiles.add(shared);
+      notify(Change::picture);
     };
   };
-  sharpener_.start(work, reporter());
+  detail_loader_.start(work, reporter());
 }
 
 void Session::select(Selection selection) {
   if (selection == state_.selection) return;
   state_.selection = std::move(selection);
-  tell(Change::selection);
+  notify(Change::selection);
 }
 
 void Session::select_range(TimeRange range) {
@@ -191,7 +191,7 @@ void Session::select_range(TimeRange range) {
 void Session::set_search(std::string text) {
   if (text == state_.search) return;
   state_.search = std::move(text);
-  tell(Change::search);
+  notify(Change::search);
 }
 
 void Session::set_focus(std::optional<Focus> focus, Follow follow) {
@@ -204,7 +204,7 @@ void Session::take_focus(std::optional<Focus> focus, Follow follow, std::vector<
   state_.wakeups = std::move(followed);
   state_.focus = std::move(focus);
   state_.reveals_focus = follow != Follow::stay;
-  tell(Change::focus);
+  notify(Change::focus);
   if (!state_.focus || !state_.focus->range || follow == Follow::stay) return;
   const TimeRange range = *state_.focus->range;
   if (follow == Follow::zoom) return zoom_to(range);
@@ -219,7 +219,7 @@ void Session::bring_into_view(Time time) {
 
 void Session::find(Finder finder, Follow follow, std::vector<timeline::Wakeup> followed) {
   const auto work = [=, this, trace = trace_, survey = state_.survey](const timeline::Progress& progress) {
-    const timeline::Inspector inspector(trace->reader, survey ? survey->sheet.get() : nullptr, progress,
+    const timeline::Inspector inspector(trace->reader, survey ? survey->tile.get() : nullptr, progress,
                                         trace->symbols);
     return [=, this, found = finder(inspector)] {
       if (found && (found->span || found->event)) {
@@ -256,7 +256,7 @@ bool Session::can_follow_waker() const {
 void Session::follow_waker() {
   if (!can_follow_waker()) return;
   const timeline::Wakeup& wakeup = *focus()->inspection->wakeup;
-  // An interrupt has no waker of its own, and whatever it interrupted is not the cause.
+  // For a wakeup from an interrupt, show the event itself. The interrupted task is not the cause.
   const auto finder = [wakeup](const timeline::Inspector& inspector) {
     if (wakeup.source != WakeSource::task) return inspector.event_at({.cpu = wakeup.cpu}, wakeup.time, {});
     return inspector.span_at({.tid = wakeup.waker.tid}, wakeup.time);
@@ -280,13 +280,13 @@ void Session::set_flags(const std::string& source, std::vector<Flag> flags) {
   }
   std::ranges::stable_sort(state_.flags_by_length, std::greater{},
                            [](const Flag* flag) { return length(*flag->focus.range); });
-  tell(Change::picture);
+  notify(Change::picture);
 }
 
 void Session::set_theme(const Theme& theme) {
   theme_ = &theme;
   theme.apply();
-  tell(Change::picture);
+  notify(Change::picture);
 }
 
 const WallClock* Session::ruler_clock() const {
@@ -296,7 +296,7 @@ const WallClock* Session::ruler_clock() const {
 
 void Session::set_wall_clock_ruler(bool is_on) {
   has_wall_clock_ruler_ = is_on;
-  tell(Change::picture);
+  notify(Change::picture);
 }
 
 }  // namespace kreel::gui

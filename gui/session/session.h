@@ -1,13 +1,13 @@
-// The open trace and the one state that every view draws from: what is on the screen, what is selected,
-// filtered, searched for and picked. Views change it here and are told here; none knows another.
+// The open trace and the state that all views share: the visible range, selection, filter, search and focus.
+// Views change the state here and are notified of changes from here. No view knows about another.
 #pragma once
 
 #include <deque>
 #include <map>
 
 #include "analyzer/timeline/outline.h"
-#include "analyzer/timeline/sheet_cache.h"
 #include "analyzer/timeline/survey.h"
+#include "analyzer/timeline/tile_cache.h"
 #include "gui/look/analyzer_names.h"
 #include "gui/look/theme.h"
 #include "gui/session/focus.h"
@@ -26,25 +26,25 @@ struct OpenTrace {
 };
 
 enum class Change : uint8_t {
-  trace,  // everything else has started afresh
+  trace,  // a new trace was opened, which resets all other state
   survey,
   view,
   selection,  // the range, or the filter
   search,
   focus,
-  picture,  // anything else that is drawn: sheets, flags, the palette, the ruler
+  picture,  // anything else that is drawn: tiles, flags, the palette, the ruler
   problem,
   work,
-  retry,  // what was cancelled or failed should start again
+  retry,  // cancelled or failed work should start again
 };
 
 // How the timeline follows a new focus.
 enum class Follow : uint8_t { stay, show, zoom };
 
-// Must outlive its views' use of it. All of it is called on the interface's thread.
+// Must outlive its views. Call all of its methods on the GUI thread.
 class Session {
  public:
-  // `symbols` hold for every trace that is opened.
+  // `symbols` apply to every trace that is opened.
   explicit Session(SymbolOptions symbols = {});
 
   void on(std::initializer_list<Change> changes, const std::function<void()>& handler);
@@ -54,9 +54,9 @@ class Session {
   void cancel_work();
   void retry();
 
-  // Returns at once. If it fails, the trace that was open stays, and problem() says why.
+  // Opens a trace in the background. If that fails, the current trace stays open and problem() says why.
   void open(const std::string& path);
-  // Null until there is one.
+  // Null until a trace has been opened.
   const std::shared_ptr<const OpenTrace>& trace() const { return trace_; }
   const timeline::Survey* survey() const { return state_.survey.get(); }
   TimeRange bounds() const { return trace_->outline.range; }
@@ -72,19 +72,19 @@ class Session {
   // Small moves in quick succession are one step of the history.
   void move_view(TimeRange range);
   void jump_to(TimeRange range);
-  // With room around it; the range may be an instant.
+  // Shows `range` with a margin around it. The range may be an instant.
   void zoom_to(TimeRange range);
   void go_through_history(bool forward);
 
-  const timeline::SheetCache& sheets() const { return state_.sheets; }
-  // Starts reading whatever would make this view sharper.
-  void sharpen(const timeline::Viewport& view, std::span<const timeline::ThreadId> shown,
-               std::vector<timeline::ThreadId> near);
+  const timeline::TileCache& tiles() const { return state_.tiles; }
+  // Starts reading a more detailed tile if this view needs one.
+  void load_details(const timeline::Viewport& view, std::span<const timeline::ThreadId> shown,
+                    std::vector<timeline::ThreadId> near);
 
   const Selection& selection() const { return state_.selection; }
   bool has_range() const { return selection().range != TimeRange{}; }
   void select(Selection selection);
-  // The default range selects all.
+  // A default TimeRange selects the whole trace.
   void select_range(TimeRange range);
   const std::string& search() const { return state_.search; }
   void set_search(std::string text);
@@ -93,7 +93,7 @@ class Session {
   }
 
   const std::optional<Focus>& focus() const { return state_.focus; }
-  // The wakeups that were followed back to reach the focus, and then its own.
+  // The wakeups that the user followed back to reach the focus, and then the focus's own wakeup.
   const std::vector<timeline::Wakeup>& wakeups() const { return state_.wakeups; }
   // Whether the timeline should bring the focus's row into view.
   bool reveals_focus() const { return state_.reveals_focus; }
@@ -105,7 +105,7 @@ class Session {
 
   // The longest first, so that none is drawn over a shorter one.
   const std::vector<const Flag*>& flags() const { return state_.flags_by_length; }
-  // As they were set.
+  // The flags of one source, in the order that set_flags() received them.
   std::span<const Flag> flags_from(const std::string& source) const;
   void set_flags(const std::string& source, std::vector<Flag> flags);
 
@@ -118,11 +118,11 @@ class Session {
  private:
   using Finder = std::function<std::optional<timeline::Inspection>(const timeline::Inspector&)>;
 
-  // What belongs to one trace.
+  // The state that is reset when another trace is opened.
   struct State {
     std::shared_ptr<const timeline::Survey> survey;
-    timeline::SheetCache sheets;
-    std::optional<timeline::SheetRequest> last_request;
+    timeline::TileCache tiles;
+    std::optional<timeline::TileRequest> last_request;
     TimeRange view;
     timeline::ViewHistory history;
     std::chrono::steady_clock::time_point last_move;
@@ -135,7 +135,7 @@ class Session {
     std::vector<const Flag*> flags_by_length;
   };
 
-  void tell(Change change) const;
+  void notify(Change change) const;
   void start_survey();
   void set_view(TimeRange range);
   void bring_into_view(Time time);
@@ -151,7 +151,7 @@ class Session {
   const Theme* theme_ = &Theme::light();
   bool has_wall_clock_ruler_ = false;
   std::deque<Worker> workers_;
-  Worker &opener_, &surveyor_, &sharpener_, &inspector_;
+  Worker &opener_, &surveyor_, &detail_loader_, &inspector_;
 };
 
 }  // namespace kreel::gui

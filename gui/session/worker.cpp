@@ -13,7 +13,7 @@ Worker::Worker(std::string activity, std::function<void()> on_change)
       on_change_(std::move(on_change)),
       mailbox_(std::make_unique<QObject>()) {
 #ifdef M_MMAP_THRESHOLD
-  // Otherwise glibc keeps, for each thread, the tens of megabytes that its last pass decoded into.
+  // Without this, glibc keeps each thread's freed decoding buffers, which take tens of megabytes.
   constexpr int kReturnedWhenFreed = 256 << 10;
   ::mallopt(M_MMAP_THRESHOLD, kReturnedWhenFreed);
 #endif
@@ -23,7 +23,7 @@ Worker::~Worker() {
   {
     const std::lock_guard lock(mutex_);
     is_closing_ = true;
-    ++turn_;
+    ++generation_;
   }
   wake_.notify_one();
   if (thread_.joinable()) thread_.join();
@@ -33,7 +33,7 @@ void Worker::start(Work work, Failed failed) {
   {
     const std::lock_guard lock(mutex_);
     waiting_ = std::move(work);
-    ++turn_;
+    ++generation_;
   }
   if (!thread_.joinable()) thread_ = std::thread(&Worker::serve, this);
   wake_.notify_one();
@@ -47,7 +47,7 @@ void Worker::abandon() {
   {
     const std::lock_guard lock(mutex_);
     waiting_ = nullptr;
-    ++turn_;
+    ++generation_;
   }
   if (std::exchange(is_busy_, false)) on_change_();
 }
@@ -58,10 +58,10 @@ void Worker::cancel() {
   std::exchange(failed_, nullptr)(activity_ + " was cancelled; F5 starts it again");
 }
 
-Worker::Then Worker::attempt(const Work& work, uint64_t turn) try {
+Worker::Continuation Worker::attempt(const Work& work, uint64_t generation) try {
   return work([&](Time time) {
     reached_.store(time, std::memory_order_relaxed);
-    return turn_.load(std::memory_order_relaxed) == turn;
+    return generation_.load(std::memory_order_relaxed) == generation;
   });
 } catch (const std::bad_alloc&) {
   return [this] { std::exchange(failed_, nullptr)("out of memory"); };
@@ -70,8 +70,8 @@ Worker::Then Worker::attempt(const Work& work, uint64_t turn) try {
 }
 
 void Worker::serve() {
-  // On Linux this holds for the one thread and those that it starts, so painting goes first on a busy
-  // machine.
+  // Lower the priority so that painting goes first on a busy machine. On Linux this affects only this thread
+  // and the threads that it starts.
   constexpr int kNicer = 3;
   const auto self = static_cast<id_t>(::gettid());
   ::setpriority(PRIO_PROCESS, self, ::getpriority(PRIO_PROCESS, self) + kNicer);
@@ -80,10 +80,10 @@ void Worker::serve() {
     wake_.wait(lock, [this] { return is_closing_ || waiting_; });
     if (is_closing_) return;
     const Work work = std::exchange(waiting_, nullptr);
-    const uint64_t turn = turn_;
+    const uint64_t generation = generation_;
     lock.unlock();
-    const auto deliver = [this, turn, then = attempt(work, turn)] {
-      if (turn != turn_) return;
+    const auto deliver = [this, generation, then = attempt(work, generation)] {
+      if (generation != generation_) return;
       is_busy_ = false;
       then();
       on_change_();

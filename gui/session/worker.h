@@ -1,4 +1,4 @@
-// A thread that does one kind of work away from the user interface. New work replaces what it was doing.
+// A background thread for one kind of work. Starting new work cancels the work in progress.
 #pragma once
 
 #include <atomic>
@@ -8,30 +8,30 @@
 #include <string>
 #include <thread>
 
-#include "analyzer/timeline/sheet.h"
+#include "analyzer/timeline/track_tile.h"
 #include "gui/look/analyzer_names.h"
 
 class QObject;
 
 namespace kreel::gui {
 
-// All of it is called on the interface's thread.
+// Call all of its methods on the GUI thread.
 class Worker {
  public:
-  // Work runs on the worker's thread, so it holds copies of all that it reads. What it returns runs on the
-  // interface's, unless the work was replaced or cancelled by then.
-  using Then = std::function<void()>;
-  using Work = std::function<Then(const timeline::Progress&)>;
+  // Work runs on the worker's thread, so it must hold copies of all that it reads. The function that it
+  // returns then runs on the GUI thread, unless the work has been replaced or cancelled.
+  using Continuation = std::function<void()>;
+  using Work = std::function<Continuation(const timeline::Progress&)>;
   using Failed = std::function<void(const std::string& why)>;
 
-  // `on_change` is called when it becomes busy or idle.
+  // `on_change` is called when the worker becomes busy or idle.
   Worker(std::string activity, std::function<void()> on_change);
   ~Worker();
 
   void start(Work work, Failed failed);
-  // Tells `failed`.
+  // Stops the work and calls its `failed` callback.
   void cancel();
-  // Tells nobody.
+  // Stops the work without calling `failed`.
   void abandon();
 
   const std::string& activity() const { return activity_; }
@@ -40,7 +40,7 @@ class Worker {
 
  private:
   void serve();
-  Then attempt(const Work& work, uint64_t turn);
+  Continuation attempt(const Work& work, uint64_t generation);
 
   std::string activity_;
   std::function<void()> on_change_;
@@ -48,7 +48,7 @@ class Worker {
   Failed failed_;
   bool is_busy_ = false;
 
-  std::atomic<uint64_t> turn_ = 0;
+  std::atomic<uint64_t> generation_ = 0;
   std::atomic<Time> reached_{};
   std::mutex mutex_;
   std::condition_variable wake_;

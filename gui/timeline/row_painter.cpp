@@ -14,8 +14,8 @@ using namespace timeline;
 
 constexpr int kIndent = 12;
 constexpr double kNarrowestLabel = 28;
-// Between spans as wide as this, a line shows where one ends.
-constexpr double kNarrowestParted = 4;
+// Spans at least this many pixels wide are separated by a line.
+constexpr double kNarrowestWithBorder = 4;
 
 class RowPainter {
  public:
@@ -27,10 +27,11 @@ class RowPainter {
         ratio_(painter.device()->devicePixelRatioF()),
         ticks_(ruler_ticks(scene.view, painter.fontMetrics().averageCharWidth(), scene.session.origin(),
                            scene.session.ruler_clock())) {
-    // A search that names no task is for something else, and dims none.
+    // Dim the other tasks only if the search matches a task. Otherwise it is for a function or an event.
     if (const Survey* survey = scene.session.survey(); survey != nullptr && !scene.session.search().empty()) {
-      const ThreadTable& threads = *survey->sheet->threads;
-      for (uint32_t i = 0; i < threads.size() && !dims_; ++i) dims_ = is_searched(threads[ThreadId{i}].task);
+      const ThreadTable& threads = *survey->tile->threads;
+      for (uint32_t i = 0; i < threads.size() && !dims_unmatched_; ++i)
+        dims_unmatched_ = is_searched(threads[ThreadId{i}].task);
     }
   }
 
@@ -109,12 +110,12 @@ class RowPainter {
     draw_fitted(painter_, box, to_qt(row.note), Qt::AlignRight);
     if (!row.note.empty())
       box.adjust(0, 0, -painter_.fontMetrics().horizontalAdvance(to_qt(row.note)) - 6, 0);
-    const bool is_dimmed = dims_ && row.kind == RowKind::thread && !is_searched(row.task);
+    const bool is_dimmed = dims_unmatched_ && row.kind == RowKind::thread && !is_searched(row.task);
     painter_.setPen(is_dimmed ? theme_.faint : theme_.text);
     draw_fitted(painter_, box, to_qt(row.label));
   }
 
-  // Calls `fill(x, column)` for each column that the track knows of.
+  // Calls `fill(x, column)` for each pixel column in which the track has a slice.
   template <typename Fill>
   std::span<const Slice> paint_columns(const Track& track, const QRect& box, Fill fill) {
     if (box.isEmpty() || track.slices(scene_.view.range).empty()) return {};
@@ -127,13 +128,13 @@ class RowPainter {
     return slices;
   }
 
-  // Parts and names the exact slices that are wide enough. `describe` gives a slice's text and colour.
+  // Draws borders and labels on the exact slices that are wide enough. `describe` gives the text and colour.
   template <typename Describe>
   void label_slices(std::span<const Slice> slices, const QRect& box, Describe describe) {
     const auto narrowest =
-        static_cast<double>(length(scene_.view.range).count()) / scene_.view.width * kNarrowestParted;
+        static_cast<double>(length(scene_.view.range).count()) / scene_.view.width * kNarrowestWithBorder;
     for (const Slice& slice : slices) {
-      if (slice.is_folded || static_cast<double>(slice.duration().count()) < narrowest) continue;
+      if (slice.is_merged || static_cast<double>(slice.duration().count()) < narrowest) continue;
       if (slice.shares == decltype(slice.shares){}) continue;
       const double left = std::max<double>(scene_.x_of(slice.begin), box.left() - 1);
       const double right = std::min<double>(scene_.x_of(slice.end), box.right() + 1);
@@ -145,27 +146,28 @@ class RowPainter {
     }
   }
 
-  QColor task_color(const Sheet& sheet, uint32_t who) const {
+  QColor task_color(const TrackTile& tile, uint32_t who) const {
     if (ThreadId{who} == ThreadId::none) return theme_.load;
-    const Task& task = (*sheet.threads)[ThreadId{who}].task;
-    const bool is_dimmed = !scene_.session.selection().has_task(task) || (dims_ && !is_searched(task));
+    const Task& task = (*tile.threads)[ThreadId{who}].task;
+    const bool is_dimmed =
+        !scene_.session.selection().has_task(task) || (dims_unmatched_ && !is_searched(task));
     return is_dimmed ? theme_.asleep : theme_.series(static_cast<uint32_t>(raw(task.tid)));
   }
 
-  void paint_load(const Track& track, const QRect& box, const Sheet* sheet) {
+  void paint_load(const Track& track, const QRect& box, const TrackTile* tile) {
     const QRgb mixed = theme_.load.rgb();
     std::pair<uint32_t, QRgb> last{raw(ThreadId::none), mixed};
     const auto slices = paint_columns(track, box, [&](size_t x, const PixelColumn& column) {
       if (column.shares[0] == 0) return;
-      const bool is_one = sheet != nullptr && column.has_one_runner();
-      if (is_one && column.who != last.first) last = {column.who, task_color(*sheet, column.who).rgb()};
+      const bool is_one = tile != nullptr && column.has_one_runner();
+      if (is_one && column.who != last.first) last = {column.who, task_color(*tile, column.who).rgb()};
       strip_.fill(x, 0, strip_.height_of(column.shares[0]), is_one ? last.second : mixed);
     });
-    if (sheet == nullptr) return;
+    if (tile == nullptr) return;
     label_slices(slices, box, [&](const Slice& slice) {
       const ThreadId id{slice.who};
-      return std::pair(id != ThreadId::none ? task_label((*sheet->threads)[id].task) : "",
-                       task_color(*sheet, slice.who));
+      return std::pair(id != ThreadId::none ? task_label((*tile->threads)[id].task) : "",
+                       task_color(*tile, slice.who));
     });
   }
 
@@ -186,26 +188,26 @@ class RowPainter {
   }
 
   void paint_cpu(const Row& row, const Lanes& lanes) {
-    const Sheet* sheet = scene_.sheet_of(row);
+    const TrackTile* tile = scene_.tile_of(row);
     const QRect main = lanes.spans.isEmpty() ? lanes.events : lanes.spans;
-    if (sheet == nullptr) return paint_load(outline_.load[raw(row.cpu)], main, nullptr);
-    paint_load(sheet->track(row.cpu, CpuLane::tasks), lanes.spans, sheet);
-    paint_events(sheet->track(row.cpu, CpuLane::events), lanes.events);
+    if (tile == nullptr) return paint_load(outline_.load[raw(row.cpu)], main, nullptr);
+    paint_load(tile->track(row.cpu, CpuLane::tasks), lanes.spans, tile);
+    paint_events(tile->track(row.cpu, CpuLane::events), lanes.events);
     const QRect upper = main.adjusted(0, 0, 0, -main.height() * 2 / 3);
-    paint_interrupts(sheet->track(row.cpu, CpuLane::soft_irqs), upper, theme_.soft_irq);
-    paint_interrupts(sheet->track(row.cpu, CpuLane::hard_irqs), upper, theme_.hard_irq);
+    paint_interrupts(tile->track(row.cpu, CpuLane::soft_irqs), upper, theme_.soft_irq);
+    paint_interrupts(tile->track(row.cpu, CpuLane::hard_irqs), upper, theme_.hard_irq);
   }
 
   void paint_thread(const Row& row, const Lanes& lanes) {
-    const Sheet& sheet = *scene_.sheet_of(row);
+    const TrackTile& tile = *scene_.tile_of(row);
     const std::array colors{theme_.states[0].rgb(), theme_.states[1].rgb(), theme_.states[2].rgb()};
     const QRgb asleep = theme_.asleep.rgb();
-    const Track& states = sheet.track(row.thread, ThreadLane::states);
+    const Track& states = tile.track(row.thread, ThreadLane::states);
     const auto slices = paint_columns(states, lanes.spans, [&](size_t x, const PixelColumn& column) {
       std::array<int, 3> heights{};
       for (size_t i = 0; i < heights.size(); ++i)
         heights[i] = column.shares[i] > 0 ? strip_.height_of(column.shares[i]) : 0;
-      // The largest gives way, so that the smallest keeps its place.
+      // If the bars do not fit, shorten the tallest, so that the shortest stays visible.
       *std::ranges::max_element(heights) -=
           std::max(heights[0] + heights[1] + heights[2] - strip_.height(), 0);
       strip_.fill(x, 0, strip_.height_of(0), asleep);
@@ -214,12 +216,12 @@ class RowPainter {
         strip_.fill(x, bottom, bottom + heights[i], colors[i]);
     });
     label_slices(slices, lanes.spans, [&](const Slice& slice) {
-      const auto shade = static_cast<size_t>(std::ranges::find(kSharedStates, TaskState{slice.state}) -
-                                             kSharedStates.begin());
+      const auto shade = static_cast<size_t>(std::ranges::find(kMeasuredStates, TaskState{slice.state}) -
+                                             kMeasuredStates.begin());
       return std::pair(shade == 0 ? "CPU " + std::to_string(slice.who) : state_words(slice.state),
                        theme_.states[shade]);
     });
-    paint_events(sheet.track(row.thread, ThreadLane::events),
+    paint_events(tile.track(row.thread, ThreadLane::events),
                  states.empty() ? lanes.spans | lanes.events : lanes.events);
   }
 
@@ -262,7 +264,7 @@ class RowPainter {
   const Outline& outline_;
   double ratio_;
   std::vector<Tick> ticks_;
-  bool dims_ = false;
+  bool dims_unmatched_ = false;
   Strip strip_;
   std::vector<PixelColumn> columns_;
 };

@@ -6,7 +6,7 @@ class QPainter;
 
 namespace kreel::gui {
 
-// Each row's label and tracks, with the gaps hatched.
+// Paints each row's label and tracks, and hatches the gaps.
 void paint_rows(QPainter& painter, const Scene& scene);
 
 }  // namespace kreel::gui

@@ -18,16 +18,15 @@ Lanes Scene::lanes_of(const PlacedRow& placed) const {
   return {inside.adjusted(0, 0, 0, -marks - 1), inside.adjusted(0, inside.height() - marks, 0, 0)};
 }
 
-const timeline::Sheet* Scene::sheet_of(const timeline::Row& row) const {
-  const timeline::SheetCache& sheets = session.sheets();
-  return row.kind == RowKind::thread ? sheets.for_thread(view.range, row.thread)
-                                     : sheets.for_cpus(view.range);
+const timeline::TrackTile* Scene::tile_of(const timeline::Row& row) const {
+  const timeline::TileCache& tiles = session.tiles();
+  return row.kind == RowKind::thread ? tiles.for_thread(view.range, row.thread) : tiles.for_cpus(view.range);
 }
 
 bool Scene::is_on(const timeline::Row& row, timeline::Place place, Time time) const {
   if (row.kind == RowKind::cpu) return row.cpu == place.cpu;
   return row.kind == RowKind::thread && row.task.tid == place.tid &&
-         session.survey()->sheet->threads->find(place.tid, time) == row.thread;
+         session.survey()->tile->threads->find(place.tid, time) == row.thread;
 }
 
 QRectF Scene::box_of(const Flag& flag) const {

@@ -1,4 +1,4 @@
-// Where everything is in one picture of the timeline. Painting, tooltips and clicks all go by it.
+// The layout of one picture of the timeline. Painting, tooltips and clicks all use it.
 #pragma once
 
 #include <QRect>
@@ -26,24 +26,24 @@ struct Scene {
   const Session& session;
   const timeline::RowList& list;
   timeline::Viewport view;
-  // These lie above one another, to the right of the labels.
+  // These are stacked from top to bottom, to the right of the labels.
   QRect overview, ruler, flags, tracks;
-  int flag_height = 0;    // of one lane
+  int flag_height = 0;    // of one lane of flags
   int scrolling_top = 0;  // below the pinned rows
   std::vector<PlacedRow> rows;
   std::optional<TimeRange> selected;
 
-  // Times far outside the view land just outside it.
+  // The result is clamped to 10,000 pixels beyond either edge of the view.
   double x_of(Time time) const { return tracks.left() + std::clamp(view.x_of(time), -1e4, view.width + 1e4); }
   Time time_at(double x) const { return view.time_at(x - tracks.left()); }
-  // The whole trace, across the overview.
+  // The overview's viewport, which shows the whole trace.
   timeline::Viewport whole() const { return {session.bounds(), view.width}; }
 
   const PlacedRow* row_at(int y) const;
   Lanes lanes_of(const PlacedRow& placed) const;
   // Null while only the index has been read.
-  const timeline::Sheet* sheet_of(const timeline::Row& row) const;
-  // Whether the place names this row, at a time.
+  const timeline::TrackTile* tile_of(const timeline::Row& row) const;
+  // Whether `place` refers to this row at `time`. The time matters because tids are reused.
   bool is_on(const timeline::Row& row, timeline::Place place, Time time) const;
 
   QRectF box_of(const Flag& flag) const;

@@ -30,7 +30,7 @@ void paint_overview(QPainter& painter, const Scene& scene) {
   painter.fillRect(window, theme.base);
   const QColor outside = mix(theme.window, theme.load, 0.45);
   for (int x = box.left(); const double count : counts) {
-    // The root keeps quiet stretches in sight beside a burst.
+    // The square root keeps quiet periods visible beside a burst.
     const int height = count > 1e-6 ? 1 + qRound(std::sqrt(count / most) * (box.height() - 8)) : 0;
     painter.fillRect(x, box.bottom() + 1 - height, 1, height,
                      x >= window.left() && x <= window.right() ? theme.load : outside);
@@ -89,7 +89,7 @@ void paint_user_marks(QPainter& painter, const Scene& scene, std::span<const tim
   }
 }
 
-// Calls `paint(box)` for the part of each row of the place that the range covers.
+// Calls `paint(box)` for each row that the focus is on, with the box that its time range covers.
 template <typename Paint>
 void on_rows_of(QPainter& painter, const Scene& scene, const Focus& focus, Paint paint) {
   const double left = std::floor(scene.x_of(focus.range->begin)),
@@ -120,7 +120,7 @@ void paint_flag(QPainter& painter, const Scene& scene, const Flag& flag) {
   });
 }
 
-// The middle of the thread's row if that is on the screen, or else of the CPU's.
+// The point at `time` on the thread's row if that is on the screen, or else on the CPU's row.
 std::optional<QPointF> anchor_of(const Scene& scene, timeline::Place place, Time time) {
   std::optional<QPointF> anchor;
   for (const PlacedRow& placed : scene.rows) {

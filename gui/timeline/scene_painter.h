@@ -6,7 +6,7 @@ class QPainter;
 
 namespace kreel::gui {
 
-// The whole timeline: the overview, the ruler, the flags, the rows, and what is selected and picked.
+// Paints the whole timeline: the overview, ruler, flags, rows, selection and focus.
 void paint_scene(QPainter& painter, const Scene& scene);
 
 }  // namespace kreel::gui

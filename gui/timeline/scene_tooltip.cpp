@@ -21,22 +21,22 @@ std::string length_words(const Slice& slice) {
 
 std::string share_words(const Slice& slice, size_t state) {
   const int percent = slice.shares[state] * 100 / kWholeShare;
-  return fmt::format("{} {}% of the time", state_words(kSharedStates[state]),
+  return fmt::format("{} {}% of the time", state_words(kMeasuredStates[state]),
                      percent > 0 ? fmt::format("about {}", percent) : "under 1");
 }
 
-void describe_spans(Lines& lines, const Sheet& sheet, const Row& row, Time time, Duration reach) {
+void describe_spans(Lines& lines, const TrackTile& tile, const Row& row, Time time, Duration reach) {
   const bool is_cpu = row.kind == RowKind::cpu;
   const Slice* slice =
-      (is_cpu ? sheet.track(row.cpu, CpuLane::tasks) : sheet.track(row.thread, ThreadLane::states))
+      (is_cpu ? tile.track(row.cpu, CpuLane::tasks) : tile.track(row.thread, ThreadLane::states))
           .at(time, reach);
   if (slice == nullptr) return;
   const bool names_task = is_cpu && ThreadId{slice->who} != ThreadId::none;
-  const std::string task = names_task ? task_label((*sheet.threads)[ThreadId{slice->who}].task) : "";
-  if (slice->is_folded) {
+  const std::string task = names_task ? task_label((*tile.threads)[ThreadId{slice->who}].task) : "";
+  if (slice->is_merged) {
     lines.push_back("Several spans in " + format_duration(slice->duration()) +
                     (names_task ? ", among them " + task : ""));
-    for (size_t i = 0; i < kSharedStates.size(); ++i) {
+    for (size_t i = 0; i < kMeasuredStates.size(); ++i) {
       if (slice->shares[i] > 0) lines.push_back(share_words(*slice, i));
     }
   } else if (is_cpu) {
@@ -52,7 +52,7 @@ void describe_events(Lines& lines, const TraceInfo& info, const Track& track, Ti
   const Slice* slice = track.at(time, reach);
   if (slice == nullptr) return;
   const std::string name = printable(info.type(TypeId{slice->who}).name);
-  if (slice->is_folded) {
+  if (slice->is_merged) {
     lines.push_back(name + (slice->is_mixed ? " and other events" : ", several times"));
   } else {
     lines.push_back(slice->duration() > Duration{} ? name + " for " + length_words(*slice) : name);
@@ -72,13 +72,13 @@ Lines describe_row(const Scene& scene, const Row& row, Time time, Duration reach
                     (point.high > point.low ? " to " + row.curve->format(point.high) : ""));
     return lines;
   }
-  if (const Sheet* sheet = scene.sheet_of(row)) {
-    describe_spans(lines, *sheet, row, time, reach);
+  if (const TrackTile* tile = scene.tile_of(row)) {
+    describe_spans(lines, *tile, row, time, reach);
     if (row.kind == RowKind::thread) {
-      describe_events(lines, info, sheet->track(row.thread, ThreadLane::events), time, reach);
+      describe_events(lines, info, tile->track(row.thread, ThreadLane::events), time, reach);
     } else {
       for (const CpuLane lane : {CpuLane::hard_irqs, CpuLane::soft_irqs, CpuLane::events})
-        describe_events(lines, info, sheet->track(row.cpu, lane), time, reach);
+        describe_events(lines, info, tile->track(row.cpu, lane), time, reach);
     }
   }
   const Gap* gap = session.trace()->outline.gaps.at(time, reach, row.cpu);
@@ -104,7 +104,7 @@ std::string describe_point(const Scene& scene, QPoint point) {
   const Row& row = *placed->row;
   if (point.x() >= scene.tracks.left()) return join(describe_row(scene, row, time, reach), "\n");
   if (row.kind != RowKind::thread) return row.label;
-  const Thread& thread = (*scene.session.survey()->sheet->threads)[row.thread];
+  const Thread& thread = (*scene.session.survey()->tile->threads)[row.thread];
   return task_label(row.task) +
          (thread.on_cpu > Duration{} ? "\n" + format_duration(thread.on_cpu) + " on a CPU" : "");
 }

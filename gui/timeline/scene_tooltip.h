@@ -4,7 +4,7 @@
 
 namespace kreel::gui {
 
-// What is at a point, from what is already in memory. Raw text, on several lines; empty if nothing is there.
+// The tooltip for a point, without reading the trace. Its lines are not escaped. Empty if nothing is there.
 std::string describe_point(const Scene& scene, QPoint point);
 
 }  // namespace kreel::gui

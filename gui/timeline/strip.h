@@ -1,4 +1,4 @@
-// Columns of device pixels. Setting them directly is many times faster than a rectangle for each.
+// An image drawn as columns of device pixels. Setting pixels is many times faster than filling rectangles.
 #pragma once
 
 #include <QImage>
@@ -22,7 +22,7 @@ class Strip {
 
   int width() const { return image_.width(); }
   int height() const { return height_; }
-  // Of a bar for a share above 0, which can always be seen.
+  // The height in pixels of a bar for a share above 0. It has a minimum, so that the bar is always visible.
   int height_of(float share) const {
     return std::clamp(static_cast<int>(std::lround(share * static_cast<float>(height_))), least_, height_);
   }

@@ -22,7 +22,7 @@ constexpr int kScrollBarWidth = 12;
 constexpr int kDragThreshold = 4;
 constexpr double kZoomPerNotch = 1.3;
 constexpr double kNotch = 120;
-// Rows above and below the screen whose details are loaded with it.
+// Details are also loaded for this many rows above and below the visible ones.
 constexpr size_t kNearRows = 40;
 
 }  // namespace
@@ -127,11 +127,11 @@ Scene TimelineView::scene() const {
 void TimelineView::reveal_focus() {
   const auto& focus = session_.focus();
   if (!focus || !focus->range || !session_.reveals_focus()) return;
-  // What was picked on a CPU's row stays there.
+  // If the focus was picked on a CPU's row, reveal that row and not the thread's.
   const bool prefers_cpu = focus->inspection ? !focus->inspection->place.is_thread() : !focus->is_about_task;
   const Row* row = prefers_cpu ? list_.find(focus->place.cpu) : nullptr;
   if (row == nullptr && session_.survey() != nullptr)
-    row = list_.find(session_.survey()->sheet->threads->find(focus->place.tid, focus->range->begin));
+    row = list_.find(session_.survey()->tile->threads->find(focus->place.tid, focus->range->begin));
   if (row == nullptr) row = list_.find(focus->place.cpu);
   if (row == nullptr) return;
   list_.reveal(*row);
@@ -154,7 +154,7 @@ void TimelineView::ask_for_detail(const Scene& scene) {
        i < std::min(rows.size(), first + scene.rows.size() + kNearRows); ++i) {
     if (rows[i]->kind == RowKind::thread) near.push_back(rows[i]->thread);
   }
-  session_.sharpen(scene.view, shown, std::move(near));
+  session_.load_details(scene.view, shown, std::move(near));
 }
 
 void TimelineView::paintEvent(QPaintEvent* /*event*/) {
@@ -221,15 +221,15 @@ void TimelineView::mousePressEvent(QMouseEvent* event) {
   const Scene now = scene();
   const QPoint point = event->pos();
   const bool selects = now.ruler.contains(point) || event->modifiers().testFlag(Qt::ShiftModifier);
-  const Gesture gesture = now.overview.contains(point) ? Gesture::steer
+  const Gesture gesture = now.overview.contains(point) ? Gesture::overview
                           : selects                    ? Gesture::select
                                                        : Gesture::pan;
   drag_ = {gesture, point, session_.view(), scroll_->value(),
            now.time_at(std::max(point.x(), now.tracks.left()))};
 }
 
-// In the overview, a drag that starts in the view's frame moves it, and any other draws a new one.
-void TimelineView::steer(const Scene& scene, int x) {
+// A drag that starts inside the overview's frame moves the view. Any other drag chooses a new range.
+void TimelineView::drag_in_overview(const Scene& scene, int x) {
   const timeline::Viewport whole = scene.whole();
   const Time start = whole.time_at(drag_->start.x() - scene.overview.left()),
              now = whole.time_at(x - scene.overview.left());
@@ -259,8 +259,8 @@ void TimelineView::mouseMoveEvent(QMouseEvent* event) {
   const QPoint moved = point - drag_->start;
   drag_->has_moved = drag_->has_moved || moved.manhattanLength() >= kDragThreshold;
   if (!drag_->has_moved) return;
-  if (drag_->gesture == Gesture::steer) {
-    steer(now, point.x());
+  if (drag_->gesture == Gesture::overview) {
+    drag_in_overview(now, point.x());
   } else if (drag_->gesture == Gesture::select) {
     const Time time = std::clamp(now.time_at(point.x()), session_.bounds().begin, session_.bounds().end);
     selecting_ = {std::min(time, drag_->anchor), std::max(time, drag_->anchor)};
@@ -315,7 +315,7 @@ void TimelineView::contextMenuEvent(QContextMenuEvent* event) {
   const Scene now = scene();
   const PlacedRow* placed = now.row_at(event->pos().y());
   if (placed == nullptr) return;
-  // A copy, as the rows may be made again while the menu is open.
+  // Copy the row, as the list may be rebuilt while the menu is open.
   const Row row = *placed->row;
   auto* menu = new QMenu(this);
   menu->setAttribute(Qt::WA_DeleteOnClose);

@@ -1,4 +1,4 @@
-// The timeline's widget: lays the rows out, and turns the mouse into changes of the session.
+// The timeline widget. It lays out the rows, and turns mouse input into changes to the session.
 #pragma once
 
 #include <QWidget>
@@ -16,7 +16,7 @@ class TimelineView : public QWidget {
 
   // Needs an open trace.
   Scene scene() const;
-  // Around the pointer, or else the focus, or else the middle.
+  // Zooms around the pointer, or else the focus, or else the middle of the view.
   void zoom(double factor);
 
  protected:
@@ -32,7 +32,7 @@ class TimelineView : public QWidget {
   void contextMenuEvent(QContextMenuEvent* event) override;
 
  private:
-  enum class Gesture : uint8_t { pan, select, steer };
+  enum class Gesture : uint8_t { pan, select, overview };
   struct Drag {
     Gesture gesture;
     QPoint start;
@@ -49,12 +49,12 @@ class TimelineView : public QWidget {
   int height_of(const timeline::Row& row) const;
   void reveal_focus();
   void ask_for_detail(const Scene& scene);
-  void steer(const Scene& scene, int x);
+  void drag_in_overview(const Scene& scene, int x);
   void click(const Scene& scene, QPoint point);
 
   Session& session_;
   timeline::RowList list_;
-  std::vector<int> tops_{0};  // of the scrolling rows, and then their end
+  std::vector<int> tops_{0};  // the top of each scrolling row, then the bottom of the last
   QLineEdit* filter_;
   QScrollBar* scroll_;
   std::optional<Drag> drag_;

@@ -43,7 +43,7 @@ FileActions::FileActions(Session& session, QSettings* settings, QMainWindow& win
   const std::array need_trace{
       menu.addAction("&Save the selection as a trace…", QKeySequence::Save, &window,
                      [this] { ask_to_save(false); }),
-      menu.addAction("Save it re&dacted…", Qt::CTRL | Qt::SHIFT | Qt::Key_S, &window,
+      menu.addAction("Save the selection, re&dacted…", Qt::CTRL | Qt::SHIFT | Qt::Key_S, &window,
                      [this] { ask_to_save(true); }),
       menu.addAction("&Export a picture of the timeline…", Qt::CTRL | Qt::Key_E, &window,
                      [this] { export_picture(false); }),
@@ -103,7 +103,7 @@ void FileActions::ask_to_save(bool redacts) {
 void FileActions::save_selection(const QString& path, bool redacts) {
   const auto work = [=, this, trace = session_.trace(),
                      selection = session_.selection()](const timeline::Progress& progress) {
-    // Without the others' scheduler events, a timeline of the part would have no spans.
+    // Keep other tasks' scheduler events, or the saved trace's timeline would have no spans.
     Cut cut(trace->reader,
             {.selection = selection, .keeps_context = !selection.pids.empty() || !selection.comms.empty()});
     const std::unique_ptr<Rewrite> redact = redacts ? make_redact_stage({}) : nullptr;

@@ -18,12 +18,12 @@ class FileActions {
   FileActions(Session& session, QSettings* settings, QMainWindow& window, QMenu& menu);
 
   QAction* open_action() const { return open_; }
-  // The latest first.
+  // The recently opened files, newest first.
   QStringList recent() const;
   void open(const QString& path) const;
 
  private:
-  // `suggestion` is empty for a file that must exist.
+  // With an empty `suggestion`, asks for an existing file. Otherwise asks for a file to save.
   void ask_for_file(const QString& title, const QString& filter, const QString& suggestion,
                     std::function<void(QString)> use);
   void ask_to_save(bool redacts);

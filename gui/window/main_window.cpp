@@ -34,7 +34,7 @@ struct PanelEntry {
   const char* name;
   Panel* (*make)(Session&);
 };
-// The first two are at the side, and the rest are tabs below.
+// The first two panels are docked at the side, and the rest are tabs at the bottom.
 constexpr size_t kSidePanels = 2;
 constexpr PanelEntry kPanels[] = {{"findings", make_findings_panel}, {"details", make_details_panel},
                                   {"events", make_events_panel},     {"flame", make_flame_panel},
@@ -94,7 +94,7 @@ MainWindow::MainWindow(Session& session, QSettings* settings)
 }
 
 MainWindow::~MainWindow() {
-  // Docks report that they are hidden while they are destroyed.
+  // Docks emit visibilityChanged while they are being destroyed.
   for (QDockWidget* dock : docks_) dock->blockSignals(true);
 }
 
@@ -210,11 +210,11 @@ void MainWindow::add_go_menu(QToolBar& tools) {
       QApplication::clipboard()->setText(to_qt_lines(stack_lines(session_.focus()->stack())));
   });
   add_action(menu, "C&lear the search, pick or selection", {Qt::Key_Escape}, [this] { clear_one_thing(); });
-  add_action(menu, "Start cancelled work &again", {Qt::Key_F5}, [this] { session_.retry(); });
+  add_action(menu, "Rest&art cancelled work", {Qt::Key_F5}, [this] { session_.retry(); });
 
   auto* chip = new QToolButton;
   chip->setObjectName("chip");
-  chip->setToolTip("The panels show only this. Click to clear it.");
+  chip->setToolTip("The panels show only this selection. Click to clear it.");
   connect(chip, &QToolButton::clicked, this, [this] { session_.select({}); });
   QAction* place = tools.addWidget(chip);
   place->setVisible(false);
@@ -265,7 +265,7 @@ void MainWindow::show_panel(const std::string& name) {
 }
 
 void MainWindow::show_trace() {
-  // Qt takes "[*]" in a title as its own.
+  // In a window title, "[*]" is Qt's placeholder for the modified marker. Doubling it escapes it.
   setWindowTitle(QFileInfo(to_qt(session_.trace()->path)).fileName().replace("[*]", "[*][*]") + " – kreel");
   for (QAction* action : trace_actions_) action->setEnabled(true);
   pages_->setCurrentWidget(timeline_);
@@ -312,7 +312,7 @@ void MainWindow::clear_one_thing() {
 }
 
 void MainWindow::settle() {
-  // Painting is what asks for details, and details for more painting.
+  // Painting requests details, and loaded details cause more painting, so repeat until both are done.
   do {
     while (session_.busy_worker() != nullptr) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
     QCoreApplication::processEvents();

@@ -1,4 +1,4 @@
-// The window: the timeline, the panels around it, and what belongs to a desktop program.
+// The main window: the timeline, the panels around it, the menus and the toolbar.
 #pragma once
 
 #include <QMainWindow>
@@ -17,7 +17,7 @@ class TimelineView;
 
 class MainWindow : public QMainWindow {
  public:
-  // Remembers its layout, palette and recent files in `settings`, which may be null. Both must outlive it.
+  // Stores its layout, palette and recent files in `settings`, which may be null. Both must outlive it.
   MainWindow(Session& session, QSettings* settings);
   ~MainWindow() override;
 

@@ -16,7 +16,7 @@ constexpr std::pair<const char*, const char*> kGestures[] = {
     {"Shift+wheel, or wheel on the labels", "Scroll the tracks"},
     {"Drag", "Pan and scroll"},
     {"Shift+drag, or drag in the ruler", "Select and measure a range"},
-    {"Drag in the overview", "Move the view, or draw a new one"},
+    {"Drag in the overview", "Move the view, or choose a new range to view"},
     {"Click", "Pick a span or an event; open or close a group"},
     {"Double-click a label", "Pin or unpin its track"},
     {"Right-click a track", "Analyse only that CPU, process or thread"},

@@ -4,7 +4,7 @@ class QMainWindow;
 
 namespace kreel::gui {
 
-// Opens a list of what the mouse does, and of the keys in the window's menus.
+// Opens a dialog that lists the mouse gestures and the keyboard shortcuts of the window's menus.
 void show_shortcut_list(QMainWindow& window);
 
 }  // namespace kreel::gui

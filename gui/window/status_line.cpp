@@ -16,7 +16,7 @@
 namespace kreel::gui {
 namespace {
 
-// Work that ends sooner is not worth a flicker.
+// Work that ends sooner than this is not shown, to avoid flicker.
 constexpr int kTickMilliseconds = 150;
 
 std::string trace_words(const OpenTrace& trace) {
@@ -28,7 +28,7 @@ std::string trace_words(const OpenTrace& trace) {
   return join(parts, "  ·  ");
 }
 
-// What is being read and how far it has got, with a button to cancel it. Hidden while nothing is.
+// Shows the running work and its progress, with a button to cancel it. Hidden while all workers are idle.
 QWidget* make_work_indicator(Session& session) {
   QLabel* activity = plain_label();
   auto* bar = new QProgressBar;

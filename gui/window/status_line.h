@@ -6,7 +6,7 @@ class QStatusBar;
 
 namespace kreel::gui {
 
-// Says what the trace is, and shows work that lasts, with a button to cancel it.
+// A status bar that summarises the trace and shows long-running work, with a button to cancel it.
 QStatusBar* make_status_line(Session& session);
 
 }  // namespace kreel::gui

@@ -57,7 +57,7 @@ QWidget* make_welcome_page(FileActions& files) {
   }
 
   column->addSpacing(24);
-  column->addWidget(heading_label("Record one", 1.2));
+  column->addWidget(heading_label("Record a trace", 1.2));
   for (const auto& [purpose, command] : kRecipes) {
     QLabel* line = plain_label(command);
     line->setFont(fixed_font(line->font()));

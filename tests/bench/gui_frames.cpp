@@ -134,7 +134,7 @@ int measure(std::span<const std::string> arguments) {
   window.settle();
   if (!session.problem().empty()) throw Error(session.problem());
   report("findings_ms", start.elapsed_ms());
-  report("threads", static_cast<double>(session.survey()->sheet->threads->size()));
+  report("threads", static_cast<double>(session.survey()->tile->threads->size()));
 
   auto& view = *static_cast<TimelineView*>(window.findChild<QWidget*>("timeline"));
   Script script(window, session, view);

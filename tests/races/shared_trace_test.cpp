@@ -32,9 +32,9 @@ TEST(SharedTrace, ThreadsThatReadAtOnceSeeWhatOneSees) {
   const auto look = [&] {
     std::vector<size_t> seen{
         timeline::Outline(trace).samples,
-        timeline::read_sheet(trace, {.range = {middle, whole.end}}, survey.sheet.get()).memory(),
+        timeline::read_tile(trace, {.range = {middle, whole.end}}, survey.tile.get()).memory(),
         timeline::read_events(trace, {}, middle, 50, 50).rows.size(),
-        timeline::Inspector(trace, survey.sheet.get()).span_at({.cpu = Cpu{0}}, middle).span.has_value()};
+        timeline::Inspector(trace, survey.tile.get()).span_at({.cpu = Cpu{0}}, middle).span.has_value()};
     for (const AnalysisEntry& entry : all_analyses()) {
       if (entry.name != "diagnose" && entry.name != "profile") continue;
       Replay replay(trace, {});

@@ -1,4 +1,4 @@
-// What the other headers of libkreel share. docs/reference/library.md is the guide.
+// Declarations that all headers of libkreel share. See docs/reference/library.md for a guide.
 #pragma once
 
 #include <chrono>
@@ -13,8 +13,8 @@ namespace kreel::v1 {
 // A length of time, or a time counted from the trace's start.
 using Nanoseconds = std::chrono::nanoseconds;
 
-// How the library reports a bad file or a bad request. The message names the cause. When memory or threads
-// run out, std::bad_alloc and std::system_error pass through.
+// Thrown for a bad file or a bad request. The message names the cause. If memory or threads run out, the
+// library throws std::bad_alloc or std::system_error instead.
 class KREEL_API Error : public std::runtime_error {
  public:
   explicit Error(const std::string& message);
@@ -24,7 +24,7 @@ class KREEL_API Error : public std::runtime_error {
 // Such as "1.0.0".
 KREEL_API std::string_view version();
 
-// Text from a trace is a stranger's bytes. This makes it one line that is safe for a terminal.
+// Text from a trace is untrusted. This escapes it into one line that is safe to print on a terminal.
 KREEL_API std::string printable(std::string_view text);
 
 }  // namespace kreel::v1

@@ -12,11 +12,11 @@ namespace kreel::v1 {
 enum class StackId : uint32_t { none = 0 };
 
 struct Frame {
-  // Where the trace does not prove a function: "module+0xoffset", or the bare address.
+  // If the function is unknown, this is "module+0xoffset" or just the address.
   std::string function;
   bool has_symbol = false;
   uint64_t offset = 0;      // into the function, if it has a symbol
-  bool is_inlined = false;  // into the next frame, whose address it shares
+  bool is_inlined = false;  // inlined into the next frame, whose address it shares
   std::string module;       // without its folder; empty if unknown
   uint64_t address = 0;     // as first seen: processes that map the same code elsewhere share a StackId
   bool in_kernel = false;
@@ -24,7 +24,7 @@ struct Frame {
   uint32_t line = 0;
 };
 
-// Valid during the call of its handler, and so is the text that it gives.
+// An Event, and any text that it returns, is valid only during the call to the handler.
 class KREEL_API Event {
  public:
   Event(const Event&) = delete;
@@ -32,15 +32,15 @@ class KREEL_API Event {
 
   EventType type() const;
   Nanoseconds time() const;
-  // Each of these three is -1 where there is none, or it is unknown.
+  // cpu(), pid() and tid() return -1 if the event has no such value or it is unknown.
   int cpu() const;
   int pid() const;
   int tid() const;
   std::string_view comm() const;
   StackId stack() const;
 
-  // These throw Error for a field of another type or kind, and for an index past the end. A signed integer is
-  // sign-extended, so convert it to int64_t.
+  // These throw Error if the field belongs to another event type, if it is text instead of an integer or the
+  // reverse, or if the index is too large. A signed integer is sign-extended, so convert it to int64_t.
   uint64_t integer(Field field, size_t index = 0) const;
   std::string_view text(Field field) const;
 
@@ -52,7 +52,7 @@ class KREEL_API Event {
   const void* event_;
 };
 
-// Events in [begin, end] may be missing. Valid during the call of its handler.
+// Events in [begin, end] may be missing. A Gap is valid only during the call to the handler.
 class KREEL_API Gap {
  public:
   Gap(const Gap&) = delete;
@@ -60,11 +60,11 @@ class KREEL_API Gap {
 
   Nanoseconds begin() const;
   Nanoseconds end() const;
-  // -1: every CPU.
+  // -1 if the gap affects every CPU.
   int cpu() const;
   // Such as "lost" or "paused". Later versions may add reasons.
   std::string_view reason() const;
-  // 0 if nobody counted.
+  // The number of lost events, or 0 if they were not counted.
   uint64_t lost() const;
   bool affects(EventType type) const;
 
@@ -76,29 +76,29 @@ class KREEL_API Gap {
   const void* gap_;
 };
 
-// CPUs start and stop being observed one after another, so near a trace's ends an event's partner may be
-// missing. What pairs events should leave those out; what counts or lists them should not.
+// Recording starts and stops on one CPU after another, so near a trace's start and end an event's partner may
+// be missing. Use leave_out if you pair events, and include if you count or list them.
 enum class Edges : uint8_t { include, leave_out };
 
 class KREEL_API Replay {
  public:
-  // `trace` outlives it.
+  // `trace` must outlive the Replay.
   explicit Replay(const Trace& trace);
   explicit Replay(Trace&&) = delete;
   ~Replay();
 
-  // Before run(). Only the types that have a handler are decoded.
+  // Call before run(). Only the types that have a handler are decoded.
   void on(EventType type, std::function<void(const Event&)> handler, Edges edges = Edges::include);
-  // Called at the gap's beginning. Pair no events across one that affects them.
+  // The handler is called where a gap begins. Do not pair events across a gap that affects them.
   void on_gap(std::function<void(const Gap&)> handler);
 
-  // Once. Handlers are called on this thread, and what they throw passes through. Damage is no error: it
-  // comes as gaps and warnings.
+  // Call only once. Handlers run on the calling thread, and their exceptions propagate. Damage in the trace
+  // does not throw; it is reported as gaps and warnings.
   void run();
 
-  // Innermost first. Names can follow their events in a trace, so ask after run().
+  // The frames, innermost first. Symbols can come after their events in a trace, so call this after run().
   std::vector<Frame> frames(StackId stack);
-  // What a result must admit: losses, damage, a missing end, and frames that could not be named.
+  // Warnings to show with a result: lost events, damage, an unfinished trace and frames without symbols.
   std::vector<std::string> warnings() const;
 
  private:

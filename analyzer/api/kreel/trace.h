@@ -11,11 +11,11 @@ namespace kreel::v1 {
 
 struct Access;
 
-// Look a field up once, and read it from each event. It lasts as long as its Trace.
+// Look a field up once, and use it to read each event. It is valid as long as its Trace exists.
 class KREEL_API Field {
  public:
   std::string_view name() const;
-  // Text or bytes, and otherwise integers.
+  // True for text or bytes, false for integers.
   bool is_text() const;
   bool is_signed() const;
   // How many integers it holds: 1, unless it is an array. 0 for text.
@@ -29,15 +29,15 @@ class KREEL_API Field {
   const void* field_;
 };
 
-// A tracepoint that was recorded twice, with two filters, is two types of one name. It lasts as long as its
-// Trace.
+// A tracepoint that was recorded twice, with different filters, gives two types with the same name. A type is
+// valid as long as its Trace exists.
 class KREEL_API EventType {
  public:
   // "sched:sched_switch", "kprobe:free_percpu", "cpu-clock", "kreel:mark"
   std::string_view name() const;
   // False for the notes that kreel itself writes.
   bool is_sample() const;
-  // What the kernel applied while recording; empty if every event passed.
+  // The filter that the kernel applied while recording; empty if there was none.
   std::string_view filter() const;
 
   std::vector<Field> fields() const;
@@ -54,10 +54,10 @@ class KREEL_API EventType {
   const void* type_;
 };
 
-// A file can be replayed any number of times, also from several threads at once; a pipe once.
+// A file can be replayed any number of times, even from several threads at once. A pipe can be replayed once.
 class KREEL_API Trace {
  public:
-  // A trace or a perf.data, gzipped or not. "-" is standard input. Throws Error.
+  // Opens a trace or a perf.data, which may be gzipped. "-" is standard input. Throws Error.
   explicit Trace(const std::string& path);
   Trace(Trace&&) noexcept;
   Trace& operator=(Trace&&) noexcept;
@@ -68,7 +68,7 @@ class KREEL_API Trace {
   std::string_view architecture() const;
 
   std::vector<EventType> types() const;
-  // The first of this name. Throws Error if there is none.
+  // The first type with this name. Throws Error if there is none.
   EventType type(std::string_view name) const;
   // Whether every event that passed the type's filter was recorded: for every task, on every CPU, and not
   // thinned by a period, a frequency or a BPF program. If not, a missing event proves nothing.

@@ -1,4 +1,4 @@
-// Makes a command of each analysis.
+// Registers a command for each analysis.
 #include <algorithm>
 
 #include "analyzer/analyses/common/report_so_far.h"
@@ -36,9 +36,9 @@ class AnalysisRun {
     input_.declare(options_);
     snapshots_.declare(options_);
     output_.declare(options_);
-    options_.value("-i,--interval", "DURATION", "Report on each interval apart",
+    options_.value("-i,--interval", "DURATION", "Print a separate report for each interval",
                    store(interval_, parse_interval));
-    options_.value("--top", "N", "Rows of each ranking; 0 for all (default: 20 in text, else all)",
+    options_.value("--top", "N", "Rows in each ranked table; 0 for all (default: 20 in text, else all)",
                    store(top_, parse_count));
   }
 
@@ -93,7 +93,7 @@ class AnalysisRun {
   }
 
   Report shortened(Report report, uint64_t rows_in_text) const {
-    // What inspects a trace lists rather than ranks, so its tables are cut only on request.
+    // Commands that inspect a trace print lists, not rankings, so their tables are cut only with --top.
     if (top_ && entry_.group == CommandGroup::inspect) {
       for (Table& table : report.tables) table.is_ranked |= !table.is_map;
     }

@@ -1,4 +1,4 @@
-// `kreel ctl` steers a running recorder through its control socket.
+// `kreel ctl` controls a running recorder through its control socket.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -79,8 +79,8 @@ int run_ctl(const Command& command, Arguments arguments) {
   Options options;
   options.argument("REQUEST", "status, snapshot, pause, resume, mark or stop",
                    store(request.verb, parse_verb));
-  options.argument("[TEXT]", "For mark: what it says", store(text));
-  options.value("-p,--pid", "PID", "Which recorder, if several run", store(pid, parse_count));
+  options.argument("[TEXT]", "The text of the mark", store(text));
+  options.value("-p,--pid", "PID", "Which recorder, if several are running", store(pid, parse_count));
   options.value("--control", "PATH", "The recorder's socket, if it was given --control", store(path));
   options.flag("--json", "Print JSON", json);
   if (!command.parse(options, arguments)) return 0;
@@ -95,7 +95,7 @@ int run_ctl(const Command& command, Arguments arguments) {
 
   const UniqueFd socket = path.empty() ? find_recorder(pid) : try_connect(path);
   if (!socket) throw SystemError("cannot reach a recorder at " + path);
-  // These two wait for a disk, and a snapshot also for its aftermath.
+  // These two wait for the disk, and a snapshot also waits for the recorder's --after time.
   const bool may_take_long = request.verb == ControlVerb::snapshot || request.verb == ControlVerb::stop;
   const ControlAnswer answer = ask_recorder(
       socket.get(), request, may_take_long ? std::nullopt : std::optional(std::chrono::seconds(30)));
@@ -114,7 +114,7 @@ int run_ctl(const Command& command, Arguments arguments) {
 
 void add_ctl_command(std::vector<Command>& all) {
   all.push_back({.name = "ctl",
-                 .summary = "Steer a running recorder: status, snapshot, pause, resume, mark, stop",
+                 .summary = "Control a running recorder: status, snapshot, pause, resume, mark, stop",
                  .examples = "kreel ctl status\nkreel ctl mark 'deploy begins'\nkreel ctl snapshot",
                  .group = CommandGroup::record,
                  .run = run_ctl});

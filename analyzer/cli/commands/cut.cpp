@@ -1,4 +1,4 @@
-// Writes part of a trace as a trace.
+// `kreel cut` writes part of a trace as a new trace.
 #include "analyzer/files/cut/cut.h"
 
 #include <fmt/core.h>
@@ -15,7 +15,7 @@
 namespace kreel::analyzer {
 namespace {
 
-// Without --around: the middle of a range, its one given end, or else the newest events.
+// The centre for --fit without --around: the middle of the range, its only given end, or the trace's end.
 Time default_centre(TimeRange range) {
   const bool has_begin = range.begin != TimeRange{}.begin, has_end = range.end != TimeRange{}.end;
   if (has_begin && has_end) return range.begin + (range.end - range.begin) / 2;
@@ -30,12 +30,12 @@ int run_cut(const Command& command, Arguments arguments) {
   std::optional<std::string> around;
   Options options;
   files.declare(options);
-  options.value("-e,--event", "SELECTOR", "Only these events, filtered as the kernel would",
+  options.value("-e,--event", "SELECTOR", "Keep only these events; the selector may have a filter",
                 collect(wanted.selectors));
-  options.flag("--keep-context", "With --pid, --comm or --cpu: keep everybody's scheduler events and frees",
+  options.flag("--keep-context", "With --pid, --comm or --cpu: still keep all scheduler events and frees",
                wanted.keeps_context);
   options.value("--fit", "SIZE", "Keep as much time as fits in this size", store(fit, parse_size));
-  options.value("--around", "TIME", "With --fit: the time to keep (default: the end, or by --from and --to)",
+  options.value("--around", "TIME", "With --fit: centre on this time (default: --from and --to, or the end)",
                 store(around));
   selection.declare(options);
   if (!command.parse(options, arguments)) return 0;
@@ -45,7 +45,7 @@ int run_cut(const Command& command, Arguments arguments) {
   wanted.selection = selection.resolve(trace);
   if (wanted.keeps_context && wanted.selection.restricts_only_time())
     throw UsageError(
-        "--keep-context needs --pid, --comm or --cpu; without them, everybody's events are kept");
+        "--keep-context needs --pid, --comm or --cpu; without them, the events of all tasks are kept");
   const TraceStatus& status = trace.status();
   const WallClock* clock =
       wanted.selection.is_by_clock || is_wall_time(around.value_or("")) ? &trace.info().wall_clock : nullptr;
@@ -72,7 +72,7 @@ int run_cut(const Command& command, Arguments arguments) {
 
 void add_cut_command(std::vector<Command>& all) {
   all.push_back({.name = "cut",
-                 .summary = "Write part of a trace as a smaller one, which knows what was cut",
+                 .summary = "Write part of a trace to a smaller file",
                  .examples = "kreel cut --from 14:05:00 --to 14:05:30 -o incident.kreel trace.kreel\n"
                              "kreel cut --fit 25M --around 93s -o attachment.kreel trace.kreel",
                  .group = CommandGroup::share,

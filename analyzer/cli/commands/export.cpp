@@ -27,7 +27,7 @@ Format parse_format(std::string_view text) {
   return static_cast<Format>(found - names.begin());
 }
 
-// Weighs stacks as `kreel flame` does, and keeps the result.
+// Computes the same profile as `kreel flame`, and keeps it for the export.
 class Weighing final : public ProfileAnalysis {
  public:
   Weighing() : ProfileAnalysis(Grouping::comm) {}
@@ -60,7 +60,7 @@ struct Request {
     if (table && table != "events" && !weighing.selectors().empty())
       throw UsageError("-e chooses events, so it does not go with --table " + *table);
     if (format <= Format::pprof && path == "-" && ::isatty(STDOUT_FILENO) != 0)
-      throw UsageError("this format is not text; name a file with -o, or pipe it on");
+      throw UsageError("this format is not text; name a file with -o, or pipe it to another program");
   }
 
   RowTable choose_table(const TraceInfo& info) const {
@@ -101,7 +101,7 @@ int run_export(const Command& command, Arguments arguments) {
   options.value("--table", "NAME", "For jsonl and csv: events, tasks, slices, stacks, counters or gaps",
                 store(request.table));
   options.flag("--no-stacks", "Leave stacks out", request.without_stacks);
-  options.group("For pprof and folded, as for flame (-e also chooses the events of the other formats)");
+  options.group("Options for pprof and folded (-e applies to every format)");
   request.weighing.declare(options);
   input.declare(options);
   if (!command.parse(options, arguments)) return 0;

@@ -1,4 +1,4 @@
-// Turns a perf.data into a trace, once, so that it is small, opens at once and can have the kernel's names.
+// Converts a perf.data into a trace, which is smaller, opens faster and can include kernel symbols.
 #include "analyzer/files/import/import.h"
 
 #include <fcntl.h>
@@ -21,7 +21,7 @@ namespace {
 std::string read_kallsyms(const std::string& path) {
   constexpr size_t kMostBytes = size_t{256} << 20;
   auto text = read_whole_input(open_file(path, O_RDONLY).get(), kMostBytes, path);
-  if (!text) throw Error(path + " is over 256 MiB, so it is no copy of /proc/kallsyms");
+  if (!text) throw Error(path + " is over 256 MiB, too large for a copy of /proc/kallsyms");
   return std::move(*text);
 }
 
@@ -42,10 +42,10 @@ int run_import(const Command& command, Arguments arguments) {
     refuse_to_replace(*output, *kallsyms, "the kallsyms");
     how.kallsyms = read_kallsyms(*kallsyms);
   }
-  std::optional<perf_data::PerfInput> lender;
+  std::optional<perf_data::PerfInput> format_source;
   if (formats) {
     refuse_to_replace(*output, *formats);
-    how.formats = &lender.emplace(open_perf_data(*formats));
+    how.formats = &format_source.emplace(open_perf_data(*formats));
   }
   OutputFile file(*output, input);
   if (::isatty(file.fd()) != 0) throw UsageError(file.name() + " is a terminal; name a file for the trace");
@@ -68,7 +68,7 @@ int run_import(const Command& command, Arguments arguments) {
 
 void add_import_command(std::vector<Command>& all) {
   all.push_back({.name = "import",
-                 .summary = "Turn a perf.data into a trace; every other command also opens one as it is",
+                 .summary = "Convert a perf.data to a trace (other commands also read it directly)",
                  .examples = "kreel import perf.data -o trace.kreel --kallsyms kallsyms.txt\n"
                              "perf record -o - -g -- make | kreel import - -o trace.kreel",
                  .group = CommandGroup::share,

@@ -1,5 +1,5 @@
-// `kreel record` hands over to kreel-record, which is a program of its own so that a server needs no
-// analyzer. With --ssh it runs that on another machine.
+// `kreel record` runs kreel-record, which is a separate program so that a server does not need the analyzer.
+// With --ssh it runs kreel-record on another machine.
 #include <fmt/core.h>
 
 #include "analyzer/cli/command.h"
@@ -11,8 +11,8 @@
 namespace kreel::analyzer {
 namespace {
 
-// The middle of its help, between the usage and the examples. Empty if it is not installed, which --ssh does
-// not need.
+// The options part of kreel-record's help, between the usage and the examples. Empty if kreel-record is not
+// installed here, as --ssh works without it.
 std::string recorder_options_help() try {
   const RecorderProcess recorder(std::vector<std::string>{"--help"});
   const UniqueFd output = recorder.await_trace();

@@ -1,4 +1,4 @@
-// Writes a trace that can be given to a stranger.
+// `kreel redact` writes a copy of a trace with private data replaced, for sharing.
 #include "analyzer/files/redact/redact.h"
 
 #include <algorithm>
@@ -28,7 +28,7 @@ int run_redact(const Command& command, Arguments arguments) {
   if (std::ranges::any_of(trace.info().types, has_stack_copies))
     print_warnings(
         {{WarningCode::left_out,
-          "stack copies were dropped; to keep the frames that they prove, run 'kreel symbolize' first"}});
+          "stack copies were dropped; to keep the frames unwound from them, run 'kreel symbolize' first"}});
   return 0;
 }
 

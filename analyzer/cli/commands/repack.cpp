@@ -1,4 +1,4 @@
-// Writes a trace again, as small as it can be made.
+// `kreel repack` rewrites a trace with the strongest compression.
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/rewrite_options.h"
 #include "analyzer/files/open/open_trace.h"
@@ -21,7 +21,7 @@ int run_repack(const Command& command, Arguments arguments) {
   Options options;
   files.declare(options);
   if (!command.parse(options, arguments)) return 0;
-  // The copy of a pipe would close a chunk whenever its source pauses.
+  // Read a pipe into a file first. Copying straight from it would end a chunk whenever the writer pauses.
   files.save(open_trace_as_file(files.input()), {}, smallest());
   return 0;
 }
@@ -30,7 +30,7 @@ int run_repack(const Command& command, Arguments arguments) {
 
 void add_repack_command(std::vector<Command>& all) {
   all.push_back({.name = "repack",
-                 .summary = "Compress a trace again, slowly and as far as possible, with nothing left out",
+                 .summary = "Recompress a trace as small as possible, without loss (slow)",
                  .examples = "kreel repack -o attachment.kreel trace.kreel",
                  .group = CommandGroup::share,
                  .run = run_repack});

@@ -1,4 +1,4 @@
-// Writes what can be read of a trace as a finished one. What cannot be read stays known, as gaps.
+// `kreel repair` writes the readable parts of a trace as a finished trace. Unreadable parts become gaps.
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/rewrite_options.h"
 #include "analyzer/files/open/open_trace.h"
@@ -37,7 +37,7 @@ int run_repair(const Command& command, Arguments arguments) {
 
 void add_repair_command(std::vector<Command>& all) {
   all.push_back({.name = "repair",
-                 .summary = "Write a clean copy of a damaged or unfinished trace, which keeps its gaps",
+                 .summary = "Write a clean copy of a damaged or unfinished trace",
                  .examples = "kreel repair -o clean.kreel crashed.kreel",
                  .group = CommandGroup::share,
                  .run = run_repair});

@@ -33,7 +33,7 @@ int run_report(const Command& command, Arguments arguments) {
 
 void add_report_command(std::vector<Command>& all) {
   all.push_back({.name = "report",
-                 .summary = "One offline HTML page with findings, flame graphs, heat maps and counters",
+                 .summary = "Write an offline HTML page of findings, flame graphs, heat maps and counters",
                  .examples = "kreel report -o report.html trace.kreel",
                  .group = CommandGroup::share,
                  .run = run_report});

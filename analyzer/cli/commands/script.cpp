@@ -1,4 +1,4 @@
-// Runs a Lua script on a trace, or on a recording of what it subscribes to.
+// Runs a Lua script on a trace or, with --live, records the events that the script subscribes to.
 #include "analyzer/query/lua/script.h"
 
 #include <cstdio>
@@ -22,7 +22,7 @@ int replay_through(Script& script, LiveReplay& open) {
   try {
     script.run(open.replay());
   } catch (const Error&) {
-    print_warnings(script.warnings());  // what it printed until then may rest on them
+    print_warnings(script.warnings());  // they may affect what the script has already printed
     throw;
   }
   print_warnings(script.warnings());
@@ -36,7 +36,7 @@ int run_script(const Command& command, Arguments arguments) try {
   LiveOptions input(arguments);
   Options options;
   options.argument("SCRIPT", "A Lua script for shark's perf module", store(settings.path));
-  options.value("--arg", "TEXT", "An argument for the script, also with --live", collect(settings.arguments));
+  options.value("--arg", "TEXT", "A script argument; also works with --live", collect(settings.arguments));
   options.value("--pictures", "DIR", "Where sharkcloud writes its SVG files (default: here)",
                 store(settings.picture_folder, existing_folder));
   options.trailing(last_words);
@@ -59,7 +59,7 @@ int run_script(const Command& command, Arguments arguments) try {
   LiveReplay open(input, {.arguments = recorder_arguments(script.subscriptions())});
   return replay_through(script, open);
 } catch (const Error&) {
-  // Lua makes text of a failure to write.
+  // Lua turns a write error into a plain message, so detect a closed pipe here.
   if (std::ferror(stdout) != 0 && is_output_unread())
     throw SystemError("cannot write standard output", EPIPE);
   throw;
@@ -69,7 +69,7 @@ int run_script(const Command& command, Arguments arguments) try {
 
 void add_script_command(std::vector<Command>& all) {
   all.push_back({.name = "script",
-                 .summary = "Run a Lua script on the events, as shark would",
+                 .summary = "Run a Lua script on the events (compatible with shark)",
                  .examples = "kreel script syscall_counts.lua trace.kreel\n"
                              "kreel script flame_graph.lua --live -- make",
                  .group = CommandGroup::inspect,

@@ -1,4 +1,3 @@
-// Queries a trace with SQL.
 #include <unistd.h>
 
 #include <algorithm>
@@ -22,7 +21,7 @@ int run_sql(const Command& command, Arguments arguments) {
   FormatOptions output;
   Options options;
   options.argument("FILE", "The trace, or - for standard input", store(path));
-  options.argument("[QUERY]", "Without it or -f, standard input is read, or a shell starts", store(query));
+  options.argument("[QUERY]", "The SQL to run (default: standard input, or a shell)", store(query));
   options.value("-f,--file", "QUERY.sql", "Run the statements in this file, before QUERY", collect(files));
   selection.declare(options);
   symbols.declare(options);
@@ -31,8 +30,8 @@ int run_sql(const Command& command, Arguments arguments) {
   options.flag("--stats", "Say how much of the trace each statement read", with_stats);
   if (!command.parse(options, arguments)) return 0;
 
-  const bool is_unasked = !query && files.empty();
-  if (path == "-" && (is_unasked || std::ranges::count(files, "-") > 0))
+  const bool lacks_query = !query && files.empty();
+  if (path == "-" && (lacks_query || std::ranges::count(files, "-") > 0))
     throw UsageError("the trace comes on standard input, so give the query as an argument or in a file");
   if (query && trim(*query).empty()) throw UsageError("the query is empty; try '.tables'");
   const OutputFormat format = output.format();
@@ -43,7 +42,7 @@ int run_sql(const Command& command, Arguments arguments) {
   SqlSession session{database, format, !without_header, with_stats};
   for (const std::string& file : files) session.run_file(file);
   if (query) session.run(*query);
-  if (is_unasked) ::isatty(STDIN_FILENO) != 0 ? run_sql_shell(session) : session.run_file("-");
+  if (lacks_query) ::isatty(STDIN_FILENO) != 0 ? run_sql_shell(session) : session.run_file("-");
   return 0;
 }
 

@@ -1,4 +1,4 @@
-// Stores in a trace what this machine's files add to it, so that its readers need none of them.
+// Copies a trace and adds symbols from this machine's debug files, so that its readers do not need the files.
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
 #include "analyzer/cli/rewrite_options.h"
@@ -26,12 +26,11 @@ int run_symbolize(const Command& command, Arguments arguments) {
 }  // namespace
 
 void add_symbolize_command(std::vector<Command>& all) {
-  all.push_back(
-      {.name = "symbolize",
-       .summary = "Store names, source lines and unwound stacks from debug files in a copy of a trace",
-       .examples = "kreel symbolize --symbols build/ -o named.kreel trace.kreel",
-       .group = CommandGroup::share,
-       .run = run_symbolize});
+  all.push_back({.name = "symbolize",
+                 .summary = "Copy a trace, adding names, source lines and unwound stacks from debug files",
+                 .examples = "kreel symbolize --symbols build/ -o named.kreel trace.kreel",
+                 .group = CommandGroup::share,
+                 .run = run_symbolize});
 }
 
 }  // namespace kreel::analyzer

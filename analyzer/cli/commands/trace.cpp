@@ -20,7 +20,7 @@ std::vector<ChosenType> choose_events(const TraceInfo& info, const std::vector<s
   return chosen;
 }
 
-// Returns whether there were any.
+// Returns whether any event was printed.
 bool print_events(Replay& replay, const std::vector<std::string>& selectors, EventPrinter& printer) {
   const Selection& selection = replay.selection();
   const std::vector<ChosenType> chosen = choose_events(replay.info(), selectors);
@@ -57,7 +57,7 @@ int run_trace(const Command& command, Arguments arguments) {
   LiveOptions input(arguments);
   FormatOptions output;
   Options options;
-  options.value("-e,--event", "SELECTOR", "Only these events, filtered as the kernel would",
+  options.value("-e,--event", "SELECTOR", "Print only these events; the selector may have a filter",
                 collect(selectors));
   options.flag("--no-stacks", "Leave stacks out", without_stacks);
   input.declare(options);
@@ -78,7 +78,7 @@ int run_trace(const Command& command, Arguments arguments) {
 
 void add_trace_command(std::vector<Command>& all) {
   all.push_back({.name = "trace",
-                 .summary = "Print events in time order, as the kernel would, with their stacks",
+                 .summary = "Print events in time order, in the kernel's format, with their stacks",
                  .examples = "kreel trace --from 1.5s --to 1.6s trace.kreel\n"
                              "kreel trace -e 'sched:sched_switch/prev_state & 2/' --json trace.kreel\n"
                              "kreel trace --live -e 'syscalls:sys_enter_open*' -- make",

@@ -1,4 +1,4 @@
-// Decodes all of a trace, and says what is damaged and what that costs.
+// `kreel verify` decodes a whole trace, and reports the damage and the events that it makes unreadable.
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
 #include "analyzer/files/open/open_trace.h"
@@ -19,7 +19,7 @@ Table damage_table(const TraceStatus& status) {
               .columns = {{"offset", "AT BYTE", kKey},
                           {"size_bytes", "SIZE", kMeasure},
                           {"what", "WHAT"},
-                          {"costs_events", "COSTS EVENTS"},
+                          {"costs_events", "EVENTS MISSING"},
                           {"events", "HOW MANY"},
                           {"start_ns", "FROM", kKey},
                           {"end_ns", "TO"}}};
@@ -32,7 +32,7 @@ Table damage_table(const TraceStatus& status) {
   return table;
 }
 
-// A perf.data is read as the trace that it imports to, which only notes what could not be read.
+// A perf.data is imported on the fly, so its damage shows in the trace's settings and not in its status.
 std::string_view verdict(const Replay& replay) {
   const Properties& settings = replay.info().settings;
   const bool is_from_damage =
@@ -44,15 +44,16 @@ std::string_view verdict(const Replay& replay) {
 Report describe(const Replay& replay, uint64_t samples) {
   const TraceStatus& status = replay.status();
   const bool is_damaged = status.damage_count > 0;
-  // The verdict and the table say all that the usual warnings about damage would.
+  // Leave out the usual warnings about damage, as the verdict and the table already report it.
   TraceStatus undamaged = status;
   undamaged.damage_count = 0;
   return {.facts = {{"verdict", "Verdict", verdict(replay)},
                     {"finished", "Finished", status.complete},
-                    {"duration_ns", "Holds", status.end - status.begin},
+                    {"duration_ns", "Duration", status.end - status.begin},
                     {"events", "Readable events", samples},
                     {"damaged_places", is_damaged ? "Damaged places" : "", status.damage_count},
-                    {"unreadable_events", is_damaged ? "Unreadable, at least" : "", status.damaged_samples},
+                    {"unreadable_events", is_damaged ? "Unreadable events, at least" : "",
+                     status.damaged_samples},
                     {"lost", "Lost while recording", replay.gaps().lost()}},
           .tables = {damage_table(status)},
           .warnings = trace_warnings(undamaged, replay.gaps()),
@@ -84,7 +85,7 @@ int run_verify(const Command& command, Arguments arguments) {
   if (!is_intact) {
     report.warnings.emplace_back(
         replay.status().damage_count > 0 ? WarningCode::damaged : WarningCode::unfinished,
-        "every command reads it as it is; 'kreel repair -o OUT' writes a clean copy");
+        "every command can still read this trace; 'kreel repair -o OUT' writes a clean copy");
   }
   printer.print(report);
   return is_intact ? 0 : kDamagedButReadable;
@@ -94,7 +95,7 @@ int run_verify(const Command& command, Arguments arguments) {
 
 void add_verify_command(std::vector<Command>& all) {
   all.push_back({.name = "verify",
-                 .summary = "Read all of a trace, and say what is damaged and what that costs",
+                 .summary = "Check a whole trace for damage, and report what cannot be read",
                  .examples = "kreel verify trace.kreel",
                  .group = CommandGroup::inspect,
                  .run = run_verify});

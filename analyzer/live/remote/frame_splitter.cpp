@@ -20,7 +20,7 @@ size_t FrameSplitter::take_file_header(ByteSpan bytes) {
     throw Error("what the other machine sends is not a trace; check --remote-recorder");
   if (at == std::string_view::npos || bytes.size() - at < sizeof(FileHeader)) return 0;
   const auto header = load<FileHeader>(&bytes[at]);
-  if (!header.is_intact()) throw Error("the trace was altered on its way; ssh must not use a terminal");
+  if (!header.is_intact()) throw Error("the trace was altered in transit; ssh must not use a terminal");
   if (header.version > kFormatVersion) throw Error("the remote recorder is a newer kreel; upgrade this one");
   id_ = header.trace_id;
   sink_.begin(header);

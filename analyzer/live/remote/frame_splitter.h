@@ -4,8 +4,8 @@
 
 namespace kreel::analyzer {
 
-// Cuts a stream of bytes into whole frames. What comes before the file header, such as a greeting from a
-// login script, and what follows the end frame are passed over.
+// Splits a stream of bytes into whole frames. It skips anything before the file header, such as a greeting
+// from a login script, and anything after the end frame.
 class FrameSplitter {
  public:
   explicit FrameSplitter(FrameSink& sink) : sink_(sink) {}
@@ -16,7 +16,7 @@ class FrameSplitter {
   bool has_ended() const { return has_ended_; }
 
  private:
-  // Each returns the bytes that it has used.
+  // Each returns the number of bytes that it consumed.
   size_t take_file_header(ByteSpan bytes);
   size_t take_frame(ByteSpan bytes);
 

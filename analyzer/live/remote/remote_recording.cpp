@@ -21,13 +21,13 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-// Signals often come in pairs, from a terminal and from a parent. One later than this is a user who insists.
-constexpr auto kInsistence = 2s;
+// A terminal and a parent often both send a signal. Only one that comes this much later aborts the wait.
+constexpr auto kRepeatedSignalDelay = 2s;
 constexpr auto kSyncEvery = 250ms;
-// For ssh to pass on the last messages.
-constexpr auto kLongestGoodbye = 2s;
+// Time for ssh to forward the recorder's last messages.
+constexpr auto kSshExitTimeout = 2s;
 
-// Takes the exit line off the end of what has arrived.
+// If `bytes` end with the exit line (see kExitLine), removes it and returns the exit status.
 std::optional<int> take_exit_status(ByteSpan& bytes) {
   const std::string_view text = as_text(bytes);
   const size_t at =
@@ -38,8 +38,8 @@ std::optional<int> take_exit_status(ByteSpan& bytes) {
   return status;
 }
 
-struct StopSignals {
-  StopSignals() {
+struct StopSignalFd {
+  StopSignalFd() {
     sigemptyset(&set);
     for (const int number : {SIGINT, SIGTERM}) sigaddset(&set, number);
     // Under nohup, a hangup must not end the recording.
@@ -71,18 +71,18 @@ class RemoteRecording {
     while (!status_ && step()) {
     }
     file_->sync();
-    const std::optional<int> ssh_status = ssh_.wait(kLongestGoodbye);
+    const std::optional<int> ssh_status = ssh_.wait(kSshExitTimeout);
     return conclude(status_ ? status_ : ssh_status);
   }
 
  private:
-  // False once ssh has no more to give.
+  // Returns false once the output of ssh has ended.
   bool step() {
     std::array<pollfd, 2> watched{{{ssh_.output(), POLLIN}, {signals_.fd.get(), POLLIN}}};
     poll(watched.data(), watched.size(), static_cast<int>(kSyncEvery / 1ms));
     if (watched[1].revents != 0) handle_signal();
     if (watched[0].revents != 0 && !receive()) return false;
-    if (stop_asked_ && !splitter_.has_frames() && Clock::now() - *stop_asked_ > kInsistence)
+    if (stop_asked_ && !splitter_.has_frames() && Clock::now() - *stop_asked_ > kRepeatedSignalDelay)
       throw Error("interrupted before the recording began");
     if (has_unsynced_ && Clock::now() - synced_ >= kSyncEvery) {
       file_->sync();
@@ -111,8 +111,8 @@ class RemoteRecording {
   void handle_signal() {
     signalfd_siginfo info{};
     if (read(signals_.fd.get(), &info, sizeof info) < 0) return;
-    if (stop_asked_ && Clock::now() - *stop_asked_ > kInsistence)
-      throw Error("giving up; the trace lacks its end, and can be read all the same");
+    if (stop_asked_ && Clock::now() - *stop_asked_ > kRepeatedSignalDelay)
+      throw Error("giving up; the trace lacks its end, but can still be read");
     if (!stop_asked_) stop_asked_ = Clock::now();
     ssh_.close_input();
   }
@@ -121,8 +121,8 @@ class RemoteRecording {
     if (!splitter_.has_frames()) explain_no_trace(status);
     if (!splitter_.has_ended()) {
       throw Error(
-          fmt::format("the recorder on {}, or the connection to it, ended early; {} lacks its end, and can "
-                      "be read all the same",
+          fmt::format("the recorder on {}, or the connection to it, ended early; {} lacks its end, but can "
+                      "still be read",
                       request_.host, file_->name()));
     }
     if (is_disk_full_) throw file_->reserve_reached(reserve_);
@@ -145,11 +145,12 @@ class RemoteRecording {
   }
 
   const RemoteRequest& request_;
-  const std::unique_ptr<TraceFile> file_;  // first, as a FIFO waits for its reader and Ctrl-C must still work
+  // Opened before signals are blocked: opening a FIFO waits for a reader, and Ctrl-C must work meanwhile.
+  const std::unique_ptr<TraceFile> file_;
   const uint64_t reserve_;
   FileSink sink_;
   FrameSplitter splitter_;
-  StopSignals signals_;
+  StopSignalFd signals_;
   SshProcess ssh_;
 
   Bytes buffer_ = Bytes(size_t{256} << 10);

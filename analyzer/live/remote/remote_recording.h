@@ -4,8 +4,8 @@
 
 namespace kreel::analyzer {
 
-// Runs the recorder through ssh and keeps its trace here. Returns the recorder's exit status. Takes over the
-// process's SIGINT, SIGTERM and SIGHUP for good.
+// Runs the recorder through ssh and saves its trace on this machine. Returns the recorder's exit status.
+// SIGINT, SIGTERM and SIGHUP stay blocked after it returns.
 int record_remotely(const RemoteRequest& request);
 
 }  // namespace kreel::analyzer

@@ -12,8 +12,8 @@
 namespace kreel::analyzer {
 namespace {
 
-// The options that concern this side, by their long names, and the words for the recorder.
-struct Divided {
+// The options that are handled locally, by their long names, and the arguments for the remote recorder.
+struct SplitArguments {
   std::map<std::string, std::vector<std::string>, std::less<>> values;
   std::vector<std::string> forwarded;
 
@@ -27,7 +27,7 @@ constexpr std::array<std::string_view, 7> kOwnOptions{
     "--ssh", "--ssh-command", "--ssh-option", "--remote-recorder", "--output", "--ready-file", "--min-free"};
 constexpr std::array<std::string_view, 2> kSharedOptions{"--max-size", "--when-full"};
 
-// Takes -o and -q out of a word of short options, such as "-ago" or "-oFILE", and returns its long forms.
+// Splits a group of short options, such as "-ago" or "-oFILE", and replaces -o and -q with their long forms.
 std::vector<std::string> spell_out(const std::string& word) {
   if (word.size() < 2 || word[0] != '-' || word[1] == '-') return {word};
   std::vector<std::string> words;
@@ -42,8 +42,8 @@ std::vector<std::string> spell_out(const std::string& word) {
 
 // Which of the recorder's options take a value is not known here, and may differ in the remote's version. So
 // a plain word starts the command only where it cannot be the value of the option before it.
-Divided divide(std::span<const std::string> arguments) {
-  Divided parts;
+SplitArguments divide(std::span<const std::string> arguments) {
+  SplitArguments parts;
   bool may_be_value = false;
   size_t next = 0;
   while (next < arguments.size() && arguments[next] != "--" &&
@@ -70,7 +70,7 @@ Divided divide(std::span<const std::string> arguments) {
   return parts;
 }
 
-// One word to sh, csh and fish alike, which disagree about these three characters inside quotes.
+// Quotes a word for sh, csh and fish. They disagree about ', \ and ! within quotes, so those go outside.
 std::string quote(std::string_view word) {
   std::string quoted = "'";
   for (const char c : word) {
@@ -79,7 +79,7 @@ std::string quote(std::string_view word) {
   return quoted + "'";
 }
 
-std::string remote_line(const Divided& parts) {
+std::string remote_line(const SplitArguments& parts) {
   const std::string recorder = parts.last("--remote-recorder").value_or("kreel-record");
   if (recorder.empty() || recorder.starts_with('-'))
     throw UsageError("--remote-recorder: '" + recorder + "' is not the name of a program");
@@ -91,7 +91,7 @@ std::string remote_line(const Divided& parts) {
   return line;
 }
 
-std::vector<std::string> ssh_command(const Divided& parts, const std::string& host) {
+std::vector<std::string> ssh_command(const SplitArguments& parts, const std::string& host) {
   const auto is_odd = [](unsigned char c) { return c <= ' ' || c == 0x7f; };
   if (host.empty() || host.starts_with('-') || std::ranges::any_of(host, is_odd))
     throw UsageError("--ssh: '" + host +
@@ -105,12 +105,12 @@ std::vector<std::string> ssh_command(const Divided& parts, const std::string& ho
   if (const auto options = parts.values.find("--ssh-option"); options != parts.values.end()) {
     for (const std::string& option : options->second) words.insert(words.end(), {"-o", option});
   }
-  // A terminal would alter the trace's bytes. For an option given twice ssh takes the first, so the user's.
+  // -T, as a terminal would alter the trace's bytes. The user's options win, as ssh uses the first value.
   words.insert(words.end(), {"-T", "-o", "ServerAliveInterval=15", "--", host, remote_line(parts)});
   return words;
 }
 
-std::optional<uint64_t> size_option(const Divided& parts, const std::string& name) try {
+std::optional<uint64_t> size_option(const SplitArguments& parts, const std::string& name) try {
   const auto text = parts.last(name);
   return text ? std::optional(parse_size(*text)) : std::nullopt;
 } catch (const UsageError& error) {
@@ -120,7 +120,7 @@ std::optional<uint64_t> size_option(const Divided& parts, const std::string& nam
 }  // namespace
 
 std::optional<RemoteRequest> parse_remote_request(std::span<const std::string> arguments) {
-  const Divided parts = divide(arguments);
+  const SplitArguments parts = divide(arguments);
   const auto host = parts.last("--ssh");
   for (const std::string name : {"--ssh-command", "--ssh-option", "--remote-recorder", "--sudo"}) {
     if (!host && parts.last(name)) throw UsageError(name + " needs --ssh HOST");
@@ -138,12 +138,12 @@ std::optional<RemoteRequest> parse_remote_request(std::span<const std::string> a
 }
 
 std::string_view remote_options_help() {
-  return R"(Another machine, into a file on this one:
-  --ssh HOST                  Run the recorder there; HOST is as for ssh
-  --sudo                      Run it through sudo, which must not ask for a password
-  --remote-recorder PATH      Where it is on that machine (default: kreel-record)
-  --ssh-option NAME=VALUE     As ssh's -o; may be repeated
-  --ssh-command COMMAND       In place of ssh, split at spaces: 'ssh -p 2222 -J gateway'
+  return R"(Record on another machine, into a file on this one:
+  --ssh HOST                  Run the recorder on HOST, which is passed to ssh
+  --sudo                      Run the recorder through sudo, which must not ask for a password
+  --remote-recorder PATH      The recorder's path on HOST (default: kreel-record)
+  --ssh-option NAME=VALUE     Pass this option to ssh with -o; may be repeated
+  --ssh-command COMMAND       Run this instead of ssh, split at spaces: 'ssh -p 2222 -J gateway'
 
 )";
 }

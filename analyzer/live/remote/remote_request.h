@@ -9,12 +9,12 @@
 
 namespace kreel::analyzer {
 
-// The remote side's last line: this, and the recorder's exit status. ssh itself says nothing of the end for
-// as long as anything that the recorded command started is still running.
+// The remote shell prints this last, followed by the recorder's exit status. We cannot wait for ssh to exit
+// instead, as it keeps running while any process that the recorded command started is alive.
 inline constexpr std::string_view kExitLine = "kreel-record-has-exited-with-";
 
 struct RemoteRequest {
-  std::vector<std::string> ssh_command;  // whole, ending in the line for the remote shell
+  std::vector<std::string> ssh_command;  // the full command, ending with the line for the remote shell
   std::string host;
   std::string output = "trace.kreel";
   std::string ready_file;
@@ -24,10 +24,9 @@ struct RemoteRequest {
   bool quiet = false;
 };
 
-// Nothing if the arguments have no --ssh. Throws UsageError.
+// Returns nothing if there is no --ssh among the arguments. Throws UsageError.
 std::optional<RemoteRequest> parse_remote_request(std::span<const std::string> arguments);
 
-// The lines for a help text.
 std::string_view remote_options_help();
 
 }  // namespace kreel::analyzer

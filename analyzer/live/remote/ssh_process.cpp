@@ -52,11 +52,11 @@ SshProcess::SshProcess(std::vector<std::string> command, const sigset_t& ignored
   output_ = std::move(output.reader);
 }
 
-std::optional<int> SshProcess::wait(std::chrono::milliseconds patience) {
+std::optional<int> SshProcess::wait(std::chrono::milliseconds timeout) {
   constexpr std::chrono::milliseconds kStep(10);
   int status = 0;
-  for (; waitpid(pid_, &status, WNOHANG) != pid_; patience -= kStep) {
-    if (patience < kStep) return std::nullopt;
+  for (; waitpid(pid_, &status, WNOHANG) != pid_; timeout -= kStep) {
+    if (timeout < kStep) return std::nullopt;
     std::this_thread::sleep_for(kStep);
   }
   pid_ = -1;

@@ -10,8 +10,8 @@
 
 namespace kreel::analyzer {
 
-// ssh with pipes for its standard input and output. It ignores the signals that end a recording, which reach
-// it too from a terminal: it must stay to carry the end of the trace.
+// Runs ssh with pipes for its standard input and output. A terminal also sends ssh the signals that stop a
+// recording. ssh is made to ignore them, as it must keep running to deliver the end of the trace.
 class SshProcess {
  public:
   SshProcess(std::vector<std::string> command, const sigset_t& ignored, const sigset_t& mask);
@@ -22,8 +22,8 @@ class SshProcess {
   int output() const { return output_.get(); }
   // The remote recorder stops when its input ends, so it also stops when this program dies.
   void close_input() { input_.reset(); }
-  // Its exit status, or 128 plus the signal. Nothing if it still runs after `patience`.
-  std::optional<int> wait(std::chrono::milliseconds patience);
+  // Returns the exit status, or 128 plus the signal number. Returns nothing if ssh outlasts `timeout`.
+  std::optional<int> wait(std::chrono::milliseconds timeout);
 
  private:
   pid_t pid_ = -1;

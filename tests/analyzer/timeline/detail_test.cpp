@@ -1,4 +1,4 @@
-// Levels of detail, without a trace: folding, pixels, and the view.
+// Levels of detail, without a trace: merging, pixels, and the view.
 #include <gmock/gmock.h>
 
 #include "analyzer/timeline/curve.h"
@@ -55,9 +55,9 @@ TEST(LevelsOfDetail, TheBudgetHoldsAndLongSpansStayExact) {
   const TrackSet tracks = builder.finish();
   EXPECT_LE(tracks[0].slices().size(), 500U);
   const Slice& slice = *tracks[0].at(at(350ms));
-  EXPECT_FALSE(slice.is_folded);
+  EXPECT_FALSE(slice.is_merged);
   EXPECT_EQ(TimeRange(slice.begin, slice.end), TimeRange(at(300ms), at(400ms)));
-  EXPECT_TRUE(tracks[0].at(at(100ms))->is_folded);
+  EXPECT_TRUE(tracks[0].at(at(100ms))->is_merged);
 }
 
 TEST(LevelsOfDetail, APixelSharedByManyNamesNone) {

@@ -4,7 +4,7 @@
 #include "analyzer/timeline/inspection.h"
 #include "analyzer/timeline/outline.h"
 #include "analyzer/timeline/row_list.h"
-#include "analyzer/timeline/sheet_cache.h"
+#include "analyzer/timeline/tile_cache.h"
 #include "format/base/error.h"
 #include "made_schedule.h"
 
@@ -20,7 +20,7 @@ constexpr Time kStart = test::TraceBuilder::kStart;
 
 class LongSchedule : public testing::Test {
  protected:
-  const ThreadTable& threads() const { return *survey.sheet->threads; }
+  const ThreadTable& threads() const { return *survey.tile->threads; }
 
   MadeSchedule made{20'000};
   TraceReader trace = TraceReader::open(made.builder.trace.path());
@@ -29,17 +29,17 @@ class LongSchedule : public testing::Test {
 };
 
 TEST_F(LongSchedule, APartIsExactAlthoughItsSpansBeganLongBefore) {
-  ASSERT_GT(survey.sheet->thread_tracks.resolution(), 100us);
+  ASSERT_GT(survey.tile->thread_tracks.resolution(), 100us);
   for (int part = 0; part < 12; ++part) {
     const Time begin = all.begin + length(all) * part / 12;
     const TimeRange range{begin, begin + 2ms};
-    const Sheet sheet = read_sheet(trace, {.range = range}, survey.sheet.get());
+    const TrackTile tile = read_tile(trace, {.range = range}, survey.tile.get());
     for (const auto& [tid, spans] : made.spans) {
       std::vector<MadeSchedule::Span> expected, found;
       std::ranges::copy_if(spans, std::back_inserter(expected),
                            [&](const auto& span) { return range.touches(span.begin, span.end); });
       for (const Slice& slice :
-           sheet.track(threads().find(Tid{tid}, begin), ThreadLane::states).slices(range)) {
+           tile.track(threads().find(Tid{tid}, begin), ThreadLane::states).slices(range)) {
         if (!slice.ends_unseen) found.push_back({slice.begin, slice.end, slice.state});
       }
       EXPECT_TRUE(found == expected) << "part " << part << ", tid " << tid;
@@ -50,8 +50,8 @@ TEST_F(LongSchedule, APartIsExactAlthoughItsSpansBeganLongBefore) {
 TEST_F(LongSchedule, APartReadsOnlyItsOwnTime) {
   const Time middle = all.begin + length(all) / 2;
   Time reached{};
-  read_sheet(trace, {.range = {middle, middle + 1ms}}, survey.sheet.get(),
-             [&](Time time) { return reached = time, true; });
+  read_tile(trace, {.range = {middle, middle + 1ms}}, survey.tile.get(),
+            [&](Time time) { return reached = time, true; });
   EXPECT_GT(reached, middle);
   EXPECT_LT(reached, middle + length(all) / 10);
 }
@@ -66,19 +66,19 @@ TEST_F(LongSchedule, TheIndexAloneCountsTheEventsAndShowsEachCpusLoad) {
 }
 
 TEST_F(LongSchedule, TheCacheAsksOnlyWhileBlurredAndKeepsItsBound) {
-  SheetCache cache(100'000);
-  cache.set_whole(survey.sheet);
+  TileCache cache(100'000);
+  cache.set_whole(survey.tile);
   const std::vector shown{ThreadId{0}};
   for (int part = 0; part < 30; ++part) {
     const Time begin = all.begin + length(all) * part / 31;
     const Viewport view{{begin, begin + 5ms}, 1000};
     const auto request = cache.missing(view, shown, shown, survey.density);
     ASSERT_TRUE(request);
-    cache.add(std::make_shared<const Sheet>(read_sheet(trace, *request, survey.sheet.get())));
+    cache.add(std::make_shared<const TrackTile>(read_tile(trace, *request, survey.tile.get())));
     EXPECT_FALSE(cache.missing(view, shown, shown, survey.density));
     EXPECT_LE(cache.memory(), 100'000U);
   }
-  EXPECT_EQ(cache.for_cpus({all.begin, all.begin + 1ms}), survey.sheet.get());
+  EXPECT_EQ(cache.for_cpus({all.begin, all.begin + 1ms}), survey.tile.get());
 }
 
 TEST_F(LongSchedule, APageHoldsTheEventsOnBothSidesOfATime) {
@@ -94,8 +94,8 @@ TEST_F(LongSchedule, APageHoldsTheEventsOnBothSidesOfATime) {
   }
 }
 
-TEST_F(LongSchedule, SteppingVisitsEachSpanInsideFoldedSlices) {
-  const Inspector inspector(trace, survey.sheet.get());
+TEST_F(LongSchedule, SteppingVisitsEachSpanInsideMergedSlices) {
+  const Inspector inspector(trace, survey.tile.get());
   const auto& spans = made.spans[10];
   Inspection at = inspector.span_at({.tid = Tid{10}}, spans[500].begin);
   for (size_t i = 500; i < 506; ++i) {
@@ -123,7 +123,7 @@ TEST(Inspection, ASleepHasItsStackAndItsWakersCanBeFollowedBack) {
   ScheduleBuilder made;
   const TraceReader trace = TraceReader::open(wake_chain(made));
   const Survey survey(trace);
-  const Inspector inspector(trace, survey.sheet.get());
+  const Inspector inspector(trace, survey.tile.get());
   const Inspection sleep = inspector.span_at({.tid = Tid{10}}, kStart + 3ms);
   EXPECT_EQ(sleep.span.value().state, TaskState::blocked);
   EXPECT_EQ(sleep.span->stack.at(1).name, "wait_for_disk");
@@ -168,9 +168,9 @@ TEST(Survey, NothingIsDrawnAcrossALossAndTheLossIsKept) {
   made.at(6ms).switch_to(10, TaskState::sleeping, 0);
   const TraceReader trace = TraceReader::open(made.trace.finish(7ms));
   const Survey survey(trace);
-  EXPECT_EQ(survey.sheet->track(Cpu{0}, CpuLane::tasks).at(kStart + 4ms), nullptr);
-  EXPECT_TRUE(survey.sheet->track(Cpu{0}, CpuLane::tasks).at(kStart + 2ms)->ends_unseen);
-  const auto interrupts = survey.sheet->track(Cpu{0}, CpuLane::hard_irqs).slices();
+  EXPECT_EQ(survey.tile->track(Cpu{0}, CpuLane::tasks).at(kStart + 4ms), nullptr);
+  EXPECT_TRUE(survey.tile->track(Cpu{0}, CpuLane::tasks).at(kStart + 2ms)->ends_unseen);
+  const auto interrupts = survey.tile->track(Cpu{0}, CpuLane::hard_irqs).slices();
   ASSERT_EQ(interrupts.size(), 1U);
   EXPECT_EQ(interrupts[0].duration(), 100us);
   const Outline outline(trace);

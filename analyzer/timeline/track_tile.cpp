@@ -1,4 +1,4 @@
-#include "analyzer/timeline/sheet.h"
+#include "analyzer/timeline/track_tile.h"
 
 #include <algorithm>
 
@@ -12,9 +12,9 @@ namespace kreel::analyzer::timeline {
 namespace {
 
 // Takes the short slices from this pass, and the long ones from the whole trace's tracks.
-class MergingBuilder {
+class TileTracksBuilder {
  public:
-  MergingBuilder(const SheetRequest& request, size_t most_slices, const TrackSet* whole)
+  TileTracksBuilder(const TileRequest& request, size_t most_slices, const TrackSet* whole)
       : range_(request.range), builder_(length(range_), request.resolution, most_slices), whole_(whole) {
     if (whole_ != nullptr) uncarried_.resize(whole_->size());
   }
@@ -61,9 +61,9 @@ Slice slice_of(const TaskSpan& span, TaskState state, uint32_t who) {
 
 }  // namespace
 
-class SheetBuilder::State {
+class TileBuilder::State {
  public:
-  State(Replay& replay, SheetRequest request, const Sheet* whole)
+  State(Replay& replay, TileRequest request, const TrackTile* whole)
       : replay_(replay),
         request_(std::move(request)),
         whole_(whole),
@@ -82,7 +82,7 @@ class SheetBuilder::State {
     subscribe_to_events();
   }
 
-  Sheet finish() {
+  TrackTile finish() {
     if (read_.end >= whole_range(replay_.trace()).end) {
       scheduler_.visit_open_spans([this](const TaskSpan& span) { add(span); });
       scheduler_.visit_open_idle_spans([this](const TaskSpan& span) { add_idle(span); });
@@ -151,7 +151,7 @@ class SheetBuilder::State {
     if (cpu != Cpu::none) cpus_.add(raw(cpu) * kCpuLanes + raw(lane), slice);
   }
 
-  // Where the pass did not see a span begin, the scheduler's guess reaches back before what was read.
+  // If this pass did not see a span begin, the scheduler's guess at its start lies before the range read.
   bool is_proven(const TaskSpan& span) const { return span.begin >= read_.begin; }
 
   void add_idle(const TaskSpan& span) {
@@ -180,29 +180,29 @@ class SheetBuilder::State {
   }
 
   Replay& replay_;
-  SheetRequest request_;
-  const Sheet* whole_;
+  TileRequest request_;
+  const TrackTile* whole_;
   std::shared_ptr<ThreadTable> own_threads_;
   std::vector<bool> wanted_;
   TimeRange read_;
-  MergingBuilder cpus_, threads_;
+  TileTracksBuilder cpus_, threads_;
   Scheduler& scheduler_;
 };
 
-bool Sheet::has(ThreadId id) const {
+bool TrackTile::has(ThreadId id) const {
   return !request.threads || std::ranges::binary_search(*request.threads, id);
 }
 
-SheetBuilder::SheetBuilder(Replay& replay, SheetRequest request, const Sheet* whole)
+TileBuilder::TileBuilder(Replay& replay, TileRequest request, const TrackTile* whole)
     : state_(std::make_unique<State>(replay, std::move(request), whole)) {}
-SheetBuilder::~SheetBuilder() = default;
+TileBuilder::~TileBuilder() = default;
 
-Sheet SheetBuilder::finish() { return state_->finish(); }
+TrackTile TileBuilder::finish() { return state_->finish(); }
 
-Sheet read_sheet(const TraceReader& trace, SheetRequest request, const Sheet* whole,
-                 const Progress& progress) {
+TrackTile read_tile(const TraceReader& trace, TileRequest request, const TrackTile* whole,
+                    const Progress& progress) {
   Replay replay(trace, {});
-  SheetBuilder builder(replay, std::move(request), whole);
+  TileBuilder builder(replay, std::move(request), whole);
   replay.on_progress(progress);
   replay.run();
   return builder.finish();

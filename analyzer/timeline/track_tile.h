@@ -1,9 +1,9 @@
-// The tracks of CPUs and threads for one stretch of time, from one pass over it.
+// A tile holds the tracks of CPUs and threads for one time range, read in one pass.
 //
-// A pass that starts in mid-trace cannot know what began long before. It need not: the sheet of the whole
-// trace has every span that is as long as its resolution exactly, and any shorter one is seen whole by
-// reading that much further on both sides. So a sheet of a part agrees with the whole, and costs only its own
-// events.
+// A pass that starts in the middle of a trace cannot see spans that began long before. Those are copied from
+// the tile of the whole trace, which has exactly every span at least as long as its resolution. Shorter spans
+// are seen whole by reading that much further on both sides. So a partial tile agrees with the whole one, and
+// only the events near its range are read.
 #pragma once
 
 #include <functional>
@@ -21,7 +21,7 @@ class Replay;
 
 namespace kreel::analyzer::timeline {
 
-// Told the time that a pass has reached. Returning false ends it, and its result is then of no use.
+// Called with the time that a pass has reached. Returning false cancels the pass; discard its result then.
 using Progress = std::function<bool(Time)>;
 
 // A slice's `who` is a ThreadId in `tasks`, and a TypeId in the others.
@@ -31,18 +31,18 @@ inline constexpr size_t kCpuLanes = 4;
 enum class ThreadLane : uint8_t { states, events };
 inline constexpr size_t kThreadLanes = 2;
 
-struct SheetRequest {
+struct TileRequest {
   TimeRange range;
-  Duration resolution{};                         // 0 is exact
+  Duration resolution{};                         // 0 merges no slices
   std::optional<std::vector<ThreadId>> threads;  // sorted; unset: all
   size_t most_cpu_slices = 500'000;
   size_t most_thread_slices = 500'000;
 
-  bool operator==(const SheetRequest&) const = default;
+  bool operator==(const TileRequest&) const = default;
 };
 
-struct Sheet {
-  SheetRequest request;
+struct TrackTile {
+  TileRequest request;
   std::shared_ptr<const ThreadTable> threads;
   TrackSet cpu_tracks;
   TrackSet thread_tracks;
@@ -58,22 +58,22 @@ struct Sheet {
   size_t memory() const { return cpu_tracks.memory() + thread_tracks.memory(); }
 };
 
-class SheetBuilder {
+class TileBuilder {
  public:
-  // Subscribes, and sets the time to read. Without `whole`, the sheet numbers its threads itself, and lacks
-  // what began before its range.
-  SheetBuilder(Replay& replay, SheetRequest request, const Sheet* whole);
-  ~SheetBuilder();
+  // Subscribes to `replay` and sets its time range. `whole` is the tile of the whole trace. If it is null,
+  // the new tile assigns its own ThreadIds and lacks the spans that began before its range.
+  TileBuilder(Replay& replay, TileRequest request, const TrackTile* whole);
+  ~TileBuilder();
 
-  // After the replay has run.
-  Sheet finish();
+  // Call after the replay has run.
+  TrackTile finish();
 
  private:
   class State;
   std::unique_ptr<State> state_;
 };
 
-Sheet read_sheet(const TraceReader& trace, SheetRequest request, const Sheet* whole,
-                 const Progress& progress = {});
+TrackTile read_tile(const TraceReader& trace, TileRequest request, const TrackTile* whole,
+                    const Progress& progress = {});
 
 }  // namespace kreel::analyzer::timeline
