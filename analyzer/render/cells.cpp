@@ -45,7 +45,7 @@ void append_plain(std::string& out, const Cell& cell) {
 }
 
 void append_csv_text(std::string& out, std::string_view text) {
-  // Most texts are names that need nothing done to them.
+  // Most texts are plain names that need no escaping.
   const auto is_harmless = [](char c) {
     return absl::ascii_isalnum(c) || c == '_' || c == ':' || c == '/' || c == '.';
   };

@@ -7,13 +7,12 @@
 
 namespace kreel::analyzer {
 
-// Safe for a terminal. Nothing for null.
+// Safe for a terminal. Appends nothing for null.
 void append_plain(std::string& out, const Cell& cell);
 
 // Null is an empty cell, and an empty text is a pair of quotes.
 void append_csv(std::string& out, const Cell& cell);
-// Printable, quoted where it must be, and with an apostrophe before what a spreadsheet would run as a
-// formula.
+// Makes the text printable and quotes it if needed. Puts an apostrophe before a spreadsheet formula.
 void append_csv_text(std::string& out, std::string_view text);
 
 void write_json(JsonWriter& json, const Cell& cell);

@@ -1,4 +1,4 @@
-// Zoom and search for every flame graph in the document. All it knows is in the boxes as they were drawn.
+// Zoom and search for every flame graph in the document. All data is read from the SVG boxes.
 "use strict";
 (() => {
   const CHARACTER_WIDTH = 6.7;
@@ -36,13 +36,13 @@
     return room < 3 ? "" : characters.slice(0, room - 1).join("") + "\u2026";
   }
 
-  // Text as it is typed, in either case, or else a regular expression.
+  // Matches the text literally, ignoring case, or as a regular expression.
   function matcher(text) {
     let pattern = null;
     try {
       pattern = new RegExp(text);
     } catch {
-      // Such as "operator(": it can only be meant as text.
+      // Not a valid regular expression, such as "operator(", so match it only as text.
     }
     const lower = text.toLowerCase();
     return (name) => name.toLowerCase().includes(lower) || (pattern !== null && pattern.test(name));

@@ -13,10 +13,10 @@
 namespace kreel::analyzer {
 namespace {
 
-// A browser stays quick with this many.
+// Browsers stay responsive with up to this many boxes.
 constexpr size_t kMostBoxes = 12'000;
 constexpr int kRowHeight = 18, kToolbarHeight = 38, kLineHeight = 18;
-// In percent: until the script knows the width in pixels, what is narrower has no text, or is not drawn.
+// Widths in percent. Until the script runs, a box below kNarrow has no text, and one below kThin is hidden.
 constexpr double kNarrow = 2.5, kThin = 0.03;
 
 struct Box {

@@ -12,7 +12,7 @@ namespace kreel::analyzer {
 // One <svg> element without ids, for a page that has assets::kFlameStyle and, after it, assets::kFlameScript.
 std::string draw_flame_element(const Profile& profile);
 
-// A file that needs nothing beside it, with a title and the warnings.
+// A self-contained SVG file, with a title and the warnings.
 std::string draw_flame_file(const Profile& profile, std::span<const Warning> warnings);
 
 }  // namespace kreel::analyzer

@@ -14,12 +14,12 @@ namespace {
 constexpr double kWidth = 1000, kHeight = 480;
 constexpr double kLeft = 72, kTop = 44, kPlotWidth = 900, kPlotHeight = 380, kBottom = kTop + kPlotHeight;
 
-// Light to dark in one direction, so that it reads in grey too. The lightest still stands out from white: a
-// single slow case is what people look for.
+// From light to dark, so that the map is readable in greyscale. The lightest shade still stands out from
+// white, because a single slow case is what people look for.
 constexpr std::array<std::string_view, 7> kShades{"#f6b94d", "#f2913d", "#e4653b", "#c83e4d",
                                                   "#9c2a63", "#671f68", "#2f1650"};
 
-// "2.5 ms": exact, and as short as can be.
+// The shortest exact form, such as "2.5 ms".
 std::string round_duration(double ns) {
   constexpr std::array<std::string_view, 4> kUnits{"ns", "us", "ms", "s"};
   size_t unit = 0;
@@ -27,7 +27,7 @@ std::string round_duration(double ns) {
   return fmt::format("{:.10g} {}", ns, kUnits[unit]);
 }
 
-// The least of 1, 2, 5, 10, 20, ... that is no less than `least`.
+// Rounds `least` up to 1, 2 or 5 times a power of ten.
 double round_step(double least) {
   const double power = std::pow(10, std::floor(std::log10(least)));
   for (const double factor : {1, 2, 5}) {
@@ -116,7 +116,7 @@ class HeatMapDrawing {
       const double x = std::round(kLeft + kPlotWidth * (tick * step - begin) / length());
       box(x, kBottom, 1, 5, "#888");
       text(x, kBottom + 18, "middle", tick == 0 ? "0" : round_duration(tick * step));
-      if (tick + 1 == tick) break;  // too far from the origin for steps so small
+      if (tick + 1 == tick) break;  // a double this large cannot count any further
     }
     text(kLeft + kPlotWidth / 2, kHeight - 12, "middle", "time from the start of the trace");
   }

@@ -13,7 +13,7 @@ struct HeatMapLabels {
   bool of_durations = true;
   std::vector<TimeRange> gaps;  // shaded: values may be missing there
 
-  // Gaps come in time order. One that is too close to the last to be drawn apart joins it.
+  // Call in time order. A gap that is too close to the previous one to draw separately is merged with it.
   void shade(const Gap& gap, const HeatMap& map);
 };
 

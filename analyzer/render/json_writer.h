@@ -10,7 +10,7 @@
 
 namespace kreel::analyzer {
 
-// Puts in the commas; the caller pairs the brackets.
+// Adds the commas itself. The caller must balance the brackets.
 class JsonWriter {
  public:
   explicit JsonWriter(std::string& out) : out_(out) {}
@@ -19,7 +19,7 @@ class JsonWriter {
   JsonWriter& close(char bracket);
   JsonWriter& key(std::string_view name);
 
-  // A byte that is not UTF-8 becomes the four characters \xNN. What could steer a terminal is escaped.
+  // A byte that is not UTF-8 becomes the four characters \xNN. Terminal control characters are escaped.
   JsonWriter& text(std::string_view bytes);
   JsonWriter& number(int64_t value);
   JsonWriter& number(uint64_t value);

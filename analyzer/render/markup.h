@@ -5,7 +5,7 @@
 
 namespace kreel::analyzer {
 
-// Any bytes as text that is safe in HTML and XML, between tags or in a quoted attribute.
+// Escapes any bytes for HTML and XML, between tags or in a quoted attribute.
 std::string escape_markup(std::string_view text);
 
 }  // namespace kreel::analyzer

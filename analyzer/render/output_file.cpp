@@ -29,7 +29,7 @@ bool is_same_file(const struct stat& a, const struct stat& b) {
   return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-// The shell may have opened such a file to append to it, so it is not to be replaced, nor opened again.
+// The descriptor that the path names. The shell may be appending to it, so never replace or reopen it.
 std::optional<int> descriptor_named(std::string_view path) {
   if (path == "-" || path == "/dev/stdout") return STDOUT_FILENO;
   if (path == "/dev/stderr") return STDERR_FILENO;
@@ -39,8 +39,8 @@ std::optional<int> descriptor_named(std::string_view path) {
   return std::nullopt;
 }
 
-// Programs and debug files are inputs too, and only the replay finds out which. It keeps them open. What the
-// process inherited is not marked close-on-exec, and does not count.
+// Programs and debug files are inputs too, and the replay keeps open those that it used. Descriptors that the
+// process inherited are not close-on-exec, and are ignored.
 void refuse_if_open_for_reading(const std::string& path) {
   struct stat target{};
   if (::stat(path.c_str(), &target) != 0) return;
@@ -63,8 +63,8 @@ std::string path_of(const UniqueFd& file) {
   return std::string(kOwnDescriptors) + std::to_string(file.get());
 }
 
-// It vanishes however the process ends. None if the file system has no such files, or without /proc, through
-// which it gets its name.
+// An O_TMPFILE, which disappears however the process ends. Fails if the file system lacks O_TMPFILE, or if
+// /proc is missing, which commit() needs to link the file.
 UniqueFd open_nameless_file(const std::string& folder, mode_t mode) {
   UniqueFd file(::open((folder + ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
   return file && ::access(path_of(file).c_str(), F_OK) == 0 ? std::move(file) : UniqueFd();
@@ -133,7 +133,7 @@ OutputFile::~OutputFile() {
 void OutputFile::commit() {
   if (target_.empty()) return;
   refuse_if_open_for_reading(target_);
-  // A link cannot replace a file, so even a nameless one has a temporary name for a moment.
+  // linkat() cannot replace a file, so link to a temporary name and rename that.
   const SignalsHeld held;
   if (temporary_.empty()) {
     temporary_ = temporary_beside(target_);

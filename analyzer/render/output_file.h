@@ -1,4 +1,4 @@
-// A file that appears whole or not at all, and never in the place of the input.
+// An output file that is created atomically, and never overwrites the input.
 #pragma once
 
 #include <string>
@@ -7,16 +7,16 @@
 
 namespace kreel::analyzer {
 
-// Throws UsageError if writing to `path` would replace `input`, or one of the files that a perf.data folder
-// consists of. "-" is standard output for the one, and standard input for the other.
+// Throws UsageError if writing to `path` would replace `input`, or a file of a perf.data folder. "-" means
+// standard output as `path`, and standard input as `input`.
 void refuse_to_replace(const std::string& path, const std::string& input,
                        std::string_view what = "the trace");
 
 class OutputFile {
  public:
-  // "-" is standard output; that, /dev/fd/N, a device and a pipe are written in place. `input` is the path
-  // being read, or "-". A file is private to the user, as traces are, unless `mode` says otherwise, and is
-  // never open to more people than the one that it replaces.
+  // Standard output ("-"), /dev/fd/N, devices and pipes are written in place. `input` is the path being read,
+  // or "-". A file is private to the user, as traces are, unless `mode` says otherwise. It never gets wider
+  // permissions than the file that it replaces.
   OutputFile(const std::string& path, const std::string& input, mode_t mode = 0600);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;

@@ -19,7 +19,7 @@ class TableWriter {
 
   TableWriter(Style style, std::span<const Column> columns, std::string& out);
 
-  // The keys of the columns. Only CSV has a header.
+  // Writes the keys of the columns. Does nothing except for CSV.
   void add_header();
   void add(const Cell& cell);
   void add(std::span<const Cell> cells) {
@@ -46,9 +46,9 @@ class ColumnAligner {
   // A text that is wider than `widest` pushes only the rest of its own line to the right.
   explicit ColumnAligner(size_t columns, size_t widest = SIZE_MAX) : columns_(columns), widest_(widest) {}
 
-  // Makes room for a text. Words are set to the left of their column, and figures to the right.
+  // Widens the column to fit a text. Words are aligned left, and numbers right.
   void fit(size_t column, std::string_view text, bool is_words = false);
-  // A text for each column, without a line feed.
+  // Appends one text for each column, and no line feed.
   void append_line(std::string& out, std::span<const std::string> texts) const;
 
  private:

@@ -121,7 +121,7 @@ class TextWriter {
     uint64_t most = 1;
     for (const auto& bucket : histogram.buckets) most = std::max(most, bucket.count);
     for (const auto& [low, high, count] : histogram.buckets) {
-      // Any count at all gets a mark: the rare slow case is the one being looked for.
+      // Any count above 0 gets a mark, because the rare slow case is what people look for.
       const auto length =
           static_cast<size_t>(static_cast<double>(count) / static_cast<double>(most) * kLongestBar);
       line(indent, fmt::format("{:>9} .. {:<9} {:>{}} {}", bound(low), bound(high), format_count(count),

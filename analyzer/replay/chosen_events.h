@@ -1,4 +1,4 @@
-// The events that a table or an export is about.
+// The events that selectors choose for a table or an export.
 #pragma once
 
 #include <span>
@@ -14,7 +14,7 @@ struct ChosenType {
 
   bool passes(const Event& event) const { return filters.empty() || passes_a_filter(event); }
 
-  // Subscribes to those that pass and that the replay's selection holds. This must outlive the replay's run.
+  // Subscribes to the events that pass the filters and the selection. This must outlive the replay's run.
   template <typename Handler>
   void subscribe(Replay& replay, Handler handler) const {
     const auto on_event = [this, &selection = replay.selection(), handler](const Event& event) {

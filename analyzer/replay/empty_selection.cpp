@@ -33,7 +33,7 @@ Evidence::Evidence(Replay& replay, size_t first) : replay_(replay) {
                                       replay.subscriptions().end());
   sort_unique(types);
   const auto look = [this, &selection = replay.selection()](const Event& event) {
-    // A task's state is noted only now and then, and speaks for the time in between.
+    // Task states are noted only periodically, and each note also covers the time until the next.
     const bool is_state = !event.type->is_sample();
     const bool is_in_range = is_state ? selection.range.touches(replay_.origin(), replay_.status().end)
                                       : selection.range.contains(event.time);
@@ -45,7 +45,7 @@ Evidence::Evidence(Replay& replay, size_t first) : replay_(replay) {
   std::erase_if(types, [](const EventType* type) {
     return !type->is_sample() && type->name != note_name(Note::task_state);
   });
-  // Looking at whole batches costs nothing for each event once one has been selected.
+  // Scanning batches, instead of subscribing, costs nothing per event after the first selected one.
   replay.on_prefetch([this, look, types](std::span<const Event> events) {
     for (size_t i = 0; i < events.size() && !has_selected_; ++i) {
       if (is_one_of(events[i].type, types)) look(events[i]);

@@ -1,4 +1,4 @@
-// An empty result must not read as a clean bill of health when it comes from a mistyped name or number.
+// Explains an empty result, so that a mistyped name or number is not mistaken for "nothing is wrong".
 #pragma once
 
 #include "analyzer/replay/replay.h"
@@ -9,15 +9,15 @@ namespace kreel::analyzer {
 // For a report that has no `thing` ("allocation"): warns if --pid, --comm or --cpu may be why.
 void warn_of_empty_selection(const Replay& replay, std::string_view thing, Warnings& warnings);
 
-// Finds out whether a check had anything to look at.
+// Finds out whether a check, such as one of `kreel diagnose`, received any selected event.
 class Evidence {
  public:
-  // The check's subscriptions are the replay's from number `first` on. Subscribes, and must not move.
+  // The check's types are Replay::subscriptions() from index `first` on. Subscribes, and must not move.
   Evidence(Replay& replay, size_t first);
   Evidence(const Evidence&) = delete;
   Evidence& operator=(const Evidence&) = delete;
 
-  // Nothing if it had. Otherwise why not, such as "none of its events matches --pid".
+  // Why the check received nothing, such as "none of its events matches --pid". Empty if it did.
   std::optional<std::string> lack() const;
 
  private:

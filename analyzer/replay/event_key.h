@@ -15,8 +15,8 @@ class EventKey {
 
   enum class Source : uint8_t { cpu, pid, tid, comm, integer, text };
 
-  // Each part is a field, or else cpu, pid, tid or comm; in capitals, those even where a field has the name.
-  // Throws UsageError.
+  // Each part is a field, or else cpu, pid, tid or comm. CPU, PID, TID and COMM mean those four even if the
+  // event has a field of that name. Throws UsageError.
   EventKey(std::string_view text, const EventType& type);
 
   Values of(const Event& event) const;

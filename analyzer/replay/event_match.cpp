@@ -10,7 +10,7 @@ std::vector<EventMatch> match_events(const TraceInfo& info, std::string_view sel
   for (const EventSelector& event : parse_selector(selector)) {
     const size_t before = matches.size();
     for (const EventType& type : info.types) {
-      // "*" means what was recorded; notes must be asked for by their system.
+      // "*" matches only samples. A note must be named with "kreel:".
       if (!event.matches(type.name) || (!type.is_sample() && !event.name.starts_with("kreel:"))) continue;
       check_selector(event, type);
       matches.push_back({&type, Filter(event.filter, type), type.attributes});

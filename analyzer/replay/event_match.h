@@ -14,9 +14,8 @@ struct EventMatch {
   Properties attributes;  // those recorded, overridden by the selector's
 };
 
-// One match for each of the trace's types that each event of the selector names. Throws a UsageError, with
-// the place and the nearest name, for an event that names none (unless it is `optional`) or a field that is
-// not there.
+// One match for each type that each event of the selector names. Throws a UsageError, with the position and
+// the nearest name, for an unknown field, or for an unknown event that is not `optional`.
 std::vector<EventMatch> match_events(const TraceInfo& info, std::string_view selector);
 
 }  // namespace kreel::analyzer

@@ -13,10 +13,10 @@ class GlobList {
 
   const std::vector<std::string>& globs() const { return globs_; }
   bool matches(std::string_view name) const;
-  // For an option that narrows: without it, every name passes.
+  // Like matches(), but every name passes if the option was not given.
   bool admits(std::string_view name) const { return globs_.empty() || matches(name); }
 
-  // "no `thing` matches 'GLOB'", with the nearest name, for each glob that matches none of `names`.
+  // Warns "no `thing` matches 'GLOB'", with the nearest name, for each glob that matches none of `names`.
   void warn_of_unmatched(std::string_view thing, std::span<const std::string> names,
                          Warnings& warnings) const;
 

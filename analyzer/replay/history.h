@@ -10,7 +10,7 @@ inline constexpr std::string_view kCut = "history.cut";
 inline constexpr std::string_view kImported = "history.imported";
 inline constexpr std::string_view kRedacted = "history.redacted";
 inline constexpr std::string_view kRepaired = "history.repaired";
-// A copy gave an end to a trace that its recorder never ended, so some CPUs' last events may be missing.
+// The trace is a copy of an unfinished one, so some CPUs' last events may be missing.
 inline constexpr std::string_view kWasUnfinished = "history.was_unfinished";
 
 }  // namespace kreel::analyzer::history

@@ -11,7 +11,7 @@ namespace {
 
 struct Wording {
   std::string_view setting;
-  std::string_view noun;  // of the number, where the text has a place for it
+  std::string_view noun;  // what the number counts, if the text shows it
   std::string_view text;
 };
 
@@ -26,20 +26,19 @@ constexpr std::array<Wording, kShortfalls> kWordings{{
     {"import.no_samples", "", "the perf.data holds no samples"},
     {"import.no_formats", "tracepoint",
      "the perf.data has no usable format for {}, so each is only tracepoint:ID with its bytes in the field "
-     "'raw'; "
-     "record the same events for a moment on the same kernel, and give that file to 'kreel import --formats "
-     "FILE'"},
+     "'raw'; record the same events for a moment on the same kernel, and give that file to "
+     "'kreel import --formats FILE'"},
     {"import.borrowed_formats", "tracepoint",
-     "the formats of {} are from another perf.data, and are right only if it is of the same kernel"},
+     "the formats of {} are from another perf.data, and are right only if it was recorded on the same "
+     "kernel"},
     {"import.no_times", "sample",
-     "the perf.data has no time for {}, so no duration between them can be told; record with 'perf record "
-     "-T'"},
+     "the perf.data has no time for {}, so durations cannot be measured; record with 'perf record -T'"},
     {"import.no_cpus", "sample", "the perf.data has no CPU for {}; record with 'perf record --sample-cpu'"},
     {"import.branch_stacks", "sample", "the import left out the branch stacks of {}"},
     {"import.guest_stacks", "sample", "the import left out the guest's or hypervisor's frames of {}"},
     {"import.deferred_stacks", "stack", "the import left out the deferred user frames of {}"},
     {"import.stack_copies", "sample",
-     "the import left out the user stack copies of {}, which only 64-bit x86 and Arm registers can unwind"},
+     "the import left out the user stack copies of {}; only those of 64-bit x86 and Arm can be unwound"},
     {"import.raw_data", "sample", "the import left out the raw data of {} of events other than tracepoints"},
     {"import.extra_fields", "", "the import left out these fields of samples: {}"},
     {"import.aux_bytes", "byte",
@@ -48,15 +47,14 @@ constexpr std::array<Wording, kShortfalls> kWordings{{
      "the import left out {} of context switches; kreel follows tasks by the event sched:sched_switch"},
     {"import.unknown_records", "record", "the import left out {} of kinds that it does not use"},
     {"import.no_command_line", "",
-     "the perf.data lacks the command line of 'perf record', so a filter or a cgroup that it was recorded "
-     "with is not "
-     "known"},
+     "the perf.data lacks the command line of 'perf record', so any filter or cgroup that was used is "
+     "unknown"},
     {"import.unknown_scope", "",
      "the perf.data does not say whose events were recorded, so it is taken to cover only the tasks in it"},
     {"import.controlled", "",
      "perf ran with --control and may have been paused; a perf.data does not say when, so no gap shows it"},
     {"import.no_build_ids", "",
-     "the perf.data has no build ids, so no file can name its user functions; record with "
+     "the perf.data has no build ids, so user functions cannot be named; record with "
      "'perf record --buildid-mmap', or run 'perf inject -b' on the recorded machine"},
     {"import.no_kernel_names", "",
      "a perf.data holds no names of kernel functions; they come from 'kreel import --kallsyms FILE', or from "

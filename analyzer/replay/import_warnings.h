@@ -1,5 +1,5 @@
-// What an import left out or could not know. Each is a number among the trace's settings, so that it stays
-// through a cut or a redaction, and is put into words when it is shown.
+// What an import of a perf.data left out or could not know. Each is stored as a number in the trace's
+// settings, so that it survives a cut or a redaction, and becomes a warning when the trace is read.
 #pragma once
 
 #include <array>
@@ -17,9 +17,9 @@ enum class Shortfall : uint8_t {
   unreadable_sections,
   unfinished_header,
   no_samples,
-  no_formats,        // events without one
-  borrowed_formats,  // likewise
-  no_times,          // samples, as are the next ones
+  no_formats,        // counts events
+  borrowed_formats,  // counts events
+  no_times,          // this and the next ones count samples
   no_cpus,
   branch_stacks,
   guest_stacks,
@@ -54,8 +54,7 @@ class Shortfalls {
   std::array<uint64_t, kShortfalls> counts_{};
 };
 
-// A line for the error that an event is not in the trace, if it may be there without its format. Otherwise
-// empty.
+// Advice to add to an error about a missing event, if some imported events had no format. Otherwise empty.
 std::string missing_formats_advice(const Properties& settings);
 
 // Adds none for a trace that was not imported.

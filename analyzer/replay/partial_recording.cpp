@@ -15,14 +15,14 @@ bool is_thinned(const EventType& type) {
 }
 
 void warn_of_partial_recording(const EventType& type, Warnings& warnings, std::string_view asked_filter) {
-  // Every replay warns of a BPF filter.
+  // add_recording_warnings() covers BPF filters.
   if (!type.filter.empty() && type.filter != asked_filter && !is_bpf_filtered(type))
     add_once(warnings,
              {WarningCode::partial_recording, type.name + " was recorded only where " + type.filter});
   // Clocks and counters are always sampled.
   if (is_thinned(type) && (type.source == EventSource::tracepoint || type.source == EventSource::probe)) {
     add_once(warnings, {WarningCode::partial_recording,
-                        fmt::format("{} was recorded with {}=, so its figures are of those samples alone",
+                        fmt::format("{} was recorded with {}=, so its figures cover only the sampled events",
                                     type.name, type.attributes.has("freq") ? "freq" : "period")});
   }
 }
@@ -46,7 +46,7 @@ bool is_repeat(const TraceInfo& info, const EventType& type) {
   const EventType* whole =
       type.source == EventSource::tracepoint ? find_unfiltered(info, type.name) : nullptr;
   if (whole == nullptr || whole == &type) return false;
-  // Either may end in fields that only its way of recording adds, such as a stack copy.
+  // Either type may have extra fields at its end, such as a stack copy.
   const auto [own, other] = std::ranges::mismatch(type.fields, whole->fields);
   if (own != type.fields.end() && other != whole->fields.end()) return false;
   return !whole->attributes.has("exclude-user") && !whole->attributes.has("exclude-kernel") &&

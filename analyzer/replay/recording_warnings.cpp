@@ -18,17 +18,16 @@ void add_recording_warnings(const TraceInfo& info, Warnings& warnings) {
     if (is_bpf_filtered(type))
       warnings.push_back(
           {WarningCode::partial_recording,
-           type.name + " was filtered by a BPF program, so the trace has only those that it passed"});
+           type.name + " was filtered by a BPF program, so the trace has only the events that passed"});
   }
   for (const shortfall::Kind& kind : shortfall::kAll) {
     if (info.settings.has(kind.setting))
       warnings.push_back({WarningCode::partial_recording, std::string(kind.warning)});
   }
   if (lacks_earlier_children(info)) {
-    warnings.push_back(
-        {WarningCode::left_out,
-         "the recorded processes had too many children to list when this trace begins, so results about them "
-         "may leave some out; name those with --pid or --comm"});
+    warnings.push_back({WarningCode::left_out,
+                        "the recorded processes had too many children to list at the start of this trace, so "
+                        "results may leave some out; select them with --pid or --comm"});
   }
 }
 

@@ -1,5 +1,5 @@
-// What every output must admit about the way in which its trace was made. All of it is in the trace's
-// description; what only reading shows is in trace_warnings.h.
+// Warnings about how a trace was recorded, which every output must show. They come from the trace's
+// description; those that are found by reading it are in trace_warnings.h.
 #pragma once
 
 #include "analyzer/results/warning.h"

@@ -52,7 +52,7 @@ void Replay::on(const EventType& type, const FieldsRead& fields, EventHandler ha
 void Replay::on(Note note, const EventHandler& handler) {
   const EventType expected = make_note_type(note);
   for (const EventType* type : info().types_named(expected.name)) {
-    // Handlers read a note's slots by position, and a stranger's type of the same name may have others.
+    // Handlers read a note's slots by position, and a foreign type of the same name may have other fields.
     const bool fits = type->fields.size() >= expected.fields.size() &&
                       std::equal(expected.fields.begin(), expected.fields.end(), type->fields.begin());
     if (fits) on(*type, handler, Edges::include);
@@ -126,16 +126,15 @@ CallStack Replay::name(const Stack* stack) {
   return stack != nullptr ? symbolizer_.name(*stack, cursor_->symbols()) : CallStack();
 }
 
-// Every recording starts and stops on one CPU after another, and its answers are for the time in between.
-// That is worth a word only if it costs more than a trifle.
+// Every trace has edges, so warn only if it was cut off, or if at least 100 events and 1% were left out.
 void Replay::warn_of_edges(Warnings& warnings) const {
-  constexpr uint64_t kTrifle = 100;
+  constexpr uint64_t kFewestEvents = 100, kOneIn = 100;
   const bool was_cut_off = !status().complete || info().settings.has(history::kWasUnfinished);
-  if (left_out_ == 0 || (!was_cut_off && left_out_ < std::max(kTrifle, delivered_ / kTrifle))) return;
+  if (left_out_ == 0 || (!was_cut_off && left_out_ < std::max(kFewestEvents, delivered_ / kOneIn))) return;
   warnings.push_back(
       {WarningCode::left_out,
-       fmt::format("left out {} at the trace's start or end, where for {} it holds the events of only some "
-                   "CPUs; 'kreel trace' lists them",
+       fmt::format("left out {} from the {} at the trace's start or end when only some CPUs were recorded; "
+                   "'kreel trace' lists them",
                    format_count(left_out_, "event"), format_duration(gaps_.of(GapReason::edge).duration))});
 }
 

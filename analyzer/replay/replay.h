@@ -1,5 +1,5 @@
-// One pass over a trace, on behalf of any number of analyses: they subscribe, and are then called in time
-// order. Only the types that somebody subscribed to are decoded.
+// One pass over a trace, for any number of analyses: they subscribe, and are then called in time order. Only
+// the event types that have a subscriber are decoded.
 #pragma once
 
 #include <functional>
@@ -17,8 +17,8 @@
 
 namespace kreel::analyzer {
 
-// CPUs start and stop being observed one after another, so at a trace's edges an event's partner may be
-// missing. What pairs events must not see those; what counts or lists them should.
+// Recording starts and stops on one CPU after another, so at a trace's edges an event's partner may be
+// missing. Handlers that pair events must leave the edges out; those that count or list should not.
 enum class Edges : uint8_t { leave_out, include };
 
 // All the fields that a handler reads. Null ones are ignored.
@@ -35,16 +35,16 @@ class Replay {
   const TraceInfo& info() const { return trace_.info(); }
   const Selection& selection() const { return selection_; }
 
-  // Subscribing, before run(). Handlers see all events, whatever the selection, in the order of subscribing.
+  // Subscribe before run(). Handlers see all events, whatever the selection, in the order of subscribing.
   void on(const EventType& type, EventHandler handler, Edges edges = Edges::leave_out);
-  // The same, and quicker, as only the columns that somebody reads are decoded. The handler must not touch
-  // another field, itself or through a filter or a print format.
+  // The same but faster, because only the fields that some handler lists are decoded. The handler must not
+  // read any other field, even through a filter or a print format.
   void on(const EventType& type, const FieldsRead& fields, EventHandler handler,
           Edges edges = Edges::leave_out);
   void on(Note note, const EventHandler& handler);
-  // At the gap's beginning, with its end known. Not called for edges. Ask Gap::affects about your types.
+  // Called at each gap's beginning, with its end known, but not for edges. Use Gap::affects for your types.
   void on_gap(GapHandler handler);
-  // Shown a few hundred events before any of them is delivered, to fetch what they will need into the cache.
+  // Called with each batch of a few hundred events before it is delivered, to prefetch what they will need.
   void on_prefetch(std::function<void(std::span<const Event>)> handler) {
     on_prefetch_.push_back(std::move(handler));
   }
@@ -54,38 +54,38 @@ class Replay {
   bool has_intervals() const { return !timers_.empty(); }
   // Called now and then with the time reached. Returning false ends the replay there.
   void on_progress(std::function<bool(Time)> handler) { on_progress_ = std::move(handler); }
-  // The replay's one model of this class, such as the Scheduler, which all who ask for it share. The first
-  // call makes it from the replay and the options, and so subscribes it. Other options give another model.
+  // The replay's shared model of this class, such as the Scheduler. The first call constructs it from the
+  // replay and the options, which subscribes it. Different options give a separate model.
   template <typename Model, typename... ModelOptions>
   Model& model(const ModelOptions&... options);
-  // The type of each subscription so far, in their order. Each request for a model repeats that model's.
+  // The type of each subscription so far, in order. Each call of model() adds that model's types again.
   const std::vector<const EventType*>& subscriptions() const { return subscriptions_; }
-  // How much of the trace to read. It holds for every subscriber.
+  // How much of the trace to read, for all subscribers.
   ReadOptions& read_options() { return read_options_; }
 
   void run();
 
   // Times are shown as counted from here.
   Time origin() const { return origin_; }
-  // For people, who may have asked by the clock.
+  // Shows clock times if --from or --to was given as one, and otherwise counts from origin().
   TimeLabels time_labels() const { return {origin_, selection_.is_by_clock ? &info().wall_clock : nullptr}; }
   // Whether events at this time, which is being delivered, are left out for Edges::leave_out.
   bool is_at_edge(Time time) const { return edge_.contains(time); }
-  // All CPUs were observed in [observed_begin, observed_end]. The first is right from the first delivered
-  // sample on; the second is the time reached, and after run() the end of observation.
+  // All CPUs were recorded in [observed_begin, observed_end]. observed_begin() is valid from the first sample
+  // on. observed_end() is the time reached so far, and after run() the end of that range.
   Time observed_begin() const { return observed_begin_; }
   Time observed_end() const { return observed_end_; }
   const TraceStatus& status() const { return cursor_ ? cursor_->status() : trace_.status(); }
   const GapTotals& gaps() const { return gaps_; }
 
-  // Those that the trace has named so far. Only once run() has begun.
+  // The symbols read from the trace so far. Only valid once run() has begun.
   const SymbolTable& symbols() const { return cursor_->symbols(); }
   StackTable& stacks() { return stacks_; }
-  // Slow: for results, not for each event. Symbols can follow their events, so name late.
+  // Slow, so use it for results and not for each event. Call it late: symbols can come after their events.
   CallStack name(const Stack* stack);
   CallStack name(StackId stack) { return name(stacks_.get(stack)); }
 
-  // About the trace, and the names asked for so far.
+  // Warnings about the trace, and about the stacks that could not be named so far.
   Warnings warnings() const;
 
  private:
@@ -126,9 +126,9 @@ class Replay {
   Time origin_;
   Time observed_begin_;
   Time observed_end_;
-  TimeRange edge_{Time{}, Time{}};  // the latest, joined with those that it overlaps
+  TimeRange edge_{Time{}, Time{}};  // the latest edge gap, merged with those that it overlaps
   uint64_t delivered_ = 0;
-  uint64_t left_out_ = 0;  // selected samples at the edges that somebody did not get
+  uint64_t left_out_ = 0;  // selected samples at the edges that some subscriber did not get
   GapTotals gaps_;
   StackTable stacks_;
   Symbolizer symbolizer_;

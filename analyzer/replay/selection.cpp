@@ -19,7 +19,7 @@ Duration parse_offset(std::string_view text) {
   return parse_duration(trim(text).substr(is_relative(text) ? 1 : 0));
 }
 
-// By the clock it may be before time 0.
+// The result for a clock time may be negative.
 Time place(const TraceReader& trace, std::string_view text) {
   const TraceStatus& status = trace.status();
   if (!is_wall_time(text)) return std::min(status.begin + parse_offset(text), kEndOfTime);
@@ -40,7 +40,7 @@ bool Selection::lists(Cpu cpu) const { return cpu == Cpu::none || std::ranges::b
 
 bool Selection::lists(const Task& task) const {
   const auto is_pid = [&](Pid pid) { return pid == task.pid || raw(pid) == raw(task.tid); };
-  // A Comm is cut to 15 bytes as the kernel cuts names, and its view ends in a zero.
+  // A Comm is cut to 15 bytes, as the kernel cuts names, and its view is null-terminated.
   const auto is_name = [&](const std::string& name) {
     return Comm(name) == task.comm || ::fnmatch(name.c_str(), task.comm.view().data(), 0) == 0;
   };
@@ -50,9 +50,9 @@ bool Selection::lists(const Task& task) const {
 
 void SelectionOptions::declare(Options& options) {
   options.group("Selection");
-  options.value("--from", "TIME", "Start here: from the trace's start (1.5s), or by the clock (14:05:09)",
+  options.value("--from", "TIME", "Start at this time in the trace (1.5s) or clock time (14:05:09)",
                 store_time(from_));
-  options.value("--to", "TIME", "End here, or so long after --from (+300ms)", store_time(to_));
+  options.value("--to", "TIME", "End at this time; +300ms counts from --from", store_time(to_));
   options.value("--cpu", "CPUS", "Only these CPUs, such as 0-3,8", [this](std::string_view text) {
     for (const Cpu cpu : parse_cpu_list(text)) selection_.cpus.push_back(cpu);
     std::ranges::sort(selection_.cpus);
@@ -60,7 +60,7 @@ void SelectionOptions::declare(Options& options) {
   options.value("--pid", "PID[,PID]", "Only these processes or threads", [this](std::string_view text) {
     for (const Pid pid : parse_pid_list(text)) selection_.pids.push_back(pid);
   });
-  options.value("--comm", "GLOB[,GLOB]", "Only tasks of these names", [this](std::string_view text) {
+  options.value("--comm", "GLOB[,GLOB]", "Only tasks with these names", [this](std::string_view text) {
     selection_.comms.emplace_back(text);  // a name may itself hold a comma
     if (text.find(',') == std::string_view::npos) return;
     for (const std::string_view name : split(text, ',')) selection_.comms.emplace_back(trim(name));

@@ -15,14 +15,13 @@ class TraceReader;
 
 namespace kreel::analyzer {
 
-
 // An empty member restricts nothing.
 struct Selection {
   TimeRange range;
   std::vector<Cpu> cpus;           // sorted
   std::vector<Pid> pids;           // a process, or one thread
   std::vector<std::string> comms;  // globs
-  bool is_by_clock = false;        // the range was given by the recorded machine's clock
+  bool is_by_clock = false;        // --from or --to was given as a clock time
 
   bool restricts_only_time() const { return cpus.empty() && pids.empty() && comms.empty(); }
   bool has_cpu(Cpu cpu) const { return cpus.empty() || lists(cpu); }
@@ -37,7 +36,7 @@ struct Selection {
   bool lists(const Task& task) const;
 };
 
-// The options as typed. Times cannot be placed until the trace is open.
+// The options as typed. Times cannot be resolved until the trace is open.
 class SelectionOptions {
  public:
   void declare(Options& options);

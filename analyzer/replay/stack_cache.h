@@ -6,9 +6,9 @@
 
 namespace kreel::analyzer {
 
-// Remembers a number for each stack that events point to, so that its owner works on a stack only once. It is
-// an array by the stack's number, and so needs no hashing. A stack of a later segment takes the place of the
-// one with the same number, which bounds the memory by the largest segment.
+// Caches one number for each stack that events point to, so that its owner processes a stack only once. It is
+// an array indexed by the stack's number, and needs no hashing. A stack of a later segment replaces the one
+// with the same number, so the largest segment bounds the memory.
 class StackCache {
  public:
   // 0 if nothing is remembered.

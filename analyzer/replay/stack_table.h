@@ -1,5 +1,5 @@
-// Stacks that an analysis keeps. An event's stack goes with its segment; one kept here lasts, and has the
-// same id wherever it recurs: in another segment, or in another process that maps the same code elsewhere.
+// Stacks that an analysis keeps. An event's stack is freed with its segment, but one kept here lasts. It has
+// the same id wherever it recurs, even in another segment or in a process that maps the code elsewhere.
 #pragma once
 
 #include <memory>
@@ -16,7 +16,7 @@ class StackTable {
   StackTable();
   ~StackTable();
 
-  // `stack` may be null. After the first time for a stack, this is one look at an array.
+  // `stack` may be null. For a stack that was kept before, this is one array lookup.
   StackId keep(const Stack* stack) {
     if (stack == nullptr) return StackId::none;
     const uint32_t known = ids_.find(*stack);
@@ -26,7 +26,7 @@ class StackTable {
   // The stack without its user frames.
   StackId kernel_part(StackId id);
 
-  // Null for `none`. Valid until the next call. Its addresses are those first seen.
+  // Null for `none`. Valid until the next call. Each frame has the address at which it was first seen.
   const Stack* get(StackId id);
   // The innermost frame of a stack, which lasts as long as the table, and the stack without that frame.
   const Location& location(StackId id) const;

@@ -1,4 +1,4 @@
-// What every output must admit about its trace: losses, damage, and a missing end.
+// Warnings that every output must show about its trace: losses, damage, and a missing end.
 #pragma once
 
 #include <string>
@@ -14,7 +14,7 @@ namespace kreel::analyzer {
 // "1,200 events lost on CPU 3 between 1.200000000 s and 1.250000000 s"
 std::string describe(const Gap& gap, const TimeLabels& times);
 
-// With a `clock`, times are given by it.
+// Times are clock times if `clock` is given.
 Warnings trace_warnings(const TraceStatus& status, const GapTotals& gaps, const WallClock* clock = nullptr);
 
 // "the trace holds 0 s to 12.3 s", or the same by the clock.

@@ -14,7 +14,7 @@ std::string format_wall_time(const WallClock& clock, Time time);
 // "14:05:09.250000000"
 std::string format_time_of_day(const WallClock& clock, Time time);
 
-// How an answer gives times: as counted from `origin` or, to whoever asked by the clock, by `clock`.
+// How to print times: as clock times if `clock` is set, and otherwise counted from `origin`.
 struct TimeLabels {
   // NOLINTNEXTLINE(google-explicit-constructor): most callers have only an origin
   TimeLabels(Time origin_time, const WallClock* wall_clock = nullptr)
@@ -24,9 +24,9 @@ struct TimeLabels {
   const WallClock* clock;
 };
 
-// Reads "2026-03-01 14:05:09.25" (or with a T; the seconds are optional; then Z or an offset, if it is not in
-// the recorded machine's zone) and "14:05:09", which is taken on the day that puts it nearest to `near`.
-// It may be before time 0. Throws UsageError.
+// Parses "2026-03-01 14:05:09.25", also with a T, without seconds, or with Z or an offset (the default is the
+// recorded machine's zone). "14:05:09" is taken on the day that puts it nearest to `near`. The result may be
+// negative. Throws UsageError.
 Time parse_wall_time(const WallClock& clock, std::string_view text, Time near);
 
 }  // namespace kreel::analyzer

@@ -11,14 +11,14 @@ namespace kreel::analyzer {
 inline constexpr std::string_view kTruncated = "[truncated]";
 
 struct NamedFrame {
-  // The function. Where the trace does not prove one, "module+0xoffset", or the bare address.
+  // The function, or without a symbol "module+0xoffset" or the bare address.
   std::string name;
   bool has_symbol = false;
   uint64_t offset = 0;  // into the function, if it has a symbol
   uint64_t address = 0;
   std::string module;  // without its folder; empty if unknown
   bool in_kernel = false;
-  // From debug information. An inlined function is a frame of its own, at the address of the next.
+  // From debug information. An inlined function is a frame of its own, with the address of its caller's.
   bool is_inlined = false;
   std::string file;  // without its folder; empty if unknown
   uint32_t line = 0;
@@ -27,7 +27,7 @@ struct NamedFrame {
 // Innermost first.
 using CallStack = std::vector<NamedFrame>;
 
-// "function+0x1c [module] file.c:12", safe for a terminal. The kernel proper is not named.
+// "function+0x1c [module] file.c:12", safe for a terminal. The module is left out for the kernel itself.
 std::string describe(const NamedFrame& frame);
 
 // "outermost;...;innermost", as flame graph tools read it, and safe for a terminal.

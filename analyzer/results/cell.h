@@ -1,4 +1,4 @@
-// A value as machines read it, borrowed from where it lies. SQL and the exports pass on millions of them.
+// A value for machine-readable output, which does not own its bytes. SQL and exports pass on millions.
 #pragma once
 
 #include <bit>

@@ -24,7 +24,7 @@ void Distribution::count_in_bucket(Weighted weighted) {
   if (counts_.empty()) first_bucket_ = begin;
   if (begin < first_bucket_) counts_.insert(counts_.begin(), std::exchange(first_bucket_, begin) - begin, 0);
   if (const size_t size = begin - first_bucket_ + Scale::kSteps; size > counts_.size()) {
-    counts_.reserve(size);  // no more than that: there may be a row for each of many tasks
+    counts_.reserve(size);  // allocate no spare room: there may be one of these for every task
     counts_.resize(size);
   }
   uint32_t& count = counts_[bucket - first_bucket_];
@@ -75,7 +75,7 @@ std::vector<Distribution::Weighted> Distribution::weighted_values() const {
 }
 
 uint64_t Distribution::quantile(double share) const {
-  // Without the allowance, 0.95 of 20 values would be a hair above 19.
+  // Without the factor, rounding would put 0.95 of 20 values just above 19, and so at rank 20.
   const auto rank = static_cast<uint64_t>(std::ceil(share * static_cast<double>(count_) * (1 - 1e-12)));
   if (rank >= count_) return max_;
   uint64_t seen = 0;
@@ -121,8 +121,8 @@ void append_statistics(std::vector<Value>& row, const Distribution& values, bool
   add(values.sum());
   if (values.count() == 0) {
     // Zeros would claim that something took no time.
-    constexpr size_t kFiguresOfAValue = 8;
-    row.resize(row.size() + kFiguresOfAValue);
+    constexpr size_t kColumnsAfterSum = 8;
+    row.resize(row.size() + kColumnsAfterSum);
     return;
   }
   add(values.min());

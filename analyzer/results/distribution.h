@@ -35,7 +35,7 @@ class Distribution {
   uint64_t min() const { return count_ > 0 ? min_ : 0; }
   uint64_t max() const { return max_; }
   double mean() const;
-  // Of these values themselves, not of a population that they sample.
+  // The population standard deviation.
   double deviation() const;
   // The least value that this share of all values does not exceed.
   uint64_t quantile(double share) const;
@@ -53,7 +53,7 @@ class Distribution {
   void add_slowly(uint64_t value);
   void count_in_bucket(Weighted weighted);
   void switch_to_buckets();
-  // In order; a bucket is given as its middle.
+  // Sorted. A bucket is represented by its midpoint.
   std::vector<Weighted> weighted_values() const;
 
   uint64_t count_ = 0;
@@ -67,11 +67,11 @@ class Distribution {
   uint32_t first_bucket_ = 0;
   std::vector<uint32_t> counts_;  // by bucket; empty while `few_` holds the values
   std::vector<uint64_t> few_;
-  std::vector<Weighted> overflow_;  // what a full bucket handed on
+  std::vector<Weighted> overflow_;  // counts moved out of buckets that overflowed
 };
 
-// Count, sum, min, mean, deviation, p50, p95, p99, p99.9 and max, for a report's table. Percentiles of
-// two rows cannot be combined, so a first column, which no output shows, holds the distribution itself.
+// Count, sum, min, mean, deviation, p50, p95, p99, p99.9 and max, for a report's table. The percentiles of
+// two rows cannot be combined, so a hidden first column holds the distribution itself.
 std::vector<Column> statistics_columns(bool of_durations = true);
 void append_statistics(std::vector<Value>& row, const Distribution& values, bool of_durations = true);
 

@@ -26,7 +26,7 @@ enum class FindingKind : uint8_t {
 
 enum class Severity : uint8_t { notice, warning, critical };
 
-// As in JSON, where they are a promise to scripts: "soft-lockup", "critical".
+// The names in JSON, which scripts rely on: "soft-lockup", "critical".
 std::string_view to_string(FindingKind kind);
 std::string_view to_string(Severity severity);
 
@@ -42,7 +42,7 @@ struct Finding {
   Tid tid = Tid::unknown;
   std::vector<std::string> evidence;
   CallStack stack;
-  std::vector<std::string> command;  // that shows more: the words after "kreel", without the file
+  std::vector<std::string> command;  // the command that shows more, without "kreel" and the file
 };
 
 }  // namespace kreel::analyzer

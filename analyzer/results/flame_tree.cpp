@@ -85,7 +85,7 @@ FlameTree FlameTreeBuilder::finish() {
     if (tree.total(node) > 0) tree.children_[--first_child[tree.parent(node)]] = node;
   }
 
-  // Names are compared once, and not among each node's children.
+  // Rank the names once, so that sorting each node's children compares only integers.
   std::vector<uint32_t> by_name(tree.frames.size()), ranks(tree.frames.size());
   std::iota(by_name.begin(), by_name.end(), 0);
   std::ranges::sort(by_name, {}, [&](uint32_t index) {

@@ -1,4 +1,4 @@
-// Weighed stacks, merged by their common callers. It knows nothing of how it is drawn.
+// Weighted stacks, merged by their common callers. The drawing is in render/flame_svg.h.
 #pragma once
 
 #include <cstdint>
@@ -15,10 +15,10 @@ namespace kreel::analyzer {
 enum class FrameOrigin : uint8_t {
   user,
   kernel,
-  label,  // no function: a task, a CPU or a state
+  label,  // not a function, but a task, a CPU or a state
 };
 
-// Its text is the trace's raw bytes.
+// The texts are raw bytes from the trace, not yet escaped.
 struct FlameFrame {
   std::string name;
   std::string module;
@@ -40,7 +40,7 @@ class FlameTree {
   // The weight of the stacks that pass through the node, and of those that end there.
   uint64_t total(uint32_t node = kRoot) const { return totals_[node]; }
   uint64_t self(uint32_t node) const;
-  // By name. Each has a total above 0.
+  // Sorted by name. Each has a total above 0.
   std::span<const uint32_t> children(uint32_t node) const {
     return std::span(children_).subspan(first_child_[node], first_child_[node + 1] - first_child_[node]);
   }
@@ -54,8 +54,8 @@ class FlameTree {
 
   PathTree paths_;
   std::vector<uint64_t> totals_{0};
-  std::vector<uint32_t> first_child_{0,
-                                     0};  // where each node's children are in `children_`, and then their end
+  // Where each node's children start in `children_`. One more entry marks the end.
+  std::vector<uint32_t> first_child_{0, 0};
   std::vector<uint32_t> children_;
 };
 
@@ -67,7 +67,7 @@ class FlameTreeBuilder {
   uint32_t frame(const FlameFrame& frame);
   // Makes the node if it is new.
   uint32_t child(uint32_t parent, uint32_t frame);
-  // For a stack that ends at `node`. Weight past what 64 bits hold in all is left out.
+  // Adds weight to the stack that ends at `node`. The tree's total is capped at UINT64_MAX.
   void add(uint32_t node, uint64_t weight);
   FlameTree finish();
 

@@ -1,5 +1,4 @@
-// How many values of each size came at each time. It has a fixed size: when time outgrows the columns,
-// neighbours are joined.
+// Counts values by time and size. Its memory is fixed: when the columns run out, adjacent ones are merged.
 #pragma once
 
 #include <vector>
@@ -22,7 +21,7 @@ class HeatMap {
     reach(time);
     ++cells_[column_of(time) * Scale::kBuckets + Scale::bucket_of(value)];
   }
-  // Makes the map last at least this long.
+  // Extends the map to include this time.
   void reach(Time time) {
     while (column_of(time) >= kColumns) join_columns();
     end_ = std::max(end_, time);

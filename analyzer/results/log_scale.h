@@ -16,7 +16,7 @@ struct LogScale {
     return shift * kSteps + static_cast<uint32_t>(value >> shift);
   }
 
-  // The least value in the bucket. Past the last one, the greatest value there is.
+  // The least value in the bucket, or UINT64_MAX past the last bucket.
   static constexpr uint64_t low(uint32_t bucket) {
     if (bucket >= kBuckets) return UINT64_MAX;
     return bucket < kSteps ? bucket : uint64_t{kSteps + bucket % kSteps} << (bucket / kSteps - 1);

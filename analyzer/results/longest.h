@@ -7,7 +7,7 @@
 
 namespace kreel::analyzer {
 
-// The longest few of any number of things, in time or by another measure.
+// Keeps the `limit` longest of the items offered, by duration or another measure. `limit` must be above 0.
 template <typename T, typename Length = Duration>
 class Longest {
  public:
@@ -18,7 +18,7 @@ class Longest {
 
   explicit Longest(size_t limit) : limit_(limit) {}
 
-  // `make` is called only if the thing is kept.
+  // `make` is called only if the item is kept.
   template <typename Make>
   void offer(Length length, const Make& make) {
     ++offered_;

@@ -10,9 +10,8 @@ namespace kreel::analyzer {
 // Numbers paths of labels, such as call stacks, so that paths with a common start share its nodes. Node 0 is
 // the empty path, and a parent has a lower number than its children.
 //
-// A trace can have a hundred million nodes, so each takes only 8 bytes. The part of a path that is new is
-// added in one go, which makes most nodes the successor of their parent. Only the others need an entry in a
-// hash table.
+// A trace can have a hundred million nodes, so each takes only 8 bytes. The new part of a path is added all
+// at once, so most nodes directly follow their parent. Only the others need an entry in a hash table.
 class PathTree {
  public:
   static constexpr uint32_t kRoot = 0;

@@ -14,7 +14,7 @@ enum class WeightUnit : uint8_t { samples, events, objects, count, bytes, nanose
 
 std::string_view to_string(WeightUnit unit);
 
-// A second in which a CPU was busier than was asked.
+// A second in which a CPU was busier than the user's threshold.
 struct BusySecond {
   Time start{};
   Cpu cpu{};
@@ -24,7 +24,7 @@ struct BusySecond {
 struct Profile {
   std::string title;  // "On-CPU time"
   WeightUnit unit = WeightUnit::count;
-  std::optional<Duration> sample_period;  // the time that each sample stands for, if they are a clock's
+  std::optional<Duration> sample_period;  // the time that each sample stands for, for timer samples
   bool is_grouped = false;                // the root's children are groups
   FlameTree tree;
   uint64_t idle_samples = 0;  // left out

@@ -11,7 +11,7 @@ struct WallClock;
 
 namespace kreel::analyzer {
 
-// A figure about the whole: a top-level key in JSON, a line at the top in text.
+// A value about the whole report: a top-level key in JSON, a line at the top in text.
 struct Fact {
   std::string key;
   std::string title;  // empty leaves it out of text
@@ -31,12 +31,12 @@ struct Report {
   Warnings warnings;
   std::vector<Finding> findings;
   std::vector<Attachment> attachments;
-  // For what reads badly as tables: in text, this takes the place of the facts and tables.
+  // If set, text output shows this in place of the facts and tables.
   std::string prose;
 
-  // Set by the framework.
+  // Set by the code that runs the analysis.
   Time origin{};
-  const WallClock* clock = nullptr;  // if text is to give times by it; the trace's own
+  const WallClock* clock = nullptr;  // the trace's clock, if text should show clock times
   std::optional<TimeRange> interval;
 
   // Keeps the first rows of each ranked table.

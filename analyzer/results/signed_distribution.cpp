@@ -5,7 +5,7 @@
 namespace kreel::analyzer {
 namespace {
 
-// Counting from 1, the least first.
+// The value of this rank, where the smallest has rank 1.
 uint64_t value_at(const Distribution& values, uint64_t rank) {
   if (rank == 1) return values.min();
   return values.quantile((static_cast<double>(rank) - 0.5) / static_cast<double>(values.count()));
@@ -25,7 +25,7 @@ WideInteger SignedDistribution::quantile(uint64_t thousandths) const {
   return -WideInteger{value_at(below_, below_.count() + 1 - rank)};
 }
 
-// Each half's own spread, and its distance from the common mean.
+// Combines each half's variance with the distance of its mean from the overall mean.
 double SignedDistribution::deviation() const {
   if (below_.count() == 0) return above_.deviation();
   const double mean = static_cast<double>(sum_) / static_cast<double>(count());

@@ -11,7 +11,7 @@ class SignedDistribution {
   SignedDistribution() = default;
   explicit SignedDistribution(const Distribution& values) : above_(values), sum_(values.sum()) {}
 
-  // Its magnitude fits 64 bits.
+  // The value's magnitude must fit in 64 bits.
   void add(WideInteger value) {
     sum_ += value;
     (value < 0 ? below_ : above_).add(static_cast<uint64_t>(value < 0 ? -value : value));
@@ -24,12 +24,12 @@ class SignedDistribution {
 
   uint64_t count() const { return below_.count() + above_.count(); }
   WideInteger sum() const { return sum_; }
-  // Of the values from 0 up.
+  // Covers only the values from 0 up.
   Histogram histogram(bool of_durations) const { return above_.histogram(of_durations); }
-  // Of the others, as a table, since a Histogram's bounds have no sign.
+  // The negative values, as a table because a Histogram's bounds are unsigned.
   Table negative_buckets(bool of_durations) const;
 
-  // For statistics_columns(). Needs a value.
+  // Appends the cells of statistics_columns(). There must be at least one value.
   void append_statistics(std::vector<Value>& row, bool of_durations) const;
 
  private:

@@ -37,8 +37,8 @@ struct Histogram {
 struct Table;
 class SignedDistribution;
 
-// Text is raw bytes, as in the trace: each output makes it safe in its own way. Nothing (the default) is
-// null in JSON. A Time is shown as counted from the report's origin.
+// Text is raw bytes, as in the trace, and each output escapes it in its own way. The default value is null in
+// JSON. A Time is shown as counted from the report's origin.
 struct Value {
   using Held = std::variant<std::monostate, bool, int64_t, uint64_t, double, Identifier, ByteCount, Address,
                             Duration, Time, std::string, std::vector<std::string>, CallStack, Histogram,
@@ -78,7 +78,7 @@ struct Value {
 
 inline Value text_or_null(std::string_view text) { return text.empty() ? Value{} : Value{text}; }
 
-// Words are set to the left of their column, and figures to the right.
+// Words are aligned left in their column, and numbers right.
 inline bool is_words(const Value& value) {
   return value.get<std::string>() != nullptr || value.get<std::vector<std::string>>() != nullptr ||
          value.get<bool>() != nullptr;

@@ -8,8 +8,7 @@
 
 namespace kreel::analyzer {
 
-// Code that must react to a warning looks at this, and never at the text. docs/reference/json.md explains
-// each.
+// Code that reacts to a warning must test this, never the text. docs/reference/json.md explains each code.
 enum class WarningCode : uint8_t {
   unfinished,
   damaged,
@@ -28,7 +27,7 @@ enum class WarningCode : uint8_t {
   script,
 };
 
-// As in JSON, where it is a promise to scripts: "list-cut".
+// The name in JSON, which scripts rely on: "list-cut".
 std::string_view to_string(WarningCode code);
 
 // Something that the reader of a result must know to judge it.

@@ -7,7 +7,7 @@
 namespace kreel::analyzer {
 
 bool MapReadings::keep(Reading reading) {
-  // Halfway through a round, some readings are of this one and some of the one before.
+  // The recorder reads the maps in rounds, and the readings kept here can come from two of them.
   constexpr size_t kMostBytes = 2 * bpf_limits::kRoundBytes;
   if (const auto old = readings_.extract(reading.note.name)) bytes_ -= old.mapped().note.data.size();
   if (readings_.size() == bpf_limits::kMaps || bytes_ + reading.note.data.size() > kMostBytes) return false;

@@ -8,16 +8,16 @@
 
 namespace kreel::analyzer {
 
-// One reading of each of a bounded number of maps, kept in its stored form.
+// The latest reading of each map, still encoded. The number of maps and their total size are limited.
 class MapReadings {
  public:
   struct Reading {
-    Time time{};  // the note's
+    Time time{};
     MapNote note;
   };
   using ByName = std::map<std::string, Reading, std::less<>>;
 
-  // Replaces the map's earlier reading. Past the bounds it only drops that, and returns false.
+  // Replaces the map's earlier reading. If a limit would be exceeded, keeps neither and returns false.
   bool keep(Reading reading);
   const ByName& by_name() const { return readings_; }
   // The entries come in the order of their keys, and then of their CPUs. Throws FormatError.
@@ -34,16 +34,15 @@ bool on_map_reading(Replay& replay, const std::function<void(MapReadings::Readin
 
 class BpfMaps {
  public:
-  // Subscribes to the replay.
   explicit BpfMaps(Replay& replay);
   BpfMaps(const BpfMaps&) = delete;
   BpfMaps& operator=(const BpfMaps&) = delete;
 
   bool were_recorded() const { return were_recorded_; }
-  // Of the maps and global variables that have been read so far, sorted.
+  // The sorted names of the maps and global variables that have been read so far.
   std::vector<std::string> names() const;
-  // Its latest reading, with one entry for each key: a per-CPU map is summed. Decodes it on each call, and
-  // throws FormatError if that fails.
+  // The map's latest reading, with one entry for each key: a per-CPU map is summed. Decodes it on each call,
+  // and throws FormatError if that fails.
   std::optional<BpfMap> find(std::string_view name) const;
 
  private:

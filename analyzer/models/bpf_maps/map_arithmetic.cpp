@@ -7,14 +7,14 @@
 namespace kreel::analyzer {
 namespace {
 
-// Unlike a variant's own order, this one has a place for a NaN.
+// Unlike std::variant's own comparison, this also orders NaNs.
 std::strong_ordering compare_cells(const BpfCell& a, const BpfCell& b) {
   const auto compare = Overloaded{[]<typename T>(const T& x, const T& y) { return std::strong_order(x, y); },
                                   [&](const auto&, const auto&) { return a.index() <=> b.index(); }};
   return std::visit(compare, a, b);
 }
 
-// Integers wrap, as they do in the program.
+// Integers wrap around, as they do in the BPF program.
 BpfCell sum(const BpfCell& a, const BpfCell& b) {
   const auto add =
       Overloaded{[](uint64_t x, uint64_t y) -> BpfCell { return x + y; },

@@ -7,7 +7,7 @@
 namespace kreel::analyzer {
 namespace {
 
-// Of letters such as "WS" and "RA". An F before the operation's own letter asks for a flush first.
+// Parses the rwbs field, such as "WS" or "RA". An F before the operation's letter asks for a flush first.
 BlockOperation parse_operation(std::string_view letters) {
   constexpr std::string_view kLetters = "RWFD";
   if (letters.size() > 1 && letters[0] == 'F' && kLetters.find(letters[1]) != std::string_view::npos)

@@ -1,4 +1,4 @@
-// What the block layer's events say of a request. They carry no id for it, only its place on the device.
+// The block layer's events have no request id, so a request is known by its device, operation and sector.
 #pragma once
 
 #include "format/model/event.h"
@@ -20,13 +20,13 @@ struct BlockRequest {
   }
 };
 
-// Of a type that has the integers dev, sector and nr_sector.
+// Reads a block event, whose type must have the integer fields dev, sector and nr_sector.
 class BlockFields {
  public:
   explicit BlockFields(const EventType& type);
 
   BlockRequest request(const Event& event) const;
-  // A bio that is split moves its start up to its last piece, so it is known by its end.
+  // Identifies a bio by its end sector, because splitting a bio moves its start.
   BlockRequest bio(const Event& event) const;
   uint64_t sectors(const Event& event) const { return event.record.integer(*sectors_); }
   // A positive errno, or 0.
@@ -36,7 +36,7 @@ class BlockFields {
   const Field *device_, *sector_, *sectors_, *flags_, *error_;
 };
 
-// "8:16"
+// MAJOR:MINOR, such as "8:16".
 std::string device_number(uint32_t device);
 
 }  // namespace kreel::analyzer

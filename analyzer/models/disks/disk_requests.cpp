@@ -81,7 +81,7 @@ void DiskRequests::on_merge(const Event& event, const BlockFields& fields) {
   queued_.take(fields.request(event));
 }
 
-// A queued request grows at its front, and so gets another first sector.
+// A front merge changes the first sector of a queued request, and so its key.
 void DiskRequests::on_front_merge(const Event& event, const BlockFields& fields) {
   const BlockRequest grown = fields.request(event);
   BlockRequest before = grown;
@@ -93,7 +93,7 @@ void DiskRequests::on_issue(const Event& event, const BlockFields& fields) {
   const BlockRequest request = fields.request(event);
   note_requests(request);
   Moment issue = moment_of(event);
-  // Many requests go straight to the device. One that was queued may be issued by any task.
+  // Many requests skip the queue. A queued one may be issued by any task, so keep the task that queued it.
   if (const auto* queued = queued_.take(request)) {
     hand_out(*queued, DiskStage::queue, event);
     issue.task = queued->at.task;
@@ -160,9 +160,9 @@ std::vector<DiskRequests::OpenSpan> DiskRequests::open_spans() {
   });
   std::vector<OpenSpan> spans;
   const auto add = [&](const Requests::Start& start, DiskStage stage) {
-    constexpr Duration kBetweenLooks = std::chrono::seconds(2);  // of the recorder at the states of tasks
+    constexpr Duration kPollInterval = std::chrono::seconds(2);  // at which the recorder reads task states
     const auto task = blocked_since.find(start.at.task.tid);
-    const bool is_awaited = task != blocked_since.end() && task->second - start.at.time < kBetweenLooks;
+    const bool is_awaited = task != blocked_since.end() && task->second - start.at.time < kPollInterval;
     const bool is_newest = devices_[start.tag.device].latest_served <= start.at.time;
     spans.push_back(
         {{start.tag, stage, start.at}, !orphans_.contains(start.at.time) && (is_awaited || is_newest)});

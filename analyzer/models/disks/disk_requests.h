@@ -40,7 +40,7 @@ class DiskRequests {
   DiskRequests(const DiskRequests&) = delete;
   DiskRequests& operator=(const DiskRequests&) = delete;
 
-  // Whether only some tasks or CPUs were recorded. A request can complete in any.
+  // Whether only some tasks or CPUs were recorded. A request can complete in any task and on any CPU.
   bool is_partial() const { return is_partial_; }
   // "nvme0n1", or else "259:0".
   std::string device_name(uint32_t device) const;
@@ -49,18 +49,18 @@ class DiskRequests {
   // Called as each span ends, whatever the selection.
   void on_span(SpanHandler handler) { listeners_.push_back(std::move(handler)); }
   const Unpaired& unpaired() const { return unpaired_; }
-  // In any stage.
+  // The number of unfinished requests, in all stages.
   uint64_t open_count() const { return queued_.open().size() + issued_.open().size() + bios_.open().size(); }
 
-  // A completion can be missing from a trace, so a request without one is ongoing only if something supports
-  // that: its task has been blocked ever since, or the task lives and the device has served nothing newer.
+  // A completion can be missing from a trace. So a request without one is ongoing only if its task has not
+  // exited, and either that task has been blocked ever since or the device has completed no newer request.
   struct OpenSpan {
     DiskSpan span;  // without an end
     bool is_ongoing = false;
   };
-  // Subscribes to what open_spans() needs.
+  // Call this before the replay runs if you will call open_spans().
   void watch_tasks();
-  // Those in a device. A queued request may have been merged with another, unseen.
+  // Leaves out queued requests, because one may have been merged into another without an event.
   std::vector<OpenSpan> open_spans();
 
  private:
@@ -97,8 +97,8 @@ class DiskRequests {
   std::map<uint32_t, Device> devices_;
   Requests queued_, issued_, bios_;
   Unpaired unpaired_;
-  std::map<Tid, Time> exits_;  // since orphans were last looked for
-  std::set<Time> orphans_;     // the starts of requests that were open when their task exited
+  std::map<Tid, Time> exits_;  // task exits since the last find_orphans()
+  std::set<Time> orphans_;     // start times of requests that were open when their task exited
 };
 
 }  // namespace kreel::analyzer

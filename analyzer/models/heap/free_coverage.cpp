@@ -42,7 +42,7 @@ void add_terms(std::string_view text, Terms& terms, int depth_left) {
   }
 }
 
-// The conditions that an event passed, all of them, without blanks and with "@" for its address field.
+// The event's filters, split at "&&", without blanks and with "@" in place of the address field.
 Terms terms_of(const MemoryEvent& event) {
   constexpr int kDeepest = 16;
   Terms terms;
@@ -90,7 +90,7 @@ std::string why_incomplete(const TraceInfo& info, const FreeEvent& free, const A
   if (type.attributes.has("freq") || type.attributes.get("period").value_or("1") != "1") {
     return type.name + " was sampled";
   }
-  // On an event of the user's own, a filter is part of what a free is.
+  // For a user-defined free, the filter is part of the definition, so it loses nothing.
   if (free.is_standard && !passes_every_free(free, alloc)) {
     return fmt::format("{} was filtered by '{}'", type.name,
                        free.filter_text.empty() ? type.filter : free.filter_text);
@@ -98,7 +98,7 @@ std::string why_incomplete(const TraceInfo& info, const FreeEvent& free, const A
   return "";
 }
 
-// The free that the allocator's own interface has, if it is known.
+// The event that normally frees these allocations. Empty if that is not known.
 std::string_view usual_free(const AllocEvent& alloc) {
   if (alloc.kind != MemoryKind::slab) return "";
   return alloc.type->name.starts_with("kmem:kmalloc") ? "kmem:kfree" : "kmem:kmem_cache_free";
@@ -113,7 +113,7 @@ std::string why_frees_are_missing(const TraceInfo& info, const MemoryEvents& eve
   for (const FreeEvent& free : events.frees) {
     if (!events.releases(free, alloc.kind)) continue;
     has_free |= usual.empty() || free.type->name == usual || !free.is_standard;
-    // An event that was selected twice is whole if either selection is.
+    // An event that was selected twice is complete if either selection is.
     const bool is_whole = std::ranges::any_of(events.frees, [&](const FreeEvent& twin) {
       return twin.type->name == free.type->name && why_incomplete(info, twin, alloc).empty();
     });

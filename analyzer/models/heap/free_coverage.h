@@ -1,11 +1,11 @@
-// An object without a free is only evidence if its free would have been recorded.
+// Checks that frees were recorded in full. Otherwise an object without a free proves no leak.
 #pragma once
 
 #include "analyzer/models/heap/memory_events.h"
 
 namespace kreel::analyzer {
 
-// Why the trace may lack the frees of these allocations even where nothing was lost. Empty if it has them.
+// Why the recording may have left out frees of these allocations, apart from gaps. Empty if it has them all.
 std::string why_frees_are_missing(const TraceInfo& info, const MemoryEvents& events, const AllocEvent& alloc);
 
 // The address bits that the kernel's filter required to be zero; 0 if the event was not sampled.

@@ -1,5 +1,5 @@
-// When a trace's end is cut off, so are the frees of objects that were still in use. The cut names those
-// objects in notes at its last instant, so that they are not taken for leaks.
+// Cutting off a trace's end also removes the frees of objects that were still in use. `kreel cut` lists those
+// objects in notes at the end of the new trace, so that they are not taken for leaks.
 #pragma once
 
 #include "analyzer/models/heap/memory_events.h"
@@ -10,7 +10,6 @@ class TraceReader;
 }
 
 namespace kreel::analyzer {
-
 
 struct FreedLater {
   MemoryKind kind = MemoryKind::other;
@@ -23,7 +22,7 @@ struct FreedLater {
 // "kreel:freed_later", with the fields kind and address. The note's task has the pid.
 EventType make_freed_later_type();
 
-// The objects that are allocated in `range`, outlive it, and are gone by the end of the file.
+// The objects that are allocated in `range` and freed after it.
 std::vector<FreedLater> find_freed_later(const TraceReader& trace, TimeRange range);
 
 }  // namespace kreel::analyzer

@@ -1,5 +1,5 @@
-// The objects that are allocated at the moment of replay, and what is known of the places that they came
-// from. Private to this folder.
+// The objects that are allocated at the current time of the replay, and statistics for each allocation site.
+// Private to this folder.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -29,19 +29,19 @@ struct Owner {
   Comm comm;
 };
 
-// What became of the objects that are gone.
+// Statistics of the objects that were freed.
 struct FreeStats {
   uint64_t freed = 0;
-  uint64_t hidden = 0;  // signs of a free that no event showed
+  uint64_t hidden = 0;  // frees that were inferred, such as from a reused address
   double total_life_ns = 0;
   Duration longest_life{};
 };
 
-// One event with one stack.
+// An allocation site: one allocating event with one stack.
 struct Site {
   FreeStats free_stats;
   StackId stack{};
-  uint32_t alloc = 0;  // in MemoryEvents::allocs
+  uint32_t alloc = 0;  // an index into MemoryEvents::allocs
   bool has_several_caches = false;
   std::string cache;
 
@@ -52,7 +52,7 @@ struct Site {
   }
 };
 
-// Frees of objects born up to `end` may be missing.
+// A gap that ends at `end` and may have held up to `frees` frees.
 struct Loss {
   static constexpr uint64_t kUncounted = uint64_t{1} << 56;
   Time end{};
@@ -61,7 +61,7 @@ struct Loss {
 
 struct Losses {
   std::vector<Loss> of_frees;
-  BlindSpots blind;  // the same gaps
+  BlindSpots blind;  // the gaps of `of_frees`
   bool of_allocations = false;
 };
 
@@ -70,10 +70,10 @@ struct ProcessHeap {
   bool has_exited = false;
 };
 
-// What ended processes had not freed, summed for one site.
+// The objects of one site that processes had not freed when they ended.
 struct UnfreedAtExit {
   uint64_t objects = 0;
-  LiveObject total;  // the first, with the size of all
+  LiveObject total;  // the oldest object, with the total size of all
 };
 
 struct Heap {
@@ -84,12 +84,12 @@ struct Heap {
 
   std::vector<Site> sites;
   std::vector<Owner> owners{1};
-  absl::flat_hash_map<Pid, Time> exits;  // the latest of each process id
+  absl::flat_hash_map<Pid, Time> exits;  // the latest exit of each process id
   std::array<Losses, kMemoryKinds> losses;
 
-  uint64_t allocations = 0;  // of those selected
-  uint64_t frees = 0;        // of these
-  uint64_t live_bytes = 0;   // selected or not
+  uint64_t allocations = 0;  // of selected objects
+  uint64_t frees = 0;        // of selected objects
+  uint64_t live_bytes = 0;   // of all objects
 
   Site& site(SiteId id) { return sites[raw(id)]; }
   const Site& site(SiteId id) const { return sites[raw(id)]; }

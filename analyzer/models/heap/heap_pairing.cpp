@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 
 constexpr uint64_t kZeroSizePointer = 0x10;
 constexpr uint64_t kHighestError = 4095;
-// No object is larger, and a stranger's sizes then cannot overflow when multiplied by a sampling rate.
+// No real object is larger. The cap keeps a forged size from overflowing when multiplied by a sampling rate.
 constexpr uint64_t kLargestObject = uint64_t{1} << 47;
 
 uint64_t all_ones(const Field& field) {
@@ -22,7 +22,7 @@ uint64_t address_in(const MemoryEvent& source, const Event& event, uint32_t inde
   return event.record.element(*source.address, index) & all_ones(*source.address);
 }
 
-// Failed allocations give null or an error number, and empty ones a constant.
+// A failed allocation returns null or an error number, and kmalloc(0) returns ZERO_SIZE_PTR.
 bool is_object(const AllocEvent& alloc, uint64_t address) {
   if (address == 0 || all_ones(*alloc.address) - address < kHighestError) return false;
   return address != kZeroSizePointer || alloc.kind == MemoryKind::pages || alloc.kind == MemoryKind::process;
@@ -34,7 +34,7 @@ uint64_t size_in(const AllocEvent& alloc, const Event& event) {
   return (alloc.size_is_order ? uint64_t{1} << (value & 31) : value) * alloc.size_unit;
 }
 
-// kfree_rcu passes the object, or before Linux 6.3 the head's offset in it, which is less than a page.
+// kfree_rcu passes the object's address, or before Linux 6.3 the offset of its rcu_head, which is below 4096.
 uint64_t rcu_object(uint64_t head, uint64_t object_or_offset) {
   return object_or_offset < 4096 ? head - object_or_offset : object_or_offset;
 }
@@ -57,7 +57,7 @@ uint64_t lost_of(const Gap& gap, const EventType& type, uint64_t frees_in_each) 
 }  // namespace
 
 HeapPairing::HeapPairing(Replay& replay, const MemoryEvents& events) : replay_(replay), events_(events) {
-  // A free at the trace's edge is a free all the same. An allocation there may have lost its own.
+  // Frees count at the trace's edges too. Allocations there are skipped, because their frees may be missing.
   for (const FreeEvent& free : events.frees) {
     const auto handle =
         free.address->kind == FieldKind::integers ? &HeapPairing::on_bulk_free : &HeapPairing::on_free;
@@ -102,7 +102,7 @@ HeapPairing::HeapPairing(Replay& replay, const MemoryEvents& events) : replay_(r
   });
 }
 
-// Once the live objects outgrow the cache, waiting for their entries is most of a replay's time.
+// Once the table of live objects outgrows the CPU's cache, cache misses take most of a replay's time.
 void HeapPairing::prefetch(std::span<const Event> events) const {
   constexpr size_t kCachedObjects = 8192;
   if (heap_.kernel.size() < kCachedObjects) return;
@@ -116,7 +116,7 @@ void HeapPairing::on_alloc(Allocator& allocator, const Event& event) {
   const AllocEvent& alloc = allocator.event;
   const uint64_t address = address_in(alloc, event);
   if (!is_object(alloc, address)) return;
-  // The filter of an event that is not standard tells its allocations from its other uses.
+  // For a user-defined event, the filter says which occurrences are allocations.
   if (!alloc.is_standard && alloc.filter && !alloc.filter->matches(event)) return;
   add(objects_of(alloc.kind, event), address, make_object(allocator, event, size_in(alloc, event)),
       Time::max());
@@ -145,12 +145,12 @@ void HeapPairing::on_return(Allocator& allocator, const Event& event) {
   const bool has_failed = address == 0 && call.size > 0;
   if (old != objects.end() && old->second.birth == call.old_birth && !has_failed)
     release(objects, call.old_address, event.time);
-  // A buffer that has only moved is no new allocation, so it counts at an edge too.
+  // A realloc of a known object is not a new allocation, so it counts at an edge too.
   if (!is_object(alloc, address) || (replay_.is_at_edge(event.time) && !call.old_birth)) return;
   add(objects, address, make_object(allocator, event, call.size), call.begin);
 }
 
-// Another thread may be given its address before that call returns.
+// Whether a realloc of the object is in progress. Another thread can get its address before that returns.
 bool HeapPairing::is_being_resized(uint64_t address, const LiveObject& object) const {
   return std::ranges::any_of(allocators_, [&](const Allocator& allocator) {
     return std::ranges::any_of(allocator.calls, [&](const auto& call) {
@@ -165,7 +165,7 @@ void HeapPairing::on_free(const FreeEvent& free, const Event& event) {
   if (free.rcu_head != nullptr) address = rcu_object(event.record.integer(*free.rcu_head), address);
   if (address == 0) return;
   Site* site = release(objects_of(free.kind, event), address, event.time);
-  // Most kernels name the cache only here.
+  // Most kernels give the slab cache's name only in the free event.
   if (site != nullptr && free.cache != nullptr) site->note_cache(event.record.text(*free.cache));
 }
 
@@ -176,7 +176,7 @@ void HeapPairing::on_bulk_free(const FreeEvent& free, const Event& event) {
   LiveObjects& objects = objects_of(free.kind, event);
   for (uint32_t i = 0; i < std::min(count, fetched); ++i) {
     Site* site = release(objects, address_in(free, event, i), event.time);
-    // The rest of the array is unseen, and most likely from the same places.
+    // The probe read only the start of the array. The other objects most likely come from the same sites.
     if (site != nullptr && count > fetched) ++site->free_stats.hidden;
   }
 }
@@ -187,7 +187,7 @@ void HeapPairing::on_gap(const Gap& gap) {
     Losses& losses = heap_.losses[index];
     uint64_t frees = 0;
     const auto add_lost = [&](uint64_t lost) {
-      // A gap that names no types gives each the same total.
+      // A gap that lists no types gives its whole count for each type, so do not add those up.
       frees = gap.types.empty() ? std::max(frees, lost) : std::min(frees + lost, Loss::kUncounted);
     };
     for (const FreeEvent& free : events_.frees) {
@@ -206,7 +206,7 @@ void HeapPairing::on_gap(const Gap& gap) {
   }
 }
 
-// Other threads may outlive the first, so its exit leaves the objects where they can still be freed.
+// Threads can outlive the main thread, so its exit keeps the process's objects for them to free.
 void HeapPairing::on_exit(const Event& event) {
   constexpr size_t kExitedKept = 256;
   const Pid pid = event.task->pid;
@@ -228,10 +228,10 @@ void HeapPairing::retire(Pid pid) {
   for (const auto& [address, object] : process.mapped().objects) {
     heap_.live_bytes -= object.size;
     if (object.owner == OwnerId::unselected) continue;
-    UnfreedAtExit& remains = heap_.unfreed_at_exit[object.site];
-    const uint64_t bytes = remains.total.size + object.size;
-    if (remains.objects++ == 0 || object.birth < remains.total.birth) remains.total = object;
-    remains.total.size = bytes;
+    UnfreedAtExit& unfreed = heap_.unfreed_at_exit[object.site];
+    const uint64_t bytes = unfreed.total.size + object.size;
+    if (unfreed.objects++ == 0 || object.birth < unfreed.total.birth) unfreed.total = object;
+    unfreed.total.size = bytes;
   }
 }
 
@@ -252,7 +252,7 @@ LiveObject HeapPairing::make_object(Allocator& allocator, const Event& event, ui
           is_selected ? find_owner(*event.task) : OwnerId::unselected};
 }
 
-// An object born since `call_begin` is the work of a call nested in this one.
+// An object at this address that was allocated since `call_begin` came from a nested call, and is replaced.
 void HeapPairing::add(LiveObjects& objects, uint64_t address, const LiveObject& object, Time call_begin) {
   const bool is_selected = object.owner != OwnerId::unselected;
   heap_.allocations += is_selected;
@@ -312,7 +312,7 @@ SiteId HeapPairing::find_site(Allocator& allocator, const Event& event) {
   if (raw(stack) >= allocator.by_stack.size()) allocator.by_stack.resize(2 * size_t{raw(stack)} + 1);
   uint32_t& known = allocator.by_stack[raw(stack)];
   if (known != 0) return SiteId{known - 1};
-  // Which program asked the kernel is not part of a kernel leak.
+  // For kernel memory, the user frames are not part of the site.
   const StackId part =
       allocator.event.kind == MemoryKind::process ? stack : replay_.stacks().kernel_part(stack);
   if (part == StackId::none) return site_of_caller(allocator, event);

@@ -10,7 +10,7 @@ namespace kreel::analyzer {
 
 class HeapPairing {
  public:
-  // Subscribes. `events` must outlive it.
+  // Subscribes to the replay. `events` must outlive this object.
   HeapPairing(Replay& replay, const MemoryEvents& events);
   HeapPairing(const HeapPairing&) = delete;
   HeapPairing& operator=(const HeapPairing&) = delete;
@@ -23,7 +23,7 @@ class HeapPairing {
     Time begin{};
     uint64_t size = 0;
     uint64_t old_address = 0;
-    // Of the object that realloc was given. It stays live until the call returns, which a trace may not show.
+    // When realloc's old object was allocated. It stays live until the call's return, which may be missing.
     std::optional<Time> old_birth;
   };
 
@@ -64,14 +64,14 @@ class HeapPairing {
   Heap heap_;
   std::deque<Allocator> allocators_;
   std::vector<const MemoryEvent*> slab_events_;  // by TypeId; null for the others
-  std::deque<Pid> exited_;                       // processes whose objects are still kept one by one
+  std::deque<Pid> exited_;                       // exited processes that are not yet retired
 
   struct RecentOwner {
     Owner owner;
     OwnerId id = OwnerId::unselected;
   };
   std::array<RecentOwner, 4096> recent_owners_;
-  absl::flat_hash_map<Task, OwnerId> owner_ids_;  // with only a pid and a name
+  absl::flat_hash_map<Task, OwnerId> owner_ids_;  // the keys have only a pid and a name
 };
 
 }  // namespace kreel::analyzer

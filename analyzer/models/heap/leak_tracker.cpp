@@ -15,8 +15,8 @@
 namespace kreel::analyzer {
 namespace {
 
-// Longer than an RCU grace period and a worker's turn, which is how long the kernel takes to clean up after
-// a process, and short enough for a recording of one second to give an answer.
+// Long enough for the kernel to clean up after a process, which takes an RCU grace period and a work item.
+// Short enough for a recording of one second to give an answer.
 constexpr Duration kDefaultMinAge = std::chrono::milliseconds(250);
 
 MemoryEvents require_events(const Replay& replay, const LeakOptions& options) {
@@ -31,11 +31,10 @@ MemoryEvents require_events(const Replay& replay, const LeakOptions& options) {
 }  // namespace
 
 void LeakOptions::declare(Options& options) {
-  options.value("--alloc", "SELECTOR", "Report these allocations only; takes ptr=FIELD and size=FIELD",
+  options.value("--alloc", "SELECTOR", "Report only these allocation events; takes ptr=FIELD and size=FIELD",
                 collect(allocs));
-  options.value("--free", "SELECTOR", "These events free too; takes ptr=FIELD", collect(frees));
-  options.value("--min-age", "DURATION",
-                "Younger objects are uncertain (default: 250ms, or as long as their stack's others lived)",
+  options.value("--free", "SELECTOR", "Also treat these events as frees; takes ptr=FIELD", collect(frees));
+  options.value("--min-age", "DURATION", "Objects younger than this are uncertain (default: at least 250ms)",
                 store(min_age, parse_duration));
 }
 
@@ -51,45 +50,44 @@ struct LeakTracker::State {
   MemoryEvents events;
   HeapPairing pairing;
   SiteGroups groups;
-  std::vector<AllocTerms> terms;
-  LeakSummary constants;
+  std::vector<AllocCoverage> coverage;
+  LeakSummary base_summary;
   uint64_t unseen_allocations = 0;
 };
 
 LeakTracker::LeakTracker(Replay& replay, const LeakOptions& options)
     : state_(std::make_unique<State>(replay, options)) {
-  LeakSummary& summary = state_->constants;
+  LeakSummary& summary = state_->base_summary;
   summary.min_age = options.min_age.value_or(kDefaultMinAge);
   for (const AllocEvent& alloc : state_->events.allocs) {
     const std::string missing = why_frees_are_missing(replay.info(), state_->events, alloc);
-    const AllocTerms terms{!missing.empty(), sampled_bits(alloc)};
-    state_->terms.push_back(terms);
+    const AllocCoverage coverage{!missing.empty(), sampled_bits(alloc)};
+    state_->coverage.push_back(coverage);
     if (!alloc.is_wanted) continue;
     summary.has_sizes |= alloc.has_size();
-    summary.sample_one_in = std::max(summary.sample_one_in, uint64_t{1} << std::popcount(terms.sampled_bits));
-    if (terms.lacks_frees) {
+    summary.sample_one_in =
+        std::max(summary.sample_one_in, uint64_t{1} << std::popcount(coverage.sampled_bits));
+    if (coverage.lacks_frees) {
       add_once(
           summary.warnings,
           {WarningCode::missing_events,
            fmt::format(
-               "{}, so what has no free is not proved to leak; kreel-record --preset {} records every free",
+               "{}, so unfreed objects are not proved to leak; kreel-record --preset {} records every free",
                missing, alloc.kind == MemoryKind::process ? "malloc -p PID" : "kmemleak")});
     }
   }
   if (summary.sample_one_in > 1) {
     summary.warnings.push_back(
-        {WarningCode::uncertain,
-         fmt::format("1 in {} addresses was recorded, so totals are estimates; they hold for "
-                     "leaks that spread over many pages",
-                     summary.sample_one_in)});
+        {WarningCode::uncertain, fmt::format("1 in {} addresses was recorded, so totals are estimates; they "
+                                             "are reliable for leaks that spread over many pages",
+                                             summary.sample_one_in)});
   }
   summary.lacks_hidden_free_probes = lacks_hidden_free_probes(state_->events);
   if (summary.lacks_hidden_free_probes) {
     summary.warnings.push_back(
         {WarningCode::missing_events,
-         "kfree_rcu and bulk frees were not recorded (that takes kprobes); a stack that uses them looks like "
-         "a leak until one of its addresses is allocated again, which a longer recording with -a makes "
-         "likely"});
+         "kfree_rcu and bulk frees were not recorded (that needs kprobes), so objects freed that way look "
+         "leaked until one of their addresses is reused; record for longer, with -a"});
   }
   for (const EventType* type : replay.info().types_named("uprobe:posix_memalign")) {
     replay.on(*type, [state = state_.get()](const Event& event) {
@@ -105,14 +103,14 @@ uint64_t LeakTracker::outstanding_bytes() const { return state_->pairing.heap().
 LeakSummary LeakTracker::summarize() {
   Replay& replay = state_->replay;
   const Heap& heap = state_->pairing.heap();
-  LeakSummary summary = state_->constants;
+  LeakSummary summary = state_->base_summary;
   summary.as_of = replay.observed_end();
   summary.window.begin = std::max(replay.selection().range.begin, replay.observed_begin());
   summary.window.end = std::max(summary.window.begin, std::min(replay.selection().range.end, summary.as_of));
   summary.allocations = heap.allocations;
   summary.frees = heap.frees;
   state_->groups.update(replay, state_->events, heap);
-  judge(replay, {state_->events, state_->terms, heap, state_->groups, !state_->min_age}, summary);
+  judge(replay, {state_->events, state_->coverage, heap, state_->groups, !state_->min_age}, summary);
 
   if (state_->unseen_allocations > 0) {
     summary.warnings.push_back(

@@ -1,4 +1,4 @@
-// The leak engine, for any analysis or view:
+// Finds memory leaks, for any analysis or view:
 //
 //   LeakTracker& tracker = replay.model<LeakTracker>(LeakOptions{});
 //   replay.run();
@@ -25,14 +25,14 @@ struct LeakOptions {
 
 class LeakTracker {
  public:
-  // For Replay::model. The replay's selection chooses among allocations only. Throws MissingEvents or
+  // For Replay::model. The selection applies to allocations, never to frees. Throws MissingEvents or
   // UsageError.
   LeakTracker(Replay& replay, const LeakOptions& options);
   ~LeakTracker();
 
-  // What is outstanding at the time that the replay has reached.
+  // The objects that have not been freed by the time that the replay has reached.
   LeakSummary summarize();
-  // Of all objects that have no free so far, whatever the selection. Cheap enough to ask at every event.
+  // The size of all unfreed objects, whatever the selection. Cheap enough to call at every event.
   uint64_t outstanding_bytes() const;
 
  private:

@@ -12,12 +12,12 @@ struct DoubtText {
 
 constexpr std::array<DoubtText, kDoubts> kDoubtTexts{{
     {"", ""},
-    {"young", "younger than --min-age, or than this stack's other objects were when they were freed"},
-    {"loss", "lived across a loss of events, which may have held the free"},
-    {"hidden-free", "this stack frees by a path that no recorded event shows"},
-    {"frees-not-recorded", "the recording left frees out, so it proves no leak"},
+    {"young", "younger than --min-age, or than the usual lifetime of this stack's objects"},
+    {"loss", "events were lost after the allocation, and the free may be among them"},
+    {"hidden-free", "this stack's objects are freed in a way that the trace does not show"},
+    {"frees-not-recorded", "not all frees were recorded, so these objects may have been freed"},
     {"process-ended",
-     "never freed, but given back at exec or exit; --pid or --comm judges a process at its exit"},
+     "released only by exec or exit; with --pid or --comm, memory held at exit counts as leaked"},
 }};
 
 }  // namespace

@@ -9,13 +9,13 @@
 
 namespace kreel::analyzer {
 
-// Why objects without a free are not called leaked.
+// Why unfreed objects are reported as uncertain instead of leaked.
 enum class Doubt : uint8_t { none, young, loss, hidden_free, frees_not_recorded, process_ended };
 inline constexpr size_t kDoubts = 6;
 
 // "hidden-free"
 std::string_view to_string(Doubt doubt);
-// For people, to follow the name.
+// An explanation to print after the name.
 std::string_view explain(Doubt doubt);
 
 struct LeakOwner {
@@ -24,14 +24,14 @@ struct LeakOwner {
   uint64_t objects = 0;
 };
 
-// The surviving objects of one chain of functions that share one verdict.
+// The unfreed objects whose stacks have the same functions, and that have the same Doubt.
 struct Leak {
   static constexpr size_t kCurvePoints = 64;
 
   Doubt doubt = Doubt::none;
   MemoryKind kind = MemoryKind::other;
   std::string event;
-  CallStack stack;    // the commonest of the chain's; empty if the event has neither stack nor call site
+  CallStack stack;    // the most common one; empty if the event has neither stack nor call site
   std::string cache;  // empty unless the kernel named exactly one
 
   uint64_t objects = 0;
@@ -40,22 +40,22 @@ struct Leak {
   bool is_estimate = false;
   bool is_lower_bound = false;
 
-  Time first{};  // the births of the oldest and the youngest
+  Time first{};  // when the oldest and the youngest were allocated
   Time last{};
-  // Born evenly over much of the window, where a cache that filled once is not.
+  // Whether they were allocated evenly over much of the window, unlike a cache that filled once.
   bool is_steady = false;
-  // Of these objects, the bytes (or without sizes, the number) born by the end of each equal part of the
-  // window.
+  // The window is split into equal parts. Each point is the bytes (without sizes, the number) of these
+  // objects that were allocated by the end of its part.
   std::array<uint64_t, kCurvePoints> curve{};
 
-  uint64_t freed = 0;    // other objects of these functions, in the whole trace
+  uint64_t freed = 0;    // freed objects with the same functions, in the whole trace
   uint64_t orphans = 0;  // of `seen_objects`, those that outlived the process that allocated them
-  LeakOwner owner;       // who allocated the most
+  LeakOwner owner;       // the process that allocated the most
   size_t owners = 0;
 
   // Bytes, or objects where there is no size.
   uint64_t weight() const { return bytes > 0 ? bytes : objects; }
-  // Weight a second; 0 unless it is steady.
+  // weight() per second; 0 unless the leak is steady.
   uint64_t growth() const;
 };
 
@@ -68,7 +68,7 @@ struct LeakSummary {
   Time as_of{};      // ages are counted up to here
   Duration min_age{};
   uint64_t allocations = 0;  // seen and selected
-  uint64_t frees = 0;        // of these
+  uint64_t frees = 0;        // of those allocations
   uint64_t sample_one_in = 1;
   bool has_sizes = false;
   bool lacks_hidden_free_probes = false;  // so kfree_rcu and bulk frees are only inferred

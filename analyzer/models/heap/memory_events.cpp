@@ -122,7 +122,7 @@ bool MemoryEvents::releases(const FreeEvent& free, MemoryKind kind) const {
   if (free.kind == kind) return true;
   if (kind == MemoryKind::process || kind == MemoryKind::pages) return false;
   if (free.kind == MemoryKind::other) return true;
-  // Objects of the user's own kind are taken for the slab's, unless they have a free of their own.
+  // User-defined objects are released by slab and per-CPU frees, unless there is a user-defined free.
   const bool is_kernel_free = free.kind == MemoryKind::slab || free.kind == MemoryKind::percpu;
   return kind == MemoryKind::other && is_kernel_free &&
          std::ranges::count(frees, MemoryKind::other, &FreeEvent::kind) == 0;

@@ -13,7 +13,7 @@ namespace kreel::analyzer {
 enum class MemoryKind : uint8_t {
   slab,     // kmalloc and caches
   percpu,   // per-CPU areas
-  pages,    // named by frame number
+  pages,    // identified by page frame number
   process,  // each process has addresses of its own
   other,    // kernel objects that the user's selectors describe
 };
@@ -22,9 +22,9 @@ inline constexpr size_t kMemoryKinds = 5;
 struct MemoryEvent {
   const EventType* type = nullptr;
   MemoryKind kind = MemoryKind::other;
-  bool is_standard = false;  // known by its name
+  bool is_standard = false;  // kreel knows it by name; false for a user-defined event
   const Field* address = nullptr;
-  // A selector's, at replay. The recorded one is the type's.
+  // The filter from --alloc or --free. The one used for recording is in `type`.
   std::optional<Filter> filter;
   std::string filter_text;
 };
@@ -51,8 +51,8 @@ struct AllocEvent : MemoryEvent {
 
 struct FreeEvent : MemoryEvent {
   const Field* cache = nullptr;
-  const Field* rcu_head = nullptr;  // kfree_rcu: `address` may be this one's offset in the object
-  const Field* count = nullptr;     // a bulk free: `address` is an array, of which this many are meant
+  const Field* rcu_head = nullptr;  // kfree_rcu: `address` may be the head's offset in the object
+  const Field* count = nullptr;     // a bulk free: `address` is an array with this many entries
 };
 
 struct MemoryEvents {
@@ -63,8 +63,8 @@ struct MemoryEvents {
   bool releases(const FreeEvent& free, MemoryKind kind) const;
 };
 
-// The standard events and those recorded with a role. `allocs`, if any, choose the allocations to report;
-// `frees` add to the frees. Throws UsageError for a bad selector.
+// Finds the standard events and those recorded with role=. The selectors in `allocs`, if any, choose the
+// allocations to report, and those in `frees` add free events. Throws UsageError for a bad selector.
 MemoryEvents find_memory_events(const TraceInfo& info, const std::vector<std::string>& allocs,
                                 const std::vector<std::string>& frees);
 

@@ -20,7 +20,7 @@ void SiteGroups::update(Replay& replay, const MemoryEvents& events, const Heap& 
   for (size_t i = 0; i < places_.size(); ++i) {
     if (places_[i].is_final) continue;
     const Site& site = heap.sites[i];
-    // Without even a call site, only the event tells objects apart.
+    // Sites without a stack or a call site are grouped by their event.
     const CallStack stack = name_site(replay, site);
     key.assign({raw(events.allocs[site.alloc].kind), stack.empty() ? site.alloc : 0});
     for (const NamedFrame& frame : stack) {
@@ -30,10 +30,10 @@ void SiteGroups::update(Replay& replay, const MemoryEvents& events, const Heap& 
         groups_.try_emplace(key, groups_.size()).first->second,
         std::ranges::all_of(stack, [](auto& frame) { return frame.in_kernel || frame.has_symbol; })};
   }
-  fates_.assign(groups_.size(), {});
+  free_stats_.assign(groups_.size(), {});
   for (size_t i = 0; i < places_.size(); ++i) {
     const FreeStats& part = heap.sites[i].free_stats;
-    FreeStats& sum = fates_[places_[i].group];
+    FreeStats& sum = free_stats_[places_[i].group];
     sum.freed += part.freed;
     sum.hidden += part.hidden;
     sum.total_life_ns += part.total_life_ns;

@@ -1,4 +1,4 @@
-// Sites whose stacks pass through the same functions are one place to a reader. Private to this folder.
+// Groups the sites whose stacks have the same functions, to report them as one. Private to this folder.
 #pragma once
 
 #include "analyzer/models/heap/heap.h"
@@ -6,16 +6,16 @@
 
 namespace kreel::analyzer {
 
-// A site's stack, without whatever an interrupt happened to arrive in.
+// A site's stack. For an allocation in an interrupt, leaves out the frames that were interrupted.
 CallStack name_site(Replay& replay, const Site& site);
 
 class SiteGroups {
  public:
-  // Places the sites that are new, or whose symbols may have arrived since, and sums the free_stats again.
+  // Groups new sites and those that lacked symbols last time, then sums each group's FreeStats again.
   void update(Replay& replay, const MemoryEvents& events, const Heap& heap);
 
   uint32_t group_of(SiteId site) const { return places_[raw(site)].group; }
-  const FreeStats& free_stats(uint32_t group) const { return fates_[group]; }
+  const FreeStats& free_stats(uint32_t group) const { return free_stats_[group]; }
 
  private:
   struct Place {
@@ -24,7 +24,7 @@ class SiteGroups {
   };
 
   std::vector<Place> places_;  // by SiteId
-  std::vector<FreeStats> fates_;
+  std::vector<FreeStats> free_stats_;
   absl::flat_hash_map<std::string, uint32_t> functions_;
   absl::flat_hash_map<std::vector<uint32_t>, uint32_t> groups_;
 };

@@ -8,15 +8,15 @@
 namespace kreel::analyzer {
 namespace {
 
-// Survivors stay leaks across a loss if they are this many times the frees that it may have held.
-constexpr uint64_t kFarMore = 4;
-// A steady leak ranks with a burst of this many times its size.
+// A gap makes all older objects of a group uncertain, unless there are this many for each free it may hide.
+constexpr uint64_t kObjectsPerLostFree = 4;
+// Leaks that grow steadily are listed first: their size counts this many times in the ranking.
 constexpr double kSteadyFactor = 1000;
 
 struct Survivor {
   LiveObject object;
   uint32_t group = 0;
-  uint32_t count = 1;  // above 1 for the remains of ended processes
+  uint32_t count = 1;  // above 1 for an UnfreedAtExit
   Doubt doubt = Doubt::none;
   bool is_final = false;  // its process ended without freeing it, so waiting would change nothing
 };
@@ -35,15 +35,14 @@ std::vector<Survivor> list_survivors(const HeapEvidence& evidence, const Replay&
   add(heap.kernel, Doubt::none, false);
   add(heap.pages, Doubt::none, false);
   for (const auto& [pid, process] : heap.processes) {
-    // The question about the recorded program, or one that the user names, is what it still held when it
-    // ended.
+    // For a recorded target, or a process that the user selects, what is unfreed at its exit is a leak.
     const bool is_asked_about = names_tasks || std::ranges::count(replay.info().scope.pids, pid) > 0;
     const bool is_released = process.has_exited && !is_asked_about;
     add(process.objects, is_released ? Doubt::process_ended : Doubt::none, process.has_exited);
   }
-  for (const auto& [site, remains] : heap.unfreed_at_exit) {
-    const auto count = static_cast<uint32_t>(std::min<uint64_t>(remains.objects, UINT32_MAX));
-    survivors.push_back({remains.total, evidence.groups.group_of(site), count, Doubt::process_ended, true});
+  for (const auto& [site, unfreed] : heap.unfreed_at_exit) {
+    const auto count = static_cast<uint32_t>(std::min<uint64_t>(unfreed.objects, UINT32_MAX));
+    survivors.push_back({unfreed.total, evidence.groups.group_of(site), count, Doubt::process_ended, true});
   }
   std::ranges::sort(survivors, {}, [](const Survivor& one) {
     return std::tuple(one.group, one.object.birth, one.object.site, one.object.size);
@@ -51,7 +50,7 @@ std::vector<Survivor> list_survivors(const HeapEvidence& evidence, const Replay&
   return survivors;
 }
 
-// One long life among many short ones says little about the rest.
+// The longest lifetime, capped at 10 times the mean so that one outlier does not decide it.
 Duration usual_life(const FreeStats& free_stats) {
   constexpr double kTimesTheMean = 10;
   if (free_stats.freed == 0) return {};
@@ -60,7 +59,7 @@ Duration usual_life(const FreeStats& free_stats) {
                                                                       : free_stats.longest_life;
 }
 
-// Gives each lost free to the largest object that it could have been for. Both lists are in time order.
+// Marks as uncertain the largest objects that the lost frees could belong to. Both lists are in time order.
 void doubt_across_losses(std::span<Survivor> group, std::span<const Loss> losses) {
   const auto is_smaller = [](const Survivor* a, const Survivor* b) {
     return std::pair(a->object.size, b) < std::pair(b->object.size, a);
@@ -76,12 +75,13 @@ void doubt_across_losses(std::span<Survivor> group, std::span<const Loss> losses
     for (; next != group.end() && next->object.birth <= loss->end; ++next) {
       if (next->doubt == Doubt::none) exposed.push(&*next);
     }
-    const uint64_t doubted = exposed.size() >= kFarMore * loss->frees ? loss->frees : exposed.size();
+    const uint64_t doubted =
+        exposed.size() >= kObjectsPerLostFree * loss->frees ? loss->frees : exposed.size();
     for (uint64_t i = 0; i < doubted; ++i, exposed.pop()) exposed.top()->doubt = Doubt::loss;
   }
 }
 
-// How many objects a sampled one stands for. Address bits below its alignment are zero anyway.
+// How many objects a sampled one stands for. Address bits that alignment makes zero filter nothing out.
 uint64_t multiplier(const AllocEvent& alloc, uint64_t sampled_bits, uint64_t size) {
   const uint64_t span = alloc.size_is_order ? size / std::max<uint64_t>(alloc.size_unit, 1) : size;
   const bool is_aligned =
@@ -127,7 +127,7 @@ class Judge {
     const Duration min_age =
         std::max(summary_.min_age, evidence_.learns_ages ? usual_life(free_stats) : Duration{});
     for (Survivor& one : group) {
-      if (evidence_.terms[heap_.site(one.object.site).alloc].lacks_frees) {
+      if (evidence_.coverage[heap_.site(one.object.site).alloc].lacks_frees) {
         one.doubt = Doubt::frees_not_recorded;
       } else if (free_stats.hidden > 0) {
         one.doubt = Doubt::hidden_free;
@@ -160,7 +160,7 @@ class Judge {
     for (const Survivor& one : row) {
       const uint32_t index = heap_.site(one.object.site).alloc;
       const AllocEvent& alloc = evidence_.events.allocs[index];
-      const uint64_t bits = evidence_.terms[index].sampled_bits;
+      const uint64_t bits = evidence_.coverage[index].sampled_bits;
       const uint64_t times = bits != 0 ? multiplier(alloc, bits, one.object.size) : 1;
       leak.is_estimate |= bits != 0;
       leak.seen_objects += one.count;
@@ -189,7 +189,7 @@ class Judge {
     return leak;
   }
 
-  // What a process held is released over some time after its exit, by RCU and by workers.
+  // Whether the object outlived its process. RCU and workers free memory for some time after an exit.
   bool is_orphan(const LiveObject& object) const {
     const auto exit = heap_.exits.find(heap_.owners[raw(object.owner)].pid);
     return exit != heap_.exits.end() && exit->second >= object.birth &&

@@ -1,4 +1,4 @@
-// Decides, for each object that has no free, what the trace supports. Private to this folder.
+// Decides whether each unfreed object is leaked or uncertain. Private to this folder.
 #pragma once
 
 #include "analyzer/models/heap/leaks.h"
@@ -6,22 +6,22 @@
 
 namespace kreel::analyzer {
 
-// What holds for all objects of one allocating event.
-struct AllocTerms {
+// How completely the objects of one allocating event were recorded.
+struct AllocCoverage {
   bool lacks_frees = false;
   uint64_t sampled_bits = 0;
 };
 
 struct HeapEvidence {
   const MemoryEvents& events;
-  const std::vector<AllocTerms>& terms;  // one for each of events.allocs
+  const std::vector<AllocCoverage>& coverage;  // one for each of events.allocs
   const Heap& heap;
   const SiteGroups& groups;
-  // Whether objects are also young while their stack's other objects have been seen to live longer.
+  // Whether to raise the minimum age to the usual lifetime of the freed objects from the same stack.
   bool learns_ages = false;
 };
 
-// Fills the two lists of `summary`, whose times and `min_age` are set.
+// Fills `summary.leaks` and `summary.uncertain`. The summary's times and `min_age` must be set already.
 void judge(Replay& replay, const HeapEvidence& evidence, LeakSummary& summary);
 
 }  // namespace kreel::analyzer

@@ -9,9 +9,9 @@ namespace kreel::analyzer {
 
 enum class InterruptKind : uint8_t {
   irq,     // of a device
-  vector,  // the CPU's own, such as its timer
+  vector,  // an interrupt of the CPU itself, such as its timer
   softirq,
-  tasklet,  // runs inside a softirq, so its time is that softirq's too
+  tasklet,  // runs inside a softirq, whose time includes it
 };
 
 std::string_view to_string(InterruptKind kind);
@@ -26,7 +26,7 @@ struct InterruptHandler {
   const EventType* entry = nullptr;
 };
 
-// One run of a handler. That of a hard interrupt may lie inside that of a softirq.
+// One run of a handler. A hard interrupt's span may lie inside a softirq's.
 struct InterruptSpan {
   InterruptHandlerId handler{};
   Moment start;
@@ -61,7 +61,7 @@ class Interrupts {
     const Field* entry_number = nullptr;
     const Field* exit_number = nullptr;
     const Field* name = nullptr;  // tells apart the devices that share an interrupt line
-    std::string part;             // of the events' names
+    std::string part;             // see StagePair::part
   };
 
   void subscribe(const StagePair& pair, InterruptKind kind, std::string_view number_field);

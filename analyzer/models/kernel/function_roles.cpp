@@ -8,7 +8,7 @@
 namespace kreel::analyzer {
 namespace {
 
-// A pattern is a glob, or "~PART", which matches a name that has PART at the start of a word.
+// A pattern is a glob, or "~PART", which matches PART at the start of a name or after an underscore.
 const std::vector<std::string_view>& patterns_of(FunctionRole role) {
   using enum FunctionRole;
   // clang-format off

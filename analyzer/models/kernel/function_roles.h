@@ -8,23 +8,23 @@ namespace kreel::analyzer {
 
 enum class FunctionRole : uint8_t {
   tracing,            // the handler of a tracepoint
-  waiting_machinery,  // sleeping, waking, locking or delaying; the caller says more
+  waiting_machinery,  // sleeping, waking, locking or delaying; its caller is more informative
   waits_for_disk,
-  waits_for_other_cpu,  // spins for an answer or a lock
+  waits_for_other_cpu,  // spins until another CPU answers or releases a lock
   waits_by_design,      // may sleep in state D for long on a healthy machine
   freezer,
   runs_softirqs,
-  starts_interrupt,  // its callers are only what the interrupt or softirq interrupted
+  starts_interrupt,  // the frames beyond it belong to the code that was interrupted
   enables_interrupts,
   timer_entry,
   timer_handler,
   returns_to_user,
   allocator,
-  keeps_memory,  // what it allocates has an owner that outlives the call, and often the caller
+  keeps_memory,  // allocates memory that is meant to outlive the call, and often the task
 };
 
 bool has_role(const NamedFrame& frame, FunctionRole role);
-// Whether any of its frames has the role.
+// Whether any frame of the stack has the role.
 bool passes_through(const CallStack& stack, FunctionRole role);
 
 }  // namespace kreel::analyzer

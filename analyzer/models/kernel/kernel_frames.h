@@ -1,4 +1,4 @@
-// What the names in a kernel stack say about it.
+// Reads from a kernel stack's function names what the kernel was doing.
 #pragma once
 
 #include <string>
@@ -11,10 +11,10 @@ namespace kreel::analyzer {
 bool is_in_softirq(const CallStack& stack);
 // Whether the innermost function is one that turns interrupts back on.
 bool enables_interrupts(const CallStack& stack);
-// Of a stack taken inside a timer interrupt, the part that was interrupted.
+// For a stack taken inside a timer interrupt, the frames that were interrupted. Other stacks are unchanged.
 CallStack interrupted_part(CallStack stack);
-// The innermost function that is not the machinery of sleeping, waking, locking or delaying. Empty if none
-// has a name.
+// The innermost kernel function that is not for tracing, sleeping, waking, locking or delaying. If there is
+// none, the innermost function, or "" if that has no name.
 std::string culprit(const CallStack& stack);
 
 }  // namespace kreel::analyzer

@@ -1,4 +1,4 @@
-// System calls and errors by name. Their numbers belong to the recorded architecture, as uname gives it.
+// Names of system calls and errors. `architecture` is the recorded machine's, as uname gives it.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@ namespace kreel::analyzer {
 
 bool knows_syscalls_of(std::string_view architecture);
 
-// Whose numbers the 32-bit programs of an architecture use.
+// The architecture whose system call numbers 32-bit programs use on this one. Empty if unknown.
 std::string_view architecture_of_32_bit(std::string_view architecture);
 
 // "openat", or "syscall_N" for one that is not known.

@@ -1,4 +1,4 @@
-// Names in the order of their numbers, from 0. A number among them is that of the next name.
+// Each table lists names by number, from 0. A number in the list sets the number of the next name.
 #pragma once
 
 #include <string_view>
@@ -170,7 +170,7 @@ inline constexpr std::string_view kShared =
     "lsm_set_self_attr lsm_list_modules mseal setxattrat getxattrat listxattrat removexattrat "
     "open_tree_attr file_getattr file_setattr";
 
-// From 512 on they are the kernel's own, which a tracer sees and a program does not.
+// Errors from 512 up are internal to the kernel: a tracer sees them, and a program does not.
 inline constexpr std::string_view kErrors =
     "1 EPERM ENOENT ESRCH EINTR EIO ENXIO E2BIG ENOEXEC EBADF ECHILD EAGAIN ENOMEM EACCES EFAULT ENOTBLK "
     "EBUSY EEXIST EXDEV ENODEV ENOTDIR EISDIR EINVAL ENFILE EMFILE ENOTTY ETXTBSY EFBIG ENOSPC ESPIPE EROFS "

@@ -1,20 +1,20 @@
 // kreel's central rule is that nothing pairs across a gap: an event before a gap and one after it may belong
-// to different operations, whose other halves were lost. Every model that relates one event to another keeps
-// the rule through this class. It drops what is open when told of a gap, and begins nothing at a time that is
-// hidden.
+// to different operations, whose other halves were lost. Every model that relates one event to another uses
+// this class to keep the rule. At a gap the model drops its open operations, and while hides() is true it
+// starts none.
 #pragma once
 
 #include "analyzer/replay/replay.h"
 
 namespace kreel::analyzer {
 
-// Until when some kinds of event may be missing, on each CPU and on the machine as a whole.
+// Tracks the time until which events may be missing, on each CPU and on the machine as a whole.
 class BlindSpots {
  public:
   using Test = std::function<bool(const Gap&)>;
 
-  // Follows the gaps that can cost events of these types; null ones are ignored. `on_gap` is called at the
-  // beginning of each, before it is added here. Must not move afterwards.
+  // Follows the gaps that can lose events of these types; null types are ignored. `on_gap` is called at the
+  // beginning of each gap, before it is added here. This object must not move afterwards.
   void watch(Replay& replay, std::vector<const EventType*> types, Replay::GapHandler on_gap = nullptr);
   // The same for the gaps that pass a test.
   void watch_if(Replay& replay, Test matters, Replay::GapHandler on_gap = nullptr);
@@ -22,20 +22,20 @@ class BlindSpots {
   // For a trace that leaves out some CPUs from start to end.
   void hide_machine() { anywhere_ = kEndOfTime; }
 
-  // For what can move between CPUs, as a task does. A gap on any CPU counts, unless that CPU was offline.
+  // For things that move between CPUs, such as tasks. A gap on any CPU counts, unless that CPU was offline.
   Time until() const { return anywhere_; }
   bool hides(Time time) const { return time <= anywhere_; }
   static bool hides_machine(const Gap& gap) {
     return gap.reason != GapReason::offline || gap.cpu == Cpu::none;
   }
 
-  // For what stays on one CPU, as an interrupt handler does.
+  // For things that stay on one CPU, such as interrupt handlers.
   Time until(Cpu cpu) const {
     return raw(cpu) < on_cpu_.size() ? std::max(on_cpu_[raw(cpu)], everywhere_) : everywhere_;
   }
   bool hides(Cpu cpu, Time time) const { return time <= latest_ && time <= until(cpu); }
   static bool hides_cpu(const Gap& gap, Cpu cpu) { return gap.cpu == Cpu::none || gap.cpu == cpu; }
-  // Of the first `count` CPUs.
+  // The CPUs below `count` that the gap affects.
   static std::vector<Cpu> hidden_cpus(const Gap& gap, size_t count);
 
   // The end of the last gap of any kind.

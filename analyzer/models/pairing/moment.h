@@ -5,7 +5,7 @@
 
 namespace kreel::analyzer {
 
-// An event, as much of it as is kept.
+// The parts of an event that are kept after it has been delivered.
 struct Moment {
   Time time{};
   Cpu cpu = Cpu::none;
@@ -13,9 +13,9 @@ struct Moment {
   Task task;
 };
 
-// The events that found no partner.
+// Counts the events that could not be paired.
 struct Unpaired {
-  uint64_t starts = 0;  // that were followed by another start, or by an end that was not theirs
+  uint64_t starts = 0;  // starts followed by another start, or by an end that did not match
   uint64_t ends = 0;
   uint64_t cut = 0;  // starts whose ends may be in a gap
 

@@ -1,5 +1,5 @@
-// Pairs the event that starts something with the one that ends it, by a key. A chain of several stages has
-// one of these for each step. Nothing pairs across a gap, and whatever finds no partner is counted.
+// Pairs start and end events by a key. An operation with several stages uses one Pairing for each stage.
+// Nothing pairs across a gap, and unpaired events are counted.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -11,10 +11,10 @@
 
 namespace kreel::analyzer {
 
-// Whether what is paired can end on another CPU than the one where it started.
+// Whether an operation can end on a different CPU from the one where it started.
 enum class Reach : uint8_t { any_cpu, same_cpu };
 
-// `Tag` is whatever the user must remember of a start.
+// `Tag` is the data that the caller wants to keep with each start.
 template <typename Key, typename Tag, Reach kReach = Reach::any_cpu>
 class Pairing {
  public:
@@ -23,13 +23,13 @@ class Pairing {
     Tag tag;
   };
 
-  // `types` are those whose loss could spoil a pair. Counts go to `unpaired`. Must not move afterwards.
+  // Drops open starts at gaps that affect `types`. Counts go to `unpaired`. This must not move afterwards.
   void watch_gaps(Replay& replay, std::vector<const EventType*> types, Unpaired& unpaired) {
     unpaired_ = &unpaired;
     blind_.watch(replay, std::move(types), [this](const Gap& gap) { cut_at(gap); });
   }
 
-  // Of two starts with no end between them, the later counts: the end cannot have come sooner than that.
+  // A second start replaces an open one, whose end must have been missed.
   void start(const Key& key, const Moment& at, const Tag& tag) {
     if (kReach == Reach::same_cpu ? blind_.hides(at.cpu, at.time) : blind_.hides(at.time)) {
       ++unpaired_->cut;
@@ -40,7 +40,8 @@ class Pairing {
     slot = {{at, tag}, true};
   }
 
-  // The start that `belongs` accepts, or null. Valid until the next start.
+  // Closes and returns the key's open start. Null if there is none or `belongs` rejects it. The pointer is
+  // valid until the next start().
   template <typename Belongs>
   const Start* end(const Key& key, Time time, const Belongs& belongs) {
     const Start* start = take(key);
@@ -53,7 +54,7 @@ class Pairing {
     return end(key, time, [](const Start&) { return true; });
   }
 
-  // The same for a start that may well be absent: counts nothing.
+  // Like end(), but a missing start is expected and is not counted as unpaired.
   const Start* take(const Key& key) {
     Slot* const slot = is_latest(key) ? &latest_->second : find(key);
     return slot != nullptr && std::exchange(slot->is_open, false) ? &slot->start : nullptr;
@@ -68,10 +69,10 @@ class Pairing {
     const auto found = slots_.find(key);
     return found != slots_.end() && !found->second.is_open;
   }
-  // Starts may be missing until then.
+  // Starts may be missing up to this time.
   Time blind_until() const { return blind_.until(); }
 
-  // Returns how many.
+  // Returns the number of open starts that it dropped.
   template <typename Predicate>
   uint64_t drop_if(const Predicate& predicate) {
     uint64_t dropped = 0;
@@ -85,7 +86,7 @@ class Pairing {
     return dropped;
   }
 
-  // Those that are still waiting for their ends, the oldest first.
+  // The starts that have not ended yet, oldest first.
   std::vector<Start> open() const {
     std::vector<Start> starts;
     for (const auto& [key, slot] : slots_) {
@@ -96,7 +97,7 @@ class Pairing {
   }
 
  private:
-  // An end leaves the slot in place, as most keys come again at once.
+  // An end leaves the slot in place, because most keys are soon used again.
   struct Slot {
     Start start;
     bool is_open = false;
@@ -130,7 +131,7 @@ class Pairing {
   }
 
   absl::flat_hash_map<Key, Slot> slots_;
-  std::pair<const Key, Slot>* latest_ = nullptr;  // spares the hashing while one key repeats
+  std::pair<const Key, Slot>* latest_ = nullptr;  // the last slot used; saves hashing a repeated key
   size_t sweep_at_ = kSpareSlots;
   BlindSpots blind_;
   Unpaired* unpaired_ = nullptr;

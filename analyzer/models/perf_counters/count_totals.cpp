@@ -25,7 +25,8 @@ std::vector<std::string> label_all(const std::vector<const EventType*>& types) {
   return labels;
 }
 
-// The recorder was killed, a CPU did not answer it, or the end was cut off. An interval gives its own times.
+// True if the recorder was killed, a CPU did not answer it, or the trace's end was cut off. Always false with
+// -i, where each report gives its own times.
 bool lacks_last_reading(const Replay& replay, const std::optional<TimeRange>& covered) {
   const Time end = replay.status().end;
   return covered && covered->end < end && replay.selection().range.end > end && !replay.has_intervals();
@@ -50,7 +51,7 @@ std::vector<const EventType*> count_types(const TraceInfo& info) {
   return types;
 }
 
-// Each reading is scaled by itself, as the load and the share of a counter both change with time.
+// Each reading is scaled separately, as the load and the event's share of a hardware counter vary over time.
 void CountTotals::Sum::add(const CountReading& reading) {
   const auto enabled = static_cast<double>(reading.enabled_ns),
              running = static_cast<double>(reading.running_ns);
@@ -145,14 +146,14 @@ Warnings CountTotals::warnings() const {
   }
   if (lacks_cpus_)
     warnings.push_back(
-        {WarningCode::left_out, "--cpu leaves out the events that followed their tasks to every CPU"});
+        {WarningCode::left_out, "--cpu leaves out the events that were counted per task and not per CPU"});
   const auto interval = to_integer<int64_t>(replay_.info().settings.get(kCountIntervalSetting).value_or(""));
   if (covered_ || lacks_cpus_ || !interval) return warnings;
-  warnings.push_back(
-      {WarningCode::empty_selection, fmt::format("no reading ends in this time{}; events were read every {}, "
-                                                 "which --count-interval sets when recording",
-                                                 replay_.selection().cpus.empty() ? "" : " and of these CPUs",
-                                                 format_duration(Duration{*interval}))});
+  warnings.push_back({WarningCode::empty_selection,
+                      fmt::format("no reading ends in the selected time{}; events were read every {}, "
+                                  "which --count-interval sets when recording",
+                                  replay_.selection().cpus.empty() ? "" : " on these CPUs",
+                                  format_duration(Duration{*interval}))});
   return warnings;
 }
 

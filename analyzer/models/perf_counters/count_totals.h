@@ -10,10 +10,9 @@
 
 namespace kreel::analyzer {
 
-// What some readings prove.
+// The total of some readings of one event.
 struct Count {
-  // Scaled up to the whole time, where the event had a hardware counter for only part of it. Nothing if it
-  // never had one.
+  // Scaled up if the event had a hardware counter only part of the time. Empty if it never had one.
   std::optional<uint64_t> value;
   uint64_t raw = 0;
   double per_second = 0;
@@ -23,7 +22,7 @@ struct Count {
 
   bool is_estimate() const { return running_ns < enabled_ns; }
   double running_percent() const { return is_estimate() ? 100 * running_ns / enabled_ns : 100; }
-  // Adds another CPU's.
+  // Adds the count of another CPU.
   void add(const Count& other);
 };
 
@@ -32,7 +31,7 @@ struct EventCounts {
   std::string event;  // "cycles:u"
   std::string label;  // its alias, or else the event with its filter; no two are alike
   Count total;
-  std::map<Cpu, Count> by_cpu;  // empty if it followed its tasks everywhere
+  std::map<Cpu, Count> by_cpu;  // empty if the event was counted per task, not per CPU
 };
 
 // The types of a trace that hold readings.
@@ -40,7 +39,7 @@ std::vector<const EventType*> count_types(const TraceInfo& info);
 
 class CountTotals {
  public:
-  // Subscribes. A reading counts if its time and CPU are selected.
+  // Subscribes to the replay. A reading counts if its time and CPU are selected.
   CountTotals(Replay& replay, std::vector<const EventType*> types);
   CountTotals(const CountTotals&) = delete;
   CountTotals& operator=(const CountTotals&) = delete;
@@ -50,16 +49,16 @@ class CountTotals {
   void clear();
 
   bool empty() const { return !covered_; }
-  // The time that the readings cover, which is seldom quite the selected one.
+  // The time that the readings cover, which usually differs a little from the selected time.
   std::vector<Fact> facts() const;
   Warnings warnings() const;
 
  private:
   struct Sum {
     uint64_t raw = 0;
-    double scaled = 0;  // of the readings in which it ran
+    double scaled = 0;  // from the readings in which the counter ran
     double enabled_ns = 0;
-    double enabled_unrun_ns = 0;  // of the others
+    double enabled_unrun_ns = 0;  // from the other readings
     double running_ns = 0;
     double span_ns = 0;
     bool is_partial = false;

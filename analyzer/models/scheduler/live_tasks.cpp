@@ -9,7 +9,7 @@ LiveTasks::LiveTasks(const TraceInfo& info)
       tids_(info.scope.tids.begin(), info.scope.tids.end()),
       recorder_(info.recorder_pid),
       in_namespace_(info.pid_namespace != 0),
-      // A trace does not say who is in a cgroup.
+      // A trace does not list a cgroup's tasks, so with a cgroup as the target all are in scope.
       all_in_scope_(pids_.empty() && tids_.empty()) {
   for (const Pid pid : earlier_children(info)) pids_.insert(pid);
 }
@@ -54,7 +54,7 @@ void LiveTasks::note_fork(const Task& child, Pid parent_pid, Tid parent_tid) {
   } else if (tids_.contains(parent_tid)) {
     tids_.insert(child.tid);
   } else if (parent_pid != recorder_) {
-    // The id may have been somebody's who was in scope.
+    // The id may be reused from a task that was in scope.
     if (is_process) pids_.erase(child.pid);
     tids_.erase(child.tid);
   }

@@ -12,12 +12,12 @@ namespace kreel::analyzer {
 
 struct LiveTask {
   TaskSpan span;
-  // Earlier than the end of time for a sleep that may have ended unseen, and that a note may yet confirm.
+  // For a sleep that may have ended unseen, the last time that it was certain. A later note may extend it.
   Time proven_until = kEndOfTime;
-  std::optional<uint64_t> switches;  // as /proc would count them now
-  bool woken_early = false;          // while still on its CPU; span.waker says by what
+  std::optional<uint64_t> switches;  // its context switches, as /proc would count them now
+  bool woken_early = false;          // woken while still on its CPU; span.waker says by what
   bool is_unstarted = false;         // forked, and not yet woken
-  bool has_exited = false;           // it still runs once more
+  bool has_exited = false;           // after its exit note, a task is still switched out once
 };
 
 class LiveTasks {
@@ -28,13 +28,13 @@ class LiveTasks {
     const Recent& recent = recent_of(key);
     return recent.key == key && recent.live != nullptr ? recent.live : look_up(key);
   }
-  // Replaces whatever had the key.
+  // Replaces any task that had the key.
   LiveTask& add(Tid key, Comm comm);
   void erase(Tid key);
   auto& all() { return tasks_; }
 
-  // Samples and notes name tasks by the recorder's pid namespace, and tracepoint fields by the initial one.
-  // Until a task is seen with both ids, its notes go under a negative key of their own.
+  // Samples and notes use tids of the recorder's pid namespace, while tracepoint fields use the initial one.
+  // Until a task has been seen with both tids, its notes go under a separate, negative key.
   bool is_in_namespace() const { return in_namespace_; }
   Tid key_of(const Task& task) const;
   static bool is_for_notes_only(Tid key) { return raw(key) < 0; }
@@ -49,7 +49,7 @@ class LiveTasks {
   void note_fork(const Task& child, Pid parent_pid, Tid parent_tid);
 
  private:
-  // Tids lie close together, so their low bits find nearly every task without hashing.
+  // A cache indexed by the tid's low bits. Tids lie close together, so nearly every lookup avoids hashing.
   struct Recent {
     Tid key{};
     LiveTask* live = nullptr;

@@ -1,5 +1,5 @@
-// A CPU on which nothing switches, as in a lockup, has no event that says what runs there. A cut says it in
-// notes at its first instant.
+// A CPU that never switches tasks, as in a lockup, has no event that says what runs there. `kreel cut` writes
+// that in notes at the start of the new trace.
 #pragma once
 
 #include "format/model/event_type.h"

@@ -58,8 +58,8 @@ inline Comm comm_in(const Event& event, const Field* field) {
   return field != nullptr ? Comm(event.record.text(*field)) : Comm();
 }
 
-// Newer kernels name a kernel thread before it is forked, and report no renaming, so that a trace has it
-// under its parent's name. The scheduler's own fields have the right one.
+// Newer kernels name a kernel thread before the fork and report no rename, so the trace has it under the name
+// of its parent, kthreadd. The fields of the scheduler's events have the right name.
 inline bool may_be_misnamed(const Task& task) {
   constexpr auto kParent = std::bit_cast<Comm>(std::array<char, sizeof(Comm)>{"kthreadd"});
   return task.comm == kParent || task.comm == Comm();

@@ -14,7 +14,7 @@ Scheduler::Model::Model(Replay& replay) : events(replay.info()), tasks(replay.in
 
 void Scheduler::Model::cut_at(const Gap& gap) {
   for (const Cpu cpu : BlindSpots::hidden_cpus(gap, cpus.size())) cut_cpu(cpus[raw(cpu)], gap);
-  // If the gap continues an earlier one, the tasks have been dealt with.
+  // If the gap continues an earlier one, the tasks' spans have been cut already.
   if (!BlindSpots::hides_machine(gap) || blind_.hides(gap.begin)) return;
   std::vector<Tid> gone;
   for (auto& [key, live] : tasks.all()) {
@@ -40,7 +40,7 @@ std::vector<TaskSpan> Scheduler::Model::open_spans() {
     if (live.span.state == TaskState::unknown) continue;
     TaskSpan& span = spans.emplace_back(live.span);
     span.end = std::max(span.begin, std::min(live.proven_until, replay_.observed_end()));
-    // Where there are only notes, the last look is as far as the trace goes.
+    // A task that is known only from notes ends at its last note, which counts as the trace's edge.
     const bool was_cut = live.proven_until < replay_.observed_end() && !has_only_notes(key);
     span.ends = was_cut ? Bound::gap : Bound::edge;
     if (is_asleep(span.state)) span.waker = {};

@@ -1,14 +1,14 @@
-// The recorded machine's scheduler, as far as the trace proves it: what runs on each CPU, and each task's
-// time cut into spans of one state. It holds the live tasks and nothing else.
+// Rebuilds from a trace what ran on each CPU, and splits each task's time into spans of one state. It keeps
+// only the tasks that are alive, and no history.
 //
 //   Scheduler& scheduler = replay.model<Scheduler>();
 //   scheduler.on_span({TaskState::blocked}, [&](const TaskSpan& span) { ... });
 //   replay.run();
 //   scheduler.visit_open_spans([&](const TaskSpan& span) { ... });
 //
-// A gap cuts every span that it could hide the end of. A sleep outlasts one only if task_state notes show
-// that the task did not run. Those notes are all that it needs: without sched_switch, a span runs from one
-// note to the last that agrees with it. Without wakeups, a sleep includes the wait for a CPU that follows.
+// A gap cuts every span that could have ended in it. A sleep continues across a gap only if task_state notes
+// show that the task did not run. Without sched_switch, the model works from those notes alone: a span runs
+// from one note to the last that agrees with it. Without wakeups, a sleep includes the wait for a CPU.
 #pragma once
 
 #include <functional>
@@ -29,23 +29,22 @@ class Scheduler {
   ~Scheduler();
 
   const SchedEvents& events() const;
-  // Asks that spans and wakers have their stacks. That can take half of a replay's time, and most of its
-  // memory.
+  // Gives spans and wakers their stacks. That can take half of a replay's time, and most of its memory.
   void keep_stacks();
 
   // Called as each span in one of these states ends, whatever the selection. One task's spans come in order.
-  // A span that a gap cut may come long after its end.
+  // A span that was cut by a gap may be reported long after its end.
   void on_span(std::initializer_list<TaskState> states, const SpanHandler& handler);
-  // The same for each CPU's spans of running, in order, and with those of its idle task (Tid::idle).
+  // The same for each CPU's running spans, in order, including those of its idle task (Tid::idle).
   void on_cpu_span(SpanHandler handler);
 
-  // The spans that have not been handed out, as of Replay::observed_end(), by serial. Their end is
-  // Bound::edge if they are still going on. No idle task's is among them.
+  // Visits the spans not yet reported by Replay::observed_end(), in order of serial, without the idle tasks.
+  // A span that is still going on ends with Bound::edge.
   void visit_open_spans(const SpanHandler& visit) const;
   // The same for the CPUs that are idle at that time.
   void visit_open_idle_spans(const SpanHandler& visit) const;
 
-  // The span that is going on, without an end; null if that is not known. Valid until the next event.
+  // The current span, without an end; null if it is not known. Valid until the next event.
   const TaskSpan* running_on(Cpu cpu) const;
   // `tid` is as tracepoints give it.
   const TaskSpan* span_of(Tid tid) const;
@@ -53,7 +52,7 @@ class Scheduler {
   // Spans that were dropped because an event contradicted them, where no gap was recorded.
   struct Contradictions {
     uint64_t spans = 0;
-    Duration time{};  // from the beginning of each to that event
+    Duration time{};  // summed from the start of each span to that event
   };
   Contradictions contradictions() const;
 

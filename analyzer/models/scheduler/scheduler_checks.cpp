@@ -18,13 +18,13 @@ void require_all_switches(const Replay& replay, const Scheduler& scheduler) {
 void warn_of_contradictions(const Replay& replay, const Scheduler& scheduler, Warnings& warnings) {
   const auto [spans, time] = scheduler.contradictions();
   if (spans == 0) return;
-  // A count that grew with each interval would make a new warning each time.
+  // With -i the numbers are left out, or each interval would print the warning again.
   const std::string amount = replay.has_intervals() ? "some spans"
                                                     : format_count(spans, "span") + ", of up to " +
                                                           format_duration(time) + " in all,";
   warnings.push_back({WarningCode::left_out,
                       "left out " + amount +
-                          " whose end the kernel neither reported nor counted as lost, so totals are low"});
+                          " with no end event, although the kernel reported no loss; totals are too low"});
 }
 
 }  // namespace kreel::analyzer

@@ -1,4 +1,4 @@
-// What the analyses of task spans have in common.
+// Checks and warnings that the analyses of task spans share.
 #pragma once
 
 #include "analyzer/models/scheduler/scheduler.h"
@@ -10,8 +10,8 @@ namespace kreel::analyzer {
 // Throws MissingEvents unless the trace shows every switch on every CPU.
 void require_all_switches(const Replay& replay, const Scheduler& scheduler);
 
-// A recording that was aimed at some processes holds the whole machine's switches. Results are about those
-// processes, unless the user names others.
+// A recording with a target still holds the whole machine's switches. This limits results to the target,
+// unless the user selects tasks with --pid or --comm.
 class ScopeFilter {
  public:
   explicit ScopeFilter(const Selection& selection = {})

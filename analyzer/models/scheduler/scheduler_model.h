@@ -1,5 +1,4 @@
-// The state behind a Scheduler, and the steps that switches, notes and gaps all take to begin and end spans.
-// Private to this folder.
+// The Scheduler's state, and the helpers that begin and end spans. Private to this folder.
 #pragma once
 
 #include <algorithm>
@@ -76,7 +75,7 @@ class Scheduler::Model {
     span.begins = bound;
   }
 
-  // For a state that no event led into: it has held for as long as nothing could be missed.
+  // Begins a span whose start was not seen, at the trace's start, the last gap's end or the task's birth.
   void begin_unseen(TaskSpan& span, TaskState state, Time blind_until, Time now) const {
     const Time edge = replay_.observed_begin();
     const Time since = std::max({edge, blind_until, span.task.birth});
@@ -93,7 +92,7 @@ class Scheduler::Model {
     for (const SpanHandler& handler : handlers[raw(span.state)]) handler(span);
   }
 
-  // Ends the span where the trace stops vouching for it.
+  // Ends the span at the last time that its state was certain.
   void lose_track(LiveTask& live, Time time) {
     if (is_asleep(live.span.state)) live.span.waker = {};
     if (live.span.state != TaskState::unknown)
@@ -123,19 +122,19 @@ class Scheduler::Model {
     forget(live);
   }
 
-  void settle_doubt(LiveTask& live) {
+  void end_unconfirmed_sleep(LiveTask& live) {
     if (live.proven_until != kEndOfTime) [[unlikely]]
       lose_track(live, live.proven_until);
   }
 
-  // The tid has a new user, so the old one ended unseen.
+  // The tid was reused, so its previous task ended unseen.
   LiveTask& replace(Tid key, Comm comm) {
-    if (LiveTask* old = tasks.find(key)) settle_doubt(*old);
+    if (LiveTask* old = tasks.find(key)) end_unconfirmed_sleep(*old);
     return tasks.add(key, comm);
   }
 
   void retire(Tid key) {
-    if (LiveTask* live = tasks.find(key)) settle_doubt(*live);
+    if (LiveTask* live = tasks.find(key)) end_unconfirmed_sleep(*live);
     tasks.erase(key);
   }
 

@@ -1,4 +1,4 @@
-// What the notes of tasks do to the scheduler's model: forks, exits, and states that /proc showed.
+// Updates the scheduler's model from notes: forks, exits, and task states read from /proc.
 #include "analyzer/models/scheduler/running_note.h"
 #include "analyzer/models/scheduler/scheduler_model.h"
 #include "format/base/limits.h"
@@ -12,7 +12,8 @@ void Scheduler::Model::subscribe_to_notes() {
     if (LiveTask* live = find_noted(event)) tasks.identify(*live, *event.task);
   });
   replay_.on(Note::task_exit, [this](const Event& event) { on_exit(event); });
-  // What a note says between switches can be relied on only where switches are seen, so not at the edges.
+  // A noted state lasts until the next switch only if switches are seen. This handler skips the edges, and so
+  // marks the notes for which that is true.
   for (const EventType* type : replay_.info().types_named(note_name(Note::task_state))) {
     replay_.on(*type, [this](const Event& event) { observed_note_ = event.time; });
   }
@@ -34,7 +35,7 @@ void Scheduler::Model::subscribe_to_notes() {
   }
 }
 
-// Until a CPU's first switch, which may never come, only this says what runs there.
+// Before a CPU's first switch, which may never come, only a CPU sample or a note says what runs there.
 void Scheduler::Model::on_seen_running(Cpu number, const Event& event) {
   CpuState& cpu = cpu_state(number);
   const Tid tid = event.task->tid;
@@ -44,8 +45,8 @@ void Scheduler::Model::on_seen_running(Cpu number, const Event& event) {
   TaskSpan* span = &cpu.idle;
   if (tid != Tid::idle) {
     LiveTask& live = find_or_add(tid, event, nullptr);
-    settle_doubt(live);
-    // A wakeup that hits a task which has run since the start looks like the beginning of a wait.
+    end_unconfirmed_sleep(live);
+    // A wakeup of a task that has been running since the start was mistaken for the start of a wait.
     const bool was_woken = live.span.state == TaskState::runnable && !live.span.preempted;
     if (live.span.state != TaskState::unknown && !was_woken) return;
     forget(live);
@@ -92,7 +93,7 @@ void Scheduler::Model::on_state_note(const Event& event) {
     live.proven_until = proven_until;
     return;
   }
-  settle_doubt(live);
+  end_unconfirmed_sleep(live);
   if (!is_asleep(state)) return;
   if (span.state == TaskState::unknown) {
     begin(span, state, event.time, event.time <= replay_.observed_begin() ? Bound::edge : Bound::gap);

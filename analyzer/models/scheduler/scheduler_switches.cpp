@@ -1,4 +1,4 @@
-// What switches and wakeups do to the scheduler's model. This runs for every one, so the steps are inline.
+// Updates the scheduler's model at each switch and wakeup. This is a hot path, so the functions are inline.
 #include "analyzer/models/scheduler/scheduler_model.h"
 
 namespace kreel::analyzer {
@@ -51,10 +51,10 @@ inline void Scheduler::Model::drop_vanished(Tid tid, const Event& event) {
                                                                 Tid tid) {
   LiveTask& live = find_or_add(tid, event, switch_->prev_comm);
   TaskSpan& span = live.span;
-  settle_doubt(live);
+  end_unconfirmed_sleep(live);
   identify_running(live, tid, event);
   if (span.state != TaskState::running || span.cpu != event.cpu) [[unlikely]] {
-    // A wakeup that hits a task which has run since the start looks like the beginning of a wait.
+    // A wakeup of a task that has been running since the start was mistaken for the start of a wait.
     const bool was_woken = !cpu.current && span.state == TaskState::runnable;
     was_woken ? forget(live) : contradict(live, event.time);
     live.woken_early = was_woken;
@@ -84,7 +84,7 @@ inline void Scheduler::Model::drop_vanished(Tid tid, const Event& event) {
       tasks.link(tid, task);
     }
   } else if (task.tid != tid) [[unlikely]] {
-    // Outside the namespace, or so far into its exit that the kernel no longer names it.
+    // The task is outside the pid namespace, or so far into its exit that the kernel no longer gives its id.
     if (switch_->prev_comm != nullptr) live.span.task.comm = comm_in(event, switch_->prev_comm);
     return;
   }
@@ -95,9 +95,9 @@ inline void Scheduler::Model::drop_vanished(Tid tid, const Event& event) {
 [[gnu::always_inline]] inline void Scheduler::Model::switch_in(const Event& event, Tid tid) {
   LiveTask& live = find_or_add(tid, event, switch_->next_comm);
   TaskSpan& span = live.span;
-  settle_doubt(live);
+  end_unconfirmed_sleep(live);
   if (is_asleep(span.state) && live.woken_early) {
-    // The wakeup overtook the switch that put it to sleep.
+    // The wakeup came before the switch that put the task to sleep.
     span.state = TaskState::runnable;
   }
   if (span.state == TaskState::running) contradict(live, event.time);
@@ -129,8 +129,8 @@ inline void Scheduler::Model::on_first_wakeup(const Event& event) {
 
 inline void Scheduler::Model::wake(LiveTask& live, const Event& event, const WakeFields& fields) {
   TaskSpan& span = live.span;
-  settle_doubt(live);
-  // It was preempted on its way to sleep, and goes on waiting.
+  end_unconfirmed_sleep(live);
+  // The task was preempted on its way to sleep, so its wait for a CPU continues.
   if (span.state == TaskState::runnable && span.preempted) return;
   span.waker = {fields.source(event), event.cpu, stack_of(event), event.time, *event.task};
   if (may_be_misnamed(*event.task)) {

@@ -21,10 +21,10 @@ struct Waker {
   Cpu cpu = Cpu::none;
   StackId stack = StackId::none;
   Time time{};
-  Task task;  // what was on that CPU. It is the cause only if the source is `task`.
+  Task task;  // the task on that CPU. It caused the wakeup only if the source is `task`.
 };
 
-// One life of one task: kept through renames, and never given to the next user of its tid. Counts from 1;
+// Identifies a task for its whole life, through renames, and is never reused as tids are. Counts from 1;
 // every CPU's idle task has 0.
 enum class TaskSerial : uint64_t { idle = 0 };
 
@@ -37,8 +37,8 @@ struct TaskSpan {
   Bound begins = Bound::seen;
   Bound ends = Bound::edge;
   bool preempted = false;  // runnable because it lost its CPU, and not because it was woken
-  bool in_scope = true;    // false for a bystander of a recording that was aimed at some processes
-  // Running: where. Runnable: the CPU that it got, or until then the one expected. Asleep: where it last ran.
+  bool in_scope = true;    // false for a task outside the recording's target
+  // The CPU that it runs on, or last ran on if asleep. If runnable, the one that it got or should get next.
   Cpu cpu = Cpu::none;
   StackId stack = StackId::none;  // where it last left a CPU; none while it runs
   Waker waker;                    // what ended a sleep, or began a wait for a CPU

@@ -30,7 +30,7 @@ std::string_view to_string(TaskState state);
 // From the kernel's letters, as in /proc or a print format: "D", "R+", "D|K". "R" is runnable.
 TaskState parse_task_state(std::string_view letters);
 
-// What sched_switch's prev_state means on the recorded kernel, whose numbers differ from those of others.
+// Decodes sched_switch's prev_state, whose values differ between kernels.
 class SwitchStates {
  public:
   explicit SwitchStates(const EventType& sched_switch);

@@ -54,7 +54,7 @@ void CounterReader::read(const Event& event) {
   if (name == counter_notes::kSampleEnd) return end_sample(group, event.time, static_cast<uint64_t>(value));
 
   State* state = find(group, group_name, name);
-  // Those that have gone stay listed until the sample ends, beside those that replace them.
+  // Counters that are gone stay listed until the sample ends, so allow twice the recorder's limit.
   if (state == nullptr || (!state->is_listed && group.live.size() > 2 * (counter_notes::kPerGroup + 1))) {
     has_overflowed_ = true;
     return;

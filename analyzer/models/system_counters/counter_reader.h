@@ -16,7 +16,7 @@ struct CounterInfo {
   std::string group;  // "slab"
   std::string name;   // "slab.dentry.bytes"
   CounterUnit unit = CounterUnit::count;
-  // It only rises, so its rate is what matters. Any other is a level.
+  // True for a counter that only rises, so that its rate is what matters. Any other counter is a level.
   bool is_cumulative = false;
 };
 
@@ -28,10 +28,10 @@ struct CounterPoint {
 struct CounterReading {
   const CounterInfo& counter;  // lives as long as the reader
   CounterPoint point;
-  // The one before; nothing if the counter is new, or is cumulative and has started again from a lower value.
+  // The previous point. Empty if the counter is new, or is cumulative and has restarted from a lower value.
   std::optional<CounterPoint> previous;
 
-  // The change in a second since `previous`.
+  // The change per second since `previous`.
   std::optional<double> rate() const;
 };
 
@@ -46,7 +46,7 @@ class CounterReader {
 
   // `handler` gets every reading in time order, whatever the selection.
   void on_reading(Handler handler) { handlers_.push_back(std::move(handler)); }
-  // Whether the trace has a counter past the reader's bounds, which was left out.
+  // Whether a counter was left out because it exceeded the reader's limits.
   bool has_overflowed() const { return has_overflowed_; }
 
  private:

@@ -49,9 +49,9 @@ void CounterCollector::add_step(CounterSeries& series, const CounterReading& rea
   const Duration step = elapsed(reading.previous->time, reading.point.time);
   series.increase += static_cast<uint64_t>(reading.point.value - reading.previous->value);
   series.increase_over += std::min(step, kEndOfTime.time_since_epoch() - series.increase_over);
-  // The sample that ends a recording can follow the one before so closely that its rate is mostly rounding.
+  // Skip very short steps, such as the one before a recording's last sample: their rate is mostly rounding.
   if (step >= shortest_step_) series.peak_rate = std::max(series.peak_rate, reading.rate());
-  // Yet it is in the mean, and some step was at least as steep as that.
+  // Short steps still count in the mean, and the peak must not be below the mean.
   if (series.increase_over >= shortest_step_)
     series.peak_rate = std::max(series.peak_rate, series.mean_rate());
 }

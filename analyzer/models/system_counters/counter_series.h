@@ -18,7 +18,7 @@ struct CounterSeries {
   int64_t max = 0;
   double sum = 0;
 
-  // Of a cumulative counter: how much it rose, over how long, and its highest rate between two samples.
+  // For a cumulative counter: how much it rose, over how long, and its highest rate between two samples.
   uint64_t increase = 0;
   Duration increase_over{};
   std::optional<double> peak_rate;
@@ -28,7 +28,7 @@ struct CounterSeries {
 
   double mean() const { return sum / static_cast<double>(samples); }
   int64_t change() const { return last.value - first.value; }
-  // In a second.
+  // Per second.
   std::optional<double> mean_rate() const;
 };
 
@@ -40,9 +40,9 @@ class CounterCollector {
   // `most_points`, and fewer where the trace has thousands of counters; 0 keeps none.
   CounterCollector(Replay& replay, size_t most_points, Filter wanted = nullptr);
 
-  // Those with a sample, by name. Valid until the replay moves on.
+  // The series that have a sample, sorted by name. Valid until the replay moves on.
   std::vector<const CounterSeries*> series() const;
-  // Starts afresh. The next rates count from the last samples before this.
+  // Drops all series. The next rates still count from the last samples before this call.
   void clear();
   bool has_overflowed() const { return reader_.has_overflowed(); }
 

@@ -15,7 +15,7 @@ void add_bitmask(Line& line, std::string_view bytes);
 // Whether `extension`, the letters after %p, is one that add_pointed_bytes knows.
 bool is_byte_style(std::string_view extension);
 
-// `width` is the conversion's: %*ph takes it as a count of bytes, and %*pb as a count of bits.
+// `width` is the conversion's width: a count of bytes for %*ph, and of bits for %*pb.
 void add_pointed_bytes(Line& line, std::string_view bytes, std::string_view extension, size_t width);
 
 }  // namespace kreel::analyzer::event_text

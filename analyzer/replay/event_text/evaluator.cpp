@@ -16,7 +16,7 @@ void add_prefixed_hex(Line& line, uint64_t value) {
   line.add_hex(value);
 }
 
-// Each row takes its bits away from later ones, and bits that no row names are shown as a number.
+// As in the kernel, a matching row clears its bits for later rows. Bits left over are shown in hex.
 void add_flags(Line& line, const Expression& table, uint64_t flags) {
   bool is_first = true;
   const auto separate = [&] {

@@ -9,7 +9,7 @@
 
 namespace kreel::analyzer::event_text {
 
-// Gives expressions their values for one record. Allocates nothing.
+// Evaluates expressions for one record. Allocates nothing.
 class Evaluator {
  public:
   // Without `symbols`, addresses stay numbers.

@@ -1,4 +1,4 @@
-// Events one by one, as lines of text, JSON Lines or CSV.
+// Prints events one by one, as lines of text, JSON Lines or CSV.
 #pragma once
 
 #include <optional>
@@ -39,8 +39,8 @@ class EventPrinter {
   Warnings gaps_;
   std::string scratch_;
 
-  std::vector<std::string> rendered_;  // stacks; emptied when large
-  StackCache rendered_numbers_;        // where each is, from 1
+  std::vector<std::string> rendered_;  // the text of each stack; cleared when large
+  StackCache rendered_numbers_;        // each stack's index in `rendered_`, plus 1
   size_t rendered_bytes_ = 0;
   std::string no_stack_;
 };

@@ -5,7 +5,7 @@
 namespace kreel::analyzer::event_text {
 namespace {
 
-constexpr uint32_t kHeaviest = 512;
+constexpr uint32_t kMostNodes = 512;
 
 IntegerType promoted(IntegerType type) { return type.size < kInt.size ? kInt : type; }
 
@@ -20,7 +20,7 @@ uint64_t divide(Op op, bool is_signed, uint64_t left, uint64_t right) {
   const bool wants_quotient = op == Op::divide;
   if (right == 0) return 0;
   if (!is_signed) return wants_quotient ? left / right : left % right;
-  // The lowest number divided by -1 would trap.
+  // INT64_MIN divided by -1 would trap.
   if (right == UINT64_MAX) return wants_quotient ? 0 - left : 0;
   const auto a = static_cast<int64_t>(left);
   const auto b = static_cast<int64_t>(right);
@@ -58,10 +58,10 @@ Expression make_field(const Field& field) {
 }
 
 Expression make_node(Op op, IntegerType type, std::vector<Expression> operands) {
-  uint32_t weight = 1;
-  for (const Expression& operand : operands) weight += operand.weight;
-  if (weight > kHeaviest || !std::ranges::all_of(operands, &Expression::is_known)) return {};
-  return {.op = op, .type = type, .operands = std::move(operands), .weight = weight};
+  uint32_t node_count = 1;
+  for (const Expression& operand : operands) node_count += operand.node_count;
+  if (node_count > kMostNodes || !std::ranges::all_of(operands, &Expression::is_known)) return {};
+  return {.op = op, .type = type, .operands = std::move(operands), .node_count = node_count};
 }
 
 Expression make_cast(Expression operand, IntegerType type) {

@@ -54,7 +54,7 @@ struct NamedValue {
   std::string name;
 };
 
-// The slots that an array's bytes come from. Each holds `slot_size` of them; 0 stands for one text slot.
+// The record slots that hold an array, with `slot_size` bytes in each. A size of 0 means one text slot.
 struct ArraySource {
   uint32_t slot = 0;
   uint32_t slot_count = 0;
@@ -64,13 +64,13 @@ struct ArraySource {
 struct Expression {
   Op op = Op::unknown;
   IntegerType type;    // of a number, or of an array's elements
-  uint64_t value = 0;  // a constant; a slot's position; the offset into an array's bytes
+  uint64_t value = 0;  // the constant, the slot's index, or the offset into the array's bytes
   std::vector<Expression> operands;
   ArraySource source;
-  std::string text;  // a literal; what separates flags
+  std::string text;  // the literal, or the separator between flags
   std::vector<NamedValue> names;
-  uint32_t weight = 1;            // nodes in the tree; its bound also bounds recursion
-  bool is_typed_pointer = false;  // adding to it would need the size of what it points at
+  uint32_t node_count = 1;        // nodes in the tree; limiting it also limits recursion
+  bool is_typed_pointer = false;  // pointer arithmetic on it would need the pointee's size
 
   bool is_known() const { return op != Op::unknown; }
   bool is_constant() const { return op == Op::constant; }
@@ -96,7 +96,7 @@ Expression make_binary(Op op, Expression left, Expression right);
 Expression make_choice(Expression condition, Expression first, Expression second);
 Expression make_element(Expression array, Expression index);
 
-// Lists operands without copying them, as a braced list would.
+// Builds a list of operands by moving them. A braced list would copy them.
 template <typename... Rest>
 std::vector<Expression> operand_list(Rest... operands) {
   std::vector<Expression> list;

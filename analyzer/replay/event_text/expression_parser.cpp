@@ -13,7 +13,7 @@ using Span = std::span<const Token>;
 
 constexpr int kDeepestNesting = 128;
 // Only an expression this small may be used twice, so that a short text cannot make a huge tree.
-constexpr uint32_t kHeaviestCopy = 8;
+constexpr uint32_t kMostCopiedNodes = 8;
 
 struct BinaryOperator {
   std::string_view spelling;
@@ -69,8 +69,9 @@ bool starts_operand(Span tokens) {
          (tokens[0].kind != TokenKind::punctuation || tokens[0].is("(") || tokens[0].is("~"));
 }
 
-Expression copy_if_light(const Expression& value) {
-  return value.weight <= kHeaviestCopy && (value.is_number() || value.op == Op::array) ? value : Expression{};
+Expression copy_if_small(const Expression& value) {
+  return value.node_count <= kMostCopiedNodes && (value.is_number() || value.op == Op::array) ? value
+                                                                                              : Expression{};
 }
 
 class ExpressionParser {
@@ -83,7 +84,7 @@ class ExpressionParser {
   }
 
  private:
-  // Every cycle of calls in this class passes through here.
+  // All recursion in this class passes through here, which limits its depth.
   Expression nested(Expression (ExpressionParser::*step)(Span&), Span& tokens) {
     if (depth_ == kDeepestNesting) {
       tokens = {};
@@ -100,7 +101,7 @@ class ExpressionParser {
   Expression parse_conditional(Span& tokens) {
     Expression condition = parse_binary(tokens, 1);
     if (!take(tokens, "?")) return condition;
-    Expression first = starts_with(tokens, ":") ? copy_if_light(condition)
+    Expression first = starts_with(tokens, ":") ? copy_if_small(condition)
                                                 : nested(&ExpressionParser::parse_conditional, tokens);
     if (!take(tokens, ":")) return {};
     return make_choice(std::move(condition), std::move(first),
@@ -219,10 +220,10 @@ class ExpressionParser {
     if (token.kind == TokenKind::character) return make_constant(read_integer(token.text, 1));
     if (take(tokens, "(")) return parse_call(token.text, take_until(tokens, ")"));
     const auto local = locals_.find(token.text);
-    return local != locals_.end() ? copy_if_light(local->second) : find_constant(token.text);
+    return local != locals_.end() ? copy_if_small(local->second) : find_constant(token.text);
   }
 
-  // A constant has the first type that holds it; only hex and octal ones turn unsigned unasked.
+  // As in C, a constant has the first type that fits. Without a suffix, only hex and octal can be unsigned.
   Expression parse_number(std::string_view text) const {
     const std::string_view digits = text.substr(0, text.find_first_of("uUlL"));
     const std::string_view suffix = text.substr(digits.size());

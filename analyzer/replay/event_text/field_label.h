@@ -8,9 +8,9 @@
 
 namespace kreel::analyzer {
 
-// The words that the recorded kernel has for the value of one integer field: "D" or "R+" for prev_state,
-// "NET_RX" for a softirq's vec, "HLT" for KVM's exit_reason. They come from the print format, because the
-// numbers differ between kernels. Each call builds a string, so remember the answers for a hot loop.
+// The recorded kernel's names for the values of one integer field: "D" or "R+" for prev_state, "NET_RX" for a
+// softirq's vec, "HLT" for KVM's exit_reason. They come from the print format, because the numbers differ
+// between kernels. Each call builds a string, so cache the results in a hot loop.
 class FieldLabel {
  public:
   FieldLabel(const EventType& type, std::string_view field_name);

@@ -84,7 +84,7 @@ Expression call_helper(std::string_view name, std::vector<Expression> arguments)
   if (name.starts_with("__print_")) return call_print_helper(name.substr(8), std::move(arguments));
   if (name == "__builtin_expect" && has_shape(arguments, "n?")) return std::move(arguments[0]);
   if (name == "__trace_print_untrusted_str" && has_shape(arguments, "?b?")) return std::move(arguments[1]);
-  // Macros use these two to pick between equal results, the last of which suits any value.
+  // Macros use these two to choose between equivalent forms. The non-constant form works for any value.
   if (name == "__builtin_constant_p") return make_constant(0);
   if (name == "__builtin_choose_expr" && has_shape(arguments, "???")) {
     return std::move(arguments[arguments[0].is_constant() && arguments[0].value != 0 ? 1 : 2]);

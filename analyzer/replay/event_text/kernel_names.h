@@ -8,7 +8,7 @@
 
 namespace kreel::analyzer::event_text {
 
-// Each gives an unknown expression for a name that it does not know, or for arguments that do not fit.
+// Each function returns Op::unknown for an unknown name, or for arguments that do not fit.
 
 // Enumerators that some kernels leave unexpanded, and whose values have never changed.
 Expression find_constant(std::string_view name);

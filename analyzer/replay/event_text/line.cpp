@@ -12,8 +12,8 @@ namespace {
 
 constexpr uint64_t kOnes = 0x0101010101010101;
 
-// Whether all is printable ASCII, eight bytes at a time. A byte is not if it has its top bit set, gains it
-// from adding 1 (0x7f), or gains it from subtracting a space. Carries come only from such bytes.
+// Tests for printable ASCII, eight bytes at a time. A byte fails if its top bit is set, or becomes set by
+// adding 1 (0x7f) or by subtracting a space. Only failing bytes carry into their neighbours.
 bool is_plain(std::string_view text) {
   if (text.size() < 8) return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
   const auto marks = [&](size_t at) {

@@ -10,13 +10,13 @@
 
 namespace kreel::analyzer::event_text {
 
-// One event's text while it is put together. It lives on the stack, and drops what does not fit.
+// A buffer for building one event's text. It lives on the stack, and drops what does not fit.
 class Line {
  public:
-  // Twice what the kernel allows itself.
+  // In bytes; twice the kernel's own limit.
   static constexpr size_t kCapacity = 16384;
 
-  // Leaves the bytes as they are: clearing them would cost more than most events do.
+  // Leaves the buffer uninitialised: clearing it would take longer than printing most events.
   Line() {}
 
   size_t size() const { return size_; }
@@ -55,7 +55,7 @@ class Line {
   void grow_to(const char* end) { size_ = std::min(static_cast<size_t>(end - bytes_.data()), kCapacity); }
 
   size_t size_ = 0;
-  std::array<char, kCapacity + kLongestNumber> bytes_;  // a number is written first and cut after
+  std::array<char, kCapacity + kLongestNumber> bytes_;  // slack: numbers are written, then truncated
 };
 
 }  // namespace kreel::analyzer::event_text

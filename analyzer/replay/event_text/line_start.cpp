@@ -61,7 +61,7 @@ void LineStart::append_time(std::string& out, Duration since_origin) {
     second_ = ns / kSecond;
     second_text_ = fmt::format(" {:>4}.000000000", second_);
   }
-  // A leading 1 keeps the zeros, and the point then takes its place.
+  // Adding one second keeps the leading zeros. The decimal point then overwrites that digit.
   char* const end = second_text_.data() + second_text_.size();
   std::to_chars(end - 10, end, static_cast<uint32_t>(kSecond + ns % kSecond));
   end[-10] = '.';

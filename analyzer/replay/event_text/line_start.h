@@ -10,7 +10,7 @@
 
 namespace kreel::analyzer {
 
-// Most of it is the same as in a recent line, and is not formatted again.
+// Caches the parts that repeat from line to line, so that they are formatted once.
 class LineStart {
  public:
   LineStart(const TimeLabels& times, size_t type_count) : times_(times), type_names_(type_count) {}

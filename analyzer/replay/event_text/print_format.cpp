@@ -14,7 +14,7 @@ using event_text::Style;
 bool is_unknown(const Step& step) { return step.style == Style::unknown; }
 bool has_value(const Step& step) { return step.style != Style::unknown && step.style != Style::nothing; }
 
-// So that a "?" loses nothing, the fields that only such arguments name follow as name=value.
+// Appends name=value for the fields that only "?" arguments use, so that no value is lost.
 void add_hidden_fields(Steps& steps, const EventType& type) {
   std::set<const Field*> hidden;
   for (const Step& step : steps) {

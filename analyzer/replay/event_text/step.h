@@ -12,9 +12,9 @@ namespace kreel::analyzer::event_text {
 
 enum class Style : uint8_t {
   nothing,
-  unknown,        // "?": only the kernel could have said
-  plain_decimal,  // no flags, width or precision; these two are most of any trace
-  plain_hex,      // at most zeros in front
+  unknown,        // printed as "?", because only the kernel could evaluate it
+  plain_decimal,  // no flags, width or precision; this and plain_hex are the fast paths
+  plain_hex,      // no flags except zero padding
   integer,
   character,
   text,
@@ -25,7 +25,7 @@ enum class Style : uint8_t {
 struct Step {
   std::string literal;
   Style style = Style::nothing;
-  IntegerType type;  // that the conversion takes its argument as
+  IntegerType type;  // the type that the conversion reads its argument as
   Conversion conversion;
   Expression value;
   std::optional<Expression> width;

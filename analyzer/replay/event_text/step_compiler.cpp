@@ -105,7 +105,7 @@ std::optional<Steps> compile_print_format(const EventType& type) {
   const uint8_t long_size = infer_long_size(type);
   Steps steps;
   for (PrintPiece& piece : *pieces) {
-    // Each step can add to the line, so more than this could never be seen.
+    // A line has no room for the output of more steps than this.
     if (steps.size() == Line::kCapacity) break;
     Step step{.literal = std::move(piece.literal),
               .conversion = std::move(piece.conversion),

@@ -70,7 +70,7 @@ void add_padded(Line& line, const Step& step, Evaluator& evaluator) {
   } else if (step.style == Style::integer) {
     add_integer(line, step, padding, step.type.convert(evaluator.number(step.value)));
   } else if (step.style == Style::character) {
-    // Formats print a zero to print nothing.
+    // Print formats pass '\0' to %c to print nothing.
     if (const auto c = static_cast<char>(evaluator.number(step.value)); c != 0) line.add(c);
   } else {
     const bool has_width = step.width || padding.width > 0;

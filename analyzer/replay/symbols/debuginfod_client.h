@@ -16,14 +16,14 @@ class DebuginfodClient {
  public:
   DebuginfodClient();
 
-  // No descriptor if no server is named or has the file.
+  // The descriptor is empty if no server is configured, or none has the file.
   UniqueFd debug_file(const std::string& build_id) { return fetch("debuginfod_find_debuginfo", build_id); }
   UniqueFd executable(const std::string& build_id) { return fetch("debuginfod_find_executable", build_id); }
 
  private:
   UniqueFd fetch(const char* function, const std::string& build_id);
 
-  void* library_ = nullptr;  // stays loaded, as what it brings in cannot safely be unloaded
+  void* library_ = nullptr;  // never unloaded, which would be unsafe for its dependencies
   std::shared_ptr<debuginfod_client> client_;
 };
 

@@ -8,7 +8,7 @@
 #include <future>
 #include <thread>
 
-// Or libiberty declares a basename of its own, which clashes with the C library's.
+// Without this, libiberty declares its own basename, which clashes with the C library's.
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
@@ -26,7 +26,7 @@ struct Output {
   std::jmp_buf escape;
 };
 
-// libiberty has no way to be told to stop. These entry points keep their state on the stack.
+// libiberty cannot be told to stop. longjmp is safe, as its callback functions keep all state on the stack.
 void take_piece(const char* piece, size_t size, void* opaque) {
   Output& output = *static_cast<Output*>(opaque);
   if (size > output.text.size() - output.size) std::longjmp(output.escape, 1);
@@ -58,8 +58,8 @@ bool could_be_slow(std::string_view name) {
 
 }  // namespace
 
-// On a thread that can be left behind. That happens at most once, as it uses up the allowance.
-std::string Demangler::demangle_apart(const std::string& name) {
+// A thread that takes too long is abandoned. That uses up the allowance, so it happens only once.
+std::string Demangler::demangle_on_thread(const std::string& name) {
   if (allowance_ < nanoseconds::zero()) return name;
   allowance_ += std::chrono::microseconds(500);
   std::packaged_task task([name] {
@@ -93,7 +93,8 @@ const std::string& Demangler::demangle(const std::string& name) {
     known_.clear();
     known_bytes_ = 0;
   }
-  const std::string& text = known_[name] = could_be_slow(name) ? demangle_apart(name) : demangle_here(name);
+  const std::string& text = known_[name] =
+      could_be_slow(name) ? demangle_on_thread(name) : demangle_here(name);
   known_bytes_ += 4 * sizeof(std::string) + name.size() + text.size();
   return text;
 }

@@ -8,18 +8,18 @@
 
 namespace kreel::analyzer {
 
-// A short name can be made to demangle into terabytes, or for years. Such a one is left as it is.
+// A crafted name can expand to terabytes, or take years to demangle. Such a name is left mangled.
 class Demangler {
  public:
-  // Valid until the next call, and no longer than `name`.
+  // The result is valid until the next call, and only while `name` is.
   const std::string& demangle(const std::string& name);
 
  private:
-  std::string demangle_apart(const std::string& name);
+  std::string demangle_on_thread(const std::string& name);
 
   absl::flat_hash_map<std::string, std::string> known_;
   size_t known_bytes_ = 0;
-  // CPU time left for names that could be slow. Each adds a little, far more than an honest one takes.
+  // CPU time left for names that could be slow. Each name adds 0.5 ms, far more than a real one takes.
   std::chrono::nanoseconds allowance_ = std::chrono::milliseconds(500);
 };
 

@@ -8,7 +8,7 @@
 namespace kreel::analyzer {
 namespace {
 
-// libdw's own search trusts paths, and asks servers. FileFinder does that job.
+// Turns off libdw's own search, which trusts paths and asks servers. FileFinder searches instead.
 int find_no_file(Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*, GElf_Word, char**) {
   return -1;
 }
@@ -27,7 +27,7 @@ std::unique_ptr<ElfImage> ElfImage::open(UniqueFd file) {
   const auto elf = CheckedElf::open(file.get(), CheckedElf::Parts::all);
   if (!elf) return nullptr;
   require_bounded_contents(file.get(), *elf);
-  // A kernel module has no addresses until it is given some, and 0 stands for discarded code.
+  // A kernel module is relocatable. Place it above 0, because address 0 marks discarded code.
   const GElf_Addr base = elf->header().e_type == ET_REL ? 1 << 20 : 0;
   std::unique_ptr<ElfImage> image(new ElfImage);
   image->session_.reset(dwfl_begin(&kCallbacks));
@@ -57,7 +57,7 @@ std::optional<uint64_t> ElfImage::address_of(const Mapping& mapping, uint64_t of
 }
 
 // A debug file made by objcopy keeps the addresses and sizes of segments, but not their file offsets. A
-// mapping is known to begin where the code does if it starts the file, or has just the code's pages.
+// mapping is known to begin at the code segment if it starts the file, or is exactly that segment's size.
 std::optional<uint64_t> ElfImage::address_without_offsets(const Mapping& mapping, uint64_t offset) const {
   const auto is_code = [](const GElf_Phdr& segment) { return (segment.p_flags & PF_X) != 0; };
   if (std::ranges::count_if(segments_, is_code) != 1) return std::nullopt;

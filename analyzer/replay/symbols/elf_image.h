@@ -20,15 +20,15 @@ class ElfImage {
   // False for a separate debug file.
   bool has_code() const { return has_section(".text"); }
 
-  // The address of the file offset `offset`, which `mapping` shows. Nothing unless that is certain.
+  // The address of `offset`, a file offset inside `mapping`. Empty if it cannot be known for certain.
   std::optional<uint64_t> address_of(const Mapping& mapping, uint64_t offset) const;
 
-  // `start` is an address.
+  // The symbol's `start` is an address, not a file offset.
   std::optional<Symbol> function_at(uint64_t address);
   // Nothing if several functions have the name.
   std::optional<Symbol> function_named(std::string_view name);
 
-  // Of a symbol of any type, such as "_text". Slow.
+  // The address of a symbol of any type, such as "_text". Slow.
   std::optional<uint64_t> label_named(std::string_view name);
 
   // Each may be null, and lasts as long as the image.
@@ -57,7 +57,7 @@ class ElfImage {
   std::vector<const Function*> by_name_;
 };
 
-// Of an open file; empty if it has none. Quicker than opening it as an image.
+// The file's build id, or "". Faster than opening the file as an ElfImage.
 std::string read_build_id(int file);
 
 }  // namespace kreel::analyzer

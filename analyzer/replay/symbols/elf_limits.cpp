@@ -22,7 +22,7 @@ void require_small_sections(int file, const CheckedElf& elf) {
   struct stat status{};
   if (fstat(file, &status) != 0) throw SystemError("cannot measure it");
   const auto length = static_cast<uint64_t>(status.st_size);
-  // A sparse file is longer than its room. Some file systems do not tell that.
+  // A sparse file takes less space than its length. Some file systems report no blocks at all.
   const uint64_t stored =
       status.st_blocks > 0 ? std::min(length, static_cast<uint64_t>(status.st_blocks) * 512) : length;
   uint64_t loaded = 0, packed = 0, inflated = 0;
@@ -42,8 +42,8 @@ void require_small_sections(int file, const CheckedElf& elf) {
   require(inflated, std::min(kAlwaysAllowed + kTimesStored * packed, kMostInflated));
 }
 
-// That is another ELF file, in xz, with the names of a stripped program's functions. Only inflating it tells
-// its size.
+// .gnu_debugdata is an xz-compressed ELF file with a stripped program's function names. Its size is known
+// only after decompressing it.
 void require_small_debug_data(const CheckedElf& elf, const CheckedElf::Section& section) {
   const Bytes packed = elf.read(section, kAlwaysAllowed);
   const auto inflated = std::make_unique_for_overwrite<uint8_t[]>(kAlwaysAllowed);
@@ -68,7 +68,7 @@ void require_small_debug_data(const CheckedElf& elf, const CheckedElf::Section& 
 
 void require_bounded_contents(int file, const CheckedElf& elf) {
   require_small_sections(file, elf);
-  // libdw takes the first.
+  // libdw uses the first section of this name.
   const auto debug_data = std::ranges::find(elf.sections(), ".gnu_debugdata", &CheckedElf::Section::name);
   if (debug_data != elf.sections().end() && debug_data->header.sh_type != SHT_NOBITS)
     require_small_debug_data(elf, *debug_data);

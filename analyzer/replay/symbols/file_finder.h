@@ -14,16 +14,16 @@ class FileFinder {
  public:
   explicit FileFinder(SymbolOptions options) : options_(std::move(options)) {}
 
-  // Whether it is worth looking, which most modules of a kernel or a runtime are not.
+  // False with --no-debug-files, or if the build id is missing or implausible.
   bool can_find(const std::string& build_id) const;
 
   using Test = bool (ElfImage::*)() const;
-  // The first file on this machine that passes, or null. `path` is where the recorded machine had it.
+  // The first local file that passes `test`, or null. `path` is its path on the recorded machine.
   std::unique_ptr<ElfImage> find(const std::string& build_id, const std::string& path, Test test);
   // From a debuginfod server, or null.
   std::unique_ptr<ElfImage> fetch_debug_file(const std::string& build_id);
   std::unique_ptr<ElfImage> fetch_code(const std::string& build_id);
-  // A warning for each file that was the one sought, and was too large to read.
+  // A warning for each file that had the right build id but was too large to read.
   const std::set<std::string>& refusals() const { return refusals_; }
 
  private:

@@ -31,8 +31,7 @@ Value combine(uint8_t operation, uint64_t left, uint64_t right) {
   }
 }
 
-// Knows the operations that compilers, linkers and C libraries put in unwind tables. Any other ends the
-// stack.
+// Handles the operations that compilers, linkers and C libraries emit. Any other ends the stack trace.
 struct Evaluator {
   const Registers& registers;
   const StackMemory& memory;
@@ -116,7 +115,7 @@ std::optional<Registers> FrameRules::caller(const Registers& now, const StackMem
   Registers next = now;
   next[layout.stack_pointer] = evaluator.frame_address;
   for (const auto& [number, place] : saved_) {
-    // In an epilogue the tables go on naming a slot that has been popped, and so lies below the copy.
+    // In an epilogue the tables still name slots that were popped, which lie below the stack copy.
     const Value slot = evaluator.evaluate(place);
     const bool is_popped = number != return_register_ && place.front().atom == DW_OP_call_frame_cfa &&
                            place.size() == 2 && slot && *slot < stack.start;

@@ -29,7 +29,7 @@ class FrameRules {
   // Nothing if `tables`, which may be null, do not cover the address.
   static std::optional<FrameRules> read(Dwarf_CFI* tables, uint64_t address, size_t registers);
 
-  // Nothing at the outermost frame, or where the copy does not reach.
+  // The caller's registers. Empty at the outermost frame, or beyond the stack copy.
   std::optional<Registers> caller(const Registers& now, const StackMemory& stack,
                                   const RegisterLayout& layout) const;
   bool has_caller() const { return has_caller_; }
@@ -40,7 +40,7 @@ class FrameRules {
   using Expression = std::vector<Dwarf_Op>;
 
   Expression frame_address_;
-  std::vector<std::pair<size_t, Expression>> saved_;  // where each register that has changed is
+  std::vector<std::pair<size_t, Expression>> saved_;  // the location of each saved register
   size_t return_register_ = 0;
   bool has_caller_ = true;
   bool is_signal_frame_ = false;

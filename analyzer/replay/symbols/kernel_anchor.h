@@ -1,6 +1,5 @@
-// A perf.data has no names of kernel functions, only the address of one symbol. The imported kernel's offsets
-// count from that symbol, and its key says which it is, so that a vmlinux with the same build id can name
-// them.
+// A perf.data has no kernel symbols, only the address of one, the anchor. The imported kernel's offsets count
+// from the anchor, and its module key says which symbol that is, so that a matching vmlinux can name them.
 #pragma once
 
 #include "format/model/module.h"

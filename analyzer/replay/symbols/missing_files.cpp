@@ -44,14 +44,14 @@ Warnings MissingFiles::warnings() const {
     if (!modules.labels.empty())
       warnings.push_back({WarningCode::no_symbols, fmt::format("{} {}{}", what, modules.list(), remedy)});
   };
-  constexpr std::string_view kNoSymbols = "the trace has no symbols for some addresses in";
+  constexpr std::string_view kNoSymbols = "some function names are missing for";
   say(findable_, kNoSymbols,
-      "; give the debug files with --symbols DIR or --sysroot DIR, or set DEBUGINFOD_URLS");
-  say(generated_, "some generated code has no names; while it is recorded, its runtime must list it in", "");
+      "; give debug files with --symbols DIR or --sysroot DIR, or set DEBUGINFOD_URLS");
+  say(generated_, "some JIT code has no function names; during recording, the runtime must list them in", "");
   say(others_, kNoSymbols, "");
-  say(not_unwound_, "some stacks end early, for want of the unwind tables of",
-      "; give the very programs and libraries with --symbols DIR or --sysroot DIR, or run 'kreel symbolize' "
-      "where they are");
+  say(not_unwound_, "some stack traces end early without the unwind tables of",
+      "; give the recorded programs and libraries with --symbols DIR or --sysroot DIR, or run 'kreel "
+      "symbolize' on a machine that has them");
   return warnings;
 }
 

@@ -1,4 +1,4 @@
-// Keeps note of the modules for which something was lacking, to say so once, with the remedy.
+// Collects the modules that lack symbols or unwind tables, to warn about them once and say what to do.
 #pragma once
 
 #include <map>

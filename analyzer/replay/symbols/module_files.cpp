@@ -10,7 +10,7 @@
 namespace kreel::analyzer {
 namespace {
 
-// A kernel's offsets count from wherever its code was loaded, so the function's name has to lead the way.
+// A kernel's offsets depend on where it was loaded, so find the address through the function's name.
 std::optional<uint64_t> kernel_address(ElfImage& image, const Location& location, bool is_caller,
                                        const Symbol* recorded) {
   const auto function = recorded != nullptr ? image.function_named(recorded->name) : std::nullopt;
@@ -37,7 +37,7 @@ std::unique_ptr<ElfImage> ModuleFiles::counted(std::unique_ptr<ElfImage> image) 
 ElfImage* ModuleFiles::code_of(const Module& module) {
   auto& code = files_[module.key].code;
   if (code) return code->get();
-  if (module.kind == ModuleKind::vdso) return nullptr;  // until it is adopted
+  if (module.kind == ModuleKind::vdso) return nullptr;  // until set_vdso_image()
   code.emplace();
   if (module.in_kernel() || !may_open(module)) return nullptr;
   auto image = finder_.find(module.build_id, module.name, &ElfImage::has_code);
@@ -65,13 +65,13 @@ void ModuleFiles::open_lines(Files& files) {
   if (dwarf == nullptr) return;
   const char* path = nullptr;
   const void* id = nullptr;
-  // Left to itself, libdw would take whatever file is at that path.
+  // Find the dwz file by build id. libdw would accept any file at that path.
   if (const ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, &path, &id); size > 0) {
     const std::string build_id(static_cast<const char*>(id), static_cast<size_t>(size));
     auto image = finder_.find(build_id, path, &ElfImage::has_dwarf_strings);
     files.shared = counted(image ? std::move(image) : finder_.fetch_debug_file(build_id));
     if (!files.shared || files.shared->dwarf() == nullptr) return;
-    // Nor may it follow a path in that file, where dwz never puts one.
+    // dwz never links that file to a further one, so do not let libdw follow such a link.
     if (dwelf_dwarf_gnu_debugaltlink(files.shared->dwarf(), &path, &id) > 0) return;
     dwarf_setalt(dwarf, files.shared->dwarf());
   }
@@ -107,16 +107,16 @@ std::optional<Symbol> ModuleFiles::describe(const Location& location, bool is_ca
   return symbol;
 }
 
-void ModuleFiles::adopt(const Module& module, std::string_view image) {
+void ModuleFiles::set_vdso_image(const Module& module, std::string_view image) {
   auto& code = files_[module.key].code;
-  if (code || std::exchange(has_adopted_, true)) return;
+  if (code || std::exchange(has_vdso_image_, true)) return;
   UniqueFd file(memfd_create("vdso", MFD_CLOEXEC));
   if (!file) return;
   write_all(file.get(), as_byte_span(image), "a copy of the vDSO");
   try {
     code = counted(ElfImage::open(std::move(file)));
   } catch (const Error&) {
-    // No kernel's vDSO is past the limits, and stacks then end in it.
+    // No real vDSO exceeds the size limits. Stack traces will end at this one.
   }
 }
 

@@ -21,8 +21,8 @@ class ModuleFiles {
   // The location's symbol with its source. Nothing if the files add nothing to `recorded`, which may be null.
   std::optional<Symbol> describe(const Location& location, bool is_caller, const Symbol* recorded);
 
-  // Gives the vDSO's code, which a trace carries itself. Only the first is taken.
-  void adopt(const Module& module, std::string_view image);
+  // Supplies the vDSO's code, which is stored in the trace. Only the first image is used.
+  void set_vdso_image(const Module& module, std::string_view image);
   // How to find the caller of the code at a location.
   std::optional<FrameRules> frame_rules(const Location& location, size_t registers);
   bool has_code(const Module& module) { return code_of(module) != nullptr; }
@@ -46,7 +46,7 @@ class ModuleFiles {
   FileFinder finder_;
   absl::node_hash_map<ModuleKey, Files> files_;
   size_t open_files_ = 0;
-  bool has_adopted_ = false;
+  bool has_vdso_image_ = false;
 };
 
 }  // namespace kreel::analyzer

@@ -1,4 +1,4 @@
-// A stack that owns its frames and their mappings, for a stage of a copy to keep or to make up.
+// A stack that owns its frames and their mappings, so that it can be built up or kept beyond its segment.
 #pragma once
 
 #include <span>
@@ -14,7 +14,7 @@ class OwnedStack {
   OwnedStack(OwnedStack&&) = default;
   OwnedStack& operator=(OwnedStack&&) = default;
 
-  // Both reuse the memory held, and neither may be given this stack's own frames.
+  // Both reuse the allocated memory. Do not pass this stack's own frames.
   void assign(std::span<const Location> innermost_first);
   void assign(const Stack* stack);
 

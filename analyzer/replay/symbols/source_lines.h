@@ -11,7 +11,7 @@ namespace kreel::analyzer {
 
 class SourceLines {
  public:
-  // `dwarf` outlives this.
+  // `dwarf` must outlive this object.
   explicit SourceLines(Dwarf* dwarf);
 
   // Innermost first; empty if nothing is known.
@@ -30,9 +30,9 @@ class SourceLines {
   static Dwarf_Die* find(Ranges& ranges, uint64_t address);
   Ranges& functions_of(Dwarf_Die& unit);
 
-  // Made here, since not every compiler writes .debug_aranges.
+  // The compilation units' ranges, built here because not every compiler writes .debug_aranges.
   Ranges units_;
-  std::map<Dwarf_Off, Ranges> functions_;  // of each unit that was asked about
+  std::map<Dwarf_Off, Ranges> functions_;  // for each unit looked up so far
 };
 
 }  // namespace kreel::analyzer

@@ -31,11 +31,11 @@ void SymbolOptions::declare(Options& options) {
     };
   };
   options.group("Symbols");
-  options.value("--symbols", "DIR", "Programs, libraries and debug files, in any layout; found by build id",
+  options.value("--symbols", "DIR", "Search here by build id for programs, libraries and debug files",
                 checked([this](std::string_view text) { folders.push_back(existing_path(text)); }));
   options.value("--sysroot", "DIR", "A copy of the recorded machine's files",
                 checked(store(sysroot, existing_path)));
-  options.flag("--no-debug-files", "Take names from the trace alone",
+  options.flag("--no-debug-files", "Use only the function names stored in the trace",
                checked([this](std::string_view) { trace_only = true; }));
 }
 
@@ -48,7 +48,7 @@ class Symbolizer::State {
     if (recorded != nullptr && (recorded->name.empty() || !recorded->source.empty())) return recorded;
     if (!files.has_any(module)) return recorded;
     if (completed_.size() >= kMostRemembered) completed_.clear();
-    // The trace's symbol may have been read since the last time.
+    // The key says whether the trace had a symbol, because one may have been read since the last lookup.
     const auto [entry, is_new] =
         completed_.try_emplace(std::tuple(module.key, location.symbol_offset(), recorded != nullptr));
     if (is_new) entry->second = files.describe(location, is_caller, recorded);

@@ -1,5 +1,5 @@
-// Names the places in stacks: from the trace, and from files that have the build id of what was recorded.
-// Never from the analysing machine's kernel, and never by the nearest symbol.
+// Names the addresses in stacks, from the trace and from files with the recorded build id. It never uses the
+// analysing machine's kernel symbols, and never guesses the nearest symbol.
 #pragma once
 
 #include "analyzer/results/call_stack.h"
@@ -32,14 +32,14 @@ class Symbolizer {
   // Innermost first, with inlined functions as frames of their own. `symbols` are the trace's.
   CallStack name(const Stack& stack, const SymbolTable& symbols);
 
-  // What files add to `recorded`, which is the trace's symbol for the location or null; that itself if they
-  // add nothing. `is_caller` says that it is not a stack's innermost. Valid until the next call.
+  // Completes `recorded`, the trace's symbol for the location or null, from debug files. Returns `recorded`
+  // if they add nothing. `is_caller` is false only for a stack's innermost frame. Valid until the next call.
   const Symbol* complete(const Location& location, bool is_caller, const Symbol* recorded);
 
-  // The event's stack with the user frames that its stack copy proves. Valid until another event is unwound.
+  // The event's stack plus the user frames found in its stack copy. Valid until another event is unwound.
   const Stack* unwind(const Event& event, const StackCopyFields& fields, std::string_view architecture);
 
-  // What could not be named or unwound so far, said once.
+  // One warning for each kind of failure to name or unwind so far.
   Warnings warnings() const;
 
  private:

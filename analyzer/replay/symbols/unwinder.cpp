@@ -69,7 +69,7 @@ const Stack* Unwinder::unwind(const Event& event, const StackCopyFields& fields,
   const Location entry = frames_.back();
   if (entry.kind != LocationKind::user || entry.mapping == nullptr) return event.stack;
   if (const std::string_view image = event.record.text(*fields.vdso); !image.empty())
-    files_.adopt(*entry.mapping->module, image);
+    files_.set_vdso_image(*entry.mapping->module, image);
 
   Registers registers;
   for (size_t i = 0; i < layout->perf_bits.size(); ++i)

@@ -30,7 +30,7 @@ class Unwinder {
   size_t space_bytes_ = 0;
   absl::node_hash_map<std::pair<ModuleKey, uint64_t>, std::optional<FrameRules>> rules_;
 
-  // The last event, which each of its subscribers asks about.
+  // Identifies the last event, so that it is unwound once for all its subscribers.
   std::pair<const uint64_t*, Time> last_{};
   std::vector<Location> frames_;
   OwnedStack unwound_;
