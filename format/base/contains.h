@@ -1,4 +1,4 @@
-// Whether a text has a part, or a list an item.
+// Membership tests for strings and lists.
 #pragma once
 
 #include <algorithm>

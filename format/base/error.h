@@ -30,7 +30,7 @@ class SystemError : public Error {
   int code_;
 };
 
-// Bytes of a trace break the format. Readers catch this and lose no more than the frame or its segment.
+// A trace's bytes violate the format. Readers catch this, and lose at most the frame or its segment.
 class FormatError : public Error {
  public:
   using Error::Error;

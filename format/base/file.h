@@ -1,4 +1,4 @@
-// Descriptors, and whole reads and writes on them.
+// File descriptors, and reads and writes that handle partial transfers.
 #pragma once
 
 #include <sys/types.h>
@@ -39,7 +39,7 @@ void write_all(int fd, ByteSpan bytes, std::string_view name);
 void write_all_at(int fd, ByteSpan bytes, uint64_t offset, std::string_view name);
 // Returns the bytes read, fewer than asked only at the end of the file.
 size_t read_at(int fd, std::span<uint8_t> into, uint64_t offset, std::string_view name);
-// Returns as soon as anything has arrived; 0 at the end.
+// Returns as soon as any bytes have arrived. Returns 0 at the end of the input.
 size_t read_some(int fd, std::span<uint8_t> into, std::string_view name);
 
 // A whole file, or nothing if it cannot be read (errno says why). Suits /proc and /sys, which give no size.

@@ -13,7 +13,7 @@
 namespace kreel {
 namespace {
 
-auto naming_errors(const std::string& name, const Options::Setter& set) {
+auto with_name_in_errors(const std::string& name, const Options::Setter& set) {
   return [name, set](const std::string& text) {
     try {
       set(text);
@@ -23,8 +23,8 @@ auto naming_errors(const std::string& name, const Options::Setter& set) {
   };
 }
 
-// An argument that is named "[NAME]" may be left out. One named "[NAME...]" has no setter: it describes in
-// the help what Options::trailing takes.
+// An argument named "[NAME]" is optional. One named "[NAME...]" has no setter: it only documents, in the
+// help, the arguments that Options::trailing collects.
 bool is_optional(std::string_view name) { return name.starts_with('['); }
 bool describes_trailing(std::string_view name) { return name.ends_with("...]"); }
 
@@ -99,11 +99,11 @@ std::optional<std::string> Options::parse(const Usage& usage, std::span<const st
                        usage.program.substr(0, usage.program.find(' ')) + " " + std::string(version()),
                        "Print the version");
   app.get_formatter()->label("REQUIRED", "");
-  // CLI11 would split a positional such as "[a,b]", so a trailing command is taken from what it leaves over.
+  // CLI11 would split a positional such as "[a,b]", so a trailing command comes from its unparsed arguments.
   app.prefix_command(trailing_ != nullptr);
   for (const Option& option : options_) {
     if (describes_trailing(option.names)) continue;
-    const auto set = naming_errors(bare(split(option.names, ',').back()), option.set);
+    const auto set = with_name_in_errors(bare(split(option.names, ',').back()), option.set);
     if (option.kind == Kind::flag) {
       app.add_flag_callback(option.names, [set] { set(""); }, option.help)->group(option.group);
       continue;
@@ -132,7 +132,7 @@ std::optional<std::string> Options::parse(const Usage& usage, std::span<const st
   } catch (const CLI::ParseError& error) {
     problem = error.what();
   }
-  // A misspelt option is the likelier cause of whatever else went wrong, so it is named first.
+  // A misspelt option is the likely cause of any other error, so it is reported first.
   std::vector<std::string> rest = app.remaining();
   const bool after_dashes = !rest.empty() && rest.front() == "--";
   if (after_dashes) rest.erase(rest.begin());

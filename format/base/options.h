@@ -13,23 +13,23 @@ namespace kreel {
 
 class Options {
  public:
-  // Called with each value, in command-line order. A UsageError from it gains the option's name.
+  // Called with each value, in command-line order. A UsageError that it throws gets the option's name added.
   using Setter = std::function<void(std::string_view)>;
 
   // The heading that later options appear under in the help.
   void group(std::string heading) { group_ = std::move(heading); }
 
-  // `names` is such as "-g,--stacks".
+  // `names` is a comma-separated list, such as "-g,--stacks".
   void flag(std::string names, std::string help, bool& target);
   void flag(std::string names, std::string help, Setter set);
   void value(std::string names, std::string value_name, std::string help, Setter set);
-  // An argument without a flag, filled in the order of declaration. "[NAME]" may be left out, and
-  // "[NAME...]" only describes `trailing` in the help.
+  // A positional argument. These are filled in the order of declaration. "[NAME]" is optional, and
+  // "[NAME...]" only documents the `trailing` arguments in the help.
   void argument(std::string name, std::string help, Setter set);
-  // Takes the first argument that nothing else claims, or what follows "--", and all after it.
+  // Collects the rest of the command line, from the first unclaimed argument or from after "--".
   void trailing(std::vector<std::string>& target) { trailing_ = &target; }
 
-  // For a caller that shares a command line with another program. `name` is such as "-g" or "--stacks".
+  // For a caller that shares a command line with another program. `name` is one spelling, such as "-g".
   bool has(std::string_view name) const { return find(name) != nullptr; }
   bool takes_value(std::string_view name) const;
   size_t argument_count() const;

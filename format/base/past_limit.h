@@ -1,4 +1,4 @@
-// What a reader says of a trace that passes one of the limits in limits.h.
+// The error for a trace that exceeds one of the limits in limits.h.
 #pragma once
 
 #include "format/base/error.h"
@@ -6,7 +6,7 @@
 
 namespace kreel {
 
-// `things` is such as "frames in a stack".
+// `things` names what is counted, such as "frames in a stack".
 inline FormatError past_limit(uint64_t most, std::string_view things) {
   return FormatError("past the format's limit of " + format_count(most) + " " + std::string(things));
 }

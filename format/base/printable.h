@@ -1,4 +1,4 @@
-// Text from a trace or from the kernel is arbitrary bytes. These make it safe to show.
+// Text from a trace or from the kernel can contain any bytes. These functions make it safe to show.
 #pragma once
 
 #include <string>
@@ -11,7 +11,7 @@ namespace kreel {
 void append_printable(std::string& out, std::string_view text);
 std::string printable(std::string_view text);
 
-// The same for a message of several lines: line feeds stay.
+// Like printable(), but keeps line feeds, for a message of several lines.
 std::string printable_lines(std::string_view text);
 
 }  // namespace kreel

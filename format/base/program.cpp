@@ -16,16 +16,16 @@
 namespace kreel {
 namespace {
 
-// Otherwise the next file opened takes the number, and messages are written into it. The stand-ins face the
-// wrong way and close on exec, so they act as closed here and are closed for a command.
+// If a standard stream is closed, the next file opened would take its number and receive our messages. Each
+// placeholder has the wrong access mode and closes on exec, so the stream still behaves as closed.
 void occupy_closed_standard_streams() {
   for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(fd, F_GETFD) < 0) open("/dev/null", (fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
   }
 }
 
-// A closed pipe and the limit on a file's size then fail a write, which is reported and cleaned up after.
-// Unlike SIG_IGN, a handler is not passed on to the commands that a program starts.
+// Makes a closed pipe or the file size limit fail the write instead of killing the program, so that it can
+// report the error and clean up. Unlike SIG_IGN, a handler is not inherited by commands that we start.
 void survive_failed_writes() {
   for (const int number : {SIGPIPE, SIGXFSZ}) {
     struct sigaction action{};
@@ -36,7 +36,7 @@ void survive_failed_writes() {
   }
 }
 
-// The standard library reports a thread that cannot start with the bare text of EAGAIN.
+// When a thread cannot start, the standard library gives only the unhelpful text of EAGAIN.
 std::string explain(const std::system_error& error) {
   if (error.code() != std::errc::resource_unavailable_try_again) return error.what();
   return "cannot start a thread; raise the limit on tasks (ulimit -u, or the cgroup's pids.max) or on "

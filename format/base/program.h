@@ -14,9 +14,9 @@ void print_message(std::string_view program, std::string_view message);
 // Whether the reader of standard output has gone, as after 'kreel trace | head'.
 bool is_output_unread();
 
-// Runs `body` on the arguments after the program's name and returns its status; after an exception, prints
-// the message and returns 2 for a UsageError and 1 for any other. If the reader of standard output has gone,
-// it says nothing and returns the status that SIGPIPE would give.
+// Runs `body` on the arguments after the program's name, and returns its exit status. If it throws, prints
+// the message and returns 2 for a UsageError or 1 for any other exception. If the reader of standard output
+// has gone, prints nothing and returns the status that SIGPIPE would give.
 int run_program(std::string_view program, int argc, char** argv,
                 const std::function<int(std::span<const std::string>)>& body);
 

@@ -6,7 +6,7 @@
 
 namespace kreel {
 
-// Of the machine that this runs on. 0 if it has no such clock. Safe in a signal handler.
+// Reads a clock of the local machine. Returns 0 if there is no such clock. Safe in a signal handler.
 inline Duration read_clock(clockid_t clock) {
   timespec time{};
   clock_gettime(clock, &time);

@@ -20,7 +20,7 @@ bool is_made_by_kernel(int fd) {
 }  // namespace
 
 UniqueFd open_regular_file(const std::string& path, int flags, int folder) {
-  // This names the file without opening it, so what is checked is what is then opened.
+  // O_PATH does not open the file itself. Reopening through this handle gives the same file that was checked.
   const UniqueFd handle(openat(folder, path.c_str(), O_PATH | O_CLOEXEC | flags));
   struct stat named{};
   if (!handle || fstat(handle.get(), &named) != 0) return {};

@@ -1,5 +1,5 @@
-// Opening a path that a stranger chose. Merely opening a FIFO or a device can block or have effects, and so
-// can reading some files of /proc and /sys.
+// Opens an untrusted path safely. Merely opening a FIFO or a device can block or have side effects, and so
+// can reading some files in /proc and /sys.
 #pragma once
 
 #include <fcntl.h>
@@ -8,8 +8,8 @@
 
 namespace kreel {
 
-// Opens for reading. Gives no descriptor unless the path leads to an ordinary, readable file that is not
-// empty. `flags` may add O_NOFOLLOW; a relative path starts at `folder`.
+// Opens for reading. Returns an invalid descriptor unless the path leads to a regular, readable, non-empty
+// file. `flags` may add O_NOFOLLOW. A relative path starts at `folder`.
 UniqueFd open_regular_file(const std::string& path, int flags = 0, int folder = AT_FDCWD);
 
 }  // namespace kreel

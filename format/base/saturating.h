@@ -5,7 +5,7 @@
 
 namespace kreel {
 
-// A stranger's numbers can be anything, and a sum that wrapped would look small.
+// For numbers from an untrusted file, where a sum that wrapped around would look small.
 constexpr uint64_t saturating_sum(uint64_t a, uint64_t b) { return a + std::min(b, UINT64_MAX - a); }
 
 }  // namespace kreel

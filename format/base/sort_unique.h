@@ -5,7 +5,6 @@
 
 namespace kreel {
 
-// Sorts, and drops repeats.
 template <typename T>
 void sort_unique(std::vector<T>& values) {
   std::ranges::sort(values);

@@ -63,7 +63,7 @@ std::optional<std::string> nearest_name(std::string_view name, std::span<const s
   for (const std::string& candidate : candidates) {
     if (std::max(name.size(), candidate.size()) > kLongestName) continue;
     const size_t distance = edit_distance(name, candidate);
-    // A name given without its prefix or suffix ("pid" for "prev_pid") is a fair guess, after any typo.
+    // A candidate that contains the name ("prev_pid" for "pid") also qualifies, but a closer typo wins.
     const bool is_part = name.size() >= 3 && candidate.find(name) != std::string::npos;
     if (distance > tolerance && !is_part) continue;
     if (best == nullptr || distance < best_score) {

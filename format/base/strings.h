@@ -10,12 +10,11 @@
 
 namespace kreel {
 
-// Whether it can be part of a name in C or SQL.
+// Whether `c` can be part of an identifier in C or SQL.
 bool is_word_character(char c);
 inline bool is_quote(char c) { return c == '"' || c == '\''; }
 
-// The next five call Abseil, whose string_view is not the standard one in Debian's build. They know only
-// ASCII.
+// These five wrap Abseil, whose string_view is not std::string_view in Debian's build. ASCII only.
 std::string to_upper(std::string_view text);
 std::string to_lower(std::string_view text);
 

@@ -18,10 +18,10 @@ inline constexpr Time kEndOfTime{Duration{(int64_t{1} << 62) - 1}};
 constexpr Time time_from_ns(int64_t ns) { return Time{Duration{ns}}; }
 constexpr int64_t to_ns(Time time) { return time.time_since_epoch().count(); }
 
-// The time from `begin` to `end`, never negative: a late event in a pipe can step back.
+// The time from `begin` to `end`, or 0 if negative: in a pipe, a late event can arrive out of order.
 constexpr Duration elapsed(Time begin, Time end) { return end > begin ? end - begin : Duration::zero(); }
 
-// [begin, end). The default holds every time.
+// The half-open range [begin, end). The default range contains every valid time.
 struct TimeRange {
   Time begin{};
   Time end = kEndOfTime + Duration{1};

@@ -1,4 +1,4 @@
-// Numbers as people type and read them. The parsers throw UsageError.
+// Parses and formats numbers in the forms that people type and read. The parsers throw UsageError.
 #pragma once
 
 #include <cstdint>
@@ -14,7 +14,7 @@ namespace kreel {
 
 // "1.5s", "250us", "2m". Only 0 needs no unit.
 Duration parse_duration(std::string_view text);
-// The same, but a bare number is milliseconds, as perf-prof's --than and -i have it.
+// Like parse_duration, but a bare number means milliseconds, as in perf-prof's --than and -i.
 Duration parse_duration_or_ms(std::string_view text);
 // "64M", "1.5G", "4096". Units are powers of 1024 and may be spelled "k", "KB" or "KiB".
 uint64_t parse_size(std::string_view text);

@@ -1,4 +1,4 @@
-// The characters of a text that should be UTF-8, and the columns that they take in a terminal.
+// Splits possibly invalid UTF-8 into characters, and measures its width in a terminal.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +20,7 @@ Character first_character(std::string_view text);
 // In terminal columns: a CJK character takes two, and a combining accent none.
 size_t width_of(std::string_view text);
 
-// The longest start of `text` that takes at most this many columns.
+// The longest prefix of `text` that fits in `columns`.
 std::string_view fit_to_width(std::string_view text, size_t columns);
 
 }  // namespace kreel

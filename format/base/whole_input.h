@@ -5,8 +5,7 @@
 
 namespace kreel {
 
-// All that `fd` gives, or nothing if that is over `most` bytes: a device or a pipe may have no end. `name` is
-// the file's name in an error.
+// Reads `fd` to its end. Returns nothing past `most` bytes, as a pipe may never end. `name` is for errors.
 std::optional<std::string> read_whole_input(int fd, size_t most, std::string_view name);
 
 }  // namespace kreel

@@ -7,11 +7,11 @@
 
 namespace kreel {
 
-// The probe on bulk frees fetches a fixed number of `objects`, of which only the first `count` are the
-// array's. The others are whatever lay behind it in the kernel's memory, and must not be stored.
+// The probe on bulk frees fetches a fixed number of `objects`, but only the first `count` belong to the
+// array. The rest are unrelated kernel memory, and must not be stored.
 class BulkFree {
  public:
-  // Nothing for any other type.
+  // Returns nothing unless `type` is that probe.
   static std::optional<BulkFree> of(const EventType& type) {
     const Field *count = type.find_field("count"), *objects = type.find_field("objects");
     if (type.source != EventSource::probe || count == nullptr || objects == nullptr) return std::nullopt;

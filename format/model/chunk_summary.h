@@ -12,8 +12,8 @@ struct TraceInfo;
 struct CpuRun {
   Cpu cpu{};
   uint32_t count = 0;
-  // The time between neighbouring events of which the later is not the idle task's. With sched_switch
-  // recorded, that is how long the CPU ran tasks.
+  // The sum of the intervals between consecutive events, except those that end in an event of the idle task.
+  // If sched_switch is recorded, this is how long the CPU ran tasks.
   Duration busy{};
 };
 
@@ -23,7 +23,7 @@ struct ChunkSummary {
   std::vector<Gap> gaps;
   uint32_t late = 0;  // events that were written after the watermark had passed them
 
-  // Its events, less the notes.
+  // The number of events, not counting notes.
   uint64_t samples(const TraceInfo& info) const;
 };
 

@@ -36,7 +36,7 @@ EventType make_count_type(std::string_view event) {
 
 std::optional<std::string_view> counted_event(const EventType& type) {
   if (type.is_sample() || !type.name.starts_with(kPrefix)) return std::nullopt;
-  // Readings are taken by position, and a stranger's type of such a name may have other fields.
+  // Readings are decoded by slot position, and an untrusted trace may give this name other fields.
   const std::vector<Field> expected = make_count_type("").fields;
   if (type.fields.size() < expected.size() ||
       !std::equal(expected.begin(), expected.end(), type.fields.begin()))

@@ -1,4 +1,4 @@
-// How the recorder and the analyzer both name what they find in ELF files, so that they agree.
+// Rules for naming what is found in ELF files, shared so that the recorder and the analyzer agree.
 #pragma once
 
 #include <span>
@@ -7,7 +7,7 @@
 
 namespace kreel {
 
-// Of the several names that one function can have, keeps the one that its callers wrote.
+// Picks, among a function's aliases, the name that its callers most likely used in their source.
 class AliasChoice {
  public:
   void offer(std::string_view name, bool is_local);
@@ -19,8 +19,8 @@ class AliasChoice {
   bool is_local_ = false;
 };
 
-// The innermost function that contains `address`. `earlier` are those that start at or before it, in order of
-// their `address`; each also has a `size` and `is_local`.
+// The innermost function that contains `address`. `earlier` lists the functions that start at or before it,
+// sorted by their member `address`. Each also needs the members `size` and `is_local`.
 template <typename Function, typename NameOf>
 std::optional<Symbol> choose_function(std::span<Function> earlier, uint64_t address, NameOf name_of) {
   constexpr size_t kMostAliasesAndNested = 64;
@@ -39,7 +39,7 @@ std::optional<Symbol> choose_function(std::span<Function> earlier, uint64_t addr
 
 std::string build_id_text(std::string_view build_id);
 
-// ".build-id/ab/cdef.debug", where a folder of debug files has the one for this build id.
+// The path of this build id's debug file within a debug folder: ".build-id/ab/cdef.debug".
 std::string debug_file_name(std::string_view build_id);
 
 inline constexpr std::string_view kSystemDebugFolder = "/usr/lib/debug/";

@@ -27,8 +27,8 @@ inline constexpr std::string_view kAddress = "sample_addr";
 inline constexpr std::string_view kMode = "sample_mode";  // PERF_RECORD_MISC_CPUMODE_MASK of the header
 }  // namespace sample_field
 
-// One selected event: what it holds and how it was recorded. A tracepoint that was selected twice, with two
-// filters, is two types of the same name.
+// One selected event: its fields, and how it was recorded. A tracepoint that was selected twice with
+// different filters gives two types of the same name.
 struct EventType {
   TypeId id{};
   std::string name;  // "sched:sched_switch", "kprobe:free_percpu", "cpu-clock"
@@ -38,16 +38,16 @@ struct EventType {
   std::string print_format;  // the kernel's text after "print fmt: "; may be empty
 
   std::string selector;   // the whole selector for this one event, in a form that can be parsed again
-  std::string filter;     // what the kernel applied
+  std::string filter;     // the filter that the kernel applied
   Properties attributes;  // the selector's, and those that options imply: "stack", "freq", "ptr", ...
-  // Recorded for every task on every CPU, whatever the trace's scope: a preset widened it.
+  // Set if a preset recorded this type for every task on every CPU, regardless of the trace's scope.
   bool whole_machine = false;
 
   // Gives the field the next free slots.
   const Field& add_field(Field field);
 
   const Field* find_field(std::string_view field_name) const;
-  // These find nothing when the field is of another kind, so what they return is safe to read as asked.
+  // These return null if the field is of another kind, so the result is safe to read as an integer or text.
   const Field* find_integer(std::string_view field_name) const;
   const Field* find_text(std::string_view field_name) const;
   std::vector<std::string> field_names() const;

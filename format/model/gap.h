@@ -9,18 +9,18 @@
 namespace kreel {
 
 enum class GapReason : uint8_t {
-  lost,          // a ring was full, or the recorder had no room
+  lost,          // a ring buffer was full, or the recorder had no room
   side_band,     // records of tasks and mappings were lost: names may be stale, and no sample is missing
   throttled,     // the kernel stopped a sampling event for firing too often
   probe_missed,  // a kprobe was hit while it could not run
   paused,
-  offline,   // the CPU was offline, or back and not yet observed
-  edge,      // at either end of a trace, where some CPUs are observed and others are not
+  offline,   // the CPU was offline, or online again but not yet recorded
+  edge,      // at either end of a trace, where only some CPUs were recorded
   damaged,   // part of the file is unreadable
   cut,       // removed on purpose after recording
-  no_room,   // the output was full, and the recorder had yet to stop
-  unnamed,   // the recorder had no memory for some names, and no sample is missing
-  detached,  // the kernel took the events off a task that gained privileges; other tasks miss nothing
+  no_room,   // the output was full, and the recorder had not stopped yet
+  unnamed,   // the recorder had no memory for some names; no sample is missing
+  detached,  // the kernel stopped reporting a task that gained privileges; other tasks are unaffected
 };
 
 inline constexpr GapReason kLastGapReason = GapReason::detached;
@@ -33,7 +33,7 @@ struct TypeCount {
   bool operator==(const TypeCount&) const = default;
 };
 
-// Events in [begin, end] may be missing. A gap that lasts is written in adjoining pieces.
+// Events in [begin, end] may be missing. A long gap is written as several adjoining gaps.
 struct Gap {
   // Far above any real loss, and low enough that no sum of them overflows.
   static constexpr uint64_t kMostLost = uint64_t{1} << 48;
@@ -45,11 +45,10 @@ struct Gap {
   uint64_t lost = 0;  // samples known to be missing; 0 if nobody counted
   // The types that may be missing, each with its share of `lost`. Empty: any type.
   std::vector<TypeCount> types;
-  // What is missing besides samples: the records of `side_band`, the names of `unnamed`, the tasks of
-  // `detached`.
+  // How many other things are missing: records for `side_band`, names for `unnamed`, tasks for `detached`.
   uint64_t affected = 0;
 
-  // Whether it can part two events that belong together.
+  // Whether events may be missing, so that an analysis must not pair events across this gap.
   bool costs_events() const;
   bool affects(TypeId type) const;
   bool operator==(const Gap&) const = default;

@@ -59,11 +59,11 @@ std::string what_is_missing(GapReason reason, const GapTotal& total) {
 }
 
 std::string_view remedy_for(GapReason reason) {
-  if (reason == GapReason::lost) return "; record with larger rings (-m) or a narrower filter";
+  if (reason == GapReason::lost) return "; record with larger ring buffers (-m) or a narrower filter";
   if (reason == GapReason::unnamed)
     return "; record with a larger --max-memory, and keep perf maps under 256 MiB";
   if (reason == GapReason::detached)
-    return "; record the whole machine (-a) or a cgroup (-G) to follow those";
+    return "; record the whole machine (-a) or a cgroup (-G) to follow such tasks";
   return "";
 }
 

@@ -1,4 +1,4 @@
-// Gaps added up, and put in words. The recorder's log and every answer about a trace use the same ones.
+// Sums gaps by reason and describes them, so that the recorder's log and the analyses use the same words.
 #pragma once
 
 #include <map>
@@ -12,19 +12,19 @@ struct GapTotal {
   uint64_t gaps = 0;
   uint64_t lost = 0;
   uint64_t affected = 0;
-  Duration duration{};  // during which any gap of this reason was open
+  Duration duration{};  // the time during which at least one such gap was open
   Time first{};
   Time last{};
 };
 
 class GapTotals {
  public:
-  // Durations are exact if gaps come in the order of their beginnings.
+  // Durations are exact if gaps are added in order of their start times.
   void add(const Gap& gap);
 
   const std::map<GapReason, GapTotal>& by_reason() const { return totals_; }
   GapTotal of(GapReason reason) const;
-  // Samples that the kernel offered and that were never written.
+  // The number of samples that the kernel produced but that never reached the trace.
   uint64_t lost() const { return of(GapReason::lost).lost + of(GapReason::no_room).lost; }
 
  private:
@@ -33,7 +33,7 @@ class GapTotals {
 
 // "1,200 events lost", "recording paused for 2.00 s"
 std::string what_is_missing(GapReason reason, const GapTotal& total);
-// What would avoid such gaps, as "; record with ...", or "".
+// Advice on avoiding such gaps, as "; record with ...", or "" if there is none.
 std::string_view remedy_for(GapReason reason);
 
 }  // namespace kreel

@@ -12,8 +12,8 @@ namespace kreel {
 
 enum class ModuleKind : uint8_t { kernel, kernel_module, bpf, file, vdso, jit };
 
-// Names one body of code for the whole trace: modules with equal keys have the same symbols at the same
-// offsets. For a file it comes from the build id; a kernel module that is loaded again gets a new one.
+// Identifies one body of code in the whole trace: modules with equal keys have the same symbols at the same
+// offsets. A file's key comes from its build id. A kernel module that is loaded again gets a new key.
 enum class ModuleKey : uint64_t {};
 
 // Hashes what identifies a module, such as its build id, or its name and load address.
@@ -29,7 +29,7 @@ struct Module {
   bool operator==(const Module&) const = default;
 };
 
-// Addresses [start, end) show the module from `offset` on. A file's offsets are file offsets.
+// Addresses [start, end) map the module, starting at `offset`. For a file, that is a file offset.
 struct Mapping {
   uint64_t start = 0;
   uint64_t end = 0;
@@ -42,14 +42,14 @@ struct Mapping {
 
 // A process's executable mappings at one moment.
 struct AddressSpace {
-  // Differs whenever the mappings do; the writer caches stacks under it.
+  // Different mappings must have different versions, because the writer uses this in its stack cache's key.
   uint64_t version = 0;
   std::vector<Mapping> mappings;  // sorted by start, and disjoint
 
   const Mapping* find(uint64_t address) const;
 };
 
-// One level of what an instruction was compiled from.
+// One level of an instruction's source location. Each inlined call adds a level.
 struct SourceFrame {
   std::string inlined;  // the inlined function, not demangled; empty at the level of the symbol itself
   std::string file;     // without its folder; empty if unknown
@@ -62,10 +62,10 @@ struct SourceFrame {
 struct Symbol {
   uint64_t start = 0;
   uint64_t size = 0;
-  // As the linker has it: not demangled. An empty name withdraws all that the trace says of these offsets,
-  // as they held different code at different times.
+  // The mangled name. An empty name "withdraws" every name that the trace gives to these offsets, because
+  // they held different code at different times.
   std::string name;
-  // If known, the source of the one instruction `place` bytes in, innermost first.
+  // If known, the source of the instruction at offset start + place, innermost frame first.
   std::vector<SourceFrame> source;
   uint64_t place = 0;
 
@@ -73,11 +73,11 @@ struct Symbol {
   bool operator==(const Symbol&) const = default;
 };
 
-// With all that it owns.
+// The symbol's size in bytes, including its strings and source frames.
 size_t memory_of(const Symbol& symbol);
 
-// Says what addresses mean. The recorder answers from the running kernel, a reader from the trace alone.
-// What is returned stays valid until the same function is next called.
+// Resolves addresses. The recorder's implementation uses the running kernel, and a reader's only the trace. A
+// result stays valid until the same function is called again.
 class SymbolSource {
  public:
   virtual ~SymbolSource() = default;

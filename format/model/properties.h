@@ -8,7 +8,7 @@
 
 namespace kreel {
 
-// A few named texts, in the order that they were first set. A name alone has the empty text.
+// A short list of name-value pairs, in insertion order. A name that is set without a value has the value "".
 class Properties {
  public:
   using Entry = std::pair<std::string, std::string>;

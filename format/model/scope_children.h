@@ -1,5 +1,5 @@
-// A recording that is aimed at some processes follows their children, which a replay knows by their forks. A
-// segment or a cut that begins after those forks names the children in a setting.
+// A recording of target processes also follows their children, which a replay identifies by their fork notes.
+// A segment or a cut that begins after those forks lists the children in the setting "scope.children".
 #pragma once
 
 #include <deque>
@@ -11,35 +11,35 @@
 
 namespace kreel {
 
-// Those that the setting names.
+// The children that the setting lists.
 std::vector<Pid> earlier_children(const TraceInfo& info);
 void forget_earlier_children(TraceInfo& info);
-// Whether there were too many to name, so that a replay takes some for bystanders.
+// Whether there were too many children to list, so that a replay treats some as unrelated processes.
 bool lacks_earlier_children(const TraceInfo& info);
 
 class ScopeChildren {
  public:
-  // It starts from those that `info` names, and takes no more while `most` are alive.
+  // Starts with the children that `info` lists. Tracks at most `most` living children.
   ScopeChildren(const TraceInfo& info, size_t most);
 
-  // The notes of tasks, in time order. `values` are the note's.
+  // Call these for task_start and task_exit notes, in time order. `values` are the note's slots.
   void on_start(const Task& task, const uint64_t* values);
   void on_exit(const Task& task, Time time);
-  // Whether it is one of the processes aimed at, or a living child.
+  // Whether `pid` is a target process or a living child of one.
   bool includes(Pid pid) const {
     return living_.contains(pid) || pids_.contains(pid) || tids_.contains(Tid{raw(pid)});
   }
 
-  // Sets the setting to those that had not ended before `time`, and says so if it may lack some.
+  // Lists in `info` the children that had not exited before `time`, and notes if some may be missing.
   void state_in(TraceInfo& info, Time time) const;
 
  private:
   size_t most_;
   std::set<Pid> pids_;
   std::set<Tid> tids_;
-  std::map<Pid, uint64_t> living_;         // with the number of their threads, or 0 if that is unknown
-  std::deque<std::pair<Pid, Time>> dead_;  // the latest
-  Time omitted_until_ = Time::min();       // a child that is in neither may have lived until then
+  std::map<Pid, uint64_t> living_;         // the value is the number of threads, or 0 if unknown
+  std::deque<std::pair<Pid, Time>> dead_;  // the most recent exits
+  Time omitted_until_ = Time::min();       // an untracked child may have lived until this time
 };
 
 }  // namespace kreel

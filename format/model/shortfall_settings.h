@@ -1,5 +1,4 @@
-// Settings by which the recorder admits what it missed from the start, and so for no time that a gap could
-// name.
+// Trace settings that say what the recorder missed at startup. Unlike gaps, these have no time range.
 #pragma once
 
 #include <array>
@@ -14,10 +13,10 @@ struct Kind {
 
 inline constexpr Kind kThreads{
     "missed.threads",
-    "the target kept starting threads while the recorder attached; those few may be missed"};
+    "the target kept starting threads while the recorder attached; some of them may be missed"};
 inline constexpr Kind kEarlierNames{
     "missed.earlier_names",
-    "/proc is not that of the recorder's pid namespace, so tasks that already ran have no names"};
+    "/proc belongs to another pid namespace, so tasks that were already running have no names"};
 inline constexpr std::array kAll{kThreads, kEarlierNames};
 
 }  // namespace kreel::shortfall

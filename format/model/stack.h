@@ -10,12 +10,12 @@ namespace kreel {
 enum class LocationKind : uint8_t {
   kernel,
   user,         // where user code was interrupted or entered the kernel
-  user_return,  // a return address: the call that it stands for is the instruction before
+  user_return,  // a return address; the call is the instruction before it
 };
 
 struct Location {
   uint64_t address = 0;
-  const Mapping* mapping = nullptr;  // null if the address lay in none
+  const Mapping* mapping = nullptr;  // null if no mapping contained the address
   LocationKind kind = LocationKind::kernel;
 
   // The outermost frame of a stack whose callers were not recorded. No call returns to address 0.
@@ -33,15 +33,15 @@ struct Location {
 // Identifies a list that numbers its stacks, such as the dictionary of one segment.
 enum class StackListId : uint32_t { none = 0 };
 
-// A different one on each call, from any thread.
+// Returns a new id on each call. Safe to call from any thread.
 StackListId new_stack_list_id();
 
-// A stack is its innermost frame; stacks share their callers.
+// A stack trace, as a linked list from the innermost frame. Stacks with the same callers share those nodes.
 struct Stack {
   const Location* location = nullptr;
   const Stack* caller = nullptr;
   uint32_t depth = 1;
-  // The list that holds it and its number there, from 1. A stack that was made up for one event has neither.
+  // The list that holds this stack, and its number there, from 1. Unset in a stack built for a single event.
   StackListId list = StackListId::none;
   uint32_t number = 0;
 };

@@ -10,7 +10,7 @@
 
 namespace kreel {
 
-// A task's name: up to 15 arbitrary bytes, held in place.
+// A task's name: up to 15 arbitrary bytes, stored inline.
 class Comm {
  public:
   Comm() = default;
@@ -33,10 +33,10 @@ class Comm {
 struct Task {
   Pid pid = Pid::unknown;
   Tid tid = Tid::unknown;
-  // When it was forked; 0 if that was before the recording, or unseen. Tells apart the users of one tid.
+  // The time of the fork, or 0 if that was not recorded. Tells apart tasks that reuse a tid.
   Time birth{};
   Comm comm;               // empty if unknown
-  bool is_32_bit = false;  // its program is known to be; such a program numbers system calls in its own way
+  bool is_32_bit = false;  // known to run a 32-bit program, which has other system call numbers
 
   bool operator==(const Task&) const = default;
 

@@ -11,7 +11,7 @@ namespace kreel {
 struct TraceEnd {
   Time time{};
   uint32_t index_size = 0;
-  // If the output had no room for the last frames: the time of the earliest thing in them, and their samples.
+  // Set if the output had no room for the last frames: their earliest time, and how many samples they held.
   std::optional<Time> dropped_from;
   uint64_t dropped = 0;
 };

@@ -1,4 +1,4 @@
-// What was recorded, where and how. Fixed when recording starts, and restated in every segment.
+// What was recorded, where and how. Fixed when recording starts, and repeated in every segment.
 #pragma once
 
 #include <string>
@@ -9,7 +9,7 @@
 
 namespace kreel {
 
-// Ties the trace's clock to the calendar.
+// Relates the trace's clock to the date and time of day.
 struct WallClock {
   Time time{};
   int64_t unix_ns = 0;  // CLOCK_REALTIME at `time`; 0 if unknown
@@ -19,7 +19,7 @@ struct WallClock {
   bool operator==(const WallClock&) const = default;
 };
 
-// Whose events were recorded, for every type that is not `whole_machine`. An empty member restricts nothing.
+// Which CPUs and tasks were recorded, except for `whole_machine` types. An empty member means no restriction.
 struct Scope {
   std::vector<Cpu> cpus;
   std::vector<Pid> pids;  // with their threads and later children; a command's pid is here
@@ -44,8 +44,8 @@ struct TraceInfo {
   std::vector<Cpu> cpus;  // online at the start
   Scope scope;
 
-  // The pid namespace that Task ids are in, as its inode number; 0 for the initial one. Fields of
-  // tracepoints always carry the initial one's ids.
+  // The inode number of the pid namespace that Task ids are in, or 0 for the initial namespace. Pids in
+  // tracepoint fields are always those of the initial namespace.
   uint64_t pid_namespace = 0;
   // The recorder's own process, whose events are left out.
   Pid recorder_pid = Pid::unknown;

@@ -16,17 +16,17 @@ inline constexpr size_t kDelayColumn = 2;
 inline constexpr size_t kStringsColumn = 3;
 inline constexpr size_t kFirstSlotColumn = 4;
 
-// A slot's column may be predicted from its events' sites (key 0), their tids (key 1), or any of the type's
-// columns before it (key 2 on).
+// A slot's column may be predicted from a "key": the events' sites (key 0), their tids (key 1), or an earlier
+// column of the same type (keys 2 and up).
 inline constexpr size_t kFirstSlotKey = 2;
 
-// A site is a type and a stack together: kernel code runs the same sequences of them over and over.
+// A "site" is an event type plus a stack. Sites predict well, as the kernel repeats the same sequences.
 constexpr uint64_t make_site(TypeId type, uint32_t stack) { return uint64_t{stack} << 16 | raw(type); }
 constexpr uint32_t site_type(uint64_t site) { return site & 0xffff; }
 constexpr uint64_t site_stack(uint64_t site) { return site >> 16; }
 
-// A type's slots in the order of their columns. Text comes last, because a name usually follows from a
-// number (a pid), and seldom the other way round.
+// A type's slots in the order of their columns. Text comes last, because a name can usually be predicted from
+// a number (a pid), but seldom the other way round.
 struct SlotOrder {
   explicit SlotOrder(const EventType& type);
 

@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kQuickTrialRows = 2048;
 constexpr size_t kFewestTrialRows = 32;
-// An event can have hundreds of slots. The first keys (stack and task) and the nearest ones are what matter.
+// An event can have hundreds of slots, so only the first keys (site and tid) and the nearest ones are tried.
 constexpr size_t kFirstKeys = 2;
 constexpr size_t kNearestKeys = 14;
 
@@ -19,8 +19,8 @@ bool is_constant(Values values) {
          std::memcmp(values.data(), &values[1], values.size_bytes() - sizeof(uint64_t)) == 0;
 }
 
-// How many times its trial's rows a choice serves. The first are made while programs start, and age soonest.
-size_t life_of_choice(unsigned trials) { return size_t{16} << 2 * std::min(trials, 3U); }
+// A coding is reused for this many times its trial's rows. Early trials see start-up, so they expire sooner.
+size_t reuse_factor(unsigned trials) { return size_t{16} << 2 * std::min(trials, 3U); }
 
 }  // namespace
 
@@ -34,7 +34,7 @@ Coding CodingChooser::choose(uint64_t identity, Values values, std::span<const V
   const size_t rows = std::min(values.size(), kQuickTrialRows);
   Choice& choice = choices_[identity];
   const bool lacks_key = choice.coding.uses_key() && keys[choice.coding.key].empty();
-  if (lacks_key || rows >= 2 * choice.rows || choice.used >= choice.rows * life_of_choice(choice.trials)) {
+  if (lacks_key || rows >= 2 * choice.rows || choice.used >= choice.rows * reuse_factor(choice.trials)) {
     std::vector<Values> last_keys;
     for (const Values key : keys) last_keys.push_back(key.empty() ? key : key.last(rows));
     choice = {
@@ -44,7 +44,7 @@ Coding CodingChooser::choose(uint64_t identity, Values values, std::span<const V
   return choice.coding;
 }
 
-// The quickest to encode and decode come first.
+// The codings that are fastest to encode and decode come first, so they win a tie.
 std::vector<Coding> CodingChooser::candidates(Values values, std::span<const Values> keys) {
   std::vector<Coding> all{{Predictor::zero}, {Predictor::previous}};
   for (const Predictor predictor : {Predictor::copy, Predictor::keyed}) {
@@ -67,7 +67,7 @@ Coding CodingChooser::try_all(Values values, std::span<const Values> keys, bool 
   return best;
 }
 
-// Those whose guesses are most often right.
+// Returns the codings whose keys predict the most values correctly.
 std::vector<Coding> CodingChooser::best_keys(Predictor predictor, Values values,
                                              std::span<const Values> keys) {
   std::vector<std::pair<size_t, uint16_t>> misses;

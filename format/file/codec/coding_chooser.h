@@ -1,5 +1,5 @@
-// Picks each column's coding by trying the likely ones on some of its rows. Trials cost as much as encoding a
-// whole chunk, so a quick choice is kept for many chunks.
+// Picks each column's coding by trying the likely ones on some of its rows. The trials cost as much as
+// encoding a whole chunk, so with Effort::quick a choice is reused for many chunks.
 #pragma once
 
 #include <map>
@@ -14,15 +14,15 @@ class CodingChooser {
  public:
   explicit CodingChooser(Effort effort);
 
-  // `identity` names the column from chunk to chunk. `keys` are the columns that it may be predicted from,
-  // and must mean the same each time; an empty one is passed over. `noise` is as for Compressor::compress.
+  // `identity` identifies the column across chunks. `keys` are the columns that it may be predicted from, in
+  // the same order on every call; empty ones are skipped. For `noise`, see Compressor::compress.
   Coding choose(uint64_t identity, Values values, std::span<const Values> keys, bool noise);
 
  private:
   struct Choice {
     Coding coding;
-    size_t rows = 0;  // that it was tried on
-    size_t used = 0;  // rows coded with it since
+    size_t rows = 0;  // rows in the last trial
+    size_t used = 0;  // rows encoded since that trial
     unsigned trials = 0;
   };
 

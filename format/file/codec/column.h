@@ -1,5 +1,5 @@
-// A column is a list of 64-bit values. Each value is predicted, and what is stored is how the prediction
-// missed: mostly zeros, which cost next to nothing once compressed. docs/reference/format.md gives the bytes.
+// A column is a list of 64-bit values. Each value is predicted, and only the prediction's error is stored.
+// The errors are mostly zeros, which compress very well. docs/reference/format.md specifies the bytes.
 #pragma once
 
 #include <array>
@@ -19,24 +19,24 @@ enum class Predictor : uint8_t {
   zero,
   previous,  // the row before
   copy,      // the key column's value in this row
-  keyed,     // the last row with this key
-  typical,   // a value stated once for each key: for noise around a level, such as the time a call takes
+  keyed,     // the value of the last row that had the same key
+  typical,   // one stored value per key; suits values that vary around a level, such as a call's duration
 };
 
 struct Coding {
   Predictor predictor = Predictor::previous;
-  // A miss is stored as a position in a list of the values so far, and not as a difference.
+  // If set, a mispredicted value is stored as an index into a list of distinct values, not as a difference.
   bool dictionary = false;
-  uint16_t key = 0;  // which other column; the chunk gives the numbers their meaning
+  uint16_t key = 0;  // the column to predict from; chunk_layout.h gives the numbering
 
   bool uses_key() const { return predictor >= Predictor::copy; }
 };
 
-// Keys share this many predictions, by hash.
+// Keys are hashed into this many buckets, each of which holds one prediction.
 inline constexpr size_t kKeyBuckets = size_t{1} << 13;
 constexpr size_t key_bucket(uint64_t key) { return (key * 0x9e3779b97f4a7c15) >> 51; }
 
-// A column's bytes, as three parts whose statistics differ.
+// A column's preface, heads and tails. They are kept apart because they compress differently.
 using ColumnParts = std::array<ByteSpan, 3>;
 
 class ColumnEncoder {

@@ -11,7 +11,7 @@ class Tails {
  public:
   explicit Tails(ByteSpan bytes) : at_(bytes.data()), end_(bytes.data() + bytes.size()) {}
 
-  // Whether a row has a tail cannot be predicted, so the usual ones, of up to two bytes, take no branch.
+  // A branch on whether a row has a tail would often be mispredicted, so tails of up to 2 bytes use none.
   uint64_t code_of(uint64_t head) {
     const uint64_t has_tail = head >> 7;
     if (end_ - at_ >= 2) [[likely]] {
@@ -34,7 +34,7 @@ class Tails {
   const uint8_t* end_;
 };
 
-// These two give a row's value from its guess and its code. With either, code 0 means the guess.
+// Differences and Positions compute a row's value from its guess and its code. Code 0 means the guess.
 struct Differences {
   uint64_t shift;
 
@@ -42,7 +42,7 @@ struct Differences {
 };
 
 struct Positions {
-  Values entries;  // the dictionary after kFirstEntry zeros, so that a code is its entry's position
+  Values entries;  // kFirstEntry zeros and then the dictionary, so a code is an index into this
   size_t next_new = predictors::kFirstEntry;
 
   uint64_t value(uint64_t guess, uint64_t code) {
@@ -53,7 +53,7 @@ struct Positions {
   }
 };
 
-// Takes eight heads at a time, as most such groups have no miss, or else no tail.
+// Decodes eight rows at a time, because in most such groups every guess is right or no row has a tail.
 template <typename Model, typename Codes>
 [[gnu::flatten]] void get_values(Model model, Codes codes, const uint8_t* heads, Tails tails,
                                  std::span<uint64_t> values) {

@@ -25,7 +25,7 @@ uint64_t difference_code(uint64_t value, uint64_t guess, unsigned shift) {
   return zigzag(static_cast<uint64_t>(static_cast<int64_t>(value - guess) >> shift));
 }
 
-// The first byte of each code goes to one stream and the rest to another: their statistics differ.
+// Writes each code's first byte (head) and its other bytes (tail) to two streams, which compress better.
 struct CodeWriter {
   uint8_t* head;
   uint8_t* tail;
@@ -35,8 +35,8 @@ struct CodeWriter {
     *head++ = static_cast<uint8_t>(code);
   }
 
-  // Whether such a code has a tail is as good as random, so a short one is written regardless, with no
-  // branch.
+  // For noisy values, where a branch on "has a tail" would often be mispredicted. The tail byte is always
+  // written, and the pointer advances only if the byte is needed.
   void put_noise(uint64_t code) {
     uint64_t rest = code >> 7;
     const unsigned has_tail = rest != 0 ? 1 : 0;
@@ -51,10 +51,10 @@ struct CodeWriter {
 
 struct ColumnEncoder::Scratch {
   Bytes preface;
-  std::unique_ptr<uint8_t[]> codes;  // the heads, and then the tails; only what is used takes memory
+  std::unique_ptr<uint8_t[]> codes;  // the heads, then the tails; untouched pages take no memory
   size_t code_bytes = 0;
   std::vector<uint64_t> literals, buckets;
-  std::vector<uint32_t> entries;  // a hash table of the literals' codes, with 0 where it is free
+  std::vector<uint32_t> entries;  // a hash table of the literals' codes; 0 marks a free slot
 
   struct Examples {
     std::array<uint64_t, 7> values;
@@ -148,7 +148,7 @@ ColumnParts ColumnEncoder::encode(Coding coding, Values values, Values keys) {
   const CodeWriter start = s.make_room(values.size());
   CodeWriter end = start;
   s.literals.clear();
-  // Every guess but a copied one is 0 or an earlier value, and so has the same zero bits.
+  // Except with Predictor::copy, every guess is 0 or one of the values, so it has the same low zero bits.
   const unsigned shift = coding.predictor == Predictor::copy ? 0 : common_zero_bits(values);
   if (coding.predictor == Predictor::typical) s.find_typical_values(values, keys);
   predictors::with(coding.predictor, keys, s.literals, s.buckets, [&](auto model) {

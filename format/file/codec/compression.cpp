@@ -62,7 +62,7 @@ void Decompressor::decompress(ByteSpan frame, size_t limit, Bytes& out) {
   // "Error" and "unknown" are the two largest values.
   if (size >= ZSTD_CONTENTSIZE_ERROR) throw FormatError("compressed data states no size");
   if (size > limits::kFrameBytes) throw past_limit(limits::kFrameBytes >> 20, "MiB in a table or a column");
-  if (size > limit) throw FormatError("compressed data is larger than its place allows");
+  if (size > limit) throw FormatError("compressed data expands to more than the expected size");
   out.resize(size);
   const size_t result =
       ZSTD_decompressDCtx(context_.get(), out.data(), out.size(), frame.data(), frame.size());

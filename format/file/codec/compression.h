@@ -14,8 +14,8 @@ class Compressor {
  public:
   explicit Compressor(int level);
 
-  // Appends one zstd frame of all the parts. Each starts a block, and so gets entropy tables of its own.
-  // `noise` says that repeats are chance, and not worth coding as matches.
+  // Appends one zstd frame that holds all the parts. Each large part gets its own block and entropy tables.
+  // Set `noise` if repeats in the data are accidental, so that searching for matches is not worthwhile.
   void compress(std::span<const ByteSpan> parts, Bytes& out, bool noise = false);
   void compress(ByteSpan bytes, Bytes& out) { compress({&bytes, 1}, out); }
 
@@ -28,8 +28,7 @@ class Decompressor {
  public:
   Decompressor();
 
-  // Replaces `out` with the content of one zstd frame, which must state a size of at most `limit`. Throws
-  // FormatError.
+  // Replaces `out` with one zstd frame's content, of a stated size up to `limit`. Throws FormatError.
   void decompress(ByteSpan frame, size_t limit, Bytes& out);
 
  private:

@@ -4,7 +4,7 @@
 
 namespace kreel {
 
-// How hard a writer looks for each column's smallest form. `thorough` is too slow to record with.
+// How hard a writer searches for each column's smallest coding. `thorough` is too slow for recording.
 enum class Effort : uint8_t { quick, thorough };
 
 }  // namespace kreel

@@ -1,5 +1,5 @@
-// The predictors, shared by the encoder and the decoder so that the two cannot disagree. Each is asked
-// `guess(row)` and then told `learn(value)`, for every row in order.
+// The predictors, shared by the encoder and the decoder so that the two cannot disagree. For every row in
+// order, the caller calls `guess(row)` and then `learn(value)`.
 #pragma once
 
 #include <vector>
@@ -37,7 +37,7 @@ struct Keyed {
   void learn(uint64_t value) const { *current = value; }
 };
 
-// A bucket takes the next of `levels` when it is first used, and holds its position plus one.
+// Each bucket is assigned the next of `levels` on first use, and stores that level's index plus one.
 struct Typical {
   const uint64_t* keys;
   uint64_t* buckets;
@@ -54,7 +54,7 @@ struct Typical {
   static void learn(uint64_t /*value*/) {}
 };
 
-// Calls `work` with the predictor, so that its loop is compiled once for each.
+// Calls `work` with the predictor object, so that the loop in `work` is compiled separately for each type.
 template <typename Work>
 void with(Predictor predictor, Values keys, Values levels, std::vector<uint64_t>& buckets, Work work) {
   if (predictor >= Predictor::keyed) buckets.assign(kKeyBuckets, 0);

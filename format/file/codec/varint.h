@@ -8,7 +8,7 @@ namespace kreel {
 
 inline constexpr size_t kMaxVarintBytes = 10;
 
-// Maps a difference to a small number when it is near zero on either side.
+// Maps differences near zero, positive or negative, to small unsigned numbers.
 constexpr uint64_t zigzag(uint64_t difference) { return (difference << 1) ^ (0 - (difference >> 63)); }
 constexpr uint64_t unzigzag(uint64_t code) { return (code >> 1) ^ (0 - (code & 1)); }
 
@@ -17,7 +17,7 @@ inline void put_varint(Bytes& out, uint64_t value) {
   out.push_back(static_cast<uint8_t>(value));
 }
 
-// Takes values off the front of untrusted bytes.
+// Reads values in sequence from untrusted bytes, with bounds checks.
 class ByteReader {
  public:
   explicit ByteReader(ByteSpan bytes) : at_(bytes.data()), end_(bytes.data() + bytes.size()) {}

@@ -10,7 +10,7 @@ struct ChunkTable {
   struct Column {
     Coding coding;
     uint32_t size = 0;
-    uint32_t stored_size = 0;  // compressed apart, after the table; 0 if in small_columns
+    uint32_t stored_size = 0;  // of its own zstd frame after the table; 0 if it is in small_columns
   };
 
   uint32_t definitions = 0;  // how many of the segment's definitions frames the events need

@@ -45,7 +45,7 @@ struct Definitions {
 };
 
 Bytes encode_definitions(const Definitions& definitions);
-// Checks the form, and leaves the references to the dictionary. Throws FormatError.
+// Checks the structure, but not the references: SegmentDictionary does that. Throws FormatError.
 Definitions decode_definitions(ByteSpan table);
 
 }  // namespace kreel

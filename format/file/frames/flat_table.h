@@ -1,5 +1,4 @@
-// Building FlatBuffers, and safe access to those of a stranger. Includes FlatBuffers, so for source files
-// only.
+// Builds FlatBuffers, and safely reads untrusted ones. For .cpp files only, as it includes FlatBuffers.
 #pragma once
 
 #include <flatbuffers/flatbuffers.h>
@@ -15,11 +14,11 @@
 
 namespace kreel {
 
-// A list that may be absent, for range-for.
+// Wraps a FlatBuffers vector that may be null, for use in a range-for.
 template <typename T>
-class Listed {
+class OptionalList {
  public:
-  explicit Listed(const flatbuffers::Vector<T>* list) : list_(list) {}
+  explicit OptionalList(const flatbuffers::Vector<T>* list) : list_(list) {}
   using Iterator = typename flatbuffers::Vector<T>::const_iterator;
 
   Iterator begin() const { return list_ != nullptr ? list_->begin() : Iterator(); }
@@ -31,8 +30,8 @@ class Listed {
   const flatbuffers::Vector<T>* list_;
 };
 
-// Many tables of a FlatBuffer can point at one long string or list, so a small buffer could be copied out
-// into a huge one. This counts what is taken, and stops at what the buffer could hold without sharing.
+// Many tables in a FlatBuffer can point at the same long string or list, so a small buffer could expand
+// hugely when copied. This class counts the bytes read, and throws once they exceed the buffer's size.
 class TableReader {
  public:
   explicit TableReader(ByteSpan bytes) : bytes_(bytes), allowance_(bytes.size()) {}
@@ -54,7 +53,7 @@ class TableReader {
   }
 
   template <typename T>
-  Listed<T> list(const flatbuffers::Vector<T>* items) {
+  OptionalList<T> list(const flatbuffers::Vector<T>* items) {
     using Element = std::remove_pointer_t<T>;  // structs are listed as pointers
     if (items != nullptr) {
       take(size_t{items->size()} * sizeof(Element));
@@ -63,7 +62,7 @@ class TableReader {
         throw FormatError("a frame's table is misaligned");
       }
     }
-    return Listed<T>(items);
+    return OptionalList<T>(items);
   }
 
  private:

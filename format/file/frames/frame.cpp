@@ -24,7 +24,7 @@ uint64_t hash_payload(TraceId id, ByteSpan payload) {
 
 TraceId random_trace_id() {
   uint64_t id = 0;
-  // Early in boot the pool may not be ready, and the id need only be unlikely to repeat.
+  // Early in boot the entropy pool may not be ready. The time will do, as the id need only rarely repeat.
   if (::getrandom(&id, sizeof id, GRND_NONBLOCK) != sizeof id) {
     const auto now = std::chrono::system_clock::now();
     id = XXH3_64bits(&now, sizeof now);

@@ -1,4 +1,4 @@
-// The envelope of a trace: a file header, then frames. docs/reference/format.md is the specification.
+// The outer structure of a trace: a file header, then frames. docs/reference/format.md is the specification.
 #pragma once
 
 #include <array>
@@ -10,8 +10,8 @@
 
 namespace kreel {
 
-// Random, and part of every checksum, so that frames of another trace (on a reused disk block, or inside
-// an event's bytes) are never taken for this one's.
+// A random id that is part of every checksum. It keeps frames of another trace (on a reused disk block, or
+// inside an event's bytes) from being mistaken for frames of this one.
 enum class TraceId : uint64_t {};
 TraceId random_trace_id();
 
@@ -58,7 +58,7 @@ struct FrameHeader {
   Time last_time{};
   Time watermark{};           // later frames should hold nothing earlier than this
   Time horizon{};             // earlier frames hold nothing later than this
-  uint32_t payload_size = 0;  // the compressed FlatBuffer, then columns that were compressed apart
+  uint32_t payload_size = 0;  // the compressed FlatBuffer, then the separately compressed columns
   uint32_t table_size = 0;    // the compressed FlatBuffer alone
   uint64_t payload_checksum = 0;
   uint64_t checksum = 0;
@@ -67,13 +67,13 @@ struct FrameHeader {
 
   // Sets the payload's size and both checksums.
   void seal(TraceId id, ByteSpan payload);
-  // The id that this header was sealed with, if it is intact. Lets a reader do without the file header.
+  // The trace id in this header's checksum, if the header is intact. Used when the file header is lost.
   TraceId implied_trace_id() const;
   bool matches(TraceId id, ByteSpan payload) const;
 };
 static_assert(sizeof(FrameHeader) == 80);
 
-// The header at the start of `bytes`, if it is whole, belongs to the trace and keeps to the limits.
+// The header at the start of `bytes`, if it is complete, belongs to trace `id` and is within the limits.
 std::optional<FrameHeader> parse_frame_header(ByteSpan bytes, TraceId id);
 
 }  // namespace kreel

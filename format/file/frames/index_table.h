@@ -12,10 +12,10 @@ namespace kreel {
 struct IndexEntry {
   FrameKind kind{};
   uint16_t flags = 0;
-  uint32_t size = 0;  // with the header
+  uint32_t size = 0;  // in bytes, including the header
   Time first_time{};
   Time last_time{};
-  ChunkSummary summary;  // of an events frame
+  ChunkSummary summary;  // only for an events frame
 };
 
 // One segment's piece of the index.

@@ -9,7 +9,7 @@ namespace {
 using Builder = flatbuffers::FlatBufferBuilder;
 using StoredProperties = flatbuffers::Vector<flatbuffers::Offset<fb::Property>>;
 
-// More than any event has attributes or a trace has settings; they are searched one by one.
+// Far above any real number of attributes or settings. The limit is needed because lookups are linear.
 constexpr uint32_t kMostProperties = 4096;
 
 template <typename Id>

@@ -22,7 +22,7 @@ std::vector<TypeCount> read_counts(TableReader& reader,
 }
 
 Gap read_gap(TableReader& reader, const fb::Gap& stored, size_t type_count) {
-  // Whatever a later kreel's reason means, events may be missing.
+  // An unknown reason comes from a newer kreel. The safe assumption is that events were lost.
   const bool known = raw(stored.reason()) <= raw(kLastGapReason);
   Gap gap{.begin = checked_time(stored.begin()),
           .end = checked_time(stored.end()),

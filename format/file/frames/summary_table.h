@@ -1,4 +1,4 @@
-// ChunkSummary to and from its table, which chunks and the index both hold. For source files only.
+// Converts ChunkSummary to and from its table, which chunks and the index share. For .cpp files only.
 #pragma once
 
 #include "format/file/frames/flat_table.h"

@@ -12,7 +12,7 @@ using namespace chunk_layout;
 
 constexpr uint32_t kNotNeeded = UINT32_MAX;
 
-// Stable. Which CPU comes next cannot be predicted, so the choice is made without a branch.
+// A stable merge. It is branchless, because which CPU has the next event is unpredictable.
 void merge_by_time(const PackedEvent* left, const PackedEvent* middle, const PackedEvent* end,
                    PackedEvent* out) {
   const PackedEvent* right = middle;
@@ -32,7 +32,7 @@ void ChunkDecoder::load(Frame frame, ChunkTable table, std::shared_ptr<SegmentDi
   for (const TypeCount& before : table_.summary.types) types_[raw(before.type)] = {};
   frame_ = std::move(frame);
   table_ = std::move(table);
-  table_.summary.gaps = std::vector<Gap>();  // the merge has them
+  table_.summary.gaps = std::vector<Gap>();  // the cursor keeps its own copy for the merge
   dictionary_ = std::move(dictionary);
   known_tasks_ = dictionary_->tasks().size();
   known_stacks_ = dictionary_->stacks().size();
@@ -66,7 +66,7 @@ void ChunkDecoder::decode() {
 // Also lays out where each wanted type's rows and values will go.
 void ChunkDecoder::locate_columns() {
   row_count_ = 0;
-  // Even the slots that are not kept lie inside the array.
+  // `values_` is padded by kSlotsPerType at both ends, so that reading an unwanted slot stays in bounds.
   size_t columns = kFirstSlotColumn, all_values = 0, values = limits::kSlotsPerType, rows = 0;
   for (const auto& [id, count] : table_.summary.types) {
     const uint32_t slots = info_.type(id).slot_count;
@@ -173,7 +173,7 @@ void ChunkDecoder::place_events() {
   events_.resize(placed);
 }
 
-// The wanted columns, and those that they are predicted from.
+// Marks the columns to decode: the wanted ones, and those that they are predicted from.
 void ChunkDecoder::choose_slot_columns(const WantedSlots& wanted, size_t first_column) {
   cells_of_.assign(kFirstSlotKey + wanted.order.slots.size(), kNotNeeded);
   for (const uint32_t column : wanted.columns) cells_of_[kFirstSlotKey + column] = 0;
@@ -223,7 +223,7 @@ void ChunkDecoder::decode_slots(TypeId type, size_t first_column) {
       throw FormatError("a field refers past its chunk's strings");
   }
 
-  // A block of rows stays in the nearest cache while each column is put into it.
+  // Transposes the columns into rows, in blocks that are small enough to stay in the L1 cache.
   const size_t width = wanted.width, block = std::max<size_t>(8, 2048 / std::max<size_t>(width, 1));
   for (size_t begin = 0; begin < rows; begin += block) {
     const size_t end = std::min(rows, begin + block);
@@ -235,7 +235,7 @@ void ChunkDecoder::decode_slots(TypeId type, size_t first_column) {
   }
 }
 
-// Merges neighbouring runs until one is left. Runs are by rising CPU and the merge is stable.
+// Merges neighbouring runs until one is left. The merge is stable, so on a tie the lower CPU comes first.
 void ChunkDecoder::order_by_time() {
   const size_t runs = run_starts_.size() - 1;
   const auto start = [&](size_t run) { return run_starts_[std::min(run, runs)]; };
@@ -260,7 +260,7 @@ void ChunkDecoder::unpack(std::span<const PackedEvent> packed, Event* events) co
     event.task = &dictionary.tasks()[one.task];
     event.stack = one.stack == 0 ? nullptr : &dictionary.stacks()[one.stack];
     event.record.values = values + one.first_value;
-    // Another core wrote them.
+    // The values were decoded on another core, so they are not in this core's cache.
     __builtin_prefetch(event.record.values + types_[one.type].first_slot);
     event.record.strings = strings;
     event.symbols = &dictionary;

@@ -1,5 +1,5 @@
-// Turns one chunk's columns into events in time order. It owns what those events point at, and is used for
-// chunk after chunk, so that its memory is too.
+// Turns one chunk's columns into events in time order. The decoder owns the data that the events point at. It
+// is reused for many chunks, to avoid allocating that memory again.
 #pragma once
 
 #include <optional>
@@ -14,10 +14,10 @@
 
 namespace kreel {
 
-// By TypeId. Nothing for a type whose events are not wanted.
+// Indexed by TypeId. An entry is empty if events of that type are not wanted.
 using WantedTypes = std::vector<std::optional<WantedSlots>>;
 
-// A whole chunk of Events would not fit in a cache, so they are made from these as they are handed out.
+// A compact Event. A whole chunk of Events would not fit in the CPU cache, so they are unpacked on demand.
 struct PackedEvent {
   Time time;
   uint32_t first_value;
@@ -32,23 +32,23 @@ static_assert(limits::kCpus <= INT16_MAX && limits::kEventTypes <= UINT16_MAX);
 
 class ChunkDecoder {
  public:
-  // Only wanted events in `range` are made. `info` and `wanted` outlive this.
+  // Produces only the wanted events in `range`. `info` and `wanted` must outlive the decoder.
   ChunkDecoder(const TraceInfo& info, const WantedTypes& wanted, TimeRange range)
       : info_(info), wanted_(wanted), range_(range), types_(info.types.size()) {}
 
-  // On the thread that adds to the dictionary.
+  // Call this on the thread that adds to the dictionary.
   void load(Frame frame, ChunkTable table, std::shared_ptr<SegmentDictionary> dictionary);
-  // On any thread. Throws FormatError.
+  // May run on any thread. Throws FormatError.
   void decode();
-  // Lets go of the dictionary, once the events are of no more use.
+  // Releases the dictionary. Call this when the events are no longer needed.
   void unload();
 
   const Frame& frame() const { return frame_; }
-  // By time, then CPU, then the order of writing.
+  // Sorted by time, then CPU, then the order of writing.
   std::span<const PackedEvent> events() const { return events_.items(); }
-  // `packed` are some of events(), and `events` has room for them.
+  // `packed` is a part of events(), and `events` must have room for as many.
   void unpack(std::span<const PackedEvent> packed, Event* events) const;
-  // Without the dictionary's.
+  // In bytes, not counting the dictionary.
   size_t memory() const;
   const SegmentDictionary& dictionary() const { return *dictionary_; }
 
@@ -56,11 +56,11 @@ class ChunkDecoder {
   struct TypeRows {
     bool is_wanted = false;
     bool is_in_range = false;
-    uint32_t first_slot = 0;  // that its rows hold
+    uint32_t first_slot = 0;  // the first slot that is stored in each row
     uint32_t width = 0;
-    uint32_t count = 0;  // that the summary states
+    uint32_t count = 0;  // events of this type, according to the summary
     uint32_t seen = 0;
-    uint32_t first_value = 0;  // where slot 0 of its first row would be
+    uint32_t first_value = 0;  // the index in values_ that slot 0 of the first row would have
     uint32_t first_row = 0;    // in rows_by_type_
   };
 
@@ -95,7 +95,7 @@ class ChunkDecoder {
   Bytes column_buffer_;
   size_t row_count_ = 0;
   WorkArray<uint64_t> event_cells_;  // the site, task and delay columns
-  WorkArray<uint64_t> slot_cells_;   // of one type, the columns that are needed
+  WorkArray<uint64_t> slot_cells_;   // the needed columns of the current type
   std::vector<uint32_t> cells_of_;   // by key number: which column of slot_cells_, if any
   std::vector<TypeRows> types_;
   WorkArray<uint32_t> rows_by_type_;

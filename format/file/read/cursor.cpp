@@ -64,7 +64,7 @@ class Cursor::State {
   SymbolTable symbols;
 
  private:
-  // One frame's part in the merge. Order matters: `decoding` must end before `chunk` is freed.
+  // A chunk that waits to be merged. Member order matters: `decoding` must end before `chunk` is freed.
   struct Pending {
     std::unique_ptr<ChunkDecoder> chunk;
     std::future<void> decoding;
@@ -82,7 +82,7 @@ class Cursor::State {
       } else if (frame->header.kind == FrameKind::events) {
         start_chunk(std::move(*frame));
       } else {
-        take_in(*frame);
+        read_other_frame(*frame);
       }
     }
   }
@@ -94,7 +94,7 @@ class Cursor::State {
     return *dictionary_;
   }
 
-  void take_in(const Frame& frame) try {
+  void read_other_frame(const Frame& frame) try {
     source->log().status().bytes_read += frame.header.frame_size();
     if (frame.header.kind == FrameKind::definitions) {
       if (!options_.index_only) dictionary_for(frame.header).add_frame(frame.table(trace_id_, decompressor_));
@@ -137,9 +137,10 @@ class Cursor::State {
     pending.chunk = merge_.take_spare();
     if (!pending.chunk) pending.chunk = std::make_unique<ChunkDecoder>(info_, wanted_, options_.range);
     pending.chunk->load(std::move(frame), std::move(table), dictionary_);
-    const bool apart = !source->may_block() && header.sample_count >= kSamplesWorthAThread;
-    pending.decoding = std::async(apart ? std::launch::async | std::launch::deferred : std::launch::deferred,
-                                  &ChunkDecoder::decode, pending.chunk.get());
+    const bool use_thread = !source->may_block() && header.sample_count >= kSamplesWorthAThread;
+    pending.decoding =
+        std::async(use_thread ? std::launch::async | std::launch::deferred : std::launch::deferred,
+                   &ChunkDecoder::decode, pending.chunk.get());
   }
 
   void merge_front() {

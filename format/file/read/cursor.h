@@ -1,6 +1,5 @@
-// One pass over a trace, in time order. Ties go to gaps first, then to the lower CPU, then to what was
-// written first. Its memory depends on the size of a chunk and of a segment's dictionaries, not on the
-// file's.
+// One pass over a trace, in time order. At equal times, gaps come first, then the lower CPU, then whatever
+// was written first. Memory use depends on the size of chunks and dictionaries, not of the file.
 #pragma once
 
 #include <functional>
@@ -22,25 +21,25 @@ class SymbolTable;
 struct ReadOptions {
   // Events in the range, and gaps that touch it.
   TimeRange range;
-  // By TypeId: which events to decode. Empty: all.
+  // Which event types to decode, indexed by TypeId. If empty, all of them.
   std::vector<bool> types;
-  // By TypeId, then by slot: those that will be read. The others then hold anything, even a text's position.
-  // Empty, or missing: all.
+  // Which slots the caller will read, indexed by TypeId and slot. An empty or missing entry means all. The
+  // other slots hold garbage, so an unwanted text field must not be looked up.
   std::vector<std::vector<bool>> slots;
-  // Gives no events, and of a file reads only the index: quick at any size, but blind to damaged payloads.
+  // Delivers no events, and reads only a file's index. Fast at any size, but misses damaged payloads.
   bool index_only = false;
-  // If set, a chunk that it refuses gives only its gaps, and is not read if the index describes it. It may be
-  // asked about a chunk more than once.
+  // An optional filter. A chunk that it rejects delivers only its gaps, and is not read at all if the index
+  // has its summary. It may be called more than once for a chunk.
   std::function<bool(const ChunkSummary&)> wants_chunk;
-  // Told of each readable chunk that touches the range, in the order of writing.
+  // Called for each readable chunk that overlaps the range, in the order of writing.
   std::function<void(Time first, Time last, const ChunkSummary&)> on_chunk;
 };
 
-// Some events, or a gap at its beginning, or neither: then only the time has moved on.
+// A batch of events, or a gap (delivered at its start time). With neither, only the time has advanced.
 struct Step {
   std::span<const Event> events;
   const Gap* gap = nullptr;
-  Time time{};  // nothing earlier is to come, but for late events in a pipe
+  Time time{};  // later steps hold nothing earlier, except for late events in a pipe
 };
 
 // Made by TraceReader::read, and must not outlive that reader.
@@ -50,8 +49,8 @@ class Cursor {
   Cursor(Cursor&&) noexcept;
   ~Cursor();
 
-  // Nothing at the end. What a step points at is valid until the next call. Damage is no error: it becomes
-  // a gap, and is listed in status().
+  // Returns nothing at the end. A step's pointers are valid until the next call. Damage does not throw: it
+  // becomes a gap, and is listed in status().
   std::optional<Step> next();
 
   const TraceStatus& status() const;

@@ -11,7 +11,7 @@ class DescriptionSearch {
   explicit DescriptionSearch(TraceId id) : id_(id) {}
 
   std::optional<TraceInfo> read(const Frame& segment);
-  // When none could be.
+  // Throws the error for a trace in which no segment frame was readable.
   [[noreturn]] void give_up(const std::string& trace_name) const;
 
  private:

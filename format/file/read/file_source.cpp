@@ -39,8 +39,8 @@ std::vector<FileSource::Planned> FileSource::list_and_plan_symbols(size_t extent
   return frames;
 }
 
-// Symbols follow their events by a time, in which short segments can come and go, and damage splits a segment
-// into several extents. So the search goes on past the next extent while that reads little.
+// Symbols are written after their events, perhaps several short segments later, and damage splits a segment
+// into several extents. So the search for symbols continues past the next extent while that is cheap.
 size_t FileSource::end_of_symbols(size_t extent) const {
   constexpr size_t kMostExtents = 8;
   constexpr uint64_t kEnoughBytes = uint64_t{1} << 20;

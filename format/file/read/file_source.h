@@ -1,5 +1,5 @@
-// The frames that a time range needs, found through the index. As it knows when every later chunk starts,
-// it needs no watermark, and even late events come out in order.
+// Uses a file's index to find the frames that a time range needs. The index tells when every later chunk
+// starts, so no watermark is needed, and even late events come out in order.
 #pragma once
 
 #include <deque>
@@ -23,8 +23,8 @@ class FileSource final : public FrameSource {
     IndexEntry entry;
     uint64_t offset = 0;
     uint64_t sequence = 0;
-    bool from_index = false;  // the summary will do
-    Time settled{};           // once this frame is read
+    bool from_index = false;  // the index's summary is enough, so the frame is not read
+    Time settled{};           // the value of settled() after this frame
   };
 
   void plan(size_t extent);
@@ -38,9 +38,9 @@ class FileSource final : public FrameSource {
   bool index_only_;
   std::function<bool(const ChunkSummary&)> wants_chunk_;
   ReadLog log_;
-  std::vector<Time> earliest_from_;  // the first time in any extent from this one on
+  std::vector<Time> earliest_from_;  // for each extent, the earliest time in it or in any later one
   size_t next_extent_ = 0;
-  // The extents before `next_listed_` that were listed for their symbols, and are not yet planned.
+  // The frames of the extents before `next_listed_` that were searched for symbols but are not yet planned.
   std::deque<std::vector<Planned>> listed_;
   size_t next_listed_ = 0;
   std::deque<Planned> plan_;

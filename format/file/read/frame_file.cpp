@@ -35,8 +35,8 @@ FrameFile::FrameFile(UniqueFd fd, std::string name) : fd_(std::move(fd)), name_(
   if (preamble_.is_ring) copy_ring();
 }
 
-// A ring that is being written could wrap around under its reader, and a small one does so quickly. Two reads
-// that agree show it as it was at one moment.
+// A ring file that is being written could wrap around while it is read, and a small one wraps quickly. So a
+// small one is copied into memory. Two identical reads in a row show that the copy is consistent.
 void FrameFile::copy_ring() {
   constexpr uint64_t kLargestCopied = uint64_t{16} << 20;
   constexpr uint64_t kMostRead = 8 * kLargestCopied;

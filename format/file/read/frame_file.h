@@ -1,4 +1,4 @@
-// Frames at given places in a file. Safe to use from several threads.
+// Reads frames at given offsets in a file. Safe to use from several threads.
 #pragma once
 
 #include "format/base/file.h"
@@ -9,17 +9,17 @@ namespace kreel {
 
 class FrameFile {
  public:
-  // Sees the file at its present size, however it grows later, and a small ring as it is now.
+  // Ignores whatever is appended to the file later. A small ring file is copied into memory at once.
   FrameFile(UniqueFd fd, std::string name);
 
   const std::string& name() const { return name_; }
   uint64_t size() const { return size_; }
   const Preamble& preamble() const { return preamble_; }
 
-  // Nothing unless an intact header is there and the whole frame lies in the file.
+  // Returns nothing unless an intact header is at `offset` and the whole frame lies in the file.
   std::optional<FrameHeader> header_at(uint64_t offset) const;
   std::optional<Frame> frame_at(uint64_t offset) const;
-  // Whether a header is there that is intact, but for stating a payload past the limit.
+  // Whether the header at `offset` has a valid checksum, but states a payload size above the limit.
   bool is_oversized(uint64_t offset) const;
   // The first offset from `offset` on that header_at accepts, or the file's size.
   uint64_t find_frame(uint64_t offset) const;

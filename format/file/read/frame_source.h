@@ -13,7 +13,7 @@ struct Frame {
   FrameHeader header;
   uint64_t offset = 0;
   Bytes payload;
-  // From the index, in place of the payload of an events frame, when only the index is read.
+  // For an events frame that is not read: its summary from the index, instead of the payload.
   std::optional<ChunkSummary> summary;
 
   // Checks the payload and decompresses its FlatBuffer. Throws FormatError.
@@ -25,7 +25,7 @@ class FrameSource {
  public:
   virtual ~FrameSource() = default;
 
-  // The next frame, or nothing at the end. What is missing on the way goes in the log.
+  // Returns the next frame, or nothing at the end. Missing frames are reported to log().
   virtual std::optional<Frame> next() = 0;
   // Frames and gaps that are still to come hold nothing earlier than this, as far as can be known.
   virtual Time settled() const = 0;
@@ -34,7 +34,7 @@ class FrameSource {
   virtual bool may_block() const = 0;
 };
 
-// Throws the "newer kreel" error for a frame that must be understood and is not.
+// Throws the "newer kreel" error if the frame is flagged as required and its kind is unknown.
 void refuse_if_unknown(FrameKind kind, uint16_t flags, std::string_view trace_name);
 
 }  // namespace kreel

@@ -11,14 +11,14 @@ namespace kreel {
 
 class PipeSource final : public FrameSource {
  public:
-  // `head` is what has been read from the stream already. Reads on to the first intact segment frame.
+  // `head` holds the bytes already read from the stream. Reads up to the first intact segment frame.
   PipeSource(UniqueFd fd, std::string name, const Preamble& preamble, Bytes head);
 
   const TraceInfo& info() const { return info_; }
 
-  // Before the first next(). The sink gets a header, and then every frame as it is read.
+  // Call this before the first next(). The sink gets a file header, and then every frame as it is read.
   void copy_to(FrameSink& sink);
-  // Once `fd` can be read, the stream counts as cut off.
+  // Treats the stream as cut off as soon as `fd` becomes readable.
   void end_when_readable(int fd) { end_fd_ = fd; }
 
   std::optional<Frame> next() override;
@@ -38,10 +38,10 @@ class PipeSource final : public FrameSource {
   TraceId trace_id_;
   Bytes buffer_;
   size_t consumed_ = 0;
-  uint64_t offset_ = 0;  // in the stream, of the first unread byte
+  uint64_t offset_ = 0;  // the stream offset of the first unread byte
   uint64_t next_sequence_ = 0;
   TraceInfo info_;
-  std::optional<ReadLog> log_;  // always holds one
+  std::optional<ReadLog> log_;  // always set after construction
   std::optional<TraceEnd> end_;
   Time settled_{};
   Frame first_frame_;

@@ -9,8 +9,8 @@
 namespace kreel {
 namespace {
 
-// It may have been a ring, and reading in the order of sequence numbers does any other file no harm.
-Preamble taken_from(const FrameHeader& frame) {
+// Assumes a ring file, because ordering frames by sequence number is harmless for any other file.
+Preamble preamble_from_frame(const FrameHeader& frame) {
   return {.trace_id = frame.implied_trace_id(), .is_ring = true, .is_damaged = true};
 }
 
@@ -21,7 +21,7 @@ bool has_intact_header(ByteSpan bytes) {
 }
 
 std::optional<Preamble> recover_preamble(ByteSpan bytes) {
-  // Each try may hash megabytes, and a stranger's file may be all sync words.
+  // Each try may hash megabytes, and a malicious file may consist only of sync words.
   constexpr int kMostTries = 64;
   for (int tries = 0; tries < kMostTries; ++tries, bytes = bytes.subspan(1)) {
     bytes = bytes.subspan(find_sync_word(bytes));
@@ -29,7 +29,7 @@ std::optional<Preamble> recover_preamble(ByteSpan bytes) {
     const auto frame = load<FrameHeader>(bytes.data());
     if (frame.frame_size() <= bytes.size() &&
         frame.matches(frame.implied_trace_id(), bytes.subspan(sizeof frame, frame.payload_size))) {
-      return taken_from(frame);
+      return preamble_from_frame(frame);
     }
   }
   return std::nullopt;
@@ -49,7 +49,7 @@ Preamble parse_preamble(ByteSpan bytes, std::string_view trace_name) {
   }
   if (bytes.size() >= kPreambleBytes) {
     const auto first = load<FrameHeader>(bytes.data() + sizeof(FileHeader));
-    if (first.sync == kSyncWord) return taken_from(first);
+    if (first.sync == kSyncWord) return preamble_from_frame(first);
   }
   if (has_magic) {
     throw Error(fmt::format("{} is {} before its first frame, and holds nothing that can be read", trace_name,

@@ -11,11 +11,11 @@ inline constexpr size_t kPreambleBytes = sizeof(FileHeader) + sizeof(FrameHeader
 struct Preamble {
   TraceId trace_id{};
   bool is_ring = false;
-  bool is_damaged = false;  // the file header is; the id then comes from a frame
+  bool is_damaged = false;  // the file header is damaged, so the id comes from a frame
 };
 
-// `bytes` are the first kPreambleBytes, or all that there are. Throws an Error that says what the file is
-// instead, or that it needs a newer kreel.
+// `bytes` are the first kPreambleBytes, or the whole file if it is shorter. If it is not a readable trace,
+// throws an Error that says what the file is, or that it needs a newer kreel.
 Preamble parse_preamble(ByteSpan bytes, std::string_view trace_name);
 
 bool has_intact_header(ByteSpan bytes);

@@ -76,7 +76,7 @@ void ReadLog::finish(const std::optional<TraceEnd>& end, uint64_t size) {
   if (end && !is_ring_ && size > after) add_damage({after, size - after, "bytes after the end of the trace"});
   if (end && end->dropped_from)
     gaps_.push_back({*end->dropped_from, end->time, Cpu::none, GapReason::no_room, end->dropped});
-  // Past the last watermark, the trace holds only what some CPUs had handed over.
+  // After the last watermark, the trace holds the events of only some CPUs.
   const Time known = end ? end->time + Duration{1} : previous_->last_watermark;
   if (latest_ >= known) gaps_.push_back({known, latest_, Cpu::none, GapReason::edge});
   if (end) status_.end = std::max(status_.end, end->time);
@@ -84,7 +84,7 @@ void ReadLog::finish(const std::optional<TraceEnd>& end, uint64_t size) {
 
 void ReadLog::add_damage(Damage damage) {
   if (damage.costs_events) {
-    // A frame that is gone may have left no times, and nothing of it is earlier than the trace.
+    // A missing frame's times may be unknown, but its events cannot be earlier than the trace's beginning.
     damage.first_time = std::max(damage.first_time, status_.begin);
     damage.last_time = std::max(damage.last_time, damage.first_time);
     gaps_.push_back({.begin = damage.first_time,

@@ -1,5 +1,5 @@
-// Follows the frames of a trace in sequence, and works out what is missing between and around them. Files
-// and pipes share it, so the same bytes give the same account either way.
+// Follows the frames of a trace in sequence, and works out what is missing between and around them. Files and
+// pipes both use this class, so the same bytes give the same gaps and damage either way.
 #pragma once
 
 #include <optional>
@@ -12,7 +12,7 @@
 
 namespace kreel {
 
-// Adjacent frames of one segment with consecutive sequence numbers. In an undamaged file, a segment.
+// Adjacent frames of one segment with consecutive sequence numbers. An undamaged segment is one extent.
 struct Extent {
   uint64_t offset = 0;
   uint64_t size = 0;
@@ -23,13 +23,13 @@ struct Extent {
   Time first_watermark{};
   Time first_horizon{};
   Time last_watermark{};
-  Time first_time = kEndOfTime;  // of its events frames
+  Time first_time = kEndOfTime;  // the earliest time in its events frames
   Time last_time{};
-  uint32_t index_size = 0;  // of its last frame, if that is an index
+  uint32_t index_size = 0;  // the size of its last frame if that is an index frame, otherwise 0
 
   Extent() = default;
   Extent(const FrameHeader& header, uint64_t at);
-  // Takes the frame in if it directly follows.
+  // Appends the frame if it directly follows the extent, and returns whether it did.
   bool extend(const FrameHeader& header, uint64_t at);
 };
 
@@ -38,7 +38,7 @@ class ReadLog {
   ReadLog(Time start, size_t type_count, bool is_ring);
 
   void follow(const Extent& extent);
-  // After the last extent. `end` is from the end frame, if there is one; `size` is the file's.
+  // Call after the last extent. `end` comes from the end frame, if there is one. `size` is the file's size.
   void finish(const std::optional<TraceEnd>& end, uint64_t size);
   void add_damage(Damage damage);
 

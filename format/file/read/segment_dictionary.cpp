@@ -4,7 +4,7 @@ namespace kreel {
 
 void SegmentDictionary::add_frame(ByteSpan table) {
   Definitions definitions = decode_definitions(table);
-  // Symbols refer to nothing by number, so they are good whatever came before.
+  // Symbols do not refer to dictionary entries, so they are usable even if an earlier frame was lost.
   for (auto& entry : definitions.symbols) symbols_.add(entry.module, std::move(entry.symbol));
   if (is_broken_ || definitions.ordinal != frames_) return;
 
@@ -29,7 +29,7 @@ void SegmentDictionary::add_frame(ByteSpan table) {
   ++frames_;
 }
 
-// The tables' size stands for the text that came out of them.
+// `bytes_`, the size of the decoded tables, is an estimate of the memory in strings.
 size_t SegmentDictionary::memory() const {
   constexpr size_t kNodeBytes = 128;
   return bytes_ + tasks_.memory() + modules_.memory() + mappings_.memory() + locations_.memory() +
@@ -37,7 +37,9 @@ size_t SegmentDictionary::memory() const {
 }
 
 void SegmentDictionary::add_stack(const Definitions::StackEntry& entry) {
-  Stack stack{.location = &locations_.at(entry.location), .list = stack_list_, .number = static_cast<uint32_t>(stacks_.size() + 1)};
+  Stack stack{.location = &locations_.at(entry.location),
+              .list = stack_list_,
+              .number = static_cast<uint32_t>(stacks_.size() + 1)};
   if (entry.caller_distance != 0) {
     stack.caller = &stacks_.at(stacks_.size() + 1 - entry.caller_distance);
     stack.depth = stack.caller->depth + 1;

@@ -15,7 +15,7 @@ class SegmentDictionary final : public SymbolSource {
   SegmentDictionary(uint32_t segment, SymbolTable& symbols) : segment_(segment), symbols_(symbols) {}
 
   uint32_t segment() const { return segment_; }
-  // How many definitions frames have been taken in. After one is lost, none that follows is.
+  // How many definitions frames have been added. Once one is lost, all later ones are ignored.
   uint32_t frames() const { return frames_; }
   // Throws FormatError.
   void add_frame(ByteSpan table);
@@ -29,11 +29,11 @@ class SegmentDictionary final : public SymbolSource {
   std::optional<std::string_view> kernel_string(uint64_t address) override;
 
  private:
-  // Events name the same few call sites again and again.
+  // A cache entry. Events look up the same few call sites again and again.
   struct RecentSymbol {
     ModuleKey module{};
     uint64_t offset = 0;
-    uint64_t version = UINT64_MAX;  // of the table
+    uint64_t version = UINT64_MAX;  // SymbolTable::version() at the time of the lookup
     const Symbol* symbol = nullptr;
   };
 

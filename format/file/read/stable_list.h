@@ -8,8 +8,8 @@
 
 namespace kreel {
 
-// A dictionary's entries, numbered from 1. They never move and neither does anything that leads to them, so
-// other threads may read the entries that existed when they started while one thread adds more.
+// A dictionary's entries, numbered from 1. Neither the entries nor the pointers to their blocks ever move, so
+// while one thread adds entries, other threads may read those that existed when they started.
 template <typename T>
 class StableList {
  public:
@@ -28,7 +28,7 @@ class StableList {
     if (number - 1 >= size_) throw FormatError("a reference leads outside its dictionary");
     return (*this)[number];
   }
-  // For a number that was checked, and for other threads.
+  // No bounds check. Other threads must use this, because at() reads the size, which may be changing.
   const T& operator[](uint64_t number) const { return blocks_[(number - 1) / kBlock][(number - 1) % kBlock]; }
 
  private:

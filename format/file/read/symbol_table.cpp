@@ -23,8 +23,8 @@ void SymbolTable::add(ModuleKey module, Symbol symbol) {
   bytes_ += bytes * (functions_.size() + withdrawn_.size() + places_.size() - before);
 }
 
-// Each range reaches at least as far as all that start before it and overlap it, so the last one to start
-// before an offset decides.
+// Invariant: a withdrawn range ends no earlier than any overlapping range that starts before it. So a lookup
+// need only check the last range that starts before the offset.
 void SymbolTable::withdraw(ModuleKey module, const Symbol& range) {
   const auto end_of = [](const Symbol& symbol) { return saturating_sum(symbol.start, symbol.size); };
   uint64_t start = range.start;
@@ -38,7 +38,7 @@ void SymbolTable::withdraw(ModuleKey module, const Symbol& range) {
   }
 }
 
-// Assembly can have functions inside a function, so the nearest start need not be the one.
+// Assembly code can nest functions, so the symbol that starts nearest may not contain the offset.
 const Symbol* SymbolTable::containing(const Symbols& symbols, ModuleKey module, uint64_t offset) {
   constexpr int kMostNested = 16;
   auto entry = symbols.upper_bound({module, offset});

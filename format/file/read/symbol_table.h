@@ -7,15 +7,15 @@
 
 namespace kreel {
 
-// What it returns stays valid as long as the table.
+// Returned pointers stay valid as long as the table.
 class SymbolTable {
  public:
   void add(ModuleKey module, Symbol symbol);
-  // The symbol that contains the offset, or null. Its `source`, if it has one, is that of this offset.
+  // The symbol that contains the offset, or null. Its `source`, if set, describes exactly this offset.
   const Symbol* find(ModuleKey module, uint64_t offset) const;
-  // For copying a trace: the same, but where names were withdrawn, the nameless symbol that says so.
+  // Like find(), but where names were withdrawn, returns the nameless symbol that withdrew them.
   const Symbol* statement(ModuleKey module, uint64_t offset) const;
-  // What `find` said holds until this changes.
+  // Results of find() may be cached until this number changes.
   uint64_t version() const { return version_; }
 
  private:
@@ -26,7 +26,7 @@ class SymbolTable {
 
   Symbols functions_;  // by start
   Symbols withdrawn_;  // by start
-  Symbols places_;     // those with a source, by its offset
+  Symbols places_;     // symbols that have a source, by the offset of that instruction
   size_t bytes_ = 0;
   uint64_t version_ = 0;
 };

@@ -39,7 +39,7 @@ void TimeMerge::retire_finished() {
   std::erase_if(held_, [](const Held& held) { return held.rest.empty(); });
 }
 
-// A chunk keeps its segment's dictionary alive. The newest would be held anyway, and does not count.
+// A chunk keeps its segment's dictionary alive. The newest dictionary is needed anyway, so it is not counted.
 size_t TimeMerge::memory() const {
   size_t total = memory_;
   for (size_t i = 1; i < held_.size(); ++i) {
@@ -49,7 +49,7 @@ size_t TimeMerge::memory() const {
   return total;
 }
 
-// The chunk with the earliest event gives all that it has before any other's, and so on.
+// A k-way merge: takes events from the earliest chunk until another chunk has an earlier one, and repeats.
 size_t TimeMerge::take_events(Time end) {
   const auto is_later = [](const Key& a, const Key& b) { return b < a; };
   fronts_.clear();

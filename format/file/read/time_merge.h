@@ -1,5 +1,5 @@
 // Merges decoded chunks and gaps into one order: by time, then gaps before events, then by CPU, then in the
-// order of writing. Holds only the chunks that overlap the present.
+// order of writing. Holds only the chunks that still have events to deliver.
 #pragma once
 
 #include <map>
@@ -11,12 +11,11 @@ namespace kreel {
 
 class TimeMerge {
  public:
-  // In the order of writing.
+  // Chunks must be added in the order of writing.
   void add(std::unique_ptr<ChunkDecoder> chunk);
   void add(Gap gap);
 
-  // The next gap or events before `settled`, valid until the next call. When it holds too much, it does not
-  // wait for `settled`.
+  // The next gap or events before `settled`, valid until the next call. Ignores `settled` if memory is short.
   std::optional<Step> take(Time settled);
 
   // A decoder whose events have all been taken, if there is one.
@@ -29,7 +28,7 @@ class TimeMerge {
     size_t memory = 0;
   };
 
-  // An event's time; then its CPU in the high half, and its chunk's place among those held in the low.
+  // An event's time, and then its CPU (high 32 bits) and its chunk's index in held_ (low 32 bits).
   using Key = std::pair<Time, uint64_t>;
 
   void retire_finished();
@@ -37,11 +36,11 @@ class TimeMerge {
   size_t take_events(Time end);
 
   std::vector<Held> held_;
-  std::vector<Key> fronts_;  // a heap, of each chunk's next event
-  size_t memory_ = 0;        // of the chunks and the gaps
+  std::vector<Key> fronts_;  // a heap with each chunk's next event
+  size_t memory_ = 0;        // bytes in the chunks and the gaps
   std::multimap<std::pair<Time, Cpu>, Gap> gaps_;
   Gap taken_gap_;
-  std::array<Event, 256> taken_events_;  // few enough to stay in the nearest cache
+  std::array<Event, 256> taken_events_;  // few enough to stay in the L1 cache
   std::vector<std::unique_ptr<ChunkDecoder>> spares_;
 };
 

@@ -12,7 +12,7 @@ namespace {
 
 constexpr uint64_t kFirstFrame = sizeof(FileHeader);
 
-// The segment that an index frame closes, if the piece fits the place that it was found in.
+// The extent of the segment that an index frame closes, or nothing if its frames cannot fit before it.
 std::optional<Extent> indexed_extent(const Frame& frame, const IndexPiece& piece) {
   Extent extent(frame.header, frame.offset);
   for (const IndexEntry& entry : piece.frames) {
@@ -32,7 +32,7 @@ std::optional<Extent> indexed_extent(const Frame& frame, const IndexPiece& piece
   return extent;
 }
 
-// A scan reads such a segment in pieces, so it costs no events. The index frame does not count.
+// Reports segments with too many frames, not counting the index. A scan splits them, so no events are lost.
 void note_long_segments(std::span<const Extent> extents, ReadLog& log) {
   uint64_t frames = 0;
   for (size_t i = 0; i < extents.size(); ++i) {
@@ -83,7 +83,7 @@ std::optional<TraceEnd> TraceIndex::read_end(const Frame& frame) const try {
 std::optional<IndexPiece> TraceIndex::read_piece(const Frame& frame) const try {
   if (frame.header.kind != FrameKind::index) return std::nullopt;
   Decompressor decompressor;
-  // The chain is followed before the types are known; list() reads each piece again, and then they are.
+  // The number of types is unknown while the chain is followed. list() checks against the real number later.
   const size_t type_count = log_ ? info_.types.size() : limits::kEventTypes;
   return decode_index(frame.table(file_.preamble().trace_id, decompressor), type_count);
 } catch (const FormatError&) {
@@ -107,7 +107,7 @@ bool TraceIndex::follow_chain() {
     found.push_back(*extent);
     index_size = piece->previous_size;
   }
-  // Sizes only show that the segments fit. If bytes were taken out of the first, the chain misses its start.
+  // The sizes can add up even if bytes were removed from the first segment, so check the first frame too.
   const auto first = file_.header_at(kFirstFrame);
   if (!first || first->sequence != found.back().first_sequence) return false;
   extents_.assign(found.rbegin(), found.rend());
@@ -136,7 +136,7 @@ void TraceIndex::scan() {
   auto first = found.begin();
   if (file_.preamble().is_ring) {
     std::ranges::sort(found, {}, &Extent::first_sequence);
-    // The oldest segment has lost its beginning to the newest, and is dropped whole.
+    // The newest segment has overwritten the start of the oldest, so the rest of the oldest is dropped.
     first = std::ranges::find(found, FrameKind::segment, &Extent::first_kind);
   }
   for (; first != found.end(); ++first) {
@@ -173,7 +173,7 @@ TraceIndex::Listing TraceIndex::list(const Extent& extent) const {
   for (uint64_t at = extent.offset; at < end; at += listing.frames.back().size) {
     const auto header = file_.header_at(at);
     if (!header || header->sequence != extent.first_sequence + listing.frames.size()) {
-      // A ring that is still being written has overtaken the reader. The rest reads as one damaged frame.
+      // The writer of a ring file has overtaken the reader. The rest is reported as one damaged frame.
       listing.frames.push_back(
           {FrameKind::events, 0, 0, std::min(extent.first_time, extent.last_time), extent.last_time});
       break;

@@ -1,6 +1,6 @@
-// Where a file's segments are. Follows the chain of index frames back from the end frame; where that cannot
-// be done (a ring, an unfinished or a damaged file), scans the frame headers. Keeps one entry for each
-// segment, and lists a segment's frames only when asked. Safe to use from several threads.
+// Finds a file's segments by following the chain of index frames back from the end frame. In a ring file, or
+// an unfinished or damaged file, it scans the frame headers instead. It keeps one entry for each segment, and
+// lists a segment's frames only on demand. Safe to use from several threads.
 #pragma once
 
 #include "format/file/frames/index_table.h"
@@ -39,7 +39,7 @@ class TraceIndex {
   TraceInfo info_;
   std::vector<Extent> extents_;
   std::optional<TraceEnd> end_;
-  std::optional<ReadLog> log_;  // always holds one
+  std::optional<ReadLog> log_;  // always set after construction
 };
 
 }  // namespace kreel

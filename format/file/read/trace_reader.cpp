@@ -62,7 +62,7 @@ TraceReader::TraceReader(UniqueFd fd, std::string name, Bytes head) : name_(std:
       pipe_ = std::make_shared<PipeSource>(std::move(fd), name_, preamble, std::move(head));
       return;
     }
-    // A ring's oldest frames come last, so it cannot be read as it arrives.
+    // A ring file's oldest frames may come last, so it cannot be read as a stream.
     fd = copy_to_scratch_file(fd.get(), name_, head);
   }
   index_ = std::make_shared<const TraceIndex>(FrameFile(std::move(fd), name_));

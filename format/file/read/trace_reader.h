@@ -1,4 +1,4 @@
-// Opens a trace. It needs nothing of the machine that it runs on, nor of the one that was recorded.
+// Opens a trace. Reading needs nothing from the local machine or from the recorded one.
 #pragma once
 
 #include "format/base/file.h"
@@ -19,7 +19,7 @@ class TraceReader {
 
   const std::string& name() const { return name_; }
   const TraceInfo& info() const;
-  // What is known before reading: of a pipe, only where it begins.
+  // What is known before the events are read. For a pipe, that is only the time at which the trace begins.
   const TraceStatus& status() const;
 
   // A file can be read any number of times, from several threads at once; a pipe once.
@@ -36,9 +36,9 @@ class TraceReader {
   std::shared_ptr<PipeSource> pipe_;
 };
 
-// A file without a name, in $TMPDIR, that goes when it is closed.
+// Creates a nameless file in $TMPDIR, which disappears when it is closed.
 UniqueFd open_scratch_file();
-// One that holds `head` and then the rest of what `fd` gives.
+// Creates a scratch file that holds `head`, followed by the rest of the input from `fd`.
 UniqueFd copy_to_scratch_file(int fd, const std::string& name, ByteSpan head);
 
 }  // namespace kreel

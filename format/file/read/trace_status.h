@@ -12,22 +12,22 @@ struct Damage {
   uint64_t offset = 0;
   uint64_t size = 0;
   std::string what;
-  bool costs_events = false;  // then a gap covers [first_time, last_time]
+  bool costs_events = false;  // if set, a gap covers [first_time, last_time]
   Time first_time{};
   Time last_time{};
-  uint64_t samples = 0;  // known to be unreadable
+  uint64_t samples = 0;  // how many samples are known to be unreadable
 };
 
 struct TraceStatus {
-  // The time that the trace holds. `begin` is after TraceInfo::start if a ring dropped the oldest segments.
-  // In a pipe, `end` and `complete` are known only once it has been read.
+  // The period that the trace covers. `begin` is after TraceInfo::start if a ring file dropped its oldest
+  // segments. For a pipe, `end` and `complete` are known only once it has been read.
   Time begin{};
   Time end{};
-  bool complete = false;         // the writer ended it
+  bool complete = false;         // the trace has an end frame
   bool end_unknown = false;      // a pipe that was not read to its end
-  bool reads_as_stream = false;  // by watermarks, so late events come out of order
+  bool reads_as_stream = false;  // ordered by watermarks, so late events come out of order
 
-  // Of the chunks that were read, whole.
+  // Totals of the chunks that were read, including their events outside the requested range.
   std::vector<uint64_t> type_counts;  // by TypeId
   uint64_t late = 0;
   uint64_t bytes_read = 0;

@@ -8,12 +8,12 @@
 namespace kreel {
 
 struct WantedSlots {
-  // `slots` is by slot; empty for all.
+  // `slots` has a flag for each slot. If it is empty, all slots are wanted.
   WantedSlots(const EventType& type, const std::vector<bool>& slots);
 
   chunk_layout::SlotOrder order;
-  std::vector<uint32_t> columns;  // that are wanted, as positions in `order`
-  // A row holds only the slots from `first` to `first + width`. The others are its neighbours'.
+  std::vector<uint32_t> columns;  // the wanted columns, as positions in `order`
+  // A row stores only slots [first, first + width). Reading any other slot gives a neighbouring row's data.
   uint32_t first = 0;
   uint32_t width = 0;
 };

@@ -6,17 +6,17 @@
 
 namespace kreel {
 
-// Room for plain values that are written before they are read. Unlike a vector it neither clears nor copies
-// them, so the pages that are never written cost nothing.
+// A buffer for plain values that are written before they are read. Unlike a vector it neither clears nor
+// copies them, so pages that are never written take no memory.
 template <typename T>
 class WorkArray {
   static_assert(std::is_trivially_copyable_v<T> && std::is_trivially_destructible_v<T>);
 
  public:
-  // What it held is lost if it must grow.
+  // The contents are lost if the array must grow.
   std::span<T> resize(size_t size) {
     if (size > capacity_) {
-      // Chunks differ a little in size, and each new block is paid for in page faults.
+      // Allocate 25% extra: chunks vary a little in size, and each new allocation costs page faults.
       const size_t capacity = size + size / 4;
       items_.reset(static_cast<T*>(::operator new(capacity * sizeof(T))));
       capacity_ = capacity;

@@ -66,8 +66,8 @@ void ChunkEncoder::find_times(Rows rows) {
 
 uint64_t* ChunkEncoder::make_columns(size_t count, size_t rows) {
   if (cell_count_ < count * rows) {
-    cell_count_ = count * rows * 5 / 4;  // only what is used takes memory
-    cells_.reset();                      // first, so that the old and the new are never held together
+    cell_count_ = count * rows * 5 / 4;  // untouched pages take no memory
+    cells_.reset();                      // free first, so that both buffers never exist at once
     cells_ = std::make_unique_for_overwrite<uint64_t[]>(cell_count_);
   }
   columns_.clear();
@@ -122,8 +122,8 @@ void ChunkEncoder::group_by_type(Values sites) {
     by_type_[next_position_[site_type(sites[i])]++] = order_.positions[i];
 }
 
-// A few rows at a time, which stay in the nearest cache while each column takes its part of them. About half
-// of all columns never change, so one is only looked at until it does, and holds just its first row.
+// Transposes rows into columns, in blocks that fit in the L1 cache. About half of all columns are constant,
+// so a column holds only its first row, and is filled in only once a different value appears.
 void ChunkEncoder::make_slot_columns(const StagedEvents& events, std::span<const uint32_t> slots,
                                      std::span<const uint32_t> positions) {
   constexpr size_t kBlockRows = 64;
@@ -157,7 +157,7 @@ void ChunkEncoder::make_slot_columns(const StagedEvents& events, std::span<const
   }
 }
 
-// A column of one value predicts nothing, so it is given to the others as an empty key.
+// A constant column is useless for prediction, so later columns get it as an empty key.
 void ChunkEncoder::put_slot_columns(const StagedEvents& events, TypeId type,
                                     std::span<const uint32_t> positions) {
   make_slot_columns(events, orders_[raw(type)].slots, positions);

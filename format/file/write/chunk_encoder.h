@@ -9,7 +9,7 @@ namespace kreel {
 
 struct EncodedChunk {
   ChunkTable table;     // with its runs, types and columns
-  Bytes large_columns;  // those that are compressed apart
+  Bytes large_columns;  // the columns that are compressed separately
   Time first_time = kEndOfTime;
   Time last_time{};
 };
@@ -20,7 +20,7 @@ class ChunkEncoder {
   ChunkEncoder(std::span<const chunk_layout::SlotOrder> orders, Compressor& compressor, Effort effort)
       : orders_(orders), compressor_(compressor), effort_(effort), chooser_(effort) {}
 
-  // The chunk takes `gaps` too. It is valid until the next call.
+  // Encodes `events` and `gaps` as one chunk. The result is valid until the next call.
   EncodedChunk& encode(const StagedEvents& events, std::vector<Gap> gaps);
 
  private:
@@ -46,9 +46,9 @@ class ChunkEncoder {
 
   EncodedChunk chunk_;
   StagedEvents::Order order_;
-  std::unique_ptr<uint64_t[]> cells_;  // the columns in hand, one after another
+  std::unique_ptr<uint64_t[]> cells_;  // the columns being encoded, one after another
   size_t cell_count_ = 0;
-  std::vector<Values> columns_;    // views of them
+  std::vector<Values> columns_;    // views into cells_
   std::vector<uint32_t> by_type_;  // the rows' positions, grouped by type
   std::vector<uint32_t> next_position_;
 };

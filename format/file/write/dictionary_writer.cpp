@@ -9,7 +9,7 @@
 namespace kreel {
 namespace {
 
-// A hash table's slot is held twice over just after the table has grown.
+// Estimated bytes per entry. Just after a hash table has grown, it has over two slots for each entry.
 template <typename Table>
 constexpr size_t kEntryMemory = (sizeof(typename Table::value_type) + 1) * 5 / 2;
 
@@ -127,8 +127,8 @@ void DictionaryWriter::store_symbol(const Module& module, uint64_t offset) {
 }
 
 void DictionaryWriter::store_symbol(Definitions& into, const Module& module, const Symbol& symbol) {
-  const uint64_t statement = symbol.name.empty() ? 0 : symbol.source.empty() ? 1 : 2 + symbol.place;
-  if (!symbols_.emplace(module.key, symbol.start, symbol.size, statement).second) return;
+  const uint64_t detail_key = symbol.name.empty() ? 0 : symbol.source.empty() ? 1 : 2 + symbol.place;
+  if (!symbols_.emplace(module.key, symbol.start, symbol.size, detail_key).second) return;
   memory_ += kEntryMemory<decltype(symbols_)> + memory_of(symbol);
   into.symbols.push_back({module.key, symbol});
 }

@@ -1,5 +1,5 @@
-// One segment's dictionaries, on the writing side: gives each task, mapping and stack a number, and
-// collects the entries that are new until a definitions frame takes them.
+// The writer's side of one segment's dictionaries. It numbers each task, mapping and stack, and collects the
+// new entries until they are written in a definitions frame.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -31,7 +31,7 @@ class DictionaryWriter {
   Bytes take_late_symbols();
 
   uint32_t frames_taken() const { return fresh_.ordinal; }
-  // Estimates, on the high side, of the memory that everything takes, and what is not yet taken.
+  // Generous estimates, in bytes: of all entries, and of those that take_definitions() has yet to return.
   size_t memory() const { return memory_; }
   size_t fresh_memory() const { return memory_ - memory_when_taken_; }
 
@@ -63,7 +63,7 @@ class DictionaryWriter {
   // Whole call chains by a 128-bit hash, so that a repeat costs one look-up and not one for each frame.
   absl::flat_hash_map<std::pair<uint64_t, uint64_t>, StackRef> chains_;
   absl::flat_hash_set<std::pair<uint64_t, Pointee>> described_;
-  // By start and size, and then by which statement about them it is.
+  // The symbols already stored: module, start, size, and 0 (withdrawn), 1 (name only) or 2 + Symbol::place.
   absl::flat_hash_set<std::tuple<ModuleKey, uint64_t, uint64_t, uint64_t>> symbols_;
 };
 

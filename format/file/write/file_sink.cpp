@@ -38,18 +38,18 @@ void FileSink::make_place_in_ring(const FrameHeader& header) {
   segment_span_ += size + (wraps ? *ring_size_ - position_ : 0);
   // A segment that overwrote itself, or the only other one, would leave nothing to read.
   if (segment_span_ + size + sizeof(FileHeader) > *ring_size_) {
-    throw Error(fmt::format("these events come in pieces of {}, too large for --max-size {}; raise it",
+    throw Error(fmt::format("a block of events takes {}, which is too large for --max-size {}; raise it",
                             format_size(size), format_size(*ring_size_)));
   }
   if (!wraps) return;
-  // What lies beyond is older than all the rest, and would be cut off from it by this frame.
+  // The frames after this point are the oldest. This frame overwrites their successors, so they are dropped.
   file_.truncate(position_);
   size_ = position_;
   position_ = sizeof(FileHeader);
 }
 
-// The sync word goes last, and its place is cleared first. So neither a reader nor a kill in mid-write finds
-// an intact header, old or new, over a payload that is not its own.
+// Clears the old sync word first and writes the new one last. So a valid header never precedes the wrong
+// payload, even if the file is read during the write or the recorder is killed.
 void FileSink::overwrite(ByteSpan frame) {
   constexpr uint32_t kNoSyncWord = 0;
   if (position_ < size_) file_.write_at(bytes_of(kNoSyncWord), position_);

@@ -5,8 +5,8 @@
 
 namespace kreel {
 
-// Puts frames into a file, one after another. With `ring_size` the file never passes that size: the newest
-// frames overwrite the oldest. See docs/reference/format.md.
+// Writes frames to a file in sequence. With `ring_size` it is a ring file, which never exceeds that many
+// bytes: the newest frames overwrite the oldest. See docs/reference/format.md.
 class FileSink final : public FrameSink {
  public:
   FileSink(TraceFile& file, std::optional<uint64_t> ring_size) : file_(file), ring_size_(ring_size) {}
@@ -27,8 +27,8 @@ class FileSink final : public FrameSink {
   FileHeader header_;
   uint64_t size_ = 0;
   uint64_t position_ = sizeof(FileHeader);
-  uint64_t segment_span_ =
-      0;  // of the ring that the open segment has used up, and the next one's first frame will
+  // Bytes of the ring file that the open segment has used, plus room for the next segment frame.
+  uint64_t segment_span_ = 0;
 };
 
 }  // namespace kreel

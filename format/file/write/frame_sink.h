@@ -7,7 +7,7 @@
 namespace kreel {
 
 // Where a writer's bytes go. Frames hold no file offsets, so a sink may queue them, wrap them around in a
-// ring, or drop whole segments from the front: the file header and any run of segments is a trace.
+// ring file, or drop the oldest segments: the file header plus any consecutive segments is a valid trace.
 class FrameSink {
  public:
   virtual ~FrameSink() = default;

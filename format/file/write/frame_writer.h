@@ -20,7 +20,7 @@ class FrameWriter {
   Time segment_start() const { return index_.first_watermark; }
   Time watermark() const { return watermark_; }
 
-  // A frame that holds no events.
+  // Writes a frame of any kind other than `events`.
   void write(FrameKind kind, ByteSpan table);
 
   struct Events {
@@ -35,7 +35,7 @@ class FrameWriter {
   void write(Events events);
 
   void close_segment();
-  // Only between segments. Uses up no sequence number, as writing may go on without it.
+  // Call only between segments. Consumes no sequence number, because the caller may go on writing instead.
   const Bytes& make_end_frame(Time end);
 
  private:

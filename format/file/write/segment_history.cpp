@@ -3,7 +3,7 @@
 namespace kreel {
 namespace {
 
-// With its place in a list and the allocator's header.
+// Includes the frame's entry in a vector, and the allocator's header.
 size_t memory_of(ByteSpan frame) { return frame.size() + 2 * sizeof(Bytes) + 16; }
 
 }  // namespace

@@ -9,8 +9,8 @@
 
 namespace kreel {
 
-// The newest frames of a trace, in memory. It drops whole segments, oldest first, so that what remains is still a
-// trace. Snapshots are taken from it, by the recorder and by a live analysis.
+// Keeps the newest frames of a trace in memory, for the snapshots of the recorder and of a live analysis. It
+// drops whole segments, oldest first, so that what remains is still a valid trace.
 class SegmentHistory final : public FrameSink {
  public:
   class Segment {
@@ -47,9 +47,9 @@ class SegmentHistory final : public FrameSink {
 
   uint64_t capacity() const { return capacity_; }
   uint64_t memory() const { return memory_; }
-  // The same, with the dropped segments that somebody still holds.
+  // Like memory(), but includes dropped segments that a copy of the list still keeps alive.
   uint64_t memory_in_use() const { return *in_use_; }
-  // Grows by 1 each time that the capacity has been written.
+  // The total bytes written, as a multiple of the capacity.
   double turns() const { return static_cast<double>(written_) / static_cast<double>(capacity_); }
 
  private:

@@ -12,8 +12,8 @@
 namespace kreel {
 namespace {
 
-// An interrupt puts a few events ahead of an earlier one, so where a stretch steps back, only the overlap is
-// merged. Events in no order at all would make that quadratic, and are sorted instead.
+// An interrupt can put a few events ahead of an earlier one, so where time steps back, only the overlapping
+// rows are merged. That would be quadratic for events in random order, so those get a full sort instead.
 void sort_by_time(std::span<const StagedEvents::Row> rows, std::span<uint32_t> positions,
                   std::span<const uint32_t> stretch_ends) {
   const auto by_time = [&](uint32_t a, uint32_t b) { return rows[a].time < rows[b].time; };
@@ -31,7 +31,7 @@ void sort_by_time(std::span<const StagedEvents::Row> rows, std::span<uint32_t> p
 
 }  // namespace
 
-void check_place(Time time, Cpu cpu) {
+void check_time_and_cpu(Time time, Cpu cpu) {
   if (!TimeRange{}.contains(time)) throw Error("an event's time is outside what a trace can hold");
   if (raw(cpu) >= limits::kCpus && cpu != Cpu::none)
     throw Error("a CPU's number is past what a trace can hold");
@@ -45,7 +45,7 @@ StagedEvents::StagedEvents(size_t capacity, std::span<const chunk_layout::SlotOr
 }
 
 void StagedEvents::start_stretch(Time time, Cpu cpu) {
-  check_place(time, cpu);
+  check_time_and_cpu(time, cpu);
   stretches_.push_back({cpu, static_cast<uint32_t>(rows_.size())});
   memory_ += sizeof(Stretch);
   cpu_ = cpu;

@@ -25,7 +25,7 @@ struct NumberedEvent {
 };
 
 // Throws if a trace cannot hold this time or this CPU.
-void check_place(Time time, Cpu cpu);
+void check_time_and_cpu(Time time, Cpu cpu);
 
 class StagedEvents {
  public:
@@ -47,11 +47,11 @@ class StagedEvents {
     std::vector<CpuRun> runs;
   };
 
-  // Reserves address space for `capacity` bytes of events; only what is used takes memory. `orders` has an
-  // entry for each type, and outlives this.
+  // Reserves address space for `capacity` bytes of events; untouched pages take no memory. `orders` has an
+  // entry for each type, and must outlive this object.
   StagedEvents(size_t capacity, std::span<const chunk_layout::SlotOrder> orders);
 
-  // An event is added by writing its slots here and calling add, while memory() is below the capacity.
+  // To add an event, write its slots here and then call add(). memory() must be below the capacity.
   uint64_t* next_values() { return values_.get() + value_count_; }
   // `strings` are what its text slots refer to.
   void add(const NumberedEvent& event, const std::string_view* strings) {
@@ -81,7 +81,7 @@ class StagedEvents {
   size_t memory() const { return memory_; }
 
  private:
-  // Neighbouring rows of one CPU, in time order. It lasts until the next begins.
+  // Consecutive rows of one CPU, in time order. A stretch ends where the next one begins.
   struct Stretch {
     Cpu cpu;
     uint32_t first;
@@ -108,7 +108,7 @@ class StagedEvents {
 
   std::deque<std::string> strings_;
   TextPositions string_positions_;
-  // By type, stack and slot: a field often has the text that it had before. Unused ones view nothing.
+  // A cache, hashed by type, stack and slot, as a field often repeats its text. Unused entries are null.
   std::array<std::pair<std::string_view, uint32_t>, 512> recent_strings_{};
 };
 

@@ -29,7 +29,7 @@ std::unique_ptr<TraceFile> open_stream(const std::string& path) {
   if (!names_standard_output(path))
     return std::make_unique<TraceFile>(open_file(path, O_WRONLY | O_NOCTTY), path);
   if (isatty(STDOUT_FILENO) != 0) {
-    throw UsageError("a trace is not for a terminal; send it to a file, or into 'kreel COMMAND -'");
+    throw UsageError("cannot write a trace to a terminal; send it to a file, or into 'kreel COMMAND -'");
   }
   if ((fcntl(STDOUT_FILENO, F_GETFL) & O_ACCMODE) == O_RDONLY)
     throw Error("cannot write to standard output: it is closed; give -o a file");
@@ -38,7 +38,7 @@ std::unique_ptr<TraceFile> open_stream(const std::string& path) {
   return std::make_unique<TraceFile>(std::move(fd), std::string(kStandardOutput));
 }
 
-// A trace that became NAME.old while it was being written must not be deleted under its recorder.
+// Refuses to replace NAME.old while another recorder is still writing to it.
 void require_old_is_idle(const std::string& path) {
   if (access(path.c_str(), F_OK) != 0) return;
   const std::string old = path + ".old";
@@ -54,7 +54,7 @@ bool is_linked(int fd) {
   return fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_nlink > 0;
 }
 
-// A file that was emptied and then written to at the old place begins with zeros, like one that is empty.
+// Pads with zeros, so an empty file looks like one that was truncated and then written at its old offset.
 Bytes first_bytes(int fd, size_t count) {
   Bytes bytes(count);
   if (pread(fd, bytes.data(), count, 0) < 0) throw SystemError("cannot read the trace back");
@@ -71,7 +71,7 @@ FileFate TraceFile::fate(ByteSpan /*start*/) const {
 }
 
 std::unique_ptr<TraceFile> TraceFile::make_successor() {
-  throw Error("only a file named with -o can be made anew");
+  throw Error("only a file named with -o can be created again");
 }
 
 std::optional<DiskSpace> TraceFile::space_on(int fd) {
@@ -91,7 +91,7 @@ uint64_t TraceFile::reserve(std::optional<uint64_t> asked) const {
   const uint64_t bytes = space ? asked.value_or(std::min(space->total / 20, kMostByDefault)) : 0;
   if (bytes > 0 && space->free - std::min(space->free, bytes) < kLeastRoom) {
     throw Error(
-        fmt::format("the disk of {} has {} free, and {} is to stay free; make room, or lower --min-free",
+        fmt::format("the disk of {} has {} free, and {} must stay free; make room, or lower --min-free",
                     name_, format_size(space->free), format_size(bytes)));
   }
   return bytes;
@@ -112,7 +112,7 @@ Error TraceFile::explain(const SystemError& error) {
     message += "; raise the file size limit (ulimit -f), or give a --max-size within it";
   }
   const bool is_kept = is_started_ && fdatasync(fd_.get()) == 0;
-  return Error(is_kept ? message + ". What was written until now can be read" : message);
+  return Error(is_kept ? message + ". What was written so far can be read" : message);
 }
 
 void TraceFile::append(ByteSpan bytes) try {
@@ -140,7 +140,7 @@ void TraceFile::sync() {
 NewFile::NewFile(const std::string& path) : TraceFile({}, path) {
   is_started_ = false;
   require_old_is_idle(name_);
-  // Not kept, so that a recorder that is killed while it sets up leaves nothing.
+  // Only a test. The file is removed, so a recorder that is killed during setup leaves nothing behind.
   unlink(create_temporary().c_str());
   fd_.reset();
   const std::string folder = path.substr(0, path.rfind('/') + 1) + ".";
@@ -158,7 +158,7 @@ void NewFile::start(ByteSpan bytes) {
   const std::string temporary = create_temporary(), old = name_ + ".old";
   try {
     append(bytes);
-    // Where the file system has no locks, the trace is only less well guarded.
+    // Failure is ignored: without locks, the trace only loses the protection of require_old_is_idle().
     flock(fd_.get(), LOCK_EX | LOCK_NB);
     require_old_is_idle(name_);
     if (rename(name_.c_str(), old.c_str()) != 0 && errno != ENOENT) {
@@ -193,7 +193,7 @@ FileFate NewFile::fate(ByteSpan start) const {
   return has_its_name() ? FileFate::in_place : FileFate::moved;
 }
 
-// What is left of it is no trace, and must not replace NAME.old.
+// An emptied file is no longer a trace, so it must not replace NAME.old.
 void NewFile::remove_if_emptied() const {
   if (has_its_name() && first_bytes(fd_.get(), sizeof(uint64_t)) == Bytes(sizeof(uint64_t)))
     unlink(name_.c_str());
@@ -204,7 +204,7 @@ std::unique_ptr<TraceFile> NewFile::make_successor() {
   return std::make_unique<NewFile>(name_);
 }
 
-// A name must survive a crash too.
+// Makes the file's directory entry survive a crash.
 void NewFile::sync_folder() const {
   if (folder_) fsync(folder_.get());
 }

@@ -1,4 +1,4 @@
-// What a recording is written into. Errors say what became of the trace, and what would help.
+// The destination of a recording. Its errors say what happened to the trace, and what the user can do.
 #pragma once
 
 #include <memory>
@@ -13,38 +13,38 @@ namespace kreel {
 inline constexpr std::string_view kStandardOutput = "standard output";
 
 struct DiskSpace {
-  uint64_t free = 0;  // to users other than root
+  uint64_t free = 0;  // bytes available to users other than root
   uint64_t total = 0;
 };
 
 enum class FileFate : uint8_t { in_place, moved, deleted, overwritten };
 
-// As it is, this is a descriptor that is already open: a pipe, a device, or a redirected standard output.
+// The base class writes to an already open descriptor: a pipe, a device, or a redirected standard output.
 class TraceFile {
  public:
   TraceFile(UniqueFd fd, std::string name);
   virtual ~TraceFile() = default;
 
-  // From any thread.
+  // May be called from any thread.
   virtual std::string name() const { return name_; }
   // Nothing if it is not on a disk of known size.
   virtual std::optional<DiskSpace> disk() const;
-  // The space to leave free on its disk, by --min-free or by default. Throws if there is no more than that.
+  // The bytes to keep free on the disk: `asked` (--min-free) or a default. Throws if that leaves no room.
   uint64_t reserve(std::optional<uint64_t> asked) const;
   Error reserve_reached(uint64_t reserve) const;
 
-  // Writes the first bytes. They must be a trace that opens, as a file has its name only from here on.
+  // Writes the first bytes. They must form a readable trace, because a NewFile becomes visible at this point.
   virtual void start(ByteSpan bytes) { append(bytes); }
   void append(ByteSpan bytes);
   void write_at(ByteSpan bytes, uint64_t offset);
   void truncate(uint64_t size);
   void sync();
-  // After the frame that ends the trace.
+  // Call after writing the end frame.
   virtual void finish() {}
 
-  // Whether it was taken from under its writer. `start` is what its first bytes were.
+  // Whether another process moved, deleted or overwrote the file. `start` is what its first bytes should be.
   virtual FileFate fate(ByteSpan start) const;
-  // A file, not yet started, to carry on in after that. Throws if there can be none.
+  // Returns a new, unstarted file in which to continue after such a change. Throws if that is impossible.
   virtual std::unique_ptr<TraceFile> make_successor();
 
  protected:
@@ -60,10 +60,10 @@ class TraceFile {
   const bool had_name_;
 };
 
-// A file that does not exist until `start`. One that has its name is then kept as NAME.old.
+// A file that is created by start(). An existing file of the same name is then renamed to NAME.old.
 class NewFile : public TraceFile {
  public:
-  // Throws if it could not be created.
+  // Throws if the file cannot be created at `path`.
   explicit NewFile(const std::string& path);
 
   std::optional<DiskSpace> disk() const override { return space_on(folder_.get()); }
@@ -83,7 +83,7 @@ class NewFile : public TraceFile {
   UniqueFd folder_;
 };
 
-// "-" is standard output. Throws if the path is unusable, or cannot hold a ring and is to.
+// "-" is standard output. Throws if the path is unusable, or if `for_ring` is set and the path is a stream.
 std::unique_ptr<TraceFile> open_trace_file(const std::string& path, bool for_ring);
 
 }  // namespace kreel

@@ -19,7 +19,7 @@ namespace {
 constexpr size_t kMostChunkBytes = size_t{23} << 20;
 constexpr size_t kMostDictionaryBytes = size_t{64} << 20;
 constexpr size_t kMostSegmentFrames = limits::kSegmentFrames / 2;
-// Every segment names them, and must stay a small part of the smallest ring.
+// Every segment frame lists the children, and must stay small compared with the smallest ring file.
 constexpr size_t kMostChildren = 4096;
 static_assert(kMostChunkBytes / sizeof(StagedEvents::Row) < limits::kChunkEvents);
 static_assert(kMostChunkBytes / sizeof(uint64_t) < size_t{1} << StagedEvents::kValueBits);
@@ -67,8 +67,8 @@ std::deque<Lane> make_lanes(std::span<const chunk_layout::SlotOrder> orders, con
 size_t WriterOptions::memory_needed() const {
   constexpr size_t kCompressors = size_t{5} << 20, kFurtherCompressors = size_t{2} << 20;
   const WriterOptions used = within_limits(*this);
-  // A chunk is held as rows, as columns and compressed, with room to sort it; a dictionary as hash tables,
-  // of which one at a time may be growing.
+  // A chunk is in memory as rows, as columns and in compressed form, plus space for sorting. A dictionary is
+  // several hash tables, of which at most one is growing at a time.
   return 5 * used.chunk_bytes + used.dictionary_bytes * 3 / 2 + kCompressors +
          (used.lanes - 1) * kFurtherCompressors;
 }
@@ -112,8 +112,8 @@ class TraceWriter::State {
   }
 
   void add_gap(const Gap& gap) {
-    check_place(gap.begin, gap.cpu);
-    check_place(gap.end, gap.cpu);
+    check_time_and_cpu(gap.begin, gap.cpu);
+    check_time_and_cpu(gap.end, gap.cpu);
     gaps_.push_back(gap);
     gaps_.back().end = std::max(gap.begin, gap.end);
     gap_memory_ += 2 * sizeof(Gap) + gap.types.size() * sizeof(TypeCount);
@@ -163,7 +163,7 @@ class TraceWriter::State {
   TraceInfo info;
   const WriterOptions options;
   const std::array<TypeId, kNoteKinds> note_types;
-  std::optional<DictionaryWriter> dictionary;  // always holds one
+  std::optional<DictionaryWriter> dictionary;  // always set after construction
   uint64_t flushes = 0;
 
  private:
@@ -194,12 +194,12 @@ class TraceWriter::State {
     if (chunks.empty() && watermark_ <= frames_.watermark()) return;
     open_segment();
     if (chunks.empty()) return frames_.write({.watermark = watermark_});
-    // Until the last chunk, others are to follow with events from before the new watermark.
+    // Only the last chunk carries the new watermark, because every chunk may hold events from before it.
     for (EncodedChunk* chunk : chunks)
       write_chunk(*chunk, chunk == chunks.back() ? watermark_ : frames_.watermark());
   }
 
-  // Empties every lane, so that none keeps a reader's merge waiting. The first takes the gaps.
+  // Encodes all lanes together, so that none holds back a reader's merge. The first chunk gets the gaps.
   std::vector<EncodedChunk*> encode_lanes() {
     std::vector<Lane*> used;
     for (Lane& each : lanes_) {

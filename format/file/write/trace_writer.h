@@ -1,5 +1,5 @@
-// Turns events into frames. Callers hand over whole values; the writer interns them, and restates in each
-// segment exactly the tasks, stacks, mappings and symbols that the segment's events use.
+// Turns events into frames. Callers pass whole values, and the writer interns them. Each segment defines only
+// the tasks, stacks, mappings and symbols that its own events use.
 #pragma once
 
 #include <functional>
@@ -22,11 +22,11 @@ class StagedEvents;
 struct CallChain {
   std::span<const uint64_t> kernel;
   std::span<const uint64_t> user;
-  const AddressSpace* space = nullptr;  // of the process, for `user`; null if unknown
-  bool is_truncated = false;            // it reached the limit on depth
+  const AddressSpace* space = nullptr;  // the process's mappings, for `user`; null if unknown
+  bool is_truncated = false;            // the stack reached the depth limit
 };
 
-// Valid while the writer's segment() stays the same. Any call but intern and describe may change that.
+// These are valid until the writer's segment() changes, which any call but intern() and describe() can cause.
 enum class StackRef : uint32_t { none = 0 };
 enum class TaskRef : uint32_t {};
 
@@ -40,31 +40,31 @@ struct NewEvent {
 };
 
 struct WriterOptions {
-  // A chunk closes when its events take this much memory, or with several lanes, an equal share of it. Even
-  // random bytes grow by under half in the file.
+  // A chunk closes when its events take this much memory. Several lanes share this amount equally. Even
+  // random data takes less than 1.5 times as much in the file.
   size_t chunk_bytes = size_t{8} << 20;
-  // A segment closes after the chunk that passes any of these.
+  // A segment closes after the chunk that exceeds any of these three limits.
   uint64_t segment_bytes = uint64_t{8} << 20;  // in the file
   size_t dictionary_bytes = size_t{16} << 20;  // in memory
   Duration segment_duration = std::chrono::minutes(10);
   int compression_level = 3;
   Effort effort = Effort::quick;
 
-  // See TraceWriter::lane. `in_parallel` calls a job with each number below a count, on any threads, and
-  // returns when all are done. Without it, lanes are compressed one after another.
+  // See TraceWriter::lane. `in_parallel` calls job(0) to job(count - 1) on any threads, and returns when all
+  // are done. If it is empty, the lanes are compressed one after another.
   size_t lanes = 1;
   std::function<void(size_t count, const std::function<void(size_t)>& job)> in_parallel;
 
   // Asked once per segment about each address in a stack or in a field with a pointee. May be null.
   SymbolSource* symbols = nullptr;
-  // Read at the start of each segment, as the calendar can be set while recording. May be empty.
+  // Called at the start of each segment, because the system time can be set while recording. May be empty.
   std::function<WallClock()> wall_clock;
 
   // An upper bound on the memory that a writer with these options takes.
   size_t memory_needed() const;
 };
 
-// Not thread-safe. Whatever the sink throws passes through, and the writer is then of no further use.
+// Not thread-safe. Exceptions from the sink propagate to the caller, and leave the writer unusable.
 class TraceWriter {
  public:
   // Writes the file header and opens the first segment. Adds the note types that `info` lacks.
@@ -74,38 +74,37 @@ class TraceWriter {
   const TraceInfo& info() const;
   // The number of the segment that the next event goes into.
   uint32_t segment() const;
-  // Whether the recording is aimed at this process or, by the notes so far, at an ancestor of it.
+  // Whether this process is a target of the recording or, according to the notes so far, descends from one.
   bool is_in_scope(Pid pid) const;
 
   StackRef intern(const CallChain& chain);
   StackRef intern(std::span<const Location> innermost_first);
 
-  // Events may come in any order, though one CPU's at a time is fastest. Those of one CPU at one time keep
-  // their order.
+  // Any order works, but one CPU at a time is fastest. Events with the same CPU and time keep their order.
   void add(const NewEvent& event);
   void add_note(Note note, Time time, const Task& task, const Record& record = {},
                 StackRef stack = StackRef::none);
-  // To be in order in a pipe, a gap must be added before the watermark passes its beginning.
+  // Add a gap before the watermark passes its start, or a reader of a pipe gets it out of order.
   void add_gap(const Gap& gap);
   // For a symbol that the SymbolSource could not give at once.
   void add_symbol(const Module& module, const Symbol& symbol);
 
-  // The fast way in, for a caller that remembers numbers. Each lane becomes a chunk of its own, and one
-  // thread may fill each at once, while one at a time calls intern, describe and room. A CPU keeps to one
-  // lane from flush to flush; add and add_note use lane 0. Once a lane's memory() reaches room(), flush comes
-  // next.
+  // The fast path, for a caller that caches TaskRefs and StackRefs. Each lane is a buffer that becomes its
+  // own chunk. Different threads may fill different lanes at once, but only one at a time may call intern(),
+  // describe() or room(). A CPU must stay in one lane between flushes; add() and add_note() use lane 0. Call
+  // flush() as soon as a lane's memory() reaches room().
   StagedEvents& lane(size_t number);
   size_t lanes() const;
   size_t room() const;
-  // Grows whenever the lanes are emptied.
+  // Counts how often the lanes have been emptied.
   uint64_t flushes() const;
   TaskRef intern(const Task& task);
-  // Stores what a field with this pointee and this value points at.
+  // Stores the symbol or kernel string at `address`, for a field that points at it.
   void describe(Pointee pointee, uint64_t address);
 
   // States that everything earlier than `watermark` has been added.
   void advance(Time watermark);
-  // Hands all that was added, and the watermark, to the sink.
+  // Writes everything added so far, and the watermark, to the sink.
   void flush();
   // Flushes and closes the segment, so that what follows does not depend on it.
   void close_segment();

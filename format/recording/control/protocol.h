@@ -1,5 +1,5 @@
-// What `kreel ctl` and a running recorder say to each other: one request and one answer on a connection,
-// each a single packet of texts that end in zero bytes.
+// The protocol between `kreel ctl` and a running recorder. A connection carries one request and one answer.
+// Each is a single packet of zero-terminated strings.
 #pragma once
 
 #include <array>
@@ -28,9 +28,9 @@ struct ControlRequest {
   static ControlRequest decode(std::string_view packet);
 };
 
-// Comes once the request has been carried out.
+// The recorder sends this after it has carried out the request.
 struct ControlAnswer {
-  std::string error;  // empty if it was
+  std::string error;  // empty on success
   // Names that end in _ns are durations and those that end in _bytes are sizes.
   Properties facts;
 

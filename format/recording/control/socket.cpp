@@ -66,12 +66,12 @@ ucred peer_of(int socket) {
   return peer;
 }
 
-ControlAnswer ask_recorder(int socket, const ControlRequest& request, std::optional<Duration> patience) {
+ControlAnswer ask_recorder(int socket, const ControlRequest& request, std::optional<Duration> timeout) {
   std::string packet = request.encode();
   if (send(socket, packet.data(), packet.size(), MSG_NOSIGNAL) < 0)
     throw SystemError("cannot reach the recorder");
   pollfd answer{socket, POLLIN};
-  if (poll(&answer, 1, patience ? static_cast<int>(*patience / std::chrono::milliseconds(1)) : -1) == 0) {
+  if (poll(&answer, 1, timeout ? static_cast<int>(*timeout / std::chrono::milliseconds(1)) : -1) == 0) {
     throw Error("the recorder does not answer; it may be stopped, or stuck on its output");
   }
   packet.resize(kMostPacketBytes);

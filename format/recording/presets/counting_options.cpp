@@ -12,7 +12,7 @@ std::vector<PresetOption> CountingOptions::options() {
              interval = parse_duration_or_ms(text);
              if (interval < 10ms || interval > 1h) throw UsageError("it must be from 10ms to 1h");
            }},
-          {"--guest", "", "Hardware events only while a virtual machine runs",
+          {"--guest", "", "Count hardware events only while a virtual machine runs",
            [this](std::string_view) { in_guests = true; }}};
 }
 

@@ -1,4 +1,4 @@
-// The options of the presets that count.
+// Options shared by the presets that count events.
 #pragma once
 
 #include "format/recording/presets/preset.h"

@@ -17,10 +17,10 @@ namespace kreel {
 
 struct SlabCache {
   std::string name;
-  uint64_t object_bytes = 0;  // with padding, as the tracepoints' bytes_alloc
+  uint64_t object_bytes = 0;  // including padding, like the tracepoints' field bytes_alloc
 };
 
-// As x86's CPUID names it. Raw event codes differ from one to the next.
+// The processor as x86's CPUID identifies it. Raw event codes depend on the model.
 struct Processor {
   std::string vendor;  // "GenuineIntel"; empty on other architectures
   uint32_t family = 0;
@@ -44,9 +44,9 @@ class Machine {
   // As uname gives it.
   virtual std::string architecture() = 0;
   virtual Processor processor() = 0;
-  // Of a kernel function. Nothing if there is none, or if addresses are hidden.
+  // The address of a kernel function. Nothing if it does not exist, or if the kernel hides its addresses.
   virtual std::optional<uint64_t> symbol_address(std::string_view name) = 0;
-  // By its name, such as "kernel.watchdog_thresh".
+  // The value of a sysctl, such as "kernel.watchdog_thresh".
   virtual std::optional<std::string> sysctl(std::string_view name) = 0;
   // As /proc/slabinfo lists them; none if it cannot be read.
   virtual std::vector<SlabCache> slab_caches() { return {}; }
@@ -63,10 +63,10 @@ class Machine {
 
 struct PresetEvent {
   std::string selector;
-  // For every task on every CPU, whatever the target: anybody may free an object or wake a task.
+  // Record all tasks on all CPUs, regardless of the target: any task may free an object or wake another.
   bool whole_machine = false;
-  // Also when it happens in the recorder's own threads. Scheduler, interrupt, timer and block events, and
-  // those with "free" in their name, are kept there without asking.
+  // Record the event in the recorder's own threads too. Scheduler, interrupt, timer and block events, and
+  // those with "free" in their name, are recorded there even without this flag.
   bool in_recorder = false;
 };
 
@@ -81,11 +81,12 @@ struct PresetPlan {
   std::vector<std::string> counted;
   std::optional<Duration> count_interval;
 
+  // follow() records an event for the target only, and widen() for the whole machine.
   void follow(std::string selector) { events.push_back({std::move(selector)}); }
   void widen(std::string selector) { events.push_back({std::move(selector), true}); }
 };
 
-// Several presets may declare an option under the same names; each then gets its values.
+// Several presets may declare an option with the same names. Each of them then receives its values.
 struct PresetOption {
   std::string names;
   std::string value_name;  // empty for a flag, whose setter gets ""
@@ -97,7 +98,7 @@ class Preset {
  public:
   virtual ~Preset() = default;
   virtual std::vector<PresetOption> options() { return {}; }
-  // Throws an Error if the machine cannot serve it at all.
+  // Throws an Error if the preset cannot work at all on this machine.
   virtual PresetPlan plan(Machine& machine) const = 0;
 };
 

@@ -26,7 +26,7 @@ void add_stacks_if_none(std::vector<PresetEvent>& events) {
 }  // namespace
 
 void PresetChoice::declare(Options& options) {
-  options.value("--preset", "NAME[,NAME]", "Record what an analysis needs; see the list below",
+  options.value("--preset", "NAME[,NAME]", "Record a named set of events",
                 [this](std::string_view names) { choose(names); });
   for (const PresetEntry& entry : entries_) {
     for (const PresetOption& option : entry.preset->options()) {
@@ -36,7 +36,7 @@ void PresetChoice::declare(Options& options) {
       shared->setters.push_back(option.set);
     }
   }
-  options.group("Options of presets");
+  options.group("Preset options");
   for (const SharedOption& shared : options_) {
     const auto set = [this, &shared](std::string_view text) {
       given_.push_back(&shared);
@@ -72,7 +72,7 @@ PresetPlan PresetChoice::plan(Machine& machine, bool stacks) const {
     return std::ranges::any_of(given->owners, [&](auto& owner) { return is_one_of(owner, sum.includes); });
   };
   if (chosen_.empty()) {
-    // An option that presets share chooses none if another option has chosen one of them.
+    // A shared option selects its first preset, unless another option already selected one of its presets.
     std::vector<const SharedOption*> given = given_;
     std::ranges::stable_sort(given, {}, [](const SharedOption* one) { return one->owners.size(); });
     for (const SharedOption* one : given) {

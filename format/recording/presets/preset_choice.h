@@ -15,9 +15,9 @@ class PresetChoice {
   void choose(std::string_view names);
   bool empty() const { return chosen_.empty() && given_.empty(); }
 
-  // The sum of the chosen presets and those that they include; `includes` names them all. An option of a
-  // preset chooses it when no preset is named. With `stacks` (-g), a preset that takes no stacks of its own
-  // accord takes them on every event; one that does knows best where they matter.
+  // Combines the chosen presets and those that they include; the result's `includes` lists them all. If no
+  // preset is named, giving one of a preset's options selects it. With `stacks` (-g), a preset that records
+  // no stacks gets them on every event. A preset that already records some is left as it is.
   PresetPlan plan(Machine& machine, bool stacks) const;
 
   // A line for each preset, for a help text.

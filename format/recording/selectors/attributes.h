@@ -10,7 +10,7 @@ namespace kreel {
 enum class AttributeValue : uint8_t {
   none,
   count,          // a whole number above 0
-  text,           // anything but nothing
+  text,           // any non-empty text
   role,           // "alloc" or "free"
   number_field,   // a field that holds a number
   number_fields,  // several, joined by '+'; repeating the attribute adds to them

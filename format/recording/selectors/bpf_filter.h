@@ -1,12 +1,12 @@
-// How a trace says that a BPF program chose which events of a type were recorded.
+// Records in a trace that a BPF program filtered the events of a type.
 #pragma once
 
 #include "format/model/event_type.h"
 
 namespace kreel {
 
-// Adds a term to the type's filter too, so that whatever distrusts a filtered event distrusts this one. The
-// term names the event: one program may well pass an event and drop its partner.
+// Also adds a term to the type's filter, so that analyses treat the type like any other filtered one. The
+// term includes the event's name, because one program may pass an event but drop its counterpart.
 void mark_bpf_filtered(EventType& type, std::string_view program);
 bool is_bpf_filtered(const EventType& type);
 

@@ -11,7 +11,7 @@ namespace {
 
 // The kernel cuts the constant to the field's width first: on an int, 0x100000001 is 1.
 bool compare_numbers(FilterOperator op, IntegerType type, uint64_t left, uint64_t right) {
-  const uint64_t bias = type.is_signed ? uint64_t{1} << 63 : 0;  // gives signed numbers their order
+  const uint64_t bias = type.is_signed ? uint64_t{1} << 63 : 0;  // so signed values compare correctly
   left = type.convert(left);
   right = type.convert(right);
   switch (op) {
@@ -39,14 +39,14 @@ bool match_number(const FilterComparison& comparison, IntegerType type, uint64_t
   if (comparison.operand == FilterOperand::number) {
     return compare_numbers(comparison.op, type, value, comparison.number);
   }
-  // One CPU equals a list only if it is all of the list.
+  // A CPU equals a list only if it is the list's only member.
   const bool is_member =
       value <= UINT32_MAX && std::ranges::binary_search(comparison.cpus, static_cast<Cpu>(value));
   if (comparison.op == FilterOperator::bits) return is_member;
   return (is_member && comparison.cpus.size() == 1) == (comparison.op == FilterOperator::equal);
 }
 
-// The kernel accepts a comparison with an array of any other width than a number's, and it is never true.
+// Compares an array of 1, 2, 4 or 8 bytes as a number. As in the kernel, any other size never matches.
 bool match_array(const FilterComparison& comparison, const Record& record) {
   const Field& field = comparison.field;
   const size_t width = element_type(field).size;

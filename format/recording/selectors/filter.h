@@ -12,13 +12,13 @@ namespace kreel {
 
 class Filter {
  public:
-  // An empty text accepts everything. Throws a UsageError that points at the place, for what the kernel
-  // would refuse and for what only the kernel can evaluate, such as .ustring.
+  // An empty text accepts everything. Throws a UsageError, which marks the position, if the kernel would
+  // refuse the filter or if only the kernel can evaluate it (such as .ustring).
   Filter(std::string_view text, const EventType& type);
 
   // `event` is of the type that the filter was compiled for. Allocates nothing.
   bool matches(const Event& event) const;
-  // Appends the fields that it reads. They last as long as the filter.
+  // Appends the fields that the filter reads. The pointers are valid as long as the filter.
   void list_fields(std::vector<const Field*>& fields) const;
 
  private:
@@ -26,9 +26,9 @@ class Filter {
   std::shared_ptr<const Program> program_;
 };
 
-// The same filter, in a form to which kernels give this meaning. In a fixed array, many ignore where the text
-// ends: they miss "*suffix", and find "*middle*" in stale bytes. A second leading star makes them use their
-// general matcher, which is right. Text that is not a valid filter is returned as it is.
+// Rewrites a filter to work around a kernel bug. In a fixed-size char array, many kernels ignore where the
+// string ends, so they miss "*suffix" and find "*middle*" in stale bytes. A second leading star makes them
+// use their general matcher, which is correct. An invalid filter is returned unchanged.
 std::string filter_for_kernel(std::string_view text, const EventType& type);
 
 }  // namespace kreel

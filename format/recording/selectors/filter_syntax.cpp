@@ -220,7 +220,7 @@ class FilterParser {
     }
     if (closing == text_.npos) return fail(opening, "this quote is never closed");
     std::string_view text = text_.substr(opening + 1, closing - opening - 1);
-    if (text.size() > kLongestString) return fail(opening, "the kernel takes no text over 255 bytes");
+    if (text.size() > kLongestString) return fail(opening, "the kernel does not accept text over 255 bytes");
     at_ = closing + 1;
     if (comparison.op == FilterOperator::glob) {
       comparison.inverted = text.starts_with('!');

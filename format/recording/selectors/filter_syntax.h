@@ -26,7 +26,7 @@ enum class FilterOperator : uint8_t {
 // Where the left side of a comparison comes from.
 enum class FilterSubject : uint8_t {
   integer,
-  array,          // compared as one number if it is as wide as one
+  array,          // compared as a number if it has 1, 2, 4 or 8 bytes
   text,           // a char array
   kernel_string,  // what a `char *` points at
   cpu_mask,       // a cpumask_t field
@@ -63,9 +63,9 @@ struct FilterProblem {
 
 struct ParsedFilter {
   FilterNode root;
-  // Why the kernel would refuse it. The root is then of no use.
+  // Set if the kernel would refuse the filter. `root` is then meaningless.
   std::optional<FilterProblem> error;
-  // The kernel can apply it, but it reads memory that a trace does not hold.
+  // Set if only the kernel can apply the filter, because it reads memory that a trace does not hold.
   std::optional<FilterProblem> needs_kernel;
   // Where each pattern of the form "*suffix" or "*middle*" starts, unless its field varies in length.
   std::vector<size_t> shortcut_patterns;
@@ -73,7 +73,7 @@ struct ParsedFilter {
 
 ParsedFilter parse_filter(std::string_view text, const EventType& type);
 
-// "EVENT has no field 'NAME'", with the nearest name or else all of them.
+// Returns "EVENT has no field 'NAME'", followed by the most similar field name or by a list of all fields.
 std::string unknown_field_message(const EventType& type, std::string_view name,
                                   std::span<const std::string> other_names = {});
 

@@ -5,7 +5,7 @@
 
 namespace kreel {
 
-// A filter that passes what both do. Either may be empty.
+// Joins two filters with &&. Either may be empty.
 inline std::string join_filters(std::string_view first, std::string_view second) {
   if (first.empty() || second.empty()) return std::string(first.empty() ? second : first);
   return "(" + std::string(first) + ") && (" + std::string(second) + ")";

@@ -38,7 +38,7 @@ Attempt try_element(std::string_view pattern, char c) {
 }  // namespace
 
 bool glob_matches(std::string_view pattern, std::string_view text) {
-  // Only the latest star ever needs to take more: it can absorb whatever an earlier one could.
+  // Backtracking to the latest star is enough, because it can match whatever an earlier star could.
   std::optional<std::string_view> after_star;
   size_t star_end = 0;
   for (size_t at = 0; at < text.size();) {
@@ -60,7 +60,7 @@ bool glob_matches(std::string_view pattern, std::string_view text) {
     }
   }
   while (pattern.starts_with('*')) pattern.remove_prefix(1);
-  // A backslash at the very end quotes the pattern's terminator, which matches the text's.
+  // As in the kernel, a trailing backslash escapes the terminating zero byte, and so matches the text's end.
   return pattern.empty() || pattern == "\\";
 }
 

@@ -20,13 +20,13 @@ std::string attribute_text(const Properties::Entry& attribute) {
   const auto& [name, value] = attribute;
   if (value.empty()) return name;
   const auto has = [&text = value](std::string_view set) { return text.find_first_of(set) != text.npos; };
-  // A value with both kinds of quote cannot be wrapped, and was balanced when it was parsed.
+  // A value with both kinds of quote cannot be quoted. It needs no quoting, as the parser found it balanced.
   const bool wrap =
       (has("/,(){}\"' \t\r\n") || printable(value) != value || has("\xe2")) && !(has("\"") && has("'"));
   return name + "=" + (wrap ? quoted(value) : value);
 }
 
-// The filter as one part of a selector: parentheses protect a '/' or ',' that --filter brought in.
+// Formats a filter for use in a selector. Parentheses protect any '/' or ',' that came from --filter.
 std::string filter_text(const std::string& filter) {
   char quote = 0;
   int depth = 0;
@@ -43,7 +43,7 @@ std::string filter_text(const std::string& filter) {
 
 std::string_view without_system(std::string_view name) { return name.substr(name.find(':') + 1); }
 
-// The right event in the wrong system, or in none, is a better guess than any misspelling.
+// An exact event name with a wrong or missing system is a better suggestion than any similar spelling.
 std::string suggest_event(std::string_view name, std::span<const std::string> known_names) {
   const auto same = std::ranges::find(known_names, without_system(name), without_system);
   if (same != known_names.end()) return did_you_mean(*same, {&*same, 1});

@@ -43,24 +43,24 @@ struct EventSelector {
     return is_uprobe() || kind == SelectorKind::kprobe || kind == SelectorKind::kretprobe;
   }
 
-  // Whether a type of this name is meant, globs considered.
+  // Whether the selector's name, which may be a glob, matches this type name.
   bool matches(std::string_view type_name) const;
 };
 
-// Throws a UsageError that points at the place.
+// Throws a UsageError that marks the position of the mistake.
 std::vector<EventSelector> parse_selector(std::string_view text);
 
-// Parses back to an equal event.
+// Returns text that parse_selector() turns back into an equal selector.
 std::string to_string(const EventSelector& selector);
 
 // "MESSAGE", then `text` on a line of its own with a caret under `position`.
 UsageError error_at(std::string_view text, size_t position, std::string_view message);
 
-// For a selector that matched none of `known_names`; offers the nearest.
+// The error for a selector that matched none of `known_names`. It suggests the most similar name.
 UsageError unknown_event(const EventSelector& selector, std::span<const std::string> known_names);
 
-// Throws a UsageError, with the place and the nearest field name, unless the filter is valid for `type` and
-// every field that an attribute names exists in it.
+// Checks that the filter is valid for `type`, and that every field named by an attribute exists. Otherwise
+// throws a UsageError that marks the position and suggests the most similar field name.
 void check_selector(const EventSelector& selector, const EventType& type);
 
 }  // namespace kreel

@@ -13,7 +13,7 @@ namespace {
 void check_filter(const EventSelector& selector, const EventType& type) {
   const auto problem = parse_filter(selector.filter, type).error;
   if (!problem) return;
-  // An option such as --filter may have replaced what the source holds.
+  // An option such as --filter may have replaced the filter that `source` shows.
   const std::string_view source = selector.source;
   const size_t start = std::min(selector.filter_position, source.size());
   if (source.substr(start).starts_with(selector.filter)) {

@@ -40,8 +40,7 @@ SelectorKind find_kind(std::string_view system, std::string_view rest) {
   return has_modifiers(system, rest) ? SelectorKind::counter : SelectorKind::tracepoint;
 }
 
-// True for "stack" and "size=bytes", but not for the comparisons "size==4" and, mistyped, "size=4" or
-// comm="ls".
+// True for "stack" and "size=bytes". False for comparisons: "size==4", or a mistyped "size=4" or comm="ls".
 bool is_attribute(std::string_view text) {
   const size_t equals = text.find('=');
   const Attribute* attribute = find_attribute(text.substr(0, equals));
@@ -50,7 +49,7 @@ bool is_attribute(std::string_view text) {
   return attribute->value == AttributeValue::count || text.find_first_of("0123456789") != equals + 1;
 }
 
-// Every view that it handles lies inside the text, so an error can point at any of them.
+// Every string_view in this class points into `text_`, so an error can mark its position.
 class SelectorParser {
  public:
   explicit SelectorParser(std::string_view text) : text_(text) {}
@@ -128,7 +127,7 @@ class SelectorParser {
     EventSelector event;
     event.source = text_;
     parse_name(event);
-    // At replay the name is enough, so it is the recorder that insists on a file.
+    // The file is optional here, because replay needs only the name. The recorder checks that it is given.
     if (event.is_uprobe() && take('@')) parse_binary(event);
     if (take('(')) parse_fetch_arguments(event);
     event.filter_position = at_;
@@ -183,7 +182,7 @@ class SelectorParser {
       skip_quoted();
       event.binary = unquoted(start.substr(0, at_ - position_of(start)));
     } else {
-      // The shell has often eaten the quotes. That is harmless unless a filter follows.
+      // The shell has often removed the quotes. That is harmless unless a filter follows.
       const std::string_view path = start.substr(0, std::min(start.find_first_of("(,"), start.find("//")));
       if (path.find_first_of("=<>&\"'") != kNowhere || path.ends_with('/')) {
         fail(path, "cannot tell where this path ends; put it in quotes, " + advice);
@@ -203,7 +202,7 @@ class SelectorParser {
       if (at_ == text_.size()) fail(opening, "this '(' is never closed");
       if (take(',')) continue;
       const std::string_view argument = take_balanced(",) \t\r\n");
-      // It becomes part of one line in tracefs, where these would start another command or a comment.
+      // The argument is written to tracefs, where these characters would start another command or a comment.
       if (const size_t stray = argument.find_first_of("\n#;"); stray != kNowhere) {
         fail(argument.substr(stray), "this character cannot be part of a fetch argument");
       }

@@ -22,14 +22,14 @@ enum class BpfFieldKind : uint8_t {
 };
 
 struct BpfField {
-  // The way to it, as in C: "pid", "flow.port", "cpus[2].name". Empty if it is the whole key or value.
+  // The member's path, as in C: "pid", "flow.port", "cpus[2].name". Empty if it is the whole key or value.
   std::string name;
   BpfFieldKind kind = BpfFieldKind::unsigned_number;
-  uint32_t length = 0;  // of an array of integers, which takes a cell for each; 0 for anything else
+  uint32_t length = 0;  // elements of an integer array, each of which takes a cell; otherwise 0
 
   size_t cells() const { return length > 0 ? length : 1; }
   bool is_integer() const { return kind <= BpfFieldKind::signed_number; }
-  // Whether sums and differences of it mean something.
+  // Whether it makes sense to add or subtract values of this field.
   bool is_amount() const { return kind <= BpfFieldKind::real; }
   bool operator==(const BpfField&) const = default;
 };
@@ -42,11 +42,11 @@ struct BpfLayout {
   bool operator==(const BpfLayout&) const = default;
 };
 
-// A trace never stores "nothing": it stands for what a sum or a difference cannot tell.
+// std::monostate is never stored in a trace. It marks a sum or a difference that cannot be computed.
 using BpfCell = std::variant<std::monostate, uint64_t, int64_t, double, std::string>;
 
 struct BpfEntry {
-  std::vector<BpfCell> key;  // those of each field, in order
+  std::vector<BpfCell> key;  // the cells of each field, in order
   std::vector<BpfCell> value;
   Cpu cpu = Cpu::none;  // in a per-CPU map. A CPU that has no entry for a key holds zeros.
 

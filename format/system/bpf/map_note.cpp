@@ -25,7 +25,7 @@ BpfCell take_cell(ByteReader& reader, BpfFieldKind kind) {
   return take_text(reader);
 }
 
-// Each cell takes a byte at least, so the data's size bounds their number.
+// Each cell takes at least a byte, so the size of the data limits the number of cells.
 std::vector<BpfCell> take_cells(ByteReader& reader, const std::vector<BpfField>& fields) {
   std::vector<BpfCell> cells;
   for (const BpfField& field : fields) {

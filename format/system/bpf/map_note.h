@@ -13,9 +13,9 @@ namespace kreel {
 namespace bpf_limits {
 
 inline constexpr size_t kMaps = 256;
-// The data of all maps in one round of readings.
+// The total size of all maps' data in one round of readings.
 inline constexpr size_t kRoundBytes = size_t{4} << 20;
-// In a key or a value.
+// The number of fields in a key or a value.
 inline constexpr size_t kFields = 256;
 inline constexpr size_t kNameBytes = 256;
 
@@ -32,10 +32,10 @@ struct MapNote {
   std::string name;
   std::string kind;
   bool is_cut_short = false;
-  Duration age{};  // how long before the note the map was read; above 0 only where a cut restates it
+  Duration age{};  // how long before the note the map was read; 0 unless a cut repeats the note
   Bytes data;      // a layout and entries
 
-  // `record` is of a type that is_map_note.
+  // `record` must be of a type for which is_map_note() is true.
   static MapNote from(const Record& record);
   // When the map was read, if the note is at `time`.
   Time read_at(Time time) const;
@@ -43,7 +43,7 @@ struct MapNote {
   BpfMap decode(Time time) const;
 };
 
-// A note in the form that a writer takes, for as long as both live.
+// Presents a MapNote as a Record for the writer. The Record points into both this object and the note.
 class MapRecord {
  public:
   explicit MapRecord(const MapNote& note);

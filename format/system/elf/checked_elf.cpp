@@ -9,8 +9,8 @@
 namespace kreel {
 namespace {
 
-// libelf makes room for every section and segment that a file claims to have. A count of 0 sections says that
-// the true one, of any size, is elsewhere. Where sections are not wanted, they are taken out of the header.
+// libelf allocates memory for every section and segment that a file claims. A section count of 0 means that
+// the real, unlimited count is stored elsewhere. Unwanted sections are removed from the header here.
 template <typename Header>
 bool check_counts(Bytes& start, CheckedElf::Parts parts) {
   auto header = load<Header>(start.data());
@@ -34,7 +34,7 @@ std::optional<CheckedElf> CheckedElf::open(int file, Parts parts) {
     return std::nullopt;
 
   elf_version(EV_CURRENT);
-  // Read and not mapped: a mapped file that somebody truncates would kill the reader.
+  // Use read and not mmap: if a mapped file were truncated, this process would get SIGBUS.
   const std::unique_ptr<Elf, int (*)(Elf*)> elf(
       parts == Parts::segments ? elf_memory(reinterpret_cast<char*>(start.data()), start.size())
                                : elf_begin(file, ELF_C_READ, nullptr),
@@ -49,7 +49,7 @@ std::optional<CheckedElf> CheckedElf::open(int file, Parts parts) {
 
   if (checked.header_.e_shstrndx >= checked.sections_.size()) return checked;
   const GElf_Shdr names = checked.sections_[checked.header_.e_shstrndx].header;
-  // Names decide which sections libdw inflates, so they must be what it will see.
+  // libdw decompresses sections by name. Refuse compressed names, as we must check the names that it sees.
   if ((names.sh_flags & SHF_COMPRESSED) != 0) return std::nullopt;
   for (Section& section : checked.sections_) {
     const Bytes text = checked.read(names.sh_offset + section.header.sh_name, kMostNameBytes);
@@ -75,7 +75,7 @@ uint64_t CheckedElf::loaded_size(const Section& section) const {
   if (!is_compressed && !section.name.starts_with(".z")) return section.header.sh_size;
   Bytes start = read(section, sizeof(Elf64_Chdr));
   start.resize(sizeof(Elf64_Chdr));
-  // The older way is "ZLIB" and the size, high byte first.
+  // In the older .zdebug format, the header is "ZLIB" followed by the big-endian size.
   const uint64_t inflated =
       !is_compressed ? (as_text(start).starts_with("ZLIB") ? be64toh(load<uint64_t>(&start[4])) : 0)
       : is_64_bit()  ? load<Elf64_Chdr>(start.data()).ch_size

@@ -1,5 +1,5 @@
-// The one way to open an ELF file. Anybody can have any file mapped, and a trace can name any, so nothing
-// that a file says of its own sizes is trusted.
+// The only way that kreel opens an ELF file. Any process can map any file, and a trace can name any file, so
+// the sizes that a file states are not trusted.
 #pragma once
 
 #include <gelf.h>
@@ -25,25 +25,25 @@ class CheckedElf {
   };
 
   enum class Parts : uint8_t {
-    segments,  // the headers of sections are at a file's end, which running it does not bring into memory
-    small,     // only of a file with up to kFewSections, which take a few megabytes
-    all,       // of up to 65,535 sections, which take 30
+    segments,  // skip the section headers: they are at the file's end, which is seldom in the page cache
+    small,     // also read sections, if there are at most kFewSections (a few MB of memory)
+    all,       // also read sections, up to 65,535 (about 30 MB of memory)
   };
 
-  // Nothing if it is not little-endian ELF, or is past those limits. `file` must outlive the result.
+  // Returns nothing unless the file is little-endian ELF within those limits. `file` must outlive the result.
   static std::optional<CheckedElf> open(int file, Parts parts);
 
   const GElf_Ehdr& header() const { return header_; }
   bool is_64_bit() const { return header_.e_ident[EI_CLASS] == ELFCLASS64; }
   const std::vector<GElf_Phdr>& segments() const { return segments_; }
-  // By their numbers.
+  // Indexed by section number.
   const std::vector<Section>& sections() const { return sections_; }
   // Raw bytes; empty if it has none.
   std::string build_id() const;
 
   // Up to `most` bytes of a section, as they are stored.
   Bytes read(const Section& section, size_t most) const;
-  // What a section takes once it is read and inflated.
+  // The bytes of memory that a section takes once it is read and decompressed.
   uint64_t loaded_size(const Section& section) const;
 
  private:

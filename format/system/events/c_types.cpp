@@ -15,7 +15,7 @@ struct TypeNames {
   std::string_view names;
 };
 
-// Widest first, so that "long" decides "long int". Plain char is unsigned in the kernel.
+// The first match wins, so "long" must come before "int" for "long int". In the kernel, char is unsigned.
 constexpr TypeNames kTypes[] = {
     {8, false, " u64 uint64_t le64 be64 sector_t blkcnt_t dma_addr_t phys_addr_t gpa_t gfn_t "},
     {8, true, " s64 int64_t loff_t ktime_t time64_t "},
@@ -52,7 +52,7 @@ std::optional<IntegerType> find_integer_type(std::string_view declaration, uint8
 }
 
 uint8_t infer_long_size(const EventType& type) {
-  // A size of 1 is asked for only to tell the types that follow `long` from all others.
+  // Trying two sizes for `long` reveals the types whose size depends on it. The value 1 is arbitrary.
   const auto follows_long = [](const Field& field) {
     return find_integer_type(field.c_type, 1) != find_integer_type(field.c_type, 8);
   };

@@ -12,7 +12,7 @@ struct IntegerType {
   uint8_t size = 4;
   bool is_signed = true;
 
-  // Cuts `value` to this width, and extends it to 64 bits again as a slot holds it.
+  // Truncates `value` to this type's width, then sign- or zero-extends it to the 64 bits of a slot.
   constexpr uint64_t convert(uint64_t value) const {
     const unsigned spare = 64 - 8U * size;
     value <<= spare;
@@ -23,10 +23,10 @@ struct IntegerType {
 
 constexpr bool is_integer_size(uint64_t size) { return size == 1 || size == 2 || size == 4 || size == 8; }
 
-// The type of an integer field, or of an array's elements. A trace can state any size; odd ones count as 8.
+// The type of an integer field, or of an array's elements. An invalid size in a trace is treated as 8.
 IntegerType element_type(const Field& field);
 
-// "unsigned long", "const u16", "__data_loc u64[]", any pointer. Nothing for a name that is not known.
+// Accepts names such as "unsigned long", "const u16", "__data_loc u64[]" and any pointer. Nothing if unknown.
 std::optional<IntegerType> find_integer_type(std::string_view declaration, uint8_t long_size);
 
 // The size of `long` on the recorded machine, as far as the type's fields show it; otherwise 8.

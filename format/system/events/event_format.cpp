@@ -20,7 +20,7 @@ constexpr size_t kLongestName = 256;
 // Together these leave a quarter of a type's slots for the parts of a perf sample.
 constexpr size_t kMostFields = limits::kSlotsPerType / 4;
 constexpr uint32_t kMostSlotsAfterArray = limits::kSlotsPerType / 2;
-// Twice what a probe can fetch.
+// Twice the longest array that a probe can fetch.
 constexpr uint32_t kLongestIntegerArray = 128;
 
 struct Sections {
@@ -71,8 +71,8 @@ bool is_code_address(std::string_view name) {
 Pointee find_pointee(const Field& field, FieldUse use) {
   if (field.holds_text() || field.element_size < 4) return Pointee::none;
   if (use.as_text && is_plain_char(field.c_type) && field.c_type.ends_with('*')) return Pointee::string;
-  const bool is_named_so = is_code_address(field.name) && !field.is_signed;
-  return use.as_symbol || is_named_so ? Pointee::symbol : Pointee::none;
+  const bool has_address_name = is_code_address(field.name) && !field.is_signed;
+  return use.as_symbol || has_address_name ? Pointee::symbol : Pointee::none;
 }
 
 uint8_t find_element_size(const FieldDeclaration& declared, uint8_t long_size) {
@@ -104,7 +104,7 @@ Field make_array(const FieldDeclaration& declared, FieldUse use, uint8_t long_si
               .is_signed = declared.is_signed};
   const uint32_t length = declared.place.size / field.element_size;
   const bool is_fixed = declared.place.storage == FieldStorage::fixed;
-  // A probe's array of strings is declared "__data_loc char[][2]", and holds their places.
+  // A probe's array of strings is declared "__data_loc char[][2]", and holds locations instead of text.
   const bool is_flat = std::ranges::count(field.c_type, '[') <= 1;
   if (field.element_size == 1) {
     if (is_plain_char(field.c_type) && is_flat && use.as_text && !use.as_bytes)

@@ -31,7 +31,7 @@ struct EventFormat {
   std::vector<FieldPlace> places;  // one for each field of `type`
 };
 
-// The text may be a stranger's. Throws Error, naming what is wrong with it.
+// The text is not trusted. Throws an Error that says what is wrong with it.
 EventFormat parse_event_format(std::string_view system, std::string_view text);
 
 // Turns raw records into slots. Built once for a format; decoding allocates nothing.
@@ -39,17 +39,17 @@ class RecordDecoder {
  public:
   explicit RecordDecoder(const EventFormat& format);
 
-  // Fills the format's slots in `values`, and `strings` with views into `raw`. Both need room for the
-  // type's slot_count. What lies outside a record that is too short reads as 0 or as empty.
+  // Fills the format's slots in `values`, and `strings` with views into `raw`. Both need room for the type's
+  // slot_count. If the record is too short, the missing fields read as 0 or as empty.
   void decode(ByteSpan raw, uint64_t* values, std::string_view* strings) const;
 
  private:
   struct IntegerStep {
-    uint32_t end;  // the offset just past it
+    uint32_t end;  // the offset just past the integer
     uint32_t slot;
     IntegerType type;
   };
-  // The same integers again, as loads of 8 bytes: those that fill them, and those that are a part.
+  // The fast path loads 8 bytes for each integer. WordStep is for 64-bit ones, and PartStep for smaller ones.
   struct WordStep {
     uint32_t offset;
     uint32_t slot;
@@ -59,7 +59,7 @@ class RecordDecoder {
     uint32_t slot;
     uint8_t bits_above;
     uint8_t spare_bits;
-    uint64_t mask;  // takes the extended sign off an unsigned one
+    uint64_t mask;  // removes the sign extension from an unsigned integer
   };
   struct ArrayStep {
     FieldPlace place;

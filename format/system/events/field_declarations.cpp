@@ -38,8 +38,8 @@ std::string without_attributes(std::string text) {
   return text;
 }
 
-// Returns the declaration in a form that is safe for libtraceevent: a length may be any C expression, and
-// a type's words matter to it only where they are known.
+// Returns a simplified declaration that is safe for libtraceevent, and puts the real type in `c_type`. The
+// original's array length may be any C expression, and libtraceevent knows only some type names.
 std::string checked_declaration(std::string_view line, std::string_view declaration, std::string& c_type) {
   const std::string plain = without_attributes(std::string(declaration));
   std::string_view head = trim(plain);
@@ -106,7 +106,7 @@ void fill(FieldDeclaration& declaration, const tep_format_field& field) {
 
 std::vector<FieldDeclaration> parse_field_declarations(std::span<const std::string_view> lines) {
   std::vector<FieldDeclaration> declarations(lines.size());
-  // The real print format stays away: libtraceevent evaluates parts of it, and dies of a division by zero.
+  // Omit the real print format: libtraceevent evaluates parts of it, and can crash on a division by zero.
   std::string text = "name: event\nID: 1\nformat:\n";
   for (size_t i = 0; i < lines.size(); ++i) text += checked_line(lines[i], declarations[i].c_type);
   text += "\n\nprint fmt: \"\"\n";

@@ -11,8 +11,8 @@ namespace kreel {
 
 struct FieldUse {
   bool as_text = false;    // given to %s
-  bool as_bytes = false;   // dumped, indexed past its start or given to %p: what follows a zero matters
-  bool as_symbol = false;  // given to %pS or its like, with nothing but casts
+  bool as_bytes = false;   // dumped, indexed past 0 or given to %p, so bytes after a zero matter
+  bool as_symbol = false;  // given to %pS or a similar conversion, unchanged except for casts
 };
 
 using FieldUses = std::map<std::string, FieldUse, std::less<>>;

@@ -1,5 +1,5 @@
-// A print format taken apart, with nothing evaluated: printf's conversions, and the C tokens of each
-// argument. Event formats read it to learn what fields mean; the analyzer compiles it.
+// Splits a print format into printf conversions and the C tokens of each argument, without evaluating it. The
+// event format parser uses this to learn what fields mean, and the analyzer to print events.
 #pragma once
 
 #include <cstdint>

@@ -34,7 +34,7 @@ RecordDecoder::RecordDecoder(const EventFormat& format) {
       const uint32_t end = place.offset + (k + 1) * field.element_size;
       const IntegerType type = element_type(field);
       integers_.push_back({end, field.slot + k, type});
-      // One 8-byte load serves every width: the word that ends with the field, or else the record's first.
+      // Load the 8 bytes that end with the field. For a field near the start, load the record's first 8.
       const uint32_t start = std::max(end, 8U) - 8;
       const auto spare = static_cast<uint8_t>(64 - 8 * type.size);
       if (spare == 0) {

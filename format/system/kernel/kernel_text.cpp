@@ -7,7 +7,7 @@
 namespace kreel {
 namespace {
 
-// Padding before a function, and marks around sections, would take addresses from the functions they lie in.
+// Labels for function padding and section boundaries. Treated as symbols, they would hide real functions.
 bool is_mere_label(std::string_view name) {
   return name.starts_with("__pfx_") || name.starts_with("__cfi_") || name.starts_with('$') ||
          name.starts_with(".L") || name.ends_with("_text_start") || name.ends_with("_text_end");

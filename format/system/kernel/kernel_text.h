@@ -1,4 +1,4 @@
-// Lines of the kernel's lists of symbols and strings, from the running kernel or from a copy.
+// Parses lines of /proc/kallsyms and printk_formats, from the running kernel or from a copy.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@ namespace kreel {
 
 // Removes and returns the first run of characters that are not blank.
 std::string_view take_word(std::string_view& text);
-// With or without "0x"; 0 if it is no number.
+// Accepts an optional "0x". Returns 0 if the text is not a number.
 uint64_t parse_hex(std::string_view text);
 // "ext4" from "[ext4]".
 std::string_view unbracketed(std::string_view word);

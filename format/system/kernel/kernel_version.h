@@ -11,7 +11,7 @@ struct KernelVersion {
   int minor = 0;
   int patch = 0;
 
-  // From a release such as "6.12.9-amd64". What is not there is 0.
+  // Parses a release such as "6.12.9-amd64". Missing parts are 0.
   static KernelVersion parse(const std::string& release) {
     KernelVersion version;
     std::sscanf(release.c_str(), "%d.%d.%d", &version.major, &version.minor, &version.patch);

@@ -18,7 +18,7 @@ void SymbolList::add(uint64_t address, std::string_view name) {
 
 void SymbolList::seal(uint64_t end) {
   std::erase_if(entries_, [&](const Entry& entry) { return entry.address >= end; });
-  // Of the names for one address the kernel prints the first that it lists, so that one stays in front.
+  // If an address has several names, the kernel prints the first one listed, so the sort must be stable.
   const auto order = [](const Entry& entry) { return std::pair(entry.address, entry.name_size == 0); };
   if (!std::ranges::is_sorted(entries_, {}, order)) std::ranges::stable_sort(entries_, {}, order);
   add(end, "");

@@ -8,12 +8,12 @@
 
 namespace kreel {
 
-// Functions at absolute addresses, in 16 bytes each plus their names.
+// A compact list of functions by absolute address. Each takes 16 bytes plus its name.
 class SymbolList {
  public:
-  // For a long list, which is then never copied as it grows. Only what is used takes memory.
+  // Avoids copying a long list as it grows. Untouched pages take no memory.
   void reserve(size_t symbols);
-  // Anything that is not a function (an empty name) only ends the one before it.
+  // For a symbol that is not a function, pass an empty name. It only marks the end of the previous function.
   void add(uint64_t address, std::string_view name);
   // Call after the last add. No function reaches past `end`.
   void seal(uint64_t end);

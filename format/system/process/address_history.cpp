@@ -31,29 +31,29 @@ TimeRange AddressHistory::steady_around(Time time) const {
 const std::shared_ptr<const Layout>& AddressHistory::at(Time time, LayoutPool& pool) {
   const size_t count = changes_until(time);
   if (count == 0) return settled_;
-  if (count < asked_changes_ || asked_changes_ == 0) {
-    asked_ = settled_;
-    asked_changes_ = 0;
+  if (count < cached_changes_ || cached_changes_ == 0) {
+    cached_layout_ = settled_;
+    cached_changes_ = 0;
   }
   std::vector<const Mapping*> added;
-  for (; asked_changes_ < count; ++asked_changes_) {
-    const Change& change = changes_[asked_changes_];
+  for (; cached_changes_ < count; ++cached_changes_) {
+    const Change& change = changes_[cached_changes_];
     if (change.added.module != nullptr) {
       added.push_back(&change.added);
     } else {
       added.clear();
-      asked_ = change.whole;
+      cached_layout_ = change.whole;
     }
   }
-  if (!added.empty()) asked_ = pool.make(asked_.get(), added);
-  return asked_;
+  if (!added.empty()) cached_layout_ = pool.make(cached_layout_.get(), added);
+  return cached_layout_;
 }
 
 bool AddressHistory::forget_before(Time time, LayoutPool& pool) {
   if (const size_t count = changes_until(time); count > 0) {
     settled_ = at(time, pool);
-    asked_.reset();
-    asked_changes_ = 0;
+    cached_layout_.reset();
+    cached_changes_ = 0;
     changes_.erase(changes_.begin(), changes_.begin() + static_cast<ptrdiff_t>(count));
     if (changes_.size() <= changes_.capacity() / 2) changes_.shrink_to_fit();
   }

@@ -14,39 +14,39 @@ constexpr void stop_at_change(TimeRange& range, Time time, Time change) {
   if (change > time) range.end = std::min(range.end, change);
 }
 
-// One process's executable mappings through time. Changes come in time order, questions in any.
+// One process's executable mappings over time. Changes must come in time order; lookups may come in any.
 class AddressHistory {
  public:
-  // Replaces whatever it overlaps.
+  // Adds a mapping, which replaces whatever it overlaps.
   void map(Time time, const Mapping& mapping);
-  // From `time` on it has these mappings, or with null, none.
+  // Replaces all mappings from `time` on. A null layout means no mappings.
   void replace(Time time, std::shared_ptr<const Layout> layout);
 
   // Null if there are no mappings.
   const std::shared_ptr<const Layout>& at(Time time, LayoutPool& pool);
-  // The times around `time` with the same mappings.
+  // The period around `time` in which the mappings do not change.
   TimeRange steady_around(Time time) const;
   Time last_change() const { return last_change_; }
 
-  // Drops what only earlier questions need. Returns whether anything past remains.
+  // Drops the history before `time`. Returns whether any later changes remain.
   bool forget_before(Time time, LayoutPool& pool);
-  // Besides that of its layouts.
+  // In bytes, not counting the layouts.
   size_t memory() const { return changes_.capacity() * sizeof(Change); }
 
  private:
   struct Change {
     Time time;
-    Mapping added;                        // without a module in a replacement
-    std::shared_ptr<const Layout> whole;  // of a replacement
+    Mapping added;                        // for map(); its module is null for replace()
+    std::shared_ptr<const Layout> whole;  // for replace()
   };
 
   size_t changes_until(Time time) const;
 
   std::shared_ptr<const Layout> settled_;  // before the first change
   std::vector<Change> changes_;
-  // Layouts are made on demand, as most changes are never followed by a sample. This is the last that was.
-  std::shared_ptr<const Layout> asked_;
-  size_t asked_changes_ = 0;
+  // The layout that at() last built. They are built on demand, as most changes are not followed by a sample.
+  std::shared_ptr<const Layout> cached_layout_;
+  size_t cached_changes_ = 0;
   Time last_change_{};
 };
 

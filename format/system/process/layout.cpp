@@ -56,7 +56,7 @@ void LayoutPool::add(std::vector<Placed>& entries, const Mapping& mapping) {
   release({first, last});
   entries.insert(entries.erase(first, last), parts.begin(), parts.end());
 
-  // A program's own files are its most useful mappings, so they go last.
+  // Over the limit, drop generated code first, because mappings of files are more useful.
   for (; entries.size() > kMaxMappings; ++dropped_) {
     auto victim = std::ranges::find_if(entries, [&](const Placed& entry) {
       return entry.piece->module->kind == ModuleKind::jit && entry.start != mapping.start;
@@ -71,7 +71,7 @@ std::shared_ptr<const Layout> LayoutPool::make(const Layout* base, std::span<con
   std::vector<Placed> entries = base != nullptr ? base->entries_ : std::vector<Placed>();
   for (const Placed& entry : entries) ++entry.piece->uses;
   for (const Mapping* mapping : added) add(entries, *mapping);
-  // A version made from the content also lets the workers of a forking server share their cached stacks.
+  // The version is a hash of the content, so the workers of a forking server also share their cached stacks.
   uint64_t version = 1;
   for (const Placed& entry : entries) {
     const std::array<uint64_t, 2> words{entry.start, entry.piece->hash};

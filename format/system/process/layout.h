@@ -1,5 +1,5 @@
-// The executable mappings of many processes, in little memory. A mapping takes 16 bytes, as all that map one
-// part of a file share its description, and processes that have the same mappings share them all.
+// Stores the executable mappings of many processes compactly. A mapping takes 16 bytes, because mappings of
+// the same part of a file share one description. Processes with identical mappings share one Layout.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -16,17 +16,17 @@ class Layout;
 // Must outlive its layouts.
 class LayoutPool {
  public:
-  // The kernel reports no unmapping, so code generated at ever new addresses would grow without end.
+  // perf does not report munmap, so without a limit, a JIT that keeps using new addresses would fill memory.
   static constexpr size_t kMaxMappings = 16384;
 
-  // `base`, which may be null, with each of `added` in turn replacing whatever it overlaps.
+  // Returns `base` (which may be null) plus the `added` mappings. Each in turn replaces whatever it overlaps.
   std::shared_ptr<const Layout> make(const Layout* base, std::span<const Mapping* const> added);
-  // Valid until the next call. Spaces are kept for the next question, in up to about `max_bytes`.
+  // The result is valid until the next call. Results are cached, in up to about `max_bytes`.
   const AddressSpace& expand(const Layout* layout, size_t max_bytes);
 
   size_t memory() const;
   size_t expanded_memory() const { return expanded_memory_; }
-  // How many mappings were left out for kMaxMappings since the last call.
+  // How many mappings were dropped because of kMaxMappings since the last call.
   uint64_t take_dropped() { return std::exchange(dropped_, 0); }
 
  private:
@@ -54,7 +54,7 @@ class LayoutPool {
 
   absl::node_hash_map<uint64_t, Piece> pieces_;                         // by hash
   absl::flat_hash_map<uint64_t, std::weak_ptr<const Layout>> layouts_;  // by version
-  absl::node_hash_map<uint64_t, AddressSpace> expanded_;                // likewise
+  absl::node_hash_map<uint64_t, AddressSpace> expanded_;                // by version
   size_t entries_ = 0;
   size_t expanded_memory_ = 0;
   uint64_t dropped_ = 0;

@@ -12,8 +12,8 @@ size_t memory_of(const Module& module) { return 2 * sizeof(Module) + module.name
 
 }  // namespace
 
-// A kernel has one vDSO for each word size, and only a 32-bit process has it this low. On ARM it may have
-// only a page for signals.
+// A kernel has one vDSO for each word size, and only a 32-bit process maps it below 4 GiB. On ARM, such a
+// process may have only [sigpage].
 bool shows_32_bit_program(const MappedFile& file) {
   return (file.path == "[vdso]" || file.path == "[sigpage]") && file.end <= uint64_t{1} << 32;
 }
@@ -43,7 +43,7 @@ Module module_of(const MappedFile& file, Pid pid, Time exec_time) {
 Mapping ModulePool::mapping_for(const MappedFile& file, Pid pid, Time exec_time) {
   Module module = module_of(file, pid, exec_time);
   std::shared_ptr<const Module>& shared = modules_[module.key];
-  // A copy under another path has the same key, and keeps its own name.
+  // A copy of a file under another path has the same key, but keeps its own name.
   if (shared == nullptr || shared->name != module.name) {
     memory_ += memory_of(module) - (shared == nullptr ? 0 : memory_of(*shared));
     shared = std::make_shared<const Module>(std::move(module));

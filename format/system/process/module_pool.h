@@ -19,15 +19,15 @@ struct MappedFile {
   std::string build_id;  // raw bytes; empty if unknown
   uint64_t device = 0;   // with the inode, tells apart files that have no build id; 0 if unknown
   uint64_t inode = 0;
-  int64_t seen_unix_ns = 0;  // when it was known to be mapped, by the clock that files are stamped by
+  int64_t seen_unix_ns = 0;  // a time at which it was mapped, comparable with file timestamps
 };
 
-// Whether it is the kernel's own code for 32-bit programs, which each gets at its exec.
+// Whether this is the 32-bit vDSO or signal page, which the kernel maps into every 32-bit program at exec.
 bool shows_32_bit_program(const MappedFile& file);
-// Whether it is memory without a file of its own name, as generated code is.
+// Whether this is memory without a regular file behind it, such as JIT-compiled code.
 bool is_anonymous(const MappedFile& file);
-// Anonymous code belongs to one program of one process: `pid`, since `exec_time`. Its module is named after
-// the map file that runtimes write.
+// The module of anonymous code is identified by `pid` and `exec_time`. It is named /tmp/perf-PID.map, after
+// the file in which JIT runtimes list their symbols.
 Module module_of(const MappedFile& file, Pid pid, Time exec_time);
 
 // Gives all the mappings of one body of code the same Module.

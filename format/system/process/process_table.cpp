@@ -6,11 +6,11 @@ namespace kreel {
 namespace {
 
 // A task still runs after its exit record: it frees its memory and is switched out for the last time.
-constexpr Duration kAfterlife = std::chrono::seconds(5);
+constexpr Duration kKeepAfterExit = std::chrono::seconds(5);
 constexpr size_t kMaxDead = 2048;
-// One part in this many of the memory is for the address spaces that samples have lately asked for.
+// The cache of expanded address spaces gets 1/8 of the memory.
 constexpr size_t kExpandedShare = 8;
-// Remembering a process that was left out takes about 10 bytes, so those take a fiftieth at most.
+// Remember one omitted process per 512 bytes of the limit. At about 10 bytes each, they take at most 2%.
 constexpr size_t kBytesPerMissed = 512;
 
 }  // namespace
@@ -37,8 +37,8 @@ Task ProcessTable::rename(Time time, Pid pid, Tid tid, Comm comm) {
 }
 
 Task ProcessTable::exec(Time time, Pid pid, Tid tid, Comm comm) {
-  // When another thread than the first runs exec, the first exits and the other takes over its tid. No
-  // record says that the other's own tid is gone.
+  // When a secondary thread calls exec, the main thread exits and the caller takes over its tid. No record
+  // reports that the caller's old tid is gone.
   if (const auto first = threads_.find(tid); first != threads_.end() && first->second.exit != kEndOfTime) {
     for (auto& [other, thread] : threads_) {
       if (thread.now.task.pid == pid) mark_dead(time, thread);
@@ -64,7 +64,7 @@ Mapping ProcessTable::map(Time time, Pid pid, const MappedFile& file) {
   Mapping mapping =
       modules_.mapping_for(file, pid, found != processes_.end() ? found->second.exec_time : time);
   if (file.start >= file.end) return mapping;
-  // Without room for the new mapping, those that it may replace must not go on giving names.
+  // If the new mapping does not fit, drop the old ones too: it may replace them, making their names wrong.
   const bool fits = has_room();
   if (!fits) ++missed_;
   change_mappings(pid, [&](Process& process) {
@@ -116,18 +116,18 @@ void ProcessTable::exit_unless(Time time, const std::function<bool(Tid)>& is_ali
 }
 
 const Task& ProcessTable::task_at(Time time, Pid pid, Tid tid) {
-  if (last_asked_ == nullptr || last_asked_->now.task.tid != tid) {
+  if (last_thread_ == nullptr || last_thread_->now.task.tid != tid) {
     const auto found = threads_.find(tid);
-    last_asked_ = found != threads_.end() ? &found->second : nullptr;
+    last_thread_ = found != threads_.end() ? &found->second : nullptr;
   }
-  if (last_asked_ != nullptr) {
-    const Thread& thread = *last_asked_;
+  if (last_thread_ != nullptr) {
+    const Thread& thread = *last_thread_;
     const Version* version = &thread.now;
     for (size_t i = thread.past.size(); i > 0 && version->since > time; --i) version = &thread.past[i - 1];
     if (version->since <= time && (version->task.pid == pid || pid == Pid::unknown)) return version->task;
   }
-  stranger_ = {pid, tid};
-  return stranger_;
+  unknown_task_ = {pid, tid};
+  return unknown_task_;
 }
 
 const AddressSpace* ProcessTable::space_at(Time time, Pid pid) {
@@ -175,12 +175,12 @@ void ProcessTable::forget_dead(Time time) {
   for (; !deaths_.empty() && deaths_.front().time < time; deaths_.pop_front()) {
     const Death& death = deaths_.front();
     const bool is_crowded = deaths_.size() > kMaxDead || !has_spare_room();
-    if (!is_crowded && time - death.time < kAfterlife) break;
+    if (!is_crowded && time - death.time < kKeepAfterExit) break;
     const auto found = threads_.find(death.tid);
     if (found == threads_.end() || found->second.exit != death.time) continue;
     leave_process(found->second.now.task.pid);
     threads_.erase(found);
-    last_asked_ = nullptr;
+    last_thread_ = nullptr;
   }
 }
 

@@ -1,4 +1,6 @@
-// Tasks and address spaces through time, built from perf's records of forks, names, mappings and exits.
+// Tasks and address spaces over time, built from perf's records of forks, names, mappings and exits. Changes
+// must come in time order; what existed before the recording has time 0. Lookups may use any time since the
+// last forget_before(), so a caller can apply a batch of changes and then look up samples CPU by CPU.
 #pragma once
 
 #include <absl/container/flat_hash_set.h>
@@ -18,7 +20,7 @@ namespace kreel {
 // recording is stated at time 0.
 class ProcessTable {
  public:
-  // Past `max_memory`, new tasks go without names and new processes without mappings.
+  // Above `max_memory` bytes, new tasks get no names and new processes get no mappings.
   explicit ProcessTable(size_t max_memory) : max_memory_(max_memory) {}
 
   // Each returns the task as it is afterwards.
@@ -27,33 +29,33 @@ class ProcessTable {
   Task exec(Time time, Pid pid, Tid tid, Comm comm);
   Task exit(Time time, Pid pid, Tid tid);
   Mapping map(Time time, Pid pid, const MappedFile& file);
-  // Until its next exec. Its children are too.
+  // Marks the task as 32-bit until its next exec. Its children inherit the mark.
   void mark_32_bit(Time time, Pid pid, Tid tid);
 
-  // These mend the table after lost records, from what was seen at `time`. Later changes stand.
+  // These repair the table after lost records, from the state seen at `time`. Later changes take precedence.
   void restate_task(Time time, Pid pid, Tid tid, Comm comm, bool is_32_bit = false);
   // Returns the mapping of each file, or none if the table stays as it was.
   std::vector<Mapping> restate_mappings(Time time, Pid pid, std::span<const MappedFile> files);
   void exit_unless(Time time, const std::function<bool(Tid)>& is_alive);
 
-  // A task that is not known has the given ids and no name. `pid` may be unknown. Valid until the next call.
+  // An unknown task gets the given ids and no name. `pid` may be Pid::unknown. Valid until the next call.
   const Task& task_at(Time time, Pid pid, Tid tid);
   // Null if the process is not known. Valid until the next call.
   const AddressSpace* space_at(Time time, Pid pid);
-  // The times around `time` for which those two would answer the same, until the table is next changed.
+  // The period around `time` in which task_at() and space_at() give the same results, until the next change.
   TimeRange steady_around(Time time, Pid pid, Tid tid) const;
   bool knows(Pid pid) const { return processes_.contains(pid); }
-  // Whether it is one of the processes that there was no room for. Only so many are remembered.
+  // Whether the process was left out for lack of memory. Only a limited number of these are remembered.
   bool has_missed(Pid pid) const { return missed_processes_.contains(pid); }
 
-  // No more questions will be about earlier times.
+  // Frees history. The caller promises not to look up times before `time` again.
   void forget_before(Time time);
 
   size_t memory() const;
   // How many tasks and mappings were left out for lack of memory since the last call.
   uint64_t take_missed() { return std::exchange(missed_, 0) + layouts_.take_dropped(); }
   bool has_room() const;
-  // Whether much of what was left out would fit now.
+  // Whether under 75% of the memory is in use, so that tasks that were left out may fit now.
   bool has_spare_room() const { return kept_memory() < max_memory_ / 4 * 3; }
 
  private:
@@ -92,8 +94,8 @@ class ProcessTable {
   absl::flat_hash_set<Tid> threads_with_past_;
   absl::flat_hash_set<Pid> changed_processes_;
   absl::flat_hash_set<Pid> missed_processes_;
-  const Thread* last_asked_ = nullptr;  // most samples are of the same thread as the one before
-  Task stranger_;
+  const Thread* last_thread_ = nullptr;  // most samples are of the same thread as the one before
+  Task unknown_task_;
   size_t max_memory_;
   size_t mapping_memory_ = 0;
   uint64_t missed_ = 0;

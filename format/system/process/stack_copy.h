@@ -1,5 +1,5 @@
-// What --call-graph dwarf adds to a sample, for its user stack to be unwound at replay. The sample's own
-// stack then ends at the place in user code, and the rest is in four fields of bytes.
+// The data that --call-graph dwarf adds to a sample, so that replay can unwind its user stack. The sample's
+// own stack then has only the innermost user frame, and the rest comes from these four byte fields.
 #pragma once
 
 #include <optional>
@@ -15,7 +15,7 @@ struct StackCopyFields {
   const Field* registers;
   // "sample_stack": memory from the stack pointer up.
   const Field* stack;
-  // "sample_maps": the executable mappings that any of those point into; see encode_mappings.
+  // "sample_maps": the executable mappings that the registers or the stack point into; see encode_mappings.
   const Field* mappings;
   // "sample_vdso": the vDSO's ELF image, if the sample was taken in it. No file holds that code.
   const Field* vdso;
@@ -35,13 +35,13 @@ struct RegisterLayout {
   std::span<const uint8_t> perf_bits;
   uint32_t stack_pointer;
   uint32_t program_counter;
-  uint64_t address_mask;  // leaves out the signature of a return address
+  uint64_t address_mask;  // strips the pointer authentication bits from a return address
 
   // Null if stacks of this architecture cannot be unwound.
   static const RegisterLayout* of(std::string_view architecture);
 };
 
-// As a Definitions table that has only modules and mappings.
+// Encodes the mappings as a Definitions table that has only modules and mappings.
 std::string encode_mappings(std::span<const Mapping* const> mappings);
 // Throws FormatError.
 AddressSpace decode_mappings(std::string_view bytes);

@@ -20,8 +20,8 @@ struct TaskChange {
   MappedFile file;           // of a map
 };
 
-// Changes the table, and writes the note for a start, an exec or an exit. A change from before the trace's
-// start gets no note. Returns the new mapping of a map; after any other change it has no module.
+// Updates the table, and writes a note for a fork, exec or exit, unless it precedes the trace's start. For
+// Kind::map, returns the new mapping. For other kinds, the result has a null module.
 Mapping apply_change(const TaskChange& change, ProcessTable& table, TraceWriter& writer);
 
 }  // namespace kreel

@@ -7,7 +7,7 @@
 namespace kreel {
 namespace {
 
-// Events give a device's numbers, and people know its name.
+// Events identify a device by major and minor number. This stores the names, for reports to show.
 void name_devices(Properties& settings) {
   constexpr size_t kMostDevices = 1024;
   const std::string table = try_read_file("/proc/diskstats").value_or("");
@@ -28,7 +28,7 @@ class BlockPreset final : public Preset {
     for (const std::string name : {"rq_requeue", "rq_merge", "bio_frontmerge", "bio_queue", "bio_complete"}) {
       if (machine.has_event("block:block_" + name)) plan.widen("block:block_" + name);
     }
-    plan.task_states = true;  // a task that stays blocked shows that its request is still going on
+    plan.task_states = true;  // a task that stays blocked shows that its request is still pending
     name_devices(plan.settings);
     return plan;
   }

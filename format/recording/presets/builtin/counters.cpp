@@ -11,7 +11,7 @@ class CountersPreset final : public Preset {
 }  // namespace
 
 void add_counters_preset(std::vector<PresetEntry>& all) {
-  all.push_back({"counters", "System figures once a second and no events, for counters",
+  all.push_back({"counters", "Only system counters, read once a second, for counters",
                  std::make_unique<CountersPreset>()});
 }
 

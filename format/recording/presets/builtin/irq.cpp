@@ -8,8 +8,8 @@ class IrqPreset final : public Preset {
   PresetPlan plan(Machine& machine) const override {
     PresetPlan plan;
     plan.widen("irq:irq_handler_entry,irq:irq_handler_exit,irq:softirq_entry,irq:softirq_exit");
-    // x86 takes its timer and the calls between CPUs apart from other interrupts. irq_work is left out: perf
-    // wakes its reader by one, and the kernel refuses to sample its end.
+    // On x86, the timer and inter-processor interrupts have their own tracepoints. irq_work is left out: perf
+    // uses it to wake its reader, so the kernel refuses to sample irq_work_exit.
     for (const std::string name : {"irq:tasklet", "irq_vectors:local_timer", "irq_vectors:reschedule",
                                    "irq_vectors:call_function", "irq_vectors:call_function_single"}) {
       if (machine.has_event(name + "_entry")) plan.widen(name + "_entry," + name + "_exit");

@@ -10,10 +10,10 @@ class IrqOffPreset final : public Preset {
   PresetPlan plan(Machine& machine) const override {
     constexpr uint64_t kFrequency = 999;
     PresetPlan plan;
-    // Samples that follow a target stop whenever it sleeps, which would look like interrupts being off.
+    // Sample all tasks: a target's samples stop when it sleeps, which would look like interrupts being off.
     plan.events.push_back({fmt::format("cpu-clock//stack/freq={}/", machine.frequency().value_or(kFrequency)),
                            machine.has_target()});
-    // A frequency is adjusted by the tick, which stops with interrupts off.
+    // Use a fixed period: the kernel adjusts a frequency on the tick, which stops while interrupts are off.
     if (machine.has_hardware_counters())
       plan.events.push_back({"cycles:k//stack/period=5000000/", machine.has_target()});
     return plan;

@@ -32,7 +32,7 @@ SizeRange parse_size_range(std::string_view text) {
   if (dash > 0) range.least = parse_size(text.substr(0, dash));
   if (dash + 1 < text.size()) range.most = parse_size(text.substr(dash + 1));
   if (text == "-" || range.most.value_or(range.least) < range.least) {
-    throw UsageError("a range is such as 192, 1K-4K, 4K- or -64, the smaller size first");
+    throw UsageError("expected a range such as 192, 1K-4K, 4K- or -64, with the smaller size first");
   }
   return range;
 }
@@ -59,7 +59,7 @@ struct Request {
 EventSelector event(std::string_view text) { return parse_selector(text).front(); }
 
 // The analysis reads these terms back, to learn the sampling rate and that the frees match the allocations.
-void require(EventSelector& selector, const std::string& term) {
+void add_filter_term(EventSelector& selector, const std::string& term) {
   selector.filter = join_filters(selector.filter, term);
 }
 
@@ -108,14 +108,14 @@ class Planner {
     return argument_register(machine_.architecture(), index).value_or(fmt::format("$arg{}", index + 1));
   }
 
-  // Names the address, so that an event without one is refused now, and samples by bits of its page number:
-  // lower ones are zero for every object that is aligned.
+  // Sets the `ptr` attribute, so that an event without an address field is refused now, and adds the filter
+  // for --sample. The filter tests bits of the page number, because alignment makes lower bits zero.
   void keep_by_address(EventSelector& selector) const {
     const bool of_pages = is_of_pages(selector);
     if (!of_pages && !selector.attributes.has("ptr")) selector.attributes.set("ptr", "ptr");
     if (request_.one_in == 1) return;
-    require(selector, fmt::format("!({} & {:#x})", selector.attributes.get("ptr").value_or("pfn"),
-                                  (request_.one_in - 1) << (of_pages ? 0 : 12)));
+    add_filter_term(selector, fmt::format("!({} & {:#x})", selector.attributes.get("ptr").value_or("pfn"),
+                                          (request_.one_in - 1) << (of_pages ? 0 : 12)));
   }
 
   std::string size_filter(const EventSelector& alloc, const SizeRange& range) const {
@@ -130,24 +130,24 @@ class Planner {
       return join(orders, " || ");
     }
     if (!alloc.name.starts_with("kmem:")) return range.filter("size");
-    // People know either what the code asks for or what /proc/slabinfo shows.
+    // Match either size: users may know the size that the code requests, or the one in /proc/slabinfo.
     return fmt::format("({}) || ({})", range.filter("bytes_req"), range.filter("bytes_alloc"));
   }
 
   void add_alloc(EventSelector alloc) {
     keep_by_address(alloc);
-    if (request_.size) require(alloc, size_filter(alloc, *request_.size));
+    if (request_.size) add_filter_term(alloc, size_filter(alloc, *request_.size));
     alloc.attributes.set("stack");
     alloc.attributes.set("role", "alloc");
     plan_.follow(to_string(alloc));
     allocs_.push_back(std::move(alloc));
   }
 
-  // Only a process itself can free what is in its own address space.
+  // Any task may free kernel memory, but uprobes and system calls free only their own process's memory.
   void add_free(EventSelector free) {
     if (std::ranges::count(frees_, free.name) > 0 && free.filter.empty()) return;
     if (free.filter.empty()) frees_.push_back(free.name);
-    if (free.name == "kmem:kfree" && free.filter.empty()) require(free, "ptr != 0");
+    if (free.name == "kmem:kfree" && free.filter.empty()) add_filter_term(free, "ptr != 0");
     keep_by_address(free);
     free.attributes.set("role", "free");
     plan_.events.push_back({to_string(free), !free.is_uprobe() && !free.name.starts_with("syscalls:")});
@@ -170,16 +170,18 @@ class Planner {
     add_free(event(fmt::format("kprobe:free_percpu(ptr={})//optional/", *first)));
   }
 
-  static bool is_general(std::string_view cache) { return cache.find("kmalloc-") != std::string_view::npos; }
+  static bool is_kmalloc_cache(std::string_view cache) {
+    return cache.find("kmalloc-") != std::string_view::npos;
+  }
 
-  // With CONFIG_SLAB_BUCKETS, some callers of kmalloc have a set of caches to themselves, one for each of its
-  // sizes: msg_msg-8 to msg_msg-8k.
+  // With CONFIG_SLAB_BUCKETS, some callers of kmalloc have their own set of caches, one for each kmalloc
+  // size, such as msg_msg-8 to msg_msg-8k.
   static bool is_filled_by_kmalloc(const std::string& name, const std::vector<SlabCache>& caches) {
     const auto has_size = [&](std::string_view size) {
       return std::ranges::count(caches, name.substr(0, name.rfind('-') + 1).append(size), &SlabCache::name) >
              0;
     };
-    return is_general(name) || (has_size("96") && has_size("192") && has_size("8k"));
+    return is_kmalloc_cache(name) || (has_size("96") && has_size("192") && has_size("8k"));
   }
 
   void add_cache(const std::string& name) {
@@ -188,9 +190,8 @@ class Planner {
     std::vector<std::string> names;
     if (cache == caches.end()) {
       for (const SlabCache& other : caches) names.push_back(other.name);
-      throw UsageError(
-          fmt::format("/proc/slabinfo has no cache '{}' (a merged cache goes by another's name){}", name,
-                      did_you_mean(name, names)));
+      throw UsageError(fmt::format("/proc/slabinfo has no cache '{}' (it may be merged into another cache){}",
+                                   name, did_you_mean(name, names)));
     }
     const bool is_kmalloc = is_filled_by_kmalloc(name, caches);
     if (!is_kmalloc && machine_.has_field("kmem:kmem_cache_alloc", "name")) {
@@ -202,7 +203,7 @@ class Planner {
     for (const SlabCache& other : caches) {
       const bool is_alike =
           other.object_bytes == cache->object_bytes && is_filled_by_kmalloc(other.name, caches) == is_kmalloc;
-      if (is_alike && !is_general(name) && other.name != name) names.push_back(other.name);
+      if (is_alike && !is_kmalloc_cache(name) && other.name != name) names.push_back(other.name);
     }
     if (names.empty()) return;
     plan_.warnings.push_back(
@@ -215,7 +216,7 @@ class Planner {
     add_free(event(fmt::format("kmem:kmem_cache_free/{}/", cache_filter_)));
     const auto first = argument(0), second = argument(1), third = argument(2);
     if (!first || !second || !third) return;
-    // These frees fire no tracepoint. A filter cannot sample them: it can neither subtract nor test an array.
+    // These frees have no tracepoint. --sample cannot filter them: a filter cannot subtract or test an array.
     const std::string_view rcu =
         machine_.kernel_version() >= KernelVersion{5, 9} || machine_.symbol_address("kvfree_call_rcu")
             ? "kvfree_call_rcu"
@@ -230,7 +231,7 @@ class Planner {
   Machine& machine_;
   PresetPlan plan_;
   std::vector<EventSelector> allocs_;
-  std::vector<std::string> frees_;  // the events that are already there without a filter
+  std::vector<std::string> frees_;  // the free events that were already added without a filter
   std::string cache_filter_;
   bool has_frees_ = false;
 };
@@ -244,17 +245,18 @@ Options::Setter collect_events(std::vector<EventSelector>& target) {
 class KmemleakPreset final : public Preset {
  public:
   std::vector<PresetOption> options() override {
-    return {{"--alloc", "SELECTOR", "Record these allocations in place of the kernel's own",
-             collect_events(request_.allocs)},
-            {"--free", "SELECTOR", "Record these frees too", collect_events(request_.frees)},
-            {"--sample", "1/N", "Keep one address in N, a power of two; totals become estimates",
-             store(request_.one_in, parse_sample)},
-            {"--size", "RANGE", "Only allocations of this size: 192, 1K-4K or 4K-",
-             store(request_.size, parse_size_range)},
-            {"--cache", "NAME", "Only this cache of /proc/slabinfo", store(request_.cache)},
-            {"--pages", "", "Whole pages too", [this](std::string_view) { request_.pages = true; }},
-            {"--no-probes", "", "Use no kprobes, and so miss kfree_rcu and bulk frees",
-             [this](std::string_view) { request_.no_probes = true; }}};
+    return {
+        {"--alloc", "SELECTOR", "Record these allocations in place of the kernel's own",
+         collect_events(request_.allocs)},
+        {"--free", "SELECTOR", "Record these frees too", collect_events(request_.frees)},
+        {"--sample", "1/N", "Record 1 in N addresses (N is a power of two); totals become estimates",
+         store(request_.one_in, parse_sample)},
+        {"--size", "RANGE", "Only allocations of this size: 192, 1K-4K or 4K-",
+         store(request_.size, parse_size_range)},
+        {"--cache", "NAME", "Only this slab cache, as named in /proc/slabinfo", store(request_.cache)},
+        {"--pages", "", "Record page allocations too", [this](std::string_view) { request_.pages = true; }},
+        {"--no-probes", "", "Do not use kprobes; this misses kfree_rcu and bulk frees",
+         [this](std::string_view) { request_.no_probes = true; }}};
   }
 
   PresetPlan plan(Machine& machine) const override { return Planner(request_, machine).plan(); }

@@ -1,4 +1,6 @@
-// Cheap enough to leave on: nothing here fires at each context switch unless the kernel hides its addresses.
+// This preset should be cheap enough to leave on. It normally does not record sched_switch, even with a
+// filter, because a filtered tracepoint still costs time at every context switch. The exception is when
+// timer_filter() fails, as when the kernel hides its addresses: plan() then records a filtered sched_switch.
 #include <fmt/core.h>
 
 #include "format/recording/presets/preset.h"
@@ -7,14 +9,14 @@
 namespace kreel {
 namespace {
 
-// Times 300 ms with interrupts off to within a tenth, and keeps no step with the kernel's tick.
+// At 37 Hz, 300 ms with interrupts off is measured to within 10%, and samples do not align with the tick.
 constexpr uint64_t kFrequency = 37;
 
-// The watchdog's timer, and the timer behind each cpu-clock sample if the scheduler is waiting for the CPU.
+// A filter that passes the watchdog's timer, and each cpu-clock sample's timer if need_resched is set.
 std::optional<std::string> timer_filter(Machine& machine) {
   const auto sampler = machine.symbol_address("perf_swevent_hrtimer");
   if (!sampler || !machine.has_event("timer:hrtimer_expire_entry")) return std::nullopt;
-  // The idle task holds nobody up, unless a softirq runs on top of it.
+  // Skip the idle task, which delays no other task unless a softirq is running in its context.
   std::string filter =
       fmt::format("(function == {:#x} && common_flags & {} && (common_pid != 0 || common_flags & {}))",
                   *sampler, common_flags::kNeedResched, common_flags::kSoftIrq);
@@ -31,7 +33,7 @@ class LockupPreset final : public Preset {
       plan.events.push_back({std::move(selector), machine.has_target()});
     };
     add(fmt::format("cpu-clock//stack/freq={}/", machine.frequency().value_or(kFrequency)));
-    // A frequency is adjusted by the tick, which stops with interrupts off.
+    // Use a fixed period: the kernel adjusts a frequency on the tick, which stops while interrupts are off.
     if (machine.has_hardware_counters()) add("cycles:k//stack/period=100000000/");
     if (const auto filter = timer_filter(machine)) {
       add(fmt::format("timer:hrtimer_expire_entry/{}/", *filter));

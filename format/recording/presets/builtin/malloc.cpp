@@ -9,7 +9,7 @@ namespace {
 
 struct Allocator {
   std::string_view function;
-  std::string_view arguments;  // {0} and {1} are the first two
+  std::string_view arguments;  // {0} and {1} stand for the registers of the first two arguments
 };
 
 // reallocarray, strdup and operator new call these.
@@ -47,7 +47,7 @@ class MallocPreset final : public Preset {
                               fmt::format(fmt::runtime(arguments), *first, *second)));
       plan.follow(fmt::format("uretprobe:{}@\"{}\"(ptr=$retval)//stack/role=alloc/", function, *binary));
     }
-    // Its result is out of a probe's reach, so the analysis only counts the calls.
+    // A probe cannot read the address that posix_memalign stores, so the analysis only counts the calls.
     if (machine.has_function(*binary, "posix_memalign"))
       plan.follow(fmt::format("uprobe:posix_memalign@\"{}\"", *binary));
     plan.follow(fmt::format("uprobe:free@\"{}\"(ptr={})/ptr != 0/role=free/", *binary, *first));

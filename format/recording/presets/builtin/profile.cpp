@@ -6,7 +6,7 @@ namespace {
 class ProfilePreset final : public Preset {
  public:
   PresetPlan plan(Machine& machine) const override {
-    // Not 100, which would keep step with timers and see the same work every time.
+    // Not 100 Hz, which would run in lockstep with timers and sample the same work every time.
     constexpr uint64_t kFrequency = 99;
     PresetPlan plan;
     plan.follow("cpu-clock//stack/freq=" + std::to_string(machine.frequency().value_or(kFrequency)) + "/");

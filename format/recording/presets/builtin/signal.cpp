@@ -6,9 +6,9 @@ namespace {
 class SignalPreset final : public Preset {
  public:
   PresetPlan plan(Machine& /*machine*/) const override {
-    // The event names a thread, and the states of tasks say which process that is in.
+    // The event gives only the receiving thread's id. The task_state notes map that to its process.
     PresetPlan plan{.task_states = true};
-    // Anybody may signal the target.
+    // Any task may send a signal to the target.
     plan.widen("signal:signal_generate//stack/");
     plan.follow("signal:signal_deliver");
     return plan;

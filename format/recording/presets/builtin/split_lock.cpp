@@ -17,7 +17,7 @@ constexpr std::array kUpToRocketLake{0x1aU, 0x1eU, 0x1fU, 0x25U, 0x2aU, 0x2cU, 0
                                      0x3aU, 0x3cU, 0x3dU, 0x3eU, 0x3fU, 0x45U, 0x46U, 0x47U, 0x4eU,
                                      0x4fU, 0x55U, 0x56U, 0x5eU, 0x6aU, 0x6cU, 0x7dU, 0x7eU, 0x8cU,
                                      0x8dU, 0x8eU, 0x9eU, 0xa5U, 0xa6U, 0xa7U};
-// The large cores since: SQ_MISC.BUS_LOCK is event 0x2c, mask 0x10.
+// Performance cores after Rocket Lake: SQ_MISC.BUS_LOCK is event 0x2c, mask 0x10.
 constexpr std::array kLaterServers{0x8fU, 0xadU, 0xaeU, 0xcfU};
 constexpr std::array kHybrids{0x97U, 0x9aU, 0xaaU, 0xacU, 0xb5U, 0xb7U, 0xbaU, 0xbdU, 0xbfU, 0xc5U, 0xc6U};
 
@@ -27,7 +27,7 @@ bool is_intel(const Processor& processor, const std::array<uint32_t, kCount>& mo
          std::ranges::count(models, processor.model) > 0;
 }
 
-// On another processor the same code counts something else, so none is guessed.
+// Throws for an unknown processor, because there the same event code could count something else.
 std::string vendor_event(const Processor& processor) {
   if (processor.is_zen()) return "r125";  // ls_locks.bus_lock
   if (is_intel(processor, kUpToRocketLake)) return "r10f4";
@@ -49,7 +49,7 @@ class SplitLockPreset final : public Preset {
                          if (period_ == 0U) throw UsageError("it must be 1 or more");
                        }});
     options.push_back({"--lock-event", "EVENT",
-                       "The event that counts them, such as r10f4 (default: the vendor's)",
+                       "The hardware event for split locks, such as r10f4 (default: by CPU model)",
                        [this](std::string_view text) {
                          const std::vector<EventSelector> events = parse_selector(text);
                          if (events.size() != 1 || events[0].kind != SelectorKind::counter)
@@ -71,7 +71,7 @@ class SplitLockPreset final : public Preset {
     if (counting_.in_guests) event.modifiers += 'G';
     event.attributes.set(kSplitLockAttribute);
 
-    // Samples give the places. Counting beside them gives the number, however few samples are taken.
+    // Samples show where the locks happen. Counting the event too gives the total at any sample rate.
     PresetPlan plan{.counted = {to_string(event)}, .count_interval = counting_.interval};
     event.attributes.set(period_ ? "period" : "freq",
                          std::to_string(period_.value_or(machine.frequency().value_or(kFrequency))));

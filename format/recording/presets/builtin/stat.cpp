@@ -24,11 +24,11 @@ constexpr std::string_view kKernel =
     "compaction:mm_compaction_migratepages//alias=compactions/,"
     "vmscan:mm_vmscan_direct_reclaim_begin//alias=reclaims/,migrate:mm_migrate_pages//alias=page-moves/,"
     "filemap:mm_filemap_add_to_page_cache//alias=cache-adds/,writeback:wbc_writepage//alias=writebacks/,"
-    // The same event ends an idle time, with the state -1.
+    // cpu_idle also fires when the CPU leaves idle, with the state -1. The filter drops those.
     "power:cpu_idle/state < 1000/alias=idles/";
 
-// AMD's last level is shared by several cores, and has counters of its own.
-std::string level_three(const Processor& processor) {
+// AMD's L3 cache is shared by several cores, and has its own counters.
+std::string l3_cache_events(const Processor& processor) {
   if (!processor.is_zen()) return "cache-references,cache-misses";
   const auto counter = [](std::string_view code, std::string_view alias) {
     return fmt::format("amd_l3:r{}//alias={}/", code, alias);
@@ -46,13 +46,13 @@ std::string level_three(const Processor& processor) {
 }
 
 std::optional<std::string> find_set(std::string_view name, Machine& machine) {
-  // The whole machine's clock would only tell the time.
+  // Without a target, task-clock would only measure the elapsed time.
   const std::string_view clock = machine.has_target() ? "task-clock," : "";
   if (name == "default") return fmt::format("{}{},{}", clock, kSoftware, kHardware);
   if (name == "software") return fmt::format("{}{}", clock, kSoftware);
   if (name == "ipc") return "cycles,instructions";
   if (name == "cache") return std::string(kCache);
-  if (name == "l3") return level_three(machine.processor());
+  if (name == "l3") return l3_cache_events(machine.processor());
   if (name == "tlb") return std::string(kTlb);
   if (name == "kernel") return std::string(kKernel);
   return std::nullopt;
@@ -86,7 +86,7 @@ class StatPreset final : public Preset {
   }
 
  private:
-  // The kernel's own events know nothing of guests, and must not be labelled as if they did.
+  // Software events cannot tell guest from host, so they must not get the G modifier.
   static bool is_hardware(const EventSelector& event) {
     const auto ends_with = [&](std::string_view end) { return event.name.ends_with(end); };
     return event.kind == SelectorKind::counter && event.name != "cs" && !ends_with("faults") &&
