@@ -1,20 +1,20 @@
 pkg_check_modules(recorder_libraries REQUIRED IMPORTED_TARGET libelf)
 
-set(apart "^main.cpp$|^packaging/|^perf/(direct|libperf)/")
+set(built_separately "^main.cpp$|^packaging/|^perf/(direct|libperf)/")
 if(KREEL_BPF)
   pkg_check_modules(libbpf IMPORTED_TARGET libbpf>=1.0)
   if(NOT libbpf_FOUND)
     message(FATAL_ERROR "libbpf 1.0 or later was not found; install libbpf-dev, or give -DKREEL_BPF=OFF")
   endif()
-  kreel_add_layer(kreel_recorder EXCLUDE ${apart})
+  kreel_add_layer(kreel_recorder EXCLUDE ${built_separately})
   target_link_libraries(kreel_recorder PRIVATE PkgConfig::libbpf)
   target_compile_definitions(kreel_recorder PRIVATE KREEL_BPF)
 else()
-  kreel_add_layer(kreel_recorder EXCLUDE "${apart}|^sources/bpf/libbpf/")
+  kreel_add_layer(kreel_recorder EXCLUDE "${built_separately}|^sources/bpf/libbpf/")
 endif()
 target_link_libraries(kreel_recorder PUBLIC kreel_format PRIVATE PkgConfig::recorder_libraries)
 
-# A back end of PerfEvent, from perf/NAME/.
+# Builds the back end of PerfEvent that is in perf/NAME/.
 function(add_back_end name)
   add_library(kreel_perf_${name} STATIC perf/${name}/back_end.cpp ${ARGN})
   target_include_directories(kreel_perf_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)

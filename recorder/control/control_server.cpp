@@ -34,7 +34,7 @@ ControlServer::ControlServer(const std::string& path) {
   try {
     listen_in_folder();
   } catch (const Error& error) {
-    warn(fmt::format("{}; 'kreel ctl' needs another place, given with --control", error.what()));
+    warn(fmt::format("{}; to use 'kreel ctl', give another path with --control", error.what()));
   }
 }
 
@@ -42,7 +42,7 @@ void ControlServer::listen_in_folder() {
   const std::string folder = control_folder();
   if (mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST) throw SystemError("cannot create " + folder);
   if (!is_private_folder(folder)) throw Error(folder + " is not a folder that only this user can write to");
-  // Between bind and listen, a new socket looks dead. The lock keeps other recorders from tidying it away.
+  // Between bind and listen, a new socket looks dead. The lock keeps other recorders from removing it.
   const UniqueFd lock = open_file(folder, O_RDONLY | O_DIRECTORY);
   if (flock(lock.get(), LOCK_EX | LOCK_NB) == 0) {
     for (const std::string& path : list_sockets(folder)) remove_if_dead(path);
@@ -57,7 +57,7 @@ void ControlServer::listen_at(const std::string& path) {
   const sockaddr_un address = socket_address(path);
   remove_if_dead(path);
   UniqueFd fd(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-  // The socket's file is made with the socket's own mode, so it is never open to others.
+  // bind gives the file the socket's mode, so the file is never open to other users.
   if (!fd || fchmod(fd.get(), 0600) != 0 ||
       bind(fd.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
     throw SystemError("cannot make the control socket " + path);

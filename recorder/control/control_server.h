@@ -11,20 +11,20 @@
 
 namespace kreel::recorder {
 
-// Sends the answer to a request. May be kept until there is one.
+// Sends the answer to a request. A handler may keep it and answer later.
 using Respond = std::function<void(const ControlAnswer&)>;
 
 // The recorder's end of the control socket, which only its owner and root can use. Never waits for a client.
 class ControlServer {
  public:
-  // With an empty path it listens in the control folder, or warns that it cannot; with "none", nowhere.
+  // An empty path means the control folder, and a failure there only warns. "none" means no socket.
   explicit ControlServer(const std::string& path);
   ControlServer(const ControlServer&) = delete;
   ControlServer& operator=(const ControlServer&) = delete;
   ~ControlServer() { close(); }
 
   void add_descriptors(std::vector<pollfd>& watched) const;
-  // Hands over the requests that have arrived. An Error from `handle` becomes the answer.
+  // Calls `handle` for each request that has arrived. An Error that it throws is sent as the answer.
   void serve(const std::function<void(const ControlRequest&, const Respond&)>& handle);
   void close();
 
@@ -35,7 +35,7 @@ class ControlServer {
 
   std::string path_;
   UniqueFd listener_;
-  std::deque<std::shared_ptr<UniqueFd>> clients_;  // that have not asked yet
+  std::deque<std::shared_ptr<UniqueFd>> clients_;  // connected, but no request has come yet
 };
 
 }  // namespace kreel::recorder

@@ -8,7 +8,7 @@
 
 namespace kreel::recorder {
 
-// How a recording stands.
+// The current state and totals of a recording.
 struct Status {
   std::string state;  // "recording", "paused", "waiting for the output" or "stopping"
   std::string output;
@@ -16,7 +16,7 @@ struct Status {
   uint64_t events = 0;
   uint64_t events_per_second = 0;
   uint64_t lost = 0;
-  std::string missing;  // all that the trace lacks, in words
+  std::string missing;  // a summary of the trace's gaps, as text
   uint64_t outputs_replaced = 0;
   uint64_t size = 0;
   uint64_t max_memory = 0;
@@ -33,7 +33,7 @@ struct Status {
   std::string line() const;
 };
 
-// Events a second, over the last second or so.
+// Measures events per second, over about the last second.
 class RateMeter {
  public:
   uint64_t update(Time now, uint64_t count);

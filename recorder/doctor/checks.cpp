@@ -47,7 +47,7 @@ std::string try_kprobes(Tracefs& tracefs) {
   return "";
 }
 
-// By its offset, as the program may have been stripped of its names.
+// The probe is placed by file offset, as the recorder may have been stripped of its symbols.
 std::string try_uprobes(Tracefs& tracefs) {
   const auto address = reinterpret_cast<uintptr_t>(&spin);
   for (const MappedFile& file : read_mappings(Pid{getpid()})) {
@@ -80,7 +80,7 @@ std::string try_loss_counts() {
   throw Error("before Linux 6.0, a loss at the very end of a recording is marked but not counted");
 }
 
-// The least that the recorder chooses by itself.
+// Tries the smallest ring buffers that the recorder uses by default.
 std::string try_rings() {
   constexpr size_t kBytes = 512 << 10;
   const std::vector<Cpu> cpus = online_cpus();
@@ -93,10 +93,10 @@ std::string try_rings() {
     require_perf_events();
     if (error.code() == EMFILE) throw explain_refusal("anything", dummy_attr(), EMFILE);
     throw Error(
-        "rings will be small, and lose events sooner. Raise 'ulimit -l' or kernel.perf_event_mlock_kb, or "
-        "give the recorder CAP_IPC_LOCK");
+        "ring buffers will be small, and lose events sooner. Raise 'ulimit -l' or "
+        "kernel.perf_event_mlock_kb, or give the recorder CAP_IPC_LOCK");
   }
-  return fmt::format("rings of {} on {}", format_size(kBytes), format_count(cpus.size(), "CPU"));
+  return fmt::format("ring buffers of {} on {}", format_size(kBytes), format_count(cpus.size(), "CPU"));
 }
 
 std::string check_descriptors() {
@@ -128,7 +128,7 @@ Check readable(std::string name, std::string path, std::string option) {
 }
 
 std::string try_preset(const std::string& name, Tracefs& tracefs, KernelSymbols& symbols) {
-  // As for a command, so that nothing is put on another program's code.
+  // The recorder itself stands in for a command, so that no other program is probed.
   const Target target{.scope = {.pids = {Pid{getpid()}}}, .is_command = true};
   RunningMachine machine(tracefs, symbols, target, std::nullopt);
   PresetChoice choice;

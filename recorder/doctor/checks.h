@@ -15,9 +15,9 @@ struct Check {
   std::function<std::string()> run;
 };
 
-// What recording rests on. The checks refer to the arguments.
+// Checks of the kernel features and permissions that recording needs. The arguments must outlive them.
 std::vector<Check> facility_checks(Tracefs& tracefs, KernelSymbols& symbols);
-// Whether each preset's events open.
+// One check for each preset: whether its events can be opened.
 std::vector<Check> preset_checks(Tracefs& tracefs, KernelSymbols& symbols);
 
 }  // namespace kreel::recorder

@@ -54,12 +54,12 @@ std::string describe_machine() {
                      join(settings, " "));
 }
 
-// Line by line, so that a check that hangs on a sick machine shows which it is.
+// Unbuffered, so that if a check hangs, the output so far shows which one.
 void print(std::string_view text) {
   write_all(STDOUT_FILENO, as_byte_span(printable_lines(text)), "standard output");
 }
 
-class Findings {
+class CheckPrinter {
  public:
   void add(std::string_view heading, const std::vector<Check>& checks) {
     print(fmt::format("\n{}\n", heading));
@@ -74,13 +74,13 @@ class Findings {
   }
 
  private:
-  // One cause, such as a missing permission, fails many checks, and is given once.
+  // One cause, such as a missing permission, can fail many checks. It is explained only the first time.
   std::string explain(const std::string& check, std::string_view message) {
     if (const size_t colon = message.find(": ");
         message.starts_with("cannot record ") && colon < message.size())
       message.remove_prefix(colon + 2);
-    const auto [first, is_new] = first_with_.try_emplace(std::string(message), check);
-    return is_new ? first->first : fmt::format("as for '{}'", first->second);
+    const auto [first, is_new] = first_check_by_error_.try_emplace(std::string(message), check);
+    return is_new ? first->first : fmt::format("same cause as for '{}'", first->second);
   }
 
   // Wraps the detail within its column.
@@ -96,7 +96,7 @@ class Findings {
   }
 
   Signals signals_;  // Ctrl-C must not come between adding a probe and removing it
-  std::map<std::string, std::string> first_with_;
+  std::map<std::string, std::string> first_check_by_error_;
 };
 
 }  // namespace
@@ -106,9 +106,9 @@ void examine_machine() {
   print(describe_machine());
   Tracefs tracefs;
   KernelSymbols symbols({});
-  Findings findings;
-  findings.add("What works here", facility_checks(tracefs, symbols));
-  findings.add("Presets", preset_checks(tracefs, symbols));
+  CheckPrinter printer;
+  printer.add("What works here", facility_checks(tracefs, symbols));
+  printer.add("Presets", preset_checks(tracefs, symbols));
 }
 
 }  // namespace kreel::recorder

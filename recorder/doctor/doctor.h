@@ -2,8 +2,8 @@
 
 namespace kreel::recorder {
 
-// Prints what this machine lets the recorder do and how to fix the rest, found by trying. It is for pasting
-// into a bug report, so it has no name of a host, a user or a task, and no kernel address.
+// Tries each feature, and prints which ones work on this machine and how to fix the others. The output is
+// meant for bug reports, so it has no host, user or task name and no kernel address.
 void examine_machine();
 
 }  // namespace kreel::recorder

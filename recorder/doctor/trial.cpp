@@ -37,7 +37,7 @@ void Trial::open(bool for_all_tasks) const {
 
 void Trial::sample(const std::function<void()>& provoke) const {
   using namespace std::chrono_literals;
-  // The thread may move to another CPU, so each attempt starts on the one that it is on.
+  // The thread may migrate, so each attempt opens the event on the thread's current CPU.
   for (int attempt = 0; attempt < 20; ++attempt) {
     const Cpu cpu = own_place().cpu;
     Ring ring(cpu, page_size(), page_size());

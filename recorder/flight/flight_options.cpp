@@ -19,9 +19,9 @@ void FlightOptions::declare(Options& options) {
       set(text);
     });
   };
-  dependent("--after", "DURATION", "What a snapshot holds after its cause (default: 0)",
+  dependent("--after", "DURATION", "Extend a snapshot this long past its trigger (default: 0)",
             store(after, parse_duration));
-  dependent("--snapshot-interval", "DURATION", "The least time between snapshots (default: 10s)",
+  dependent("--snapshot-interval", "DURATION", "The minimum time between snapshots (default: 10s)",
             store(interval, parse_duration));
   dependent("--max-snapshots", "N", "Take no more snapshots than this (default: 10)",
             store(max_snapshots, parse_count));

@@ -18,7 +18,7 @@ struct FlightOptions {
   void check() const;
 
  private:
-  std::string needs_flight_;  // an option that was given, and means nothing without
+  std::string needs_flight_;  // the name of a given option that needs --flight
 };
 
 }  // namespace kreel::recorder

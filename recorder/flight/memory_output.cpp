@@ -4,7 +4,7 @@
 
 namespace kreel::recorder {
 
-// A quarter of the capacity is for recording to go on while a snapshot is written.
+// A quarter of the capacity is kept free, so that recording can go on while a snapshot is written.
 MemoryOutput::MemoryOutput(size_t capacity, uint64_t most_kept)
     : capacity_(capacity),
       history_(std::min<uint64_t>(most_kept, capacity - capacity / 4), SegmentHistory::Oversize::keep) {}

@@ -6,11 +6,11 @@
 
 namespace kreel::recorder {
 
-// Where the trace goes in flight-recorder mode: into a history in memory. A snapshot shares its segments and
-// lets go of each once it is written. Until then they count against `capacity`.
+// The destination in flight mode: a history of segments in memory. A snapshot shares those segments and
+// releases each one once it is written. Until then they count against `capacity`.
 class MemoryOutput final : public Destination {
  public:
-  // The history keeps at most `most_kept` bytes, and less if the capacity demands.
+  // The history keeps at most `most_kept` bytes, and at most three quarters of `capacity`.
   MemoryOutput(size_t capacity, uint64_t most_kept);
   // Makes segments small enough that dropping one loses little of the history.
   void shape(WriterOptions& options) const;

@@ -63,7 +63,7 @@ void Snapshots::check_output(const OutputOptions& output) {
   const bool is_special =
       stat(output.path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
   if (is_special || output.path == "-" || output.path == "/dev/stdout") {
-    throw UsageError("--flight writes files named by time; give -o a folder or the start of their names");
+    throw UsageError("--flight writes files named by time; give -o a folder or a prefix for their names");
   }
   OutputOptions probe = output;
   probe.path = snapshot_path(output.path, time_stamp(now()));
@@ -97,7 +97,7 @@ bool Snapshots::request(Time time, Respond respond) {
     has_warned_ = false;
   }
   if (respond && waiting_->responds.size() >= kMostWaitingClients)
-    throw Error("too many already wait for this snapshot");
+    throw Error("too many clients are already waiting for this snapshot");
   if (respond) waiting_->responds.push_back(std::move(respond));
   return is_new;
 }
@@ -105,7 +105,7 @@ bool Snapshots::request(Time time, Respond respond) {
 std::optional<Time> Snapshots::due(Time now) {
   if (!waiting_) return std::nullopt;
   if (now < waiting_->due && history_.turns() - waiting_->turns > 0.5) {
-    warn("a snapshot's aftermath is cut short, as it fills half of the history; raise --max-memory");
+    warn("a snapshot is cut short, as --after fills half of the history; raise --max-memory");
     waiting_->due = now;
   }
   return waiting_->due;
@@ -131,16 +131,16 @@ void Snapshots::take(Bytes end_frame) {
   });
 }
 
-// A snapshot that fails ends nothing: the history is still there for the next.
+// A failed snapshot does not stop the recording: the history is still there for the next one.
 void Snapshots::report(const Waiting& waiting, const std::string& path, const std::string& error) {
   --writing_;
-  // What was written before a failure can be read, and takes room like any other snapshot.
+  // A partly written file is readable and takes disk space, so it counts towards --max-snapshots.
   if (access(path.c_str(), F_OK) == 0) ++written_;
   ControlAnswer answer{error.empty() ? "" : "the snapshot failed: " + error};
   has_failed_ |= !error.empty();
   if (!error.empty()) warn(answer.error);
   if (error.empty() && !quiet_) say("wrote the snapshot " + path);
-  // Whoever asked may be in another folder.
+  // The client may have another working directory, so it gets an absolute path.
   const std::unique_ptr<char, void (*)(void*)> whole(realpath(path.c_str(), nullptr), free);
   answer.facts.set("snapshot", whole != nullptr ? whole.get() : path);
   for (const Respond& respond : waiting.responds) respond(answer);

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "format/file/write/segment_history.h"
 #include "recorder/control/control_server.h"
 #include "recorder/flight/flight_options.h"
-#include "format/file/write/segment_history.h"
 #include "recorder/output/output.h"
 #include "recorder/threads/worker.h"
 
@@ -17,10 +17,10 @@ class Snapshots {
   // Fails now if snapshots could not be written later. Writes nothing.
   static void check_output(const OutputOptions& output);
 
-  // Returns whether this starts a new snapshot. A request during another's aftermath shares that one, and
-  // one past the limits is refused. `respond` may be empty; it hears of either outcome.
+  // Returns whether this starts a new snapshot. A request during another's --after period shares that
+  // snapshot. One over the limits is refused. `respond`, if not empty, gets the result in either case.
   bool request(Time time, Respond respond);
-  // When the waiting snapshot's aftermath is over: sooner than asked if its cause would be overwritten.
+  // When to take the pending snapshot: after --after, or sooner if its trigger is in danger of being dropped.
   std::optional<Time> due(Time now);
   // Saves the history, whose last segment has just been closed.
   void take(Bytes end_frame);

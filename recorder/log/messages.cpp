@@ -32,7 +32,7 @@ void warn(std::string_view message) { say("warning: " + std::string(message)); }
 void show_status(std::string_view line) {
   pollfd terminal{STDERR_FILENO, POLLOUT};
   if (!can_draw() || poll(&terminal, 1, 0) != 1) return;
-  // A line that wraps could not be drawn over.
+  // A line that wraps could not be overwritten, so it is cut to the terminal's width.
   winsize size{};
   if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
     line = line.substr(0, size.ws_col - 1U);

@@ -6,10 +6,10 @@ namespace kreel::recorder {
 
 inline constexpr std::string_view kRecorderName = "kreel-record";
 
-// A line on standard error.
+// These print a line on standard error.
 void say(std::string_view message);
 void warn(std::string_view message);
-// On a terminal only: a line that the next one, or the next message, replaces. Never waits.
+// Shows a line that the next status or message overwrites. Does so only on a terminal, and never blocks.
 void show_status(std::string_view line);
 
 }  // namespace kreel::recorder

@@ -24,7 +24,7 @@ int call_bpf(bpf_cmd command, Fill fill, uint32_t* next_id = nullptr) {
   return result;
 }
 
-// Named as kallsyms does, as far as that can be done without the program's type information.
+// Names the functions as kallsyms does, as far as that is possible without the program's BTF.
 void add_functions(uint32_t id, std::vector<Symbol>& functions) {
   constexpr uint32_t kMost = 257;  // the kernel's limit
   const UniqueFd program(call_bpf(BPF_PROG_GET_FD_BY_ID, [&](bpf_attr& attr) { attr.prog_id = id; }));

@@ -1,5 +1,4 @@
-// Lists the BPF programs that are loaded. perf's records tell only of those that recorded tasks load, and
-// kallsyms gives no sizes.
+// Lists the loaded BPF programs. perf reports only those that recorded tasks load, and kallsyms has no sizes.
 #pragma once
 
 #include <vector>
@@ -10,8 +9,8 @@ namespace kreel::recorder {
 
 class BpfPrograms {
  public:
-  // The functions, at their addresses, of the programs that are new since the last call. With none, that
-  // costs one system call. Without CAP_SYS_ADMIN there never are any.
+  // The functions of the programs loaded since the last call. If there are none, this costs one system call.
+  // Without CAP_SYS_ADMIN the result is always empty.
   std::vector<Symbol> take_new();
 
  private:

@@ -7,7 +7,7 @@ namespace kreel::recorder {
 // The clock that the kernel stamps our events with.
 Time now();
 WallClock read_wall_clock();
-// A time of that clock, by default now, on the one that files are stamped by.
+// Converts a time of that clock to Unix time, which file timestamps use.
 int64_t unix_ns(Time time = now());
 // The CPU time that a thread of this process has used; by default, the calling one.
 Duration thread_cpu_time(Tid tid = {});

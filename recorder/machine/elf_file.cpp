@@ -24,7 +24,7 @@ CheckedElf open_program(int file, const std::string& path) {
 ElfFile::ElfFile(const std::string& path)
     : fd_(open_regular_file(path)), elf_(open_program(fd_.get(), path)), layout_(elf_) {}
 
-// Newly built programs do not call those.
+// Whether this is an old version of a versioned symbol, which newly linked programs do not call.
 bool ElfFile::is_old_version(const ElfLayout::Function& exported) const {
   constexpr GElf_Versym kHidden = 0x8000;
   for (const CheckedElf::Section& section : elf_.sections()) {

@@ -18,7 +18,7 @@ class ElfFile {
     bool is_indirect = false;  // an IFUNC: this code only picks the one that will run
   };
   std::optional<Function> find_function(std::string_view name) const;
-  // Some of those that are about as long as `name`, and so may have been meant.
+  // Candidates for a "did you mean" hint: up to 4 MiB of names, at most about twice as long as `name`.
   std::vector<std::string> function_names_like(std::string_view name) const;
 
  private:

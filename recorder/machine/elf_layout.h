@@ -15,7 +15,7 @@ struct ElfLayout {
     uint64_t size;
   };
   struct Function {
-    uint64_t number;  // in its section
+    uint64_t number;  // its index in the symbol table
     uint64_t address;
     uint64_t size;
     uint32_t name;
@@ -30,7 +30,7 @@ struct ElfLayout {
     bool is_64_bit;
     bool is_full;  // .symtab, and not just the exported symbols
 
-    // Those that the file defines.
+    // Visits the functions that the file defines, and not those that it imports.
     void for_each_function(int file, const std::function<void(const Function&)>& visit) const;
     std::string read_name(int file, uint32_t name) const;
   };
@@ -38,7 +38,7 @@ struct ElfLayout {
   std::string build_id;
   std::vector<Segment> code;
   std::optional<SymbolSection> exported;
-  std::optional<SymbolSection> symbols;  // the fuller, if there are two
+  std::optional<SymbolSection> symbols;  // .symtab if there is one, else .dynsym
 
   explicit ElfLayout(const CheckedElf& elf);
 };

@@ -33,7 +33,7 @@ utsname read_uname() {
   return names;
 }
 
-// Elsewhere the processor does not say, and the trace then leaves the question open.
+// Only x86 processors report a hypervisor. On others the answer is unknown.
 std::optional<bool> is_virtual_machine() {
 #if defined(__x86_64__) || defined(__i386__)
   constexpr unsigned kHypervisorBit = 1U << 31;
@@ -76,8 +76,8 @@ std::vector<Cpu> online_cpus() { return read_cpus("online", _SC_NPROCESSORS_ONLN
 
 std::vector<Cpu> present_cpus() { return read_cpus("present", _SC_NPROCESSORS_ONLN); }
 
-// The kernel removes this folder when the CPU goes and makes a new one when it returns, suspend included. Its
-// inode shows that even if both happened between two looks, and reading it waits for no CPU.
+// The kernel removes the topology folder when the CPU goes offline or is suspended, and then makes a new one.
+// The inode shows that even if both happened between two calls, and reading it never waits for a CPU.
 uint64_t cpu_generation(Cpu cpu) {
   struct stat status{};
   const std::string folder = fmt::format("{}/cpu{}", kCpuFolder, raw(cpu));

@@ -6,7 +6,7 @@
 namespace kreel::recorder {
 
 std::vector<Cpu> online_cpus();
-// Those that are online, or could be brought online.
+// The CPUs that are online, or could be brought online.
 std::vector<Cpu> present_cpus();
 // 0 while the CPU is offline, and a new number each time that it comes back.
 uint64_t cpu_generation(Cpu cpu);
@@ -16,13 +16,13 @@ uint64_t pid_namespace();
 // False if /proc is missing, or shows the ids of another pid namespace.
 bool proc_shows_our_pids();
 
-// Those on descriptors and locked memory, as far as is allowed.
+// Raises the soft limits on open files and locked memory to the hard limits.
 void raise_limits();
 
 std::string kernel_release();
 std::string architecture();
 
-// A TraceInfo with all that does not depend on the request, except the start.
+// A TraceInfo with the fields that do not depend on the command line. The start time is not set.
 TraceInfo describe_host();
 
 }  // namespace kreel::recorder

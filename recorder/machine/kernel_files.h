@@ -13,11 +13,11 @@ namespace kreel::recorder {
 
 // The file's text, trimmed.
 std::optional<std::string> read_value(const std::string& path);
-// By its name, such as "kernel.watchdog_thresh".
+// Takes a name such as "kernel.watchdog_thresh".
 std::optional<std::string> read_sysctl(std::string_view name);
-// Without holding the whole file. False if it cannot be opened; errno says why.
+// Reads in pieces, so the file may be large. False if it cannot be opened; errno says why.
 bool for_each_line(const std::string& path, const std::function<void(std::string_view)>& visit);
-// In the folder's own order; empty if it cannot be read.
+// The names in a folder, unsorted and without hidden ones. Empty if it cannot be read.
 std::vector<std::string> list_folder(const std::string& path);
 // Where a file system of this type is mounted, with this option if one is given.
 std::vector<std::string> find_mounts(std::string_view type, std::string_view option = "");

@@ -11,10 +11,10 @@ KernelRegions::Regions::iterator KernelRegions::erase(Regions::iterator region) 
 }
 
 void KernelRegions::next_round() {
-  if (!std::exchange(has_passing_, false)) return;
+  if (!std::exchange(needs_cleanup_, false)) return;
   for (auto entry = regions_.begin(); entry != regions_.end();) {
     Region& region = entry->second;
-    if (std::exchange(region.is_doubted, false)) is_stale_ |= std::exchange(region.was_asked, false);
+    if (std::exchange(region.is_ambiguous, false)) is_stale_ |= std::exchange(region.was_asked, false);
     entry = region.is_leaving ? erase(entry) : std::next(entry);
   }
 }
@@ -25,22 +25,22 @@ void KernelRegions::add(Region region) {
   auto overlap = regions_.lower_bound(start);
   if (overlap != regions_.begin() && std::prev(overlap)->second.mapping.end > start) --overlap;
   for (; overlap != regions_.end() && overlap->first < region.mapping.end; overlap = erase(overlap))
-    region.is_doubted = true;
+    region.is_ambiguous = true;
   const Module& module = *region.mapping.module;
   if (module.kind == ModuleKind::bpf && programs_ >= kMostPrograms) return;
   programs_ += module.kind == ModuleKind::bpf ? 1 : 0;
-  has_passing_ |= region.is_doubted;
+  needs_cleanup_ |= region.is_ambiguous;
   starts_[module.key] = start;
   regions_.emplace(start, std::move(region));
 }
 
-void KernelRegions::retire(uint64_t start, bool is_doubted) {
+void KernelRegions::retire(uint64_t start, bool is_ambiguous) {
   const auto found = regions_.find(start);
   if (found == regions_.end()) return;
   Region& region = found->second;
-  region.is_leaving = has_passing_ = true;
-  region.is_doubted |= is_doubted;
-  is_stale_ |= is_doubted && region.was_asked;
+  region.is_leaving = needs_cleanup_ = true;
+  region.is_ambiguous |= is_ambiguous;
+  is_stale_ |= is_ambiguous && region.was_asked;
 }
 
 const Mapping* KernelRegions::mapping_at(uint64_t address) {
@@ -48,7 +48,7 @@ const Mapping* KernelRegions::mapping_at(uint64_t address) {
   if (after == regions_.begin() || !std::prev(after)->second.mapping.contains(address)) return nullptr;
   Region& region = std::prev(after)->second;
   region.was_asked = true;
-  return region.is_doubted ? nullptr : &region.mapping;
+  return region.is_ambiguous ? nullptr : &region.mapping;
 }
 
 const KernelRegions::Region* KernelRegions::starting_at(uint64_t start) const {

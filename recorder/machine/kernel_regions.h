@@ -1,6 +1,6 @@
-// The kernel's code that comes and goes: modules and generated programs. Samples are read a round at a time,
-// some while after they were taken, so code that has gone stays for one more round, and an address that
-// changed hands has no name in that round.
+// Address ranges of kernel modules and generated code. Samples are read in rounds, some time after they were
+// taken. So unloaded code stays known for one more round, and an address that passed from one owner to
+// another gets no name in that round.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -17,22 +17,22 @@ class KernelRegions {
   struct Region {
     Mapping mapping;
     SymbolList symbols;
-    bool is_doubted = false;  // other code may have been here in this round
+    bool is_ambiguous = false;  // other code may have been here in this round
     bool is_leaving = false;
     bool was_asked = false;
   };
 
-  // Ends what held for the last round only.
+  // Removes the retired regions, and clears is_ambiguous on the others.
   void next_round();
-  // Whether an earlier answer may be untrue from now on. Each cause is told once.
+  // Whether an earlier result of mapping_at has become out of date since the last call.
   bool take_staleness() { return std::exchange(is_stale_, false); }
 
-  // Takes the place of those that it overlaps.
+  // Replaces the regions that it overlaps.
   void add(Region region);
-  void retire(uint64_t start, bool is_doubted);
+  void retire(uint64_t start, bool is_ambiguous);
 
   const Mapping* mapping_at(uint64_t address);
-  // Null if there is none, or it is leaving.
+  // Null if no region starts there, or if it has been retired.
   const Region* starting_at(uint64_t start) const;
   const Region* of(const Module& module) const;
   const std::map<uint64_t, Region>& all() const { return regions_; }
@@ -44,7 +44,7 @@ class KernelRegions {
   Regions regions_;  // by start; disjoint
   absl::flat_hash_map<ModuleKey, uint64_t> starts_;
   size_t programs_ = 0;
-  bool has_passing_ = false;  // some are doubted or leaving
+  bool needs_cleanup_ = false;  // some region is ambiguous or leaving
   bool is_stale_ = false;
 };
 

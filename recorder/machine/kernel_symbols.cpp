@@ -11,9 +11,9 @@
 namespace kreel::recorder {
 namespace {
 
-// kallsyms gives no sizes. The last function of a module is taken to end no later than this after its start.
+// kallsyms gives no sizes, so the last function of a module is assumed to be at most this many bytes long.
 constexpr uint64_t kLongestLastFunction = 16 << 10;
-// More than a distribution's kernel has.
+// Room to reserve: more symbols than a distribution's kernel has.
 constexpr size_t kCoreSymbols = 256 << 10;
 
 std::string read_build_id(const std::string& path) {
@@ -32,7 +32,7 @@ void KernelSymbols::load() {
   for (const Symbol& code : programs_.take_new()) add_program(code);
 }
 
-void KernelSymbols::read_kallsyms(bool with_core, bool are_doubted) {
+void KernelSymbols::read_kallsyms(bool with_core, bool are_ambiguous) {
   const ModuleWatch::Modules& modules = modules_.modules();
   struct Found {
     SymbolList symbols;
@@ -75,11 +75,11 @@ void KernelSymbols::read_kallsyms(bool with_core, bool are_doubted) {
     const auto next = std::ranges::upper_bound(other_starts, entry.last_function);
     entry.symbols.seal(std::min({modules.at(name).end, entry.last_function + kLongestLastFunction,
                                  next != other_starts.end() ? *next : UINT64_MAX}));
-    add_module(name, std::move(entry.symbols), are_doubted);
+    add_module(name, std::move(entry.symbols), are_ambiguous);
   }
 }
 
-void KernelSymbols::add_module(const std::string& name, SymbolList symbols, bool is_doubted) {
+void KernelSymbols::add_module(const std::string& name, SymbolList symbols, bool is_ambiguous) {
   const auto [first, end] = symbols.extent();
   if (first == end) return;
   const ModuleWatch::Loaded& loaded = modules_.modules().at(name);
@@ -87,11 +87,11 @@ void KernelSymbols::add_module(const std::string& name, SymbolList symbols, bool
                       ModuleKind::kernel_module, name,
                       read_build_id(fmt::format("/sys/module/{}/notes/.note.gnu.build-id", name))};
   regions_.add(
-      {{loaded.start, end, 0, std::make_shared<const Module>(module)}, std::move(symbols), is_doubted});
+      {{loaded.start, end, 0, std::make_shared<const Module>(module)}, std::move(symbols), is_ambiguous});
 }
 
 void KernelSymbols::add_program(const Symbol& code) {
-  // A program is both announced and listed, under names that begin alike.
+  // A program comes both from a KSYMBOL record and from BpfPrograms, and one name may be the other's prefix.
   constexpr size_t kTagEnd = std::string_view("bpf_prog_0123456789abcdef").size();
   if (const Region* known = regions_.starting_at(code.start)) {
     const auto same = known->symbols.containing(code.start);

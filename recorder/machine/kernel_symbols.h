@@ -7,7 +7,7 @@
 
 namespace kreel::recorder {
 
-// Says what the running kernel's addresses mean. Knows nothing of user modules: whatever does wraps this.
+// Resolves the running kernel's addresses. UserSymbols wraps this to resolve user addresses too.
 class KernelSymbols final : public SymbolSource {
  public:
   struct Paths {
@@ -18,20 +18,20 @@ class KernelSymbols final : public SymbolSource {
 
   explicit KernelSymbols(Paths paths) : paths_(std::move(paths)), modules_(paths_.modules) {}
 
-  // Reading kallsyms takes a tenth of a second, so it is left until asked for. Does nothing a second time.
+  // Reads kallsyms, which takes about 100 ms and so is done only on demand. Later calls do nothing.
   void load();
   void load_strings(const std::string& printk_formats_path);
-  // Whether the kernel showed no addresses to load.
+  // Whether load() found the addresses hidden, as by kernel.kptr_restrict.
   bool is_hidden() const { return is_loaded_ && core_.mapping.module == nullptr; }
   size_t memory() const;
 
-  // For each round of draining, in this order. Once the samples' ends are fixed: whether modules have
-  // changed. If so, fix the ends again, so that all samples that come later are of the modules now known.
+  // Call the next three in this order in each round, after Ring::snapshot. This one returns whether modules
+  // have changed. If so, snapshot again, so that samples of later rounds are from the modules now known.
   bool look_at_modules() { return core_.mapping.module != nullptr && modules_.look(); }
-  // Code that the kernel generates, as its KSYMBOL records announce it. An empty name says that it has gone.
+  // Reports generated code from a KSYMBOL record. An empty name means that the code was unloaded.
   void note_program(Time time, Symbol code);
-  // Takes in the changes up to `samples_end`. True if an earlier answer may now be untrue: the writer, which
-  // remembers answers, must then start a new segment.
+  // Applies the changes up to `samples_end`. True if an earlier lookup may now be wrong: the writer caches
+  // lookups, so it must then start a new segment.
   bool begin_round(Time samples_end);
 
   std::optional<uint64_t> address_of(std::string_view name) const;
@@ -45,8 +45,8 @@ class KernelSymbols final : public SymbolSource {
  private:
   using Region = KernelRegions::Region;
 
-  void read_kallsyms(bool with_core, bool are_doubted);
-  void add_module(const std::string& name, SymbolList symbols, bool is_doubted);
+  void read_kallsyms(bool with_core, bool are_ambiguous);
+  void add_module(const std::string& name, SymbolList symbols, bool is_ambiguous);
   void add_program(const Symbol& code);
   std::vector<Symbol> named(std::string_view name, std::string_view module) const;
 

@@ -24,7 +24,7 @@ std::pair<uint64_t, uint64_t> hex_pair(std::string_view text, char separator) {
           to_integer<uint64_t>(text.substr(middle + 1), 16).value_or(0)};
 }
 
-// The link is read and not followed, so the process's own file system is not asked.
+// The link is read but not followed, so a hung file system of the process cannot block this.
 bool has_exited(const std::string& folder) {
   char first = 0;
   return readlink((folder + "/root").c_str(), &first, 1) < 0 && errno == ENOENT;
@@ -56,7 +56,7 @@ std::vector<MappedFile> read_mappings(Pid pid) {
   const int64_t seen = unix_ns();
   for_each_line(process_folder(pid) + "/maps", [&](std::string_view line) {
     const auto [start, end] = hex_pair(take_word(line), '-');
-    // One more than can be kept, so that the shortfall is noticed.
+    // Reads one mapping more than the limit, so that the caller notices that some are left out.
     if (take_word(line).find('x') == std::string_view::npos || files.size() > LayoutPool::kMaxMappings)
       return;
     MappedFile file{start, end, to_integer<uint64_t>(take_word(line), 16).value_or(0)};
@@ -74,8 +74,8 @@ std::string path_of_mapping(const std::string& folder, uint64_t start, uint64_t 
   return fmt::format("{}/map_files/{:x}-{:x}", folder, start, end);
 }
 
-// Inodes are reused and written over, so a file that has changed since may be another. One that is still
-// mapped is the same unless it was written to, whatever became of its name.
+// Inodes are reused, so a file found by path whose ctime is later than the mapping may be another file. A
+// file found through the mapping is the same one unless it was written to, so there only mtime counts.
 void BuildIds::fill(Pid pid, MappedFile& file) {
   if (file.inode == 0) return;
   bool has_changed = false;
@@ -103,9 +103,9 @@ std::optional<std::string> BuildIds::read(const std::string& path, const struct 
   }
   const UniqueFd opened = open_regular_file(path);
   if (!opened || FileStamp::of(opened.get()).inode != status.st_ino) return std::nullopt;
-  // Generated code can be mapped from any file; it is then known by its inode.
+  // Generated code can be mapped from a file that is not ELF. Such a file is identified by its inode.
   auto elf = CheckedElf::open(opened.get(), CheckedElf::Parts::segments);
-  // Tools that edit a program can move the headers of its segments away from its start.
+  // Tools that edit a program can move its program headers away from the start of the file.
   if (elf && elf->segments().empty()) elf = CheckedElf::open(opened.get(), CheckedElf::Parts::small);
   std::string id = elf ? elf->build_id() : "";
   if (id.size() > kMostBytes) id.clear();

@@ -1,5 +1,5 @@
-// The files that processes have mapped, and their build ids. Everything here can block for good, on a hung
-// process's lock or on a stranger's file system.
+// The files that processes have mapped, and their build ids. Any call here can block forever, on the lock of
+// a hung process or on an unresponsive file system.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -22,24 +22,24 @@ struct FileStamp {
   bool operator==(const FileStamp&) const = default;
 };
 
-// Whether a file's stamp lies after `seen_unix_ns`. One that lies in the future is of another clock, and says
-// nothing.
+// Whether a file's timestamp is later than `seen_unix_ns`. A timestamp in the future comes from another
+// clock, so it gives false.
 bool is_stamped_since(int64_t stamp_ns, int64_t seen_unix_ns);
 
-// "/proc/PID", or once the first thread has exited and left that nearly empty, the folder of another.
+// "/proc/PID". That folder is nearly empty once the main thread has exited, so then a live thread's is used.
 std::string process_folder(Pid pid);
 
 // A process's executable mappings, without build ids. Empty if it has gone.
 std::vector<MappedFile> read_mappings(Pid pid);
-// The very file, deleted or not. Opening it takes privilege, and a lock that a hung process may hold.
+// Leads to the mapped file even if deleted. Opening it needs privilege, and a lock that a hung task may hold.
 std::string path_of_mapping(const std::string& folder, uint64_t start, uint64_t end);
 
-// The kernel could put build ids in its records of mappings. But asking for that makes most kernels from 5.12
-// on mislabel the records of every other listener, which crashes a `perf record` that runs beside us.
+// Reads build ids from the files. The kernel could put them in its mmap records, but on most kernels since
+// 5.12 that mislabels the records of every other perf user, which crashes a concurrent `perf record`.
 class BuildIds {
  public:
-  // Sets the build id, if the file can be found as it was mapped. If it is found changed, clears the inode,
-  // which then names another program. Thread-safe.
+  // Sets the build id, if the file is found unchanged since it was mapped. If it has changed, clears the
+  // inode, which now belongs to another program. Thread-safe.
   void fill(Pid pid, MappedFile& file);
 
  private:

@@ -65,7 +65,7 @@ bool ModuleWatch::look() {
 }
 
 bool ModuleWatch::look_for_starting() {
-  // Anything that has been announced is left to look(), which is called between rounds.
+  // If there was a uevent, leave the change to look(), which is called between rounds.
   if (count_events() != events_) return false;
   Modules now = read_list();
   const size_t known = modules_.size();

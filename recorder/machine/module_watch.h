@@ -1,5 +1,5 @@
-// Notices kernel modules coming and going. perf has no record for that, but each raises the kernel's count of
-// device events, which is cheap to read.
+// Detects kernel modules being loaded and unloaded. perf has no record for that, but each change raises the
+// kernel's uevent counter, which is cheap to read.
 #pragma once
 
 #include <map>
@@ -21,9 +21,9 @@ class ModuleWatch {
   using Modules = std::map<std::string, Loaded, std::less<>>;
 
   struct Changes {
-    std::vector<uint64_t> gone;  // their starts
+    std::vector<uint64_t> gone;  // the start addresses of unloaded modules
     bool has_new = false;
-    // There were enough other events for a module to have come and gone unseen, at any free address.
+    // There were enough other uevents that a module may have been loaded and unloaded unseen, at any address.
     bool may_hide_others = false;
   };
 
@@ -33,7 +33,7 @@ class ModuleWatch {
 
   // Returns whether anything has changed since the last look.
   bool look();
-  // A module is announced only when it has initialised. This finds one that is still at it.
+  // A module's uevent comes only after its init function. Returns whether one was found that is still in it.
   bool look_for_starting();
   Changes take_changes() { return std::exchange(changes_, {}); }
 

@@ -26,7 +26,7 @@ std::string thread_file(Pid pid, Tid tid, std::string_view name) {
   return fmt::format("/proc/{}/task/{}/{}", raw(pid), raw(tid), name);
 }
 
-// The first word after `key` in a `status` file. The kernel escapes line feeds in the name, so a key is safe.
+// The first word after `key` in a `status` file. A task's name cannot fake a key: its newlines are escaped.
 std::string_view status_value(std::string_view status, std::string_view key) {
   const size_t place = status.find(fmt::format("\n{}:", key));
   if (place == std::string_view::npos) return {};
@@ -101,7 +101,7 @@ std::optional<ThreadStatus> read_thread_in_full(Pid pid, Tid tid) {
     take_word(line);
     thread->stack.emplace_back(trim(line));
   });
-  // If it ran meanwhile, the stack may be of another sleep.
+  // If the thread ran meanwhile, the stack may belong to a different sleep.
   if (count_switches(try_read_file(path).value_or("")) != thread->switches) thread->stack.clear();
   return thread;
 }

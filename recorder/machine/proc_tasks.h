@@ -1,4 +1,4 @@
-// Tasks as /proc shows them. Any may exit at any moment; that is no error, and gives an empty answer.
+// Reads tasks from /proc. A task may exit at any moment; the result is then empty, which is not an error.
 #pragma once
 
 #include <optional>
@@ -27,8 +27,8 @@ struct ThreadStatus {
 
 // Reads the time, ids, name and state.
 std::optional<ThreadStatus> read_thread(Pid pid, Tid tid);
-// Also the count of context switches and, in state D, the kernel stack. A frozen task is in state T, like
-// any other that was paused on purpose.
+// Also reads the count of context switches and, in state D, the kernel stack. A frozen task is reported in
+// state T, like other tasks that were stopped on purpose.
 std::optional<ThreadStatus> read_thread_in_full(Pid pid, Tid tid);
 
 }  // namespace kreel::recorder

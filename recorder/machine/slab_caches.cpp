@@ -24,8 +24,8 @@ void for_each_entry(const std::string& path, unsigned char type, Visit visit) {
   }
 }
 
-// Caches that can be merged have a folder such as ":0000192", and a link to it for each. /proc/slabinfo goes
-// by the link that was made first.
+// Merged caches share a folder such as ":0000192", and each has a link to it. /proc/slabinfo uses the name of
+// the link that was made first.
 std::map<std::string, std::pair<ino_t, std::string>> first_links(const std::string& folder) {
   std::map<std::string, std::pair<ino_t, std::string>> links;
   for_each_entry(folder, DT_LNK, [&](const dirent& entry) {
@@ -46,7 +46,7 @@ SlabReader::SlabReader(std::string root)
       walks_all_(KernelVersion::parse(try_read_file(root_ + "/proc/sys/kernel/osrelease").value_or("")) <
                  KernelVersion{6, 10}) {}
 
-// "157000 N0=157000"
+// The first number of a file such as "157000 N0=157000".
 uint64_t SlabReader::number(const std::string& cache, std::string_view file) const {
   const std::string text = try_read_file(fmt::format("{}{}/{}", folder_, cache, file)).value_or("");
   std::string_view rest = text;
@@ -55,15 +55,15 @@ uint64_t SlabReader::number(const std::string& cache, std::string_view file) con
 
 std::vector<SlabUse> SlabReader::read() {
   if (!walks_all_) return read_slabinfo();
-  // The older allocator, SLAB, walks nothing and has no such folder. Without /sys, nothing says which this
-  // is.
+  // The older allocator, SLAB, walks nothing and has no /sys/kernel/slab. Without /sys the allocator is
+  // unknown, so reading is not safe.
   if (access((root_ + "/sys/kernel").c_str(), F_OK) != 0) return {};
   std::vector<std::string> caches;
   for_each_entry(folder_, DT_DIR, [&](const dirent& entry) { caches.emplace_back(entry.d_name); });
   for (const std::string& cache : caches) {
-    if (number(cache, "partial") > kLongestWalk) long_.insert(cache);
+    if (number(cache, "partial") > kLongestWalk) too_long_to_walk_.insert(cache);
   }
-  return long_.empty() ? read_slabinfo() : read_each(caches);
+  return too_long_to_walk_.empty() ? read_slabinfo() : read_each(caches);
 }
 
 // "name active_objects objects object_size ...", after two lines of headings.
@@ -84,7 +84,7 @@ std::vector<SlabUse> SlabReader::read_each(const std::vector<std::string>& cache
   for (const std::string& cache : caches) {
     const auto link = cache.starts_with(':') ? links.find(cache) : links.end();
     uses.push_back({link != links.end() ? link->second.second : cache, number(cache, "slab_size"),
-                    number(cache, long_.contains(cache) ? "total_objects" : "objects")});
+                    number(cache, too_long_to_walk_.contains(cache) ? "total_objects" : "objects")});
   }
   return uses;
 }

@@ -13,10 +13,9 @@ struct SlabUse {
   uint64_t objects = 0;
 };
 
-// Reads what /proc/slabinfo lists, without stalling the machine. To count a cache's objects the kernel walks
-// its partly used slabs with interrupts off, and only since Linux 6.10 does it stop at kLongestWalk of them.
-// So on older kernels no longer list is ever walked: such a cache is counted by all the room in its slabs
-// from then on.
+// Reads what /proc/slabinfo lists, without stalling the machine. To count a cache's objects, the kernel walks
+// its partly used slabs with interrupts off, and only since Linux 6.10 does it stop after kLongestWalk slabs.
+// On older kernels, once a cache has had more than that, this reports the capacity of its slabs instead.
 class SlabReader {
  public:
   static constexpr uint64_t kLongestWalk = 10'000;
@@ -24,7 +23,7 @@ class SlabReader {
   // `root` is where /proc and /sys are.
   explicit SlabReader(std::string root = "");
 
-  // Empty without the permission.
+  // Empty if the user may not read the figures.
   std::vector<SlabUse> read();
 
  private:
@@ -35,7 +34,7 @@ class SlabReader {
   std::string root_;
   std::string folder_;
   bool walks_all_;
-  std::set<std::string> long_;  // folders of caches
+  std::set<std::string> too_long_to_walk_;  // the folders of caches with too many slabs to walk
 };
 
 }  // namespace kreel::recorder

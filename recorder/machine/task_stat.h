@@ -28,7 +28,7 @@ class TaskStat {
  public:
   explicit TaskStat(const std::string& path);
 
-  // Of a task that has gone, everything is empty or 0.
+  // If the task has exited, everything is empty or 0.
   bool exists() const { return state_ != 0; }
   const std::string& name() const { return name_; }
   char state() const { return state_; }

@@ -8,7 +8,7 @@
 
 namespace kreel::recorder {
 
-// The kernel's list of tracepoints. Nothing is touched until it is needed: counters work without tracefs.
+// The kernel's list of tracepoints. tracefs is accessed only on first use, so counters work without it.
 class Tracefs {
  public:
   // Mounts tracefs if need be. Throws an Error that says how to get access.

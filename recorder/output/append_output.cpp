@@ -10,11 +10,11 @@ namespace kreel::recorder {
 namespace {
 
 constexpr uint64_t kEndFrameBytes = 256;
-// A file's last block is taken whole.
+// A file's last block takes its full size on the disk.
 constexpr uint64_t kBlockBytes = 4096;
 
-// By the time that a frame does not fit, the recorder has queued more, and it needs a while to stop. So the
-// trace is ended here: later frames are dropped, but for symbols, which may name the events that were kept.
+// When a frame does not fit, the recorder has queued more and needs time to stop. So this class ends the
+// trace itself and drops later frames, except symbols frames, which may name the events that were kept.
 class AppendOutput final : public FileOutput {
  public:
   AppendOutput(std::unique_ptr<TraceFile> file, std::optional<uint64_t> max_size,
@@ -49,7 +49,7 @@ class AppendOutput final : public FileOutput {
   }
 
  private:
-  // Besides that for the end frame.
+  // The bytes that may still be written, leaving room for the end frame.
   uint64_t room_left() const {
     const auto above = [](uint64_t have, uint64_t need) { return have - std::min(have, need); };
     if (max_size_) return above(*max_size_, size() + kEndFrameBytes);
@@ -57,8 +57,8 @@ class AppendOutput final : public FileOutput {
     return disk ? above(disk->free, reserve_ + kEndFrameBytes + kBlockBytes) : UINT64_MAX;
   }
 
-  // Frames are not in time order, so those that were dropped reach back among the events that were kept. The
-  // end says how far, and how many events they had.
+  // Frames are not in time order, so dropped events can be older than some that were kept. The end frame
+  // records the time from which events were dropped, and how many.
   void end_early(const FrameHeader& end) {
     const Time time = std::max(end.watermark, end.horizon);
     if (dropped_from_) dropped_from_ = std::clamp(*dropped_from_, watermark(), time);

@@ -4,8 +4,8 @@
 
 namespace kreel::recorder {
 
-// A file or a stream that grows. It ends the trace within `max_size`; without one, before its disk has less
-// than `min_free` left, and that is an error.
+// A file or a stream that only grows. It ends the trace before `max_size` is passed. Without `max_size`, it
+// ends the trace and throws before the disk has less than `min_free` bytes left.
 std::unique_ptr<Output> make_append_output(std::unique_ptr<TraceFile> file, std::optional<uint64_t> max_size,
                                            std::optional<uint64_t> min_free);
 

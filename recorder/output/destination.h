@@ -9,15 +9,15 @@ namespace kreel::recorder {
 // Takes the writer's frames on the drain thread, in bounded memory and without waiting for a disk.
 class Destination : public FrameSink {
  public:
-  // While there is none, the rings are left alone: the kernel then drops events, and counts them.
+  // While this is false, the ring buffers are not read. The kernel then drops events, and counts them.
   virtual bool has_room() const = 0;
   // Asks for what was written so far to be made durable.
   virtual void sync() = 0;
-  // How long the last one took.
+  // How long the last sync took.
   virtual Duration sync_time() const { return {}; }
-  // Calls `done` on the drain thread once all that was asked so far has happened.
+  // Calls `done` on the drain thread once all earlier writes and syncs have finished.
   virtual void after_writing(std::function<void()> done) = 0;
-  // Bytes of the trace that it holds.
+  // The size of the stored trace, in bytes.
   virtual uint64_t size() const = 0;
 
   // The number of the segment being written.

@@ -14,7 +14,7 @@
 namespace kreel::recorder {
 namespace {
 
-// A chunk takes at most half as much again in the file, so no frame is above an eighth of the room.
+// A chunk's frame is at most 1.5 times the chunk's size, so no frame exceeds an eighth of the size limit.
 constexpr uint64_t kChunksInRoom = 12;
 constexpr uint64_t kSegmentsInRing = 8;
 constexpr uint64_t kDescriptionsInRoom = 10;
@@ -70,7 +70,7 @@ void FileOutput::put(const FrameHeader& header, ByteSpan frame) {
     horizon_ = std::max(horizon_, header.last_time);
   if (header.kind == FrameKind::end && file_->fate(bytes_of(sink_->header())) == FileFate::overwritten)
     throw Error(name() + " was emptied or overwritten while it was being written, so the trace is gone");
-  // The file is no longer the recorder's to write in.
+  // Another program has overwritten the file, so leave it alone.
   if (fate_ == FileFate::overwritten) return;
   sink_->write(header, frame);
   written_ += frame.size();
@@ -99,7 +99,7 @@ void FileOutput::put_end(TraceEnd end) {
   put_next(FrameKind::end, table);
 }
 
-std::optional<TakenOutput> FileOutput::look_after_file() {
+std::optional<FileIncident> FileOutput::check_file() {
   if (successor_ || size() == 0 || last_.kind == FrameKind::end) return std::nullopt;
   const FileFate fate = file_->fate(bytes_of(sink_->header()));
   if (std::exchange(fate_, fate) == fate || fate == FileFate::in_place) return std::nullopt;
@@ -111,13 +111,13 @@ std::optional<TakenOutput> FileOutput::look_after_file() {
     successor_ = file_->make_successor();
   } catch (const Error& error) {
     if (fate != FileFate::moved) throw Error(fmt::format("{}; {}", what, error.what()));
-    return TakenOutput{
+    return FileIncident{
         fmt::format("{}, and is still being written under its new name: {}", what, error.what())};
   }
-  return TakenOutput{fmt::format("{}; carrying on in a new file, {}", what, successor_->name()), true};
+  return FileIncident{fmt::format("{}; carrying on in a new file, {}", what, successor_->name()), true};
 }
 
-// Somebody who moves a trace away means to keep it, so it is given its end.
+// A user who moves a trace away wants to keep it, so the old file gets an end frame.
 void FileOutput::change_file() {
   if (fate_ == FileFate::moved) {
     put_end({.time = last_.watermark});
@@ -131,7 +131,7 @@ void FileOutput::change_file() {
   sink_->begin(header);
 }
 
-// The frame that does not fit is lost whole, so it must be a small part of whichever room ends first.
+// A frame that does not fit is lost whole, so frames must be small compared with the tightest size limit.
 void FileOutput::shape(WriterOptions& options) const {
   uint64_t room = max_size_.value_or(UINT64_MAX);
   if (const auto disk = file_->disk()) room = std::min(room, disk->free);
@@ -139,7 +139,9 @@ void FileOutput::shape(WriterOptions& options) const {
   options.chunk_bytes =
       std::min<uint64_t>(options.chunk_bytes, std::max(room, kLeastMaxSize) / kChunksInRoom);
   if (wrapping_ == Wrapping::none) return;
-  // The oldest segment is unreadable from when its first byte is overwritten, so segments are kept short.
+  // A ring file drops its oldest segment whole as soon as that segment's first byte is overwritten. So a
+  // segment is closed once it fills an eighth of the file, and about seven eighths stay readable. Its last
+  // frame can overshoot that limit, which is never below twice the description that starts each segment.
   options.segment_bytes =
       std::max(std::min(options.segment_bytes, *max_size_ / kSegmentsInRing), 2 * description_bytes_);
 }

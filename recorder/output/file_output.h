@@ -11,7 +11,7 @@ namespace kreel::recorder {
 // Room for a few of the largest events that the kernel makes.
 inline constexpr uint64_t kLeastMaxSize = 64 << 10;
 
-// Who makes a ring of the frames, if anybody.
+// Who wraps the frames into a ring file: nobody, this process, or the `kreel record --ssh` that gets them.
 enum class Wrapping : uint8_t { none, here, elsewhere };
 
 // A file or a stream, with frames and segments sized to the room that it has.
@@ -27,14 +27,14 @@ class FileOutput : public Output {
   void begin(const FileHeader& header) override { sink_->begin(header); }
   void write(const FrameHeader& header, ByteSpan frame) override;
   void sync() override { file_->sync(); }
-  std::optional<TakenOutput> look_after_file() override;
+  std::optional<FileIncident> check_file() override;
   uint64_t size() const override { return sink_->size(); }
   bool has_wrapped() const override { return written_ > size(); }
 
  protected:
   TraceFile& file() const { return *file_; }
   Time watermark() const { return last_.watermark; }
-  // Writes a frame without events as the successor of the last one.
+  // Makes and writes a frame without events, numbered to follow the last frame.
   void put_next(FrameKind kind, ByteSpan table);
   // Ends the trace in this file, without the writer.
   void put_end(TraceEnd end);
@@ -46,10 +46,10 @@ class FileOutput : public Output {
   void open_sink();
   void change_file();
 
-  mutable std::mutex mutex_;  // for name, against a change of file_
+  mutable std::mutex mutex_;  // keeps name() from reading file_ while it is replaced
   std::unique_ptr<TraceFile> file_;
   std::unique_ptr<TraceFile> successor_;
-  FileFate fate_ = FileFate::in_place;  // of file_, as last told
+  FileFate fate_ = FileFate::in_place;  // of file_, as last reported
   std::optional<FileSink> sink_;
   FrameHeader last_;
   Time horizon_{};

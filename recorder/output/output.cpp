@@ -13,7 +13,7 @@ namespace {
 WhenFull parse_when_full(std::string_view text) {
   if (text == "overwrite") return WhenFull::overwrite;
   if (text == "stop") return WhenFull::stop;
-  throw UsageError("it is 'overwrite', to keep the newest events, or 'stop', to keep the oldest");
+  throw UsageError("give 'overwrite', to keep the newest events, or 'stop', to keep the oldest");
 }
 
 uint64_t parse_max_size(std::string_view text) {
@@ -34,7 +34,7 @@ void check(const OutputOptions& options) {
   if (options.when_full && !options.max_size && !has_folder) throw UsageError("--when-full needs --max-size");
   if (options.min_free && (options.max_size || has_folder))
     throw UsageError(
-        "--min-free is for a file with no bound of its own; leave it out, or leave out the bound");
+        "--min-free is for a file with no size limit, so it cannot go with --max-size or --output-dir");
 }
 
 }  // namespace
@@ -47,18 +47,19 @@ void OutputOptions::declare(Options& options) {
                 });
   options.value("--max-size", "SIZE", "Never let the file pass this size; it keeps the newest events",
                 store(max_size, parse_max_size));
-  options.value("--when-full", "overwrite|stop", "At --max-size; 'stop' keeps the oldest events instead",
+  options.value("--when-full", "overwrite|stop",
+                "At --max-size, overwrite the oldest events (default) or stop",
                 store(when_full, parse_when_full));
   options.value("--min-free", "SIZE",
-                "Without --max-size, stop at this much free disk (default: 5%, at most 256M)",
+                "Stop when the disk has only this much free (default: 5%, at most 256M)",
                 store(min_free, parse_size));
-  options.value("--output-dir", "DIR", "Write a new ring file here, and remove old ones to keep --max-total",
+  options.value("--output-dir", "DIR",
+                "Write a new ring file here; remove old ones to stay within --max-total",
                 [this](std::string_view text) {
                   if (text.empty()) throw UsageError("it needs a folder's name");
                   folder = text;
                 });
-  options.value("--max-total", "SIZE",
-                "For all the traces in --output-dir (default: 8 times --max-size, or 1G)",
+  options.value("--max-total", "SIZE", "The size limit for --output-dir (default: 8 times --max-size, or 1G)",
                 store(max_total, parse_size));
   options.flag("--relayed", "For kreel record --ssh: write to standard output until standard input ends",
                is_relayed);

@@ -25,37 +25,37 @@ struct OutputOptions {
   void declare(Options& options);
 };
 
-// What became of a file that was taken from under the recorder.
-struct TakenOutput {
+// Reports that another program has moved, deleted or overwritten the trace file.
+struct FileIncident {
   std::string message;
   bool is_replaced = false;  // by a new file, which begins with the next segment
 };
 
-// Until `begin` is called, an output has replaced nothing, and leaves nothing behind when destroyed: a
-// recording that fails to start costs no older trace. `begin`, `write`, `sync` and `stop_reason` are called
-// on the output thread, where they may take their time; what they throw ends the recording.
+// Until `begin` is called, an output replaces no file and leaves none behind, so a recording that fails to
+// start keeps the older trace. `begin`, `write`, `sync` and `stop_reason` are called on the output thread and
+// may block. An exception from them ends the recording.
 class Output : public FrameSink {
  public:
   // For messages.
   virtual std::string name() const = 0;
   // If so, the command's standard output is sent to standard error.
   virtual bool is_standard_output() const = 0;
-  // Told what will be recorded, while a refusal still costs nothing.
+  // Called before recording starts, so that the output can throw if it is too small for these events.
   virtual void expect(const TraceInfo&) {}
-  // May lower the writer's sizes, before it is made.
+  // May lower the chunk and segment sizes, before the writer is made.
   virtual void shape(WriterOptions&) const {}
 
   // Returns when what was written would survive a power cut.
   virtual void sync() = 0;
-  // Asked after each write. An answer ends the recording cleanly; the frames that finish it still come.
+  // Called after each write. A reason stops the recording cleanly; the final frames are still written.
   virtual std::optional<std::string> stop_reason() const { return std::nullopt; }
-  // Asked after each sync, and answered once for each time that it happens.
-  virtual std::optional<TakenOutput> look_after_file() { return std::nullopt; }
-  // The bytes that it holds. Asked after each write.
+  // Called after each sync. Reports each move, deletion or overwrite of the file once.
+  virtual std::optional<FileIncident> check_file() { return std::nullopt; }
+  // The size of the trace in bytes. Called after each write.
   virtual uint64_t size() const = 0;
-  // The samples that it had no room for. Asked after the last write.
+  // The number of samples that did not fit. Called after the last write.
   virtual uint64_t dropped() const { return 0; }
-  // Whether newer frames have replaced older ones. Asked after the last write.
+  // Whether newer frames have replaced older ones. Called after the last write.
   virtual bool has_wrapped() const { return false; }
 };
 

@@ -21,7 +21,7 @@ namespace kreel::recorder {
 namespace {
 
 constexpr std::string_view kFinished = ".kreel", kUnfinished = ".unfinished.kreel";
-// Never removed, so that the file of an incident outlives this many restarts.
+// This many of the newest files are never removed, so that the trace of an incident survives a few restarts.
 constexpr size_t kNewestKept = 3;
 constexpr uint64_t kFilesByDefault = 8;
 constexpr uint64_t kDefaultTotal = uint64_t{1} << 30;
@@ -33,7 +33,7 @@ struct OldTrace {
   bool is_unfinished = false;
 };
 
-// "kreel-000012-20260131T235959Z.kreel". Starts are numbered, as the clock can be wrong after a boot.
+// "kreel-000012-20260131T235959Z.kreel". Files are numbered, as the clock can be wrong after a boot.
 std::string make_stem(uint64_t number) {
   const time_t seconds = time(nullptr);
   tm parts{};
@@ -115,7 +115,7 @@ void OutputFolder::plan() {
     to_remove_.push_back(trace.path);
     used -= trace.size;
   }
-  // Only after the sizes were lowered can the newest files leave too little.
+  // The newest files can leave too little room only if the size limits were lowered since they were written.
   max_size_ = std::min(max_size_, room());
   if (max_size_ < kLeastMaxSize) {
     throw Error(

@@ -8,17 +8,17 @@
 
 namespace kreel::recorder {
 
-// Holds the folder against other recorders, and plans the next file. Only `make_room` changes any trace.
+// Locks the folder against other recorders, and plans the next file. Only `make_room` removes traces.
 class OutputFolder {
  public:
   OutputFolder(std::string path, std::optional<uint64_t> max_size, std::optional<uint64_t> max_total);
 
-  // The new file's path, without its ending.
+  // The new file's path, without its extension.
   const std::string& stem() const { return stem_; }
-  // What the new file may take.
+  // The size limit of the new file, in bytes.
   uint64_t max_size() const { return max_size_; }
   void make_room() const;
-  // Hands the folder over to the plan for one more file.
+  // Plans one more file in the same folder. The lock passes to the result.
   OutputFolder next();
 
  private:
@@ -35,7 +35,7 @@ class OutputFolder {
   std::vector<std::string> to_remove_;
 };
 
-// Its name says that it is unfinished until it has its end frame, so the files of crashes stand out.
+// The file is named *.unfinished.kreel until it has its end frame, so files left by a crash stand out.
 class FolderFile final : public NewFile {
  public:
   explicit FolderFile(OutputFolder folder);

@@ -28,13 +28,13 @@ add_executable(kreel-record-static EXCLUDE_FROM_ALL $<TARGET_OBJECTS:kreel-recor
 set_target_properties(kreel-record-static PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_include_directories(kreel-record-static SYSTEM PRIVATE
                            $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
-# As files: as targets they would bring their shared libraries.
+# Linked by file name, as the CMake targets would pull in their shared libraries.
 target_link_libraries(kreel-record-static PRIVATE $<TARGET_FILE:kreel_recorder> $<TARGET_FILE:kreel_perf_direct>
                       $<TARGET_FILE:kreel_format> ${static_libraries})
 add_dependencies(kreel-record-static kreel-record kreel_perf_direct)
 target_link_options(kreel-record-static PRIVATE -static -s)
 if(KREEL_MOLD)
-  # Folds identical functions, which the limit on its size needs. No code here compares their addresses.
+  # Folds identical functions, to stay within the size limit. No code here compares function addresses.
   target_link_options(kreel-record-static PRIVATE -Wl,--icf=all)
 endif()
 

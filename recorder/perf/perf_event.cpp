@@ -37,7 +37,7 @@ void PerfEvent::set_bpf_program(int program_descriptor) {
 
 void PerfEvent::write_into(int ring_descriptor) {
   checked(ioctl(descriptor(), PERF_EVENT_IOC_SET_OUTPUT, ring_descriptor) == 0,
-          "cannot tie an event to its ring");
+          "cannot tie an event to its ring buffer");
 }
 
 void PerfEvent::enable() { checked(try_switch(true), "cannot enable an event"); }
@@ -56,7 +56,7 @@ bool PerfEvent::has_ended() const {
 }
 
 perf_event_mmap_page* PerfEvent::map(size_t pages) {
-  return static_cast<perf_event_mmap_page*>(checked(try_map(pages), "cannot map a ring"));
+  return static_cast<perf_event_mmap_page*>(checked(try_map(pages), "cannot map a ring buffer"));
 }
 
 perf_event_attr base_attr(uint32_t type, uint64_t config) {

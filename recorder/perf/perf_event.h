@@ -1,6 +1,5 @@
-// The recorder's only way to the kernel's perf events. Opening, filtering, switching, reading and mapping one
-// are implemented twice, and a program links one of the two: libperf/, or direct/, which makes the system
-// calls itself.
+// All of the recorder's access to perf events. Opening, filtering, enabling, reading and mapping have two
+// back ends, of which a program links one: libperf/, or direct/, which makes the system calls itself.
 #pragma once
 
 #include <linux/perf_event.h>
@@ -27,8 +26,8 @@ struct PerfCount {
   uint64_t running_ns = 0;
 };
 
-// One event on one CPU for one thread, so that a thread that has gone costs only its own. Failures are
-// SystemErrors with the kernel's code. Opening, enabling, disabling, reading and closing wait for the CPU.
+// One event on one CPU for one thread, so that a thread's exit affects no other event. Failures are
+// SystemErrors with the kernel's code. Opening, enabling, disabling, reading and closing wait for that CPU.
 class PerfEvent {
  public:
   PerfEvent(const perf_event_attr& attr, const PerfPlace& place);
@@ -42,17 +41,17 @@ class PerfEvent {
   void write_into(int ring_descriptor);
   void enable();
   void disable();
-  // Records that found no room in the ring. Needs PERF_FORMAT_LOST.
+  // The number of records dropped because the ring buffer was full. Needs PERF_FORMAT_LOST.
   uint64_t lost() const;
   // Needs PERF_FORMAT_TOTAL_TIME_ENABLED and PERF_FORMAT_TOTAL_TIME_RUNNING.
   PerfCount count() const;
   // Whether its thread, and all that inherited the event, have exited.
   bool has_ended() const;
-  // Gives the event a ring of 2^n data pages, mapped for as long as the event lives.
+  // Maps a ring buffer of `pages` data pages, a power of two, for as long as the event lives.
   perf_event_mmap_page* map(size_t pages);
 
  private:
-  struct Handle;  // the back end's
+  struct Handle;  // defined by the back end
   struct Close {
     void operator()(Handle* handle) const;
   };
@@ -71,8 +70,8 @@ class PerfEvent {
   std::unique_ptr<Handle, Close> handle_;
 };
 
-// What every event of a recording has in common: disabled, on the trace's clock, and with records that end
-// in their ids, time and identifier.
+// The attributes that all events share: disabled at first, stamped by the trace's clock, and with records
+// that end in the pid, tid, time and event id.
 perf_event_attr base_attr(uint32_t type, uint64_t config);
 // An event that counts nothing, and that any user may open on a thread of their own.
 perf_event_attr dummy_attr();

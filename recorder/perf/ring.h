@@ -11,7 +11,7 @@ namespace kreel::recorder {
 // so it outlives the threads that are recorded and its CPU going offline, and needs no privilege.
 class Ring {
  public:
-  // More than the largest tracepoint record with the deepest stack. With less room, a ring counts as full.
+  // Bytes; more than any tracepoint record with its stack. A buffer with less free space counts as full.
   static constexpr size_t kLargeRecord = 16 << 10;
 
   // `bytes` is a power of two, at least a page. The descriptor polls readable after every `wakeup_bytes`.
@@ -24,8 +24,8 @@ class Ring {
   void snapshot() { head_ = load_head(); }
   size_t unread_bytes() const { return head_ - tail_; }
 
-  // Calls `visit(header, record)` with each whole record. Returns whether the ring was so full that the
-  // kernel may have dropped something: it says so itself only once another record fits.
+  // Calls `visit(header, record)` for each record. Returns whether the buffer was so full that the kernel may
+  // have dropped records: the kernel's own LOST record comes only once there is room again.
   template <typename Visit>
   bool read(Visit visit) {
     return read_until([] { return false; }, visit);
@@ -53,7 +53,7 @@ class Ring {
   static constexpr size_t kPrefetchBytes = 2048;
 
   uint64_t load_head() const { return __atomic_load_n(&page_->data_head, __ATOMIC_ACQUIRE); }
-  // As many cache lines as a sample with a stack takes.
+  // Prefetches three cache lines, about the size of a sample with a stack.
   void prefetch(uint64_t position) const {
     const uint8_t* first = data_ + (position & (size_ - 1));
     __builtin_prefetch(first);
@@ -72,8 +72,8 @@ class Ring {
   Bytes joined_;
 };
 
-// Records of tasks and mappings have a ring of their own, so that they can be read before the samples that
-// depend on them, and are not lost to a flood of those.
+// Side-band records (forks, exits, names and mappings) have their own ring buffer, so that they can be read
+// before the samples that depend on them, and are not lost in a flood of samples.
 struct CpuRings {
   Cpu cpu;
   Ring samples;

@@ -14,7 +14,7 @@
 namespace kreel::recorder {
 namespace {
 
-// The channel brings a byte to go on, or closes if the recorder gives up. It takes back exec's error.
+// Waits for one byte on the channel, or exits if the recorder closes it. Sends back errno if exec fails.
 [[noreturn]] void run_child(int channel, std::vector<char*>& argv, const sigset_t& mask,
                             bool stdout_to_stderr) {
   if (char go = 0; read(channel, &go, 1) != 1) _exit(0);

@@ -11,7 +11,7 @@
 
 namespace kreel::recorder {
 
-// The command to record: a child that waits, so that events can be tied to it before it runs.
+// The command to record. The child is forked at once but waits to exec, so that events can be attached first.
 class Command {
  public:
   Command(std::vector<std::string> arguments, const sigset_t& signal_mask, bool stdout_to_stderr);
@@ -20,7 +20,7 @@ class Command {
   ~Command() { end(); }
 
   Pid pid() const { return Pid{pid_}; }
-  // Returns once it has run exec. Throws if it could not.
+  // Lets the child exec, and returns once it has. Throws if exec fails.
   void release();
   bool has_exited();
   // Sends it SIGTERM if it still runs. Returns its exit status, or 0 if it ended because of that.

@@ -22,10 +22,10 @@ size_t side_band_for(size_t ring_bytes) {
   return std::max(std::clamp(ring_bytes / 16, 32 * kKiB, 512 * kKiB), page_size());
 }
 
-// Larger chunks fall out of the CPU's caches, and are hardly smaller in the file.
+// Larger chunks do not fit the CPU's caches, and compress hardly any better.
 constexpr size_t kLargestChunk = 2 * kMiB;
 
-// One thread drains what about ten CPUs can make at their fastest.
+// One thread can drain about ten CPUs at their highest event rate.
 size_t threads_for(uint64_t free, const MemoryRequest& request) {
   constexpr size_t kCpusPerThread = 8, kBytesPerThread = 16 * kMiB, kMost = 32;
   if (request.threads) return std::min(*request.threads, request.online_cpus + request.offline_cpus);
@@ -33,14 +33,14 @@ size_t threads_for(uint64_t free, const MemoryRequest& request) {
                             1, kMost);
 }
 
-// Gives the other parts their shares, and the rings what is left.
+// Gives every other part its share, and then picks the largest ring buffers that fit in the rest.
 std::optional<MemoryPlan> share_out(uint64_t budget, const MemoryRequest& request, size_t least_ring) {
   const uint64_t free = budget - std::min<uint64_t>(budget, request.fixed);
   const auto share = [&](uint64_t parts, size_t least, size_t most) {
     return std::clamp<uint64_t>(free / parts, least, most);
   };
   MemoryPlan plan{.budget = budget, .process_bytes = share(10, 512 * kKiB, 256 * kMiB)};
-  // Rings above their usual least give way to this much more for the mappings of a large server.
+  // Extra bytes for the mappings of a large server. They come before ring buffers above kLeastDefaultRing.
   const uint64_t for_large_servers =
       std::min<uint64_t>((free - std::min<uint64_t>(free, 32 * kMiB)) / 4, 6 * kMiB);
   const size_t lanes = plan.writer.lanes = threads_for(free, request);
@@ -84,7 +84,7 @@ uint64_t MemoryPlan::total(const MemoryRequest& request) const {
 
 std::string MemoryPlan::describe(const MemoryRequest& request) const {
   return fmt::format(
-      "memory within {}: rings {} for each of {}, writer {}{}, {} {}, tasks {}, symbols and the rest {}",
+      "memory within {}: ring buffers {} for each of {}, writer {}{}, {} {}, tasks {}, other {}",
       format_size(budget), format_size(ring_bytes), format_count(request.online_cpus, "CPU"),
       format_size(writer.memory_needed()),
       writer.lanes > 1 ? " on " + format_count(writer.lanes, "thread") : "",
@@ -95,7 +95,7 @@ std::string MemoryPlan::describe(const MemoryRequest& request) const {
 MemoryPlan plan_memory(const MemoryRequest& request) {
   if (!request.budget) return least_plan(kDefaultBudget, request, kLeastDefaultRing);
   if (auto plan = share_out(*request.budget, request, kSmallestRing)) return *plan;
-  // Extensions take more of a larger budget, so the figure leaves them an eighth.
+  // Extensions take more memory from a larger budget, so an eighth is added to the suggestion.
   const uint64_t least = least_plan(*request.budget, request, kSmallestRing).budget / kMiB;
   throw UsageError(fmt::format("--max-memory {} is too little for {}{}; give at least {}M",
                                format_size(*request.budget), format_count(request.online_cpus, "CPU"),

@@ -12,13 +12,13 @@ struct MemoryRequest {
   std::optional<size_t> ring_bytes;  // -m, as a power of two
   size_t online_cpus = 1;
   size_t offline_cpus = 0;
-  size_t fixed = 0;               // kernel symbols and extensions
+  size_t fixed = 0;               // bytes for kernel symbols and extensions
   bool keeps_history = false;     // --flight
   std::optional<size_t> threads;  // --threads
-  bool keeps_mappings = false;    // as stacks need
+  bool keeps_mappings = false;    // needed to resolve addresses
 };
 
-// How the budget is shared out. Every part has a bound of its own, so their sum is one too.
+// How the memory budget is divided. Each part stays within its own limit, so the total does too.
 struct MemoryPlan {
   uint64_t budget = 0;
   size_t ring_bytes = 0;  // for each online CPU
@@ -27,14 +27,14 @@ struct MemoryPlan {
   size_t frame_bytes = 0;  // frames that wait for the output, or the flight recorder's history
   WriterOptions writer;    // with a lane for each thread that drains
 
-  // A CPU that is offline at the start gets smaller rings, in case it comes online.
+  // A CPU that is offline at the start still gets ring buffers, in case it comes online, but smaller ones.
   static size_t when_offline(size_t ring_bytes);
   uint64_t total(const MemoryRequest& request) const;
   std::string describe(const MemoryRequest& request) const;
 };
 
-// Without a budget it is 64M, or as much more as the CPUs or -m need. Throws a UsageError that names a
-// budget that would do.
+// The default budget is 64 MiB, or more if the CPUs or -m need it. If a given budget is too small, throws a
+// UsageError that names a sufficient one.
 MemoryPlan plan_memory(const MemoryRequest& request);
 
 }  // namespace kreel::recorder

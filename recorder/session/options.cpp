@@ -24,7 +24,7 @@ size_t parse_ring_size(std::string_view text) {
   constexpr uint64_t kMost = uint64_t{1} << 30;
   const auto pages = to_integer<uint64_t>(text);
   const uint64_t bytes = pages ? std::min(*pages, kMost) * page_size() : parse_size(text);
-  if (bytes == 0 || bytes > kMost) throw UsageError("a ring takes from 1 page to 1G");
+  if (bytes == 0 || bytes > kMost) throw UsageError("a ring buffer takes from 1 page to 1G");
   return std::bit_ceil(std::max(bytes, page_size()));
 }
 
@@ -47,27 +47,28 @@ std::optional<std::string> RecorderOptions::parse(std::span<const std::string> a
   command_line.insert(command_line.end(), arguments.begin(), arguments.end());
 
   Options options;
-  options.flag("--list", "List events; with a GLOB after it, those that match and their fields", list);
-  options.flag("--doctor", "Say what this machine allows, and how to fix the rest", doctor);
+  options.flag("--list", "List all events, or those that match a GLOB, with their fields", list);
+  options.flag("--doctor", "Check what this machine can record, and say how to fix problems", doctor);
   options.flag("-q,--quiet", "Print only warnings and errors", quiet);
   options.group("What to record");
   events.declare(options);
   counters.declare(options);
   bpf.declare(options);
   presets.declare(options);
-  options.group("Whose events");
+  options.group("Target");
   target.declare(options);
-  options.group("Output and bounds");
+  options.group("Output and limits");
   output.declare(options);
   options.value("-d,--duration", "DURATION", "Stop after this long, such as 30s",
                 store(duration, parse_positive_duration));
-  options.value("--flush", "DURATION", "How soon events are on the disk (default: 1s)",
+  options.value("--flush", "DURATION", "Write events to the disk within this time (default: 1s)",
                 store(flush, parse_positive_duration));
-  options.value("--max-memory", "SIZE", "For rings, queues, tables and compression (default: 64M)",
+  options.value("--max-memory", "SIZE", "The memory limit, including the ring buffers (default: 64M)",
                 store(max_memory, parse_size));
-  options.value("-m,--mmap-pages", "PAGES", "Each CPU's ring, in pages or as a size (default: what fits)",
+  options.value("-m,--mmap-pages", "PAGES",
+                "Each CPU's ring buffer, in pages or as a size (default: what fits)",
                 store(ring_bytes, parse_ring_size));
-  options.value("--threads", "N", "Threads that drain and compress (default: one for every 8 CPUs)",
+  options.value("--threads", "N", "Threads that read and compress events (default: one for every 8 CPUs)",
                 store(threads, parse_threads));
   options.value("--ready-file", "PATH", "Create this file once recording has begun", store(ready_file));
   options.value("--control", "PATH", "Where to put the socket for 'kreel ctl', or 'none'",

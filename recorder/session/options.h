@@ -29,7 +29,7 @@ struct RecorderOptions {
   std::string control_path;
   bool quiet = false;
   std::vector<std::string> command;
-  std::vector<std::string> command_line;  // the recorder's own, whole
+  std::vector<std::string> command_line;  // the recorder's whole command line
 
   // Modes other than recording.
   bool list = false;

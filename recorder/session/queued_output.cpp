@@ -5,7 +5,7 @@
 namespace kreel::recorder {
 namespace {
 
-// What a job costs besides its frame.
+// The memory that a queued job takes besides its frame.
 constexpr size_t kJobBytes = 256;
 
 }  // namespace
@@ -31,12 +31,13 @@ void QueuedOutput::post(size_t bytes, std::function<void()> action) {
     lock.unlock();
     has_shrunk_.notify_one();
     if (error) std::rethrow_exception(error);
-    if (taken_) return [this, taken = *std::exchange(taken_, std::nullopt)] { listener_.on_taken(taken); };
+    if (incident_)
+      return [this, incident = *std::exchange(incident_, std::nullopt)] { listener_.on_incident(incident); };
     if (const auto reason = has_asked_to_stop_ ? std::nullopt : output_.stop_reason()) {
       has_asked_to_stop_ = true;
       return [this, reason] { listener_.on_stop(*reason); };
     }
-    // Any reply wakes the drain thread, which has stopped watching the rings.
+    // The drain thread ignores the ring buffers while there is no room. An empty reply wakes it.
     return !had_room && has_room() ? Reply([] {}) : Reply();
   });
 }
@@ -63,7 +64,7 @@ void QueuedOutput::sync() {
     output_.sync();
     last_sync_ = now();
     sync_time_ = last_sync_ - asked;
-    taken_ = output_.look_after_file();
+    incident_ = output_.check_file();
   });
 }
 

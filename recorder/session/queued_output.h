@@ -9,20 +9,20 @@
 
 namespace kreel::recorder {
 
-// An Output behind a queue of at most `capacity` bytes, or one frame, which `worker` empties.
+// An Output behind a queue that `worker` empties. The queue holds `capacity` bytes, or one larger frame.
 class QueuedOutput final : public Destination {
  public:
   // All are called on the drain thread.
   struct Listener {
     std::function<void(const std::string& reason)> on_stop;  // the output asks for the recording to end
-    std::function<void(const TakenOutput&)> on_taken;
+    std::function<void(const FileIncident&)> on_incident;
     std::function<void()> while_waiting;  // now and then, while write waits
   };
 
   QueuedOutput(Output& output, Worker& worker, size_t capacity, Listener listener);
 
   void begin(const FileHeader& header) override;
-  // Waits only if one round of draining makes more than the room that has_room promised.
+  // Blocks only if one round of draining writes more than the half of the queue that has_room guarantees.
   void write(const FrameHeader& header, ByteSpan frame) override;
   bool has_room() const override { return queued_ <= capacity_ / 2; }
   void sync() override;
@@ -44,9 +44,9 @@ class QueuedOutput final : public Destination {
   std::atomic<uint64_t> size_ = 0;
   std::atomic<uint64_t> syncs_asked_ = 0;
   std::atomic<Duration> sync_time_{};
-  // The worker's own.
+  // Only the worker uses these.
   Time last_sync_{};
-  std::optional<TakenOutput> taken_;  // not yet told
+  std::optional<FileIncident> incident_;  // not yet passed to the listener
   bool has_failed_ = false;
   bool has_asked_to_stop_ = false;
 };

@@ -20,8 +20,8 @@ using namespace std::chrono_literals;
 
 // How long the end of a recording waits for /proc or for a CPU, either of which may never answer.
 constexpr Duration kPatience = 5s;
-// The watermark waits for an inspection. Without one this long before a flush, readers would wait for the
-// next.
+// The watermark advances only after Coverage::inspect, so the loop wakes this long before a flush to run it.
+// Otherwise live readers would have to wait for the following flush.
 constexpr Duration kInspectionLead = 10ms;
 
 }  // namespace
@@ -45,7 +45,7 @@ Recording::Recording(Setup& setup)
   }
 }
 
-// Jobs refer to this object's members.
+// The workers' jobs refer to this object's members, so they must finish first.
 Recording::~Recording() { setup_.join_workers(); }
 
 MappingListener Recording::mapping_listener() {
@@ -79,13 +79,13 @@ std::unique_ptr<Destination> Recording::make_destination() {
     warn(reason);
     ask_to_stop();
   };
-  const auto on_taken = [this](const TakenOutput& taken) {
-    warn(taken.message);
-    awaits_new_segment_ |= taken.is_replaced;
+  const auto on_incident = [this](const FileIncident& incident) {
+    warn(incident.message);
+    awaits_new_segment_ |= incident.is_replaced;
   };
   return std::make_unique<QueuedOutput>(
       *setup_.output, setup_.output_worker, setup_.memory.frame_bytes,
-      QueuedOutput::Listener{on_stop, on_taken, [this] { handle_signals(); }});
+      QueuedOutput::Listener{on_stop, on_incident, [this] { handle_signals(); }});
 }
 
 TraceInfo Recording::begin() {
@@ -141,14 +141,14 @@ int Recording::run() {
   const Time deadline = options_.duration ? enabled_ + *options_.duration : kEndOfTime;
   while (!stop_asked_) {
     step(deadline);
-    if (now() >= deadline || (!setup_.command && coverage_.has_lost_its_targets())) ask_to_stop();
+    if (now() >= deadline || (!setup_.command && coverage_.targets_have_exited())) ask_to_stop();
   }
   finish();
   const int status = setup_.command ? setup_.command->end() : 0;
   return status == 0 && snapshots_ && snapshots_->has_failed() ? 1 : status;
 }
 
-// Replies are taken before the round and run after it, so that they find the rings read up to their time.
+// Replies are taken before the round and run after it, so each finds the events up to its own time read.
 void Recording::step(Time latest) {
   const size_t first_client = wait(latest);
   const auto is_ready = [](const pollfd& watched) { return watched.revents != 0; };
@@ -162,7 +162,7 @@ void Recording::step(Time latest) {
         [this](const ControlRequest& request, const Respond& respond) { handle_request(request, respond); });
   }
   if (!is_finished_) coverage_.inspect(now());
-  if (can_write) do_chores(now());
+  if (can_write) run_due_work(now());
   update_status(now());
 }
 
@@ -189,16 +189,16 @@ size_t Recording::wait(Time until) {
   return first_client;
 }
 
-void Recording::do_chores(Time now) {
+void Recording::run_due_work(Time now) {
   if (snapshots_) notice_triggers();
-  if (coverage_.take_side_band_loss()) seeder_.doubt();
+  if (coverage_.take_side_band_loss()) seeder_.note_lost_records();
   if (std::exchange(awaits_new_segment_, false)) {
     ++outputs_replaced_;
     writer_.close_segment();
     add_mark(now, "the file before this one was deleted, moved or overwritten");
   }
   if (!stop_asked_) {
-    seeder_.mend_if_due(setup_.proc_worker, now);
+    seeder_.rescan_if_due(setup_.proc_worker, now);
     if (task_states_) task_states_->look_if_due(now, destination_->segment());
   }
   for (size_t i = 0; i < extensions_due_.size(); ++i) {
@@ -209,10 +209,10 @@ void Recording::do_chores(Time now) {
     extensions_due_[i] = next > now ? next : now + extension.period();
   }
   is_flush_due(now) ? flush() : advance(now);
-  if (snapshots_ && !stop_asked_) tend_snapshots(now);
+  if (snapshots_ && !stop_asked_) take_snapshot_if_due(now);
 }
 
-// Names that follow their events by a moment should still share their flush: it may be the last.
+// Symbol names arrive just after their events. The flush waits briefly for them, as it may be the last one.
 bool Recording::is_flush_due(Time now) {
   bool expects_more = false;
   for (const auto& extension : setup_.extensions) expects_more |= extension->after_round(writer_);
@@ -238,10 +238,10 @@ void Recording::advance(Time now) {
 
 void Recording::flush() {
   const Time time = now();
-  // Early enough to leave the disk its part of the interval, and no earlier: each flush costs a frame.
+  // Flush early enough for the sync to finish within --flush, but no earlier, as each flush costs a frame.
   next_flush_ = time + options_.flush -
                 std::clamp(2 * destination_->sync_time(), options_.flush / 10, options_.flush / 4);
-  coverage_.write_lasting(drained_);
+  coverage_.write_open_gaps(drained_);
   note_missed_names(time);
   advance(time);
   writer_.flush();
@@ -251,7 +251,7 @@ void Recording::flush() {
 bool Recording::step_until(const std::function<bool()>& is_done, std::optional<Duration> patience) {
   const Time deadline = patience ? now() + *patience : kEndOfTime;
   while (!is_done() && now() < deadline) step(deadline);
-  // After being stopped or starved, the answer may be waiting unread.
+  // If the recorder was stopped or starved past the deadline, the reply may be waiting in the inbox.
   if (!is_done()) step(now());
   return is_done();
 }
@@ -262,7 +262,7 @@ void Recording::finish() {
     if (step_until(has_looked, kPatience)) task_states_->look(now());
     step_until(has_looked, kPatience);
   }
-  // Flushing on the timer goes on meanwhile, so a CPU that never answers keeps nothing from the disk.
+  // Periodic flushes continue during this wait, so a locked-up CPU keeps no events from reaching the disk.
   coverage_.stop();
   if (!step_until([&] { return coverage_.has_stopped(); }, kPatience)) {
     warn("a CPU does not answer, so losses at the very end are not counted");

@@ -3,16 +3,16 @@
 #include <poll.h>
 
 #include "recorder/control/status.h"
+#include "recorder/flight/memory_output.h"
 #include "recorder/flight/snapshots.h"
 #include "recorder/output/destination.h"
 #include "recorder/session/setup.h"
 #include "recorder/session/task_states.h"
 #include "recorder/sources/drain/drain.h"
-#include "recorder/flight/memory_output.h"
 
 namespace kreel::recorder {
 
-// A recording from its first event to its last frame: the drain thread's loop.
+// Runs a recording from start to end. Its loop runs on the main thread, which is called the drain thread.
 class Recording {
  public:
   // Enables the events and lets the command run.
@@ -33,7 +33,7 @@ class Recording {
   void step(Time latest);
   size_t wait(Time until);
 
-  void do_chores(Time now);
+  void run_due_work(Time now);
   void note_missed_names(Time now);
   void advance(Time now);
   bool is_flush_due(Time now);
@@ -51,7 +51,7 @@ class Recording {
   void add_mark(Time time, std::string_view text);
   void ask_for_snapshot(Time time, std::string_view cause, const Respond& respond);
   void notice_triggers();
-  void tend_snapshots(Time now);
+  void take_snapshot_if_due(Time now);
   void take_snapshot(Time end);
   Status status();
   void update_status(Time now);
@@ -81,7 +81,7 @@ class Recording {
   Time next_status_{};
   RateMeter rate_;
   uint64_t outputs_replaced_ = 0;
-  bool awaits_new_segment_ = false;  // the output does, to begin a new file with
+  bool awaits_new_segment_ = false;  // the output needs one to begin its new file
   std::vector<Respond> waiting_for_stop_;
   bool has_looked_for_snapshot_ = false;
   bool is_finished_ = false;  // the last frame has been written

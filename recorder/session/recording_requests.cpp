@@ -14,14 +14,14 @@ void Recording::ask_to_stop() {
   if (!stop_asked_) stop_asked_ = now();
 }
 
-// Touches no writer, so it can run while one waits for room.
+// Does not use the writer, so it can be called while the writer waits for room in the output queue.
 void Recording::handle_signals() {
   while (const auto number = setup_.signals.take()) {
     if (number == SIGUSR2) {
       if (!snapshots_) warn("SIGUSR2 asks for a snapshot, which needs --flight");
       if (snapshots_) snapshot_signalled_ = true;
     } else if (number == SIGUSR1) {
-      // By default this slip of one digit would kill the recorder, and the history with it.
+      // SIGUSR1 is an easy typo for SIGUSR2. By default it would kill the recorder and lose the history.
       warn("SIGUSR1 does nothing; SIGUSR2 takes a snapshot");
     } else if (number == SIGCHLD) {
       if (setup_.command && setup_.command->has_exited()) ask_to_stop();
@@ -29,7 +29,7 @@ void Recording::handle_signals() {
       first_stop_signal_ = now();
       ask_to_stop();
     } else if (now() - *first_stop_signal_ > 2s) {
-      // Signals often come in pairs, from a terminal and from a parent. One this late is a user who insists.
+      // A terminal and a parent often both send a signal. Another after 2 s asks to quit at once.
       say("giving up; the trace lacks its end, and can be read all the same");
       setup_.control->close();
       _exit(1);
@@ -74,15 +74,15 @@ void Recording::notice_triggers() {
   if (std::exchange(snapshot_signalled_, false)) ask_for_snapshot(now(), "SIGUSR2", {});
 }
 
-// Once its aftermath is over, a snapshot waits a moment for the counts of losses and the states of tasks.
-void Recording::tend_snapshots(Time now) {
+// After --after has passed, a snapshot waits up to 3 s for the counts of lost events and the task states.
+void Recording::take_snapshot_if_due(Time now) {
   const std::optional<Time> due = snapshots_->due(now);
   if (!due || now < *due) return;
   if (task_states_ && !has_looked_for_snapshot_ && !task_states_->is_looking()) {
     task_states_->look(now);
     has_looked_for_snapshot_ = true;
   }
-  coverage_.write_lasting(drained_);
+  coverage_.write_open_gaps(drained_);
   const bool has_states = !task_states_ || (has_looked_for_snapshot_ && !task_states_->is_looking());
   if (!(has_states && coverage_.watermark() >= *due) && now - *due < 3s) return;
   const Time end = recorder::now();

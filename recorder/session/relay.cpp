@@ -15,7 +15,7 @@ void stop_when_input_ends() {
   UniqueFd input(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3));
   if (!input) throw SystemError("cannot watch standard input");
   dup2(open_file("/dev/null", O_RDONLY).get(), STDIN_FILENO);
-  // The thread starts with every signal blocked, so that none that the recorder polls for goes to it.
+  // The thread starts with all signals blocked, so that it takes none that the recorder polls for.
   sigset_t all, before;
   sigfillset(&all);
   sigprocmask(SIG_SETMASK, &all, &before);

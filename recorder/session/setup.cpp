@@ -31,7 +31,7 @@ bool points_at(const PlannedEvent& event, Pointee pointee) {
   return std::ranges::count(event.type.fields, pointee, &Field::pointee) > 0;
 }
 
-// A preset chooses the events, so these options cannot be refused beforehand.
+// Presets choose their own events, so only now is it known whether these options have any effect.
 void warn_of_idle_options(const EventOptions& options, std::span<const PlannedEvent> events, bool counts) {
   const auto has_frequency = [](const PlannedEvent& event) { return event.attr.freq != 0; };
   if (options.frequency && std::ranges::none_of(events, has_frequency))
@@ -44,18 +44,18 @@ void warn_of_idle_options(const EventOptions& options, std::span<const PlannedEv
   }
 }
 
-// Waking when a quarter is used leaves the rest for the time until the recorder runs. Each wakeup finds the
-// CPU's caches cold, so even a large ring waits for an eighth.
+// The kernel wakes the recorder when a quarter of the buffer is used, which leaves the rest for the delay
+// until it runs. Large buffers wake it at an eighth (512 KiB to 2 MiB): frequent wakeups cost cache misses.
 Ring make_ring(Cpu cpu, size_t bytes) {
   return {cpu, bytes, std::clamp<size_t>(bytes / 8, std::min<size_t>(bytes / 4, 512 << 10), 2 << 20)};
 }
 
-// The kernel drops every sample that is larger than the ring.
+// The kernel drops every sample that is larger than the ring buffer.
 void require_room_for_samples(std::span<const PlannedEvent> events, size_t ring_bytes) {
   for (const PlannedEvent& event : events) {
     if (ring_bytes >= 2 * size_t{event.attr.sample_stack_user}) continue;
     throw UsageError(fmt::format(
-        "rings of {} are too small for stack copies of {}; give a larger -m or --max-memory, or a "
+        "ring buffers of {} are too small for stack copies of {}; give a larger -m or --max-memory, or a "
         "smaller --call-graph dwarf,SIZE",
         format_size(ring_bytes), format_size(event.attr.sample_stack_user)));
   }
@@ -151,7 +151,7 @@ void Setup::share_memory() {
   memory = plan_memory(memory_request);
 }
 
-// Without CAP_IPC_LOCK, rings count against a limit on locked memory. They shrink until they fit.
+// Without CAP_IPC_LOCK, ring buffers count against the limit on locked memory, so halve them to fit.
 void Setup::make_rings() {
   const std::vector<Cpu> online = online_cpus();
   for (;;) {
@@ -159,7 +159,7 @@ void Setup::make_rings() {
       for (const Cpu cpu : present_cpus()) {
         const bool is_online = std::ranges::binary_search(online, cpu);
         const auto size = [&](size_t bytes) { return is_online ? bytes : MemoryPlan::when_offline(bytes); };
-        // A program has to be opened while it runs, so then any record of a mapping wakes the recorder.
+        // A mapped file must be opened before its process exits, so each side-band record wakes the recorder.
         const size_t side_band = size(memory.side_band_bytes);
         rings.push_back({cpu, make_ring(cpu, size(memory.ring_bytes)),
                          needs_mappings() ? Ring(cpu, side_band, 1) : make_ring(cpu, side_band)});
@@ -173,7 +173,7 @@ void Setup::make_rings() {
       size_t& shrinking = shrinks_samples ? memory.ring_bytes : memory.side_band_bytes;
       if (shrinking <= page_size()) {
         throw Error(
-            fmt::format("cannot lock memory for rings of {} a CPU. Raise 'ulimit -l' or "
+            fmt::format("cannot lock memory for ring buffers of {} per CPU. Raise 'ulimit -l' or "
                         "kernel.perf_event_mlock_kb, give the recorder CAP_IPC_LOCK, or use a smaller -m",
                         format_size(memory.ring_bytes)));
       }

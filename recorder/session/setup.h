@@ -14,8 +14,8 @@
 
 namespace kreel::recorder {
 
-// All that a recording needs, made ready with nothing yet enabled, run or replaced. The members are made in
-// this order, and a failure at any point undoes those before it.
+// Prepares all that a recording needs, without yet enabling an event, running the command or replacing a
+// file. The members are constructed in this order, and a failure at any point undoes the earlier ones.
 class Setup {
  public:
   explicit Setup(RecorderOptions& options);
@@ -28,7 +28,7 @@ class Setup {
   void join_workers();
 
   RecorderOptions& options;
-  // First, as a FIFO waits for its reader and Ctrl-C must still work. Null with --flight.
+  // Before `signals`: opening a FIFO waits for a reader, and Ctrl-C must work meanwhile. Null with --flight.
   std::unique_ptr<Output> output;
   Signals signals;
   std::unique_ptr<Command> command;
@@ -43,8 +43,8 @@ class Setup {
   CpuGuard guard;
   Inbox inbox;
   Worker output_worker{inbox};
-  Worker kernel_worker{inbox};  // for what waits for a CPU
-  Worker proc_worker{inbox};    // for what waits for a task
+  Worker kernel_worker{inbox};  // for calls that can wait for a CPU
+  Worker proc_worker{inbox};    // for reads of /proc, which can wait for a task
   Team team;                    // for draining and compressing
   std::vector<std::unique_ptr<Extension>> extensions;
 

@@ -12,7 +12,7 @@ TaskStates::TaskStates(std::vector<Pid> pids, Worker& worker, ProcessTable& proc
                        TraceWriter& writer)
     : pids_(std::move(pids)), worker_(worker), processes_(processes), symbols_(symbols), writer_(writer) {}
 
-// With many threads a look is costly, and they become rarer: at most 0.5% of a CPU, and mostly 0.25%.
+// With many threads a scan is costly, so the pause grows with its cost: at most 0.5% of a CPU, usually 0.25%.
 void TaskStates::look_if_due(Time now, uint32_t segment) {
   const Duration pause =
       segment != segment_ ? std::max<Duration>(200ms, 200 * cost_) : std::max<Duration>(1s, 400 * cost_);
@@ -36,7 +36,7 @@ void TaskStates::look(Time now) {
     for (const ThreadStatus& thread : view.threads) write(thread);
   };
   start_sweep(worker_, {pids_, read, use, [this](Duration cost) {
-                          // One dear look, such as the first, must not put off the next for minutes.
+                          // One slow scan, such as the first, must not delay the next for minutes.
                           cost_ = std::min<Duration>(cost, 2 * cost_ + 2ms);
                           last_look_ = recorder::now();
                           looking_since_.reset();
@@ -52,7 +52,7 @@ void TaskStates::write(const ThreadStatus& thread) {
   if (thread.pid == writer_.info().recorder_pid) return;
   if (thread.state == 'D') blocked_.insert(thread.tid);
   Task task = processes_.task_at(kEndOfTime, thread.pid, thread.tid);
-  // Newer kernels name a kernel thread without a record of it.
+  // Newer kernels name a kernel thread without a COMM record, so prefer the name from /proc.
   if (!thread.comm.view().empty()) task.comm = thread.comm;
   if (task.birth > thread.time) return;
   const std::array<uint64_t, 2> values{static_cast<uint64_t>(thread.state), thread.switches};
@@ -60,11 +60,11 @@ void TaskStates::write(const ThreadStatus& thread) {
                    intern_stack(thread.stack));
 }
 
-// /proc gives names, and a trace holds addresses.
+// /proc gives frames as function names, but a trace stores addresses.
 StackRef TaskStates::intern_stack(const std::vector<std::string>& frames) {
   std::vector<uint64_t> addresses;
   for (const std::string& frame : frames) {
-    // A module that was loaded since the start is found only once something asks about its addresses.
+    // Looking up an unknown address makes KernelSymbols check for a module that is still initialising.
     if (frame.ends_with(']')) symbols_.kernel_mapping(UINT64_MAX);
     const auto [entry, is_new] = addresses_.try_emplace(frame);
     if (is_new) entry->second = symbols_.address_of_frame(frame);

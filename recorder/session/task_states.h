@@ -9,20 +9,20 @@
 
 namespace kreel::recorder {
 
-// Writes task_state notes, since a task that stays blocked has no events: first for every task, and from
-// then on for those in state D and those that were the last time.
+// A task that stays blocked causes no events, so this scans /proc and writes task_state notes. The first scan
+// covers every task. Later ones cover the tasks that are in state D, or were in the previous scan.
 class TaskStates {
  public:
   // `pids` is empty if all tasks are watched.
   TaskStates(std::vector<Pid> pids, Worker& worker, ProcessTable& processes, KernelSymbols& symbols,
              TraceWriter& writer);
 
-  // Looks again in each new segment, so that any one shows the hung tasks, and now and then within one.
+  // Scans in each new segment, so that every segment shows the hung tasks, and periodically within one.
   void look_if_due(Time now, uint32_t segment);
-  // Starts a look, unless one is under way.
+  // Starts a scan, unless one is under way.
   void look(Time now);
   bool is_looking() const { return looking_since_.has_value(); }
-  // No note still to come is earlier, unless /proc hangs.
+  // A lower bound on the times of notes still to be written. A scan that hangs for 2 s is disregarded.
   Time earliest(Time now) const;
 
  private:
@@ -40,7 +40,7 @@ class TaskStates {
   Duration cost_{};
   uint32_t segment_ = 0;
   absl::flat_hash_set<Tid> blocked_;
-  absl::flat_hash_map<std::string, std::optional<uint64_t>> addresses_;  // of frames, during one look
+  absl::flat_hash_map<std::string, std::optional<uint64_t>> addresses_;  // of frames, during one scan
 };
 
 }  // namespace kreel::recorder

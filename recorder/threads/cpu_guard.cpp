@@ -23,7 +23,7 @@ using namespace std::chrono_literals;
 constexpr Duration kInterval = 500ms;
 // The recorder starts its threads during set-up, so the list rarely changes.
 constexpr uint64_t kLooksPerListing = 16;
-// A wrong suspicion, on an overloaded machine, only costs the recorder that CPU for this long.
+// How long a CPU is avoided. A false alarm on an overloaded machine costs no more than that.
 constexpr Duration kBan = 60s;
 
 std::optional<cpu_set_t> affinity_of(Tid tid) {
@@ -70,7 +70,7 @@ class Watcher {
     for (const Tid tid : list_threads(Pid{getpid()})) seen_[tid] = known[tid];
   }
 
-  // A thread that is tied to this CPU, as the other watcher may be, moves only when it is stuck itself.
+  // A thread that is pinned to this CPU, as the other watcher may be, is moved only if it is the stuck one.
   void ban(size_t cpu, Tid stuck) {
     for (const Tid tid : list_threads(Pid{getpid()})) {
       std::optional<cpu_set_t> cpus = affinity_of(tid);

@@ -7,9 +7,9 @@ namespace kreel::recorder {
 
 // Moves the recorder's threads off a CPU that is locked up.
 //
-// The scheduler takes such a CPU for one that is merely busy: it queues waking threads there, and on a loaded
-// machine even pulls more over. So two threads keep watch, each on its own half of the CPUs, for one of ours
-// that is runnable and does not run. They share nothing, since either may be the one that is stuck.
+// The scheduler treats such a CPU as merely busy: it queues waking threads there, and under load even
+// migrates more to it. So two watchers, each on its own half of the CPUs, look for a recorder thread that is
+// runnable but does not run. They share no state, since either of them may be the stuck one.
 class CpuGuard {
  public:
   CpuGuard();

@@ -12,7 +12,7 @@ bool Errands::run(std::function<void()> job, Duration patience) {
   try {
     if (!worker_) worker_.emplace();
   } catch (const std::system_error&) {
-    return false;  // the machine is out of tasks, and that is worth recording
+    return false;  // no thread can be started, but the recording must go on
   }
   worker_->start([job = std::move(job), counted = jobs_] { job(); });
   if (worker_->wait(now() + patience)) return true;

@@ -4,16 +4,16 @@
 
 namespace kreel::recorder {
 
-// Runs jobs that are nearly always quick but can hang for good, and waits only so long for each. A worker whose
-// job is late is left behind and replaced, so a job must own all that it touches.
+// Runs jobs that are nearly always quick but can hang forever, and waits a limited time for each. After a
+// timeout the worker is abandoned and replaced, so a job must own all that it touches.
 class Errands {
  public:
-  // Returns whether the job has finished. While a few jobs hang, no more are begun.
+  // Returns whether the job finished in time. While four earlier jobs still hang, no new one is started.
   bool run(std::function<void()> job, Duration patience);
 
  private:
   std::optional<Worker> worker_;
-  const std::shared_ptr<bool> jobs_ = std::make_shared<bool>();  // each job holds a copy, which counts them
+  const std::shared_ptr<bool> jobs_ = std::make_shared<bool>();  // copied into each job, to count them
 };
 
 }  // namespace kreel::recorder

@@ -15,7 +15,7 @@ Signals::Signals() {
   if (struct sigaction action{}; sigaction(SIGHUP, nullptr, &action) == 0 && action.sa_handler != SIG_IGN) {
     sigaddset(&mask, SIGHUP);
   }
-  // If this were ignored, the command's exit status would be thrown away.
+  // If SIGCHLD were ignored, the kernel would discard the command's exit status.
   signal(SIGCHLD, SIG_DFL);
   fd_.reset(signalfd(-1, &mask, SFD_CLOEXEC | SFD_NONBLOCK));
   if (!fd_) throw SystemError("cannot watch for signals");

@@ -8,15 +8,15 @@
 
 namespace kreel::recorder {
 
-// Turns the signals that matter into something to poll, for the rest of the process's life. Make it before
-// any thread. A broken pipe and a file size limit then show as errors of a write.
+// Blocks the signals that the recorder handles, for the rest of the process's life, and delivers them through
+// a descriptor. Construct it before any thread. SIGPIPE and SIGXFSZ then show as failed writes.
 class Signals {
  public:
   Signals();
 
   int descriptor() const { return fd_.get(); }
   std::optional<int> take();
-  // For a child to go back to.
+  // The signal mask for a child to restore.
   const sigset_t& original_mask() const { return original_mask_; }
 
  private:

@@ -9,12 +9,12 @@
 
 namespace kreel::recorder {
 
-// For the calling thread. The work of draining is set by the events, not by its priority; running promptly
-// only loses fewer.
+// Raises the calling thread's priority. Draining takes the same CPU time at any priority, but fewer events
+// are lost if it runs promptly.
 void raise_priority();
 
-// Threads that share the parts of a job with the drain thread. That thread takes every part that no other has
-// begun, so it never waits for one that has yet to be given a CPU.
+// A thread pool that runs the parts of a job together with the drain thread. The drain thread takes every
+// part that no helper has begun, so it never waits for a helper that has not been scheduled yet.
 class Team {
  public:
   using Job = std::function<void(size_t part)>;

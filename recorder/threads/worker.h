@@ -1,5 +1,4 @@
-// The drain thread must never wait: not for a disk, a locked-up CPU or the locks of a hung task. It hands all such
-// work to workers.
+// The drain thread must never wait for a disk, a locked-up CPU or a hung task, so workers do such work.
 #pragma once
 
 #include <memory>
@@ -14,12 +13,11 @@ namespace kreel::recorder {
 // A thread that runs jobs in order.
 class Worker {
  public:
-  // For jobs that end. Each returns a reply, which may be empty and which goes to the inbox, so that the
-  // recorder's state stays on one thread. If a job throws, its reply throws the same. The destructor waits.
+  // For jobs that always finish. A job's reply, if any, goes to the inbox, so that the recorder's state stays
+  // on the drain thread. If a job throws, its reply rethrows. The destructor waits for the jobs.
   explicit Worker(Inbox& inbox) : Worker(&inbox) {}
-  // For jobs that can hang for good, such as a read of /proc or of a stranger's file. The destructor drops the
-  // jobs that have not begun and leaves a running one behind, so a job must own all that it touches. It must not
-  // throw.
+  // For jobs that can hang forever, such as reads of /proc or of arbitrary files. The destructor drops queued
+  // jobs and abandons a running one, so a job must own all that it touches. Jobs must not throw or reply.
   Worker() : Worker(nullptr) {}
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
@@ -28,7 +26,7 @@ class Worker {
   void post(std::function<Reply()> job);
   // The same for a job that has no reply.
   void start(std::function<void()> job);
-  // Also runs this job at `first`, and then once a period. A turn that comes while it is busy is skipped.
+  // Also runs `job` at `first` and then every `period`. Turns missed while busy become one late run.
   void repeat(Time first, Duration period, std::function<void()> job);
 
   // Whether a job that was posted has yet to end.

@@ -1,4 +1,4 @@
-// PerfEvent through the system calls themselves. Everything that is packaged uses this.
+// The back end of PerfEvent that makes the system calls directly. All packages use this one.
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -21,7 +21,7 @@ struct PerfEvent::Handle {
 
 PerfEvent::PerfEvent(const perf_event_attr& attr, const PerfPlace& place)
     : handle_(new Handle{attr.read_format}) {
-  // The kernel writes to it if it is too large.
+  // The kernel writes to the attribute's size field if the struct is too large for it.
   perf_event_attr copy = attr;
   const bool is_cgroup = place.cgroup >= 0;
   const auto fd = syscall(SYS_perf_event_open, &copy, is_cgroup ? place.cgroup : raw(place.thread),

@@ -1,5 +1,4 @@
-// PerfEvent through libperf, the kernel tree's own library. It is under GPL-2.0 only, so packages leave it
-// out.
+// The back end that uses the kernel tree's libperf. That is under GPL-2.0 only, so packages leave it out.
 #include <fcntl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -32,7 +31,7 @@ void open_for_thread(perf_evsel* evsel, const PerfPlace& place) {
   fcntl(kreel_evsel_descriptor(evsel), F_SETFD, FD_CLOEXEC);
 }
 
-// libperf passes no flags to the kernel.
+// libperf cannot pass PERF_FLAG_PID_CGROUP, so the event is opened here and then handed to libperf.
 void open_for_cgroup(perf_evsel* evsel, const PerfPlace& place) {
   UniqueFd fd(static_cast<int>(syscall(SYS_perf_event_open, perf_evsel__attr(evsel), place.cgroup,
                                        raw(place.cpu), -1, PERF_FLAG_PID_CGROUP | PERF_FLAG_FD_CLOEXEC)));
@@ -78,7 +77,7 @@ std::optional<PerfEvent::Values> PerfEvent::try_read() const {
 }
 
 void* PerfEvent::try_map(size_t pages) {
-  // This is where libperf learns the page size. Its own messages are not wanted.
+  // libperf_init sets the page size that mapping needs. The callback silences libperf's messages.
   libperf_init([](libperf_print_level, const char*, va_list) { return 0; });
   if (perf_evsel__mmap(handle_->evsel, static_cast<int>(pages)) < 0) return nullptr;
   return perf_evsel__mmap_base(handle_->evsel, 0, 0);

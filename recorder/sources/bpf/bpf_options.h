@@ -1,5 +1,5 @@
-// The BPF part's face to the rest of the recorder. All that needs libbpf is in libbpf/, which a build with
-// KREEL_BPF off leaves out.
+// The interface between the BPF code and the rest of the recorder. All code that needs libbpf is in libbpf/,
+// which is left out of a build with KREEL_BPF off.
 #pragma once
 
 #include <memory>

@@ -18,15 +18,15 @@ constexpr Duration kPatience = 2s;
 // Throttling ends at the CPU's next tick, but a thread that sleeps or exits meanwhile reports no end.
 constexpr Duration kLongestThreadThrottle = 100ms;
 
-// Some kernels count as lost each tick of a clock that could not fire in time. No ring was offered those, and
-// the hole that they leave is the very evidence of a stretch with interrupts off, which a gap would excuse.
-// They can be told from real losses only in a ring that has always had room.
+// Some kernels count a clock tick that could not fire in time as a lost record. Such a hole is the evidence
+// that interrupts were off, and a gap would make analyses ignore it. So the counts of clock events are
+// cleared, but only for a ring buffer that was never full: otherwise the losses may be real.
 void forget_missed_ticks(std::span<const PlannedEvent> plan, std::span<uint64_t> totals) {
   for (size_t type = 0; type < plan.size(); ++type) {
     const perf_event_attr& attr = plan[type].attr;
     const bool is_clock = attr.type == PERF_TYPE_SOFTWARE &&
                           (attr.config == PERF_COUNT_SW_CPU_CLOCK || attr.config == PERF_COUNT_SW_TASK_CLOCK);
-    // A sample with a larger copy of the stack can be dropped by a ring that does not look full.
+    // A sample with a large stack copy can be dropped even when the ring buffer does not count as full.
     if (is_clock && attr.sample_stack_user <= Ring::kLargeRecord / 2) totals[type] = 0;
   }
 }
@@ -80,22 +80,22 @@ void Coverage::add_edge(Time begin, Time end, bool but_for_command) {
 }
 
 void Coverage::throttled(size_t slot, TypeId type, Time time, bool is_throttled) {
-  end_lasting(rings_[slot].cpu, GapReason::throttled, type, time);
-  if (is_throttled) lasting_.push_back({time, time, rings_[slot].cpu, GapReason::throttled, 0, {{type}}});
+  end_open_gap(rings_[slot].cpu, GapReason::throttled, type, time);
+  if (is_throttled) open_gaps_.push_back({time, time, rings_[slot].cpu, GapReason::throttled, 0, {{type}}});
 }
 
-void Coverage::end_lasting(Cpu cpu, GapReason reason, std::optional<TypeId> type, Time time) {
-  const auto found = std::ranges::find_if(lasting_, [&](const Gap& gap) {
+void Coverage::end_open_gap(Cpu cpu, GapReason reason, std::optional<TypeId> type, Time time) {
+  const auto found = std::ranges::find_if(open_gaps_, [&](const Gap& gap) {
     return gap.cpu == cpu && gap.reason == reason && (!type || gap.affects(*type));
   });
-  if (found == lasting_.end()) return;
+  if (found == open_gaps_.end()) return;
   found->end = time;
   add(*found);
-  lasting_.erase(found);
+  open_gaps_.erase(found);
 }
 
-void Coverage::write_lasting(Time time) {
-  std::erase_if(lasting_, [&](Gap& gap) {
+void Coverage::write_open_gaps(Time time) {
+  std::erase_if(open_gaps_, [&](Gap& gap) {
     if (gap.begin >= time) return false;
     const bool is_brief =
         gap.reason == GapReason::throttled && events_.is_tied_to_threads(plan_[raw(gap.types[0].type)]);
@@ -110,7 +110,7 @@ void Coverage::advance(Time wanted, Time now) {
   if (!inspecting_ || now - *inspecting_ < kPatience)
     wanted = std::min(wanted, inspected_ - kBusyInspections);
   for (const LossLedger& ledger : ledgers_) wanted = std::min(wanted, ledger.earliest());
-  for (const Gap& gap : lasting_) wanted = std::min(wanted, gap.begin);
+  for (const Gap& gap : open_gaps_) wanted = std::min(wanted, gap.begin);
   if (stopping_) wanted = std::min(wanted, *stopping_);
   if (wanted <= watermark_) return;
   watermark_ = wanted;
@@ -127,7 +127,7 @@ void Coverage::give_up_counting(Time now) {
 
 void Coverage::settle(Time time) {
   give_up_counting(time);
-  write_lasting(time);
+  write_open_gaps(time);
 }
 
 void Coverage::inspect(Time now) {
@@ -141,65 +141,66 @@ void Coverage::inspect(Time now) {
   }
   inspecting_ = now;
   worker_.post([this, asked] {
-    return [this, findings = find_out(asked)] {
+    return [this, result = query_kernel(asked)] {
       inspecting_.reset();
-      take_in(findings);
+      apply(result);
     };
   });
 }
 
 // Runs on the worker.
-Coverage::Findings Coverage::find_out(const std::vector<size_t>& ledgers) {
-  Findings findings{.first = now()};
+Coverage::Inspection Coverage::query_kernel(const std::vector<size_t>& ledgers) {
+  Inspection result{.first = now()};
   for (const size_t ledger : ledgers)
-    findings.lost.emplace_back(ledger, events_.lost(ledger / 2, ledger % 2 == 1));
-  findings.probe_misses = probes_.read_misses();
-  findings.last = now();
+    result.lost.emplace_back(ledger, events_.lost(ledger / 2, ledger % 2 == 1));
+  result.probe_misses = probes_.read_misses();
+  result.last = now();
   for (size_t slot = 0; slot < rings_.size(); ++slot) {
     const EventSet::CpuChange change = events_.follow_hotplug(slot);
-    if (change != EventSet::CpuChange::none) findings.cpus_gone.push_back(slot);
-    if (change == EventSet::CpuChange::back) findings.cpus_back.emplace_back(slot, events_.sample_ids(slot));
+    if (change != EventSet::CpuChange::none) result.cpus_gone.push_back(slot);
+    if (change == EventSet::CpuChange::back) result.cpus_back.emplace_back(slot, events_.sample_ids(slot));
   }
-  findings.has_lost_its_targets = events_.has_lost_its_targets();
-  return findings;
+  result.targets_have_exited = events_.targets_have_exited();
+  return result;
 }
 
-void Coverage::take_in(const Findings& findings) {
-  for (auto [ledger, totals] : findings.lost) {
+void Coverage::apply(const Inspection& result) {
+  for (auto [ledger, totals] : result.lost) {
     const bool is_side_band = ledger % 2 == 1;
     if (!is_side_band && !ledgers_[ledger].has_overflowed()) forget_missed_ticks(plan_, totals);
-    add_loss(ledger, ledgers_[ledger].counted(totals, findings.first, findings.last));
+    add_loss(ledger, ledgers_[ledger].counted(totals, result.first, result.last));
   }
-  take_in_misses(findings);
-  for (const size_t slot : findings.cpus_gone) {
+  add_probe_misses(result);
+  for (const size_t slot : result.cpus_gone) {
     const Cpu cpu = rings_[slot].cpu;
     const auto is_it = [&](const Gap& gap) { return gap.cpu == cpu && gap.reason == GapReason::offline; };
     // The CPU stopped being observed some time before the kernel showed it as gone.
-    if (std::ranges::none_of(lasting_, is_it)) lasting_.push_back({watermark_, {}, cpu, GapReason::offline});
-    end_lasting(cpu, GapReason::throttled, std::nullopt, findings.last);
+    if (std::ranges::none_of(open_gaps_, is_it))
+      open_gaps_.push_back({watermark_, {}, cpu, GapReason::offline});
+    end_open_gap(cpu, GapReason::throttled, std::nullopt, result.last);
   }
-  for (const auto& [slot, ids] : findings.cpus_back) bring_back(slot, ids);
-  has_lost_its_targets_ = findings.has_lost_its_targets;
-  inspected_ = findings.first;
+  for (const auto& [slot, ids] : result.cpus_back) resume_cpu(slot, ids);
+  targets_have_exited_ = result.targets_have_exited;
+  inspected_ = result.first;
 }
 
-void Coverage::take_in_misses(const Findings& findings) {
+void Coverage::add_probe_misses(const Inspection& result) {
   for (const PlannedEvent& event : plan_) {
-    const auto found = findings.probe_misses.find(event.probe);
+    const auto found = result.probe_misses.find(event.probe);
     uint64_t& known = probe_misses_[raw(event.type.id)];
-    if (found == findings.probe_misses.end() || found->second <= known) continue;
+    if (found == result.probe_misses.end() || found->second <= known) continue;
     const uint64_t missed = found->second - std::exchange(known, found->second);
-    add({inspected_, findings.last, Cpu::none, GapReason::probe_missed, missed, {{event.type.id, missed}}});
+    add({inspected_, result.last, Cpu::none, GapReason::probe_missed, missed, {{event.type.id, missed}}});
   }
 }
 
-void Coverage::bring_back(size_t slot, const std::vector<SampleId>& ids) {
+void Coverage::resume_cpu(size_t slot, const std::vector<SampleId>& ids) {
   if (stopping_) return;
   samples_.set_ids(slot, ids);
   worker_.post([this, slot] {
     events_.enable_cpu(slot);
     return [this, slot, time = now()] {
-      end_lasting(rings_[slot].cpu, GapReason::offline, std::nullopt, time);
+      end_open_gap(rings_[slot].cpu, GapReason::offline, std::nullopt, time);
       missed_side_band_ = true;
     };
   });
@@ -207,11 +208,11 @@ void Coverage::bring_back(size_t slot, const std::vector<SampleId>& ids) {
 
 void Coverage::set_paused(bool paused, std::function<void()> done) {
   if (stopping_ || std::exchange(wants_pause_, paused) == paused) return done();
-  if (paused) lasting_.push_back({now(), {}, Cpu::none, GapReason::paused});
+  if (paused) open_gaps_.push_back({now(), {}, Cpu::none, GapReason::paused});
   worker_.post([this, paused, done = std::move(done)] {
     events_.set_enabled(!paused);
     return [this, paused, done, time = now()] {
-      if (!paused) end_lasting(Cpu::none, GapReason::paused, std::nullopt, time);
+      if (!paused) end_open_gap(Cpu::none, GapReason::paused, std::nullopt, time);
       done();
     };
   });
@@ -223,15 +224,15 @@ void Coverage::stop() {
   std::iota(all.begin(), all.end(), 0);
   worker_.post([this, all] {
     events_.set_enabled(false);
-    return [this, findings = find_out(all)] { last_findings_ = findings; };
+    return [this, result = query_kernel(all)] { last_inspection_ = result; };
   });
 }
 
 Time Coverage::finish(bool command_has_ended) {
-  const Time end = last_findings_ ? last_findings_->last : now();
-  if (last_findings_) take_in(*last_findings_);
-  if (!last_findings_ || !events_.counts_losses()) give_up_counting(end);
-  write_lasting(end);
+  const Time end = last_inspection_ ? last_inspection_->last : now();
+  if (last_inspection_) apply(*last_inspection_);
+  if (!last_inspection_ || !events_.counts_losses()) give_up_counting(end);
+  write_open_gaps(end);
   add_edge(*stopping_, end, command_has_ended);
   return end;
 }

@@ -9,13 +9,13 @@
 namespace kreel::recorder {
 namespace {
 
-// A record is stamped before it is written, and an interrupt or a hypervisor can come in between.
+// How long after its timestamp a record may be written: an interrupt or a hypervisor can delay it.
 constexpr Duration kSlack = std::chrono::milliseconds(50);
 
-// Less is read sooner than another thread is woken.
+// Below 128 KiB, waking other threads costs more than reading the ring buffers here.
 constexpr size_t kLeastSharedBytes = 128 << 10;
 
-// LOST, THROTTLE and UNTHROTTLE records have what matters here in the same place: a count, or an event's id.
+// The count in a LOST record, or the event's id in a THROTTLE or UNTHROTTLE record.
 uint64_t second_word(ByteSpan record) { return load<uint64_t>(&record[sizeof(perf_event_header) + 8]); }
 
 }  // namespace
@@ -40,8 +40,8 @@ uint64_t Drain::samples() const {
   return total;
 }
 
-// The side band is looked at after the samples' ends are fixed, and read before them: whatever a sample
-// depends on was written before it, so it is then known.
+// The sample buffers are snapshotted first, then the side band is read, and then the samples. Any side-band
+// record that a sample depends on was written before the sample, so it is known by then.
 Time Drain::round() {
   const Time complete = now() - kSlack;
   for (CpuRings& rings : rings_) rings.samples.snapshot();
@@ -80,8 +80,8 @@ void Drain::read_side_band(size_t slot) {
   if (was_full) coverage_.ledger(slot, true).was_full(progress_[slot].last_side_band);
 }
 
-// Each pass ends when the rings are empty or their lanes are full. Only a flush changes the number of lanes
-// in use, so no CPU is ever in two.
+// A pass ends when the ring buffers are empty or their lanes are full. The number of lanes in use changes
+// only at a flush, so one CPU's samples are never in two lanes at once.
 void Drain::read_all_samples() {
   for (;;) {
     size_t unread = 0;
@@ -104,7 +104,7 @@ void Drain::read_all_samples() {
   }
 }
 
-// On any thread of the team, so it touches only what belongs to this ring and this lane.
+// Runs on any thread of the team, so it may change only the state of this CPU and this lane.
 void Drain::read_samples(size_t slot, SampleLane& lane) {
   Progress& progress = progress_[slot];
   const auto on_other = [&](const perf_event_header& header, ByteSpan record) {

@@ -8,10 +8,10 @@
 
 namespace kreel::recorder {
 
-// Empties the rings in rounds, so that each sample meets the task and the mappings of its own time.
+// Empties the ring buffers in rounds, matching each sample with the task and mappings of its own time.
 //
-// It starts with one of the writer's lanes. While events come fast enough to fill chunks, it deals the rings
-// out to all of them, for `team` to read at once. Nothing else of the recorder's state changes meanwhile.
+// Normally one of the writer's lanes takes all samples. While events come fast enough to fill chunks, the
+// buffers are divided among all lanes, which `team` fills in parallel. No other state changes meanwhile.
 class Drain {
  public:
   Drain(std::span<CpuRings> rings, SampleReader& samples, Coverage& coverage, ProcessTable& processes,
@@ -33,7 +33,7 @@ class Drain {
     Time time;
     bool begins;
   };
-  // Of one CPU's rings.
+  // How far one CPU's ring buffers have been read.
   struct Progress {
     Time last_sample;
     Time last_side_band;
@@ -49,7 +49,7 @@ class Drain {
   Team& team_;
   std::vector<Progress> progress_;
   std::deque<SampleLane> lanes_;
-  std::optional<uint64_t> filled_at_;  // the writer's flushes(), after the last that a full lane forced
+  std::optional<uint64_t> filled_at_;  // writer_.flushes() just after a full lane last forced a flush
   TaskChanges changes_;
 };
 

@@ -4,12 +4,12 @@
 
 namespace kreel::recorder {
 
-// Adds up a recording's gaps, and warns of them as they happen: at once, and then ever more seldom.
+// Adds up a recording's gaps, and warns of each kind: at once the first time, then at doubling intervals.
 class GapLog {
  public:
   void add(const Gap& gap);
   void warn_if_due(Time now);
-  // At the end.
+  // Prints the warnings that are still held back. Call it when the recording ends.
   void warn_of_the_rest() { warn_if_due(Time::max()); }
 
   const GapTotals& totals() const { return totals_; }

@@ -17,9 +17,9 @@ void LossLedger::was_full(Time previous) {
 
 void LossLedger::lost_record(Time previous, Time time, uint64_t count) {
   is_open_ended_ = false;
-  told_ += count;
-  last_told_ = time;
-  if (told_ > in_gaps_) suspect(previous);
+  reported_ += count;
+  last_reported_ = time;
+  if (reported_ > in_gaps_) suspect(previous);
 }
 
 void LossLedger::asked() { asked_ = std::exchange(suspected_, std::nullopt); }
@@ -43,9 +43,9 @@ std::optional<Gap> LossLedger::counted(std::span<const uint64_t> totals, Time fi
   if (suspected_) suspected_ = std::max(*suspected_, settled_);
   if (total <= in_gaps_) return std::nullopt;
   gap.lost = total - std::exchange(in_gaps_, total);
-  // Part of it is in a gap already, and nobody knows which types that part had.
+  // Some of these losses are in an earlier gap, whose types are unknown, so the counts by type do not apply.
   if (fresh != gap.lost) gap.types.clear();
-  gap.end = told_ >= total ? std::min(last_told_, last) : last;
+  gap.end = reported_ >= total ? std::min(last_reported_, last) : last;
   gap.begin = std::min(gap.begin, gap.end);
   return gap;
 }
@@ -54,10 +54,10 @@ std::optional<Gap> LossLedger::give_up(Time now) {
   const Time begin = earliest();
   asked_.reset();
   suspected_.reset();
-  const uint64_t lost = told_ - std::min(told_, in_gaps_);
+  const uint64_t lost = reported_ - std::min(reported_, in_gaps_);
   if (begin == kEndOfTime || (lost == 0 && !is_open_ended_)) return std::nullopt;
   in_gaps_ += lost;
-  settled_ = std::max(begin, is_open_ended_ ? now : last_told_);
+  settled_ = std::max(begin, is_open_ended_ ? now : last_reported_);
   return Gap{.begin = begin, .end = settled_, .lost = lost};
 }
 

@@ -7,11 +7,11 @@
 
 namespace kreel::recorder {
 
-// Turns what is known about one ring's losses into gaps, so that each lost record is counted once.
+// Turns what is known about one ring buffer's losses into gaps, so that each lost record is counted once.
 //
-// The ring says when: it is found full, or holds a LOST record, which has a total and comes only once there
-// is room again. The events' own counters say how many of which type, but reading them can take a while. So
-// a loss is first suspected, then counts are asked for, and their answer settles it.
+// The buffer shows when records were lost: it is found full, or it holds a LOST record, which has a total but
+// comes only once there is room again. The events' loss counters show how many of each type, but can be slow
+// to read. So a loss is first suspected, then the counters are read, and then the gap is made.
 class LossLedger {
  public:
   // `previous` is the time of the last record that did fit.
@@ -23,22 +23,22 @@ class LossLedger {
   void asked();
   // `totals` has each type's losses since the start, read between `first` and `last`.
   std::optional<Gap> counted(std::span<const uint64_t> totals, Time first, Time last);
-  // Settles without counters, which old kernels lack and a locked CPU does not answer for.
+  // Makes the gap without the counters, which old kernels lack and which cannot be read on a locked-up CPU.
   std::optional<Gap> give_up(Time now);
 
-  // No gap still to come begins earlier.
+  // A lower bound on the start of any gap still to be returned.
   Time earliest() const;
 
  private:
   void suspect(Time begin);
 
-  std::optional<Time> suspected_;  // where a loss may begin
-  std::optional<Time> asked_;      // likewise, for one whose counts are on their way
-  bool is_open_ended_ = false;     // the ring was full, and no LOST record has come since
-  Time settled_{};                 // what was lost before this is in a gap
-  bool has_overflowed_ = false;    // ever
-  Time last_told_{};
-  uint64_t told_ = 0;  // by LOST records
+  std::optional<Time> suspected_;  // the earliest start of a suspected loss
+  std::optional<Time> asked_;      // the same, for a loss whose counters are being read
+  bool is_open_ended_ = false;     // the buffer was full, and no LOST record has come since
+  Time settled_{};                 // losses before this time are in a gap already
+  bool has_overflowed_ = false;    // at any time so far
+  Time last_reported_{};
+  uint64_t reported_ = 0;  // the sum of the LOST records
   uint64_t in_gaps_ = 0;
   std::vector<uint64_t> totals_;
 };

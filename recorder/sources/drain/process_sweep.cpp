@@ -7,7 +7,7 @@ namespace {
 
 constexpr Duration kBatchTime = std::chrono::milliseconds(5);
 
-// The worker and the drain thread take turns with it.
+// The worker and the drain thread use this in turn, never at once, so it needs no lock.
 struct Progress {
   ProcessSweep sweep;
   size_t next = 0;

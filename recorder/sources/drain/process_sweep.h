@@ -16,9 +16,9 @@ struct ProcessView {
 // A walk through /proc on a worker, a few processes at a time, so that it takes little memory.
 struct ProcessSweep {
   std::vector<Pid> pids;                        // empty for all
-  std::function<void(ProcessView&)> read;       // on the worker; gets the pid and the time
+  std::function<void(ProcessView&)> read;       // on the worker; the pid and time are already set
   std::function<void(const ProcessView&)> use;  // on the drain thread
-  std::function<void(Duration cpu_time)> done;  // likewise
+  std::function<void(Duration cpu_time)> done;  // on the drain thread
 };
 
 void start_sweep(Worker& worker, ProcessSweep sweep);

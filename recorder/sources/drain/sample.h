@@ -7,7 +7,7 @@
 
 namespace kreel::recorder {
 
-// What reading the samples of one event takes.
+// What is needed to decode the samples of one event.
 struct SampleType {
   struct Pointer {
     uint32_t slot;

@@ -10,7 +10,7 @@ namespace kreel::recorder {
 SampleLane::SampleLane(SampleReader& reader, TraceWriter& writer, size_t number)
     : reader_(reader), writer_(writer), staged_(writer.lane(number)), own_pid_(writer.info().recorder_pid) {}
 
-// Whatever is asked may add definitions, which take from the lane's room.
+// `ask` may add definitions to the writer, which leaves less room for the lane, so room_ is refreshed.
 template <typename Ask>
 [[gnu::noinline]] auto SampleLane::with_lock(Ask ask) {
   const std::scoped_lock lock(reader_.mutex());

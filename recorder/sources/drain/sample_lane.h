@@ -6,19 +6,19 @@
 
 namespace kreel::recorder {
 
-// Moves samples from rings into one of the writer's lanes, on one thread at a time. This is the recorder's
-// hot path. A sample whose task, stack and pointers were seen lately takes no lock and touches no shared
-// table: their numbers are remembered here, each in the one place that its key picks.
+// Moves samples from ring buffers into one of the writer's lanes, on one thread at a time. This is the
+// recorder's hot path. Direct-mapped caches hold the recently seen tasks, stacks and pointers, so a sample
+// that hits in all of them takes no lock and touches no shared table.
 class alignas(128) SampleLane {
  public:
   using OtherRecord = std::function<void(const perf_event_header&, ByteSpan)>;
 
   SampleLane(SampleReader& reader, TraceWriter& writer, size_t number);
 
-  // Before reading, whenever the writer or the table of tasks may have changed.
+  // Call this before reading, whenever the writer or the process table may have changed.
   void begin_pass();
-  // Until the ring is empty or the lane is full. Keeps `last` at the latest sample's time, and returns as
-  // Ring::read does.
+  // Reads until the ring buffer is empty or the lane is full. Sets `last` to the latest sample's time.
+  // Returns the same as Ring::read.
   bool read(CpuRings& rings, Time& last, const OtherRecord& on_other);
   bool is_full() const { return staged_.memory() >= room_; }
   uint64_t samples() const { return samples_; }
@@ -31,7 +31,7 @@ class alignas(128) SampleLane {
     Tid host_tid{};  // for a sample without a tid
     SampleReader::KnownTask task;
   };
-  // By 96 bits of a hash of the call chain.
+  // Keyed by 96 bits of a hash of the call chain.
   struct StackMemo {
     uint64_t low = 0;
     uint32_t high = 0;
@@ -58,9 +58,9 @@ class alignas(128) SampleLane {
   std::array<std::string_view, limits::kSlotsPerType> strings_;
 
   std::array<std::pair<uint64_t, const SampleType*>, 256> types_{};
-  std::array<TaskMemo, 512> tasks_;                             // for one pass
-  std::array<StackMemo, 8192> stacks_;                          // for one segment
-  std::array<std::pair<uint64_t, Pointee>, 1024> described_{};  // likewise
+  std::array<TaskMemo, 512> tasks_;                             // valid for one pass
+  std::array<StackMemo, 8192> stacks_;                          // valid for one segment
+  std::array<std::pair<uint64_t, Pointee>, 1024> described_{};  // valid for one segment
 };
 
 }  // namespace kreel::recorder

@@ -18,9 +18,9 @@ CallChain split_contexts(std::span<const uint64_t> words) {
   return chain;
 }
 
-// In code without frame pointers the kernel's walk goes astray, and reports the program's data as frames:
-// pieces of its environment, for one. The first that is not in code ends the stack. Where the mappings are
-// not known, only what cannot be a user address does.
+// In code without frame pointers, the kernel's unwinder reports program data as frames, even pieces of the
+// environment. So the stack is cut at the first frame outside executable mappings or, if the mappings are
+// unknown, at the first that cannot be a user address.
 std::span<const uint64_t> true_frames(std::span<const uint64_t> frames, const AddressSpace* space) {
   constexpr uint64_t kLowest = 4096, kHighest = uint64_t{1} << 56;
   const Mapping* mapping = space != nullptr ? space->find(frames.front()) : nullptr;
@@ -90,7 +90,7 @@ StackRef SampleReader::intern_stack(const Sample& sample) {
   // A counter without a stack still gets one frame: only frames are tied to mappings and symbols.
   if (sample.chain.empty() && sample.mode == PERF_RECORD_MISC_KERNEL) chain.kernel = {&sample.ip, 1};
   if (sample.chain.empty() && sample.mode == PERF_RECORD_MISC_USER) chain.user = {&sample.ip, 1};
-  // Where the kernel was may matter to others; where the recorder's own code was does not.
+  // In the recorder's own samples, kernel frames may explain other tasks' delays, but user frames do not.
   if (task.pid == own_pid_) chain.user = {};
   if (!chain.user.empty()) {
     chain.space = processes_.space_at(sample.time, task.pid);
@@ -104,7 +104,7 @@ StackRef SampleReader::copy_stack(const Sample& sample, const StackCopyFields& f
                                   uint64_t* values, std::string_view* strings) {
   CallChain chain = split_contexts(sample.chain);
   chain.user = copier.read(sample.rest);
-  // Its own frames and their names would be most of what the recorder writes on a quiet machine.
+  // On a quiet machine, the recorder's own frames and their names would be most of the trace.
   if (sample.pid == own_pid_) chain.user = {};
   if (!chain.user.empty()) chain.space = processes_.space_at(sample.time, find_task(sample).pid);
   copier.fill(fields, chain.space, values, strings);

@@ -12,13 +12,13 @@
 
 namespace kreel::recorder {
 
-// Says what a sample's ids and addresses stand for. Each SampleLane remembers the answers, so it asks seldom.
+// Resolves a sample's event id, task and stack. Each SampleLane caches the results, so calls are rare.
 class SampleReader {
  public:
   SampleReader(std::span<const PlannedEvent> events, ProcessTable& processes, SymbolSource& symbols,
                TraceWriter& writer);
 
-  // Replaces the ids of a CPU's events. The previous ones stay known, as its ring may still hold some.
+  // Replaces the ids of a CPU's events. The previous ids stay known, as unread samples may still have them.
   void set_ids(size_t slot, const std::vector<SampleId>& ids);
   // Null if the id is not known.
   const SampleType* type_of(uint64_t id) const;
@@ -27,7 +27,7 @@ class SampleReader {
     Time time;
     const EventType* type;
   };
-  // The first sample since the last call that asks for a snapshot.
+  // The earliest sample since the last call that triggers a snapshot.
   std::optional<Trigger> take_trigger() { return std::exchange(trigger_, std::nullopt); }
 
   // A lane holds this for the calls below, and for its own calls on the writer.
@@ -36,12 +36,12 @@ class SampleReader {
   struct KnownTask {
     TaskRef number{};
     Tid tid{};
-    uint64_t space = 0;  // where two are equal, equal call chains are one stack
-    TimeRange when;      // that all this holds
+    uint64_t space = 0;  // identifies the address space, as part of a stack's cache key
+    TimeRange when;      // the period in which the other fields are valid
   };
   KnownTask intern_task(const Sample& sample);
   StackRef intern_stack(const Sample& sample);
-  // Also sets `fields`, to views into `copier` and the sample.
+  // Also fills in the event's `fields`, with views into `copier` and the sample.
   StackRef copy_stack(const Sample& sample, const StackCopyFields& fields, StackCopier& copier,
                       uint64_t* values, std::string_view* strings);
   void test_triggers(const PlannedEvent& plan, const Sample& sample, const Record& record, Cpu cpu);
@@ -63,7 +63,7 @@ class SampleReader {
   std::mutex mutex_;
 };
 
-// When any other kind of record was written.
+// The timestamp of a record that is not a sample.
 Time record_time(ByteSpan record);
 
 }  // namespace kreel::recorder

@@ -23,7 +23,7 @@ class Members {
   ByteSpan rest_;
 };
 
-// No build id is asked for. The header may claim one all the same, if another listener has asked.
+// The recorder requests no build ids. The header may still claim one if another perf user has requested them.
 MappedFile parse_mapping(Members members) {
   MappedFile file{.start = members.take<uint64_t>()};
   file.end = file.start + members.take<uint64_t>();

@@ -11,8 +11,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The rings fill while the drain waits for files: at most this long at a time, and one part in so many
-// overall.
+// The ring buffers fill while the drain thread waits for files. So it waits at most 250 ms at a time, and at
+// most a third of the time overall.
 constexpr Duration kLongestWait = 250ms;
 constexpr int kTimePerWait = 3;
 
@@ -30,7 +30,7 @@ TaskChanges::TaskChanges(ProcessTable& processes, TraceWriter& writer, Options o
       knows_kernel_threads_(writer.info().pid_namespace == 0) {}
 
 void TaskChanges::add(TaskChange change) {
-  // Since Linux 6.4 a kernel thread is born with its name, and no record says what that is.
+  // Since Linux 6.4 a kernel thread gets its name at creation, without a COMM record.
   constexpr Pid kKthreadd{2};
   if (knows_kernel_threads_ && change.kind == TaskChange::Kind::fork && change.parent_pid == kKthreadd)
     change.comm = read_thread(change.pid, change.tid).value_or(ThreadStatus{}).comm;
@@ -47,8 +47,7 @@ void TaskChanges::apply(Time until) {
   changes_.erase(changes_.begin(), end);
 }
 
-// A file whose build id comes too late is known by its inode, which serves for naming it while it is
-// recorded.
+// If a build id is not read in time, the inode identifies the file. That is enough to store its symbols.
 void TaskChanges::read_build_ids(std::span<TaskChange> changes) {
   const Time began = now();
   absl::erase_if(slow_devices_, [&](const auto& entry) { return entry.second < began; });
@@ -75,15 +74,15 @@ void TaskChanges::read_build_ids(std::span<TaskChange> changes) {
   waited_until_ += (now() - began) * kTimePerWait;
 }
 
-// At the exec of a program that gains privileges, or that its user may not read, the kernel takes the task's
-// events away and tells every listener that it has exited. A true exit comes only after a program was mapped.
+// When a task execs a program that is privileged or unreadable, the kernel detaches the task's events and
+// reports an exit. A real exit can be told apart, as it comes only after the program was mapped.
 void TaskChanges::apply(const TaskChange& change) {
   using Kind = TaskChange::Kind;
   const bool follows_exec = without_program_.erase(change.tid) > 0;
   if (change.kind == Kind::exec) without_program_.insert(change.tid);
   if (change.kind == Kind::exit && follows_exec) {
     options_.on_detach(change.time, change.pid);
-    // If nothing more will be heard of it, there is no need to remember it.
+    // Unless all tasks are watched, no more records will come for this task, so it can be forgotten.
     if (!options_.sees_all_tasks) processes_.exit(change.time, change.pid, change.tid);
     return;
   }

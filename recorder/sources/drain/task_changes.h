@@ -7,15 +7,15 @@
 
 namespace kreel::recorder {
 
-// Takes the side band's records of tasks and mappings from all CPUs, makes up for what they leave out or
-// misstate, and applies them in time order.
+// Collects the side-band records of tasks and mappings from all CPUs, adds or corrects what they omit or
+// misreport, and applies them in time order.
 class TaskChanges {
  public:
   struct Options {
     bool keeps_mappings = false;
     bool sees_all_tasks = false;
     MappingListener on_mapping;
-    // The kernel has taken from a task the events that were tied to it.
+    // Called when the kernel has detached the events of a task.
     std::function<void(Time, Pid)> on_detach;
   };
 
@@ -23,7 +23,7 @@ class TaskChanges {
 
   void add(TaskChange change);
   void note_lost_records() { without_program_.clear(); }
-  // A later change may depend on one that reached another CPU's ring just after that was read, so it waits.
+  // Applies changes up to `until`. Later ones wait, as they may depend on another CPU's unread record.
   void apply(Time until);
 
  private:
@@ -39,8 +39,8 @@ class TaskChanges {
 
   const std::shared_ptr<BuildIds> build_ids_ = std::make_shared<BuildIds>();
   Errands errands_;
-  Time waited_until_{};  // as if all the waiting for files had been spread out at the allowed rate
-  absl::flat_hash_map<uint64_t, Time> slow_devices_;  // and until when they are not asked
+  Time waited_until_{};  // rate limit: when the time spent waiting for files is paid off
+  absl::flat_hash_map<uint64_t, Time> slow_devices_;  // each with the time until which its files are skipped
 };
 
 }  // namespace kreel::recorder

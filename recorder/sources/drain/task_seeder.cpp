@@ -27,8 +27,8 @@ void TaskSeeder::read(ProcessView& view) {
     *files = read_mappings(pid);
     for (MappedFile& file : *files) build_ids->fill(pid, file);
   };
-  // Reading a process's mappings waits for a lock that a hung thread of it may hold for good, and hung tasks
-  // are what people start the recorder for.
+  // Reading a process's mappings takes a lock that one of its hung threads may hold forever, and users often
+  // start the recorder because of hung tasks.
   const bool may_hang = std::ranges::count(view.threads, 'D', &ThreadStatus::state) > 0;
   if (!may_hang) read_files();
   if (!may_hang || errands_.run(read_files, std::chrono::seconds(1))) view.files = std::move(*files);
@@ -53,14 +53,14 @@ bool TaskSeeder::seed() {
   return true;
 }
 
-void TaskSeeder::mend_if_due(Worker& worker, Time now) {
+void TaskSeeder::rescan_if_due(Worker& worker, Time now) {
   const bool can_make_up = was_short_ && (table_.has_spare_room() || (table_.has_room() && now >= next_try_));
-  if (!(is_doubted_ || can_make_up) || now < next_mending_) return;
-  is_doubted_ = false;
+  if (!(has_lost_records_ || can_make_up) || now < next_rescan_) return;
+  has_lost_records_ = false;
   was_short_ &= !can_make_up;
   next_try_ = now + std::chrono::seconds(30);
   table_.exit_unless(now, [](Tid tid) { return sched_getscheduler(raw(tid)) >= 0; });
-  next_mending_ = has_proc_ ? kEndOfTime : now + std::chrono::seconds(1);
+  next_rescan_ = has_proc_ ? kEndOfTime : now + std::chrono::seconds(1);
   if (!has_proc_) return;
   const auto is_watched = [this](const ProcessView& view) {
     return pids_.empty() || table_.knows(view.pid) || table_.has_missed(view.pid) ||
@@ -71,8 +71,8 @@ void TaskSeeder::mend_if_due(Worker& worker, Time now) {
                            [this, is_watched](const ProcessView& view) {
                              if (is_watched(view)) use(view, view.time);
                            },
-                       // Losses come when the machine is busy, so this takes at most a twentieth of a CPU.
-                       .done = [this](Duration cost) { next_mending_ = recorder::now() + 20 * cost; }});
+                       // Losses happen on a busy machine, so rescans take at most 5% of a CPU.
+                       .done = [this](Duration cost) { next_rescan_ = recorder::now() + 20 * cost; }});
 }
 
 }  // namespace kreel::recorder

@@ -9,22 +9,22 @@ namespace kreel::recorder {
 
 using MappingListener = std::function<void(Pid, const MappedFile&, const Mapping&)>;
 
-// Tells the process table from /proc what the kernel's records did not: what was there before the recording,
-// and what changed while records were lost.
+// Fills the process table from /proc with what the kernel's records did not report: tasks and mappings that
+// existed before the recording, and those that changed while records were lost.
 class TaskSeeder {
  public:
   // `pids` is empty if all tasks are watched.
   TaskSeeder(ProcessTable& table, std::vector<Pid> pids, bool with_mappings, MappingListener on_mapping);
 
-  // Call once the kernel reports changes, so that none falls in between. False if the machine's tasks are
-  // wanted and cannot be read.
+  // Call after the side band is enabled, so that no change is missed. False if all tasks are watched and
+  // /proc cannot be used.
   bool seed();
 
-  // After records were lost.
-  void doubt() { is_doubted_ = true; }
-  // After the table left something out. That is made up for once it has room again.
+  // Side-band records were lost, so /proc must be scanned again.
+  void note_lost_records() { has_lost_records_ = true; }
+  // The table had no room for something, so /proc is scanned again once it has.
   void note_shortage() { was_short_ = true; }
-  void mend_if_due(Worker& worker, Time now);
+  void rescan_if_due(Worker& worker, Time now);
 
  private:
   void read(ProcessView& view);
@@ -37,10 +37,10 @@ class TaskSeeder {
   MappingListener on_mapping_;
   const std::shared_ptr<BuildIds> build_ids_ = std::make_shared<BuildIds>();
   Errands errands_;
-  bool is_doubted_ = false;
+  bool has_lost_records_ = false;
   bool was_short_ = false;
-  Time next_mending_{};
-  Time next_try_{};  // at making up for a shortage with little room
+  Time next_rescan_{};
+  Time next_try_{};  // the earliest rescan after a shortage, if the table has little room
 };
 
 }  // namespace kreel::recorder

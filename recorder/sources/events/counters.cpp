@@ -123,7 +123,7 @@ std::optional<Counter> find_counter(std::string_view name, std::string_view pmu_
   }
   if (const auto code = raw_code(name)) {
     Counter counter = make_counter(PERF_TYPE_RAW, *code, name);
-    // Where there are two kinds of core, the kernel takes a raw code for the large ones'.
+    // On a hybrid CPU, the kernel applies a raw code to the performance cores.
     counter.cpus = served_cpus(fmt::format("{}/cpu_core", pmu_folder));
     return counter;
   }

@@ -23,7 +23,7 @@ struct Counter {
 
 inline constexpr std::string_view kPmuFolder = "/sys/bus/event_source/devices";
 
-// A PMU's event is "name", "pmu:name" or "pmu:rNNN". Says nothing on whether this machine can sample it.
+// A PMU's event is "name", "pmu:name" or "pmu:rNNN". Does not check that this machine can sample it.
 std::optional<Counter> find_counter(std::string_view name, std::string_view pmu_folder = kPmuFolder);
 // For "mem:ADDR[:rwx]", which the selector's parser has checked.
 Counter make_breakpoint(std::string_view name);

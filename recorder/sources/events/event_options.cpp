@@ -26,25 +26,27 @@ void EventOptions::declare(Options& options) {
                 });
   options.value("--filter", "FILTER", "A kernel filter for the events of the -e before it",
                 [this](std::string_view text) { add_filter(trim(text)); });
-  options.value("--bpf-filter", "PROG.o", "Likewise, a compiled BPF program that returns 0 to drop an event",
+  options.value("--bpf-filter", "PROG.o",
+                "A compiled BPF filter for the -e before it; returning 0 drops an event",
                 [this](std::string_view path) { add_bpf_filter(path); });
   options.flag("-g,--stacks", "Record call stacks", stacks);
   options.value("--call-graph", "fp|dwarf[,SIZE]",
-                "-g, by frame pointers or from a copy of each user stack (8K)",
+                "Record stacks by frame pointers, or by copying user stacks (default: 8K)",
                 [this](std::string_view text) {
                   stacks = true;
                   stack_copy_bytes = parse_call_graph(text);
                 });
   options.flag("--no-user-symbols", "Do not store the names of user functions", no_user_symbols);
-  options.flag("--unsafe-return-probes", "Allow a uretprobe that can kill the program that it is put on",
+  options.flag("--unsafe-return-probes", "Allow a uretprobe even if it can kill the probed program",
                unsafe_return_probes);
-  options.value("-F,--freq", "HZ|max", "Samples a second for clocks and hardware counters",
+  options.value("-F,--freq", "HZ|max", "Samples per second for clocks and hardware counters",
                 [this](std::string_view text) {
                   frequency = parse_count(text == "max" ? highest_frequency() : std::string(text));
                   if (frequency == 0U) throw UsageError("the frequency must be 1 or more");
                 });
   options.flag("--exclude-user", "Leave out user space, in samples of counters and in stacks", exclude_user);
-  options.flag("--exclude-kernel", "Leave out the kernel, likewise", exclude_kernel);
+  options.flag("--exclude-kernel", "Leave out the kernel, in samples of counters and in stacks",
+               exclude_kernel);
 }
 
 std::span<Selection> EventOptions::last_group() {

@@ -12,7 +12,7 @@ struct Selection {
   EventSelector selector;
   bool whole_machine = false;
   bool in_recorder = false;  // see PresetEvent
-  // Filters; a sample that passes any asks for a snapshot.
+  // Filters. A sample that passes any of them triggers a snapshot.
   std::vector<std::string> triggers;
   std::vector<std::string> bpf_filters;  // paths of objects
 };

@@ -61,7 +61,7 @@ PlannedEvent plan_tracepoint(EventSelector& selector, const EventOptions& option
   event.attr = base_attr(PERF_TYPE_TRACEPOINT, event.format->kernel_id);
   event.attr.sample_type |= PERF_SAMPLE_RAW;
   set_rate(event, selector);
-  // These count nanoseconds. Unless the period is asked for, the kernel writes a sample for each one.
+  // These events count nanoseconds. Without PERF_SAMPLE_PERIOD, the kernel writes a sample per nanosecond.
   if (selector.name.starts_with("sched:sched_stat_") && event.attr.sample_period == 1) {
     event.attr.sample_type |= PERF_SAMPLE_PERIOD;
   }
@@ -85,7 +85,7 @@ void apply_modifiers(perf_event_attr& attr, std::string_view modifiers) {
     attr.precise_ip = (attr.precise_ip - 1) & 3;
 }
 
-// Without privilege, perf samples a program's own code and leaves the kernel out. So does this.
+// Like perf, this falls back to sampling only user space if the user may not sample the kernel.
 void choose_modes(PlannedEvent& event, EventSelector& selector, const EventOptions& options) {
   const bool is_open = selector.modifiers.find_first_of("ukh") == std::string::npos;
   if (is_open && options.exclude_user) selector.modifiers += 'k';
@@ -119,10 +119,10 @@ PlannedEvent plan_counter(EventSelector& selector, const EventOptions& options) 
   };
   add_field(sample_field::kPeriod);
   add_field(sample_field::kMode);
-  // With a fixed period, asking for it would make a software event fire every time.
+  // With a fixed period, PERF_SAMPLE_PERIOD would make a software event fire at every occurrence.
   if (event.attr.freq) event.attr.sample_type |= PERF_SAMPLE_PERIOD;
   event.type.print_format = R"("period=%llu", REC->sample_period)";
-  // A stack's first frame is the same address, but a sample in a virtual machine has no stack.
+  // A stack's first frame already gives the address, but samples taken in a guest have no stack.
   if (!selector.attributes.has("stack") || event.attr.exclude_host) {
     add_field(sample_field::kIp);
     event.type.print_format = R"("ip=0x%llx period=%llu", REC->sample_ip, REC->sample_period)";

@@ -1,4 +1,4 @@
-// From selectors to what the kernel is asked for.
+// Turns selectors into the perf events to open.
 #pragma once
 
 #include <linux/perf_event.h>
@@ -17,9 +17,9 @@ struct PlannedEvent {
   std::optional<EventFormat> format;  // of a tracepoint or probe
   std::string probe;                  // its name in tracefs, if the recorder made it
   std::vector<Cpu> cpus;              // the only ones that it exists on; empty for all
-  size_t most_frames = SIZE_MAX;      // at which the kernel stops walking a stack
+  size_t most_frames = SIZE_MAX;      // the depth at which the kernel stops unwinding
   bool in_recorder = false;           // kept when it happens in the recorder's own threads
-  std::vector<Filter> triggers;       // a sample that passes any asks for a snapshot
+  std::vector<Filter> triggers;       // a sample that passes any of these triggers a snapshot
   std::vector<std::string> bpf_filters;
 
   bool has(perf_event_sample_format part) const { return (attr.sample_type & part) != 0; }

@@ -15,7 +15,7 @@
 namespace kreel::recorder {
 namespace {
 
-// Whether the kernel knows what `change` sets.
+// Whether the kernel supports the attribute that `change` sets.
 template <typename Change>
 bool is_supported(Change change) {
   perf_event_attr attr = dummy_attr();
@@ -24,7 +24,7 @@ bool is_supported(Change change) {
 }
 
 PlannedEvent plan_side_band(std::span<const PlannedEvent> events, const Target& target) {
-  // With only counters to sample, no task needs a name, and watching them all would take privilege.
+  // With no events to sample, task names are not needed, and watching all tasks would need privilege.
   const bool is_wide = (!target.follows_threads() && !events.empty()) ||
                        std::ranges::any_of(events, [](auto& event) { return event.type.whole_machine; });
   PlannedEvent plan{.type = {.id = TypeId{static_cast<uint32_t>(events.size())},
@@ -34,7 +34,7 @@ PlannedEvent plan_side_band(std::span<const PlannedEvent> events, const Target& 
   plan.attr.task = 1;
   plan.attr.comm = 1;
   plan.attr.comm_exec = 1;
-  // Even without stacks, the mappings that follow an exec tell that the task lives, and its word size.
+  // Even without stacks, the mappings after an exec show that the task is alive and whether it is 32-bit.
   plan.attr.mmap = plan.attr.mmap2 = !events.empty();
   if (std::ranges::any_of(events, &PlannedEvent::has_locations))
     plan.attr.ksymbol = is_supported([](perf_event_attr& attr) { attr.ksymbol = 1; });
@@ -47,7 +47,7 @@ void set_filter(PerfEvent& event, const EventType& type, const std::string& own_
   try {
     event.set_filter(filter);
   } catch (const SystemError& error) {
-    // The drain drops the recorder's own samples too, so the kernel's help with that is not essential.
+    // SampleLane drops the recorder's own samples too, so retry without that part of the filter.
     if (!own_filter.empty()) return set_filter(event, type, "");
     throw UsageError(
         fmt::format("this kernel does not accept the filter '{}' for {}", type.filter, type.name));
@@ -122,7 +122,7 @@ bool EventSet::open_cpu(size_t index) {
     if (is_tied_to_threads(*plan)) continue;
     if (auto opened = open(*plan, index, std::nullopt)) slot.of_cpu.push_back(std::move(*opened));
     if (!slot.of_cpu.empty()) continue;
-    // The CPU is still on its way up, or already on its way down.
+    // The CPU is in the middle of coming online or going offline.
     slot.generation = 0;
     return false;
   }
@@ -197,7 +197,7 @@ std::vector<uint64_t> EventSet::lost(size_t slot, bool side_band) const {
   return counts;
 }
 
-bool EventSet::has_lost_its_targets() {
+bool EventSet::targets_have_exited() {
   if (!target_.follows_threads()) return false;
   const auto followed =
       std::ranges::find_if(slots_, [](const Slot& slot) { return !slot.of_threads.empty(); });

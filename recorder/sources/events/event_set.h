@@ -14,12 +14,12 @@ struct SampleId {
   TypeId type;
 };
 
-// The open events of a recording: each planned event, and one for records of tasks and mappings, on each CPU
-// and for each followed thread. Any call can wait for a CPU that is locked up, so once recording has begun
-// only a thread that can afford that uses it. `slot` is a position in `rings`.
+// The open events of a recording: each planned event and one side-band event, on each CPU and for each
+// followed thread. Any call can block on a locked-up CPU, so once recording has begun only a worker makes
+// such calls. `slot` is an index into `rings`.
 class EventSet {
  public:
-  // All are disabled at first. Those of a command enable themselves when it runs exec.
+  // All events start disabled. The kernel enables those of a command at its exec.
   EventSet(std::span<const PlannedEvent> events, const Target& target, std::span<const CpuRings> rings);
 
   // Whether tasks are reported machine-wide, or only the followed ones. These three never change.
@@ -31,18 +31,18 @@ class EventSet {
   std::vector<SampleId> sample_ids(size_t slot) const;
 
   void enable_side_band();
-  // Enables all but what waits for the command's exec.
+  // Enables all events except those that wait for the command's exec.
   void start();
   void set_enabled(bool enabled);
 
   // Records that the kernel has dropped so far: for each type, or a single count for the side band.
   std::vector<uint64_t> lost(size_t slot, bool side_band) const;
   // Whether threads were followed, and all have exited along with their children.
-  bool has_lost_its_targets();
+  bool targets_have_exited();
 
   enum class CpuChange { none, gone, back };
-  // The kernel drops a CPU's own events for good when it goes offline. On `back` they are open again under
-  // new ids, and wait for enable_cpu.
+  // The kernel stops a CPU's events permanently when it goes offline. `back` means that they have been
+  // reopened with new ids, and stay disabled until enable_cpu.
   CpuChange follow_hotplug(size_t slot);
   void enable_cpu(size_t slot);
 

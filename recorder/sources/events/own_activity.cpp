@@ -19,7 +19,7 @@ bool is_needed_in_recorder(const EventSelector& selector) {
       "sched", "irq",    "irq_vectors", "preemptirq", "nmi",   "timer", "workqueue",
       "block", "signal", "printk",      "power",      "cpuhp", "oom",   "watchdog"};
   const std::string_view name = selector.name, system = name.substr(0, name.find(':'));
-  // A hole in a clock's samples would read as a time with interrupts off.
+  // A hole in a clock's samples would look like a period with interrupts off.
   if (selector.kind == SelectorKind::counter) return !name.ends_with("faults");
   if (selector.is_uprobe() || system == "syscalls" || system == "raw_syscalls") return false;
   return std::ranges::count(kSystems, system) > 0 || name.find("free") != std::string_view::npos ||

@@ -53,7 +53,7 @@ void refuse_if_dangerous(const EventSelector& selector, const ElfFile& binary) {
     throw refusal(selector,
                   *danger +
                       ". Put uprobes on the entries of functions instead or, if the program does not "
-                      "do that or may be lost, add --unsafe-return-probes");
+                      "do that or you accept the risk, add --unsafe-return-probes");
   }
 }
 
@@ -106,7 +106,7 @@ std::string Probes::add(const EventSelector& selector, bool allows_danger) {
                    "a probe is placed on one function; globs choose among probes only at replay");
   }
   const bool is_return = selector.kind == SelectorKind::kretprobe || selector.kind == SelectorKind::uretprobe;
-  // The kernel's table of misses has names without groups, so the name must be unique by itself.
+  // kprobe_profile lists names without their groups, so the name must be unique by itself.
   const std::string name = fmt::format("{}_{}", group_, made_.size());
   std::string kind = is_return ? "r" : "p";
   std::string place(function_of(selector));
@@ -166,7 +166,7 @@ bool Probes::is_stale(std::string_view group) const {
   const auto pid = to_integer<int32_t>(parts[0]);
   const auto space = parts.size() == 2 ? to_integer<uint64_t>(parts[1]) : 0;
   if (!pid || *pid <= 0 || !space) return false;
-  // A recorder in another namespace cannot be seen, but the kernel refuses to remove probes that it has open.
+  // A recorder in another pid namespace cannot be checked, but the kernel refuses to remove probes in use.
   if (*space != pid_namespace() || *pid == getpid()) return true;
   if (kill(*pid, 0) != 0) return errno == ESRCH;
   const auto owner = proc_shows_our_pids() ? read_thread(Pid{*pid}, Tid{*pid}) : std::nullopt;

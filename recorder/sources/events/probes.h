@@ -16,10 +16,9 @@ class Probes {
   Probes& operator=(const Probes&) = delete;
   ~Probes();
 
-  // Returns the new tracepoint's "group:name". Only with `allows_danger` may it be one that can kill a
-  // program.
+  // Returns the new tracepoint's "group:name". A probe that can kill a program needs `allows_danger`.
   std::string add(const EventSelector& selector, bool allows_danger);
-  // Removes what recorders that no longer run have left behind.
+  // Removes the probes left behind by recorders that no longer run.
   void remove_stale();
 
   // For each kprobe by its "group:name", how often it was hit while it could not run. Thread-safe.

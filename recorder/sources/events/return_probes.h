@@ -1,5 +1,5 @@
-// A return probe works by replacing the function's return address on the program's stack. Whatever reads or
-// moves that stack then goes wrong, and mostly the program dies.
+// A return probe replaces the function's return address on the program's stack. Code that reads or moves that
+// stack then goes wrong, which usually kills the program.
 #pragma once
 
 #include <optional>
@@ -15,7 +15,7 @@ struct ReturnProbe {
   std::string_view architecture;
   KernelVersion kernel;
 
-  // How it could kill the program; nothing only if it is known that it cannot.
+  // Describes how the probe could kill the program. Returns nothing only if the probe is known to be safe.
   std::optional<std::string> danger() const;
 };
 

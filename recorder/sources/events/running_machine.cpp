@@ -16,7 +16,7 @@
 namespace kreel::recorder {
 namespace {
 
-// For a static recorder, which maps none itself.
+// For a statically linked recorder, which has no C library among its own mappings.
 std::optional<std::string> installed_libc() {
   const std::string machine = architecture();
   for (const std::string& path : {"/lib/" + machine + "-linux-gnu/libc.so.6", std::string("/lib64/libc.so.6"),
@@ -79,7 +79,7 @@ std::optional<std::string> RunningMachine::libc_path() {
     const std::string_view name = std::string_view(file.path).substr(file.path.rfind('/') + 1);
     if (!name.starts_with("libc.so") && !name.starts_with("libc-2") && !name.starts_with("ld-musl")) continue;
     if (targets.empty()) return file.path;
-    // This reaches the very file, also in a container or after an upgrade has replaced it.
+    // This path leads to the mapped file even in a container, or after an upgrade has replaced it.
     return path_of_mapping(process_folder(pid), file.start, file.end);
   }
   return targets.empty() ? installed_libc() : std::nullopt;

@@ -7,7 +7,7 @@
 
 namespace kreel::recorder {
 
-// Answers presets from the machine that the recorder runs on.
+// Answers the presets' questions about the machine that the recorder runs on.
 class RunningMachine final : public Machine {
  public:
   RunningMachine(Tracefs& tracefs, KernelSymbols& symbols, const Target& target,

@@ -33,7 +33,7 @@ bool gives_same_samples(const EventSelector& a, const EventSelector& b) {
       a.fetch_arguments != b.fetch_arguments || a.attributes.get("period") != b.attributes.get("period")) {
     return false;
   }
-  // A tracepoint with a frequency is a sample of the one without.
+  // With a frequency, a tracepoint gives only some of its hits, so it differs from one without.
   if (a.kind != SelectorKind::counter && a.attributes.has("freq") != b.attributes.has("freq")) return false;
   return std::ranges::all_of(a.attributes, [&](const Properties::Entry& entry) {
     return entry.first == "freq" || entry.first == "max-stack" ||
@@ -61,8 +61,8 @@ void absorb(Selection& into, const Selection& other) {
   into.bpf_filters.insert(into.bpf_filters.end(), other.bpf_filters.begin(), other.bpf_filters.end());
 }
 
-// A trigger for part of an event that is recorded whole is tested by the recorder. Asking the kernel for it
-// again would put those samples in the trace twice.
+// If a trigger's event is also recorded unfiltered, the recorder tests the trigger's filter itself. Opening
+// the event again with the filter would put those samples in the trace twice.
 Selection widen_trigger(Selection trigger, const std::vector<Selection>& all) {
   if (trigger.triggers.empty()) return trigger;
   Selection whole = trigger;
@@ -78,7 +78,7 @@ Selection widen_trigger(Selection trigger, const std::vector<Selection>& all) {
 std::vector<Selection> expand_selections(const std::vector<Selection>& selections, Tracefs& tracefs) {
   std::vector<Selection> expanded;
   for (Selection selection : selections) {
-    // "pmu:name" reads like a tracepoint.
+    // "pmu:name" has the same syntax as a tracepoint.
     if (selection.selector.kind == SelectorKind::tracepoint && find_counter(selection.selector.name))
       selection.selector.kind = SelectorKind::counter;
     const std::vector<std::string> names = matching_names(selection.selector, tracefs);

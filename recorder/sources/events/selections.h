@@ -1,4 +1,4 @@
-// Brings a request down to a list of distinct events.
+// Reduces the requested selections to a list of distinct events.
 #pragma once
 
 #include "recorder/machine/tracefs.h"

@@ -50,7 +50,7 @@ void TargetOptions::declare(Options& options) {
                 [this](std::string_view text) {
                   for (const Pid pid : parse_pid_list(text)) scope.pids.push_back(pid);
                 });
-  options.value("-t,--tid", "TID[,TID]", "These threads alone", [this](std::string_view text) {
+  options.value("-t,--tid", "TID[,TID]", "Only these threads", [this](std::string_view text) {
     for (const Pid id : parse_pid_list(text)) scope.tids.push_back(Tid{raw(id)});
   });
   options.value("-G,--cgroup", "CGROUP", "The tasks of this cgroup and of those below it",

@@ -15,7 +15,7 @@ struct TargetOptions {
   bool is_given() const { return all || scope != Scope{}; }
 };
 
-// Whose events are recorded.
+// The tasks, CPUs or cgroup to record.
 struct Target {
   Scope scope;
   UniqueFd cgroup;
@@ -35,11 +35,11 @@ struct Target {
     bool inherit;  // by the threads and processes that it starts
     auto operator<=>(const Thread&) const = default;
   };
-  // Those that exist now, sorted.
+  // The followed threads that exist now, sorted.
   std::vector<Thread> threads() const;
-  // Calls `open` with them. A thread that starts meanwhile may inherit all of the new events, some or none,
-  // and nothing says which, so then it calls again: `open` must first close what it opened before.
-  // Returns false if some may have been missed.
+  // Calls `open` with threads(). A thread that starts meanwhile may inherit all, some or none of the new
+  // events, so `open` is then called again, and must first close what it opened before. Returns false if
+  // threads may have been missed.
   bool attach(const std::function<void(std::span<const Thread>)>& open) const;
 };
 

@@ -51,14 +51,14 @@ bool may_count_the_kernel() {
   return try_event(attr) != EACCES;
 }
 
-// Why it cannot be counted, or nothing.
+// The reason why the event cannot be counted, if there is one.
 std::optional<std::string> find_obstacle(const CountedEvent& event, const Target& target) {
   const perf_event_attr& attr = event.attr;
   const bool is_switch =
       attr.config == PERF_COUNT_SW_CONTEXT_SWITCHES || attr.config == PERF_COUNT_SW_CPU_MIGRATIONS;
   if (attr.type == PERF_TYPE_SOFTWARE && is_switch && attr.exclude_kernel)
     return "this happens only in the kernel, which is left out";
-  // Time on other CPUs would read as time without a counter.
+  // Time that a task spends on other CPUs would look like multiplexing.
   if (event.is_hardware() && target.follows_threads() && !target.scope.cpus.empty())
     return "hardware counters follow either tasks or CPUs; leave out -C, or -p and -t";
   try {
@@ -71,7 +71,7 @@ std::optional<std::string> find_obstacle(const CountedEvent& event, const Target
     if (!event.is_hardware() || (code != ENOENT && code != ENODEV && code != EOPNOTSUPP && code != EINVAL))
       throw explain_refusal(event.name, attr, code);
     if (!event.cpus.empty() && target.follows_threads())
-      return "this counter follows no task; record with -a";
+      return "this counter cannot follow a task; record with -a";
     return "this machine has no such hardware counter, as is usual in a virtual machine";
   }
 }
@@ -90,7 +90,7 @@ std::vector<CountedEvent> describe_counts(EventSelector selector, const EventOpt
                                           Tracefs& tracefs) {
   refuse_sampling_attributes(selector);
   if (find_counter(selector.name)) {
-    // Whether it could be sampled, and how often, is beside the point.
+    // Keeps plan_events from testing whether the counter can be sampled, and from giving it a frequency.
     selector.attributes.erase("optional");
     selector.attributes.set("period", "1");
   }
@@ -109,7 +109,7 @@ CountPlan plan_counts(const std::vector<std::string>& selectors, EventOptions op
     options.exclude_kernel = true;
     plan.warnings.emplace_back("no permission to count in the kernel, so counts cover user space only");
   }
-  std::map<std::string, std::vector<std::string>> left_out;  // by why
+  std::map<std::string, std::vector<std::string>> left_out;  // event names by reason
   for (const EventSelector& selector : parse_selector(join(selectors, ","))) {
     for (CountedEvent& event : describe_counts(selector, options, tracefs)) {
       event.notes.whole_machine = target.scope.all_tasks();

@@ -1,4 +1,4 @@
-// From selectors to events that the kernel counts, and never samples.
+// Turns selectors into events that the kernel only counts, without taking samples.
 #pragma once
 
 #include "recorder/sources/events/event_plan.h"
@@ -13,7 +13,7 @@ struct CountedEvent {
   std::string kernel_filter;
   std::vector<Cpu> cpus;  // the only ones that it exists on; empty for all
 
-  // Such an event needs one of a few counters, and may have to take turns with others.
+  // A hardware event needs one of a few counter registers, and may be multiplexed with others.
   bool is_hardware() const { return attr.type != PERF_TYPE_SOFTWARE && attr.type != PERF_TYPE_TRACEPOINT; }
 };
 
@@ -22,12 +22,12 @@ struct CountPlan {
   std::vector<std::string> warnings;
 };
 
-// Says what to ask the kernel for. Throws for a selector that names nothing, or that cannot be counted.
+// The events to open for a selector. Throws if it matches nothing, or cannot be counted.
 std::vector<CountedEvent> describe_counts(EventSelector selector, const EventOptions& options,
                                           Tracefs& tracefs);
 
-// The distinct events that the kernel will count for this target. One that it will not is an error, or if it
-// is `optional` a warning.
+// The distinct events that the kernel can count for this target. An event that it cannot count is an error,
+// or a warning if the event is `optional`.
 CountPlan plan_counts(const std::vector<std::string>& selectors, EventOptions options, const Target& target,
                       Tracefs& tracefs);
 

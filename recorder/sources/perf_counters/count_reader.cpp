@@ -1,11 +1,11 @@
 #include "recorder/sources/perf_counters/count_reader.h"
 
+#include <atomic>
 #include <mutex>
 #include <utility>
 
 #include "recorder/log/messages.h"
 #include "recorder/machine/clock.h"
-#include <atomic>
 
 namespace kreel::recorder {
 
@@ -40,7 +40,7 @@ struct CountReader::Shared {
 CountReader::CountReader(CountSet events, Duration interval)
     : shared_(new Shared{std::move(events)}), interval_(interval) {}
 
-// The lead lets a round end inside the interval that it covers, which is where `kreel stat -i` counts it.
+// Reading a little early ends a round inside the interval that it covers, where `kreel stat -i` counts it.
 void CountReader::start(Time start) {
   const Duration lead = std::clamp<Duration>(interval_ / 10, 4ms, 30ms);
   shared_->events.enable();
@@ -51,7 +51,7 @@ void CountReader::start(Time start) {
 }
 
 bool CountReader::read_now(Duration patience) {
-  // A read that hangs already has used up some of the patience.
+  // If a read is already under way, the timeout counts from its start.
   const Time deadline = worker_.busy_since().value_or(now()) + patience;
   worker_.start([shared = shared_] { shared->read(); });
   return worker_.wait(deadline) && !shared_->has_failed;

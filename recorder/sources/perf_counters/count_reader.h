@@ -13,20 +13,20 @@ struct CountRound {
   std::vector<CountSet::Reading> readings;
 };
 
-// Reads counting events at a set rate, on a worker of its own. A read waits for the event's CPU, which may be
-// locked up for good.
+// Reads counting events periodically, on a worker of its own. A read waits for the event's CPU, so it never
+// returns if that CPU stays locked up.
 class CountReader {
  public:
-  // While this many rounds have not been taken it reads nothing, and the next round covers that time too.
+  // Periodic reads are skipped while this many rounds wait to be taken. The next round covers that time too.
   static constexpr size_t kMostRounds = 4;
 
   CountReader(CountSet events, Duration interval);
 
-  // Enables the events. Rounds then come a moment before each interval since `start` is over.
+  // Enables the events. A round is then read shortly before the end of each interval, counted from `start`.
   void start(Time start);
-  // Has one more round read at once. False if it did not come in time.
+  // Reads one more round now. False if that takes longer than `patience`, or if counting has failed.
   bool read_now(Duration patience);
-  // The rounds that are ready, in order. Any that comes later has a time after this call's beginning.
+  // The rounds that are ready, in order. All later rounds have times after the start of this call.
   std::vector<CountRound> take();
 
  private:

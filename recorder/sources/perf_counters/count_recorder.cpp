@@ -8,7 +8,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The longest that the last reading is waited for. After a snapshot the recording goes on, and rings fill.
+// How long to wait for the final reading. The wait at a snapshot is short, as the ring buffers keep filling.
 constexpr Duration kPatienceAtEnd = 10s;
 constexpr Duration kPatienceAtSnapshot = 1s;
 
@@ -36,7 +36,7 @@ class CountRecorder final : public Extension {
   Duration period() const override { return interval_; }
   void run(TraceWriter& writer, Time /*now*/) override { collect(writer); }
 
-  // The watermark moves only after this, so no reading is ever behind it.
+  // The watermark advances only after this call, so no reading is ever older than the watermark.
   bool after_round(TraceWriter& writer) override {
     collect(writer);
     return false;

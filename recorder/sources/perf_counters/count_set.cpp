@@ -13,7 +13,7 @@
 namespace kreel::recorder {
 namespace {
 
-// Telling a target's CPUs apart takes a descriptor for each event, thread and CPU.
+// Counts by CPU need a descriptor for each event, thread and CPU. Above this limit, CPUs are not told apart.
 constexpr size_t kMostThreadsTimesCpus = 1024;
 
 std::vector<Cpu> cpus_of(const Target& target) {
@@ -38,8 +38,8 @@ bool CountSet::serves(size_t event, Cpu cpu) const {
   return events_[event].cpus.empty() || std::ranges::binary_search(events_[event].cpus, cpu);
 }
 
-// For a thread on one CPU, the kernel takes time on other CPUs for time without a counter. So a hardware
-// event, whose times must tell of multiplexing, follows its thread everywhere.
+// If an event is bound to a thread and a CPU, time on other CPUs looks like multiplexing. A hardware event's
+// times must show real multiplexing, so it is bound to the thread only.
 void CountSet::open_threads(std::span<const Target::Thread> threads, const Target& target) {
   tallies_.clear();
   const std::vector<Cpu> cpus = cpus_of(target), anywhere{Cpu::none};
@@ -111,7 +111,7 @@ CountReading CountSet::take(Tally& tally) const {
   return reading;
 }
 
-// The kernel stops a CPU's own events for good when it goes offline.
+// The kernel stops a CPU's events permanently when it goes offline, so they are reopened when it returns.
 std::vector<CountSet::Reading> CountSet::read() {
   std::set<Cpu> changed;
   for (auto& [cpu, generation] : generations_) {
@@ -127,7 +127,7 @@ std::vector<CountSet::Reading> CountSet::read() {
     readings.back().counted.is_partial = true;
     open(tally, std::nullopt);
     for (PerfEvent& event : tally.open) event.enable();
-    // It is still on its way up, so the next round tries again.
+    // The CPU is still coming online, so the next round tries again.
     if (tally.open.empty() && !events_[tally.event].is_hardware()) generations_[tally.cpu] = UINT64_MAX;
   }
   return readings;

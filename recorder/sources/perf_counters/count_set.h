@@ -11,7 +11,7 @@ namespace kreel::recorder {
 // The open counting events of a recording. Any call can wait for a CPU that is locked up.
 class CountSet {
  public:
-  // All are disabled at first. Those of a command enable themselves when it runs exec.
+  // All events start disabled. The kernel enables those of a command at its exec.
   CountSet(std::vector<CountedEvent> events, const Target& target);
 
   void enable();
@@ -20,7 +20,7 @@ class CountSet {
     size_t event;  // its position in `events`
     CountReading counted;
   };
-  // What was counted since the call before, for each event and CPU. Spans are left to the caller.
+  // The counts since the previous call, for each event and CPU. The caller must set each reading's `span`.
   std::vector<Reading> read();
   size_t readings_per_round() const { return tallies_.size(); }
 

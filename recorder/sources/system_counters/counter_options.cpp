@@ -11,7 +11,7 @@ namespace kreel::recorder {
 void CounterOptions::declare(Options& options) {
   using namespace std::chrono_literals;
   options.flag("--counters", "Also sample CPU, memory, slab, pressure, network and disk figures", wanted);
-  options.value("--counter-interval", "DURATION", "The time between those samples (default: 1s)",
+  options.value("--counter-interval", "DURATION", "The time between samples of --counters (default: 1s)",
                 [this](std::string_view text) {
                   wanted = true;
                   interval = parse_duration(text);

@@ -10,14 +10,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// How often a thread that is reading is looked at. Well within the time that the watermark trails by, so that
-// samples are not late.
+// How often to check a busy sampler. This is well below the watermark's lag, so samples are written in time.
 constexpr Duration kPoll = 20ms;
 // A read that takes longer is stuck, and not worth waking up for.
 constexpr Duration kStuck = 1s;
-// The longest that the sample at the end of a trace or a snapshot is waited for.
+// How long to wait for the sample at the end of a trace or a snapshot.
 constexpr Duration kLastSampleWait = 100ms;
-// Besides in each segment, so that a damaged frame or a cut hides an unchanging counter no longer than this.
+// Unchanged counters are repeated this often, and in each segment, in case a frame is damaged or cut off.
 constexpr Duration kWholeEvery = 1min;
 
 }  // namespace
@@ -27,7 +26,7 @@ CounterRecorder::CounterRecorder(Duration interval, const std::vector<std::vecto
   for (const auto& sources : lists) samplers_.emplace_back(sources);
 }
 
-// Slab, network and disk can each fill a group, which is held as it was written and as it was just read.
+// The slab, network and disk groups can each be full, and each is held twice: as written and as just read.
 size_t CounterRecorder::memory_needed() const {
   constexpr size_t kEntryBytes = 96 + counter_notes::kLongestName;
   return 3 * 2 * counter_notes::kPerGroup * kEntryBytes;
@@ -52,7 +51,7 @@ void CounterRecorder::run(TraceWriter& writer, Time now) {
   if (awaits_samples && now - asked_ < kStuck) period_ = std::min(period_, kPoll);
 }
 
-// Without a last sample, what happened since the one before would be missing: all of a short recording.
+// Takes a final sample. Without it, the time since the previous one would be missing from the trace.
 void CounterRecorder::settle(TraceWriter& writer, Time end) {
   const Time deadline = now() + kLastSampleWait;
   std::vector<CounterSampler*> asked;

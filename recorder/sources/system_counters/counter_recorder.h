@@ -7,7 +7,7 @@
 
 namespace kreel::recorder {
 
-// Has counters read at a set rate, and writes them as notes.
+// Reads the system counters periodically on workers, and writes them as notes.
 class CounterRecorder final : public Extension {
  public:
   // Each list of sources gets a thread, so a read that hangs holds up only its own list.
@@ -20,7 +20,7 @@ class CounterRecorder final : public Extension {
   void settle(TraceWriter& writer, Time end) override;
 
  private:
-  // What the trace says of a group so far.
+  // What has been written so far for one group.
   struct Written {
     CounterValues values;
     Time time{};

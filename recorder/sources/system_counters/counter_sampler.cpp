@@ -8,31 +8,32 @@
 namespace kreel::recorder {
 namespace {
 
-constexpr int kRestPerCost = 20;
+constexpr int kPausePerCpuTime = 20;
 
 }  // namespace
 
 struct CounterSampler::Shared {
   void read(size_t source, bool even_if_costly) {
     const Time start = now();
-    if (!even_if_costly && start < rested[source]) return;
+    if (!even_if_costly && start < not_before[source]) return;
     CounterSample sample{sources[source].group};
     const Duration before = thread_cpu_time();
     sources[source].read(sample.values);
-    rested[source] = start + (thread_cpu_time() - before) * kRestPerCost;
-    // Under the lock, so that whoever finds no sample knows that none will come with an earlier time.
+    not_before[source] = start + (thread_cpu_time() - before) * kPausePerCpuTime;
+    // The time is read under the lock, so no sample can appear later with a time before an earlier take().
     const std::lock_guard lock(mutex);
     sample.time = now();
     samples.push_back(std::move(sample));
   }
 
   const std::vector<CounterSource> sources;
-  std::vector<Time> rested = std::vector<Time>(sources.size());  // when each may be read again
+  std::vector<Time> not_before = std::vector<Time>(sources.size());  // when each may be read again
   std::mutex mutex;
   std::vector<CounterSample> samples;
 };
 
-CounterSampler::CounterSampler(std::vector<CounterSource> sources) : shared_(new Shared{std::move(sources)}) {}
+CounterSampler::CounterSampler(std::vector<CounterSource> sources)
+    : shared_(new Shared{std::move(sources)}) {}
 
 void CounterSampler::ask(bool all) {
   if (is_reading()) return;

@@ -22,7 +22,7 @@ class CounterSampler {
   explicit CounterSampler(std::vector<CounterSource> sources);
 
   // Starts a round of reads, unless one is under way or its samples have not been taken. Without `all`, it
-  // passes over sources that would take more than a twentieth of a CPU at this rate.
+  // skips sources that would take more than 5% of a CPU at this rate.
   void ask(bool all = false);
   bool is_reading() const { return worker_.is_busy(); }
   void wait(Time deadline) const { worker_.wait(deadline); }

@@ -11,7 +11,7 @@ namespace kreel::recorder {
 // One group's counters at one moment, by name.
 class CounterValues {
  public:
-  // Adds to the counter, so that two things of one name make one. Keeps within the format's bounds.
+  // Values with the same name are summed. A name beyond the format's limits is only counted as omitted.
   void add(std::string_view name, uint64_t value);
 
   const std::map<std::string, int64_t, std::less<>>& by_name() const { return values_; }
@@ -20,14 +20,14 @@ class CounterValues {
   std::map<std::string, int64_t, std::less<>> values_;
 };
 
-// A name's ending tells readers what it holds; see docs/guides/counters.md.
+// The suffix of a counter's name gives its unit and kind; see docs/guides/counters.md.
 struct CounterSource {
   std::string group;
   // Adds nothing for what it cannot read. It may block.
   std::function<void(CounterValues&)> read;
 };
 
-// A word of /proc as a number; 0 if it is none.
+// Parses a number from /proc, or gives 0 if the word is not a number.
 uint64_t proc_number(std::string_view word);
 uint64_t ticks_to_ns(uint64_t clock_ticks);
 

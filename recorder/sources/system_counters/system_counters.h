@@ -1,4 +1,4 @@
-// Figures about the whole machine. `root` is what /proc and /sys are under; empty but for tests.
+// Counters of the whole machine. `root` is the folder that holds /proc and /sys; only tests set it.
 #pragma once
 
 #include <vector>

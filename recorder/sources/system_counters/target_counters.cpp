@@ -53,7 +53,7 @@ class TaskCounters {
     std::set<Pid> seen;
     add_families(usage, seen);
     add_threads(usage, seen);
-    // A process that ends takes its time with it, unless its parent is in the target and has waited for it.
+    // An exited process's time leaves the sum unless a parent in the target reaps it, so keep the maximum.
     user_ns_ = std::max(user_ns_, usage.user_ns);
     system_ns_ = std::max(system_ns_, usage.system_ns);
     values.add("user_ns", user_ns_);
@@ -66,7 +66,7 @@ class TaskCounters {
   }
 
  private:
-  // Parents are read before their children, so that a child that is waited for meanwhile never counts twice.
+  // Parents are read before their children, so that a child that is reaped meanwhile never counts twice.
   void add_families(Usage& usage, std::set<Pid>& seen) const {
     std::vector<Pid> queue = scope_.pids;
     for (size_t next = 0; next < queue.size(); ++next) {
@@ -107,7 +107,7 @@ class TaskCounters {
   uint64_t system_ns_ = 0;
 };
 
-// Version 1 keeps these in other hierarchies, and gives nothing here.
+// cgroup v1 keeps these figures in other hierarchies, so there this adds nothing.
 void read_cgroup(const std::shared_ptr<UniqueFd>& cgroup, CounterValues& values) {
   const std::string folder = fmt::format("/proc/self/fd/{}/", cgroup->get());
   for_each_line(folder + "cpu.stat", [&](std::string_view line) {

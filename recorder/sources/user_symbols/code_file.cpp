@@ -21,7 +21,7 @@ std::optional<CodeFile> read_code(UniqueFd file) {
   return CodeFile{std::move(file), stamp, ElfLayout(*elf)};
 }
 
-// Inodes are reused, but what was written after it was mapped cannot be the same program.
+// Inodes are reused, so without a build id the file must also be unmodified since it was mapped.
 bool is_same(const CodeFile& code, const Module& module, const Sighting& sighting) {
   if (!module.build_id.empty()) return code.layout.build_id == module.build_id;
   return code.stamp.inode == sighting.inode && !is_stamped_since(code.stamp.modified_ns, sighting.unix_ns);
@@ -55,7 +55,7 @@ std::optional<Sighting> find_sighting(const Module& module, Sighting earlier) {
   for (const Pid pid : list_processes()) {
     for (const MappedFile& file : read_mappings(pid)) {
       if (file.path != module.name && file.path != module.name + " (deleted)") continue;
-      // The module's first sighting may have been dropped, and its key then tells the file.
+      // If the first sighting was dropped, the inode is unknown, and the module's key identifies the file.
       if (earlier.inode == 0 && module_of(file, pid, {}).key == module.key) {
         earlier.inode = file.inode;
         earlier.unix_ns = file.seen_unix_ns;

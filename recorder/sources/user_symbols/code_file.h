@@ -1,4 +1,4 @@
-// Opens the very file that a process has mapped, wherever its path now leads.
+// Opens the file that a process has mapped, even if its path now leads to another file.
 #pragma once
 
 #include "format/base/file.h"
@@ -16,17 +16,17 @@ struct CodeFile {
   bool is_unchanged() const { return FileStamp::of(file.get()) == stamp; }
 };
 
-// Each gives nothing unless the file has the module's build id or, lacking one, the inode that was mapped.
+// Returns nothing unless the file has the module's build id or, if there is none, the inode that was mapped.
 std::optional<CodeFile> open_code(const Module& module, const Sighting& sighting);
-// The separate debug file, in the process's root or in ours, with the segments of `code`.
+// Opens the separate debug file, under our root or the process's. The result has the segments of `code`.
 std::optional<CodeFile> open_debug_file(const CodeFile& code, Pid pid);
 
-// Searches all processes for one that maps the module, such as the child of one that has gone. Slow.
+// Searches all processes for one that maps the module, such as the child of one that has exited. Slow.
 std::optional<Sighting> find_sighting(const Module& module, Sighting earlier);
 
 // A copy of the recorder's own vDSO, if that is the one that the module stands for.
 std::optional<CodeFile> open_vdso(const Module& module);
-// Empty if the module is another.
+// The bytes of the recorder's own vDSO, or empty if the module is not that vDSO.
 std::string_view vdso_image(const Module& module);
 
 }  // namespace kreel::recorder

@@ -9,7 +9,7 @@ Symbol everything_withdrawn() { return {0, UINT64_MAX, ""}; }
 
 }  // namespace
 
-// The older ones are kept for as long as they live: they are the likeliest to go on living.
+// Older sightings are kept while their processes live, as those are the likeliest to keep running.
 void ElfReader::remember(const Sighting& sighting) {
   constexpr size_t kMost = 3;
   if (sightings_.size() == kMost)

@@ -1,5 +1,5 @@
-// Names the functions of a program, a library or the vDSO. The file is held open while a process that mapped
-// it lives, so that deleting it loses nothing, and then let go, so that its file system can be unmounted.
+// Names the functions of a program, a library or the vDSO. The file stays open while a process that mapped it
+// lives, in case it is deleted. It is then closed, so that its file system can be unmounted.
 #pragma once
 
 #include "recorder/sources/user_symbols/code_file.h"
@@ -15,7 +15,7 @@ class ElfReader final : public ModuleReader {
   void answer(std::span<const uint64_t> offsets, size_t max_bytes, const SymbolSink& sink) override;
   bool tick() override;
   size_t memory() const override { return index_ ? index_->memory() : 0; }
-  void shed() override { index_.reset(); }
+  void free_memory() override { index_.reset(); }
 
  private:
   void remember(const Sighting& sighting);

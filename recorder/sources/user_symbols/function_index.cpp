@@ -11,7 +11,7 @@ template <typename Visit>
 void FunctionIndex::read_functions(int file, const ElfLayout& layout, Visit visit) const {
   constexpr uint32_t kMostName = (1U << 31) - 1;
   section_.for_each_function(file, [&](const ElfLayout::Function& function) {
-    // Without a size, nothing says which addresses are a function's.
+    // Without a size, it is unknown which addresses belong to the function.
     if (function.size == 0 || function.name > kMostName) return;
     for (const ElfLayout::Segment& segment : layout.code) {
       const uint64_t into = function.address - segment.address;

@@ -10,8 +10,8 @@ namespace kreel::recorder {
 
 class FunctionIndex {
  public:
-  // `layout.symbols` are in `file`. If they need more than `max_bytes`, only the functions at `offsets` are
-  // kept, which are sorted.
+  // `layout.symbols` describes `file`. If the index would exceed `max_bytes`, it keeps only the functions at
+  // `offsets`, which must be sorted.
   FunctionIndex(int file, const ElfLayout& layout, size_t max_bytes, std::span<const uint64_t> offsets);
 
   bool is_whole() const { return is_whole_; }

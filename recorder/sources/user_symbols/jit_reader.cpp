@@ -38,7 +38,7 @@ void for_each_overlap(std::vector<Range>& ranges, uint64_t longest, const PerfMa
 
 }  // namespace
 
-// A module is named after its process, so it can be read even if nobody said where it was seen.
+// The module's name contains the pid, so the perf map can be found even without a sighting.
 JitReader::JitReader(const Module& module) {
   const std::string_view name = module.name;
   const size_t first = name.find('-') + 1;
@@ -66,11 +66,11 @@ bool JitReader::tick() {
 }
 
 bool JitReader::has_news() {
-  return !(given_.empty() && unlisted_.empty() && spilled_.empty()) && size() != seen_size_;
+  return !(named_.empty() && unlisted_.empty() && spilled_.empty()) && size() != seen_size_;
 }
 
 size_t JitReader::memory() const {
-  return given_.capacity() * sizeof(Given) + unlisted_.capacity() * sizeof(uint64_t) +
+  return named_.capacity() * sizeof(NamedRange) + unlisted_.capacity() * sizeof(uint64_t) +
          spilled_.capacity() / CHAR_BIT;
 }
 
@@ -79,11 +79,11 @@ void JitReader::answer(std::span<const uint64_t> offsets, size_t max_bytes, cons
   unlisted_.insert(unlisted_.end(), offsets.begin(), offsets.end());
   sort_unique(unlisted_);
   seen_size_ = size();
-  // Of a file that was begun again, or that is too long to read, the last word is unknown.
+  // If the file was truncated or is too long to read, the current names are unknown, so all are withdrawn.
   if (seen_size_ < read_ || seen_size_ > kMostFileBytes) {
-    if (seen_size_ > kMostFileBytes) missed_ += given_.size() + std::exchange(unlisted_, {}).size();
-    for (Given& given : given_) given.is_withdrawn = true;
-    tell(sink);
+    if (seen_size_ > kMostFileBytes) missed_ += named_.size() + std::exchange(unlisted_, {}).size();
+    for (NamedRange& named : named_) named.is_withdrawn = true;
+    report(sink);
     if (!spilled_.empty()) sink({spilled_start_, spilled_end_ - spilled_start_, ""});
     spilled_ = {};
     read_ = 0;
@@ -94,18 +94,18 @@ void JitReader::answer(std::span<const uint64_t> offsets, size_t max_bytes, cons
     withdraw_spilled(read_, max_bytes, sink);
     look_up(from);
     find_conflicts(from);
-    tell(sink);
+    report(sink);
   }
-  if (given_.size() * sizeof(Given) > max_bytes / 4) spill();
+  if (named_.size() * sizeof(NamedRange) > max_bytes / 4) spill();
   const size_t most = std::min(unlisted_.size(), max_bytes / 4 / sizeof(uint64_t));
   missed_ += unlisted_.size() - most;
   unlisted_.resize(most);
   unlisted_.shrink_to_fit();
 }
 
-// Takes for each offset the last of the old lines that cover it or, failing that, the first recent one.
+// Picks for each offset the last old line that covers it or, failing that, the first recent one.
 void JitReader::look_up(uint64_t from) {
-  std::vector<std::optional<Given>> found(seen_size_ > 0 ? unlisted_.size() : 0);
+  std::vector<std::optional<NamedRange>> found(seen_size_ > 0 ? unlisted_.size() : 0);
   if (found.empty()) return;
   read_perf_map(file_.get(), from, seen_size_, [&](const PerfMapLine& line, uint64_t position) {
     auto offset = std::ranges::lower_bound(unlisted_, line.start);
@@ -118,66 +118,66 @@ void JitReader::look_up(uint64_t from) {
   size_t left = 0;
   for (size_t i = 0; i < found.size(); ++i) {
     if (!found[i]) unlisted_[left++] = unlisted_[i];
-    if (found[i]) given_.push_back(*found[i]);
+    if (found[i]) named_.push_back(*found[i]);
   }
   unlisted_.resize(left);
-  const auto order = [](const Given& given) {
-    return std::tuple(given.start, given.position, !given.is_new);
+  const auto order = [](const NamedRange& named) {
+    return std::tuple(named.start, named.position, !named.is_new);
   };
-  std::ranges::sort(given_, {}, order);
-  given_.erase(std::ranges::unique(given_, {}, &Given::position).begin(), given_.end());
+  std::ranges::sort(named_, {}, order);
+  named_.erase(std::ranges::unique(named_, {}, &NamedRange::position).begin(), named_.end());
 }
 
 void JitReader::find_conflicts(uint64_t from) {
-  const uint64_t longest = longest_of(given_);
+  const uint64_t longest = longest_of(named_);
   read_ = read_perf_map(file_.get(), from, seen_size_, [&](const PerfMapLine& line, uint64_t position) {
-    for_each_overlap(given_, longest, line, [&](Given& given) {
-      const bool is_superseded = position < given.position && position < sizes_.front();
-      if (!is_superseded && given.name_hash != hash_of(line.name)) given.is_withdrawn = true;
+    for_each_overlap(named_, longest, line, [&](NamedRange& named) {
+      const bool is_superseded = position < named.position && position < sizes_.front();
+      if (!is_superseded && named.name_hash != hash_of(line.name)) named.is_withdrawn = true;
     });
   });
 }
 
-void JitReader::tell(const SymbolSink& sink) {
+void JitReader::report(const SymbolSink& sink) {
   constexpr uint64_t kUsualLine = 512;
-  for (Given& given : given_) {
-    if (given.is_withdrawn) sink({given.start, given.end - given.start, ""});
-    const auto tell_name = [&](const PerfMapLine& line, uint64_t position) {
-      if (position != given.position || hash_of(line.name) != given.name_hash) return;
-      sink({given.start, given.end - given.start, std::string(line.name)});
-      given.is_new = false;
+  for (NamedRange& named : named_) {
+    if (named.is_withdrawn) sink({named.start, named.end - named.start, ""});
+    const auto report_name = [&](const PerfMapLine& line, uint64_t position) {
+      if (position != named.position || hash_of(line.name) != named.name_hash) return;
+      sink({named.start, named.end - named.start, std::string(line.name)});
+      named.is_new = false;
     };
-    for (uint64_t bytes = kUsualLine; given.is_new && !given.is_withdrawn && bytes <= 64 * kUsualLine;
+    for (uint64_t bytes = kUsualLine; named.is_new && !named.is_withdrawn && bytes <= 64 * kUsualLine;
          bytes *= 8)
-      read_perf_map(file_.get(), given.position, given.position + bytes, tell_name);
-    given.is_new = false;
+      read_perf_map(file_.get(), named.position, named.position + bytes, report_name);
+    named.is_new = false;
   }
-  std::erase_if(given_, [](const Given& given) { return given.is_withdrawn; });
+  std::erase_if(named_, [](const NamedRange& named) { return named.is_withdrawn; });
 }
 
 void JitReader::spill() {
   spilled_.resize(seen_size_ / kBytesPerSpilledBit + 1);
-  for (const Given& given : std::exchange(given_, {})) {
-    spilled_[given.position / kBytesPerSpilledBit] = true;
-    spilled_start_ = std::min(spilled_start_, given.start);
-    spilled_end_ = std::max(spilled_end_, given.end);
+  for (const NamedRange& named : std::exchange(named_, {})) {
+    spilled_[named.position / kBytesPerSpilledBit] = true;
+    spilled_start_ = std::min(spilled_start_, named.start);
+    spilled_end_ = std::max(spilled_end_, named.end);
   }
 }
 
-// What find_conflicts does for the listed names. The new lines are held instead, a batch at a time, and the
-// old ones are read again.
+// Does for the spilled names what find_conflicts does for named_. It holds the new lines in memory, a batch
+// at a time, and reads the old lines again to compare them.
 void JitReader::withdraw_spilled(uint64_t from, size_t max_bytes, const SymbolSink& sink) {
   if (spilled_.empty()) return;
-  std::vector<Given> batch;
+  std::vector<NamedRange> batch;
   const auto compare = [&] {
-    std::ranges::sort(batch, {}, &Given::start);
+    std::ranges::sort(batch, {}, &NamedRange::start);
     const uint64_t longest = longest_of(batch);
     read_perf_map(file_.get(), 0, batch.empty() ? 0 : from, [&](const PerfMapLine& line, uint64_t position) {
       if (position / kBytesPerSpilledBit >= spilled_.size() || !spilled_[position / kBytesPerSpilledBit])
         return;
       bool differs = false;
       for_each_overlap(batch, longest, line,
-                       [&](const Given& later) { differs |= later.name_hash != hash_of(line.name); });
+                       [&](const NamedRange& later) { differs |= later.name_hash != hash_of(line.name); });
       if (differs) sink({line.start, line.size, ""});
     });
     batch.clear();
@@ -185,7 +185,7 @@ void JitReader::withdraw_spilled(uint64_t from, size_t max_bytes, const SymbolSi
   read_perf_map(file_.get(), from, seen_size_, [&](const PerfMapLine& line, uint64_t /*position*/) {
     if (line.start >= spilled_end_ || line.start + line.size <= spilled_start_) return;
     batch.push_back({line.start, line.start + line.size, hash_of(line.name)});
-    if (batch.size() * sizeof(Given) > max_bytes / 4) compare();
+    if (batch.size() * sizeof(NamedRange) > max_bytes / 4) compare();
   });
   compare();
 }

@@ -1,5 +1,5 @@
-// Names the code that one process generates, from its perf map. A name holds for the whole trace, but the map
-// has no times and addresses can be reused. So where two names could be true, the range is withdrawn.
+// Names the JIT code of one process, from its perf map. A name applies to the whole trace, but the map has no
+// times and addresses can be reused. So a range with two possible names is withdrawn: it gets an empty name.
 #pragma once
 
 #include <array>
@@ -20,7 +20,7 @@ class JitReader final : public ModuleReader {
   size_t memory() const override;
 
  private:
-  struct Given {
+  struct NamedRange {
     uint64_t start;
     uint64_t end;
     size_t name_hash;
@@ -32,7 +32,7 @@ class JitReader final : public ModuleReader {
   uint64_t size();
   void look_up(uint64_t from);
   void find_conflicts(uint64_t from);
-  void tell(const SymbolSink& sink);
+  void report(const SymbolSink& sink);
   void spill();
   void withdraw_spilled(uint64_t from, size_t max_bytes, const SymbolSink& sink);
 
@@ -40,18 +40,17 @@ class JitReader final : public ModuleReader {
   std::optional<PerfMapPlace> place_;
   UniqueFd file_;
   int idle_ticks_ = 0;
-  // The file's size at the last ticks. Code that was listed before the first is older than any sample to
-  // come.
+  // The file's size at the last three ticks. Lines before sizes_.front() are older than any future sample.
   std::array<uint64_t, 3> sizes_{};
   uint64_t seen_size_ = 0;
   uint64_t read_ = 0;
-  std::vector<Given> given_;        // by start
+  std::vector<NamedRange> named_;   // by start
   std::vector<uint64_t> unlisted_;  // sorted offsets, whose lines may still be written
   uint64_t missed_ = 0;
-  // Names that were given, and are too many to list: a bit for each stretch of the file in which such a line
-  // starts.
+  // When named_ grows too large, it is replaced by this bitmap. Each bit covers 16 bytes of the file, and is
+  // set if the line of a reported name starts there.
   std::vector<bool> spilled_;
-  uint64_t spilled_start_ = UINT64_MAX;  // of all their code
+  uint64_t spilled_start_ = UINT64_MAX;  // the address range of all spilled names
   uint64_t spilled_end_ = 0;
 };
 

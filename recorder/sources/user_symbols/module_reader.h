@@ -1,4 +1,4 @@
-// What knows the names in one module of user code. Readers live on the symbol thread, and may block.
+// Finds the function names in one module of user code. Readers run on SymbolResolver's worker, and may block.
 #pragma once
 
 #include <functional>
@@ -23,16 +23,16 @@ using SymbolSink = std::function<void(Symbol)>;
 
 class ModuleReader {
  public:
-  // What is open stays so for this many ticks after its processes have gone: their samples are still to come.
+  // Files stay open for this many ticks after their processes exit, as unread samples may still need them.
   static constexpr int kGraceTicks = 5;
 
   virtual ~ModuleReader() = default;
 
-  // Takes hold of what is needed, while the process lives.
+  // Opens the files that will be needed, while the process still exists.
   virtual void see(const Module& module, const Sighting& sighting, const SymbolSink& sink) = 0;
   // Gives the symbols at `offsets`, which are sorted. The reader may keep up to `max_bytes`.
   virtual void answer(std::span<const uint64_t> offsets, size_t max_bytes, const SymbolSink& sink) = 0;
-  // Called about once a second, if the rings are being read. False if the reader is of no more use.
+  // Called about once a second while the ring buffers are being read. False if the reader can be discarded.
   virtual bool tick() = 0;
   // Whether answer has something to add even with no offsets.
   virtual bool has_news() { return false; }
@@ -41,8 +41,8 @@ class ModuleReader {
   virtual uint64_t take_missed() { return 0; }
 
   virtual size_t memory() const = 0;
-  // Drops what can be read again.
-  virtual void shed() {}
+  // Frees the memory of whatever can be read again.
+  virtual void free_memory() {}
 };
 
 bool is_alive(Pid pid);

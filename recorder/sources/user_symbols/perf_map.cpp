@@ -26,7 +26,7 @@ uint64_t read_perf_map(int file, uint64_t begin, uint64_t end,
                        const std::function<void(const PerfMapLine&, uint64_t position)>& visit) {
   std::array<char, 32 << 10> buffer;
   uint64_t finished = begin;
-  bool is_overlong = false;  // the line that `position` is in, which is left out
+  bool is_overlong = false;  // the line at `position` is too long, and is skipped
   for (uint64_t position = begin; position < end;) {
     const ssize_t got = pread(file, buffer.data(), std::min<uint64_t>(buffer.size(), end - position),
                               static_cast<off_t>(position));

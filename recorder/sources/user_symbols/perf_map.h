@@ -1,5 +1,5 @@
 // The file /tmp/perf-PID.map, in which a runtime lists the code that it generates: "START SIZE name" on each
-// line, in hexadecimal. Anybody may have written anything there.
+// line, in hexadecimal. The content is untrusted.
 #pragma once
 
 #include <cstdint>

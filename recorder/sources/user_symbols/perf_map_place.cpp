@@ -24,7 +24,7 @@ std::optional<int64_t> start_time(const std::string& process) {
   return boot.count() + static_cast<int64_t>(stat[StatField::start_time]) * (kSecond / sysconf(_SC_CLK_TCK));
 }
 
-// Whoever has a mount namespace can put any file that they can name at any place in it.
+// The owner of a mount namespace could bind-mount any file, even one that they cannot read, over the map.
 bool is_on_same_mount(int file, int folder) {
   const auto mount_of = [](int fd) {
     std::string mount;
@@ -48,7 +48,7 @@ PerfMapPlace::PerfMapPlace(const Sighting& sighting) : started_unix_ns_(sighting
     const std::string process = process_folder(sighting.pid);
     folder_ = open_folder(process + "/root/tmp");
     started_unix_ns_ = start_time("/proc/" + own_id).value_or(started_unix_ns_);
-    // The last of each: the id in the innermost namespace, and the user that files are made as.
+    // The last field of each line: the pid in the innermost namespace, and the file system uid.
     for_each_line(process + "/status", [&](std::string_view line) {
       const std::string_view last = trim(line.substr(line.rfind('\t') + 1));
       if (line.starts_with("NStgid:")) own_id = last;
@@ -65,8 +65,8 @@ UniqueFd PerfMapPlace::open() const {
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0) return {};
   if (!is_on_same_mount(file.get(), folder_.get())) return {};
-  // A process may have been root when it made the file. But its /tmp may also be any folder of root's, so
-  // then either the file is no secret, or the folder is one that everybody writes to.
+  // The process may have made the file before it dropped root. But its /tmp could be any folder of root's, so
+  // a file of root's is accepted only if all may read it, or if the folder is sticky like a real /tmp.
   struct stat folder{};
   const bool is_public = (status.st_mode & S_IROTH) != 0 ||
                          (fstat(folder_.get(), &folder) == 0 && (folder.st_mode & S_ISVTX) != 0);

@@ -1,5 +1,5 @@
-// Finds a process's own perf map: in its /tmp, under the id that it knows itself by. Others can write to
-// /tmp, and an earlier process with the same id may have left a file there.
+// Finds a process's perf map: in its own /tmp, under its pid in its own namespace. The file must be checked,
+// as other users can write to /tmp, and an earlier process with the same pid may have left one there.
 #pragma once
 
 #include "format/base/file.h"
@@ -11,7 +11,7 @@ class PerfMapPlace {
  public:
   explicit PerfMapPlace(const Sighting& sighting);
 
-  // No descriptor until the process has written its file. Works after the process has gone.
+  // Returns no descriptor until the process has written its file. Works after the process has exited.
   UniqueFd open() const;
 
  private:

@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kEntryBytes = 640;
 constexpr size_t kMostWaiting = 4096;
 
-// A reader holds up to two, and most are for the events.
+// A reader holds up to two descriptors, and most of the limit must be left for the perf events.
 size_t descriptors_to_spare() {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
@@ -42,7 +42,7 @@ ReaderPool::Entry& ReaderPool::entry_for(const Module& module) {
   return entry;
 }
 
-// Returns how much `user` may have, which is at least half unless the others cannot give way.
+// Returns the bytes that `user` may use: at least half of the limit, unless the others cannot free theirs.
 size_t ReaderPool::make_room(const Entry& user) {
   std::vector<Entry*> others;
   size_t used = 0;
@@ -54,7 +54,7 @@ size_t ReaderPool::make_room(const Entry& user) {
   std::ranges::sort(others, {}, &Entry::last_use);
   for (auto other = others.begin(); other != others.end() && used > max_table_bytes_ / 2; ++other) {
     used -= (*other)->reader->memory();
-    (*other)->reader->shed();
+    (*other)->reader->free_memory();
     used += (*other)->reader->memory();
   }
   return std::max(max_table_bytes_ - std::min(used, max_table_bytes_), max_table_bytes_ / 16);
@@ -66,30 +66,30 @@ void ReaderPool::answer(ModuleKey key, Entry& entry, const Sink& sink) {
   std::ranges::sort(offsets);
   entry.reader->answer(offsets, make_room(entry), [&](Symbol symbol) { sink(key, std::move(symbol)); });
   missed_ += entry.reader->take_missed();
-  // A table too large to keep, or a long perf map, is read again and again: within a twentieth of a CPU.
+  // A symbol table too large to keep, or a long perf map, is read repeatedly. Limit that to 5% of a CPU.
   const Duration cost = thread_cpu_time() - before;
-  entry.rested = cost > std::chrono::milliseconds(2) ? now() + 20 * cost : Time{};
+  entry.not_before = cost > std::chrono::milliseconds(2) ? now() + 20 * cost : Time{};
 }
 
 uint64_t ReaderPool::run(SymbolBatch batch, const Sink& sink) {
-  // Files first: their processes may be about to go.
-  for (const auto& [key, about] : batch.modules) {
-    if (!about.sighting) continue;
-    entry_for(about.module).reader->see(about.module, *about.sighting, [&, id = key](Symbol symbol) {
+  // Open the files first, as their processes may be about to exit.
+  for (const auto& [key, request] : batch.modules) {
+    if (!request.sighting) continue;
+    entry_for(request.module).reader->see(request.module, *request.sighting, [&, id = key](Symbol symbol) {
       sink(id, std::move(symbol));
     });
   }
-  for (const auto& [key, about] : batch.modules) {
-    if (about.offsets.empty()) continue;
-    Entry& entry = entry_for(about.module);
+  for (const auto& [key, request] : batch.modules) {
+    if (request.offsets.empty()) continue;
+    Entry& entry = entry_for(request.module);
     entry.was_asked = true;
-    entry.waiting.insert(entry.waiting.end(), about.offsets.begin(), about.offsets.end());
-    if (now() >= entry.rested || entry.waiting.size() > kMostWaiting) answer(key, entry, sink);
+    entry.waiting.insert(entry.waiting.end(), request.offsets.begin(), request.offsets.end());
+    if (now() >= entry.not_before || entry.waiting.size() > kMostWaiting) answer(key, entry, sink);
   }
   for (auto item = entries_.begin(); (batch.is_tick || batch.is_urgent) && item != entries_.end();) {
     Entry& entry = item->second;
     const bool stays = !batch.is_tick || entry.reader->tick();
-    const bool may_work = batch.is_urgent || !stays || now() >= entry.rested;
+    const bool may_work = batch.is_urgent || !stays || now() >= entry.not_before;
     if (may_work && (!entry.waiting.empty() || entry.reader->has_news())) answer(item->first, entry, sink);
     item = stays ? std::next(item) : entries_.erase(item);
   }

@@ -1,4 +1,4 @@
-// The readers of all modules, within a bound on memory and descriptors: the least recently used give way.
+// The readers of all modules. To bound memory and descriptors, the least recently used are evicted.
 #pragma once
 
 #include "format/base/time.h"
@@ -7,7 +7,7 @@
 namespace kreel::recorder {
 
 struct SymbolBatch {
-  std::map<ModuleKey, SymbolWork::About> modules;
+  std::map<ModuleKey, SymbolWork::Request> modules;
   bool is_tick = false;
   bool is_urgent = false;  // a trace is about to end, so nothing may be put off
 };
@@ -25,9 +25,9 @@ class ReaderPool {
   struct Entry {
     std::unique_ptr<ModuleReader> reader;
     std::vector<uint64_t> waiting;
-    bool was_asked = false;  // most modules never are, and those give way first
+    bool was_asked = false;  // most modules are never asked for a name, and are evicted first
     uint64_t last_use = 0;
-    Time rested{};  // one that was slow is left alone until then
+    Time not_before{};  // a slow reader is not called again until then
   };
 
   Entry& entry_for(const Module& module);

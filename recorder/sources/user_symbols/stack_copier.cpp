@@ -73,7 +73,7 @@ std::span<const uint64_t> StackCopier::read(const uint64_t* words) {
   return {&registers_[layout_->program_counter], 1};
 }
 
-// A return address is in a register or on the stack, so these are all that unwinding can need.
+// Encodes the mappings that the registers or the stack point into. Unwinding can need no others.
 std::string_view StackCopier::mappings_in_use(const AddressSpace& space) {
   constexpr size_t kMostEncodedBytes = 128 << 10;
   used_.clear();

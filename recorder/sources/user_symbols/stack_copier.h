@@ -13,16 +13,16 @@ namespace kreel::recorder {
 // The bytes to copy for "dwarf[,SIZE]", or 0 for "fp". Throws UsageError.
 uint32_t parse_call_graph(std::string_view text);
 
-// For an event that records user stacks.
+// Makes an event that records user stacks copy the registers and `bytes` of the stack instead.
 void plan_stack_copy(uint32_t bytes, perf_event_attr& attr, EventType& type);
 
 class StackCopier {
  public:
   StackCopier();
 
-  // `words` are the sample's, from its user registers on. Returns where user code was, if it has any.
+  // `words` starts at the sample's user registers. Returns the user program counter, or nothing without one.
   std::span<const uint64_t> read(const uint64_t* words);
-  // Sets the fields of the sample last read. They are valid until the next. `space` may be null.
+  // Sets the fields of the last sample read. They are valid until the next call. `space` may be null.
   void fill(const StackCopyFields& fields, const AddressSpace* space, uint64_t* values,
             std::string_view* strings);
 

@@ -1,4 +1,4 @@
-// The user symbols that were found lately, so that each new segment can state them at once.
+// Recently resolved user symbols, so that a new segment can repeat them without another lookup.
 #pragma once
 
 #include <map>
@@ -7,12 +7,12 @@
 
 namespace kreel::recorder {
 
-// Starts again when it is full: what is still in use is then looked up anew.
+// The cache is cleared when it is full. Symbols that are still in use are then looked up again.
 class SymbolCache {
  public:
   explicit SymbolCache(size_t max_bytes) : max_bytes_(max_bytes) {}
 
-  // Replaces those that it overlaps.
+  // Replaces the symbols that it overlaps.
   void add(ModuleKey module, Symbol symbol);
   const Symbol* find(ModuleKey module, uint64_t offset) const;
 

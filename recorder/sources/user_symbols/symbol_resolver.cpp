@@ -1,14 +1,14 @@
 #include "recorder/sources/user_symbols/symbol_resolver.h"
 
-#include <utility>
 #include <condition_variable>
+#include <utility>
 
 namespace kreel::recorder {
 
 struct SymbolResolver::Shared {
   void run(SymbolBatch batch) {
-    const uint64_t newly_missed =
-        pool.run(std::move(batch), [this](ModuleKey module, Symbol symbol) { add(module, std::move(symbol)); });
+    const uint64_t newly_missed = pool.run(
+        std::move(batch), [this](ModuleKey module, Symbol symbol) { add(module, std::move(symbol)); });
     const std::scoped_lock lock(mutex);
     missed += newly_missed;
     is_idle = true;

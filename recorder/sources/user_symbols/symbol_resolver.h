@@ -1,5 +1,5 @@
-// Runs a ReaderPool on a worker, one batch at a time. It opens other people's files, and a hung file system must
-// not keep the recorder from ending.
+// Runs a ReaderPool on a worker, one batch at a time. The worker opens arbitrary files, so it is abandoned at
+// exit if it is busy: a hung file system must not keep the recorder from ending.
 #pragma once
 
 #include "recorder/sources/user_symbols/reader_pool.h"
@@ -15,7 +15,7 @@ class SymbolResolver {
   };
   struct Progress {
     std::vector<Answer> answers;
-    bool is_idle = false;  // then these are the batch's last
+    bool is_idle = false;  // the batch is done, and these are its last answers
     uint64_t missed = 0;   // names given up on for lack of memory
   };
 
@@ -23,11 +23,11 @@ class SymbolResolver {
   SymbolResolver(size_t max_pool_bytes, size_t max_answer_bytes, Inbox& inbox);
   ~SymbolResolver();
 
-  // Only when idle.
+  // Call this only when the previous batch is done.
   void start(SymbolBatch batch);
-  // Waits up to `patience` for the batch to end, or for as many answers as may be held.
+  // Waits up to `patience` for the batch to end, or for the buffer of answers to fill.
   Progress take(Duration patience = {});
-  // Asks to be woken at the end of the batch, even if it has no answers.
+  // Wakes the inbox at the end of the batch, even if there are no answers.
   void wake_when_idle();
 
  private:

@@ -5,18 +5,18 @@
 
 namespace kreel::recorder {
 
-SymbolWork::About* SymbolWork::about(const Module& module) {
+SymbolWork::Request* SymbolWork::request(const Module& module) {
   if (bytes_ >= max_bytes_) return nullptr;
   const auto [entry, is_new] = modules_.try_emplace(module.key);
   if (is_new) {
     entry->second.module = module;
-    bytes_ += sizeof(About) + module.name.size() + module.build_id.size();
+    bytes_ += sizeof(Request) + module.name.size() + module.build_id.size();
   }
   return &entry->second;
 }
 
 bool SymbolWork::see(const Module& module, const Sighting& sighting) {
-  About* entry = about(module);
+  Request* entry = request(module);
   if (entry == nullptr) return false;
   if (entry->module.name != module.name) entry->module = module;
   const int64_t first =
@@ -27,14 +27,14 @@ bool SymbolWork::see(const Module& module, const Sighting& sighting) {
 }
 
 bool SymbolWork::ask(const Module& module, uint64_t offset) {
-  About* entry = about(module);
+  Request* entry = request(module);
   if (entry == nullptr) return false;
   entry->offsets.push_back(offset);
   bytes_ += sizeof offset * 3 / 2;
   return true;
 }
 
-std::map<ModuleKey, SymbolWork::About> SymbolWork::take() {
+std::map<ModuleKey, SymbolWork::Request> SymbolWork::take() {
   bytes_ = 0;
   return std::exchange(modules_, {});
 }

@@ -1,4 +1,4 @@
-// What the drain thread asks of the symbol thread.
+// The requests that the drain thread collects for the SymbolResolver's next batch.
 #pragma once
 
 #include <map>
@@ -9,7 +9,7 @@ namespace kreel::recorder {
 
 class SymbolWork {
  public:
-  struct About {
+  struct Request {
     Module module;
     std::optional<Sighting> sighting;  // the latest, with the time of the first
     std::vector<uint64_t> offsets;
@@ -21,13 +21,13 @@ class SymbolWork {
   bool see(const Module& module, const Sighting& sighting);
   bool ask(const Module& module, uint64_t offset);
   // Leaves this empty.
-  std::map<ModuleKey, About> take();
+  std::map<ModuleKey, Request> take();
   bool empty() const { return modules_.empty(); }
 
  private:
-  About* about(const Module& module);
+  Request* request(const Module& module);
 
-  std::map<ModuleKey, About> modules_;
+  std::map<ModuleKey, Request> modules_;
   size_t max_bytes_;
   size_t bytes_ = 0;
 };

@@ -11,13 +11,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// How long the end of a trace waits for a thread that gives no sign of life.
+// How long the end of a trace waits for a resolver that makes no progress.
 constexpr Duration kPatience = 5s;
 constexpr Duration kBetweenRetries = 10s;
 
 class UserSymbols final : public Extension, public SymbolSource {
  public:
-  // Work and answers are each held twice: by the one that makes them and by the one that uses them.
+  // Requests and answers are each held twice: by the thread that makes them and by the one that uses them.
   UserSymbols(size_t bytes, Inbox& inbox)
       : bytes_(bytes), cache_(bytes / 4), work_(bytes / 16), resolver_(bytes * 9 / 16, bytes / 32, inbox) {}
 
@@ -34,8 +34,8 @@ class UserSymbols final : public Extension, public SymbolSource {
   }
 
   Duration period() const override { return 1s; }
-  // A segment asks about each of its addresses once, and a name holds for the whole trace. So a new segment
-  // brings back what was dropped, as far as that code still runs.
+  // The writer looks up each address once per segment, and a name applies to the whole trace. So starting a
+  // new segment retries the lookups that were dropped, for code that still runs.
   void run(TraceWriter& writer, Time now) override {
     is_tick_due_ = true;
     if (!has_dropped_ || !work_.empty() || now < next_retry_) return;
@@ -83,7 +83,7 @@ class UserSymbols final : public Extension, public SymbolSource {
     is_idle_ = is_stuck_ = false;
   }
 
-  // Returns whether the thread has got anywhere.
+  // Returns whether the resolver has made progress.
   bool collect(TraceWriter& writer, Duration patience = {}) {
     SymbolResolver::Progress progress = resolver_.take(patience);
     is_idle_ = progress.is_idle;
@@ -105,7 +105,7 @@ class UserSymbols final : public Extension, public SymbolSource {
   SymbolSource* kernel_ = nullptr;
   SymbolCache cache_;
   SymbolWork work_;
-  uint64_t questions_ = 0;  // among work_
+  uint64_t questions_ = 0;  // the number of offsets in work_
   uint64_t missed_ = 0;
   bool has_dropped_ = false;
   Time next_retry_{};
@@ -113,8 +113,8 @@ class UserSymbols final : public Extension, public SymbolSource {
 
   SymbolResolver resolver_;
   bool is_idle_ = true;
-  uint64_t unanswered_ = 0;  // the questions of its batch
-  bool is_stuck_ = false;    // and was waited for in vain
+  uint64_t unanswered_ = 0;  // the number of offsets in the resolver's batch
+  bool is_stuck_ = false;    // a wait for that batch has timed out
 };
 
 }  // namespace

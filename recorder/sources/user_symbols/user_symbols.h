@@ -1,5 +1,5 @@
-// Puts into the trace the names of the user functions that its stacks touch. The drain thread only consults a
-// cache; what is not there is read on another thread, and follows its events by a moment.
+// Stores the names of the user functions that appear in the trace's stacks. The drain thread only consults a
+// cache. Other names are read on a worker, and are written shortly after their events.
 #pragma once
 
 #include "recorder/sources/extension.h"
@@ -7,7 +7,7 @@
 
 namespace kreel::recorder {
 
-// `max_memory` is that of the whole recorder, if it was chosen.
+// `max_memory` is the value of --max-memory, if it was given.
 std::unique_ptr<Extension> make_user_symbols(std::optional<uint64_t> max_memory, Inbox& inbox);
 
 }  // namespace kreel::recorder

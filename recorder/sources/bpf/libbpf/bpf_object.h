@@ -9,7 +9,7 @@ struct bpf_program;
 
 namespace kreel::recorder {
 
-// A compiled object. Nothing of it is pinned, so it leaves the kernel with this, or with the process.
+// A compiled BPF object. Nothing is pinned, so it is unloaded when this is destroyed or the process exits.
 class BpfObject {
  public:
   // Reads the file, and does not yet touch the kernel. Failures, here and in load, are Errors.
@@ -19,7 +19,7 @@ class BpfObject {
   // "flow" for "build/flow.bpf.o".
   std::string name() const;
   bpf_object* get() const { return object_.get(); }
-  // Those that are, or will be, loaded.
+  // The programs that are loaded, or that load() will load.
   std::vector<bpf_program*> programs() const;
 
   void load();

@@ -1,4 +1,4 @@
-// Has the maps read at a set rate, off the drain thread, and writes them as notes.
+// Reads the BPF maps periodically on a worker, and writes them as notes.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -20,7 +20,7 @@ using namespace std::chrono_literals;
 
 constexpr uint64_t kDefaultRoundBytes = 1 << 20;
 constexpr uint64_t kRoundsInMemory = 64;
-// How long the last readings are waited for. Events keep coming after a snapshot, but not after the end.
+// How long to wait for the final readings. The wait at a snapshot is short, as events keep coming.
 constexpr Duration kSnapshotPatience = 100ms, kEndPatience = 5s;
 
 struct Round {
@@ -39,7 +39,7 @@ class MapSet {
       }
     }
     if (maps_.size() <= bpf_limits::kMaps) return;
-    warn(fmt::format("a trace holds {} maps and variables, so it will lack '{}' and those after it",
+    warn(fmt::format("a trace holds at most {} maps and variables, so it will lack '{}' and later ones",
                      bpf_limits::kMaps, maps_[bpf_limits::kMaps].source.name));
     maps_.resize(bpf_limits::kMaps);
   }
@@ -52,8 +52,8 @@ class MapSet {
     return most;
   }
 
-  // Each map may take an equal part of what is left. Those that were small last time go first, so that what
-  // they leave is not wasted. If a map has outgrown its place in that order, the round is read again.
+  // Each map may take an equal share of the remaining bytes. Maps that were small last time go first, so that
+  // larger ones get what they leave. If a map was cut short and the order has changed, all are read again.
   Round read(size_t bytes) {
     Round round = read_in_order(bytes);
     const bool was_in_order = std::ranges::is_sorted(maps_, {}, &Map::last_size);
@@ -99,7 +99,7 @@ class BpfRecorder final : public Extension {
     programs_.attach();
   }
 
-  // A round is held as it is read, with room to grow, and an entry as the kernel gives it and decoded.
+  // One round in buffers that may have doubled, plus a batch of entries in both raw and decoded form.
   size_t memory_needed() const override {
     return maps_.empty() ? 0 : 2 * round_bytes_ + 3 * maps_.buffer_bytes();
   }
@@ -109,7 +109,7 @@ class BpfRecorder final : public Extension {
     if (maps_.empty()) return;
     note_type_ = info.add_type(make_map_note_type());
     info.settings.set(kBpfIntervalSetting, std::to_string(interval_.count()));
-    // A reading may come on top of a chunk that is all but full, and a file's bound rests on their size.
+    // A round may be added to an almost full chunk, and the file's size limit relies on the size of chunks.
     round_bytes_ = std::min(round_bytes_, options.chunk_bytes / 2);
     options.chunk_bytes -= round_bytes_;
   }
@@ -137,7 +137,7 @@ class BpfRecorder final : public Extension {
     await();
     ask();
     await();
-    if (pending_.valid()) warn("the BPF maps are slow to read, so their last reading is an earlier one");
+    if (pending_.valid()) warn("the BPF maps are slow to read, so their final values are missing");
   }
 
  private:
@@ -160,13 +160,13 @@ class BpfRecorder final : public Extension {
       write(writer, note, std::min(round.time, latest));
       if (!note.is_cut_short || !cut_short_.insert(note.name).second) continue;
       warn(fmt::format(
-          "the BPF map {} is cut short. All maps share {} a reading, which grows with --max-memory "
+          "the BPF map {} is cut short. All maps share {} per reading, which grows with --max-memory "
           "and --max-size up to {}",
           note.name, format_size(round_bytes_), format_size(bpf_limits::kRoundBytes)));
     }
   }
 
-  // What the maps held before any program ran. It was read before the output's bounds were known.
+  // Writes what the maps held before any program ran. The size limit was not yet known when they were read.
   void write_initial(TraceWriter& writer) {
     size_t left = round_bytes_;
     for (const MapNote& note : initial_->notes) {
@@ -186,7 +186,7 @@ class BpfRecorder final : public Extension {
   const Duration patience_;
   size_t round_bytes_;
   LoadedPrograms programs_;
-  MapSet maps_;  // the worker's, once recording has begun
+  MapSet maps_;  // only the worker uses it once recording has begun
   std::optional<Round> initial_;
   TypeId note_type_{};
   std::future<Round> pending_;

@@ -17,7 +17,7 @@ std::string_view name_at(const btf& types, uint32_t offset) {
   return name != nullptr ? name : "";
 }
 
-// Without its typedefs and qualifiers; `void` if it is broken.
+// The type without its typedefs and qualifiers, or `void` if its BTF is invalid.
 const btf_type& resolve(const btf& types, uint32_t type) {
   return *btf__type_by_id(&types, static_cast<uint32_t>(std::max(btf__resolve_type(&types, type), 0)));
 }
@@ -47,7 +47,7 @@ std::map<uint64_t, std::string> enumerators_of(const btf& types, const btf_type&
     const bool is_wide = btf_is_enum64(&type);
     const uint64_t value =
         is_wide ? btf_enum64_value(btf_enum64(&type) + i) : static_cast<uint64_t>(btf_enum(&type)[i].val);
-    // One that a bit field has no room for must not lend its name to another.
+    // Skip an enumerator that does not fit the bit field: truncated, it would name a different value.
     if (low_bits(value, bits) != value && low_bits(~value, bits) != ~value) continue;
     names.try_emplace(low_bits(value, bits),
                       name_at(types, is_wide ? btf_enum64(&type)[i].name_off : btf_enum(&type)[i].name_off));

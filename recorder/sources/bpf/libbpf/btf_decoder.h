@@ -10,14 +10,14 @@ struct btf_type;
 
 namespace kreel::recorder {
 
-// Flattens a C type into fields, and turns its bytes into their cells.
+// Flattens a C type into a list of fields, and decodes a value of that type into cells.
 class BtfDecoder {
  public:
-  // Of no fields: the key of a variable.
+  // A decoder with no fields, for the key of a variable.
   BtfDecoder() = default;
-  // Where `types` is null, `type` is 0, or the type is beyond flattening, the `size` bytes are one field.
+  // If `types` is null, `type` is 0, or the type cannot be flattened, the `size` bytes become one field.
   BtfDecoder(const btf* types, uint32_t type, size_t size);
-  // The key of an array.
+  // A decoder for the key of an array.
   static BtfDecoder for_index();
 
   std::vector<BpfField> fields() const;

@@ -27,7 +27,7 @@ std::string describe(const bpf_program* program) {
   return fmt::format("{} in SEC(\"{}\")", bpf_program__name(program), bpf_program__section_name(program));
 }
 
-// One that was written for another event would read its fields in the wrong places.
+// The section must fit the event: a program written for another event would read the wrong fields.
 bpf_program* choose_filter(const BpfObject& object, const EventType& type) {
   const bool is_probe = type.source == EventSource::probe;
   const std::string own_target = is_probe ? type.name.substr(type.name.find(':') + 1) : type.name;
@@ -116,8 +116,8 @@ bool LoadedPrograms::attach_by_section(const Hook& hook) {
     }
     if (attach_to_event(hook, target, tracefs_.format(target).kernel_id)) {
       warn(fmt::format(
-          "{}: {} keeps each {} that it returns 0 for out of the trace, so that event counts as filtered. A "
-          "program in SEC(\"raw_tp/...\") would not",
+          "{}: when {} returns 0, it drops {} from the trace, so that event counts as filtered. A program "
+          "in SEC(\"raw_tp/...\") would drop nothing",
           path, bpf_program__name(hook.program), target));
     }
     return true;
@@ -129,14 +129,14 @@ bool LoadedPrograms::attach_by_section(const Hook& hook) {
     links_.emplace_back(link, bpf_link__destroy);
   } else if (code != EOPNOTSUPP || !log.tail().empty()) {
     throw Error(fmt::format("{}: cannot attach {}: {}{}", path, describe(hook.program),
-                            code == ENOENT ? "this machine has no such place" : std::strerror(code),
+                            code == ENOENT ? "this machine has no such attach point" : std::strerror(code),
                             log.tail()));
   }
   return link != nullptr;
 }
 
-// The kernel keeps one list of programs for a tracepoint, whoever opens it and on whichever CPU. So one event
-// that is never enabled holds the program for all, and outlives a CPU that goes offline.
+// The kernel keeps one list of programs for each tracepoint, shared by all users and CPUs. So a single
+// disabled event keeps the program attached everywhere, even if a CPU goes offline.
 bool LoadedPrograms::attach_to_event(const Hook& hook, const std::string& event, uint64_t kernel_id) {
   const perf_event_attr attr = base_attr(PERF_TYPE_TRACEPOINT, kernel_id);
   if (const int code = try_event(attr); code != 0) throw explain_refusal(event, attr, code);

@@ -18,7 +18,7 @@ class LoadedPrograms {
 
   const std::deque<BpfObject>& objects() const { return objects_; }
   void attach();
-  // Marks each type that a program can keep events from.
+  // Marks each event type whose events a program can drop.
   void mark_filtered(std::vector<EventType>& types) const;
 
  private:
@@ -30,7 +30,7 @@ class LoadedPrograms {
 
   void add_filters(const std::string& path);
   void attach_filter(const Hook& hook);
-  // False if its section names no place.
+  // False if the program's section names no attach point.
   bool attach_by_section(const Hook& hook);
   // Returns whether the event is one that the trace has.
   bool attach_to_event(const Hook& hook, const std::string& event, uint64_t kernel_id);
@@ -41,7 +41,7 @@ class LoadedPrograms {
   std::vector<Hook> hooks_;
   std::vector<std::unique_ptr<bpf_link, int (*)(bpf_link*)>> links_;
   std::vector<PerfEvent> holders_;
-  std::vector<std::pair<TypeId, std::string>> filtered_;  // and by which program
+  std::vector<std::pair<TypeId, std::string>> filtered_;  // each type with its program's name
 };
 
 }  // namespace kreel::recorder

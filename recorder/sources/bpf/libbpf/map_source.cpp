@@ -25,7 +25,7 @@ size_t values_size_of(const MapSource& source) {
   return stride_of(source) * std::max<size_t>(source.cpus, 1);
 }
 
-// A batch must hold the whole of any bucket of the hash table.
+// A batch must have room for all entries of one hash bucket.
 uint32_t batch_entries_of(const MapSource& source) {
   constexpr size_t kBatchBytes = 64 << 10, kLeast = 16;
   if (source.is_array) return 1;
@@ -41,7 +41,7 @@ class MapReader {
         keys_(batch_entries_of(source) * source.key_size),
         values_(batch_entries_of(source) * values_size_of(source)) {}
 
-  // These return whether they got to the end.
+  // These return whether the whole map was read.
   bool read_array() {
     for (uint32_t index = 0; index < source_.max_entries; ++index) {
       if (bpf_map_lookup_elem(source_.descriptor, &index, values_.data()) < 0) return false;
@@ -50,7 +50,7 @@ class MapReader {
     return true;
   }
 
-  // Going from key to key would start over whenever the program deleted the one in hand.
+  // Reads in batches: iterating by key would start over whenever the program deleted the current key.
   bool read_hash() {
     const size_t values_size = values_size_of(source_);
     uint32_t bucket = 0;
@@ -68,7 +68,7 @@ class MapReader {
   }
 
  private:
-  // A key goes in with all of its CPUs or none, so that its sum is right.
+  // Adds a key's values for all CPUs or for none, so that their sum is never partial.
   bool add(ByteSpan key, ByteSpan values) {
     const size_t before = data_.size();
     const auto add_entry = [&](size_t cpu) {

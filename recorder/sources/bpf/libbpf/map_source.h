@@ -10,23 +10,23 @@ namespace kreel::recorder {
 struct MapSource {
   std::string name;
   std::string kind;
-  int descriptor = -1;  // the object's
+  int descriptor = -1;  // owned by the BpfObject
   bool is_array = false;
   uint32_t max_entries = 0;
   size_t key_size = 0;
   size_t value_size = 0;
-  size_t cpus = 0;          // that each have a value; 0 unless it is a per-CPU map
+  size_t cpus = 0;          // the number of values per key; 0 unless it is a per-CPU map
   size_t value_offset = 0;  // of a variable in its section
   BtfDecoder key;
   BtfDecoder value;
 
   // The memory that read() takes besides its result.
   size_t buffer_bytes() const;
-  // Stops short where the data would pass `most_bytes`, or where the kernel gives no more.
+  // The note is cut short if its data would exceed `most_bytes`, or if a read from the kernel fails.
   MapNote read(size_t most_bytes) const;
 };
 
-// Those of a loaded object. Warns of the maps that cannot be read.
+// The maps and variables of a loaded object. Warns of the maps that cannot be read.
 std::vector<MapSource> find_map_sources(const BpfObject& object);
 
 }  // namespace kreel::recorder
