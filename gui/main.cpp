@@ -58,7 +58,8 @@ std::optional<std::string> parse_request(std::span<const std::string> arguments,
   options.argument("[FILE]", "The trace", store(request.file));
   options.value("--screenshot", "OUT.png", "Load the trace, save a picture of the window, and exit",
                 store(request.screenshot));
-  options.value("--panel", "NAME", "Show this panel: events, flame, latency, leaks, lockups or trace",
+  options.value("--panel", "NAME",
+                "Show this panel: findings, details, events, flame, latency, leaks, lockups or trace",
                 collect(request.panels));
   options.value("--finding", "N", "Go to finding number N; 1 is the worst",
                 store(request.finding, parse_finding));

@@ -28,7 +28,7 @@ void warn_of_empty_selection(const Replay& replay, std::string_view thing, Warni
                                   restricting_options(replay.selection()))});
 }
 
-Evidence::Evidence(Replay& replay, size_t first) : replay_(replay) {
+CheckInput::CheckInput(Replay& replay, size_t first) : replay_(replay) {
   std::vector<const EventType*> types(replay.subscriptions().begin() + static_cast<ptrdiff_t>(first),
                                       replay.subscriptions().end());
   sort_unique(types);
@@ -53,7 +53,7 @@ Evidence::Evidence(Replay& replay, size_t first) : replay_(replay) {
   });
 }
 
-std::optional<std::string> Evidence::lack() const {
+std::optional<std::string> CheckInput::lack() const {
   if (has_selected_ || replay_.has_intervals()) return std::nullopt;
   if (!has_any_) return "none of its events happened while the trace was recorded";
   if (!has_any_in_range_) return "none of its events is in the time that --from and --to select";

@@ -10,12 +10,12 @@ namespace kreel::analyzer {
 void warn_of_empty_selection(const Replay& replay, std::string_view thing, Warnings& warnings);
 
 // Finds out whether a check, such as one of `kreel diagnose`, received any selected event.
-class Evidence {
+class CheckInput {
  public:
   // The check's types are Replay::subscriptions() from index `first` on. Subscribes, and must not move.
-  Evidence(Replay& replay, size_t first);
-  Evidence(const Evidence&) = delete;
-  Evidence& operator=(const Evidence&) = delete;
+  CheckInput(Replay& replay, size_t first);
+  CheckInput(const CheckInput&) = delete;
+  CheckInput& operator=(const CheckInput&) = delete;
 
   // Why the check received nothing, such as "none of its events matches --pid". Empty if it did.
   std::optional<std::string> lack() const;

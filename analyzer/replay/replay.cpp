@@ -49,6 +49,12 @@ void Replay::on(const EventType& type, const FieldsRead& fields, EventHandler ha
   subscribers_[raw(type.id)].push_back({std::move(handler), edges});
 }
 
+void Replay::on_first(const EventType& type, EventHandler handler) {
+  on(type, std::move(handler));
+  std::vector<Subscriber>& subscribers = subscribers_[raw(type.id)];
+  std::ranges::rotate(subscribers, subscribers.end() - 1);
+}
+
 void Replay::on(Note note, const EventHandler& handler) {
   const EventType expected = make_note_type(note);
   for (const EventType* type : info().types_named(expected.name)) {

@@ -41,6 +41,8 @@ class Replay {
   // read any other field, even through a filter or a print format.
   void on(const EventType& type, const FieldsRead& fields, EventHandler handler,
           Edges edges = Edges::leave_out);
+  // Puts the handler before all others, so that it runs before the shared models have seen the event.
+  void on_first(const EventType& type, EventHandler handler);
   void on(Note note, const EventHandler& handler);
   // Called at each gap's beginning, with its end known, but not for edges. Use Gap::affects for your types.
   void on_gap(GapHandler handler);

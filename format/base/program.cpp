@@ -45,7 +45,7 @@ std::string explain(const std::system_error& error) {
 
 }  // namespace
 
-bool is_output_unread() {
+bool is_stdout_pipe_closed() {
   pollfd output{STDOUT_FILENO, POLLOUT};
   return poll(&output, 1, 0) == 1 && (output.revents & (POLLERR | POLLHUP)) != 0;
 }
@@ -62,13 +62,13 @@ int run_program(std::string_view program, int argc, char** argv,
   try {
     const int status = body(std::vector<std::string>(argv + std::min(argc, 1), argv + argc));
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-      throw SystemError("cannot write standard output", is_output_unread() ? EPIPE : errno);
+      throw SystemError("cannot write standard output", is_stdout_pipe_closed() ? EPIPE : errno);
     return status;
   } catch (const UsageError& error) {
     print_message(program, error.what());
     return 2;
   } catch (const SystemError& error) {
-    if (error.code() == EPIPE && is_output_unread()) return 128 + SIGPIPE;
+    if (error.code() == EPIPE && is_stdout_pipe_closed()) return 128 + SIGPIPE;
     print_message(program, error.what());
   } catch (const std::bad_alloc&) {
     print_message(program, "out of memory");

@@ -12,7 +12,7 @@ namespace kreel {
 void print_message(std::string_view program, std::string_view message);
 
 // Whether the reader of standard output has gone, as after 'kreel trace | head'.
-bool is_output_unread();
+bool is_stdout_pipe_closed();
 
 // Runs `body` on the arguments after the program's name, and returns its exit status. If it throws, prints
 // the message and returns 2 for a UsageError or 1 for any other exception. If the reader of standard output

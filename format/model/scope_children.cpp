@@ -59,7 +59,7 @@ void ScopeChildren::on_exit(const Task& task, Time time) {
   dead_.pop_front();
 }
 
-void ScopeChildren::state_in(TraceInfo& info, Time time) const {
+void ScopeChildren::store_in_settings(TraceInfo& info, Time time) const {
   if (omitted_until_ >= time) info.settings.set(kOmittedSetting, "1");
   std::vector<std::string> pids;
   for (const auto& [pid, threads] : living_) pids.push_back(std::to_string(raw(pid)));

@@ -31,7 +31,7 @@ class ScopeChildren {
   }
 
   // Lists in `info` the children that had not exited before `time`, and notes if some may be missing.
-  void state_in(TraceInfo& info, Time time) const;
+  void store_in_settings(TraceInfo& info, Time time) const;
 
  private:
   size_t most_;

@@ -20,6 +20,8 @@ class QueuedOutput final : public Destination {
   };
 
   QueuedOutput(Output& output, Worker& worker, size_t capacity, Listener listener);
+  // The worker's jobs use this object.
+  ~QueuedOutput() override { worker_.join(); }
 
   void begin(const FileHeader& header) override;
   // Blocks only if one round of draining writes more than the half of the queue that has_room guarantees.

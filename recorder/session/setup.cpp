@@ -97,7 +97,7 @@ void Setup::choose_events() {
   presets = options.presets.plan(machine, options.events.stacks);
   for (const PresetEvent& event : presets.events) {
     for (EventSelector& selector : parse_selector(event.selector)) {
-      selections.push_back({std::move(selector), event.whole_machine, event.in_recorder});
+      selections.push_back({std::move(selector), event.whole_machine});
     }
   }
   events = plan_events(selections, options.events, tracefs, probes);

@@ -57,13 +57,16 @@ struct Worker::Shared {
 Worker::Worker(Inbox* inbox) : shared_(new Shared{inbox}), thread_([shared = shared_] { shared->serve(); }) {}
 
 Worker::~Worker() {
-  if (shared_->inbox == nullptr && thread_.joinable()) {
-    const std::scoped_lock lock(shared_->mutex);
-    shared_->jobs.clear();
-    shared_->is_closing = true;
-    if (shared_->busy_since) thread_.detach();
+  if (shared_->inbox != nullptr || !thread_.joinable()) {
+    join();
+    return;
   }
-  join();
+  // Even an idle thread may be waiting for a CPU that is locked up.
+  thread_.detach();
+  const std::scoped_lock lock(shared_->mutex);
+  shared_->jobs.clear();
+  shared_->is_closing = true;
+  shared_->changed.notify_all();
 }
 
 void Worker::post(std::function<Reply()> job) {

@@ -60,7 +60,7 @@ int run_script(const Command& command, Arguments arguments) try {
   return replay_through(script, open);
 } catch (const Error&) {
   // Lua turns a write error into a plain message, so detect a closed pipe here.
-  if (std::ferror(stdout) != 0 && is_output_unread())
+  if (std::ferror(stdout) != 0 && is_stdout_pipe_closed())
     throw SystemError("cannot write standard output", EPIPE);
   throw;
 }

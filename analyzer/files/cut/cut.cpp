@@ -60,7 +60,7 @@ void record_earlier_children(const TraceReader& trace, Time time, TraceInfo& inf
   replay.on(Note::task_exit, [&](const Event& event) { children.on_exit(*event.task, event.time); });
   replay.read_options().range.end = time;
   replay.run();
-  children.state_in(info, time);
+  children.store_in_settings(info, time);
 }
 
 }  // namespace

@@ -19,13 +19,13 @@ int32_t priority_in(const Event& event, const Field* field) {
 
 Schedule::Schedule(Replay& replay, const EventType& switches, PacketStream& stream, Tracks& tracks)
     : replay_(replay), selection_(replay.selection()), switches_(switches), stream_(stream), tracks_(tracks) {
-  // Subscribe before the scheduler model does, so that `last_switch` is set when the switch ends a slice.
-  replay.on(switches,
-            [this, state = switches.find_integer("prev_state"), prev = switches.find_integer("prev_prio"),
-             next = switches.find_integer("next_prio")](const Event& event) {
-              cpus_[event.cpu].last_switch = {event.time, event.record.signed_integer(*state),
-                                              priority_in(event, prev), priority_in(event, next)};
-            });
+  // A switch must be known by the time that the scheduler ends a slice with it.
+  replay.on_first(
+      switches, [this, state = switches.find_integer("prev_state"), prev = switches.find_integer("prev_prio"),
+                 next = switches.find_integer("next_prio")](const Event& event) {
+        cpus_[event.cpu].last_switch = {event.time, event.record.signed_integer(*state),
+                                        priority_in(event, prev), priority_in(event, next)};
+      });
   slices_.emplace(replay, false, [this](const TaskSpan& span) { add(span); }, Slices::Tasks::all);
 }
 

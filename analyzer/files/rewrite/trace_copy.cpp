@@ -18,7 +18,7 @@ class Source final : public Rewrite {
   explicit Source(const Cursor& cursor) : cursor_(cursor) {}
 
   const Symbol* symbol(const Module& module, uint64_t offset) override {
-    return cursor_.symbols().statement(module.key, offset);
+    return cursor_.symbols().find_including_withdrawn(module.key, offset);
   }
 
  private:

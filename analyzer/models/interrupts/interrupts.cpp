@@ -5,6 +5,7 @@
 #include <array>
 
 #include "analyzer/replay/event_text/field_label.h"
+#include "analyzer/replay/partial_recording.h"
 #include "analyzer/replay/symbols/kernel_symbol.h"
 
 namespace kreel::analyzer {
@@ -29,6 +30,8 @@ void Interrupts::subscribe(const StagePair& pair, InterruptKind kind, std::strin
   const Source source{kind, pair.entry->find_integer(number_field), pair.exit->find_integer(number_field),
                       kind == InterruptKind::irq ? pair.entry->find_text("name") : nullptr, pair.part};
   if (source.entry_number == nullptr || source.exit_number == nullptr) return;
+  // If only some events were sampled, an entry would pair with the exit of a later run.
+  if (is_thinned(*pair.entry) || is_thinned(*pair.exit)) return;
   const auto index = static_cast<uint32_t>(sources_.size());
   sources_.push_back(source);
   types_.insert(types_.end(), {pair.entry, pair.exit});

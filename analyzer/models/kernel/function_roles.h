@@ -10,8 +10,9 @@ enum class FunctionRole : uint8_t {
   tracing,            // the handler of a tracepoint
   waiting_machinery,  // sleeping, waking, locking or delaying; its caller is more informative
   waits_for_disk,
-  waits_for_other_cpu,  // spins until another CPU answers or releases a lock
-  waits_by_design,      // may sleep in state D for long on a healthy machine
+  waits_for_file_system,  // for its journal or its writeback
+  waits_for_other_cpu,    // spins until another CPU answers or releases a lock
+  waits_by_design,        // may sleep in state D for long on a healthy machine
   freezer,
   runs_softirqs,
   starts_interrupt,  // the frames beyond it belong to the code that was interrupted

@@ -28,9 +28,7 @@ std::vector<StagePair> find_stage_pairs(const TraceInfo& info, std::string_view 
     if (!fits || find_stage_type(info, name) != &type) continue;
     const std::string part = name.substr(prefix.size(), name.size() - prefix.size() - suffix.size());
     const std::string exit_name = std::string(exit_pattern).replace(exit_pattern.find('*'), 1, part);
-    const EventType* exit = find_stage_type(info, exit_name);
-    // If only some events were sampled, an entry would pair with the exit of a later call.
-    if (exit != nullptr && !is_thinned(type) && !is_thinned(*exit)) pairs.push_back({&type, exit, part});
+    if (const EventType* exit = find_stage_type(info, exit_name)) pairs.push_back({&type, exit, part});
   }
   return pairs;
 }

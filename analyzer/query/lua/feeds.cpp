@@ -75,7 +75,7 @@ class FeedFinder {
     for (const EventSelector& event : subscription().events) add(event);
     if (fed_.empty() && !unmatched_.empty()) throw missing(name_some(unmatched_));
     warn(unmatched_, "the trace has no events that match {}");
-    warn(narrower_, "the script sees only part of these events, as they were recorded with a filter: {}");
+    warn(narrower_, "the script sees only part of these events, as the recording left some out: {}");
     warn(unseen_cpus_, "these events were not recorded on every CPU of target_cpu_list: {}");
   }
 

@@ -67,7 +67,7 @@ class Symbolizer::State {
     const uint64_t offset = location.mapping->offset_of(location.address);
     frame.module = base_name(module.name);
     const Symbol* symbol =
-        complete(location, is_caller, symbols.statement(module.key, location.symbol_offset()));
+        complete(location, is_caller, symbols.find_including_withdrawn(module.key, location.symbol_offset()));
     if (symbol == nullptr || symbol->name.empty()) {
       frame.name = fmt::format("{}+{:#x}", frame.module, offset);
       missing.lacks_names(module);

@@ -48,14 +48,14 @@ const Symbol* SymbolTable::containing(const Symbols& symbols, ModuleKey module, 
   return nullptr;
 }
 
-const Symbol* SymbolTable::statement(ModuleKey module, uint64_t offset) const {
+const Symbol* SymbolTable::find_including_withdrawn(ModuleKey module, uint64_t offset) const {
   if (const Symbol* range = containing(withdrawn_, module, offset)) return range;
   const auto place = places_.find({module, offset});
   return place != places_.end() ? &place->second : containing(functions_, module, offset);
 }
 
 const Symbol* SymbolTable::find(ModuleKey module, uint64_t offset) const {
-  const Symbol* symbol = statement(module, offset);
+  const Symbol* symbol = find_including_withdrawn(module, offset);
   return symbol != nullptr && !symbol->name.empty() ? symbol : nullptr;
 }
 

@@ -14,7 +14,7 @@ class SymbolTable {
   // The symbol that contains the offset, or null. Its `source`, if set, describes exactly this offset.
   const Symbol* find(ModuleKey module, uint64_t offset) const;
   // Like find(), but where names were withdrawn, returns the nameless symbol that withdrew them.
-  const Symbol* statement(ModuleKey module, uint64_t offset) const;
+  const Symbol* find_including_withdrawn(ModuleKey module, uint64_t offset) const;
   // Results of find() may be cached until this number changes.
   uint64_t version() const { return version_; }
 

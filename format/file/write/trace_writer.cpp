@@ -146,7 +146,7 @@ class TraceWriter::State {
     write_pending();
     if (!frames_.in_segment()) return;
     frames_.close_segment();
-    children_.state_in(info, watermark_);
+    children_.store_in_settings(info, watermark_);
     dictionary.emplace(options.symbols);
   }
 

@@ -46,8 +46,6 @@ class Machine {
   virtual Processor processor() = 0;
   // The address of a kernel function. Nothing if it does not exist, or if the kernel hides its addresses.
   virtual std::optional<uint64_t> symbol_address(std::string_view name) = 0;
-  // The value of a sysctl, such as "kernel.watchdog_thresh".
-  virtual std::optional<std::string> sysctl(std::string_view name) = 0;
   // As /proc/slabinfo lists them; none if it cannot be read.
   virtual std::vector<SlabCache> slab_caches() { return {}; }
   // A path to the C library that the target uses; without a target process, the system's.
@@ -65,9 +63,6 @@ struct PresetEvent {
   std::string selector;
   // Record all tasks on all CPUs, regardless of the target: any task may free an object or wake another.
   bool whole_machine = false;
-  // Record the event in the recorder's own threads too. Scheduler, interrupt, timer and block events, and
-  // those with "free" in their name, are recorded there even without this flag.
-  bool in_recorder = false;
 };
 
 struct PresetPlan {

@@ -17,7 +17,7 @@ void add_stacks_if_none(std::vector<PresetEvent>& events) {
     for (EventSelector& selector : parse_selector(event.selector)) {
       if (selector.attributes.has("stack")) return;
       selector.attributes.set("stack");
-      with_stacks.push_back({to_string(selector), event.whole_machine, event.in_recorder});
+      with_stacks.push_back({to_string(selector), event.whole_machine});
     }
   }
   events = std::move(with_stacks);

@@ -20,7 +20,7 @@ size_t AddressHistory::changes_until(Time time) const {
   return static_cast<size_t>(std::ranges::upper_bound(changes_, time, {}, &Change::time) - changes_.begin());
 }
 
-TimeRange AddressHistory::steady_around(Time time) const {
+TimeRange AddressHistory::unchanged_range(Time time) const {
   const size_t count = changes_until(time);
   TimeRange range;
   if (count > 0) range.begin = changes_[count - 1].time;

@@ -25,7 +25,7 @@ class AddressHistory {
   // Null if there are no mappings.
   const std::shared_ptr<const Layout>& at(Time time, LayoutPool& pool);
   // The period around `time` in which the mappings do not change.
-  TimeRange steady_around(Time time) const;
+  TimeRange unchanged_range(Time time) const;
   Time last_change() const { return last_change_; }
 
   // Drops the history before `time`. Returns whether any later changes remain.

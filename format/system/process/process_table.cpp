@@ -136,9 +136,10 @@ const AddressSpace* ProcessTable::space_at(Time time, Pid pid) {
   return &layouts_.expand(found->second.mappings.at(time, layouts_).get(), max_memory_ / kExpandedShare);
 }
 
-TimeRange ProcessTable::steady_around(Time time, Pid pid, Tid tid) const {
+TimeRange ProcessTable::unchanged_range(Time time, Pid pid, Tid tid) const {
   const auto process = processes_.find(pid);
-  TimeRange range = process != processes_.end() ? process->second.mappings.steady_around(time) : TimeRange{};
+  TimeRange range =
+      process != processes_.end() ? process->second.mappings.unchanged_range(time) : TimeRange{};
   if (const auto thread = threads_.find(tid); thread != threads_.end()) {
     for (const Version& version : thread->second.past) stop_at_change(range, time, version.since);
     stop_at_change(range, time, thread->second.now.since);

@@ -43,7 +43,7 @@ class ProcessTable {
   // Null if the process is not known. Valid until the next call.
   const AddressSpace* space_at(Time time, Pid pid);
   // The period around `time` in which task_at() and space_at() give the same results, until the next change.
-  TimeRange steady_around(Time time, Pid pid, Tid tid) const;
+  TimeRange unchanged_range(Time time, Pid pid, Tid tid) const;
   bool knows(Pid pid) const { return processes_.contains(pid); }
   // Whether the process was left out for lack of memory. Only a limited number of these are remembered.
   bool has_missed(Pid pid) const { return missed_processes_.contains(pid); }

@@ -12,7 +12,6 @@ class GapLog {
   // Prints the warnings that are still held back. Call it when the recording ends.
   void warn_of_the_rest() { warn_if_due(Time::max()); }
 
-  const GapTotals& totals() const { return totals_; }
   // "1,200 events lost; a CPU offline for 2.00 s", or "".
   std::string summary() const;
 

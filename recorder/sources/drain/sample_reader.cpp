@@ -81,7 +81,8 @@ SampleReader::KnownTask SampleReader::intern_task(const Sample& sample) {
   const Task& task = find_task(sample);
   const AddressSpace* space = processes_.space_at(sample.time, task.pid);
   const uint64_t version = task.pid == own_pid_ ? 1 : space != nullptr ? space->version + 2 : 0;
-  return {writer_.intern(task), task.tid, version, processes_.steady_around(sample.time, task.pid, task.tid)};
+  return {writer_.intern(task), task.tid, version,
+          processes_.unchanged_range(sample.time, task.pid, task.tid)};
 }
 
 StackRef SampleReader::intern_stack(const Sample& sample) {

@@ -11,7 +11,6 @@ namespace kreel::recorder {
 struct Selection {
   EventSelector selector;
   bool whole_machine = false;
-  bool in_recorder = false;  // see PresetEvent
   // Filters. A sample that passes any of them triggers a snapshot.
   std::vector<std::string> triggers;
   std::vector<std::string> bpf_filters;  // paths of objects

@@ -64,8 +64,6 @@ std::optional<uint64_t> RunningMachine::symbol_address(std::string_view name) {
   return symbols_.address_of(name);
 }
 
-std::optional<std::string> RunningMachine::sysctl(std::string_view name) { return read_sysctl(name); }
-
 std::vector<SlabCache> RunningMachine::slab_caches() {
   std::vector<SlabCache> caches;
   for (SlabUse& use : SlabReader().read()) caches.push_back({std::move(use.name), use.object_bytes});

@@ -22,7 +22,6 @@ class RunningMachine final : public Machine {
   std::string architecture() override;
   Processor processor() override;
   std::optional<uint64_t> symbol_address(std::string_view name) override;
-  std::optional<std::string> sysctl(std::string_view name) override;
   std::vector<SlabCache> slab_caches() override;
   std::optional<std::string> libc_path() override;
   bool has_function(const std::string& binary, std::string_view name) override;

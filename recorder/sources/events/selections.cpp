@@ -56,7 +56,6 @@ void absorb(Selection& into, const Selection& other) {
   }
   into.selector.attributes = attributes;
   into.whole_machine |= other.whole_machine;
-  into.in_recorder |= other.in_recorder;
   into.triggers.insert(into.triggers.end(), other.triggers.begin(), other.triggers.end());
   into.bpf_filters.insert(into.bpf_filters.end(), other.bpf_filters.begin(), other.bpf_filters.end());
 }

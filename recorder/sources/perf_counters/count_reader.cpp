@@ -54,7 +54,7 @@ bool CountReader::read_now(Duration patience) {
   // If a read is already under way, the timeout counts from its start.
   const Time deadline = worker_.busy_since().value_or(now()) + patience;
   worker_.start([shared = shared_] { shared->read(); });
-  return worker_.wait(deadline) && !shared_->has_failed;
+  return worker_.wait(deadline);
 }
 
 std::vector<CountRound> CountReader::take() {

@@ -54,6 +54,11 @@ void CounterRecorder::run(TraceWriter& writer, Time now) {
 // Takes a final sample. Without it, the time since the previous one would be missing from the trace.
 void CounterRecorder::settle(TraceWriter& writer, Time end) {
   const Time deadline = now() + kLastSampleWait;
+  // A read that has only just begun is not stuck, so it is worth a short wait.
+  if (now() - asked_ < kStuck) {
+    for (const CounterSampler& sampler : samplers_)
+      sampler.wait(std::min(deadline, now() + kLastSampleWait / 4));
+  }
   std::vector<CounterSampler*> asked;
   for (CounterSampler& sampler : samplers_) {
     if (!sampler.is_reading()) asked.push_back(&sampler);

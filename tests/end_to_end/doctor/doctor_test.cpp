@@ -19,6 +19,7 @@ class Doctor : public testing::Test {
     if (geteuid() != 0) GTEST_SKIP() << "changing the user needs root";
     chmod(folder.path().c_str(), 0755);
     ASSERT_EQ(run({"cp", program_path("kreel-record"), recorder}).status, 0);
+    ASSERT_EQ(run({"cp", workload_path("known_calls"), probed}).status, 0);
   }
 
   std::string examine_and_compare(const std::string& prefix) const {

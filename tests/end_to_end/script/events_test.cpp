@@ -171,7 +171,7 @@ TEST_F(ScriptEvents, ThatTheTraceLacksGetTheCommandThatRecordsThem) {
                     HasSubstr("\n  kreel-record -e a:one -e 'b:two/fd == 1/stack/' -p 5,7\n")));
   EXPECT_THAT(failure("perf.on('b:*', print)", {trace.path()}), HasSubstr("kreel-record -e 'b:*'"));
   EXPECT_THAT(run_script("perf.on('a:*, b:*', {callchain_k = 1}, function() end)", {trace.path()}).err,
-              AllOf(HasSubstr("no events that match b:*"), HasSubstr("recorded with a filter"),
+              AllOf(HasSubstr("no events that match b:*"), HasSubstr("the recording left some out"),
                     HasSubstr("no stacks; to record them: kreel-record -e 'a:*//stack/")));
 }
 

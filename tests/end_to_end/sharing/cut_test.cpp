@@ -82,7 +82,7 @@ TEST_F(Cut, TakesTimesOfDayInTheRecordedZoneOrAnother) {
 TEST_F(Cut, RefusesToKeepNothing) {
   const std::string source = ticks();
   EXPECT_THAT(kreel({"cut", "-o", path, "--from", "11s", source}).err, HasSubstr("select nothing"));
-  EXPECT_THAT(kreel({"cut", "-o", path, "--cpu", "7", source}).err, HasSubstr("is of CPU 0-1"));
+  EXPECT_THAT(kreel({"cut", "-o", path, "--cpu", "7", source}).err, HasSubstr("has only CPU 0-1"));
   EXPECT_THAT(kreel({"cut", "-o", path, "--pid", "7", source}).err, HasSubstr("no event of the tasks"));
   EXPECT_THAT(kreel({"cut", "-o", path, "-e", "test:tik", source}).err, HasSubstr("test:tick"));
   EXPECT_FALSE(try_read_file(path));

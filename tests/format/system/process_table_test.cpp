@@ -50,7 +50,7 @@ TEST_F(Processes, AnAnswerHoldsFromOneChangeOfNameOrMappingsToTheNext) {
   fork(1, kChild);
   table.rename(at(3), kChild, first_thread(kChild), Comm("renamed"));
   table.map(at(5), kChild, {0x8000, 0x9000, 0, "/lib/libc.so"});
-  const auto steady = [&](int time) { return table.steady_around(at(time), kChild, first_thread(kChild)); };
+  const auto steady = [&](int time) { return table.unchanged_range(at(time), kChild, first_thread(kChild)); };
   EXPECT_EQ(steady(0), (TimeRange{.end = at(1)}));
   EXPECT_EQ(steady(2), (TimeRange{at(1), at(3)}));
   EXPECT_EQ(steady(3), (TimeRange{at(3), at(5)}));

@@ -149,9 +149,9 @@ class Exercise {
     const timeline::Survey survey(trace_);
     timeline::RowList().set_content(outline.cpus, &survey);
     const Time time = some_time();
-    timeline::read_sheet(trace_, {.range = {time, time + length() / 8 + Duration{1}}}, survey.sheet.get());
+    timeline::read_tile(trace_, {.range = {time, time + length() / 8 + Duration{1}}}, survey.tile.get());
     timeline::read_events(trace_, {}, time, 5, 5);
-    const timeline::Inspector inspector(trace_, survey.sheet.get());
+    const timeline::Inspector inspector(trace_, survey.tile.get());
     inspector.step(inspector.span_at({.cpu = Cpu{0}}, time), dice_.one_in(2), {});
   }
 
