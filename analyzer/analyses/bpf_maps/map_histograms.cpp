@@ -43,7 +43,7 @@ uint64_t whole_number(const BpfCell& cell) {
 
 using SlotCounts = std::map<uint64_t, uint64_t>;
 
-// From the first slot in use to the last.
+// The histogram runs from the first slot with a count to the last.
 Histogram make_histogram(const SlotCounts& counts, SlotScale scale) {
   const uint64_t last_slot = scale.kind == SlotScale::Kind::log2 ? 63 : UINT64_MAX / scale.step - 1;
   Histogram histogram{.of_durations = false};
@@ -73,9 +73,9 @@ bool has_slots_in_value(const BpfLayout& layout) { return find_array(layout).has
 std::vector<MapHistogram> map_histograms(const BpfMap& map, SlotScale scale) {
   const auto array = find_array(map.layout);
   if (!array && !key_ends_in_slot(map.layout))
-    throw UsageError("it has neither an array of counts in its value, nor a slot as its key and one count");
+    throw UsageError("its value must be an array of counts, or one count with a slot number as its key");
 
-  // Entries are in the order of their keys, so those of one histogram and its other CPUs lie together.
+  // Entries are sorted by key, so the entries of one histogram are adjacent, including those of all CPUs.
   std::vector<MapHistogram> histograms;
   std::vector<BpfCell> key;
   std::map<Cpu, SlotCounts> counts;

@@ -1,4 +1,4 @@
-// BPF programs count into numbered slots. Only their author knows what a slot stands for, so the caller says.
+// Reads histograms from BPF maps. A map does not say what range each slot counts, so the caller must.
 #pragma once
 
 #include "analyzer/results/report.h"
@@ -16,16 +16,16 @@ struct SlotScale {
 };
 
 struct MapHistogram {
-  std::vector<BpfCell> key;  // the cells of the map's key, less a slot at their end
+  std::vector<BpfCell> key;  // the cells of the map's key, without the slot number
   Cpu cpu = Cpu::none;
   Histogram histogram;
 };
 
 bool has_slots_in_value(const BpfLayout& layout);
 
-// A map holds histograms in one of two ways: its value has an array of counts, or its value is a count and
-// its key ends in the slot. Either way there is one for each rest of a key; those without counts are left
-// out. Throws UsageError if the map has neither form, or a slot that the scale has no place for.
+// A map can hold histograms in two ways: its value has an array of counts, or its value is one count and its
+// key ends with the slot number. Returns a non-empty histogram for each remaining key and CPU. Throws
+// UsageError if the map has neither form, or has a slot beyond the range of the scale.
 std::vector<MapHistogram> map_histograms(const BpfMap& map, SlotScale scale);
 
 }  // namespace kreel::analyzer

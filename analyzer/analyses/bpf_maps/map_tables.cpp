@@ -25,7 +25,7 @@ Value to_value(const BpfField& field, const BpfCell& cell) {
   return std::visit([](const auto& held) { return Value{held}; }, cell);
 }
 
-// One value if it is no more than that, and otherwise an object with a member for each cell.
+// Returns a plain value for a single unnamed cell, and otherwise an object with a member for each cell.
 Value for_scripts(Fields fields, Cells cells) {
   if (fields.empty()) return {};
   if (cells.size() == 1 && fields[0].name.empty()) return to_value(fields[0], cells[0]);
@@ -39,7 +39,7 @@ Value for_scripts(Fields fields, Cells cells) {
   return members;
 }
 
-// A number in a key is a pid or a port more often than an amount, so it is not grouped in thousands.
+// A number in a key is more often a pid or a port than an amount, so it gets no thousands separators.
 Value as_identifier(Value value) {
   if (const auto* number = value.get<int64_t>()) return Identifier{*number};
   const auto* number = value.get<uint64_t>();
@@ -47,7 +47,7 @@ Value as_identifier(Value value) {
   return *number <= INT64_MAX ? Value{Identifier{static_cast<int64_t>(*number)}} : Value{Address{*number}};
 }
 
-// A value for each field.
+// Appends one value for each field. The elements of an array are joined into one string.
 void append_for_people(std::vector<Value>& row, Fields fields, Cells cells, bool is_key) {
   for (const BpfField& field : fields) {
     std::string elements;
@@ -74,7 +74,7 @@ long double amount_of(const BpfCell& cell) {
   return number != nullptr ? *number : 0;
 }
 
-// An array in the order of its indices, without those that are unused; a hash by its first integer.
+// An array stays in index order, without its zero entries. A hash is sorted by its first integer value.
 std::vector<const BpfEntry*> entries_for_people(const BpfMap& map) {
   const bool is_array = map.kind.ends_with("array");
   std::vector<const BpfEntry*> entries;

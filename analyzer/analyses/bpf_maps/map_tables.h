@@ -1,5 +1,5 @@
-// Maps as the tables of a report. Scripts get the same columns whatever the maps are; people get a table for
-// each map, with a column for each field.
+// Turns BPF maps into the tables of a report. JSON and CSV have the same columns for every map. Text has a
+// table for each map, with a column for each field.
 #pragma once
 
 #include "analyzer/analyses/bpf_maps/map_histograms.h"
@@ -8,7 +8,7 @@ namespace kreel::analyzer {
 
 class MapTables {
  public:
-  // `since` is when the reading was taken that `map` is the change from.
+  // If `map` holds the change since an earlier reading, `since` is the time of that reading.
   void add_entries(const BpfMap& map, std::optional<Time> since, std::string title);
   void add_histograms(const BpfMap& map, std::optional<Time> since, std::string title,
                       const std::vector<MapHistogram>& histograms);

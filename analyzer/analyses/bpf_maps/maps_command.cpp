@@ -21,15 +21,15 @@ class Maps final : public Analysis {
     options.value("-n,--name", "GLOB[,GLOB]", "Only these maps and variables", names_.setter());
     options.value("--log2", "GLOB[,GLOB]", "Draw these as histograms in which slot N starts at 2^N",
                   log2_.setter());
-    options.value("--linear", "GLOB[,GLOB]", "Draw these as histograms in which slot N starts at N steps",
-                  linear_.setter());
+    options.value("--linear", "GLOB[,GLOB]",
+                  "Draw these as histograms in which slot N starts at N times --step", linear_.setter());
     options.value("--step", "N", "The width of a slot for --linear (default: 1)",
                   [this](std::string_view text) {
                     step_ = parse_count(text);
                     if (step_ == 0U) throw UsageError("it must be 1 or more");
                   });
     options.flag("--raw", "Show maps named *_log2 and *_linear as entries, not as histograms", is_raw_);
-    options.flag("--per-cpu", "Show each CPU of a per-CPU map, in place of their sum", is_per_cpu_);
+    options.flag("--per-cpu", "Show each CPU of a per-CPU map, instead of their sum", is_per_cpu_);
     options.flag("--delta", "Show how numbers changed in the selected time, or in each interval", is_delta_);
   }
 
@@ -73,7 +73,7 @@ class Maps final : public Analysis {
     return !is_raw_ && name.ends_with("_linear") ? std::optional(linear) : std::nullopt;
   }
 
-  // Returns when the reading was taken that the map is now the change from.
+  // Subtracts the earlier reading from `map`, and returns the time of that reading.
   std::optional<Time> make_delta(BpfMap& map) const {
     std::optional<BpfMap> earlier = earlier_.decode(map.name);
     if (!earlier) return std::nullopt;
@@ -93,12 +93,10 @@ class Maps final : public Analysis {
         map.is_cut_short ? ", cut short" : "",
         since ? "change from " + to_text(*since, origin) + " to" : "at", to_text(map.time, origin));
     if (map.is_cut_short) {
-      warnings.push_back(
-          {WarningCode::left_out,
-           fmt::format("{} was cut short when it was recorded, so entries are missing; a larger --max-memory "
-                       "or --max-size "
-                       "gives maps more room",
-                       name)});
+      warnings.push_back({WarningCode::left_out,
+                          fmt::format("{} was cut short when it was recorded, so entries are missing; a "
+                                      "larger --max-memory or --max-size gives maps more room",
+                                      name)});
     }
     if (const auto scale = scale_of(name)) {
       try {

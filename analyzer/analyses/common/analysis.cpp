@@ -11,12 +11,12 @@
 namespace kreel::analyzer {
 namespace {
 
-// A few bytes can state any length of time. Of a pipe, only what has arrived counts.
+// A tiny file can claim any duration, so limit the reports. For a pipe, `ahead` covers only what has arrived.
 void refuse_endless_reports(Duration ahead, Duration interval) {
   constexpr int64_t kMostIntervals = 10'000'000;
   if (ahead / interval <= kMostIntervals) return;
   throw UsageError(
-      fmt::format("-i {} over {} is past the limit of {} reports; give a longer interval, or --from and --to",
+      fmt::format("-i {} over {} exceeds the limit of {} reports; give a longer interval, or --from and --to",
                   format_duration(interval), format_duration(ahead), format_count(kMostIntervals)));
 }
 
@@ -34,7 +34,7 @@ void run_analysis(Analysis& analysis, Replay& replay, std::optional<Duration> in
 
   if (interval) {
     replay.every(*interval, interval_begin + *interval, [&](Time time) {
-      // The last interval waits for the end of the replay, where its events may yet find their partners.
+      // Report the last interval after the replay ends, because later events may still complete its pairs.
       if (time >= selected.end || (replay.status().complete && time >= replay.status().end)) return;
       refuse_endless_reports(std::min(selected.end, replay.status().end) - time, *interval);
       report_until(time);

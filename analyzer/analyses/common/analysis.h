@@ -1,6 +1,6 @@
 // An analysis is one class in one file, analyses/SUBJECT/NAME_command.cpp, which also defines
 //   void add_NAME_analysis(std::vector<AnalysisEntry>&)
-// It prints nothing: the command line, its output formats and intervals serve it unchanged.
+// It prints nothing. It returns a Report, and the command line handles output formats and intervals.
 #pragma once
 
 #include <memory>
@@ -12,23 +12,23 @@
 
 namespace kreel::analyzer {
 
-// Something that should not wait for the report. A live run prints it, and --snapshot saves the time around.
+// A problem to announce before the report. A live run prints it, and --snapshot saves the events around it.
 struct Alert {
   enum class Kind : uint8_t {
-    outlier,  // over --than
-    warning,  // a fault, which may still be building up
+    outlier,  // a measurement above the limit of --than
+    warning,  // a fault, which may still be going on
     update,   // more about a warning that was announced before
   };
 
   Kind kind = Kind::outlier;
   Time start{};
-  Time end{};           // or the present, if it goes on
+  Time end{};           // the current time, if it has not ended
   std::string summary;  // one line, without the time: "dd (4211) waited 31.2 ms for CPU 1"
 };
 
-// What --live asks the recorder for, besides what the user does.
+// What --live tells the recorder to record, in addition to the user's own options.
 struct RecordingNeeds {
-  std::string preset;  // the user's --preset takes its place, as does -e if the command has that option
+  std::string preset;  // replaced by the user's --preset, or by -e if the command has that option
   std::vector<std::string> selectors;
   std::vector<std::string> arguments;  // other options of kreel-record
 };
@@ -37,41 +37,41 @@ class Analysis {
  public:
   virtual ~Analysis() = default;
 
-  // Its own options. Those that every analysis takes are declared for it.
+  // Declares the options of this analysis. The command line adds those that all analyses share.
   virtual void declare(Options& /*options*/) {}
 
-  // For --live, if its options change what must be recorded. `needs` comes with its entry's preset.
+  // For --live: override this if options change what to record. `needs` starts with the entry's preset.
   virtual void adjust(RecordingNeeds& /*needs*/) const {}
 
-  // Resolves events and fields by name, and subscribes. `replay` outlives the analysis's use of it. Throws
-  // MissingEvents if the trace cannot feed it.
+  // Looks up events and fields by name, and subscribes to them. `replay` stays valid while the analysis runs.
+  // Throws MissingEvents if the trace lacks the events that it needs.
   virtual void start(Replay& replay) = 0;
 
-  // Whether results need nothing from outside the selected time, so that only that part is read.
+  // Whether the results depend only on events in the selected time. If so, the rest of the trace is not read.
   virtual bool needs_only_selected_time() const { return false; }
 
   // The results so far, as of replay.observed_end(). With -i, called for each interval and followed by
   // next_interval(); always called once when the replay is over.
   virtual Report report(Replay& replay) = 0;
-  // Forgets the results that were reported, and keeps whatever is still waiting for its partner.
+  // Forgets the reported results, but keeps the events that are still waiting to be paired.
   virtual void next_interval() {}
 
-  // Whether, with its options, it calls announce(). --snapshot is refused otherwise.
+  // Whether the analysis calls announce() with its current options. If not, --snapshot is refused.
   virtual bool announces() const { return false; }
-  // Announces what no single event shows, as of replay.observed_end(). Called several times a second of the
-  // trace, if anybody listens.
+  // Announces problems that no single event shows, as of replay.observed_end(). If there is a listener, this
+  // is called several times for each second of the trace.
   virtual void look_for_alerts(Replay& /*replay*/) {}
-  // Before start().
+  // Call this before start().
   void on_alert(std::function<void(const Alert&)> listener) { listener_ = std::move(listener); }
-  // Before start(), by a caller that will read only the report's findings and warnings.
+  // Call this before start() if you will read only the report's findings and warnings.
   void want_only_findings() { wants_only_findings_ = true; }
 
  protected:
-  // Then its facts and tables may stay empty, where that saves time.
+  // If true, the analysis may leave its facts and tables empty to save time.
   bool wants_only_findings() const { return wants_only_findings_; }
-  // Ask before making an Alert: in the replay of a file, mostly nobody listens.
+  // Check this before building an Alert. The replay of a file usually has no listener.
   bool has_listener() const { return listener_ != nullptr; }
-  // For selected results only, as they happen.
+  // Call this as soon as a problem is seen, but only if it matches the user's selection.
   void announce(const Alert& alert) const {
     if (listener_) listener_(alert);
   }
@@ -88,12 +88,12 @@ struct AnalysisEntry {
   std::vector<std::string> aliases;
   std::string summary;   // one line, without a full stop
   std::string examples;  // lines for the end of its help
-  std::string preset;    // that records what it needs; may be empty
+  std::string preset;    // the preset that records the events it needs; may be empty
   CommandGroup group = CommandGroup::analyse;
-  // With default options its report's findings are sound, so `diagnose` runs it.
+  // Whether `diagnose` runs it. Its findings must then be reliable with the default options.
   bool diagnoses = false;
-  // Live and in a terminal, each report is drawn over the last. Without -i that is the results so far, so
-  // report() is then called again and again without next_interval().
+  // With --live in a terminal, each report is drawn over the previous one. Without -i, each shows the results
+  // so far, so report() is called repeatedly without next_interval().
   bool redraws = false;
   std::function<std::unique_ptr<Analysis>()> make;
 };

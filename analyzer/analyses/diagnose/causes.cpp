@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A finding can be explained only by one that comes before it here, or by one of its own role.
+// A finding can be explained only by one with the same role, or with a role earlier in this list.
 enum class Role : uint8_t {
   holds_cpu,
   waits_for_other_cpu,
@@ -47,7 +47,7 @@ bool covers_most(const Finding& cause, const Finding& effect) {
   return overlap(cause, effect) > Duration::zero() && overlap(cause, effect) >= length(effect) / 2;
 }
 
-// To wait through a lockup and be freed as it ends is no coincidence.
+// A wait that lasts through a lockup and ends when the lockup ends was very likely caused by it.
 bool ends_with(const Finding& cause, const Finding& effect) {
   const Duration slack = std::max<Duration>(100ms, length(cause) / 10);
   return covers_most(cause, effect) && std::chrono::abs(effect.end - cause.end) <= slack;
@@ -57,15 +57,15 @@ bool was_woken_through(const Fault& effect, Tid tid) {
   return std::ranges::any_of(effect.wakers, [&](const WakeLink& link) { return link.waker.tid == tid; });
 }
 
-struct Suspect {
+struct Candidate {
   Fault fault;
   Role role;
-  size_t root = 0;  // the position of the finding that it is told under; its own if there is none
+  size_t root = 0;  // the index of the finding that it is listed under, or its own index
 };
 
-bool held_cpu_explains(const Finding& cause, const Suspect& suspect) {
-  const Finding& effect = suspect.fault.cause;
-  switch (suspect.role) {
+bool held_cpu_explains(const Finding& cause, const Candidate& candidate) {
+  const Finding& effect = candidate.fault.cause;
+  switch (candidate.role) {
     case Role::holds_cpu:
     case Role::starved:
       return effect.cpu == cause.cpu && (covers_most(cause, effect) || covers_most(effect, cause));
@@ -81,7 +81,7 @@ bool held_cpu_explains(const Finding& cause, const Suspect& suspect) {
   }
 }
 
-bool explains(const Suspect& earlier, const Suspect& later) {
+bool explains(const Candidate& earlier, const Candidate& later) {
   const Finding &cause = earlier.fault.cause, &effect = later.fault.cause;
   switch (earlier.role) {
     case Role::holds_cpu:
@@ -91,7 +91,7 @@ bool explains(const Suspect& earlier, const Suspect& later) {
       return later.role == Role::blocked && covers_most(cause, effect) &&
              passes_through(effect.stack, FunctionRole::waits_for_disk);
     case Role::leak:
-      // Both weigh bytes, and a small leak does not account for a large cache.
+      // Both weights measure bytes, and a small leak cannot explain a large cache.
       return later.role == Role::growth && covers_most(cause, effect) && cause.weight >= effect.weight / 4;
     case Role::blocked:
       return later.role == Role::blocked && covers_most(cause, effect) && cause.tid != Tid::unknown &&
@@ -103,9 +103,9 @@ bool explains(const Suspect& earlier, const Suspect& later) {
 
 auto badness(const Finding& finding) { return std::tuple(finding.severity, finding.weight); }
 
-// Within a role: the task nearest to the root of a chain, and the analysis that knows a stack and an end.
-bool is_tried_first(const Suspect& a, const Suspect& b) {
-  const auto key = [](const Suspect& one) {
+// Within a role, prefer the task nearest the root of a waker chain, then findings from `lockup`.
+bool is_tried_first(const Candidate& a, const Candidate& b) {
+  const auto key = [](const Candidate& one) {
     const FindingKind kind = one.fault.cause.kind;
     return std::tuple(one.role, one.fault.wakers.size(),
                       kind == FindingKind::blocked_task || kind == FindingKind::slow_interrupt);
@@ -121,7 +121,7 @@ bool is_repeat(const Finding& first, const Finding& again) {
 }
 
 std::vector<Fault> put_under_causes(std::vector<Fault> findings) {
-  std::vector<Suspect> all;
+  std::vector<Candidate> all;
   for (Fault& finding : findings) {
     const Role role = role_of(finding.cause);
     all.push_back({std::move(finding), role});

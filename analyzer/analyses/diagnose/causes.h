@@ -4,7 +4,7 @@
 
 namespace kreel::analyzer {
 
-// Takes one fault for each finding. Puts effects under their causes, joins repeats, and ranks what is left.
+// Takes one Fault for each finding. Groups effects under their causes, merges repeats, and ranks the rest.
 std::vector<Fault> rank_by_cause(std::vector<Fault> findings);
 
 }  // namespace kreel::analyzer

@@ -1,4 +1,4 @@
-// Every analysis at once, for a reader who does not yet know what to look for.
+// Runs all checks at once, for a user who does not yet know what to look for.
 #include "analyzer/analyses/common/analysis.h"
 #include "analyzer/analyses/diagnose/diagnoser.h"
 #include "analyzer/analyses/diagnose/diagnosis_prose.h"
@@ -115,7 +115,7 @@ class Diagnose final : public Analysis {
 
 void add_diagnose_analysis(std::vector<AnalysisEntry>& all) {
   all.push_back({.name = "diagnose",
-                 .summary = "What is wrong, from every analysis that the trace can feed",
+                 .summary = "Run all checks and list the problems",
                  .examples = "kreel diagnose trace.kreel\n"
                              "kreel diagnose --markdown trace.kreel",
                  .preset = "default",

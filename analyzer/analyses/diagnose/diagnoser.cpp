@@ -12,9 +12,9 @@ namespace kreel::analyzer {
 Diagnoser::Diagnoser(Replay& replay) : replay_(replay) {
   for (const AnalysisEntry& entry : all_analyses()) {
     if (!entry.diagnoses) continue;
-    // One that fails to start is kept all the same, as it may have subscribed.
+    // Keep an analysis even if start() fails, because it may already have subscribed.
     Member& member = members_.emplace_back(Member{{entry.name, entry.summary}, entry.make()});
-    // Only its tables show whether a choice of tasks or CPUs has matched anything.
+    // If tasks or CPUs are selected, the analysis needs its tables to tell whether anything matched.
     if (replay.selection().restricts_only_time()) member.analysis->want_only_findings();
     try {
       const size_t first = replay.subscriptions().size();
@@ -59,16 +59,16 @@ Diagnosis Diagnoser::diagnosis() {
   if (memory_) {
     std::vector<Fault> faults = memory_->faults();
     Check& check = diagnosis.checks.back();
-    // As with any check, one that has found something was made.
+    // A check that found something counts as having run, whatever the selection.
     if (!replay_.selection().restricts_only_time() && faults.empty())
       check = {check.name,
                check.what,
                false,
                {},
-               "they are of the whole machine, and match no --pid, --comm or --cpu"};
+               "counters describe the whole machine, so they cannot match --pid, --comm or --cpu"};
     std::ranges::move(faults, std::back_inserter(findings));
     if (memory_->empty() && !replay_.has_intervals())
-      check = {check.name, check.what, false, {}, "no sample of them is in the selected time"};
+      check = {check.name, check.what, false, {}, "the selected time has no sample of the counters"};
   }
   diagnosis.faults = rank_by_cause(std::move(findings));
   return diagnosis;

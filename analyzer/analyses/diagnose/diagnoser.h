@@ -1,4 +1,4 @@
-// Runs every analysis that diagnoses, in one pass. Others may subscribe to the same replay.
+// Runs all analyses that have AnalysisEntry::diagnoses set, in one pass. Other code may share the replay.
 //
 //   Diagnoser diagnoser(replay);
 //   replay.run();
@@ -21,7 +21,7 @@ class WakerChains;
 
 class Diagnoser {
  public:
-  // Subscribes. An analysis that the trace cannot feed becomes a check that did not run.
+  // Subscribes to `replay`. An analysis whose events are missing is reported as a check that did not run.
   explicit Diagnoser(Replay& replay);
   ~Diagnoser();
 
@@ -30,7 +30,7 @@ class Diagnoser {
   // Forgets what has been found so far.
   void next_interval();
 
-  // As those of an Analysis, for all of them.
+  // These forward to the methods of the same name in every Analysis.
   void on_alert(const std::function<void(const Alert&)>& listener);
   void look_for_alerts();
 
@@ -43,7 +43,7 @@ class Diagnoser {
 
   Replay& replay_;
   std::vector<Member> members_;
-  std::unique_ptr<MemoryTrends> memory_;  // each null if the trace cannot feed it
+  std::unique_ptr<MemoryTrends> memory_;  // each is null if the trace lacks its events
   std::unique_ptr<WakerChains> chains_;
   Time interval_begin_{};
 };

@@ -1,5 +1,5 @@
-// What is wrong in a trace, according to every analysis that it can feed. Text in it is the trace's raw
-// bytes: each output makes it safe in its own way.
+// The problems that the checks found in a trace. Its strings hold raw bytes from the trace, so each output
+// format must escape them.
 #pragma once
 
 #include "analyzer/analyses/diagnose/wake_link.h"
@@ -10,11 +10,11 @@ namespace kreel::analyzer {
 // One fault, however many analyses saw it.
 struct Fault {
   Finding cause;
-  // For a stall: who woke the task, who had woken that one, and so on. The root is last.
+  // For a stall: who woke the task, who woke that waker, and so on. The root cause is last.
   std::vector<WakeLink> wakers;
-  // Findings that the cause probably explains, or that show it from another side.
+  // Findings that the cause probably explains, or that are another view of the same fault.
   std::vector<Finding> effects;
-  // Further times that it happened in the same function. `cause` is the worst.
+  // Other occurrences in the same function. `cause` is the worst occurrence.
   std::vector<TimeRange> repeats;
   // The arguments of kreel-record that would show more than this trace can. May be empty.
   std::vector<std::string> record;
@@ -24,10 +24,9 @@ struct Check {
   std::string name;  // "latency block"
   std::string what;
   bool ran = false;
-  // If it ran, what it could not see. If not, the command that would record for it, or else why it could not
-  // run.
+  // If the check ran: its limits. If not: the command that records its events, or the error that stopped it.
   std::vector<std::string> notes;
-  // Set if it did not run only because its events, though recorded, were not there. It then has no notes.
+  // Set if the check's events were recorded, but none occurred or matched. It says why, and `notes` is empty.
   std::string lack;
 };
 

@@ -22,7 +22,7 @@ constexpr size_t kMostFaults = 20;
 constexpr size_t kMostEffects = 5;
 constexpr size_t kMostFrames = 20;
 
-// The same few shapes of text, in either style. It takes raw text.
+// Writes headings, lines, lists and code for a terminal or as Markdown. It escapes the text that it is given.
 class Page {
  public:
   explicit Page(ProseStyle style) : is_markdown_(style == ProseStyle::markdown) {}
@@ -93,14 +93,14 @@ Lines frames(const CallStack& stack) {
   return shortened(std::move(lines), kMostFrames);
 }
 
-void tell(Page& page, size_t rank, const Fault& fault, const Replay& replay) {
+void add_fault(Page& page, size_t rank, const Fault& fault, const Replay& replay) {
   page.heading(fmt::format("{}. {}: {}", rank, to_string(fault.cause.severity), fault.cause.summary));
   page.line(when(fault.cause, replay));
   page.list(evidence(fault));
   Lines wakers, effects;
   for (const WakeLink& link : fault.wakers) wakers.push_back(describe(link));
   for (const Finding& effect : fault.effects) effects.push_back(effect.summary);
-  if (!wakers.empty()) page.line("What it waited for, with the root last:");
+  if (!wakers.empty()) page.line("Chain of wakeups (the last is the likely cause):");
   page.list(wakers);
   if (!effects.empty()) page.line("Probably the same fault:");
   page.list(shortened(std::move(effects), kMostEffects));
@@ -114,7 +114,7 @@ void tell(Page& page, size_t rank, const Fault& fault, const Replay& replay) {
   labelled("To record who allocates it:", {command_to_record(fault)});
 }
 
-void tell_checks(Page& page, const std::vector<Check>& checks) {
+void add_checks(Page& page, const std::vector<Check>& checks) {
   Lines checked, limits, idle, commands;
   size_t width = 0;
   for (const Check& check : checks)
@@ -131,10 +131,10 @@ void tell_checks(Page& page, const std::vector<Check>& checks) {
   page.list(checked);
   if (!limits.empty()) page.heading("Limits of these checks");
   page.list(limits);
-  if (!idle.empty()) page.heading("Not checked, as there was nothing to look at");
+  if (!idle.empty()) page.heading("Not checked, because there was nothing to look at");
   page.list(idle);
   if (commands.empty()) return;
-  page.heading("Not checked, as the trace lacks the events; these commands record them");
+  page.heading("Not checked, because the trace lacks the events; these commands record them");
   page.code(commands);
 }
 
@@ -169,11 +169,11 @@ std::string to_prose(const Diagnosis& diagnosis, const Replay& replay, ProseStyl
   const bool has_checked = std::ranges::any_of(diagnosis.checks, &Check::ran);
   if (faults.empty())
     page.heading(has_checked ? "Result: nothing found." : "Result: nothing could be checked.");
-  for (size_t i = 0; i < std::min(faults.size(), kMostFaults); ++i) tell(page, i + 1, faults[i], replay);
+  for (size_t i = 0; i < std::min(faults.size(), kMostFaults); ++i) add_fault(page, i + 1, faults[i], replay);
   if (faults.size() > kMostFaults)
     page.heading("... and " + format_count(faults.size() - kMostFaults, "lesser finding") +
-                 "; --json has all");
-  if (!replay.has_intervals() || !has_checked) tell_checks(page, diagnosis.checks);
+                 "; --json lists them all");
+  if (!replay.has_intervals() || !has_checked) add_checks(page, diagnosis.checks);
   return page.take();
 }
 

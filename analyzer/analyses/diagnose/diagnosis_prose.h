@@ -1,4 +1,4 @@
-// A diagnosis for people to read.
+// Formats a diagnosis as text for people to read.
 #pragma once
 
 #include "analyzer/analyses/diagnose/diagnosis.h"
@@ -9,10 +9,10 @@ class Replay;
 
 enum class ProseStyle : uint8_t { terminal, markdown };
 
-// Markdown stands alone, so it also says what the trace is of, and has the trace's warnings.
+// Markdown is read away from the terminal, so it also describes the machine and lists the trace's warnings.
 std::string to_prose(const Diagnosis& diagnosis, const Replay& replay, ProseStyle style);
 
-// The commands of a fault, quoted for a shell. Empty where it has none.
+// The suggested commands for a fault, quoted for a shell. Each is empty if there is none.
 std::string command_for_more(const Fault& fault, const Replay& replay);
 std::string command_to_record(const Fault& fault);
 

@@ -16,7 +16,7 @@ std::string backticks_beyond(std::string_view text, size_t fewest) {
   return std::string(std::max(fewest, longest + 1), '`');
 }
 
-// Trackers make links of these even when they are escaped, but not within code.
+// Bug trackers turn these words into links even when they are escaped, but not inside a code span.
 bool would_be_linked(std::string_view word) {
   return word.find_first_of("@#") != std::string_view::npos || word.find("://") != std::string_view::npos ||
          word.find("www.") != std::string_view::npos;

@@ -1,4 +1,4 @@
-// A trace's text in Markdown, where it must not become a tag, a link or a mention.
+// Escapes text from a trace for Markdown, so that it cannot become a tag, a link or a mention.
 #pragma once
 
 #include <string>

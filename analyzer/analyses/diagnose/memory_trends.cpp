@@ -35,7 +35,7 @@ bool is_much(std::string_view cache, int64_t before, int64_t growth) {
          (growth >= kMebibyte / 4 && growth >= before);
 }
 
-// The time in which it rose, if it did so step after step and had not settled by the end.
+// Returns the period in which the counter rose, if it rose in many small steps and until near the end.
 std::optional<TimeRange> steady_rise(const CounterSeries& series) {
   const std::vector<CounterPoint>& points = series.points;
   const int64_t growth = series.change();
@@ -73,7 +73,7 @@ std::optional<Fault> growing_cache(const CounterSeries& series) {
   Finding finding{
       .kind = FindingKind::growing_cache,
       .severity = grows_with_use(cache) ? Severity::notice : Severity::warning,
-      // As for a leak: a mebibyte counts as a second, and growth goes on after the trace.
+      // As for a leak, 1 MiB weighs as much as 1 s of delay, and the growth is projected for another hour.
       .weight = (growth + 3600 * rate) / kMebibyte,
       .summary = fmt::format("The slab cache {} grew steadily, by {} in {}", cache, size_of(growth),
                              format_duration(time)),
@@ -104,7 +104,7 @@ std::optional<Fault> oom_kills(const CounterSeries& series) {
        .summary = "The kernel killed " + format_count(series.increase, "task") + " for lack of memory",
        .start = when.begin,
        .end = when.end,
-       .evidence = {"oom_kill rose in /proc/vmstat; it counts kills within a cgroup's limit too"},
+       .evidence = {"oom_kill rose in /proc/vmstat; this includes kills at a cgroup's memory limit"},
        .command = {"counters", "--name", "memory"}}};
 }
 
@@ -130,7 +130,7 @@ std::vector<std::string> MemoryTrends::limits() const {
     if (series->counter.group == "slab") samples = std::max(samples, series->samples);
   }
   if (samples > kFewestRises) return {};
-  return {fmt::format("{} of the slab caches cannot show steady growth; that takes {}, recorded as root",
+  return {fmt::format("{} of the slab caches cannot show steady growth; record at least {} samples, as root",
                       format_count(samples, "sample"), kFewestRises + 1)};
 }
 

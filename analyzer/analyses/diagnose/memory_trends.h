@@ -1,4 +1,4 @@
-// What the counters say about memory: slab caches that keep growing, and kills for the lack of it.
+// Finds memory problems in the counters: slab caches that keep growing, and out-of-memory kills.
 #pragma once
 
 #include "analyzer/analyses/diagnose/diagnosis.h"
@@ -8,11 +8,11 @@ namespace kreel::analyzer {
 
 class MemoryTrends {
  public:
-  // Subscribes.
+  // Subscribes to the counters.
   explicit MemoryTrends(Replay& replay);
 
   std::vector<Fault> faults() const;
-  // What the counters are too few to show.
+  // Returns a note if there are too few samples to show steady growth.
   std::vector<std::string> limits() const;
   bool empty() const { return counters_.series().empty(); }
   void clear() { counters_.clear(); }

@@ -7,7 +7,7 @@
 namespace kreel::analyzer {
 namespace {
 
-// These rank below any fault of the machine, and in this order among themselves.
+// These rank below any fault of the machine. Among themselves, damage is first and an unfinished trace last.
 enum Weight : int8_t { kUnfinished = -3, kLoss, kDamage };
 
 Finding loss(GapReason reason, const GapTotal& total) {
@@ -20,7 +20,7 @@ Finding loss(GapReason reason, const GapTotal& total) {
           .evidence = {fmt::format("{}, {} in all", format_count(total.gaps, "gap"),
                                    format_duration(total.duration)),
                        reason == GapReason::lost
-                           ? "larger rings (-m, --max-memory) or fewer events would avoid it"
+                           ? "larger ring buffers (-m, --max-memory) or fewer events would avoid it"
                            : "the output had no room for them"},
           .command = {"info"}};
 }
@@ -46,7 +46,7 @@ Finding damage(const Replay& replay) {
 Finding unfinished(const TraceStatus& status) {
   return {.kind = FindingKind::unfinished,
           .weight = kUnfinished,
-          .summary = "The trace stops without its end",
+          .summary = "The trace is unfinished",
           .start = status.end,
           .end = status.end,
           .evidence = {"it is still being written or was cut off, or the recorder or the machine died"},

@@ -37,7 +37,7 @@ void WakerChains::on_sleep(const TaskSpan& sleep) {
   if (last_long_sleep_.size() >= forget_at_size_) forget_old_sleeps(sleep.end);
 }
 
-// A waker's own sleep is part of the story only if it fills most of the block.
+// A waker's own sleep joins the chain only if it covers at least half of the original wait.
 WakerChains::Chain WakerChains::follow(const TaskSpan& block) const {
   Chain chain{block};
   while (chain.size() < kMostLinks && chain.back().waker.source == WakeSource::task) {
@@ -53,7 +53,7 @@ WakerChains::Chain WakerChains::follow(const TaskSpan& block) const {
   return chain;
 }
 
-// A chain unwinds within moments, so a task that woke long ago is in none that is still to come.
+// The wakeups of a chain follow each other closely, so a sleep that ended long ago cannot join a new chain.
 void WakerChains::forget_old_sleeps(Time now) {
   std::erase_if(last_long_sleep_, [&](const auto& entry) { return elapsed(entry.second.end, now) > 10s; });
   forget_at_size_ = std::max(kKeptSleeps, 2 * last_long_sleep_.size());

@@ -1,5 +1,5 @@
-// Follows a long block back through its wakers: to an interrupt, or to a task that was not itself waiting.
-// The chain is taken as the block ends, so one pass is enough and only each task's last long sleep is held.
+// Follows a long wait in state D back through its wakers, to an interrupt or to a task that was not waiting.
+// A chain is built when its wait ends, so one pass is enough. Only each task's last long sleep is kept.
 #pragma once
 
 #include <unordered_map>
@@ -11,10 +11,10 @@ namespace kreel::analyzer {
 
 class WakerChains {
  public:
-  // Subscribes.
+  // Subscribes to the scheduler model.
   explicit WakerChains(Replay& replay);
 
-  // Of the task's block that ended at `end`. Empty if there was none, or nothing is known of its waker.
+  // The chain for the task's wait that ended at `end`. Empty if there was none, or its waker is unknown.
   std::vector<WakeLink> find(Tid tid, Time end) const;
 
  private:

@@ -1,4 +1,4 @@
-// What a trace is of, and how much it holds.
+// Summarises a trace: the machine, the events and the losses.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,8 +14,8 @@
 namespace kreel::analyzer {
 namespace {
 
-// A file up to this size is read whole, and so checked, in a few milliseconds. A larger one is answered from
-// its index alone.
+// A file up to this size is read in full, which takes a few milliseconds and checks it for damage. For a
+// larger file, only the index is read.
 constexpr uint64_t kLargestCheckedFile = uint64_t{16} << 20;
 
 template <typename Id>
@@ -70,12 +70,12 @@ class Info final : public Analysis {
   void start(Replay& replay) override {
     if (lists_privacy_) {
       if (replay.selection() != Selection{} || replay.has_intervals())
-        throw UsageError("--privacy is about the whole file; use 'kreel cut' first to share a part");
+        throw UsageError("--privacy covers the whole file; use 'kreel cut' first to share a part");
       survey_.emplace(replay);
       return;
     }
     counts_.resize(replay.info().types.size());
-    // Chunks state their own totals. Only a selection or intervals need the events themselves.
+    // Each chunk stores its event counts, so events need decoding only for a selection or for intervals.
     counts_events_ = replay.selection() != Selection{} || replay.has_intervals();
     if (!counts_events_) {
       index_only_ = replay.trace().file_size() > kLargestCheckedFile;
@@ -148,7 +148,7 @@ class Info final : public Analysis {
             {"size_bytes", "Size", ByteCount{size}},
             {"events", "Events", events},
             {"lost", "Lost", gaps_.lost()},
-            {"late", status.late > 0 ? "Late" : "", status.late},
+            {"late", status.late > 0 ? "Late events" : "", status.late},
             {"complete", "Complete", status.complete && status.damage_count == 0},
             {"checked", index_only_ ? "Checked" : "",
              index_only_ ? "index only; 'kreel verify' reads it all" : "all"},
@@ -189,7 +189,7 @@ class Info final : public Analysis {
 
 void add_info_analysis(std::vector<AnalysisEntry>& all) {
   all.push_back({.name = "info",
-                 .summary = "What a trace is of, how much it holds and what it lost",
+                 .summary = "Summarise a trace: machine, events and losses",
                  .examples = "kreel info trace.kreel\nkreel info --privacy trace.kreel",
                  .group = CommandGroup::inspect,
                  .make = [] { return std::make_unique<Info>(); }});

@@ -10,13 +10,13 @@
 namespace kreel::analyzer {
 namespace {
 
-// Names for consecutive numbers, separated by spaces. A dash has none.
+// Names for consecutive numbers, separated by spaces. A dash marks a number without a name.
 struct Run {
   uint32_t first;
   std::string_view names;
 };
 
-// The numbers are the architectures', and the spelling is Linux's.
+// The numbers come from the architecture manuals, and the names are spelt as in Linux.
 constexpr std::array kVmx{
     Run{0, "EXCEPTION_NMI EXTERNAL_INTERRUPT TRIPLE_FAULT INIT_SIGNAL SIPI_SIGNAL - - INTERRUPT_WINDOW"},
     Run{8, "NMI_WINDOW TASK_SWITCH CPUID - HLT INVD INVLPG RDPMC RDTSC - VMCALL VMCLEAR VMLAUNCH VMPTRLD"},
@@ -86,7 +86,7 @@ std::string ExitReasons::x86_name(const Record& exit) const {
   return isa == kIsSvm ? look_up(kSvm, reason) : fmt::format("{:#x}", reason);
 }
 
-// Only a trap has a class.
+// Only a trap has an exception class.
 std::string ExitReasons::arm_name(const Record& exit) const {
   if (kind_ != nullptr) {
     std::string kind = kind_label_.of(exit);

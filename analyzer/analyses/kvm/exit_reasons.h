@@ -9,18 +9,18 @@ namespace kreel::analyzer {
 
 class ExitReasons {
  public:
-  // Nothing if this kvm:kvm_exit has the fields of some other architecture.
+  // Returns nothing if this kvm:kvm_exit has the fields of an unsupported architecture.
   static std::optional<ExitReasons> of(const EventType& exit);
 
-  // Equal for exits of one reason.
+  // A number that identifies the exit reason.
   uint64_t code(const Record& exit) const {
     return (kind_ != nullptr ? exit.integer(*kind_) << 32 : 0) |
            static_cast<uint32_t>(exit.integer(*reason_));
   }
-  // As the recorded kernel prints it; where that gives no name, from kreel's own lists. Slow.
+  // The name that the recorded kernel prints, or else one from kreel's own lists. Slow.
   std::string name(const Record& exit) const;
 
-  // The guest's instruction. Null if the event does not have it.
+  // The field with the address of the guest's instruction. Null if the event has none.
   const Field* address() const { return address_; }
 
  private:
@@ -36,7 +36,7 @@ class ExitReasons {
   FieldLabel kind_label_;
 };
 
-// Whether the guest left because it had nothing to do, so that the time until it returns is its own sleep.
+// Whether the guest exited because it was idle. The time until it resumes is then sleep, not overhead.
 bool is_idle_exit(std::string_view name);
 
 }  // namespace kreel::analyzer

@@ -21,10 +21,10 @@ class KvmExit final : public LatencyAnalysis {
 
   void declare(Options& options) override {
     LatencyAnalysis::declare(options);
-    options.flag("--per-vcpu", "A row for each virtual CPU and reason", per_vcpu_);
-    options.flag("--no-idle", "Leave out HLT and WFx, where the guest itself sleeps", skips_idle_);
-    options.value("--reason", "GLOB[,GLOB]", "Only exits with these names", wanted_.setter());
-    options.value("--exit-filter", "FILTER", "Only these exits, such as 'exit_reason != 12'",
+    options.flag("--per-vcpu", "Print a row for each virtual CPU and exit reason", per_vcpu_);
+    options.flag("--no-idle", "Leave out the exits of an idle guest (HLT and WFx)", skips_idle_);
+    options.value("--reason", "GLOB[,GLOB]", "Only exits with these reasons", wanted_.setter());
+    options.value("--exit-filter", "FILTER", "Only exits that pass this filter, such as 'exit_reason != 12'",
                   store(filter_text_));
   }
 
@@ -50,7 +50,7 @@ class KvmExit final : public LatencyAnalysis {
       throw MissingEvents(replay, "KVM exits and entries", "--preset kvm -a");
     names_ = ExitReasons::of(*exit_);
     if (!names_)
-      throw Error("kreel reads the KVM exits of x86 and arm64, and those of this trace have other fields");
+      throw Error("the KVM exits in this trace have unknown fields; kreel supports only x86 and arm64");
     filter_.emplace(filter_text_, *exit_);
     exits_.watch_gaps(replay, {exit_, entry_}, unpaired());
     replay.on(*exit_, [this, vcpu = exit_->find_integer("vcpu_id")](const Event& event) {
@@ -85,7 +85,7 @@ class KvmExit final : public LatencyAnalysis {
   }
 
   void on_exit(const Event& event, uint64_t vcpu) {
-    // A task outside the recorder's pid namespace has no id to tell it from the others.
+    // Tasks outside the recorder's pid namespace have no usable tid, so they cannot be told apart.
     if (raw(event.task->tid) <= 0) return;
     const uint32_t reason = reason_of(event.record);
     const Field* address = names_->address();
@@ -110,14 +110,14 @@ class KvmExit final : public LatencyAnalysis {
         .end_cpu = event.cpu,
         .tag = exit.address};
     LatencyRow* row = measure(measurement);
-    // A 64-bit guest's kernel has the upper half of the addresses.
+    // In a 64-bit guest, the kernel uses the upper half of the address space.
     if (row != nullptr && exit.address >> 63 != 0)
-      row->tally += static_cast<uint64_t>(measurement.duration().count());
+      row->extra += static_cast<uint64_t>(measurement.duration().count());
   }
 
   std::vector<Value> row_cells(const LatencyRow& row) const override {
     if (names_->address() == nullptr || row.durations.sum() == 0) return {Value{}};
-    return {100 * static_cast<double>(row.tally) / static_cast<double>(row.durations.sum())};
+    return {100 * static_cast<double>(row.extra) / static_cast<double>(row.durations.sum())};
   }
 
   std::vector<Value> outlier_cells(const Measurement& measurement) const override {
@@ -141,8 +141,8 @@ class KvmExit final : public LatencyAnalysis {
     if (!sees_every_entry()) {
       report.warnings.emplace_back(
           WarningCode::partial_recording,
-          "only some entries were recorded, so an exit may be paired with a later one; record all CPUs that "
-          "the virtual CPUs can run on, and filter or sample only exits");
+          "only some entries were recorded, so an exit may be paired with a later entry; record all CPUs "
+          "that the virtual CPUs can run on, and filter or sample only exits");
     }
     warn_of_partial_recording(*exit_, report.warnings);
     if (reasons_.empty()) return;

@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 
 // More than a seek and half a turn of a spinning disk.
 constexpr Duration kSlowRequest = 15ms;
-// Fewer could all have met a pause of the machine.
+// With fewer requests, one pause of the machine could have slowed them all.
 constexpr uint64_t kEnoughRequests = 5;
 constexpr Duration kStall = 1s;
 
@@ -20,29 +20,30 @@ Duration as_duration(uint64_t ns) { return Duration{static_cast<int64_t>(ns)}; }
 }  // namespace
 
 void DiskHealth::add(Time issued, Time completed) {
-  const Duration own = elapsed(std::max(issued, last_), completed);
+  const Duration service = elapsed(std::max(issued, last_), completed);
   latencies_.add(elapsed(issued, completed));
-  own_times_.add(own);
+  service_times_.add(service);
   first_ = std::min(first_, issued);
   last_ = std::max(last_, completed);
-  if (own > longest_own_) std::tie(longest_own_, longest_own_end_) = std::pair(own, completed);
+  if (service > longest_service_)
+    std::tie(longest_service_, longest_service_end_) = std::pair(service, completed);
 }
 
 std::optional<Finding> DiskHealth::finding(const std::string& device) const {
   const Duration median = as_duration(latencies_.quantile(0.5));
-  // Requests that are served side by side have no time of their own, and even the quickest of them is slow.
+  // Requests served in parallel have short service times, so also check whether even the fastest was slow.
   const bool is_slow = latencies_.count() >= kEnoughRequests &&
-                       as_duration(std::max(own_times_.quantile(0.5), latencies_.min())) >= kSlowRequest;
-  if (!is_slow && longest_own_ < kStall) return std::nullopt;
-  const Duration busy = as_duration(own_times_.sum());
+                       as_duration(std::max(service_times_.quantile(0.5), latencies_.min())) >= kSlowRequest;
+  if (!is_slow && longest_service_ < kStall) return std::nullopt;
+  const Duration busy = as_duration(service_times_.sum());
   return Finding{.kind = FindingKind::slow_disk,
-                 .weight = std::chrono::duration<double>(is_slow ? busy : longest_own_).count(),
+                 .weight = std::chrono::duration<double>(is_slow ? busy : longest_service_).count(),
                  .summary = is_slow ? fmt::format("Disk {} typically took {} for a read or write", device,
                                                   format_duration(median))
                                     : fmt::format("Disk {} had work and completed no read or write for {}",
-                                                  device, format_duration(longest_own_)),
-                 .start = is_slow ? first_ : longest_own_end_ - longest_own_,
-                 .end = is_slow ? last_ : longest_own_end_,
+                                                  device, format_duration(longest_service_)),
+                 .start = is_slow ? first_ : longest_service_end_ - longest_service_,
+                 .end = is_slow ? last_ : longest_service_end_,
                  .evidence = {fmt::format("{} took from {} to {} in the device",
                                           format_count(latencies_.count(), "request"),
                                           format_duration(as_duration(latencies_.min())),

@@ -7,18 +7,18 @@ namespace kreel::analyzer {
 
 class DiskHealth {
  public:
-  // A read or write, in the order of completion.
+  // Call this for each read or write, in order of completion.
   void add(Time issued, Time completed);
   std::optional<Finding> finding(const std::string& device) const;
 
  private:
   Distribution latencies_;
-  // From the issue or from the previous completion, whichever is later: the time that was this request's own.
-  Distribution own_times_;
+  // Each request's time in service, counted from its issue or the previous completion, whichever is later.
+  Distribution service_times_;
   Time first_ = kEndOfTime;
   Time last_{};
-  Duration longest_own_{};
-  Time longest_own_end_{};
+  Duration longest_service_{};
+  Time longest_service_end_{};
 };
 
 }  // namespace kreel::analyzer

@@ -18,7 +18,7 @@ void append(std::vector<T>& list, const std::vector<T>& more) {
   list.insert(list.end(), more.begin(), more.end());
 }
 
-// Left out of text if it is 0.
+// A fact that text output leaves out if the count is 0.
 Fact count_fact(std::string key, std::string_view title, uint64_t count) {
   return {std::move(key), std::string(count > 0 ? title : ""), count};
 }
@@ -29,13 +29,13 @@ LatencyAnalysis::LatencyAnalysis(Style style)
     : style_(std::move(style)), outliers_(kOutliers), reported_outliers_(kOutliers) {}
 
 void LatencyAnalysis::declare(Options& options) {
-  options.value("--by", "task|comm|cpu|none", "Apart for each thread, name of a task, or CPU",
+  options.value("--by", "task|comm|cpu|none", "Group by thread, task name or CPU",
                 store(style_.grouping, parse_grouping));
-  options.value("--than", "DURATION", "List what took longer, with stacks",
+  options.value("--than", "DURATION", "List the measurements longer than this, with stack traces",
                 store(than_, parse_duration_or_ms));
-  options.flag("--detail", "With --than: what happened in between, and what held the CPU", shows_detail_);
-  options.flag("--hist", "A histogram for each row", shows_histograms_);
-  options.value("--heatmap", "OUT.svg", "Draw the values against time", store(heat_map_path_));
+  options.flag("--detail", "With --than: show each outlier's events, and who had the CPU", shows_detail_);
+  options.flag("--hist", "Print a histogram for each row", shows_histograms_);
+  options.value("--heatmap", "OUT.svg", "Draw a heat map of the latencies over time", store(heat_map_path_));
 }
 
 void LatencyAnalysis::start(Replay& replay) {
@@ -87,7 +87,7 @@ bool LatencyAnalysis::is_selected(const Measurement& measurement) const {
          (selection.has_cpu(start.cpu) || selection.has_cpu(measurement.end_cpu));
 }
 
-void LatencyAnalysis::record_further(const Measurement& measurement) {
+void LatencyAnalysis::draw_and_list(const Measurement& measurement) {
   if (heat_map_ && subjects_[raw(measurement.subject)].in_total)
     heat_map_->add(measurement.start.time, static_cast<uint64_t>(measurement.duration().count()));
   if (measurement.duration() <= than_) return;
@@ -135,7 +135,7 @@ Report LatencyAnalysis::report(Replay& replay) {
   if (shows_detail_ && scheduler_->events().switches == nullptr)
     report.warnings.push_back(
         {WarningCode::missing_events,
-         "what held the CPU is not in this trace; record with '--preset sched' as well"});
+         "this trace does not show which tasks had the CPU; also record with '--preset sched'"});
   if (heat_map_) heat_map_->reach(std::min(replay.observed_end(), replay.selection().range.end));
   if (heat_map_path_)
     report.attachments.push_back({*heat_map_path_, draw_heat_map(*heat_map_, heat_map_labels_)});
@@ -174,13 +174,13 @@ std::vector<Fact> LatencyAnalysis::facts(uint64_t open) const {
 Table LatencyAnalysis::row_table() const {
   const Grouping grouping = rows_.grouping();
   const bool by_name = grouping == Grouping::task || grouping == Grouping::comm;
-  // Where all is one subject, the group is the row's name.
+  // An analysis with only one subject names each row after its task or CPU.
   const bool has_subjects = !style_.name_heading.empty();
   Table table{.key = "rows",
               .columns = {{"name",
                            has_subjects ? style_.name_heading
                            : by_name    ? "TASK"
-                                        : "ON",
+                                        : "GROUP",
                            kKey}},
               .when_empty = "Nothing was measured.",
               .is_ranked = true};

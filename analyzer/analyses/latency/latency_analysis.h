@@ -1,5 +1,5 @@
-// What all latency analyses share. One finds its measurements and hands them in; this selects among them
-// and makes the statistics, the histogram, the heat map and the list of outliers.
+// The base class of all latency analyses. A subclass finds the measurements and passes them to measure().
+// This class applies the selection, and builds the statistics, histogram, heat map and list of outliers.
 #pragma once
 
 #include "analyzer/analyses/common/analysis.h"
@@ -18,7 +18,7 @@ class LatencyAnalysis : public Analysis {
   void next_interval() override;
   bool announces() const final { return lists_outliers(); }
 
-  // For a caller that draws the heat map itself: ask before start(), and read after report().
+  // To draw the heat map yourself, call keep_heat_map() before start(), and read the map after report().
   void keep_heat_map() { keeps_heat_map_ = true; }
   const std::optional<HeatMap>& heat_map() const { return heat_map_; }
   const HeatMapLabels& heat_map_labels() const { return heat_map_labels_; }
@@ -38,7 +38,7 @@ class LatencyAnalysis : public Analysis {
   struct Subject {
     std::string name;
     std::vector<Value> cells;
-    // In the histogram of the whole and the heat map. A stage that another includes is not.
+    // Whether it counts in the overall histogram and the heat map. False for a part of another subject.
     bool in_total = true;
   };
 
@@ -46,9 +46,9 @@ class LatencyAnalysis : public Analysis {
 
   // Resolves events and subscribes. Throws MissingEvents.
   virtual void subscribe(Replay& replay) = 0;
-  // What --detail shows. By default, all that was recorded.
+  // The events that --detail shows. By default, all recorded events.
   virtual std::vector<EventMatch> context_events(const TraceInfo& info) const;
-  // Calls still_open() for each start that waits for its end. Returns how many there are.
+  // Calls still_open() for each start that has no end yet. Returns the number of such starts.
   virtual uint64_t visit_open() = 0;
   virtual std::vector<Value> row_cells(const LatencyRow&) const { return {}; }
   virtual std::vector<Value> outlier_cells(const Measurement&) const { return {}; }
@@ -58,24 +58,24 @@ class LatencyAnalysis : public Analysis {
   SubjectId add_subject(Subject subject);
   const std::string& name_of(SubjectId subject) const { return subjects_[raw(subject)].name; }
 
-  // Null if it is not selected. Otherwise its row, valid until the next call.
+  // Adds a measurement and returns its row, valid until the next call. Returns null if it is not selected.
   LatencyRow* measure(const Measurement& measurement) {
     if (!selects_all_ && !is_selected(measurement)) return nullptr;
     LatencyRow& row = rows_.row_of(measurement);
     row.durations.add(measurement.duration());
-    if (heat_map_ || measurement.duration() > than_) record_further(measurement);
+    if (heat_map_ || measurement.duration() > than_) draw_and_list(measurement);
     return &row;
   }
   LatencyRow* measure(SubjectId subject, const Moment& start, const Event& end) {
     return measure({subject, start, end.time, end.cpu, keep_stack(end)});
   }
-  // It has lasted until now, so it may be an outlier already. It is in no statistic.
+  // Lists an unfinished operation as an outlier if it is already long enough. The statistics leave it out.
   void still_open(SubjectId subject, const Moment& start, const Waker* waker = nullptr, uint64_t tag = 0);
 
   Moment moment_of(const Event& event) { return {event.time, event.cpu, keep_stack(event), *event.task}; }
   Replay& replay() const { return *replay_; }
   Scheduler& scheduler();
-  // Only they are shown with stacks.
+  // Only outliers are shown with stack traces, so no stacks need be kept if this is false.
   bool lists_outliers() const { return than_ != Duration::max(); }
   bool is_outlier(Duration duration) const { return duration > than_; }
   Unpaired& unpaired() { return own_unpaired_; }
@@ -84,7 +84,7 @@ class LatencyAnalysis : public Analysis {
 
  private:
   struct Outlier {
-    Measurement measurement;  // without its pointer
+    Measurement measurement;  // its waker pointer is null
     Waker waker;
     bool ongoing = false;
     std::shared_ptr<const Detail> detail;
@@ -94,7 +94,7 @@ class LatencyAnalysis : public Analysis {
     return replay_->stacks().keep(lists_outliers() ? event.stack : nullptr);
   }
   bool is_selected(const Measurement& measurement) const;
-  void record_further(const Measurement& measurement);
+  void draw_and_list(const Measurement& measurement);
   void announce_outlier(const Measurement& measurement) const;
   void offer(Longest<Outlier>& outliers, const Measurement& measurement, bool ongoing) const;
   void start_heat_map();
@@ -115,9 +115,9 @@ class LatencyAnalysis : public Analysis {
   LatencyRows rows_;
   Unpaired own_unpaired_;
   const Unpaired* unpaired_ = &own_unpaired_;  // since the replay began
-  Unpaired unpaired_before_;                   // this interval
+  Unpaired unpaired_before_;                   // the counts at the start of this interval
   Longest<Outlier> outliers_;
-  Longest<Outlier> reported_outliers_;  // with the open ones, during report()
+  Longest<Outlier> reported_outliers_;  // outliers_ plus the unfinished ones; used during report()
   std::optional<HeatMap> heat_map_;
   HeatMapLabels heat_map_labels_;
   std::optional<RecentHistory> history_;

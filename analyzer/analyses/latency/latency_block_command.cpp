@@ -66,28 +66,27 @@ class BlockLatency final : public LatencyAnalysis {
 
   uint64_t visit_open() override {
     if (requests_->is_partial() || !lists_outliers()) return requests_->open_count();
-    unsupported_ = 0;
+    unconfirmed_ = 0;
     for (const auto& [span, is_ongoing] : requests_->open_spans()) {
       if (is_ongoing) still_open(subject_of(span), span.start);
-      if (!is_ongoing && is_outlier(elapsed(span.start.time, replay().observed_end()))) ++unsupported_;
+      if (!is_ongoing && is_outlier(elapsed(span.start.time, replay().observed_end()))) ++unconfirmed_;
     }
     return requests_->open_count();
   }
 
   void conclude(Report& report) override {
     if (requests_->is_partial()) {
-      report.warnings.push_back(
-          {WarningCode::partial_recording,
-           "requests complete in any task and on any CPU, and only some were recorded; '--preset block' "
-           "records all"});
+      report.warnings.push_back({WarningCode::partial_recording,
+                                 "requests were recorded for only some tasks or CPUs, but can complete on "
+                                 "any; '--preset block' records all"});
       return;
     }
-    if (unsupported_ > 0) {
+    if (unconfirmed_ > 0) {
       report.warnings.push_back(
           {WarningCode::left_out,
            "not listed: " +
-               (replay().has_intervals() ? "some requests" : format_count(unsupported_, "request")) +
-               " without a completion, as nothing shows that they are still going on"});
+               (replay().has_intervals() ? "some requests" : format_count(unconfirmed_, "request")) +
+               " with no completion event and no sign of still being in flight"});
     }
     for (const auto& [number, device] : devices_) {
       if (auto finding = device.health.finding(requests_->device_name(number)))
@@ -97,7 +96,7 @@ class BlockLatency final : public LatencyAnalysis {
 
   DiskRequests* requests_ = nullptr;
   std::map<uint32_t, Device> devices_;
-  uint64_t unsupported_ = 0;
+  uint64_t unconfirmed_ = 0;
 };
 
 }  // namespace

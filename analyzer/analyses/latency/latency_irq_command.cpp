@@ -11,7 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Far above what any handler needs, and above most pauses that a busy host deals a virtual CPU.
+// Far longer than any handler needs, and longer than most pauses of a virtual CPU on a busy host.
 constexpr Duration kTooLong = 200ms;
 
 class IrqLatency final : public LatencyAnalysis {
@@ -35,7 +35,7 @@ class IrqLatency final : public LatencyAnalysis {
     take_unpaired_from(interrupts_->unpaired());
   }
 
-  // Subjects are numbered as the handlers are.
+  // A handler's SubjectId has the same number as its InterruptHandlerId.
   SubjectId subject_of(InterruptHandlerId id) {
     for (; subject_count_ <= raw(id); ++subject_count_) {
       const InterruptHandler& handler = interrupts_->handler(InterruptHandlerId{subject_count_});
@@ -52,7 +52,7 @@ class IrqLatency final : public LatencyAnalysis {
     const Duration duration = span.end - span.start.time;
     if (duration < kTooLong) return;
     const InterruptHandler& handler = interrupts_->handler(span.handler);
-    // A tasklet is slightly shorter than the softirq that runs it, but its name says more.
+    // A tasklet is slightly shorter than the softirq that runs it, but its name says more, so rank it first.
     slow_.offer(handler.kind == InterruptKind::tasklet ? duration + duration / 10 : duration, [&] {
       return Finding{
           .kind = FindingKind::slow_interrupt,

@@ -18,7 +18,7 @@ struct LatencyRow {
   Cpu cpu = Cpu::none;
   Distribution durations;
   std::vector<std::pair<int64_t, uint64_t>> errors;  // codes, with their counts
-  uint64_t tally = 0;                                // the analysis's own, for its cells of the row
+  uint64_t extra = 0;                                // a sum that the subclass keeps for row_cells()
 
   void add_error(int64_t code);
 };
@@ -27,14 +27,14 @@ class LatencyRows {
  public:
   explicit LatencyRows(Grouping grouping = Grouping::none) : grouping_(grouping) {}
 
-  // Valid until the next call.
+  // The reference is valid until the next call.
   LatencyRow& row_of(const Measurement& measurement) {
     const bool is_known = raw(measurement.subject) < rows_.size() && grouping_ == Grouping::none;
     return is_known ? rows_[raw(measurement.subject)] : find_or_add(measurement);
   }
 
   Grouping grouping() const { return grouping_; }
-  // Those with something in them, by their sums.
+  // The rows that have measurements, with the largest total duration first.
   std::vector<const LatencyRow*> ranked() const;
 
  private:
@@ -42,11 +42,11 @@ class LatencyRows {
   std::pair<uint64_t, uint64_t> group_of(const Measurement& measurement) const;
 
   Grouping grouping_;
-  std::vector<LatencyRow> rows_;  // by subject, where there is no grouping
+  std::vector<LatencyRow> rows_;  // indexed by SubjectId if there is no grouping
   using Key = std::tuple<SubjectId, uint64_t, uint64_t>;
   absl::flat_hash_map<Key, uint32_t> positions_;
-  // By a key's low bits, the row that last had them, which spares nearly every lookup the hashing.
-  // Its size is a power of two, and grows with the rows.
+  // A cache of row numbers, indexed by the low bits of the key, which avoids nearly all hash lookups. Its
+  // size is a power of two, and grows with the number of rows.
   std::vector<uint32_t> recent_ = std::vector<uint32_t>(64);
 };
 

@@ -23,7 +23,7 @@ class RunqueueLatency final : public LatencyAnalysis {
 
   void declare(Options& options) override {
     LatencyAnalysis::declare(options);
-    options.flag("--woken", "Only waits after a wakeup, and not those after being preempted", only_woken_);
+    options.flag("--woken", "Measure only waits after a wakeup, not those after preemption", only_woken_);
   }
 
   void next_interval() override {
@@ -65,16 +65,15 @@ class RunqueueLatency final : public LatencyAnalysis {
 
   void conclude(Report& report) override {
     if (scheduler().events().wakeups == nullptr) {
-      report.warnings.push_back(
-          {WarningCode::missing_events,
-           "the trace lacks the whole machine's wakeups, so only waits after being preempted are measured; "
-           "record with '--preset sched'"});
+      report.warnings.push_back({WarningCode::missing_events,
+                                 "wakeups were not recorded for the whole machine, so only waits after "
+                                 "preemption are measured; record with '--preset sched'"});
     }
     warn_of_contradictions(replay(), scheduler(), report.warnings);
     for (const auto& [duration, span] : starved_.sorted()) {
       report.findings.push_back(
           {.kind = FindingKind::cpu_wait,
-           // Whatever kept the CPU is the fault, and should rank above this.
+           // Halved, so that the finding about whatever held the CPU ranks above this one.
            .weight = std::chrono::duration<double>(duration).count() / 2,
            .summary = fmt::format("{} ({}) could run, and waited {} for a CPU", span.task.comm.view(),
                                   raw(span.task.tid), format_duration(duration)),

@@ -9,7 +9,7 @@ namespace kreel::analyzer {
 namespace {
 
 constexpr int64_t kHighestErrno = 4095;
-// In place of the time of a thread's last lone exit: it has yet to return from the fork or exec that made it.
+// A value in lone_exits_ for a thread that has yet to return from the fork or exec that created it.
 constexpr Time kReturnIsDue = Time::max();
 
 class SyscallLatency final : public LatencyAnalysis {
@@ -39,7 +39,7 @@ class SyscallLatency final : public LatencyAnalysis {
     }
     if (types_.empty()) throw MissingEvents(replay, "system calls", "--preset syscalls -- COMMAND");
     calls_.watch_gaps(replay, types_, unpaired());
-    // A thread that runs exec returns under its leader's tid, and no other thread is left.
+    // A thread that calls exec returns with the tid of its leader, and all other threads of the process end.
     replay.on(Note::task_exec, [this](const Event& event) {
       unpaired().starts += calls_.drop_if([&](Tid, const auto& start) {
         return start.at.task.pid == event.task->pid && start.at.task.tid != event.task->tid;
@@ -105,20 +105,20 @@ class SyscallLatency final : public LatencyAnalysis {
     return *call;
   }
 
-  // A task outside the recorder's pid namespace has no id to tell it from the others.
-  static bool is_named(const Event& event) { return raw(event.task->tid) > 0; }
+  // Tasks outside the recorder's pid namespace have no usable tid, so they cannot be told apart.
+  static bool has_tid(const Event& event) { return raw(event.task->tid) > 0; }
 
   void on_enter(const Event& event, int64_t number, Call call) {
-    if (call.returns && is_named(event))
+    if (call.returns && has_tid(event))
       calls_.start(event.task->tid, moment_of(event), {number, call.subject});
   }
 
-  // Whether an exit without an entry cannot be that of a call which began before the trace, or in a gap.
+  // For an exit without an entry: whether it is certain that the entry was not before the trace or in a gap.
   bool was_between_calls(const Event& event, bool has_failed) {
     const Time seen_from = std::max(calls_.blind_until(), replay().observed_begin());
-    if (!sees_every_entry_ || !is_named(event) || event.time <= seen_from) return false;
+    if (!sees_every_entry_ || !has_tid(event) || event.time <= seen_from) return false;
     const Time earlier = std::exchange(lone_exits_[event.task->tid], event.time);
-    // A filter may have hidden that return, which never fails.
+    // A filter may have hidden the return from fork or exec. That return never fails, so a failure is not it.
     if (earlier == kReturnIsDue)
       return has_failed && (calls_.has_ended(event.task->tid) || event.task->birth > seen_from);
     return calls_.has_ended(event.task->tid) || earlier > seen_from;
@@ -126,7 +126,7 @@ class SyscallLatency final : public LatencyAnalysis {
 
   template <typename FindCall>
   void on_exit(const Event& event, int64_t number, const Field* ret, const FindCall& find_call) {
-    // sigreturn replaces the registers, and with them the number.
+    // sigreturn replaces the registers, including the one with the system call number.
     const bool lost_its_number = number == -1;
     const int64_t result = ret != nullptr && !lost_its_number ? event.record.signed_integer(*ret) : 0;
     const bool has_failed = result < 0 && result >= -kHighestErrno;
@@ -137,7 +137,7 @@ class SyscallLatency final : public LatencyAnalysis {
       row = measure(find_call().subject, moment_of(event), event);
     } else {
       const auto* entered = calls_.end(event.task->tid, event.time, [&](const auto& start) {
-        // An exec into a program of another word size returns under that one's number.
+        // An exec between a 32-bit and a 64-bit program returns with the new program's system call number.
         const bool is_same_call =
             start.tag.number == number || lost_its_number || start.at.task.is_32_bit != event.task->is_32_bit;
         return is_same_call && start.at.task.birth == event.task->birth;
@@ -165,17 +165,17 @@ class SyscallLatency final : public LatencyAnalysis {
       report.warnings.push_back(
           {WarningCode::partial_recording,
            "only some entries and some exits were recorded, so an entry may be paired with a later call's "
-           "exit; record all CPUs, and filter one of the two at most"});
+           "exit; record all CPUs, and do not filter both entries and exits"});
     }
   }
 
   Pairing<Tid, Entered> calls_;
   std::vector<const EventType*> types_;
   std::array<std::optional<Call>, 1024> common_;
-  absl::flat_hash_map<std::pair<int64_t, bool>, std::optional<Call>>
-      rare_;  // by number, and whether it is 32-bit
+  // By system call number, and whether the task is 32-bit.
+  absl::flat_hash_map<std::pair<int64_t, bool>, std::optional<Call>> rare_;
   absl::flat_hash_map<std::string, Call> by_name_;
-  absl::flat_hash_map<Tid, Time> lone_exits_;  // the last of each thread
+  absl::flat_hash_map<Tid, Time> lone_exits_;  // each thread's latest exit that had no entry
   bool needs_table_ = false;
   bool may_mispair_ = false;
   bool sees_every_entry_ = true;

@@ -13,7 +13,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// About where a person notices that a program stands still.
+// Roughly the shortest stall of a program that a person notices.
 constexpr Duration kNoticeable = 200ms;
 
 std::string place_of(const CallStack& stack) {
@@ -54,8 +54,8 @@ std::vector<Finding> LongBlocks::findings(Replay& replay) const {
     if (const std::string waker = describe(span.waker); !waker.empty())
       finding.evidence.push_back("woken by " + waker);
     if (place.count > 1) {
-      finding.evidence.push_back(fmt::format("{} such waits there, {} in all", format_count(place.count),
-                                             format_duration(place.total)));
+      finding.evidence.push_back(fmt::format("{} such waits with this stack, {} in total",
+                                             format_count(place.count), format_duration(place.total)));
     }
     findings.push_back(std::move(finding));
   }

@@ -1,4 +1,4 @@
-// Finds the waits in state D that a person should look into.
+// Finds the waits in state D that are long enough to investigate.
 #pragma once
 
 #include <map>
@@ -11,9 +11,9 @@ namespace kreel::analyzer {
 
 class LongBlocks {
  public:
-  // A span in state D that has ended. One that has not is a hung task, and `lockup` reports those.
+  // Takes a span in state D that has ended. An unfinished one is a hung task, which `lockup` reports.
   void add(const TaskSpan& span, Replay& replay);
-  // One for each place in the kernel.
+  // Returns one finding for each distinct kernel stack.
   std::vector<Finding> findings(Replay& replay) const;
 
  private:

@@ -15,10 +15,10 @@ struct Measurement {
   Time end{};
   Cpu end_cpu = Cpu::none;
   StackId end_stack = StackId::none;
-  // Where the scheduler model knows the task, which may then not yet have its pid and birth.
+  // Set if the scheduler model supplied the task, whose pid and birth time may not be known yet.
   TaskSerial serial = TaskSerial::idle;
   const Waker* waker = nullptr;
-  uint64_t tag = 0;  // the analysis's own, for its cells of an outlier
+  uint64_t tag = 0;  // a value that the subclass keeps for outlier_cells()
 
   Duration duration() const { return elapsed(start.time, end); }
 };

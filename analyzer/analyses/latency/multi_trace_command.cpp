@@ -16,10 +16,10 @@ class MultiTrace final : public LatencyAnalysis {
                          .subject_columns = {{"from", "", kKey}, {"to", "", kKey}}}) {}
 
   void declare(Options& options) override {
-    options.value("-e,--event", "SELECTOR", "The next stage; any one of its events counts",
+    options.value("-e,--event", "SELECTOR", "Add a stage, which any of these events can start or end",
                   collect(selectors_));
     options.value("-k,--key", "FIELD[+FIELD]",
-                  "What pairs events that have no key=: a field, tid, pid, comm or cpu (the default)",
+                  "Pair events by a field, tid, pid, comm or cpu (default: cpu); key= in -e overrides it",
                   store(key_));
     LatencyAnalysis::declare(options);
   }
@@ -35,7 +35,7 @@ class MultiTrace final : public LatencyAnalysis {
   };
   struct Progress {
     uint32_t alternative = 0;
-    // Where the chain began, if that was seen and is more than one stage back.
+    // The first event of the chain, if it was seen. Not set at the first stage itself.
     uint32_t first_alternative = 0;
     std::optional<Moment> first;
   };
@@ -61,7 +61,7 @@ class MultiTrace final : public LatencyAnalysis {
     for (const Alternative& alternative : alternatives_) types.push_back(alternative.match.type);
     steps_.resize(stages - 1);
     for (Step& step : steps_) step.watch_gaps(replay, types, unpaired());
-    // Backwards, so that an event in two stages ends one step before it starts the next.
+    // Subscribe in reverse, so that an event in two stages ends one step before it starts the next.
     for (auto index = static_cast<uint32_t>(alternatives_.size()); index-- > 0;)
       replay.on(*alternatives_[index].match.type,
                 [this, index](const Event& event) { on_event(index, event); });
@@ -82,7 +82,7 @@ class MultiTrace final : public LatencyAnalysis {
   }
 
   void add_alternative(EventMatch match, size_t stage, std::string_view selector) {
-    // A key that was stored when recording yields to --key, and that to one in this selector.
+    // In order of priority: key= in this selector, then --key, then the key stored when recording.
     const auto stored = match.type->attributes.get("key"), own = match.attributes.get("key");
     const bool is_typed = own && (own != stored || selector.find("key=") != std::string_view::npos);
     EventKey key(is_typed || (own && !key_) ? std::string(*own) : key_.value_or("cpu"), *match.type);
@@ -111,7 +111,7 @@ class MultiTrace final : public LatencyAnalysis {
     return entry->second;
   }
 
-  // Whether a tid in the key has gone to another task since.
+  // Whether a tid in the key has been given to a new task since the time `since`.
   bool is_reused(const EventKey& key, const EventKey::Values& values, Time since) const {
     for (size_t part = 0; part < key.size(); ++part) {
       const auto birth =
@@ -144,14 +144,14 @@ class MultiTrace final : public LatencyAnalysis {
     }
   }
 
-  // Nothing says that a start of just any chain is owed an end, so none is listed as going on.
+  // In an arbitrary chain a start need not have an end, so open starts are counted but not listed as ongoing.
   uint64_t visit_open() override {
     uint64_t open = 0;
     for (const Step& step : steps_) open += step.open().size();
     return open;
   }
 
-  // Whether a start and a later end, neither of which the trace would hold, could lie between a pair.
+  // Whether the real end of a pair and a later start could both be missing, so that the wrong events pair up.
   bool may_mispair(const Alternative& alternative) const {
     const TraceInfo& info = replay().info();
     const EventType& type = *alternative.match.type;
@@ -163,16 +163,15 @@ class MultiTrace final : public LatencyAnalysis {
     if (crosses_tasks_) {
       report.warnings.push_back(
           {WarningCode::uncertain,
-           "without --key, events pair by CPU, and some pairs end in another task than they began in; give "
-           "--key tid for what one task does, or --key cpu if this is meant"});
+           "without --key, events are paired by CPU, and some pairs start and end in different tasks; give "
+           "--key tid to pair within a task, or --key cpu if you meant this"});
     }
     const auto partial = std::ranges::find_if(alternatives_, [this](auto& one) { return may_mispair(one); });
     if (partial != alternatives_.end()) {
       report.warnings.push_back(
           {WarningCode::partial_recording,
-           partial->match.type->name +
-               " was recorded for some tasks or CPUs only, so a start may be paired with "
-               "another's end; record with -a"});
+           partial->match.type->name + " was recorded for some tasks or CPUs only, so a start may be paired "
+                                       "with the wrong end; record with -a"});
     }
   }
 
@@ -182,7 +181,7 @@ class MultiTrace final : public LatencyAnalysis {
   bool crosses_tasks_ = false;
   std::vector<Step> steps_;  // from each stage to the next
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, SubjectId> subjects_;
-  absl::flat_hash_map<int64_t, Time> births_;  // of the latest task with each tid
+  absl::flat_hash_map<int64_t, Time> births_;  // by tid: when the latest task with that tid started
 };
 
 }  // namespace

@@ -40,7 +40,7 @@ void RecentHistory::remember(const Event& event, const PrintFormat& format) {
   std::string text;
   while (lines_.size() >= kRemembered || text_bytes_ > kRememberedText) {
     forgotten_until_ = lines_.front().at.time;
-    text = std::move(lines_.front().text);  // for its storage
+    text = std::move(lines_.front().text);  // reuses its buffer
     text_bytes_ -= text.capacity();
     lines_.pop_front();
   }
@@ -104,7 +104,7 @@ Table Detail::holder_table(Duration whole) const {
   Table table{.title = "The CPU was held by",
               .columns = {{"comm", "TASK", kKey},
                           {"tid", "TID", kKey},
-                          {"duration_ns", "FOR", kMeasure},
+                          {"duration_ns", "RAN FOR", kMeasure},
                           {"percent", "%", kMeasure}}};
   for (const auto& [task, held] : holders) {
     const double share = std::chrono::duration<double>(held) / whole;
@@ -114,17 +114,17 @@ Table Detail::holder_table(Duration whole) const {
 }
 
 Table Detail::event_table(Replay& replay, Time start) const {
-  Table table{.title = "In between",
+  Table table{.title = "Events in that time",
               .columns = {{"time_ns", "", kKey},
-                          {"after_ns", "AFTER"},
+                          {"after_ns", "SINCE START"},
                           {"cpu", "CPU", kKey},
                           {"comm", "TASK", kKey},
                           {"tid", "TID", kKey},
                           {"event", "EVENT", kKey},
                           {"text", " "}}};
   if (omitted_lines > 0)
-    table.title += fmt::format(", less {} in the middle", format_count(omitted_lines, "event"));
-  if (lacks_beginning) table.title += "; the earliest were too many to keep";
+    table.title += fmt::format("; {} in the middle left out", format_count(omitted_lines, "event"));
+  if (lacks_beginning) table.title += "; the earliest were dropped to limit memory";
   for (const auto& [at, type, text] : lines) {
     const CallStack stack = replay.name(at.stack);
     table.rows.push_back({at.time, elapsed(start, at.time), at.cpu, at.task.comm.view(), at.task.tid,

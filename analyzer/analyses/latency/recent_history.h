@@ -1,5 +1,5 @@
-// The latest events and the latest spans on each CPU, to show what happened during an outlier once it has
-// ended. A pipe cannot be read twice, so this is kept on the way, and the oldest is forgotten.
+// Keeps the latest events and CPU spans, to show what happened during an outlier once it has ended. A pipe
+// cannot be read twice, so they are collected during the replay, and the oldest are dropped.
 #pragma once
 
 #include <deque>
@@ -14,7 +14,7 @@ namespace kreel::analyzer {
 
 struct Detail {
   struct Line {
-    Moment at;  // with a stack only for a sample, which says nothing else
+    Moment at;  // has a stack only for a CPU sample, which has no useful fields
     const EventType* type = nullptr;
     std::string text;
   };
@@ -26,8 +26,8 @@ struct Detail {
   // The first and the last few, if there were many.
   std::vector<Line> lines;
   size_t omitted_lines = 0;
-  bool lacks_beginning = false;  // it was already forgotten
-  std::vector<Holder> holders;   // of the CPU where it ended, the longest first
+  bool lacks_beginning = false;  // the earliest events had already been dropped
+  std::vector<Holder> holders;   // the tasks that ran on the outlier's last CPU, longest first
 
   Table holder_table(Duration whole) const;
   Table event_table(Replay& replay, Time start) const;
@@ -35,7 +35,7 @@ struct Detail {
 
 class RecentHistory {
  public:
-  // Subscribes to `events`; do that before whatever measures, so that an outlier's end is among them.
+  // Subscribes to `events`. Construct it before the measuring code subscribes, so that it sees the end event.
   RecentHistory(Replay& replay, std::vector<EventMatch> events);
   void watch(Scheduler& scheduler);
 

@@ -35,7 +35,7 @@ struct TaskTimes {
   Duration operator[](TaskState state) const { return in_state[raw(state)]; }
 };
 
-// Copied for a report, as spans that are still open count there and must not count again.
+// Each report adds the open spans to a copy of this, so that they do not count twice when they end.
 struct Totals {
   explicit Totals(size_t spans = 1) : blocked(spans), sleeping(spans) {}
 
@@ -47,9 +47,10 @@ struct Totals {
 class TaskStateAnalysis final : public Analysis {
  public:
   void declare(Options& options) override {
-    options.flag("-S,--interruptible", "Sleeps in state S, and not those in D", only_sleeping_);
-    options.flag("-D,--uninterruptible", "Sleeps in state D, and not those in S", only_blocked_);
-    options.value("--than", "DURATION", "List what took longer, with stacks (default: the longest few)",
+    options.flag("-S,--interruptible", "Show only sleeps in state S", only_sleeping_);
+    options.flag("-D,--uninterruptible", "Show only sleeps in state D", only_blocked_);
+    options.value("--than", "DURATION",
+                  "List the sleeps longer than this, with stack traces (default: the longest few)",
                   store(than_, parse_duration_or_ms));
   }
 
@@ -85,13 +86,12 @@ class TaskStateAnalysis final : public Analysis {
     if (const size_t listed = report.tables.back().rows.size(); than_ && listed < spans) {
       report.warnings.push_back(
           {WarningCode::list_cut, fmt::format("only the longest {} of {} are listed; raise --than",
-                                              format_count(listed), format_count(spans, "span"))});
+                                              format_count(listed), format_count(spans, "sleep"))});
     }
     if (scheduler_->events().wakeups == nullptr) {
-      report.warnings.push_back(
-          {WarningCode::missing_events,
-           "the trace lacks the whole machine's wakeups, so a sleep includes the wait for a CPU after it; "
-           "record with '--preset sched'"});
+      report.warnings.push_back({WarningCode::missing_events,
+                                 "wakeups were not recorded for the whole machine, so a sleep includes the "
+                                 "wait for a CPU after it; record with '--preset sched'"});
     }
     if (totals.tasks.empty()) warn_of_empty_selection(replay, "task", report.warnings);
     warn_of_contradictions(replay, *scheduler_, report.warnings);
@@ -118,7 +118,7 @@ class TaskStateAnalysis final : public Analysis {
 
   bool is_worth_listing(const TaskSpan& span) const {
     if (than_) return span.duration() > *than_;
-    // On any machine the longest sleeps are those of daemons that have nothing to do.
+    // Skip sleeps in S without a start or end, unless tasks were selected: the longest are idle daemons.
     const Selection& selection = replay_->selection();
     return span.state == TaskState::blocked || span.is_whole() || !selection.pids.empty() ||
            !selection.comms.empty();
@@ -146,7 +146,7 @@ class TaskStateAnalysis final : public Analysis {
 
   Table state_table(const Totals& totals) const {
     Table table{.key = "states",
-                .title = "Time in each state; COUNT and what follows are of the spans that were seen whole",
+                .title = "Time in each state (only TOTAL includes periods with an unknown start or end)",
                 .columns = {{"state", "STATE", kKey}, {"total_ns", "TOTAL", kMeasure}}};
     for (Column& column : statistics_columns()) table.columns.push_back(std::move(column));
     for (const StateColumn& column : kStates) {
@@ -160,7 +160,7 @@ class TaskStateAnalysis final : public Analysis {
     return table;
   }
 
-  // What ranks a task: the states asked for, or else the time for which it had work to do.
+  // Tasks are ranked by their time in the states of -S and -D, or by default running, runnable and blocked.
   Duration weight(const TaskTimes& times) const {
     if (only_blocked_ || only_sleeping_)
       return times[TaskState::blocked] * only_blocked_ + times[TaskState::sleeping] * only_sleeping_;
@@ -196,7 +196,7 @@ class TaskStateAnalysis final : public Analysis {
     const std::string_view state = only_blocked_ == only_sleeping_ ? "" : only_blocked_ ? " in D" : " in S";
     if (than_) return fmt::format("No sleep{} was longer than {}.", state, format_duration(*than_));
     if (!lists(TaskState::sleeping)) return "No task slept in D.";
-    return fmt::format("No sleep{} was seen whole; --than lists the others too.", state);
+    return fmt::format("No sleep{} has a known start and end; --than lists the others too.", state);
   }
 
   Table span_table(const Totals& totals) const {
@@ -212,7 +212,7 @@ class TaskStateAnalysis final : public Analysis {
                             {"ongoing", ""},
                             {"began_earlier", ""},
                             {"cut_by_gap", ""},
-                            {"open_ends", "AT LEAST THAT, AS"},
+                            {"open_ends", "LOWER BOUND BECAUSE"},
                             {"cpu", "CPU", kKey},
                             {"stack", "STACK"}},
                 .when_empty = no_span_text(),
@@ -220,7 +220,7 @@ class TaskStateAnalysis final : public Analysis {
     if (!scheduler_->events().switches->attributes.has("stack"))
       table.title += " (record with -g for stacks)";
     for (Column& column : waker_columns()) table.columns.push_back(std::move(column));
-    // D comes first: a long one is rare, and would be lost among the sleeps in S.
+    // List state D first. A long sleep in D is rare, and would be lost among the sleeps in S.
     for (const Longest<TaskSpan>* spans : {&totals.blocked, &totals.sleeping}) {
       for (const auto& [duration, span] : spans->sorted()) {
         table.rows.push_back({span.task.comm.view(), span.task.pid, span.task.tid, to_string(span.state),
@@ -240,7 +240,7 @@ class TaskStateAnalysis final : public Analysis {
   Replay* replay_ = nullptr;
   Scheduler* scheduler_ = nullptr;
   ScopeFilter scope_;
-  TimeRange counted_;  // what of the selected time no earlier interval has reported
+  TimeRange counted_;  // the part of the selected time that no earlier interval has reported
   Totals totals_;
   LongBlocks long_blocks_;
 };

@@ -28,7 +28,7 @@ void append_waker(std::vector<Value>& row, const Waker& waker, Replay& replay) {
   row.emplace_back(kKinds[raw(waker.source)]);
   row.emplace_back(is_task ? waker.task.tid : Tid::unknown);
   row.push_back(is_task ? Value(waker.task.comm.view()) : Value());
-  // An interrupt's stack goes on into whatever it interrupted, whose user code had no part in it.
+  // An interrupt's stack ends with the user frames of the interrupted task, which had no part in the wakeup.
   row.emplace_back(replay.name(is_task ? waker.stack : replay.stacks().kernel_part(waker.stack)));
 }
 

@@ -1,4 +1,4 @@
-// A waker in a report.
+// The columns and cells that describe a waker in a report.
 #pragma once
 
 #include "analyzer/models/scheduler/task_span.h"

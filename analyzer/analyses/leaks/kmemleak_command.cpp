@@ -29,7 +29,7 @@ std::string describe_precision(const Leak& leak) {
   return leak.is_lower_bound ? "lower bound" : "";
 }
 
-// Takes the leaks' stacks, which are most of a large result's memory.
+// Moves the stacks out of `leaks`, because they take most of the memory of a large result.
 Table leak_table(std::string key, std::string title, std::vector<Leak>& leaks, const LeakSummary& summary) {
   const bool has_suspect =
       std::ranges::any_of(leaks, [&](const Leak& leak) { return is_suspect(leak, summary); });
@@ -37,7 +37,7 @@ Table leak_table(std::string key, std::string title, std::vector<Leak>& leaks, c
               .title = std::move(title),
               .columns = {{"bytes", summary.has_sizes ? "BYTES" : "", kMeasure},
                           {"objects", "OBJECTS", kMeasure},
-                          {"precision", "COUNTED AS"},
+                          {"precision", "PRECISION"},
                           {"reason", "REASON", kKey},
                           {"growth", "GROWTH"},
                           {"suspect", has_suspect ? "SUSPECT" : ""},
@@ -117,7 +117,7 @@ std::vector<Fact> facts(const LeakSummary& summary) {
   const bool is_estimate = summary.sample_one_in > 1;
   const std::string label = is_estimate ? " (estimate)" : "";
   return {{"allocations", "Allocations seen", summary.allocations},
-          {"frees", "Freed again", summary.frees},
+          {"frees", "Allocations freed", summary.frees},
           {"leaked_objects", "Objects never freed" + label, leaked.objects},
           {"leaked_bytes", summary.has_sizes ? "Bytes never freed" + label : "", ByteCount{leaked.bytes}},
           {"min_age_ns", "Minimum age", summary.min_age},
@@ -138,7 +138,7 @@ class Kmemleak final : public Analysis {
  public:
   void declare(Options& options) override {
     options_.declare(options);
-    options.flag("--folded", "Print a line for each stack, as flame graph tools read it", folded_);
+    options.flag("--folded", "Print folded stacks, the input format of flame graph tools", folded_);
   }
 
   void start(Replay& replay) override { tracker_ = &replay.model<LeakTracker>(options_); }

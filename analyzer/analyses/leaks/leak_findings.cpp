@@ -16,12 +16,12 @@ constexpr uint64_t kFewestObjects = 100;
 constexpr size_t kMostFindings = 5;
 
 bool keeps_growing(const Leak& leak, const LeakSummary& summary) {
-  // One that stopped long before the end has filled up.
+  // Growth that stopped long before the end is more likely a cache that has filled up.
   return leak.is_steady && leak.last - leak.first >= 1s &&
          elapsed(leak.last, summary.window.end) <= summary.min_age + (leak.last - leak.first) / 2;
 }
 
-// A dedicated cache that fills at once is doing its job, and so is a program's heap.
+// Whether 90% of the objects outlived their process. Dedicated caches and programs' heaps are exempt.
 bool was_abandoned(const Leak& leak) {
   const bool is_cache = leak.event.starts_with("kmem:kmem_cache_alloc");
   return !is_cache && leak.kind != MemoryKind::process &&
@@ -38,7 +38,7 @@ Finding describe(const Leak& leak, const LeakSummary& summary) {
   const bool grows = keeps_growing(leak, summary);
   Finding finding{
       .kind = FindingKind::leak,
-      // A mebibyte counts as a second, and growth goes on after the trace.
+      // 1 MiB weighs as much as 1 s of delay, and steady growth is projected for another hour.
       .weight = static_cast<double>(leak.weight() + 3600 * (grows ? leak.growth() : 0)) / (1 << 20),
       .summary = fmt::format("{} allocated {} that were never freed{}", leak_site(leak), amount,
                              grows ? ", at a steady rate" : ""),
@@ -70,7 +70,7 @@ bool is_suspect(const Leak& leak, const LeakSummary& summary) {
   if (leak.doubt != Doubt::none || leak.seen_objects < kFewestObjects ||
       passes_through(leak.stack, FunctionRole::keeps_memory))
     return false;
-  // kfree_rcu holds memory back for up to 5 s. Only after that can a reused address give it away.
+  // kfree_rcu delays a free by up to 5 s. Only after that can a reused address reveal the unrecorded free.
   if (leak.kind == MemoryKind::slab && summary.lacks_hidden_free_probes) {
     return keeps_growing(leak, summary) && leak.last - leak.first >= 10s;
   }

@@ -1,4 +1,4 @@
-// Most memory without a free is in use. This picks the leaks that somebody should act on.
+// Most memory that has not been freed is still in use. These functions pick out the likely leaks.
 #pragma once
 
 #include "analyzer/models/heap/leaks.h"
@@ -6,12 +6,12 @@
 
 namespace kreel::analyzer {
 
-// The first function of its stack that is not the allocator itself.
+// The innermost function of the leak's stack that is not part of the allocator.
 std::string leak_site(const Leak& leak);
 
 bool is_suspect(const Leak& leak, const LeakSummary& summary);
 
-// The first few that are.
+// Returns findings for the first few leaks that are suspects.
 std::vector<Finding> leak_findings(const LeakSummary& summary);
 
 }  // namespace kreel::analyzer

@@ -11,12 +11,12 @@ struct CpuSample {
   Cpu cpu{};
   const Task* task = nullptr;
   bool in_kernel = false;
-  // These two only in the kernel. The site is the same for all samples in one call of a function.
+  // These two are set only in the kernel. `site` is the same for samples with the same function and callers.
   StackId stack = StackId::none;
   StackId site = StackId::none;
 };
 
-// The state of each CPU, made when the CPU is first heard of.
+// Returns a CPU's entry in `states`, and creates it on first use.
 template <typename State>
 State& state_of(std::vector<State>& states, Cpu cpu) {
   if (raw(cpu) >= states.size()) states.resize(raw(cpu) + size_t{1});

@@ -57,7 +57,7 @@ std::optional<Lockup> parse_claim(std::string_view text, Duration hard_limit) {
 }
 
 bool is_about(const Lockup& claim, const Lockup& lockup) {
-  // The message comes while it lasts, or with the first interrupt after it.
+  // The kernel prints the message during the lockup, or at the first interrupt after it.
   constexpr Duration kSlack = std::chrono::seconds(1);
   const bool is_later = lockup.start > claim.end() && !lockup.began_earlier;
   if (is_later || lockup.end() + kSlack < claim.start + claim.duration / 2) return false;
@@ -85,8 +85,8 @@ std::optional<KernelMessage> parse_kernel_message(Time time, std::string_view te
 }
 
 void match_kernel_messages(const std::vector<KernelMessage>& messages, std::vector<Lockup>& lockups,
-                           std::vector<Lockup>& glimpsed) {
-  // The kernel repeats itself, and its last word has the whole length.
+                           std::vector<Lockup>& blocked_at_end) {
+  // Start with the latest message: the kernel reports a lockup repeatedly, with a longer duration each time.
   for (auto message = messages.rbegin(); message != messages.rend(); ++message) {
     if (!message->claim) continue;
     Lockup* longest = nullptr;
@@ -100,13 +100,13 @@ void match_kernel_messages(const std::vector<KernelMessage>& messages, std::vect
     }
     Lockup& added = lockups.emplace_back(*message->claim);
     const auto seen =
-        std::ranges::find_if(glimpsed, [&](const Lockup& task) { return is_about(added, task); });
-    if (seen == glimpsed.end()) continue;
+        std::ranges::find_if(blocked_at_end, [&](const Lockup& task) { return is_about(added, task); });
+    if (seen == blocked_at_end.end()) continue;
     added.task = seen->task;
     added.stacks = seen->stacks;
     added.ongoing = true;
     added.doubt = "it may have run between the kernel's message and the last look at it";
-    glimpsed.erase(seen);
+    blocked_at_end.erase(seen);
   }
 }
 

@@ -1,4 +1,4 @@
-// One stretch in which a CPU or a task made no progress.
+// A period in which a CPU or a task made no progress.
 #pragma once
 
 #include <optional>
@@ -22,11 +22,11 @@ struct Lockup {
   Duration duration{};
   bool ongoing = false;
   bool began_earlier = false;  // it was already under way when the trace could first see it
-  // What else could explain it, as a constant text. Empty if nothing could.
+  // Another possible explanation, as a string literal. Empty if the lockup is certain.
   std::string_view doubt;
   std::optional<Task> task;
   StackTally stacks;
-  // Of a soft lockup: the part in which the scheduler is proven to have waited for the CPU.
+  // For a soft lockup: how long the scheduler is known to have waited for the CPU.
   std::optional<Duration> waited;
   bool kernel_reported = false;
 
@@ -34,7 +34,7 @@ struct Lockup {
   bool certain() const { return doubt.empty(); }
 };
 
-// Keeps the longest, so that memory is bounded however bad the machine was.
+// Keeps only the longest lockups, so that memory stays bounded however many there are.
 class LockupList {
  public:
   void add(Lockup lockup);

@@ -7,23 +7,24 @@
 
 namespace kreel::analyzer {
 
-// Tells of each lockup when it first passes its threshold, each time that it has doubled, and when it ends.
+// Announces each lockup when it passes its threshold, whenever its duration has doubled, and when it ends.
 class LockupAlerts {
  public:
-  // What is new in `results` since the last call.
-  std::vector<Alert> news(Replay& replay, const LockupResults& results, const LockupThresholds& thresholds);
+  // Returns alerts for what has changed in `results` since the last call.
+  std::vector<Alert> new_alerts(Replay& replay, const LockupResults& results,
+                                const LockupThresholds& thresholds);
 
  private:
-  struct Told {
+  struct Announced {
     Time start{};
     Time end{};
     bool is_over = true;
   };
 
-  std::optional<Alert::Kind> notice(const Lockup& lockup);
+  std::optional<Alert::Kind> track(const Lockup& lockup);
 
-  // The latest of each kind and CPU, or of each hung task.
-  std::map<std::pair<LockupKind, int64_t>, Told> told_;
+  // The last announcement for each kind and CPU, or for each hung task.
+  std::map<std::pair<LockupKind, int64_t>, Announced> announced_;
 };
 
 }  // namespace kreel::analyzer

@@ -20,7 +20,7 @@ LockupKind parse_kind(std::string_view name) {
        {LockupKind::soft, LockupKind::hard, LockupKind::irq_off, LockupKind::hung_task}) {
     if (to_string(kind) == name) return kind;
   }
-  throw UsageError(fmt::format("'{}' is none of soft, hard, irq-off and hung-task", name));
+  throw UsageError(fmt::format("'{}' is not one of soft, hard, irq-off and hung-task", name));
 }
 
 Duration parse_threshold(std::string_view text) {
@@ -35,11 +35,11 @@ void LockupAnalysis::declare(Options& options) {
   options.value(
       "--than", "DURATION",
       watch_ == Watch::interrupts
-          ? "List what took this long (default: 10ms at 999 Hz, 60ms at 37 Hz)"
-          : "List what took this long (default: soft 1s, hung-task 2s, irq-off by the sampling rate)",
+          ? "List periods at least this long (default: 10ms at 999 Hz, 60ms at 37 Hz)"
+          : "Minimum duration (default: soft 1s, hung-task 2s, irq-off depends on the sampling rate)",
       store(than_, parse_threshold));
   if (watch_ == Watch::interrupts) return;
-  options.value("--kind", "KIND[,KIND]", "Only these of soft, hard, irq-off and hung-task",
+  options.value("--kind", "KIND[,KIND]", "Only these kinds: soft, hard, irq-off or hung-task",
                 [this](std::string_view text) {
                   for (const std::string_view name : split(text, ','))
                     kinds_.push_back(parse_kind(trim(name)));
@@ -67,7 +67,7 @@ void LockupAnalysis::keep_selected(const Selection& selection, LockupResults& re
   };
   std::erase_if(results.lockups, is_unselected);
   std::erase_if(results.pauses, is_unselected);
-  std::erase_if(results.glimpsed, is_unselected);
+  std::erase_if(results.blocked_at_end, is_unselected);
   std::erase_if(results.messages, [&](const KernelMessage& message) {
     return message.claim ? is_unselected(*message.claim) : !selection.range.contains(message.time);
   });
@@ -76,11 +76,11 @@ void LockupAnalysis::keep_selected(const Selection& selection, LockupResults& re
 void LockupAnalysis::look_for_alerts(Replay& replay) {
   LockupResults results = detector_->results();
   keep_selected(replay.selection(), results);
-  for (const Alert& alert : alerts_.news(replay, results, detector_->thresholds())) announce(alert);
+  for (const Alert& alert : alerts_.new_alerts(replay, results, detector_->thresholds())) announce(alert);
 }
 
 Report LockupAnalysis::report(Replay& replay) {
-  // What has ended since the last look is about to be forgotten.
+  // Announce the lockups that ended since the last check, because next_interval() will forget them.
   if (has_listener()) look_for_alerts(replay);
   LockupResults results = detector_->results();
   keep_selected(replay.selection(), results);
@@ -100,10 +100,12 @@ Report LockupAnalysis::report(Replay& replay) {
         {std::move(key), replay.has_intervals() ? "" : std::move(title), applies ? value : Value{}});
   };
   const bool all = watch_ == Watch::everything;
-  add_fact(all && sources.can_see_soft_lockups(), "soft_threshold_ns", "Soft lockups from", thresholds.soft);
-  add_fact(sources.can_see_silent_cpus(), "irq_off_threshold_ns", "Interrupts off from", thresholds.irq_off);
+  add_fact(all && sources.can_see_soft_lockups(), "soft_threshold_ns", "Soft lockup threshold",
+           thresholds.soft);
+  add_fact(sources.can_see_silent_cpus(), "irq_off_threshold_ns", "Interrupts-off threshold",
+           thresholds.irq_off);
   add_fact(all && (sources.has_task_states || sources.sees_every_switch), "hung_task_threshold_ns",
-           "Hung tasks from", thresholds.hung);
+           "Hung task threshold", thresholds.hung);
   add_fact(sources.clock != nullptr, "sample_period_ns", "Sampled every", sources.clock_period);
   add_fact(sources.clock != nullptr, "longest_pause_ns", "", results.longest_pause);
   return report;

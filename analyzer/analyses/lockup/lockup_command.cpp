@@ -5,7 +5,7 @@ namespace kreel::analyzer {
 void add_lockup_analysis(std::vector<AnalysisEntry>& all) {
   all.push_back({.name = "lockup",
                  .aliases = {"watchdog"},
-                 .summary = "Soft and hard lockups, times with interrupts off, and hung tasks",
+                 .summary = "Soft and hard lockups, periods with interrupts off, and hung tasks",
                  .examples = "kreel-record --preset lockup -a\n"
                              "kreel lockup trace.kreel\n"
                              "kreel lockup --kind hung-task --than 200ms trace.kreel",

@@ -12,11 +12,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr uint64_t kNeedResched = 0x04;  // of common_flags
+constexpr uint64_t kNeedResched = 0x04;  // a bit in common_flags
 constexpr size_t kMostMessages = 1000;
 constexpr size_t kMostTimerFunctions = 4096;
 
-// Whether another CPU was paused for most of the same time, as when a whole virtual machine is.
+// Whether another CPU was paused for most of the same time, as happens when a whole virtual machine pauses.
 bool is_shared(const Lockup& silence, const std::vector<Lockup>& pauses) {
   return std::ranges::any_of(pauses, [&](const Lockup& pause) {
     const Duration both = elapsed(std::max(pause.start, silence.start), std::min(pause.end(), silence.end()));
@@ -75,7 +75,7 @@ CpuSample LockupDetector::read_sample(const Event& event) {
   if (raw(sample.stack) >= sites_.size()) sites_.resize(2 * size_t{raw(sample.stack)});
   StackId& site = sites_[raw(sample.stack)];
   if (site == StackId::none) {
-    // One indirect call, as for an ioctl or a work item, reaches many functions.
+    // Use the function as well as its callers: an indirect call, as for an ioctl, can reach many functions.
     const Location& place = *event.stack->location;
     const Symbol* function = place.mapping != nullptr
                                  ? event.symbols->symbol(*place.mapping->module, place.symbol_offset())
@@ -93,7 +93,7 @@ void LockupDetector::watch_samples() {
     replay_.on(*sources_.clock, [this](const Event& event) {
       if (event.cpu == Cpu::none) return;
       const CpuSample sample = read_sample(event);
-      silent_.on_pulse(sample);
+      silent_.on_heartbeat(sample);
       if (soft_) soft_->on_sample(sample);
     });
   }
@@ -127,7 +127,7 @@ void LockupDetector::watch_timers() {
         if (soft_ && is_wanted) soft_->on_need_resched(event.cpu);
       } else if (timer == Timer::watchdog) {
         const CpuSample sample = read_sample(event);
-        if (sources_.clock == nullptr) silent_.on_pulse(sample);
+        if (sources_.clock == nullptr) silent_.on_heartbeat(sample);
         if (soft_ && !sources_.switches.empty()) soft_->on_watchdog_due(event.cpu, event, sample.stack);
       }
     });
@@ -154,7 +154,7 @@ void LockupDetector::watch_scheduler() {
     const Field* comm = type->find_text("comm");
     replay_.on(*type, {comm}, [this, comm](const Event& event) {
       const std::optional<Cpu> cpu = watchdog_thread_cpu(event.record.text(*comm));
-      // The thread is woken from other CPUs too, and then the trace may not show that CPU's switches.
+      // Ignore wakeups from other CPUs, because the trace may not show the switches on the thread's own CPU.
       if (cpu == event.cpu) soft_->on_watchdog_due(*cpu, event, read_sample(event).stack);
     });
   }
@@ -170,7 +170,7 @@ void LockupDetector::watch_tasks() {
 
 bool LockupDetector::is_hung(const TaskSpan& span) const {
   if (span.duration() >= thresholds_.hung) return true;
-  // A short recording is often made because something is hung already.
+  // People often make a short recording because a task is already hung.
   return thresholds_.are_defaults && span.begins == Bound::edge && span.ends == Bound::edge &&
          span.duration() >= 500ms;
 }
@@ -188,7 +188,7 @@ void LockupDetector::watch_console() {
 LockupResults LockupDetector::results() const {
   LockupResults results{found_.kept(), pauses_.kept(), messages_, silent_.longest_pause(), found_.dropped()};
   const Time now = replay_.observed_end();
-  // A trace that just stops may lack the last flush of some CPUs.
+  // An unfinished trace may lack the last events of some CPUs, so it gets a wider margin.
   const bool was_ended = replay_.status().complete && !replay_.info().settings.has(history::kWasUnfinished);
   silent_.add_ongoing(results.lockups, now, was_ended ? 1s : 3s);
   if (soft_) soft_->add_ongoing(results.lockups, now);
@@ -198,22 +198,22 @@ LockupResults LockupDetector::results() const {
       if (is_hung(span)) {
         results.lockups.push_back(as_hung_task(span));
       } else if (span.ends == Bound::edge && !sources_.sees_every_switch) {
-        results.glimpsed.push_back(as_hung_task(span));
+        results.blocked_at_end.push_back(as_hung_task(span));
       }
     });
   }
-  set_noise_apart(results);
-  match_kernel_messages(results.messages, results.lockups, results.glimpsed);
+  remove_false_alarms(results);
+  match_kernel_messages(results.messages, results.lockups, results.blocked_at_end);
   std::ranges::stable_sort(results.lockups, std::greater{}, &Lockup::duration);
   std::ranges::stable_sort(results.pauses, std::greater{}, &Lockup::duration);
   return results;
 }
 
-void LockupDetector::set_noise_apart(LockupResults& results) const {
+void LockupDetector::remove_false_alarms(LockupResults& results) const {
   const Duration noise = thresholds_.are_defaults ? std::min<Duration>(2 * results.longest_pause, 200ms) : 0s;
   std::erase_if(results.lockups, [&](Lockup& lockup) {
     if (lockup.kind == LockupKind::soft) {
-      // An idle CPU holds nobody up, unless softirqs are running on top of it.
+      // An idle CPU delays no task, unless it is running softirqs.
       return lockup.task && lockup.task->tid == Tid::idle && lockup.stacks.samples() > 0 &&
              !is_in_softirq(lockup.stacks.dominant(replay_).stack);
     }

@@ -1,5 +1,5 @@
-// Feeds a replay to the detectors of each kind of lockup. It can be asked at any moment, so a live replay
-// learns of a lockup while it builds up.
+// Passes the events of a replay to the detector for each kind of lockup. Results are available at any moment,
+// so a live run can report a lockup while it is still going on.
 #pragma once
 
 #include <functional>
@@ -27,19 +27,19 @@ struct LockupThresholds {
 
 struct LockupResults {
   std::vector<Lockup> lockups;  // the longest first
-  std::vector<Lockup> pauses;   // silences that were not a time with interrupts off
+  std::vector<Lockup> pauses;   // missed timer interrupts that the host or the firmware probably caused
   std::vector<KernelMessage> messages;
   Duration longest_pause{};
   uint64_t dropped = 0;
-  // Tasks that /proc showed in D at the last look, and not for long enough before it.
-  std::vector<Lockup> glimpsed;
+  // Tasks that were in state D at the last scan of /proc, but not for long enough to count as hung.
+  std::vector<Lockup> blocked_at_end;
 };
 
 class LockupDetector {
  public:
   enum class Watch : uint8_t { everything, interrupts };
 
-  // Subscribes.
+  // Subscribes to the events that it needs.
   LockupDetector(Replay& replay, std::optional<Duration> than, Watch watch);
   LockupDetector(const LockupDetector&) = delete;
   LockupDetector& operator=(const LockupDetector&) = delete;
@@ -48,7 +48,7 @@ class LockupDetector {
   const LockupSources& sources() const { return sources_; }
   const LockupThresholds& thresholds() const { return thresholds_; }
 
-  // What has ended since forget(), and what is going on at Replay::observed_end().
+  // The lockups that have ended since forget(), and those still going on at Replay::observed_end().
   LockupResults results() const;
   void forget();
 
@@ -63,7 +63,7 @@ class LockupDetector {
   CpuSample read_sample(const Event& event);
   Timer identify_timer(const Event& event, uint64_t function);
   bool is_hung(const TaskSpan& span) const;
-  void set_noise_apart(LockupResults& results) const;
+  void remove_false_alarms(LockupResults& results) const;
 
   Replay& replay_;
   LockupSources sources_;
@@ -74,9 +74,9 @@ class LockupDetector {
   std::optional<SoftLockups> soft_;
   Scheduler* scheduler_ = nullptr;
   std::vector<KernelMessage> messages_;
-  std::map<uint64_t, Timer> timers_;                                  // by their functions' addresses
-  std::vector<StackId> sites_;                                        // by a sample's stack
-  std::map<std::pair<StackId, std::string>, StackId> first_in_site_;  // by the caller and the function
+  std::map<uint64_t, Timer> timers_;                                  // by the timer function's address
+  std::vector<StackId> sites_;                                        // by a sample's StackId
+  std::map<std::pair<StackId, std::string>, StackId> first_in_site_;  // by caller and function name
 };
 
 }  // namespace kreel::analyzer

@@ -26,27 +26,24 @@ std::vector<Cpu> cpus_without_watchdog(const TraceInfo& info) {
 void add_interrupt_limits(const TraceInfo& info, const LockupDetector& detector, Warnings& warnings) {
   const LockupSources& sources = detector.sources();
   if (!sources.can_see_silent_cpus()) {
-    warnings.push_back(
-        {WarningCode::missing_events,
-         "without cpu-clock samples of all tasks, hard lockups and times with interrupts off cannot be seen; "
-         "record with --preset lockup"});
+    warnings.push_back({WarningCode::missing_events,
+                        "without cpu-clock samples of all tasks, hard lockups and periods with interrupts "
+                        "off cannot be seen; record with --preset lockup"});
     return;
   }
   if (sources.clock == nullptr) {
     warnings.push_back(
         {WarningCode::missing_events,
-         fmt::format("without cpu-clock samples of all tasks, a lockup is seen only from the watchdog's next "
-                     "timer on, up to "
-                     "{} after its start; record with --preset lockup",
+         fmt::format("without cpu-clock samples of all tasks, a lockup is seen only once the watchdog's "
+                     "timer is due, up to {} after it starts; record with --preset lockup",
                      format_duration(sources.watchdog_period()))});
     return;
   }
   if (detector.thresholds().irq_off < sources.clock_period) {
     warnings.push_back(
         {WarningCode::partial_recording,
-         fmt::format("the threshold of {} is below the sampling period of {}, so stretches that short are "
-                     "mostly missed; "
-                     "record with a higher -F",
+         fmt::format("the threshold of {} is below the sampling period of {}, so most periods that short are "
+                     "missed; record with a higher -F",
                      format_duration(detector.thresholds().irq_off), format_duration(sources.clock_period))});
   }
   std::vector<Cpu> unseen;
@@ -54,7 +51,7 @@ void add_interrupt_limits(const TraceInfo& info, const LockupDetector& detector,
                        [&](Cpu cpu) { return !info.sees_cpu(*sources.clock, cpu); });
   if (!unseen.empty())
     warnings.push_back({WarningCode::partial_recording,
-                        "nothing is known of CPU " + format_cpu_list(unseen) + ": not recorded"});
+                        "nothing is known of CPU " + format_cpu_list(unseen) + ", which was not recorded"});
 }
 
 void add_soft_limits(const TraceInfo& info, const LockupSources& sources, Warnings& warnings) {
@@ -85,18 +82,16 @@ void add_task_limits(const LockupDetector& detector, Warnings& warnings) {
     if (!sources.has_task_states)
       warnings.push_back(
           {WarningCode::missing_events,
-           "a task that was blocked throughout has no events here; record with --preset lockup"});
+           "a task that was blocked throughout the trace cannot be seen; record with --preset lockup"});
     return;
   }
   if (!sources.has_task_states) {
     warnings.push_back({WarningCode::missing_events,
                         "without task states, hung tasks cannot be seen; record with --preset lockup"});
   } else if (!detector.thresholds().are_defaults) {
-    warnings.push_back(
-        {WarningCode::partial_recording,
-         "blocked tasks were looked for only now and then, so short sleeps in D are missed; to time each, "
-         "record "
-         "with --preset lockup,sched"});
+    warnings.push_back({WarningCode::partial_recording,
+                        "blocked tasks were only sampled, so short sleeps in state D are missed; to time "
+                        "every sleep, record with --preset lockup,sched"});
   }
 }
 
@@ -120,7 +115,7 @@ Warnings lockup_limits(const TraceInfo& info, const LockupDetector& detector, co
   }
   if (results.dropped > 0)
     warnings.push_back(
-        {WarningCode::left_out, format_count(results.dropped, "shorter lockup") + " left out; raise --than"});
+        {WarningCode::list_cut, format_count(results.dropped, "shorter lockup") + " left out; raise --than"});
   return warnings;
 }
 

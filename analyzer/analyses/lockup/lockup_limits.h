@@ -5,7 +5,7 @@
 
 namespace kreel::analyzer {
 
-// What this trace cannot show, each with the way to record it.
+// Returns a warning for each thing that this trace cannot show, with advice on how to record it.
 Warnings lockup_limits(const TraceInfo& info, const LockupDetector& detector, const LockupResults& results,
                        LockupDetector::Watch watch);
 

@@ -17,22 +17,22 @@ using namespace std::chrono_literals;
 
 constexpr size_t kMostFindings = 200;
 
-// A lockup with its names.
-struct Named {
+// A lockup with its most common stack trace resolved to function names.
+struct NamedLockup {
   const Lockup& lockup;
   CallStack stack;
   uint64_t stack_samples;
   std::string function;
 };
 
-Named name(Replay& replay, const Lockup& lockup) {
+NamedLockup name(Replay& replay, const Lockup& lockup) {
   StackTally::Dominant dominant = lockup.stacks.dominant(replay);
   CallStack stack = interrupted_part(std::move(dominant.stack));
   std::string function = culprit(stack);
   return {lockup, std::move(stack), dominant.samples, std::move(function)};
 }
 
-// When the kernel's own detector complains.
+// How long a lockup must last before the kernel's own detector reports it.
 Duration kernel_limit(const LockupSources& sources, LockupKind kind) {
   if (kind == LockupKind::hung_task) return sources.hung_task_timeout;
   return kind == LockupKind::soft ? 2 * sources.watchdog_thresh : sources.watchdog_thresh;
@@ -78,7 +78,7 @@ Table lockup_table() {
           .is_ranked = true};
 }
 
-std::vector<Value> lockup_row(const LockupSources& sources, const Named& named) {
+std::vector<Value> lockup_row(const LockupSources& sources, const NamedLockup& named) {
   const Lockup& lockup = named.lockup;
   const Task task = lockup.task.value_or(Task{});
   return {to_string(lockup.kind),
@@ -103,15 +103,14 @@ std::vector<Value> lockup_row(const LockupSources& sources, const Named& named) 
 }
 
 Table pause_table(Replay& replay, const std::vector<Lockup>& pauses) {
-  Table table{
-      .key = "pauses",
-      .title = "Pauses that are no lockups: a virtual machine's host, or the firmware, likely had the CPU",
-      .columns = {{"cpu", "CPU", kKey},
-                  {"start_ns", "START", kKey},
-                  {"duration_ns", "DURATION", kMeasure},
-                  {"function", "ENDED IN"},
-                  {"reason", "NO LOCKUP BECAUSE", kKey}},
-      .is_ranked = true};
+  Table table{.key = "pauses",
+              .title = "Pauses, probably caused by a virtual machine's host or by the firmware",
+              .columns = {{"cpu", "CPU", kKey},
+                          {"start_ns", "START", kKey},
+                          {"duration_ns", "DURATION", kMeasure},
+                          {"function", "ENDED IN"},
+                          {"reason", "WHY IT IS NOT A LOCKUP", kKey}},
+              .is_ranked = true};
   for (const Lockup& pause : pauses) {
     table.rows.push_back(
         {pause.cpu, pause.start, pause.duration, text_or_null(name(replay, pause).function), pause.doubt});
@@ -119,17 +118,17 @@ Table pause_table(Replay& replay, const std::vector<Lockup>& pauses) {
   return table;
 }
 
-Table glimpse_table(Replay& replay, const std::vector<Lockup>& glimpsed) {
+Table blocked_task_table(Replay& replay, const std::vector<Lockup>& blocked_at_end) {
   Table table{.key = "blocked_at_end",
-              .title = "In state D at the last look; the trace does not show for how long",
+              .title = "Tasks last seen in state D; the trace does not show how long they were blocked",
               .columns = {{"tid", "TID", kKey},
                           {"comm", "TASK", kKey},
                           {"start_ns", "FIRST SEEN", kKey},
                           {"function", "FUNCTION"},
                           {"stack", ""}},
               .is_ranked = true};
-  for (const Lockup& task : glimpsed) {
-    const Named named = name(replay, task);
+  for (const Lockup& task : blocked_at_end) {
+    const NamedLockup named = name(replay, task);
     table.rows.push_back(
         {task.task->tid, task.task->comm.view(), task.start, text_or_null(named.function), named.stack});
   }
@@ -144,7 +143,7 @@ Table message_table(const std::vector<KernelMessage>& messages) {
   return table;
 }
 
-std::string summarize(const Named& named, std::string_view if_ongoing) {
+std::string summarize(const NamedLockup& named, std::string_view if_ongoing) {
   const Lockup& lockup = named.lockup;
   const std::string length =
       (lockup.ongoing || lockup.began_earlier ? "at least " : "") + format_duration(lockup.duration);
@@ -161,7 +160,7 @@ std::string summarize(const Named& named, std::string_view if_ongoing) {
                      place, length, task.empty() ? "" : ", in task " + task, still);
 }
 
-std::vector<std::string> evidence(const LockupSources& sources, const Named& named) {
+std::vector<std::string> evidence(const LockupSources& sources, const NamedLockup& named) {
   const Lockup& lockup = named.lockup;
   std::vector<std::string> lines;
   if (lockup.waited) {
@@ -169,7 +168,8 @@ std::vector<std::string> evidence(const LockupSources& sources, const Named& nam
   } else if (lockup.kind == LockupKind::hung_task) {
     lines.emplace_back("it was in uninterruptible sleep (state D) and did not run");
   } else if (lockup.kind != LockupKind::soft) {
-    lines.push_back("a timer that fires every " + format_duration(sources.pulse_period()) + " did not");
+    lines.push_back("a timer that is due every " + format_duration(sources.heartbeat_period()) +
+                    " did not fire");
   }
   if (lockup.stacks.samples() > 1) {
     lines.push_back(fmt::format("{} of {} have the stack below", format_count(named.stack_samples),
@@ -184,7 +184,7 @@ std::vector<std::string> evidence(const LockupSources& sources, const Named& nam
   return lines;
 }
 
-Finding make_finding(const LockupSources& sources, const Named& named) {
+Finding make_finding(const LockupSources& sources, const NamedLockup& named) {
   const Lockup& lockup = named.lockup;
   const bool is_hung = lockup.kind == LockupKind::hung_task;
   const bool is_grave = lockup.duration >= 1s && !(is_hung && is_near_miss(sources, lockup));
@@ -193,9 +193,9 @@ Finding make_finding(const LockupSources& sources, const Named& named) {
   Finding finding{
       .kind = kByLockupKind[raw(lockup.kind)],
       .severity = is_grave ? Severity::critical : Severity::warning,
-      // What is proven comes before what is likely.
+      // Certain lockups rank above uncertain ones.
       .weight = std::chrono::duration<double>(lockup.duration).count() / (lockup.certain() ? 1 : 2),
-      .summary = summarize(named, ", and was still so when the trace ended"),
+      .summary = summarize(named, ", and had not recovered when the trace ended"),
       .start = lockup.start,
       .end = lockup.end(),
       .cpu = is_hung ? Cpu::none : lockup.cpu,
@@ -224,14 +224,14 @@ bool stands_out(const Lockup& lockup, Duration longest_pause) {
 }
 
 std::string describe_now(Replay& replay, const Lockup& lockup) {
-  return summarize(name(replay, lockup), ", and it goes on");
+  return summarize(name(replay, lockup), ", and has not recovered yet");
 }
 
 Report make_lockup_report(Replay& replay, const LockupSources& sources, const LockupResults& results) {
   Report report;
   Table lockups = lockup_table();
   for (const Lockup& lockup : results.lockups) {
-    const Named named = name(replay, lockup);
+    const NamedLockup named = name(replay, lockup);
     lockups.rows.push_back(lockup_row(sources, named));
     if (report.findings.size() < kMostFindings && stands_out(lockup, results.longest_pause))
       report.findings.push_back(make_finding(sources, named));
@@ -241,7 +241,7 @@ Report make_lockup_report(Replay& replay, const LockupSources& sources, const Lo
       report.findings.push_back(make_finding(message));
   }
   report.tables = {std::move(lockups), message_table(results.messages),
-                   glimpse_table(replay, results.glimpsed), pause_table(replay, results.pauses)};
+                   blocked_task_table(replay, results.blocked_at_end), pause_table(replay, results.pauses)};
   return report;
 }
 

@@ -5,13 +5,12 @@
 
 namespace kreel::analyzer {
 
-// A doubtful silence is a finding only if it stands well above the pauses that the host is seen to cause.
+// Whether to report a lockup as a finding. An uncertain one must be much longer than the host's own pauses.
 bool stands_out(const Lockup& lockup, Duration longest_pause);
 
-// One sentence, for a reader who is watching.
+// Describes a lockup in one sentence, for a live alert.
 std::string describe_now(Replay& replay, const Lockup& lockup);
 
-// The tables and the findings.
 Report make_lockup_report(Replay& replay, const LockupSources& sources, const LockupResults& results);
 
 }  // namespace kreel::analyzer

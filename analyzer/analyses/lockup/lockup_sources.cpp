@@ -47,7 +47,7 @@ bool is_cycles(const EventType& type) {
 LockupSources::LockupSources(const TraceInfo& info) {
   for (const EventType& type : info.types) {
     if (type.name == "printk:console" && type.find_text("msg") != nullptr) console.push_back(&type);
-    // A lockup shows as silence, which a BPF program can make too.
+    // Missing events indicate a lockup, so skip any type whose events a target or a BPF filter could drop.
     if (!info.sees_all_tasks(type) || is_bpf_filtered(type)) continue;
     if (type.name == "cpu-clock" && samples_every_mode(type)) {
       const auto period = period_of(type);
@@ -72,7 +72,7 @@ LockupSources::LockupSources(const TraceInfo& info) {
       std::ranges::any_of(info.presets, [](auto& name) { return name == "lockup" || name == "sched"; });
 
   const Properties& settings = info.settings;
-  // A kernel that was built without the detector has no such setting. An imported trace has none at all.
+  // A kernel built without the detector lacks kernel.watchdog. An imported trace has no settings at all.
   const bool has_detector = settings.has("kernel.watchdog") || !settings.has("kernel.perf_event_max_stack");
   watchdog_on = has_detector && settings.get("kernel.watchdog") != "0" &&
                 settings.get("kernel.soft_watchdog") != "0" && settings.get("kernel.watchdog_thresh") != "0";

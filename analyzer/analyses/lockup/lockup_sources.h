@@ -17,10 +17,10 @@ struct LockupSources {
   Duration clock_period{};
   // Samples that arrive with interrupts off.
   std::vector<const EventType*> nmis;
-  // timer:hrtimer_expire_entry, and whether it shows the timer behind the clock's samples.
+  // timer:hrtimer_expire_entry. If it includes cpu-clock's own timer, its flags show need_resched.
   std::vector<const EventType*> timers;
   bool sees_need_resched = false;
-  // Those that show at least the watchdog's thread.
+  // Switch and wakeup events whose filters pass at least the watchdog's thread.
   std::vector<const EventType*> switches;
   std::vector<const EventType*> wakeups;
   bool sees_every_switch = false;
@@ -30,18 +30,18 @@ struct LockupSources {
   bool watchdog_on = true;
   Duration watchdog_thresh = std::chrono::seconds(10);
   Duration hung_task_timeout = std::chrono::seconds(120);
-  // Known to be no virtual machine, so that nothing outside the kernel takes a CPU away.
+  // True if the machine is known not to be virtual, so that no host can pause its CPUs.
   bool is_bare_metal = false;
 
   Duration watchdog_period() const { return watchdog_thresh * 2 / 5; }
   bool sees_watchdog_thread() const { return !switches.empty() && (!wakeups.empty() || !timers.empty()); }
   bool can_see_soft_lockups() const { return sees_need_resched || (watchdog_on && sees_watchdog_thread()); }
   bool can_see_silent_cpus() const { return clock != nullptr || (watchdog_on && !timers.empty()); }
-  // The shortest time between two signs of life from a CPU.
-  Duration pulse_period() const { return clock != nullptr ? clock_period : watchdog_period(); }
+  // The interval of the heartbeat: the timer event that a healthy CPU produces regularly.
+  Duration heartbeat_period() const { return clock != nullptr ? clock_period : watchdog_period(); }
 };
 
-// The CPU of the watchdog's thread of this name, such as "migration/3".
+// If `comm` names a thread that the kernel's watchdog uses, such as "migration/3", returns its CPU.
 std::optional<Cpu> watchdog_thread_cpu(std::string_view comm);
 
 }  // namespace kreel::analyzer

@@ -10,9 +10,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Timers are this late on any healthy machine.
+// Timers can be this late on a healthy machine.
 constexpr Duration kJitter = 1ms;
-// Samples that came on time in one function, to show that it runs with interrupts on.
+// This many punctual samples in one function show that it runs with interrupts on.
 constexpr uint32_t kOnTimeSamples = 3;
 
 }  // namespace
@@ -24,7 +24,7 @@ SilentCpus::SilentCpus(Replay& replay, const LockupSources& sources, Duration th
                [this](const Gap& gap) { on_gap(gap); });
 }
 
-void SilentCpus::on_pulse(const CpuSample& sample) {
+void SilentCpus::on_heartbeat(const CpuSample& sample) {
   CpuState& state = state_of(cpus_, sample.cpu);
   const Duration silence = elapsed(state.due.value_or(sample.time), sample.time);
   if (silence > Duration::zero() && silence >= std::min(kJitter, threshold_)) {
@@ -34,7 +34,7 @@ void SilentCpus::on_pulse(const CpuSample& sample) {
     on_time_[raw(sample.site)] = std::min(on_time_[raw(sample.site)] + 1, kOnTimeSamples);
   }
   state.due = std::max(state.due.value_or(Time{}),
-                       std::max(sample.time, blind_.until(sample.cpu)) + sources_.pulse_period());
+                       std::max(sample.time, blind_.until(sample.cpu)) + sources_.heartbeat_period());
   state.nmi_stacks.clear();
 }
 
@@ -47,8 +47,8 @@ void SilentCpus::on_nmi(const CpuSample& sample) {
   state.running = *sample.task;
 }
 
-// A task may switch out just after turning interrupts on, and before the late pulse. A second switch shows
-// that the pulses are missing for some other reason.
+// A task may switch out just after enabling interrupts, before the late heartbeat arrives. A second switch
+// shows that the heartbeats are missing for some other reason.
 void SilentCpus::on_switch(Cpu cpu, Time time, Tid next, std::string_view name) {
   CpuState& state = state_of(cpus_, cpu);
   if (state.due && state.switched > *state.due) {
@@ -65,7 +65,7 @@ void SilentCpus::on_switch(Cpu cpu, Time time, Tid next, std::string_view name) 
 void SilentCpus::on_gap(const Gap& gap) {
   for (const Cpu cpu : BlindSpots::hidden_cpus(gap, cpus_.size())) {
     CpuState& state = cpus_[raw(cpu)];
-    if (state.due) state.due = std::max(*state.due, gap.end + sources_.pulse_period());
+    if (state.due) state.due = std::max(*state.due, gap.end + sources_.heartbeat_period());
     state.running.reset();
     state.nmi_stacks.clear();
   }
@@ -87,7 +87,7 @@ Lockup SilentCpus::describe(const CpuState& state, Cpu cpu, Time end) const {
 void SilentCpus::judge(const CpuState& state, const CpuSample& late) {
   const Duration silence = late.time - *state.due;
   const bool is_idle = late.task->tid == Tid::idle;
-  // Naming a stack is slow, and most short silences are an idle CPU's slow awakening.
+  // Resolving a stack is slow, and most short silences are only an idle CPU waking up slowly.
   if (silence < threshold_ && (silence <= longest_pause_ || (late.in_kernel && !is_idle))) return;
   Lockup lockup = describe(state, late.cpu, late.time);
   lockup.task = *late.task;
@@ -96,7 +96,7 @@ void SilentCpus::judge(const CpuState& state, const CpuSample& late) {
     return;
   }
   lockup.stacks.add(late.stack);
-  const std::string_view reason = alibi(late, silence);
+  const std::string_view reason = pause_reason(late, silence);
   if (!reason.empty()) {
     lockup.doubt = reason;
     longest_pause_ = std::max(longest_pause_, silence);
@@ -106,7 +106,7 @@ void SilentCpus::judge(const CpuState& state, const CpuSample& late) {
   if (silence >= threshold_) (reason.empty() ? found_ : pauses_).add(std::move(lockup));
 }
 
-std::string_view SilentCpus::alibi(const CpuSample& late, Duration silence) const {
+std::string_view SilentCpus::pause_reason(const CpuSample& late, Duration silence) const {
   if (sources_.clock == nullptr) return late.task->tid == Tid::idle ? "the CPU was idle" : "";
   if (!late.in_kernel) return sources_.is_bare_metal ? "" : "it ended in user space";
   const CallStack stack = replay_.name(replay_.stacks().kernel_part(late.stack));
@@ -125,7 +125,7 @@ void SilentCpus::add_ongoing(std::vector<Lockup>& out, Time now, Duration margin
     Lockup lockup = describe(state, Cpu{cpu}, now);
     lockup.ongoing = true;
     lockup.task = state.running;
-    // A cancelled timer stays silent for good.
+    // The watchdog's timer may have been cancelled, and would then never fire again.
     if (sources_.clock != nullptr || lockup.certain()) out.push_back(std::move(lockup));
   }
 }

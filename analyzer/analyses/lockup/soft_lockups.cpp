@@ -7,11 +7,11 @@
 namespace kreel::analyzer {
 namespace {
 
-// The watchdog asks for the CPU every 4 s by default, which this covers at 999 Hz.
-constexpr size_t kMostVisits = 8192;
-// Interrupts that a spin is sampled in do not end it.
-constexpr int kMostStrangersInARow = 3;
-// One sample, or two, can catch a healthy CPU just before it schedules.
+// The watchdog needs the CPU every 4 s by default. This many samples cover that time at 999 Hz.
+constexpr size_t kMostPastSamples = 8192;
+// A few samples in other code, such as an interrupt handler, do not mean that the spin was broken.
+constexpr int kMostUnrelatedInARow = 3;
+// One or two samples can catch a healthy CPU just before it schedules.
 constexpr uint64_t kFewestSamples = 3;
 
 }  // namespace
@@ -26,7 +26,7 @@ SoftLockups::SoftLockups(Replay& replay, const LockupSources& sources, Duration 
 
 void SoftLockups::on_sample(const CpuSample& sample) {
   CpuState& state = state_of(cpus_, sample.cpu);
-  // Nothing outranks the watchdog's thread, so when it is the one that spins, nothing sets need_resched.
+  // No task has priority over the watchdog's thread, so need_resched is never set while that thread spins.
   const bool is_wanted =
       std::exchange(state.need_resched, false) || watchdog_thread_cpu(sample.task->comm.view()) == sample.cpu;
   if (blind_.hides(sample.cpu, sample.time)) return;
@@ -42,12 +42,13 @@ void SoftLockups::on_sample(const CpuSample& sample) {
     ++state.signs;
     state.stacks.add(sample.stack);
   }
-  // In a long wait, the visits that led up to it are the ones to keep.
-  if (state.visits.size() >= kMostVisits && !state.wanted_since) {
-    state.visits.pop_front();
+  // During a long wait, keep the samples that led up to it, because they show when the lockup began.
+  if (state.past_samples.size() >= kMostPastSamples && !state.wanted_since) {
+    state.past_samples.pop_front();
     state.saw_entry = false;
   }
-  if (state.visits.size() < 2 * kMostVisits) state.visits.push_back({sample.time, sample.site});
+  if (state.past_samples.size() < 2 * kMostPastSamples)
+    state.past_samples.push_back({sample.time, sample.site});
 }
 
 void SoftLockups::on_watchdog_due(Cpu cpu, const Event& event, StackId stack) {
@@ -58,7 +59,7 @@ void SoftLockups::on_watchdog_due(Cpu cpu, const Event& event, StackId stack) {
   if (sources_.clock != nullptr || event.cpu != cpu) return;
   state.task = *event.task;
   state.stacks.add(stack);
-  // The timer and the wakeup that it causes are one sign.
+  // The timer and the wakeup that it causes count as one sign that the CPU was running.
   if (event.time - state.last_sign > sources_.watchdog_period() / 2) ++state.signs;
   state.last_sign = event.time;
 }
@@ -71,7 +72,7 @@ void SoftLockups::on_switch(const Event& event) {
   end_run(event.cpu, is_exact ? event.time : state.last_sign);
 }
 
-// The CPU may have scheduled unseen.
+// The CPU may have scheduled during the gap.
 void SoftLockups::on_gap(const Gap& gap) {
   for (const Cpu cpu : BlindSpots::hidden_cpus(gap, cpus_.size())) {
     end_run(cpu, std::min(gap.begin, cpus_[raw(cpu)].last_sign));
@@ -85,7 +86,7 @@ void SoftLockups::end_wait(Cpu cpu, Time end) {
   const std::optional<Lockup> lockup = judge(cpu, end);
   if (lockup) found_.add(*lockup);
   // The CPU scheduled, even if it chose the same task again.
-  state.visits.clear();
+  state.past_samples.clear();
   state.saw_entry = true;
   state.wanted_since.reset();
   state.thread_waits = false;
@@ -97,7 +98,7 @@ void SoftLockups::end_run(Cpu cpu, Time end) {
   end_wait(cpu, end);
   CpuState& state = cpus_[raw(cpu)];
   state.task.reset();
-  state.visits.clear();
+  state.past_samples.clear();
   state.saw_entry = true;
 }
 
@@ -105,7 +106,7 @@ std::optional<Lockup> SoftLockups::judge(Cpu cpu, Time end) const {
   const CpuState& state = cpus_[raw(cpu)];
   Lockup lockup{.kind = LockupKind::soft, .cpu = cpu, .waited = elapsed(*state.wanted_since, end)};
   if (sources_.clock != nullptr) {
-    // Samples are counted, not timed: a CPU that the host took away, or with interrupts off, gives none.
+    // Count samples instead of time, because a CPU gives none while its host pauses it or interrupts are off.
     const auto needed = static_cast<uint64_t>(threshold_ / 4 / sources_.clock_period);
     if (state.signs < std::max(needed, kFewestSamples)) return std::nullopt;
   } else if (state.signs == 0 && !sources_.is_bare_metal) {
@@ -114,26 +115,27 @@ std::optional<Lockup> SoftLockups::judge(Cpu cpu, Time end) const {
   lockup.start = find_start(state);
   lockup.duration = elapsed(lockup.start, end);
   if (lockup.duration < threshold_) return std::nullopt;
-  lockup.began_earlier = !state.saw_entry && !state.visits.empty() && lockup.start == state.visits[0].time;
+  lockup.began_earlier =
+      !state.saw_entry && !state.past_samples.empty() && lockup.start == state.past_samples[0].time;
   lockup.task = state.task;
   lockup.stacks = state.stacks;
   return lockup;
 }
 
-// Goes back from the wait for as long as the samples are in the code that they were in during it.
+// Searches back from the start of the wait, for as long as samples are in the same code as during the wait.
 Time SoftLockups::find_start(const CpuState& state) {
   Time start = *state.wanted_since;
   const auto wait =
-      std::ranges::partition_point(state.visits, [&](const Visit& at) { return at.time < start; });
+      std::ranges::partition_point(state.past_samples, [&](const PastSample& at) { return at.time < start; });
   std::map<StackId, size_t> seen;
-  for (auto visit = wait; visit != state.visits.end(); ++visit) ++seen[visit->site];
-  int strangers = 0;
-  for (auto visit = std::make_reverse_iterator(wait); visit != state.visits.rend(); ++visit) {
-    const auto found = seen.find(visit->site);
+  for (auto past = wait; past != state.past_samples.end(); ++past) ++seen[past->site];
+  int unrelated = 0;
+  for (auto past = std::make_reverse_iterator(wait); past != state.past_samples.rend(); ++past) {
+    const auto found = seen.find(past->site);
     if (found != seen.end() && found->second > 1) {
-      start = visit->time;
-      strangers = 0;
-    } else if (++strangers > kMostStrangersInARow) {
+      start = past->time;
+      unrelated = 0;
+    } else if (++unrelated > kMostUnrelatedInARow) {
       break;
     }
   }

@@ -1,8 +1,8 @@
 // Finds CPUs that take interrupts but do not schedule.
 //
-// Samples alone cannot tell such a CPU from a healthy one that is busy in the kernel. The proof is a wait:
-// the scheduler wants the CPU (need_resched is set, or the watchdog's thread is awake), and sample after
-// sample shows the same task still in the kernel. The samples before the wait then say when it all began.
+// Samples alone cannot tell such a CPU from a healthy one that is busy in the kernel. The proof is that the
+// scheduler waits for the CPU (need_resched is set, or the watchdog's thread is awake) while every sample
+// shows the same task in the kernel. The samples before that wait then show when the lockup began.
 #pragma once
 
 #include <deque>
@@ -22,26 +22,26 @@ class SoftLockups {
   void on_sample(const CpuSample& sample);
   // The sample that follows on this CPU was taken with need_resched set.
   void on_need_resched(Cpu cpu) { state_of(cpus_, cpu).need_resched = true; }
-  // The watchdog's thread of `cpu` is woken. Only if switches to it are recorded.
+  // The watchdog's thread on `cpu` is being woken. Call this only if switches to that thread are recorded.
   void on_watchdog_due(Cpu cpu, const Event& event, StackId stack);
   void on_switch(const Event& event);
 
   void add_ongoing(std::vector<Lockup>& out, Time now) const;
 
  private:
-  struct Visit {
+  struct PastSample {
     Time time;
     StackId site;
   };
   struct CpuState {
     bool need_resched = false;
     std::optional<Task> task;
-    std::deque<Visit> visits;  // the latest samples since `task` was last seen to enter the kernel
-    bool saw_entry = false;    // or else the run may have begun before the first visit
+    std::deque<PastSample> past_samples;  // the latest since `task` was seen to enter the kernel
+    bool saw_entry = false;               // if false, it may have entered before the first of them
 
-    std::optional<Time> wanted_since;
-    bool thread_waits = false;  // then only a switch, or a sign of one, ends the wait
-    Time last_sign{};           // of life, during the wait
+    std::optional<Time> wanted_since;  // when the scheduler began to wait for this CPU
+    bool thread_waits = false;         // the watchdog's thread is awake, so only a switch ends the wait
+    Time last_sign{};                  // the latest sign, during the wait, that the CPU was running
     uint64_t signs = 0;
     StackTally stacks;
   };

@@ -12,7 +12,7 @@
 namespace kreel::analyzer {
 namespace {
 
-// perf names the event as the vendor does.
+// A trace imported from perf has the vendor's name for the event.
 bool is_split_lock(const EventType& type) {
   const auto has = [&](std::string_view part) { return type.name.find(part) != std::string::npos; };
   return type.attributes.has(kSplitLockAttribute) ||
@@ -41,7 +41,7 @@ class SplitLock final : public Analysis {
     const EventType* sampled = find([](const EventType& type) { return type.is_sample(); });
     if (sampled == nullptr) throw MissingEvents(replay, "split locks", "--preset split-lock -a");
     subscribe(replay, *sampled);
-    // Readings are of the whole recording's tasks, so for some of them only the samples can tell.
+    // Counter readings cover all recorded tasks, so the count for selected tasks must come from the samples.
     const EventType* counted = find([](const EventType& type) { return counted_event(type).has_value(); });
     if (counted != nullptr && replay.selection().pids.empty() && replay.selection().comms.empty())
       totals_.emplace(replay, std::vector{counted});
@@ -80,7 +80,7 @@ class SplitLock final : public Analysis {
   struct Tally {
     uint64_t locks = 0;
     uint64_t samples = 0;
-    size_t order = 0;  // of its first sample
+    size_t order = 0;  // ranks places with equal counts by their first sample
 
     void add(uint64_t more_locks, uint64_t more_samples) {
       locks = saturating_sum(locks, more_locks);
@@ -117,7 +117,7 @@ class SplitLock final : public Analysis {
 
   Table place_table(Replay& replay, const Tally& all) const {
     Table table{.key = "rows",
-                .title = "Places, each sample weighed by the locks that it stands for",
+                .title = "Where the locks happened (each sample stands for one sampling period of locks)",
                 .columns = {{"count", "LOCKS", kMeasure},
                             {"percent", "%", kMeasure},
                             {"samples", "SAMPLES", kMeasure},

@@ -8,7 +8,7 @@
 namespace kreel::analyzer {
 
 void StackTally::add(StackId stack) {
-  // A stack that dominates is among the first few hundred different ones.
+  // The most common stack is almost certainly among the first few hundred distinct ones.
   constexpr size_t kMostStacks = 256;
   if (stack == StackId::none) return;
   ++samples_;

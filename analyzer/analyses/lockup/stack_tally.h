@@ -21,7 +21,7 @@ class StackTally {
     CallStack stack;
     uint64_t samples = 0;
   };
-  // Stacks through the same functions count as one, wherever in them the samples fell.
+  // Returns the most common stack. Stacks with the same functions count as one, whatever their offsets.
   Dominant dominant(Replay& replay) const;
 
  private:

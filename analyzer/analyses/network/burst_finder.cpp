@@ -6,7 +6,7 @@
 namespace kreel::analyzer {
 
 void BurstFinder::add(Time time, uint64_t bytes) {
-  // A late event in a pipe can step back.
+  // Events from a pipe can arrive out of order, so never let the time go backwards.
   total_ = {std::max(time, total_.time), total_.packets + 1, total_.bytes + bytes};
   if (!marks_.empty() && marks_.back().time == total_.time) marks_.pop_back();
   marks_.push_back(total_);

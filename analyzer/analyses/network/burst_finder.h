@@ -1,5 +1,5 @@
-// Finds where one stream of packets carried a threshold of bytes or more within a window. The window slides
-// with each packet, so no burst is missed for lying across a boundary.
+// Finds the periods in which a stream of packets carried at least a threshold of bytes within one window. The
+// window slides with each packet, so a burst cannot be missed by straddling two windows.
 #pragma once
 
 #include <optional>
@@ -14,7 +14,7 @@ struct BurstRule {
   uint64_t bytes = 0;
 };
 
-// The packets of windows that reached the threshold and overlap.
+// The packets in a run of overlapping windows that each reached the threshold.
 struct Burst {
   Time first{};
   Time last{};
@@ -29,10 +29,10 @@ class BurstFinder {
 
   // Call take_ended(time) first.
   void add(Time time, uint64_t bytes);
-  // The burst that no packet from `now` on can add to, once.
+  // Removes and returns the open burst, if no packet at `now` or later could extend it.
   std::optional<Burst> take_ended(Time now);
   const std::optional<Burst>& open() const { return open_; }
-  // In the window that ends with the latest packet.
+  // The bytes in the window that ends with the latest packet.
   uint64_t window_bytes() const { return total_.bytes - before_window_.bytes; }
 
  private:

@@ -13,7 +13,7 @@ constexpr size_t kMostLanes = 20'000;
 constexpr size_t kMostBursts = 1000;
 constexpr size_t kLongestName = 64;
 
-// A device that is busy gets the packet again later. One that is congested has still taken it.
+// A busy device is given the packet again later. A congested device has accepted it.
 bool was_taken(uint64_t code) {
   constexpr uint64_t kCongested = 2;
   return code == 0 || code == kCongested;
@@ -42,7 +42,7 @@ DeviceTraffic::DeviceTraffic(Replay& replay, DeviceChoice choice, BurstRule rule
     : replay_(replay), choice_(std::move(choice)), rule_(rule), bursts_(kMostBursts) {
   subscribe("net:net_dev_xmit", true);
   subscribe("net:netif_receive_skb", false);
-  if (choice_.netns && !tells_namespaces_)
+  if (choice_.netns && !has_namespaces_)
     throw UsageError(
         "--netns: the recorded kernel does not say which namespace a packet is in; use --device");
   blind_.watch(replay, types_, [this](const Gap& gap) {
@@ -56,7 +56,7 @@ void DeviceTraffic::subscribe(std::string_view event, bool sends) {
   if (type == nullptr || type->find_text("name") == nullptr) return;
   const Fields fields{*type->find_text("name"), *type->find_integer("len"), type->find_integer("rc"),
                       type->find_integer("net_cookie"), sends};
-  tells_namespaces_ &= fields.netns != nullptr;
+  has_namespaces_ &= fields.netns != nullptr;
   types_.push_back(type);
   replay_.on(*type, [this, fields](const Event& packet) { add(fields, packet); }, Edges::include);
 }
@@ -99,7 +99,7 @@ void DeviceTraffic::end_burst(Lane& lane, Time now) {
   offer(bursts_, lane, *burst, false);
 }
 
-// Bursts that were over before a gap began are offered then, so the latest gap is the only one to ask about.
+// Finished bursts are offered when a gap begins, so only the latest gap can hide the start of this one.
 void DeviceTraffic::offer(Longest<Listed, uint64_t>& list, const Lane& lane, const Burst& burst,
                           bool ongoing) const {
   const Time seen_from =
@@ -117,11 +117,10 @@ void DeviceTraffic::report(Duration counted, Report& report) {
   for (const Lane& lane : lanes_) {
     if (lane.finder.open()) offer(list, lane, *lane.finder.open(), true);
   }
-  report.facts.insert(report.facts.end(),
-                      {{"namespaces_told_apart", "", tells_namespaces_ && !types_.empty()},
-                       {"burst_window_ns", "", rule_.window},
-                       {"burst_bytes", "", rule_.bytes},
-                       {"burst_count", "", list.offered()}});
+  report.facts.insert(report.facts.end(), {{"namespaces_told_apart", "", has_namespaces_ && !types_.empty()},
+                                           {"burst_window_ns", "", rule_.window},
+                                           {"burst_bytes", "", rule_.bytes},
+                                           {"burst_count", "", list.offered()}});
   report.tables.insert(report.tables.end(), {device_table(counted), burst_table(list)});
   if (list.offered() > kMostBursts) {
     report.warnings.push_back(
@@ -143,8 +142,9 @@ void DeviceTraffic::add_warnings(Warnings& warnings) const {
     if (!choice_.netns || choice_.netns == lane.netns) names.push_back(lane.name);
   }
   if (choice_.netns && names.empty()) {
-    warnings.push_back({WarningCode::empty_selection,
-                        "no packet matches --netns; without it, the column NETNS shows the cookies"});
+    warnings.push_back(
+        {WarningCode::empty_selection,
+         "no packet matches --netns; leave it out to see the valid cookies in the column NETNS"});
   } else {
     choice_.names.warn_of_unmatched("device with packets", names, warnings);
   }
@@ -161,7 +161,7 @@ void DeviceTraffic::next_interval() {
 
 Table DeviceTraffic::device_table(Duration counted) const {
   Table table{.key = "devices",
-              .title = tells_namespaces_ ? "Devices" : "Devices (one name in several namespaces is one row)",
+              .title = has_namespaces_ ? "Devices" : "Devices (one name in several namespaces is one row)",
               .columns = {{"name", "DEVICE", kKey},
                           {"netns", "NETNS", kKey},
                           {"direction", "DIRECTION", kKey},

@@ -20,7 +20,7 @@ struct DeviceChoice {
 
 class DeviceTraffic {
  public:
-  // Subscribes to what the trace has. Throws UsageError.
+  // Subscribes to those of the device events that the trace has. Throws UsageError.
   DeviceTraffic(Replay& replay, DeviceChoice choice, BurstRule rule);
 
   const std::vector<const EventType*>& types() const { return types_; }
@@ -66,7 +66,7 @@ class DeviceTraffic {
   DeviceChoice choice_;
   BurstRule rule_;
   std::vector<const EventType*> types_;
-  bool tells_namespaces_ = true;
+  bool has_namespaces_ = true;
   std::vector<Lane> lanes_;
   absl::flat_hash_map<std::tuple<size_t, uint64_t, bool>, size_t> positions_;  // by the hash of the name
   uint64_t without_lane_ = 0;

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::string_view kMapped{"\0\0\0\0\0\0\0\0\0\0\xff\xff", 12};
 
-// The four or sixteen bytes in a struct sockaddr. Its family is in the recorded machine's byte order.
+// Returns the 4 or 16 address bytes of a struct sockaddr, whose family may be in either byte order.
 std::string_view address_in(std::string_view socket_address) {
   constexpr char kInet6 = 10;
   constexpr size_t kLeast = 8;
@@ -44,7 +44,7 @@ std::optional<FlowFields> FlowFields::of(const EventType& type) {
 }
 
 Endpoint FlowFields::End::read(const Record& record) const {
-  // Where there are two fields, the kernel gives an IPv4 address in both.
+  // If the event has an IPv6 field, the kernel also stores an IPv4 address there, in mapped form.
   const std::string_view bytes = address_v6 ? record.text(*address_v6) : address_in(record.text(*address));
   Endpoint end{.port = static_cast<uint16_t>(record.integer(*port))};
   const size_t start = bytes.size() == 4 ? kMapped.copy(end.address.data(), kMapped.size()) : 0;

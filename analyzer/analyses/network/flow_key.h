@@ -1,4 +1,4 @@
-// A TCP connection as one of its ends sees it, read from any of the forms that tracepoints give it.
+// The addresses and ports of a TCP connection, as one end sees it. Tracepoints store them in several forms.
 #pragma once
 
 #include <array>
@@ -9,7 +9,7 @@
 namespace kreel::analyzer {
 
 struct Endpoint {
-  std::array<char, 16> address{};  // an IPv4 one in its mapped form, whatever the socket's family
+  std::array<char, 16> address{};  // an IPv4 address is always in IPv4-mapped IPv6 form
   uint16_t port = 0;
 
   bool is_ipv4() const;
@@ -33,7 +33,7 @@ struct FlowKey {
 
 class FlowFields {
  public:
-  // Nothing if the type names no connection.
+  // Returns nothing if the event type has no address and port fields.
   static std::optional<FlowFields> of(const EventType& type);
 
   FlowKey read(const Record& record) const { return {local_.read(record), remote_.read(record)}; }

@@ -29,13 +29,13 @@ class Net final : public Analysis {
     options.value("--device", "GLOB[,GLOB]", "Only these devices", choice_.names.setter());
     options.value("--netns", "COOKIE", "Only the devices of this namespace, as in the column NETNS",
                   store(choice_.netns, parse_count));
-    options.value("--port", "PORT[,PORT]", "Only TCP flows with one of these at either end",
+    options.value("--port", "PORT[,PORT]", "Only TCP flows with one of these ports at either end",
                   [this](std::string_view text) {
                     for (const uint16_t port : parse_ports(text)) ports_.push_back(port);
                   });
     options.value("--window", "DURATION", "The window that bursts and peaks are measured in (default: 1ms)",
                   store(window_, parse_duration));
-    options.value("--burst", "SIZE", "The bytes in one window that make a burst (default: 1 Gbit/s worth)",
+    options.value("--burst", "SIZE", "Bytes in one window that make a burst (default: a 1 Gbit/s rate)",
                   store(burst_bytes_, parse_size));
   }
 
@@ -85,17 +85,17 @@ class Net final : public Analysis {
         partial.push_back(type->name);
     }
     if (!absent.empty())
-      warnings.push_back({WarningCode::missing_events, "the trace lacks " + join(absent, ", ") +
-                                                           "; '--preset net' records what the kernel has"});
+      warnings.push_back(
+          {WarningCode::missing_events, "the trace lacks " + join(absent, ", ") +
+                                            "; '--preset net' records those that the kernel supports"});
     if (!partial.empty())
       warnings.push_back(
           {WarningCode::partial_recording,
            join(partial, ", ") + ": recorded for some tasks or CPUs only; use '--preset net'"});
     if (!replay.selection().pids.empty() || !replay.selection().comms.empty()) {
-      warnings.push_back(
-          {WarningCode::uncertain,
-           "--pid and --comm choose by the task that was running, which need not own the packet; --port and "
-           "--device choose by the traffic"});
+      warnings.push_back({WarningCode::uncertain,
+                          "--pid and --comm choose by the task that was running, which may not own the "
+                          "packet; use --port or --device to select traffic"});
     }
   }
 

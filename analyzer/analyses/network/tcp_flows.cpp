@@ -33,7 +33,7 @@ bool TcpFlows::subscribe(std::string_view event, const MakeHandler& make_handler
 
 TcpFlows::TcpFlows(Replay& replay, std::vector<uint16_t> ports) : replay_(replay), ports_(std::move(ports)) {
   has_segments_ = subscribe("tcp:tcp_probe", [this](const EventType& type) {
-    // The first kernels with this event give a length with the header, under another name.
+    // The first kernels with this event lack data_len. Their length field includes the header, so skip it.
     const Field* length = type.find_integer("data_len");
     has_bytes_ = length != nullptr;
     return [this, length, srtt = type.find_integer("srtt"), cookie = type.find_integer("sock_cookie")](
@@ -116,29 +116,30 @@ void TcpFlows::report(Report& report) const {
   std::ranges::stable_sort(ranked, std::greater{}, [](const Flow* flow) {
     return std::tuple(flow->retransmits + flow->synack_retransmits, flow->bytes, flow->segments);
   });
-  // What is rare takes no room in text until it happens.
-  Table table{.key = "flows",
-              .title = "TCP flows, with the kernel's smoothed round-trip time",
-              .columns = {{"local", "LOCAL", kKey},
-                          {"remote", "REMOTE", kKey},
-                          {"family", ""},
-                          {"local_address", ""},
-                          {"local_port", ""},
-                          {"remote_address", ""},
-                          {"remote_port", ""},
-                          {"segments_in", "SEGMENTS IN", kMeasure},
-                          {"bytes_in", "BYTES IN", kMeasure},
-                          {"rtt_min_ns", "RTT MIN", kMeasure},
-                          {"rtt_p50_ns", "P50", kMeasure},
-                          {"rtt_p99_ns", "P99", kMeasure},
-                          {"rtt_max_ns", "MAX", kMeasure},
-                          {"rtt_last_ns", "", kMeasure},
-                          {"retransmits", "RETRANSMITS", kMeasure},
-                          {"failed_retransmits", all.failed_retransmits > 0 ? "FAILED" : "", kMeasure},
-                          {"synack_retransmits", all.synack_retransmits > 0 ? "OF SYN-ACK" : "", kMeasure},
-                          {"sockets", all.sockets > 1 ? "SOCKETS" : "", kMeasure}},
-              .when_empty = types_.empty() ? "" : "No TCP flows.",
-              .is_ranked = true};
+  // Text output hides the columns for rare events unless one of those events happened.
+  Table table{
+      .key = "flows",
+      .title = "TCP flows, with the kernel's smoothed round-trip time",
+      .columns = {{"local", "LOCAL", kKey},
+                  {"remote", "REMOTE", kKey},
+                  {"family", ""},
+                  {"local_address", ""},
+                  {"local_port", ""},
+                  {"remote_address", ""},
+                  {"remote_port", ""},
+                  {"segments_in", "SEGMENTS IN", kMeasure},
+                  {"bytes_in", "BYTES IN", kMeasure},
+                  {"rtt_min_ns", "RTT MIN", kMeasure},
+                  {"rtt_p50_ns", "P50", kMeasure},
+                  {"rtt_p99_ns", "P99", kMeasure},
+                  {"rtt_max_ns", "MAX", kMeasure},
+                  {"rtt_last_ns", "", kMeasure},
+                  {"retransmits", "RETRANSMITS", kMeasure},
+                  {"failed_retransmits", all.failed_retransmits > 0 ? "FAILED" : "", kMeasure},
+                  {"synack_retransmits", all.synack_retransmits > 0 ? "SYN-ACKS RESENT" : "", kMeasure},
+                  {"sockets", all.sockets > 1 ? "SOCKETS" : "", kMeasure}},
+      .when_empty = types_.empty() ? "" : "No TCP flows.",
+      .is_ranked = true};
   for (const Flow* flow : ranked) table.rows.push_back(cells_of(*flow));
   report.facts.push_back({"flow_count", "TCP flows", if_known(!types_.empty(), flows_.size())});
   report.facts.push_back({"retransmits", "Retransmits", if_known(has_retransmits_, all.retransmits)});
@@ -146,7 +147,7 @@ void TcpFlows::report(Report& report) const {
   if (without_flow_ > 0) {
     report.warnings.push_back(
         {WarningCode::left_out,
-         fmt::format("only the first {} count, which leaves out {}; use --port or -i",
+         fmt::format("only the first {} are counted, which leaves out {}; use --port or -i",
                      format_count(kMostFlows, "flow"), format_count(without_flow_, "event"))});
   }
 }

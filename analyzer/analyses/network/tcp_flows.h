@@ -12,7 +12,7 @@ namespace kreel::analyzer {
 
 class TcpFlows {
  public:
-  // Subscribes to what the trace has. With `ports`, only flows that have one of them at either end count.
+  // Subscribes to the TCP events that the trace has. `ports`, if not empty, selects flows by either port.
   TcpFlows(Replay& replay, std::vector<uint16_t> ports);
 
   const std::vector<const EventType*>& types() const { return types_; }
@@ -34,7 +34,7 @@ class TcpFlows {
     uint64_t last_cookie = 0;
   };
 
-  // False if the trace lacks the event. `make_handler(type)` gives what to call with each flow and record.
+  // Returns false if the trace lacks the event. `make_handler(type)` returns the callback for its events.
   template <typename MakeHandler>
   bool subscribe(std::string_view event, const MakeHandler& make_handler);
   Flow* find_flow(const FlowKey& key);
@@ -44,13 +44,13 @@ class TcpFlows {
   Replay& replay_;
   std::vector<uint16_t> ports_;
   std::vector<const EventType*> types_;
-  // What the trace can tell. The rest is shown as unknown, and not as 0.
+  // Which values the trace provides. The others are shown as unknown, not as 0.
   bool has_segments_ = false, has_bytes_ = false, has_retransmits_ = false, has_failures_ = false,
        has_synacks_ = false;
 
   std::vector<Flow> flows_;
   absl::flat_hash_map<FlowKey, size_t> positions_;
-  absl::flat_hash_set<std::pair<size_t, uint64_t>> sockets_;  // flows, with their cookies
+  absl::flat_hash_set<std::pair<size_t, uint64_t>> sockets_;  // pairs of a flow's index and a socket cookie
   uint64_t without_flow_ = 0;
 };
 

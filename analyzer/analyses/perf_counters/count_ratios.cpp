@@ -11,13 +11,13 @@ namespace {
 
 struct Rule {
   std::string name;
-  std::string above;
-  std::string below;
+  std::string numerator;
+  std::string denominator;
   double factor = 100;
 };
 
 std::vector<Rule> all_rules() {
-  // AMD counts the time of a fill in units of 16 cycles.
+  // AMD counts the time of an L3 cache fill in units of 16 cycles.
   std::vector<Rule> rules{{"ipc", "instructions", "cycles", 1},
                           {"ghz", "cycles", "task-clock", 1},
                           {"frontend_stall_percent", "stalled-cycles-frontend", "cycles"},
@@ -37,7 +37,7 @@ std::vector<Rule> all_rules() {
   return rules;
 }
 
-// The event as the rules name it, with its modifiers. A raw code is known by its alias.
+// Returns the event's name as the rules spell it, with its modifiers. A raw event code goes by its alias.
 std::string known_as(const EventCounts& counts) {
   if (counts.event.starts_with("amd_l3:") || counts.event.starts_with('r')) return counts.label;
   for (const auto& [other, usual] : {std::pair<std::string_view, std::string>{"cpu-cycles", "cycles"},
@@ -60,12 +60,12 @@ std::vector<CountRatio> find_ratios(const std::vector<EventCounts>& events) {
   for (size_t i = 0; i < events.size(); ++i) positions.try_emplace(known_as(events[i]), i);
   std::vector<CountRatio> ratios;
   for (const Rule& rule : all_rules()) {
-    for (const auto& [name, above] : positions) {
-      if (name != rule.above && !name.starts_with(rule.above + ":")) continue;
-      const std::string modifiers = name.substr(rule.above.size());
-      const auto below = positions.find(rule.below + modifiers);
-      if (below != positions.end())
-        ratios.push_back({rule.name + modifiers, above, below->second, rule.factor});
+    for (const auto& [name, numerator] : positions) {
+      if (name != rule.numerator && !name.starts_with(rule.numerator + ":")) continue;
+      const std::string modifiers = name.substr(rule.numerator.size());
+      const auto denominator = positions.find(rule.denominator + modifiers);
+      if (denominator != positions.end())
+        ratios.push_back({rule.name + modifiers, numerator, denominator->second, rule.factor});
     }
   }
   return ratios;

@@ -1,4 +1,4 @@
-// Counts of software and hardware events and of tracepoints, in all and for each CPU.
+// Counts of software events, hardware events and tracepoints, in total and for each CPU.
 #include <algorithm>
 #include <set>
 
@@ -9,7 +9,7 @@
 namespace kreel::analyzer {
 namespace {
 
-// More columns than this fit no terminal.
+// More columns than this would not fit in a terminal.
 constexpr size_t kMostShownColumns = 24;
 constexpr size_t kMostCpuCells = size_t{1} << 22;
 
@@ -17,7 +17,7 @@ bool is_clock(const EventCounts& counts) {
   return counts.event.starts_with("task-clock") || counts.event.starts_with("cpu-clock");
 }
 
-// How far a figure that rests on both can be trusted.
+// Merges two counts, so that a ratio is marked as an estimate if either count is one.
 Count joined(Count one, const Count& other) {
   one.add(other);
   return one;
@@ -45,7 +45,7 @@ Table ratio_table(const std::vector<EventCounts>& events, const std::vector<Coun
   if (const auto clock = std::ranges::find_if(events, is_clock); clock != events.end() && clock->total.value)
     add("cpus_used", clock->total.per_second / 1e9, clock->total);
   for (const CountRatio& ratio : ratios) {
-    const Count &upper = events[ratio.above].total, &lower = events[ratio.below].total;
+    const Count &upper = events[ratio.numerator].total, &lower = events[ratio.denominator].total;
     add(ratio.name, ratio.of(upper, lower), joined(upper, lower));
   }
   return table;
@@ -64,12 +64,12 @@ std::vector<Value> cpu_row(Cpu cpu, const std::vector<EventCounts>& events,
     if (counts.by_cpu.contains(cpu)) all.add(count_of(counts));
   }
   for (const CountRatio& ratio : ratios)
-    cells.emplace_back(ratio.of(count_of(events[ratio.above]), count_of(events[ratio.below])));
+    cells.emplace_back(ratio.of(count_of(events[ratio.numerator]), count_of(events[ratio.denominator])));
   cells.insert(cells.end(), {all.is_estimate(), all.is_partial, count_remark(all)});
   return cells;
 }
 
-// Text shows the events that happened.
+// Text output has columns only for the events that happened.
 Table cpu_table(const std::vector<EventCounts>& events, const std::vector<CountRatio>& ratios,
                 bool has_rows) {
   Table table{.key = "cpus", .columns = {{"cpu", "CPU", kKey}}};
@@ -83,7 +83,7 @@ Table cpu_table(const std::vector<EventCounts>& events, const std::vector<CountR
         {is_taken ? "event " + counts.label : counts.label, is_shown ? counts.label : ""});
     for (const auto& [cpu, count] : counts.by_cpu) cpus.insert(cpu);
   }
-  if (shown > kMostShownColumns) table.title = "The first events, by CPU; --json and --csv have all";
+  if (shown > kMostShownColumns) table.title = "By CPU, for the first events; --json and --csv have all";
   for (const CountRatio& ratio : ratios) table.columns.push_back({ratio.name, ratio.name});
   table.columns.insert(table.columns.end(), last.begin(), last.end());
   for (const Cpu cpu : has_rows ? cpus : std::set<Cpu>()) {
@@ -118,8 +118,8 @@ class Stat final : public Analysis {
         .facts = totals_->facts(),
         .tables = {event_table(events), ratio_table(events, ratios), cpu_table(events, ratios, !hides_cpus_)},
         .warnings = totals_->warnings()};
-    report.facts.push_back({"counted_in", replay.has_intervals() ? "" : "Counted in",
-                            is_of_all_tasks_ ? "all tasks" : "the target"});
+    report.facts.push_back(
+        {"counted_in", replay.has_intervals() ? "" : "Scope", is_of_all_tasks_ ? "all tasks" : "the target"});
     report.tables.front().when_empty = "No readings.";
     if (totals_->empty()) report.tables.front().rows.clear();
     if (!replay.selection().pids.empty() || !replay.selection().comms.empty())
@@ -128,9 +128,9 @@ class Stat final : public Analysis {
            "counts belong to no task, so --pid and --comm do not apply; record with -p"});
     if (replay.info().presets == std::vector<std::string>{"stat"} &&
         std::ranges::any_of(replay.info().types, &EventType::is_sample))
-      report.warnings.push_back(
-          {WarningCode::unused_option,
-           "the events of -e were recorded, for 'kreel top'; to count them, use --count"});
+      report.warnings.push_back({WarningCode::unused_option,
+                                 "the events given with -e were recorded, not counted; see them with 'kreel "
+                                 "top', or record with --count"});
     return report;
   }
 

@@ -14,8 +14,7 @@ bool has_32_bit_pointers(std::string_view architecture) {
 
 AddressCipher::AddressCipher(const Secret& secret, std::string_view architecture)
     : secret_(secret), is_narrow_(has_32_bit_pointers(architecture)), recent_(kRecentPages) {
-  // Small counts stay below the first zone, and negative numbers of either width above the first and the
-  // last.
+  // Zones are ranges of page numbers. They leave out small counts, and small negative 32- and 64-bit numbers.
   static constexpr Zone kWide[] = {
       {0x0000000000400, 0x00000000fffff, false}, {0x0000001000000, 0x0000800000000, false},
       {0x0000800000000, 0x8000000000000, false}, {0x8000000000000, 0xf000000000000, false},

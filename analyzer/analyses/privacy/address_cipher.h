@@ -1,6 +1,6 @@
-// Hides addresses by shuffling pages. Equal addresses stay equal and others differ, and an address keeps its
-// place in its page and its half of the address space. Nothing else is left: no base that KASLR or ASLR
-// chose, and no distance between two pages.
+// Hides addresses by permuting their page numbers. Equal addresses stay equal, and different ones stay
+// different. An address keeps its offset in the page and its half of the address space. Nothing else
+// survives: neither the base that KASLR or ASLR chose, nor the distance between two pages.
 #pragma once
 
 #include <span>
@@ -14,18 +14,18 @@ class AddressCipher {
  public:
   static constexpr uint64_t kPageSize = 4096;
 
-  // `architecture` is as uname gives it.
+  // `architecture` is as uname prints it.
   AddressCipher(const Secret& secret, std::string_view architecture);
 
   uint8_t pointer_size() const { return is_narrow_ ? 4 : 8; }
 
   // Null, ZERO_SIZE_PTR, error numbers and addresses too low to have been randomised stay as they are.
   uint64_t hide(uint64_t address) { return shuffle(address, false); }
-  // For a number that is not known to be an address, and that could be a user address by chance.
+  // Hides only kernel addresses. Use it for a number that could look like a user address by chance.
   uint64_t hide_if_kernel(uint64_t value) { return shuffle(value, true); }
-  // For one as wide as a pointer. On a 32-bit machine most numbers look like a user address.
+  // For a pointer-sized number. On a 32-bit machine most numbers look like user addresses, so those are kept.
   uint64_t hide_if_address(uint64_t value) { return is_narrow_ ? hide_if_kernel(value) : hide(value); }
-  // The same, but for the lowest 4 GiB, where only 32-bit and fixed-address programs have their memory.
+  // Like hide_if_address(), but keeps the lowest 4 GiB, which only 32-bit and fixed-address programs use.
   uint64_t hide_if_large(uint64_t value) {
     return !is_narrow_ && value <= UINT32_MAX ? value : hide_if_address(value);
   }

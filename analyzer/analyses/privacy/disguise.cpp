@@ -17,7 +17,7 @@ constexpr size_t kRecentNames = 4096;
 
 std::string_view up_to_zero(std::string_view text) { return text.substr(0, text.find('\0')); }
 
-// A slot holds a narrower integer extended to 64 bits.
+// Records store a narrow integer extended to 64 bits. This returns only the field's own bits.
 uint64_t own_bits(const Field& field, uint64_t value) {
   return field.element_size < 8 ? value & ((uint64_t{1} << 8 * field.element_size) - 1) : value;
 }
@@ -44,7 +44,7 @@ uint64_t Disguise::number(const Field& field, FieldRole role, uint64_t value) {
     case FieldRole::pointer:
       return extended(field, addresses_.hide(bits));
     case FieldRole::port:
-      // A probe can fetch anything under a port's name.
+      // A probe's field may be named like a port but hold any value.
       if (bits > UINT16_MAX) return extended(field, addresses_.hide_if_address(bits));
       return extended(field, port(bits, contains(field.c_type, "be16")));
     case FieldRole::network_number:
@@ -108,7 +108,7 @@ std::string Disguise::free_text(std::string_view text) const {
   return text.empty() || is_generic_device_name(text) ? std::string(text) : secret_.pseudonym("text", text);
 }
 
-// "THING.measure", where only the thing can be the machine's own: a device, or a slab cache.
+// In a name of the form "THING.measure", only THING can be private. It is a device or a slab cache.
 std::string Disguise::counter_name(std::string_view name) const {
   const size_t dot = name.rfind('.');
   if (dot == std::string_view::npos) {
@@ -122,7 +122,7 @@ std::string Disguise::counter_name(std::string_view name) const {
                                                              : free_text(thing) + std::string(measure);
 }
 
-// A message about a lockup is written anew from what it says, so that nothing else in it can get through.
+// A lockup message is rebuilt from its parsed parts, so that no other text in it can leak.
 std::string Disguise::kernel_message(std::string_view message) {
   const auto parsed = parse_kernel_message(kEndOfTime, message, {});
   if (!parsed) return free_text(message);
@@ -145,7 +145,7 @@ std::string Disguise::kernel_message(std::string_view message) {
                      task);
 }
 
-// One to one, so that flows stay apart, and the same in either byte order. 0 means none, and stays.
+// Maps ports one to one, so that flows stay distinct, and equally in either byte order. Port 0 is kept.
 uint64_t Disguise::port(uint64_t number, bool is_big_endian) const {
   if (number == 0) return number;
   const auto turned = [&](uint64_t value) {
@@ -154,14 +154,14 @@ uint64_t Disguise::port(uint64_t number, bool is_big_endian) const {
   return turned(1 + secret_.permute(turned(number) - 1, UINT16_MAX));
 }
 
-// An IPv4 address has one pseudonym, also where it is given in IPv6 form.
+// An IPv4 address gets the same replacement in its plain and its IPv4-mapped IPv6 form.
 std::string Disguise::network_address(std::string_view bytes) const {
   constexpr std::string_view kMapped = "\0\0\0\0\0\0\0\0\0\0\xff\xff"sv;
   if (!bytes.starts_with(kMapped)) return secret_.scramble(bytes);
   return std::string(kMapped) + secret_.scramble(bytes.substr(kMapped.size()));
 }
 
-// The family stays.
+// The address family is kept.
 std::string Disguise::socket_address(std::string_view bytes) const {
   constexpr std::string_view kInet = "\x02\0"sv, kInet6 = "\x0a\0"sv;
   const bool is_v4 = bytes.starts_with(kInet);

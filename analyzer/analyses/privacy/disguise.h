@@ -1,4 +1,4 @@
-// What each private value of one trace becomes. The same value always becomes the same, wherever it appears.
+// Replaces the private values of one trace. Equal values get the same replacement, wherever they appear.
 #pragma once
 
 #include <map>
@@ -16,7 +16,7 @@ class Disguise {
   const Secret& secret() const { return secret_; }
   AddressCipher& addresses() { return addresses_; }
 
-  // For a field that holds integers, and for one that holds_text().
+  // number() is for fields that hold integers, and text() for those with Field::holds_text().
   uint64_t number(const Field& field, FieldRole role, uint64_t value);
   std::string text(FieldRole role, std::string_view text);
 

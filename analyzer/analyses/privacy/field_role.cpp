@@ -13,7 +13,7 @@
 namespace kreel::analyzer {
 namespace {
 
-// What the print format says of the names in its arguments.
+// How the event's print format prints each name in its arguments.
 struct PrintedNames {
   explicit PrintedNames(const EventType& type) {
     for (const PrintPiece& piece :
@@ -29,8 +29,8 @@ struct PrintedNames {
     }
   }
 
-  std::map<std::string, FieldRole> network;  // given to %pI4, %pISpc, %pM and their like
-  std::set<std::string> in_hex;              // as addresses are, and times and counts are not
+  std::map<std::string, FieldRole> network;  // printed with %pI4, %pISpc, %pM and similar
+  std::set<std::string> in_hex;              // addresses are printed in hex; times and counts are not
 };
 
 bool is_named_by(const EventType& type, std::string_view attribute, const Field& field) {
@@ -63,8 +63,7 @@ bool is_amount(const EventType& type, const Field& field) {
   return std::ranges::any_of(std::array{"size", "delay", "num", "top-by", "top-add"}, names_it);
 }
 
-// Nanoseconds since boot, and places on a disk, can be as large as a user address. Only their names tell them
-// apart.
+// Nanosecond times and disk positions can be as large as a user address, so only the name tells them apart.
 bool is_named_as_amount(std::string_view name) {
   const auto is_amount_word = [](std::string_view word) {
     return is_one_of(word, {"time",      "runtime",     "vruntime", "ns",     "nsec",     "nsecs",   "now",
@@ -99,7 +98,7 @@ FieldRole integer_role(const EventType& type, const Field& field, bool is_in_hex
         is_amount(type, field) || (is_named_as_amount(field.name) && !is_word(type, field) && !is_in_hex);
     return is_plain ? FieldRole::wide_number : is_explained ? FieldRole::large_word : FieldRole::word;
   }
-  // It may be the address of a 32-bit program, or an IPv4 address.
+  // A 32-bit value that a probe fetched may be an address in a 32-bit program, or an IPv4 address.
   const bool is_fetched = type.source == EventSource::probe && field.kind == FieldKind::integer &&
                           field.element_size == 4 && !field.name.starts_with("common_");
   if (is_fetched && !is_explained && !is_named_as_host(field.name)) return FieldRole::word;

@@ -1,4 +1,4 @@
-// What a field can reveal, judged by its event's format. Text and bytes are private unless known not to be.
+// Classifies fields by what they can reveal. Text and bytes count as private unless known to be safe.
 #pragma once
 
 #include <vector>
@@ -9,10 +9,10 @@ namespace kreel::analyzer {
 
 enum class FieldRole : uint8_t {
   // Integers, and arrays of them.
-  number,       // too narrow for an address, or kreel's own
-  wide_number,  // by its name a time or a count, unless it looks like a kernel address
-  large_word,   // by its name an amount or flags, in a type that could hold an address: one if it is as large
-  word,         // any other as wide: an address if it looks like one
+  number,       // too narrow for an address, or written by kreel itself
+  wide_number,  // named like a time or a count; hidden only if it looks like a kernel address
+  large_word,   // named like an amount or flags, but could be an address; hidden if it is as large as one
+  word,         // any other integer that could be an address; hidden if it looks like one
   pointer,
   network_number,  // an IP address, or part of one
   port,            // of TCP or UDP
@@ -31,7 +31,7 @@ enum class FieldRole : uint8_t {
   stack_copy,  // a user stack and the registers to unwind it with
 };
 
-// One for each field of the type. `pointer_size` is the recorded machine's.
+// Returns a role for each field of the type. `pointer_size` is that of the recorded machine, in bytes.
 std::vector<FieldRole> field_roles(const EventType& type, uint8_t pointer_size);
 
 }  // namespace kreel::analyzer

@@ -53,7 +53,7 @@ PrivacySurvey::PrivacySurvey(Replay& replay) : replay_(replay), disguise_(replay
     roles_.push_back(field_roles(type, disguise_.addresses().pointer_size()));
     field_values_.emplace_back(type.fields.size());
     const auto look = [this, is_map = is_map_note(type)](const Event& event) {
-      is_map ? add(Fate::dropped, "BPF maps", MapNote::from(event.record).name) : look_at(event);
+      is_map ? add(Redaction::dropped, "BPF maps", MapNote::from(event.record).name) : look_at(event);
     };
     replay.on(type, look, Edges::include);
   }
@@ -65,8 +65,8 @@ void PrivacySurvey::add(Values& values, std::string_view value) {
   if (!says_nothing && values.size() < kMostValues && !values.contains(value)) values.emplace(value);
 }
 
-void PrivacySurvey::add(Fate fate, std::string kind, std::string_view value, std::string where) {
-  if (!value.empty()) add(items_[{fate, std::move(kind), std::move(where)}], value);
+void PrivacySurvey::add(Redaction action, std::string kind, std::string_view value, std::string where) {
+  if (!value.empty()) add(items_[{action, std::move(kind), std::move(where)}], value);
 }
 
 void PrivacySurvey::look_at(const Event& event) {
@@ -93,16 +93,16 @@ void PrivacySurvey::look_at(const Event& event) {
 
 void PrivacySurvey::add_description() {
   const TraceInfo& info = replay_.info();
-  add(Fate::replaced, "host name", info.host);
-  add(Fate::replaced, "command line", join(info.command_line, " "));
-  add(Fate::replaced, "cgroup", info.scope.cgroup);
-  add(Fate::kept, "kernel", info.kernel_release);
-  add(Fate::kept, "date and zone", format_wall_time(info.wall_clock, replay_.origin()));
-  for (const auto& [name, value] : info.settings) add(Fate::kept, "settings", name + "=" + value);
+  add(Redaction::replaced, "host name", info.host);
+  add(Redaction::replaced, "command line", join(info.command_line, " "));
+  add(Redaction::replaced, "cgroup", info.scope.cgroup);
+  add(Redaction::kept, "kernel", info.kernel_release);
+  add(Redaction::kept, "date and zone", format_wall_time(info.wall_clock, replay_.origin()));
+  for (const auto& [name, value] : info.settings) add(Redaction::kept, "settings", name + "=" + value);
   for (const EventType& type : info.types) {
-    if (type.is_sample() || counted_event(type)) add(Fate::kept, "event names", type.name);
-    if (type.source == EventSource::probe) add(Fate::replaced, "probes", type.selector);
-    add(Fate::replaced, "filters", type.filter);
+    if (type.is_sample() || counted_event(type)) add(Redaction::kept, "event names", type.name);
+    if (type.source == EventSource::probe) add(Redaction::replaced, "probes", type.selector);
+    add(Redaction::replaced, "filters", type.filter);
   }
 }
 
@@ -113,25 +113,25 @@ void PrivacySurvey::add_code() {
     if (addresses.size() < kMostAddresses) add(addresses, fmt::format("{:#x}", location.address));
     if (location.mapping == nullptr) continue;
     const Module& module = *location.mapping->module;
-    if (module.kind == ModuleKind::kernel_module) add(Fate::kept, "kernel modules", module.name);
+    if (module.kind == ModuleKind::kernel_module) add(Redaction::kept, "kernel modules", module.name);
     if (module.kind < ModuleKind::bpf || module.kind == ModuleKind::vdso) continue;
-    if (!module.in_kernel()) add(Fate::replaced, "paths", module.name);
-    add(Fate::kept_unless_stripped, "build ids", hex(module.build_id));
+    if (!module.in_kernel()) add(Redaction::replaced, "paths", module.name);
+    add(Redaction::kept_unless_stripped, "build ids", hex(module.build_id));
     const Symbol* symbol = replay_.symbols().find(module.key, location.symbol_offset());
     if (symbol == nullptr) continue;
     const std::string_view name = symbol->name;
     const size_t plain = module.kind == ModuleKind::jit ? plain_part_of_jit_name(name) : name.size();
-    add(Fate::kept_unless_stripped, "user functions", name.substr(0, plain));
-    add(Fate::replaced, "text in JIT names", trim(name.substr(plain)));
+    add(Redaction::kept_unless_stripped, "user functions", name.substr(0, plain));
+    add(Redaction::replaced, "text in JIT names", trim(name.substr(plain)));
     for (const SourceFrame& frame : symbol->source)
-      add(Fate::kept_unless_stripped, "source files", frame.file);
+      add(Redaction::kept_unless_stripped, "source files", frame.file);
   }
-  for (const std::string& address : addresses) add(Fate::replaced, "addresses", address);
+  for (const std::string& address : addresses) add(Redaction::replaced, "addresses", address);
 }
 
 void PrivacySurvey::add_task_name(std::string_view name) {
   const bool is_kernels = is_kernel_thread_name(name);
-  add(is_kernels ? Fate::kept : Fate::replaced, is_kernels ? "kernel threads" : "task names", name);
+  add(is_kernels ? Redaction::kept : Redaction::replaced, is_kernels ? "kernel threads" : "task names", name);
 }
 
 void PrivacySurvey::add_value(const std::string& field, FieldRole role, const std::string& value) {
@@ -145,30 +145,31 @@ void PrivacySurvey::add_value(const std::string& field, FieldRole role, const st
     case FieldRole::pointer: {
       uint64_t address = 0;
       std::memcpy(&address, value.data(), value.size());
-      return add(Fate::replaced, "addresses", fmt::format("{:#x}", address));
+      return add(Redaction::replaced, "addresses", fmt::format("{:#x}", address));
     }
     case FieldRole::task_name:
       return add_task_name(Comm(value).view());
     case FieldRole::kernel_name:
     case FieldRole::counter_name:
-      return add(disguise_.text(role, value) == value ? Fate::kept : Fate::replaced, "kernel's names", value,
-                 field);
+      return add(disguise_.text(role, value) == value ? Redaction::kept : Redaction::replaced,
+                 "kernel's names", value, field);
     case FieldRole::kernel_message:
-      return add(Fate::replaced, "kernel messages", value);
+      return add(Redaction::replaced, "kernel messages", value);
     case FieldRole::text:
-      return field == "kreel:mark.text" ? add(Fate::replaced, "marks", value)
-                                        : add(Fate::replaced, "text", value, field);
+      return field == "kreel:mark.text" ? add(Redaction::replaced, "marks", value)
+                                        : add(Redaction::replaced, "text", value, field);
     case FieldRole::network_number:
     case FieldRole::network_bytes:
     case FieldRole::socket_address:
-      return add(Fate::replaced, "network addresses", show_network_address(role, value));
+      return add(Redaction::replaced, "network addresses", show_network_address(role, value));
     case FieldRole::port:
-      return add(Fate::replaced, "ports", std::to_string(load<uint16_t>(as_byte_span(value).data())), field);
+      return add(Redaction::replaced, "ports", std::to_string(load<uint16_t>(as_byte_span(value).data())),
+                 field);
     case FieldRole::raw_numbers:
     case FieldRole::raw_bytes:
-      return add(Fate::replaced, "raw bytes", hex(value), field);
+      return add(Redaction::replaced, "raw bytes", hex(value), field);
     case FieldRole::stack_copy:
-      return add(Fate::dropped, "stack copies", "any data of the programs");
+      return add(Redaction::dropped, "stack copies", "any data of the programs");
   }
 }
 
@@ -183,21 +184,21 @@ Table PrivacySurvey::table() {
     }
   }
 
-  constexpr std::array kFates{"replaces", "drops", "keeps, or strips", "keeps"};
+  constexpr std::array kActions{"replaces", "drops", "keeps, or strips", "keeps"};
   Table table{.key = "reveals",
-              .columns = {{"kind", "REVEALS", kKey},
-                          {"field", "IN", kKey},
-                          {"count", "DISTINCT", kMeasure},
-                          {"redact", "REDACT"},
-                          {"examples", "SUCH AS"},
+              .columns = {{"kind", "INFORMATION", kKey},
+                          {"field", "IN FIELD", kKey},
+                          {"count", "DISTINCT VALUES", kMeasure},
+                          {"redact", "REDACTION"},
+                          {"examples", "EXAMPLES"},
                           {"values", ""}}};
   for (const auto& [item, found] : items_) {
     if (found.empty()) continue;
     const std::vector<std::string> values(found.begin(), found.end());
     const bool is_counted =
-        values.size() < kMostValues && item.kind != "addresses" && item.fate != Fate::dropped;
+        values.size() < kMostValues && item.kind != "addresses" && item.action != Redaction::dropped;
     table.rows.push_back({item.kind, item.where.empty() ? Value{} : Value{item.where},
-                          is_counted ? Value{values.size()} : Value{}, kFates[raw(item.fate)],
+                          is_counted ? Value{values.size()} : Value{}, kActions[raw(item.action)],
                           examples_of(values), values});
   }
   return table;

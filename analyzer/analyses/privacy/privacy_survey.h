@@ -17,22 +17,22 @@ class PrivacySurvey {
   PrivacySurvey(const PrivacySurvey&) = delete;
   PrivacySurvey& operator=(const PrivacySurvey&) = delete;
 
-  // Once the replay is over.
+  // Call this after the replay has ended.
   Table table();
 
  private:
-  enum class Fate : uint8_t { replaced, dropped, kept_unless_stripped, kept };
+  enum class Redaction : uint8_t { replaced, dropped, kept_unless_stripped, kept };
   struct Item {
-    Fate fate = Fate::kept;
+    Redaction action = Redaction::kept;
     std::string kind;
     std::string where;
     auto operator<=>(const Item&) const = default;
   };
-  // Distinct values, up to a bound.
+  // Distinct values, up to a limit.
   using Values = std::set<std::string, std::less<>>;
 
   static void add(Values& values, std::string_view value);
-  void add(Fate fate, std::string kind, std::string_view value, std::string where = "");
+  void add(Redaction action, std::string kind, std::string_view value, std::string where = "");
   void add_description();
   void add_code();
   void add_value(const std::string& field, FieldRole role, const std::string& value);

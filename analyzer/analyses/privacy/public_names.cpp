@@ -9,19 +9,16 @@
 namespace kreel::analyzer {
 namespace {
 
-// In these, '#' stands for a number, '?' for a letter, and '%' for a generic device's name.
+// In these patterns, '#' stands for a number, '?' for a letter, and '%' for a generic device name.
 constexpr std::string_view kKernelThreads =
     "swapper swapper/# idle kthreadd ksoftirqd/# migration/# watchdog/# watchdogd cpuhp/# idle_inject/# "
     "kworker/#:# kworker/#:#H kworker/u#:# kworker/dying ktimers/# irq_work/# rcu_sched rcu_preempt rcu_bh "
-    "rcu_gp "
-    "rcu_par_gp rcu_tasks_kthre rcu_tasks_rude_ rcu_tasks_trace rcu_exp_gp_kthr rcu_exp_par_gp_ rcuc/# "
-    "rcub/# "
-    "rcuo?/# kswapd# kcompactd# khugepaged khungtaskd ksmd kauditd kdevtmpfs oom_reaper writeback kblockd "
-    "kintegrityd kthrotld kstrp netns mm_percpu_wq slub_flushwq inet_frag_wq blkcg_punt_bio pool_workqueue_ "
-    "psimon "
-    "hwrng scsi_eh_# scsi_tmf_# jbd2/%-# jbd2/%- jbd2/% xfsaild/% ext4-rsv-conver btrfs-transacti "
-    "btrfs-cleaner kdmflush "
-    "dmcrypt_write/# md#_raid# nfsd lockd vhost-# kvm-pit/# irq/#-% irq/#-acpi kreel-record <...>";
+    "rcu_gp rcu_par_gp rcu_tasks_kthre rcu_tasks_rude_ rcu_tasks_trace rcu_exp_gp_kthr rcu_exp_par_gp_ "
+    "rcuc/# rcub/# rcuo?/# kswapd# kcompactd# khugepaged khungtaskd ksmd kauditd kdevtmpfs oom_reaper "
+    "writeback kblockd kintegrityd kthrotld kstrp netns mm_percpu_wq slub_flushwq inet_frag_wq "
+    "blkcg_punt_bio pool_workqueue_ psimon hwrng scsi_eh_# scsi_tmf_# jbd2/%-# jbd2/%- jbd2/% xfsaild/% "
+    "ext4-rsv-conver btrfs-transacti btrfs-cleaner kdmflush dmcrypt_write/# md#_raid# nfsd lockd vhost-# "
+    "kvm-pit/# irq/#-% irq/#-acpi kreel-record <...>";
 
 constexpr std::string_view kDevices =
     "lo eth# eno# ens# ens#f# enp#s# enp#s#f# wlan# wlp#s# bond# br# tun# tap# sd? sd?# vd? vd?# xvd? xvd?# "

@@ -5,8 +5,8 @@
 
 namespace kreel::analyzer {
 
-// "ksoftirqd/3", "kworker/u8:2". A trace does not say which tasks are the kernel's, so this goes by the whole
-// name; the thread of an unknown driver counts as a user's task.
+// "ksoftirqd/3", "kworker/u8:2". A trace does not mark kernel threads, so the whole name must match a known
+// pattern. The thread of an unknown driver counts as a user's task.
 bool is_kernel_thread_name(std::string_view comm);
 
 // "eth0", "nvme0n1".
@@ -15,11 +15,11 @@ bool is_generic_device_name(std::string_view name);
 // "libc.so.6", without its folder.
 bool is_system_library_name(std::string_view name);
 
-// How much of the start of a name from a runtime's perf map is known to be only the name of a function. The
-// rest can be a script's path, a regular expression or any other text of the program.
+// Returns the length of the prefix of a name from a JIT's perf map that is known to be just a function name.
+// The rest can be a script's path, a regular expression or any other text from the program.
 size_t plain_part_of_jit_name(std::string_view name);
 
-// For a name that the kernel chose: false if it has an address, a hardware address or a cgroup built in.
+// For a name that the kernel chose: false if it may contain an address, a hardware address or a cgroup name.
 bool is_plain_kernel_name(std::string_view name);
 
 }  // namespace kreel::analyzer

@@ -31,7 +31,7 @@ uint64_t Secret::hash(uint64_t first, uint64_t second) const {
 
 std::string Secret::pseudonym(std::string_view kind, std::string_view text) const {
   constexpr std::string_view kLetters = "0123456789abcdefghjkmnpqrstvwxyz";
-  // With "task-" it fills a task's name, and leaves a clash unlikely among a million names.
+  // With "task-", this fills the 15 characters of a comm. A collision is unlikely among a million names.
   constexpr int kLength = 10;
   std::string name = std::string(kind) + '-';
   uint64_t bits = hash(text);

@@ -1,5 +1,5 @@
-// A random key that exists only in memory. What is derived from it is the same for the same input, and cannot
-// be traced back, or tested against a guess, once the key is gone.
+// A random key that exists only in memory. Equal inputs give equal results. Once the key is gone, nobody can
+// recover an input from its result, or test a guess against it.
 #pragma once
 
 #include <array>
@@ -19,9 +19,9 @@ class Secret {
   uint64_t hash(std::string_view text) const;
   uint64_t hash(uint64_t first, uint64_t second) const;
 
-  // "task-k3x9m2qa" for the kind "task".
+  // Returns a name such as "task-k3x9m2qa7b" for the kind "task".
   std::string pseudonym(std::string_view kind, std::string_view text) const;
-  // As many other bytes. Bytes that are all zero say nothing, and stay.
+  // Returns different bytes of the same length. Bytes that are all zero reveal nothing, and are kept.
   std::string scramble(std::string_view bytes) const;
   // A one-to-one map of [0, count) onto itself.
   uint64_t permute(uint64_t value, uint64_t count) const;

@@ -1,4 +1,4 @@
-// Weighs the stacks of any events, by their number or by a field.
+// Builds a profile from the stacks of any events, weighted by their count or by a field.
 #include <fmt/core.h>
 
 #include "analyzer/analyses/profile/profiler_kinds.h"
@@ -26,8 +26,7 @@ const Field* find_weight(const EventType& type, const std::string& name) {
   return type.find_integer(name);
 }
 
-// A counter's sample stands for as many events as its period. A clock's period is a time, and is always the
-// same.
+// A counter's sample stands for `period` events. A clock's period is a constant time, so it is not used.
 const Field* find_period(const EventType& type) {
   const bool is_counter = type.source != EventSource::tracepoint && type.source != EventSource::probe;
   return is_counter && !type.name.ends_with("-clock") ? type.find_integer(sample_field::kPeriod) : nullptr;

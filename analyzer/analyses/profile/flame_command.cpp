@@ -1,4 +1,4 @@
-// Weighed stacks, as a picture or for other tools.
+// Shows a profile as a flame graph, or as folded stacks for other tools.
 #include "analyzer/analyses/profile/profile_analysis.h"
 #include "analyzer/analyses/profile/profile_tables.h"
 #include "analyzer/render/flame_svg.h"
@@ -13,9 +13,9 @@ class Flame final : public ProfileAnalysis {
   Flame() : ProfileAnalysis(Grouping::comm) {}
 
   void declare(Options& options) override {
-    options.value("-o,--output", "OUT", "The SVG file to write; with --folded, the stacks", store(path_));
-    options.flag("--folded", "Print a line for each stack, as flame graph tools read it", is_folded_);
-    options.flag("--reverse", "Merge stacks from their innermost function", is_reversed_);
+    options.value("-o,--output", "OUT", "The file for the SVG, or for the --folded stacks", store(path_));
+    options.flag("--folded", "Print folded stacks, the input format of flame graph tools", is_folded_);
+    options.flag("--reverse", "Reverse the stacks, so that the innermost function is the root", is_reversed_);
     ProfileAnalysis::declare(options);
   }
 
@@ -26,16 +26,15 @@ class Flame final : public ProfileAnalysis {
     if (is_folded_) {
       report.attachments.push_back({path_.value_or("-"), to_folded(result.tree)});
     } else if (path_) {
-      // The picture travels without the terminal that the warnings went to.
+      // Put the warnings in the SVG too, because its readers will not see the terminal.
       Warnings warnings = replay.warnings();
       warnings.insert(warnings.end(), result.warnings.begin(), result.warnings.end());
       report.attachments.push_back({*path_, draw_flame_file(result, warnings)});
     } else {
       report.tables.push_back(stack_table(result, kMostStacks));
       if (report.tables.back().rows.size() == kMostStacks)
-        report.warnings.push_back(
-            {WarningCode::list_cut,
-             "only the heaviest stacks are listed; --folded prints all, and -o draws them"});
+        report.warnings.push_back({WarningCode::list_cut,
+                                   "only the top stacks are listed; --folded prints all, and -o draws them"});
     }
     if (replay.has_intervals() && path_.value_or("-") != "-")
       report.warnings.push_back(

@@ -1,4 +1,4 @@
-// Weighs the stacks that kmemleak finds by what they leaked.
+// Builds a profile from the stacks that kmemleak finds, weighted by how much they leaked.
 #include "analyzer/analyses/profile/profiler_kinds.h"
 #include "analyzer/analyses/profile/stack_weights.h"
 #include "format/base/error.h"

@@ -42,7 +42,7 @@ class OffCpuProfiler final : public Profiler {
   Profile profile() override {
     StackWeights with_open_spans = weights_;
     scheduler_.visit_open_spans([&](const TaskSpan& span) {
-      // Most tasks of a machine sleep all through a recording, and would crowd out those that did something.
+      // Most tasks sleep through a whole recording, and would hide the ones that did something.
       const bool never_ran = span.begins != Bound::seen && span.state != TaskState::blocked;
       if (is_wanted_[raw(span.state)] && !never_ran) add(with_open_spans, span);
     });

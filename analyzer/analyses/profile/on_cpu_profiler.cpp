@@ -45,8 +45,7 @@ class OnCpuProfiler final : public Profiler {
         period_(clock_period(type_)),
         cycles_(is_clock(type_) ? nullptr : type_.find_integer(sample_field::kPeriod)) {
     if (options.busier_than && !period_)
-      throw MissingEvents(replay, "clock samples, by which --min-busy tells how busy a CPU was",
-                          "--preset profile -a");
+      throw MissingEvents(replay, "clock samples, which --min-busy needs", "--preset profile -a");
     replay.on(type_, [this](const Event& event) { on_sample(event); }, Edges::include);
   }
 
@@ -84,7 +83,7 @@ class OnCpuProfiler final : public Profiler {
     std::vector<WeighedStack> samples;
   };
 
-  // Softirqs that run on top of the idle task are work.
+  // The idle task counts as busy while it runs a softirq.
   bool is_idle(const Event& event, StackId stack) {
     if (event.task->tid != Tid::idle) return false;
     const auto [entry, is_new] = idle_stacks_.try_emplace(stack);
@@ -127,7 +126,7 @@ class OnCpuProfiler final : public Profiler {
     return second;
   }
 
-  // An idle CPU may give no samples at all, so its busy ones are held against the time that passed.
+  // An idle CPU may give no samples, so compare the busy samples with the elapsed time, not with all samples.
   void close_second(Cpu cpu, Time now) {
     Second& second = seconds_[raw(cpu)];
     const Time end = std::clamp(now, second.time.begin, second.time.end);
@@ -157,7 +156,7 @@ class OnCpuProfiler final : public Profiler {
 
 }  // namespace
 
-// Two clocks would count the same time twice, so the most telling one is taken.
+// Using two sample types would count the same time twice, so choose the most informative one.
 const EventType* find_cpu_samples(const TraceInfo& info) {
   const auto merit = [](const EventType& type) {
     const bool sees_all = !type.attributes.has("exclude-user") && !type.attributes.has("exclude-kernel");

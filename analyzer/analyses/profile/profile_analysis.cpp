@@ -50,26 +50,27 @@ void check(const ProfileOptions& options) {
 }  // namespace
 
 void ProfileAnalysis::declare(Options& options) {
-  options.flag("--on-cpu", "CPU samples (the default)", is_on_cpu_);
-  options.flag("--off-cpu", "Time asleep or waiting for a CPU", is_off_cpu_);
-  options.flag("--leaks", "Bytes that were never freed", is_of_leaks_);
-  options.value("-e,--event", "SELECTOR", "The stacks of these events", collect(options_.selectors));
-  options.value("--by", "task|comm|cpu|none", "Apart for each thread, name of a task, or CPU",
+  options.flag("--on-cpu", "Measure CPU time (the default)", is_on_cpu_);
+  options.flag("--off-cpu", "Measure time spent asleep or waiting for a CPU", is_off_cpu_);
+  options.flag("--leaks", "Measure bytes that were never freed", is_of_leaks_);
+  options.value("-e,--event", "SELECTOR", "Count these events by stack trace", collect(options_.selectors));
+  options.value("--by", "task|comm|cpu|none", "Group by thread, task name or CPU",
                 store(grouping_, parse_grouping));
-  options.flag("--exclude-user", "Leave out user code, and the samples taken in it", options_.exclude_user);
-  options.flag("--exclude-kernel", "Leave out the kernel, and the samples taken in it",
+  options.flag("--exclude-user", "Leave out user frames, and samples in user code", options_.exclude_user);
+  options.flag("--exclude-kernel", "Leave out kernel frames, and samples in the kernel",
                options_.exclude_kernel);
   options.value("--min-busy", "PERCENT", "Only the seconds in which a CPU was at least this busy",
                 store(options_.busier_than, parse_percent));
   options.flag("--idle", "Keep the samples of idle CPUs", options_.includes_idle);
-  options.value("--state", "STATE[,STATE]", "With --off-cpu: of S, D, I, T and R (default: all but I)",
+  options.value("--state", "STATE[,STATE]",
+                "With --off-cpu: states among S, D, I, T and R (default: all but I)",
                 [this](std::string_view text) {
                   for (const TaskState state : parse_states(text)) options_.states.push_back(state);
                 });
   options.value("--weight", "FIELD",
                 "With -e: add up this field (default: count the events, or a counter's periods)",
                 store(options_.weight_field));
-  options.flag("--uncertain", "With --leaks: also what is not proved to leak, by reason",
+  options.flag("--uncertain", "With --leaks: include objects that may not be leaks, grouped by reason",
                options_.includes_uncertain);
   options_.leaks.declare(options);
 }
@@ -89,14 +90,14 @@ bool ProfileAnalysis::has_weighing_options() const {
 }
 
 void ProfileAnalysis::start(Replay& replay) {
-  const std::array asked{is_on_cpu_, is_off_cpu_, is_of_leaks_,
-                         !options_.selectors.empty()};  // by ProfileKind
+  // Indexed by ProfileKind.
+  const std::array asked{is_on_cpu_, is_off_cpu_, is_of_leaks_, !options_.selectors.empty()};
   if (std::ranges::count(asked, true) > 1)
     throw UsageError("give only one of --on-cpu, --off-cpu, --leaks and -e");
   if (const auto* kind = std::ranges::find(asked, true); kind != asked.end())
     options_.kind = static_cast<ProfileKind>(kind - asked.begin());
   if (is_of_leaks_ && grouping_.value_or(Grouping::none) != Grouping::none)
-    throw UsageError("leaks belong to stacks, so --by does not apply; choose tasks with --pid or --comm");
+    throw UsageError("leaks are grouped by stack, so --by does not apply; choose tasks with --pid or --comm");
   options_.grouping = grouping_.value_or(options_.grouping);
   check(options_);
   profiler_ = make_profiler(replay, options_);

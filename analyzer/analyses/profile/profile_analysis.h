@@ -17,9 +17,9 @@ class ProfileAnalysis : public Analysis {
            (options_.kind == ProfileKind::on_cpu && !options_.busier_than);
   }
 
-  // As given with -e.
+  // The selectors that were given with -e.
   const std::vector<std::string>& selectors() const { return options_.selectors; }
-  // Whether any other of its options was given.
+  // Whether any profile option other than -e was given.
   bool has_weighing_options() const;
 
  protected:

@@ -1,4 +1,4 @@
-// The functions that take the most.
+// Lists the top functions of a profile.
 #include "analyzer/analyses/profile/profile_analysis.h"
 #include "analyzer/analyses/profile/profile_tables.h"
 
@@ -23,7 +23,7 @@ class TopFunctions final : public ProfileAnalysis {
 
 void add_profile_analysis(std::vector<AnalysisEntry>& all) {
   all.push_back({.name = "profile",
-                 .summary = "The functions that take the most CPU time, or any other weight",
+                 .summary = "The top functions by CPU time, off-CPU time, leaked bytes or any event",
                  .examples = "kreel profile trace.kreel\n"
                              "kreel profile --by cpu --min-busy 90 --exclude-user trace.kreel",
                  .preset = "profile",

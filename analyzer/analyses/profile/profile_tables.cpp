@@ -19,7 +19,7 @@ Value amount(const Profile& profile, uint64_t weight) {
   return Duration{static_cast<int64_t>(std::min<uint64_t>(weight, INT64_MAX))};
 }
 
-// A function that recurs in a stack counts once towards its total.
+// A function that appears several times in one stack counts once towards its total.
 void weigh_functions(const FlameTree& tree, uint32_t group, std::vector<FunctionWeight>& all) {
   struct Tally {
     FunctionWeight weight;
@@ -72,7 +72,7 @@ Table function_table(const Profile& profile) {
                           {"self_percent", "SELF%", kMeasure},
                           {"total", "TOTAL", kMeasure},
                           {"total_percent", "TOTAL%", kMeasure},
-                          {"group", "OF", kKey},
+                          {"group", "GROUP", kKey},
                           {"module", "MODULE", kKey},
                           {"in_kernel", ""},
                           {"name", "FUNCTION", kKey}},
@@ -91,10 +91,11 @@ Table function_table(const Profile& profile) {
 
 Table group_table(const Profile& profile) {
   const FlameTree& tree = profile.tree;
-  Table table{
-      .key = "groups",
-      .columns = {{"total", "TOTAL", kMeasure}, {"total_percent", "TOTAL%", kMeasure}, {"group", "OF", kKey}},
-      .is_ranked = true};
+  Table table{.key = "groups",
+              .columns = {{"total", "TOTAL", kMeasure},
+                          {"total_percent", "TOTAL%", kMeasure},
+                          {"group", "GROUP", kKey}},
+              .is_ranked = true};
   if (!profile.is_grouped) return table;
   const auto children = tree.children(FlameTree::kRoot);
   std::vector<uint32_t> groups(children.begin(), children.end());

@@ -1,4 +1,4 @@
-// A profile as parts of a report.
+// Turns a profile into the facts and tables of a report.
 #pragma once
 
 #include "analyzer/analyses/profile/profiler.h"
@@ -8,7 +8,7 @@ namespace kreel::analyzer {
 
 std::vector<Fact> profile_facts(const Profile& profile);
 
-// A row for each function of each group, the heaviest by its own weight first.
+// A row for each function of each group, sorted by self weight.
 Table function_table(const Profile& profile);
 // A row for each group; empty if there are none.
 Table group_table(const Profile& profile);

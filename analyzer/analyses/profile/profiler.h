@@ -1,4 +1,4 @@
-// Where something went, by stack: CPU time, time off a CPU, leaked bytes, or any event.
+// Adds up a quantity by stack trace: CPU time, off-CPU time, leaked bytes, or any event.
 //
 //   const auto profiler = make_profiler(replay, {.kind = ProfileKind::off_cpu});
 //   replay.run();
@@ -26,30 +26,30 @@ struct ProfileOptions {
   // On-CPU.
   bool includes_idle = false;
   std::optional<double> busier_than;  // percent: only the seconds in which the sample's CPU was this busy
-  // Off-CPU. Empty: all but I.
+  // Off-CPU. If empty, all states except I count.
   std::vector<TaskState> states;
   // Leaks.
   LeakOptions leaks;
   bool includes_uncertain = false;
   // Events.
   std::vector<std::string> selectors;
-  std::string weight_field;  // empty: each counts 1
+  std::string weight_field;  // if empty, each event counts as 1
 };
 
 class Profiler {
  public:
   virtual ~Profiler() = default;
 
-  // Of what the replay's selection holds, as far as it has got.
+  // The profile of the selected events that have been replayed so far.
   virtual Profile profile() = 0;
-  // Forgets what has been counted. Leaks are a state, and stay.
+  // Forgets what has been counted. Leaks are not cleared, because the memory is still allocated.
   virtual void clear() = 0;
 };
 
 // The type whose samples stand for CPU time; null if there is none.
 const EventType* find_cpu_samples(const TraceInfo& info);
 
-// Subscribes. Throws MissingEvents, or UsageError.
+// The profiler subscribes to `replay`. Throws MissingEvents or UsageError.
 std::unique_ptr<Profiler> make_profiler(Replay& replay, const ProfileOptions& options);
 
 }  // namespace kreel::analyzer

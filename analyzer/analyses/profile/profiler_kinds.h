@@ -1,4 +1,4 @@
-// One for each ProfileKind. Private to this folder.
+// A factory function for each ProfileKind. Private to this folder.
 #pragma once
 
 #include "analyzer/analyses/profile/profiler.h"

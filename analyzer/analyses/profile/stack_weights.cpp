@@ -8,13 +8,13 @@
 
 namespace kreel::analyzer {
 
-// Turns kept stacks into nodes. Stacks share their callers, and so does the work.
+// Turns stored stacks into nodes of the tree. Callers that several stacks share are resolved only once.
 class StackWeights::Namer {
  public:
   Namer(Replay& replay, const ProfileOptions& options, FlameTreeBuilder& builder)
       : replay_(replay), options_(options), builder_(builder), callers_(replay.stacks().size() + 1) {}
 
-  // Quickest if stacks with the same root come together.
+  // Returns the stack's node under `root`. Fastest if calls with the same root are consecutive.
   uint32_t place(uint32_t root, StackId stack) {
     if (stack == StackId::none) return root;
     const StackTable& stacks = replay_.stacks();
@@ -42,9 +42,9 @@ class StackWeights::Namer {
     return node;
   }
 
-  // Outermost first: inlining puts several functions at one place.
+  // Returns the frames outermost first. With inlining, one location has several.
   std::vector<uint32_t> name(const Location& location, bool is_caller) {
-    // A caller's source is that of the instruction before, so it is named as the caller of something.
+    // A return address must be looked up at the preceding instruction, so give a caller a dummy callee.
     const Location nowhere;
     const Stack frame{&location}, callee{&nowhere, &frame, 2};
     const CallStack names = replay_.name(is_caller ? &callee : &frame);
@@ -112,7 +112,7 @@ std::string group_label(Grouping grouping, const Task& task, Cpu cpu) {
 
 std::optional<FlameFrame> shown_frame(const NamedFrame& frame, const ProfileOptions& options) {
   if (frame.in_kernel ? options.exclude_kernel : options.exclude_user) return std::nullopt;
-  // A CPU sample in a tracepoint's handler is time that was really spent there.
+  // CPU profiles keep tracing frames, because the time in a tracepoint's handler was really spent there.
   if (options.kind != ProfileKind::on_cpu && has_role(frame, FunctionRole::tracing)) return std::nullopt;
   return FlameFrame{frame.name, frame.module, frame.in_kernel ? FrameOrigin::kernel : FrameOrigin::user};
 }

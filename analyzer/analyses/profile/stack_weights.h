@@ -1,5 +1,5 @@
-// Adds up weights by stack while a trace is replayed, and names each distinct place only once, at the end.
-// Private to this folder.
+// Adds up weights by stack during a replay. Function names are looked up at the end, once for each distinct
+// location. Private to this folder.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -9,13 +9,13 @@
 
 namespace kreel::analyzer {
 
-// Positions in a StackWeights' labels.
+// An index into the labels of a StackWeights.
 enum class LabelId : uint32_t { none = 0 };
 
 struct WeighedStack {
   StackId stack{};
-  LabelId group{};  // outside the stack
-  LabelId leaf{};   // inside it
+  LabelId group{};  // shown as the outermost frame
+  LabelId leaf{};   // shown as the innermost frame
 
   bool operator==(const WeighedStack&) const = default;
   template <typename Hash>
@@ -30,7 +30,7 @@ class StackWeights {
   StackWeights(Replay& replay, const ProfileOptions& options) : replay_(replay), options_(options) {}
 
   LabelId label(std::string text);
-  // As the options' grouping asks.
+  // The label of the group that the task or CPU belongs to, according to the options.
   LabelId group_of(const Task& task, Cpu cpu);
 
   void add(WeighedStack stack, uint64_t weight) {
@@ -48,7 +48,7 @@ class StackWeights {
   const ProfileOptions& options_;
   absl::flat_hash_map<WeighedStack, uint64_t> weights_;
   std::vector<std::string> labels_{1};
-  absl::flat_hash_map<Task, LabelId> groups_;  // with only the members that the grouping looks at
+  absl::flat_hash_map<Task, LabelId> groups_;  // the keys hold only the members that are grouped by
   Task last_group_;
   LabelId last_label_{};
 };
@@ -56,10 +56,10 @@ class StackWeights {
 // "nginx", "nginx (812)", "CPU 3".
 std::string group_label(Grouping grouping, const Task& task, Cpu cpu);
 
-// Nothing for a frame that the options leave out, or that belongs to the tracing itself.
+// Returns nothing for a frame that the options leave out, or that belongs to the tracing code itself.
 std::optional<FlameFrame> shown_frame(const NamedFrame& frame, const ProfileOptions& options);
 
-// Stands in for a stack that has no frame to show.
+// The name shown for a stack that has no frames.
 inline constexpr std::string_view kNoStack = "[no stack]";
 
 }  // namespace kreel::analyzer

@@ -22,7 +22,7 @@ SentSignal SentSignalReader::read(const Event& event) const {
   SentSignal sent{event.time, event.cpu, record.signed_integer(number_), record.signed_integer(code_)};
   const bool interrupts =
       event.task->tid == Tid::idle || (flags_ && (record.integer(*flags_) & common_flags::kInterrupt));
-  sent.origin = interrupts ? Origin::interrupt : is_asked_for(sent.code) ? Origin::task : Origin::kernel;
+  sent.origin = interrupts ? Origin::interrupt : is_from_syscall(sent.code) ? Origin::task : Origin::kernel;
   if (!interrupts) sent.sender = *event.task;
   sent.target = {.tid = Tid{static_cast<int32_t>(record.integer(tid_))},
                  .comm = Comm(comm_ != nullptr ? record.text(*comm_) : "")};

@@ -1,4 +1,4 @@
-// What one signal:signal_generate says.
+// The contents of one signal:signal_generate event.
 #pragma once
 
 #include <array>
@@ -11,7 +11,7 @@ namespace kreel::analyzer {
 
 struct SentSignal {
   enum class Origin : uint8_t { task, kernel, interrupt };
-  // The kernel's TRACE_SIGNAL_ values, and one for kernels that do not say.
+  // The kernel's TRACE_SIGNAL_ values, and "unknown" for kernels that do not report a result.
   static constexpr std::array kResults{"queued", "ignored", "coalesced", "overflow", "queued without info",
                                        "unknown"};
   static constexpr size_t kIgnored = 1, kCoalesced = 2, kOverflow = 3, kUnknownResult = 5;
@@ -21,7 +21,7 @@ struct SentSignal {
   int64_t number = 0;
   int64_t code = 0;
   Origin origin = Origin::task;
-  Task sender;  // nobody, in an interrupt
+  Task sender;  // unset if the origin is an interrupt
   Task target;
   std::optional<bool> to_process;
   size_t result = kUnknownResult;
@@ -30,10 +30,10 @@ struct SentSignal {
 
 class SentSignalReader {
  public:
-  // The type has the integers sig, code and pid.
+  // `type` must have the integer fields sig, code and pid.
   explicit SentSignalReader(const EventType& type);
 
-  // Without the stack, and the target's process.
+  // Does not fill in the stack or the target's pid.
   SentSignal read(const Event& event) const;
 
  private:

@@ -1,4 +1,4 @@
-// Who sent which signal to whom, and what came of it.
+// Lists who sent which signal to whom, and with what result.
 #include <fmt/core.h>
 
 #include <map>
@@ -21,7 +21,7 @@ constexpr size_t kMostRows = 100'000;
 
 using Origin = SentSignal::Origin;
 constexpr std::array kOrigins{"task", "kernel", "interrupt"};
-// By sa_handler.
+// Indexed by sa_handler: SIG_DFL, SIG_IGN, or anything else.
 constexpr std::array kActions{"default", "ignored", "handler"};
 
 struct Tally {
@@ -45,18 +45,20 @@ Options::Setter add_names(Selection& names) {
   };
 }
 
-// Where the trace does not show the thread's process, the thread's own id: mostly they are the same.
+// Falls back on the tid if the trace does not show the thread's process. The two are usually the same.
 Pid pid_or_tid(const Task& task) { return task.pid != Pid::unknown ? task.pid : Pid{raw(task.tid)}; }
 
 class Signals final : public Analysis {
  public:
   void declare(Options& options) override {
-    options.value("-s,--signal", "SIGNAL[,SIGNAL]", "Only these, by name or number", collect(signal_lists_));
-    options.value("--target", "GLOB[,GLOB]", "Only those to tasks of these names", add_names(target_names_));
-    options.value("--sender", "GLOB[,GLOB]", "Only those from tasks of these names",
+    options.value("-s,--signal", "SIGNAL[,SIGNAL]", "Only these signals, by name or number",
+                  collect(signal_lists_));
+    options.value("--target", "GLOB[,GLOB]", "Only signals to tasks with these names",
+                  add_names(target_names_));
+    options.value("--sender", "GLOB[,GLOB]", "Only signals from tasks with these names",
                   add_names(sender_names_));
-    options.flag("--all", "Also the tasks that the recording was not aimed at", shows_all_);
-    options.flag("--no-stacks", "Leave stacks out", hides_stacks_);
+    options.flag("--all", "Include tasks outside the target of the recording", shows_all_);
+    options.flag("--no-stacks", "Leave out the stack traces", hides_stacks_);
   }
 
   void start(Replay& replay) override {
@@ -84,7 +86,7 @@ class Signals final : public Analysis {
 
   Report report(Replay& replay) override {
     Report report{.facts = {{"count", "Signals", count_},
-                            {"out_of_scope", others_ > 0 ? "Between other tasks (--all)" : "", others_}},
+                            {"out_of_scope", others_ > 0 ? "Other signals (see --all)" : "", others_}},
                   .tables = {signal_table(), summary_table(), taken_table()}};
     if (count_ == 0) warn_of_empty_selection(replay, "signal", report.warnings);
     add_warnings(report.warnings);
@@ -105,7 +107,7 @@ class Signals final : public Analysis {
     return numbers_.empty() || std::ranges::count(numbers_, number) > 0;
   }
 
-  // --pid and --comm choose by either end.
+  // --pid and --comm match either the sender or the target.
   bool is_selected(const SentSignal& sent) const {
     const Selection& selection = replay_->selection();
     const bool has_sender = sent.origin != Origin::interrupt;
@@ -139,7 +141,7 @@ class Signals final : public Analysis {
     }
     if (listed_.size() == kMostListed) return;
     sent.stack = replay_->stacks().keep(hides_stacks_ ? nullptr : stack);
-    // Its user frames are those of whoever was interrupted.
+    // In an interrupt, the user frames belong to an unrelated task.
     if (sent.origin == Origin::interrupt) sent.stack = replay_->stacks().kernel_part(sent.stack);
     listed_.push_back(sent);
   }
@@ -161,7 +163,7 @@ class Signals final : public Analysis {
     return nullptr;
   }
 
-  // A thread's process may show only after the signal, when the thread takes it or exits.
+  // The trace may reveal a thread's process only after the signal, when the thread handles it or exits.
   Task target_of(const SentSignal& sent) const {
     Task target = sent.target;
     if (target.pid == Pid::unknown) target.pid = targets_->process_of(target.tid, sent.time);
@@ -190,7 +192,7 @@ class Signals final : public Analysis {
   Table signal_table() const {
     Table table{.key = "signals", .columns = party_columns(), .when_empty = "No signals."};
     table.columns.insert(table.columns.begin(), {"time_ns", "TIME", kKey});
-    table.columns.insert(table.columns.end(), {{"directed_at", "FOR"},
+    table.columns.insert(table.columns.end(), {{"directed_at", "SCOPE"},
                                                {"sender_tid", ""},
                                                {"cpu", "", kKey},
                                                {"code", ""},
@@ -209,7 +211,7 @@ class Signals final : public Analysis {
   }
 
   Table summary_table() const {
-    Table table{.key = "summary", .title = "Sent", .columns = party_columns(), .is_ranked = true};
+    Table table{.key = "summary", .title = "Signals sent", .columns = party_columns(), .is_ranked = true};
     table.columns.insert(table.columns.end(), {{"count", "COUNT", kMeasure},
                                                {"ignored", "IGNORED", kMeasure},
                                                {"coalesced", "COALESCED", kMeasure},
@@ -227,10 +229,10 @@ class Signals final : public Analysis {
 
   Table taken_table() const {
     Table table{.key = "taken",
-                .title = "Taken",
+                .title = "Signals acted on",
                 .columns = {{"signal", "", kKey},
                             {"name", "SIGNAL", kKey},
-                            {"comm", "BY", kKey},
+                            {"comm", "TASK", kKey},
                             {"pid", "PID", kKey},
                             {"tid", "TID", kKey},
                             {"action", "ACTION", kKey},
@@ -257,26 +259,25 @@ class Signals final : public Analysis {
     const TraceInfo& info = replay_->info();
     const bool has_names = !target_names_.comms.empty() || !sender_names_.comms.empty();
     if (has_names && count_ + others_ == 0 && !replay_->has_intervals())
-      warnings.push_back(
-          {WarningCode::empty_selection,
-           "no signal matches --target or --sender; without them, each signal's tasks are shown"});
+      warnings.push_back({WarningCode::empty_selection,
+                          "no signal matches --target or --sender; leave them out to see the task names"});
     if (count_ > listed_.size()) {
       warnings.push_back({WarningCode::list_cut,
                           fmt::format("only the first {} of {} are listed; choose with --signal or --from",
                                       format_count(kMostListed), format_count(count_, "signal"))});
     }
     if (lacks_rows_)
-      warnings.push_back({WarningCode::left_out,
-                          "the sums stop at " + format_count(kMostRows, "row") + "; choose with --signal"});
+      warnings.push_back({WarningCode::left_out, "the summaries stop at " + format_count(kMostRows, "row") +
+                                                     "; choose with --signal"});
     if (!info.sees_all_tasks(*generate_) || !info.sees_all_cpus(*generate_)) {
       warnings.push_back(
           {WarningCode::partial_recording,
-           "only what some tasks or CPUs sent was recorded; '--preset signal' records every sender"});
+           "signals were recorded for only some tasks or CPUs; '--preset signal' records every sender"});
     }
     warn_of_partial_recording(*generate_, warnings);
     if (info.pid_namespace != 0)
       warnings.push_back({WarningCode::uncertain,
-                          "senders have their ids in the recorder's pid namespace, and targets the host's"});
+                          "sender ids are in the recorder's pid namespace, but target ids in the host's"});
   }
 
   std::vector<std::string> signal_lists_;

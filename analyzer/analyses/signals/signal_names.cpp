@@ -56,9 +56,9 @@ std::string signal_cause(std::string_view architecture, int64_t number, int64_t 
   constexpr std::array kChild{"exited", "killed", "dumped core", "trapped", "stopped", "continued"};
   if (code == kKernel) return "kernel";
   const std::string name = signal_name(architecture, number);
-  // The kernel marks the signal of a write to a closed pipe as if the writer had sent it.
+  // The kernel marks the SIGPIPE from a write to a closed pipe as if the writer had called kill.
   if (code == kUser && name == "SIGPIPE") return "write or kill";
-  const bool is_usual = has_usual_numbers(architecture) || is_asked_for(code);
+  const bool is_usual = has_usual_numbers(architecture) || is_from_syscall(code);
   if (is_usual && code <= 0 && code > -std::ssize(kRequests)) return kRequests[static_cast<size_t>(-code)];
   if (code > 0 && name == "SIGCHLD" && code <= std::ssize(kChild))
     return fmt::format("child {}", kChild[static_cast<size_t>(code - 1)]);
@@ -67,6 +67,6 @@ std::string signal_cause(std::string_view architecture, int64_t number, int64_t 
   return fmt::format("code {}", code);
 }
 
-bool is_asked_for(int64_t code) { return code == kUser || code == kQueue || code == kThreadKill; }
+bool is_from_syscall(int64_t code) { return code == kUser || code == kQueue || code == kThreadKill; }
 
 }  // namespace kreel::analyzer

@@ -13,7 +13,7 @@ SignalTargets::SignalTargets(Replay& replay) : family_(replay.info()) {
 
 void SignalTargets::learn(const Task& task) {
   constexpr int32_t kMostTids = 1 << 22;  // the kernel's own limit
-  // In a pid namespace, tasks have other ids than those in the event's field.
+  // In a pid namespace, the ids of tasks differ from the ids in the signal event's fields.
   if (family_.is_in_namespace() || raw(task.tid) <= 0 || raw(task.tid) > kMostTids) return;
   if (task.pid != Pid::unknown) threads_[task.tid] = {task.pid, task.birth};
 }

@@ -1,5 +1,5 @@
-// The kernel names a signal's target by one thread's id. This knows the thread's process, where the trace
-// does.
+// The kernel identifies a signal's target only by its tid. This class finds that thread's process, if the
+// trace shows it.
 #pragma once
 
 #include "analyzer/models/scheduler/live_tasks.h"
@@ -13,9 +13,9 @@ class SignalTargets {
   explicit SignalTargets(Replay& replay);
 
   void learn(const Task& task);
-  // Of the thread that had this id at that time. Pid::unknown if the trace has not shown it.
+  // The process of the thread that had this tid at that time. Pid::unknown if the trace has not shown it.
   Pid process_of(Tid tid, Time time) const;
-  // Whether the recording was aimed at the task or at an ancestor, or at nobody in particular.
+  // Whether the task or one of its ancestors is a target of the recording. True if there was no target.
   bool is_in_scope(const Task& task) const;
 
  private:
@@ -25,7 +25,7 @@ class SignalTargets {
   };
 
   LiveTasks family_;
-  absl::flat_hash_map<Tid, Thread> threads_;  // the latest with each id
+  absl::flat_hash_map<Tid, Thread> threads_;  // the latest thread with each tid
 };
 
 }  // namespace kreel::analyzer

@@ -1,4 +1,4 @@
-// The system and target figures that `kreel-record --counters` samples.
+// Shows the counters of the system and the target that `kreel-record --counters` samples.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -21,7 +21,7 @@ Value amount(const CounterInfo& counter, int64_t value) {
   return counter.unit == CounterUnit::nanoseconds ? Value{Duration{value}} : Value{value};
 }
 
-// A mean or a rate, which is never negative. Only a count is small enough for its fraction to matter.
+// Formats a mean or a rate, which is never negative. Counts keep their fraction; sizes and times are rounded.
 Value estimate(const CounterInfo& counter, std::optional<double> value) {
   constexpr double kMost = 9e18;
   if (!value || counter.unit == CounterUnit::count) return value;
@@ -83,7 +83,7 @@ std::vector<Table> summary_tables(std::vector<const CounterSeries*> all) {
   slabs.is_ranked = true;
   const auto caches =
       std::ranges::stable_partition(all, [](auto* one) { return one->counter.group != "slab"; });
-  // What never moved comes last, where --top drops it first.
+  // Counters that never changed come last, so that --top drops them first.
   std::stable_partition(all.begin(), caches.begin(),
                         [](auto* one) { return one->min != one->max || one->increase > 0; });
   std::ranges::stable_sort(caches, std::greater{},
@@ -102,8 +102,8 @@ class Counters final : public Analysis {
  public:
   void declare(Options& options) override {
     options.value("-n,--name", "GLOB[,GLOB]",
-                  "Only these counters, or these groups: memory, 'disk.*.busy_ns'", names_.setter());
-    options.flag("--samples", "A row for each sample, in place of the summary", lists_samples_);
+                  "Only these counters or groups, such as memory or 'disk.*.busy_ns'", names_.setter());
+    options.flag("--samples", "Print a row for each sample instead of the summary", lists_samples_);
   }
 
   void start(Replay& replay) override {
@@ -127,8 +127,9 @@ class Counters final : public Analysis {
       report.warnings.push_back({WarningCode::empty_selection, why_empty(replay)});
     if (unlisted_ > 0) {
       report.warnings.push_back(
-          {WarningCode::list_cut, format_count(unlisted_, "later sample") +
-                                      " left out; -i lists any number, and --name, --from and --to choose"});
+          {WarningCode::list_cut,
+           format_count(unlisted_, "later sample") +
+               " left out; use -i to list all, or select with --name, --from and --to"});
     }
     if (lists_samples_ ? reader_->has_overflowed() : collector_->has_overflowed())
       report.warnings.push_back(
@@ -154,9 +155,9 @@ class Counters final : public Analysis {
   }
 
   std::string why_empty(const Replay& replay) const {
-    // Only counters with a sample in the selected time are looked at.
+    // wanted_ has entries only if some counter had a sample in the selected time.
     if (!wanted_.empty()) {
-      return fmt::format("no counter matches '{}'; without --name, all that the trace has are shown",
+      return fmt::format("no counter matches '{}'; leave out --name to see all counters",
                          join(names_.globs(), ","));
     }
     const bool is_narrowed = replay.selection().range != TimeRange{};

@@ -12,7 +12,7 @@
 namespace kreel::analyzer {
 namespace {
 
-// Of the matches with one name, keeps those with the most merit.
+// Among matches with the same event name, keeps those with the highest `merit`.
 template <typename Merit>
 void keep_best(std::vector<EventMatch>& matches, const Merit& merit) {
   const std::vector<EventMatch> all = matches;
@@ -45,8 +45,8 @@ bool asks_for_own_figures(const EventType& type) {
   return std::ranges::any_of(kAttributes, [&](const char* name) { return type.attributes.has(name); });
 }
 
-// Whether `other` has each event of `type` that passes its filter. Probes of one name may lie in different
-// files, and the samples of two counters are not the same ones.
+// Whether `other` includes every event of `type` that passes `other`'s filter. This holds only for
+// tracepoints: probes with one name may be in different files, and two counters take different samples.
 bool sees_as_much(const EventType& other, const EventType& type) {
   if (&other == &type) return true;
   return other.name == type.name && type.source == EventSource::tracepoint && !is_thinned(other) &&
@@ -75,7 +75,7 @@ std::vector<Filter> counted_elsewhere(const std::vector<ChosenEvent>& events, si
   for (size_t i = 0; i < events.size(); ++i) {
     const ChosenEvent& other = events[i];
     if (i == chosen || !sees_as_much(*other.type, *event.type)) continue;
-    // Of two that see as much as each other, the earlier counts.
+    // If each of the two includes the other, the earlier one counts the event.
     if (i > chosen && sees_as_much(*event.type, *other.type)) continue;
     if (other.attributes.get("key") != event.attributes.get("key")) continue;
     try {

@@ -14,7 +14,7 @@ namespace {
 
 using Source = EventKey::Source;
 
-// What names the task whose id is in the key: the running task's name, or prev_comm for prev_pid.
+// Finds the name of the task whose id is in the key: COMM for the running task, prev_comm for prev_pid.
 std::optional<std::string> find_task_name(const ShownKey& key, const EventType& type) {
   for (size_t part = 0; part < key.size(); ++part) {
     if (key.source(part) == Source::tid || key.source(part) == Source::pid) return "COMM";
@@ -38,38 +38,37 @@ bool has_part(const ShownKey& key, Source source) {
 
 void KeyedRows::declare(Options& options) {
   options.value("-k,--key", "FIELD[+FIELD]",
-                "A row for each value, where -e gives no key=: a field, tid, pid, comm or cpu",
+                "Group by a field, tid, pid, comm or cpu; key= in -e overrides it",
                 [this](std::string_view key) { ask_for_key(key); });
-  options.value("--by", "task|comm|cpu|none", "Apart for each thread, name of a task, or CPU",
+  options.value("--by", "task|comm|cpu|none", "Group by thread, task name or CPU",
                 [this](std::string_view grouping) {
                   constexpr std::array kKeys{"", "TID", "COMM", "CPU"};
                   ask_for_key(kKeys.at(raw(parse_grouping(grouping))));
                 });
-  options.flag("--only-comm", "A row for each name that comm= gives, or else for each name of a task",
-               only_comm_);
+  options.flag("--only-comm", "Group by the field that comm= names, or else by task name", only_comm_);
 }
 
 void KeyedRows::ask_for_key(std::string_view key) {
-  if (asked_key_) throw UsageError("give one --key or --by; a key joins its parts with '+', as in CPU+COMM");
+  if (asked_key_) throw UsageError("give one --key or --by; join several fields with '+', as in CPU+COMM");
   asked_key_ = key;
 }
 
 KeyedRows::Reader KeyedRows::make_reader(const ChosenEvent& event) const {
-  // A key that was stored when recording yields to the options, and those to one in -e.
+  // In order of priority: key= in -e, then --key or --by, then the key stored when recording.
   std::string key(event.attributes.get("key").value_or(default_key_));
   const bool is_overridden = asked_key_ && !event.typed.has("key");
   if (is_overridden) key = *asked_key_;
   Reader reader;
   if (!key.empty()) reader.key.emplace(key, *event.type);
 
-  // A stored comm= names the stored key, and no other.
+  // A comm= that was stored when recording applies only to the key that was stored with it.
   const bool keeps_stored = key == event.type->attributes.get("key").value_or(default_key_);
   if (const auto comm = (keeps_stored ? event.attributes : event.typed).get("comm")) {
     reader.comm.emplace(*comm, *event.type);
-    reader.comm_merit = 3;
+    reader.comm_priority = 3;
   } else if (const auto name = reader.key ? find_task_name(*reader.key, *event.type) : std::nullopt) {
     reader.comm.emplace(*name, *event.type);
-    reader.comm_merit = 2;
+    reader.comm_priority = 2;
   }
   if (!only_comm_) return reader;
   if (reader.key && !reader.comm) {
@@ -88,10 +87,10 @@ void KeyedRows::require_alike(const std::vector<ChosenEvent>& events) const {
   };
   for (size_t i = 1; i < readers_.size(); ++i) {
     if (shape(readers_[i]) == shape(readers_[0])) continue;
-    throw UsageError(fmt::format(
-        "the keys of {} and {} cannot share rows: they need as many parts, with text in the same places\n"
-        "Choose events with -e and give each a key=, or give all one with --key",
-        events[0].type->name, events[i].type->name));
+    throw UsageError(
+        fmt::format("the keys of {} and {} cannot share rows: they need the same number and kinds of parts\n"
+                    "Choose events with -e and give each a key=, or give them all the same key with --key",
+                    events[0].type->name, events[i].type->name));
   }
 }
 
@@ -101,10 +100,10 @@ void KeyedRows::resolve(const std::vector<ChosenEvent>& events, size_t most_rows
   require_alike(events);
   if (readers_.empty() || !readers_[0].key) return;
   parts_ = readers_[0].key->size();
-  tells_births_ = parts_ < EventKey::kMostParts;
+  key_has_birth_ = parts_ < EventKey::kMostParts;
   for (const Reader& reader : readers_) {
     has_comm_ |= reader.comm.has_value();
-    tells_births_ &= has_part(*reader.key, Source::tid);
+    key_has_birth_ &= has_part(*reader.key, Source::tid);
     for (size_t part = 0; part < parts_; ++part) has_words_[part] |= reader.key->has_words(part);
   }
 }
@@ -112,7 +111,7 @@ void KeyedRows::resolve(const std::vector<ChosenEvent>& events, size_t most_rows
 size_t KeyedRows::add_row(const Reader& reader, const EventKey::Values& key, const Event& event) {
   if (rows_.size() >= most_rows_) {
     if (rows_.size() == most_rows_)
-      rows_.push_back({.name = "(others)", .comm = "(others)", .comm_merit = 4});
+      rows_.push_back({.name = "(others)", .comm = "(others)", .comm_priority = 4});
     return most_rows_;
   }
   Row& row = rows_.emplace_back(Row{.name = reader.key ? reader.key->text(event) : "all"});
@@ -126,24 +125,23 @@ size_t KeyedRows::add_row(const Reader& reader, const EventKey::Values& key, con
 size_t KeyedRows::row_of(size_t chosen, const Event& event) {
   const Reader& reader = readers_[chosen];
   EventKey::Values key = reader.key ? reader.key->of(event) : EventKey::Values{};
-  if (tells_births_) key.back() = static_cast<uint64_t>(to_ns(event.task->birth));
+  if (key_has_birth_) key.back() = static_cast<uint64_t>(to_ns(event.task->birth));
   if (!latest_ || latest_->first != key) {
     const auto found = positions_.find(key);
     latest_ = {key, found != positions_.end() ? found->second : add_row(reader, key, event)};
   }
   if (!reader.comm) return latest_->second;
 
-  // The latest name counts, since exec renames a task. A process is named by its main thread, if that is
-  // seen.
+  // Use the latest name, since exec renames a task. For a process, prefer the name of its main thread.
   Row& row = rows_[latest_->second];
-  const bool is_bystander = reader.key && reader.key->source(0) == Source::pid && reader.comm_merit == 2 &&
-                            raw(event.task->pid) != raw(event.task->tid);
-  const int merit = reader.comm_merit - (is_bystander ? 1 : 0);
-  if (merit < row.comm_merit) return latest_->second;
+  const bool is_other_thread = reader.key && reader.key->source(0) == Source::pid &&
+                               reader.comm_priority == 2 && raw(event.task->pid) != raw(event.task->tid);
+  const int priority = reader.comm_priority - (is_other_thread ? 1 : 0);
+  if (priority < row.comm_priority) return latest_->second;
   const EventKey::Values comm = reader.comm->of(event);
-  if (row.comm_merit == 0 || comm != row.comm_values) row.comm = reader.comm->text(event);
+  if (row.comm_priority == 0 || comm != row.comm_values) row.comm = reader.comm->text(event);
   row.comm_values = comm;
-  row.comm_merit = merit;
+  row.comm_priority = priority;
   return latest_->second;
 }
 
@@ -165,7 +163,7 @@ void KeyedRows::append_columns(std::vector<Column>& columns, const std::vector<C
   for (size_t part = 0; part < parts_; ++part) {
     const std::string name = readers_[0].key->name(part);
     add(name, to_upper(name), kKey);
-    if (has_words_[part]) add(name + "_name", "MEANS");
+    if (has_words_[part]) add(name + "_name", "NAME");
   }
   if (has_comm_) add("comm", "COMM");
 }
@@ -175,7 +173,7 @@ void KeyedRows::append_cells(std::vector<Value>& cells, size_t row) const {
   const size_t end = cells.size() + parts_ + static_cast<size_t>(std::ranges::count(has_words_, true));
   cells.insert(cells.end(), from.cells.begin(), from.cells.end());
   cells.resize(end);
-  if (has_comm_) cells.push_back(from.comm_merit > 0 ? Value(from.comm) : Value());
+  if (has_comm_) cells.push_back(from.comm_priority > 0 ? Value(from.comm) : Value());
 }
 
 std::optional<std::string> KeyedRows::overflow_warning() const {

@@ -1,4 +1,4 @@
-// Sorts events into rows by their keys, and names the rows. An analysis keeps its figures by row number.
+// Groups events into rows by their keys, and names the rows. An analysis keeps its values by row number.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -11,15 +11,15 @@ namespace kreel::analyzer {
 
 class KeyedRows {
  public:
-  // The key of events that are given none; empty for one row in all.
+  // `default_key` is for events that have no key of their own. If it is empty, they all share one row.
   explicit KeyedRows(std::string default_key) : default_key_(std::move(default_key)) {}
 
   // --key, --by and --only-comm.
   void declare(Options& options);
-  // Throws a UsageError unless the events' keys are alike. Keys beyond `most_rows` share one more row.
+  // Throws UsageError unless all keys have the same shape. Keys beyond `most_rows` share one extra row.
   void resolve(const std::vector<ChosenEvent>& events, size_t most_rows);
 
-  // `chosen` is a position in what resolve() was given. Rows are numbered in the order of their first events.
+  // `chosen` is an index into the events given to resolve(). Rows are numbered in order of first appearance.
   size_t row_of(size_t chosen, const Event& event);
   size_t size() const { return rows_.size(); }
   void clear();
@@ -27,7 +27,7 @@ class KeyedRows {
   bool has_keys() const { return parts_ > 0; }
   // The key as text.
   const std::string& name(size_t row) const { return rows_[row].name; }
-  // Each part of the key, then "comm". They keep clear of the keys that `columns` and `later` have.
+  // Adds a column for each part of the key, then "comm". Their keys avoid those in `columns` and `later`.
   void append_columns(std::vector<Column>& columns, const std::vector<Column>& later) const;
   void append_cells(std::vector<Value>& cells, size_t row) const;
   std::optional<std::string> overflow_warning() const;
@@ -36,14 +36,14 @@ class KeyedRows {
   struct Reader {
     std::optional<ShownKey> key;
     std::optional<ShownKey> comm;
-    int comm_merit = 0;  // a row takes its name from the events with the most
+    int comm_priority = 0;  // a row takes its name from the event with the highest priority
   };
   struct Row {
     std::string name;
-    std::vector<Value> cells;  // a value for each part, and its word where the part has words
+    std::vector<Value> cells;  // each part's value, followed by its name if ShownKey::has_words()
     std::string comm;
     EventKey::Values comm_values{};
-    int comm_merit = 0;
+    int comm_priority = 0;
   };
 
   void ask_for_key(std::string_view key);
@@ -59,11 +59,11 @@ class KeyedRows {
   size_t parts_ = 0;
   std::array<bool, EventKey::kMostParts> has_words_{};
   bool has_comm_ = false;
-  bool tells_births_ = false;  // so that a tid that is used again gets a new row
+  bool key_has_birth_ = false;  // so that a reused tid gets a new row
   size_t most_rows_ = 0;
   std::vector<Row> rows_;
   absl::flat_hash_map<EventKey::Values, size_t> positions_;
-  // Events of one row tend to come together, and this spares them the hashing.
+  // The last key and its row. Consecutive events often share a key, so this saves hash lookups.
   std::optional<std::pair<EventKey::Values, size_t>> latest_;
 };
 

@@ -24,7 +24,7 @@ constexpr size_t kMostRows = 100'000;
 constexpr size_t kOutliers = 10'000;
 constexpr size_t kMostHeatMaps = 16;
 
-// One event's numbers.
+// The values of one event type.
 struct Series {
   std::string name;
   NumberField number;
@@ -44,7 +44,7 @@ struct Outlier {
   std::string text;
 };
 
-// What -e gives takes the place of what was stored, under either name.
+// Looks for delay= or num=. Either one in -e overrides both of those that were stored when recording.
 std::optional<std::string_view> number_name(const ChosenEvent& event) {
   for (const Properties* attributes : {&event.typed, &event.attributes}) {
     for (const char* attribute : {"delay", "num"}) {
@@ -61,25 +61,26 @@ const Field& number_field(const ChosenEvent& event) {
   for (const Field& field : event.type->fields) {
     if (field.kind == FieldKind::integer && !field.name.starts_with("common_")) numbers.push_back(field.name);
   }
-  throw UsageError(fmt::format("name one number of {0}, as in -e '{0}//delay=FIELD/'. It has: {1}",
+  throw UsageError(fmt::format("name a numeric field of {0}, as in -e '{0}//delay=FIELD/'. It has: {1}",
                                event.type->name, join(numbers, ", ")));
 }
 
 class NumDist final : public Analysis {
  public:
   void declare(Options& options) override {
-    options.value("-e,--event", "SELECTOR", "Events with delay=FIELD (default: those recorded with it)",
+    options.value("-e,--event", "SELECTOR",
+                  "The events, each with delay=FIELD or num=FIELD (default: those recorded with one)",
                   collect(selectors_));
     keys_.declare(options);
     target_.declare(options);
-    options.value("--unit", "ns|us|ms|s|none", "What the field counts, where its name does not say",
+    options.value("--unit", "ns|us|ms|s|none", "The field's unit of time, if its name does not show it",
                   store(unit_, parse_time_unit));
     options.flag("--signed", "Read an unsigned field, such as a system call's argument, as signed",
                  is_signed_);
-    options.value("--than", "LIMIT", "List the events above this duration or number, with stacks",
+    options.value("--than", "LIMIT", "List the events above this duration or number, with stack traces",
                   store(than_text_));
-    options.flag("--hist", "A histogram for each row", shows_histograms_);
-    options.value("--heatmap", "OUT.svg", "Draw the values against time", store(heat_map_path_));
+    options.flag("--hist", "Print a histogram for each row", shows_histograms_);
+    options.value("--heatmap", "OUT.svg", "Draw a heat map of the values over time", store(heat_map_path_));
   }
 
   bool announces() const override { return than_text_.has_value(); }
@@ -133,7 +134,7 @@ class NumDist final : public Analysis {
   }
 
  private:
-  // Rows share their columns, so they are durations only if all are.
+  // All rows share the same columns, so values are shown as durations only if every field is a time.
   void resolve_series() {
     for (const ChosenEvent& event : events_) {
       const Field& field = number_field(event);
@@ -152,8 +153,7 @@ class NumDist final : public Analysis {
     text.remove_prefix(sign < 0 ? 1 : 0);
     if (of_durations_) return sign * parse_duration_or_ms(text).count();
     if (text.ends_with('s')) {
-      throw UsageError(
-          "nothing says that every field is a time; give its unit with --unit, such as --unit ns");
+      throw UsageError("not every field is known to be a time; give the unit with --unit, such as --unit ns");
     }
     const auto exact = to_integer<uint64_t>(text);
     return sign * WideInteger{exact ? *exact : parse_size(text)};
@@ -182,7 +182,7 @@ class NumDist final : public Analysis {
       return outlier;
     });
     if (!has_listener()) return;
-    // The kernel reports a delay when it is over.
+    // The kernel reports a delay at its end, so the outlier began that long before the event.
     const WideInteger length = of_durations_ ? value : 0;
     const WideInteger most = elapsed(replay_->origin(), event.time).count();
     announce(
@@ -263,7 +263,7 @@ class NumDist final : public Analysis {
     });
   }
 
-  // The second event's goes to OUT-2.svg, and so on.
+  // The second event's heat map goes to OUT-2.svg, and so on.
   void draw_heat_maps(Report& report) {
     for (size_t i = 0; i < series_.size(); ++i) {
       Series& series = series_[i];
@@ -289,7 +289,7 @@ class NumDist final : public Analysis {
 
   Replay* replay_ = nullptr;
   std::vector<ChosenEvent> events_;
-  std::vector<Series> series_;  // one for each of them
+  std::vector<Series> series_;  // one for each of events_
   TargetTasks target_;
   KeyedRows keys_{""};
   bool of_durations_ = true;

@@ -11,7 +11,7 @@ namespace kreel::analyzer {
 // "ns", "us", "ms" or "s"; "none" gives 0. Throws UsageError.
 Duration parse_time_unit(std::string_view text);
 
-// What a field counts, where its name says that it is a time, or the event is known; else 0.
+// The time unit of a field, if its name shows it or the event is a known one. Otherwise 0.
 Duration time_unit_of(const EventType& type, const Field& field);
 
 struct NumberField {
@@ -19,9 +19,9 @@ struct NumberField {
   bool is_signed = false;
   int64_t scale = 1;
 
-  // Its magnitude fits 64 bits.
+  // Returns the scaled value, clamped so that its magnitude fits in 64 bits.
   WideInteger of(const Event& event) const {
-    // Only a field that the kernel calls signed is stored extended.
+    // Only a field that the kernel declares as signed is stored sign-extended, so extend it here.
     const int spare = is_signed && field->element_size > 0 ? std::max(0, 64 - 8 * field->element_size) : 0;
     const WideInteger value = widen(event.record.integer(*field) << spare, is_signed) >> spare;
     return std::clamp<WideInteger>(value * scale, -WideInteger{UINT64_MAX}, UINT64_MAX);

@@ -1,4 +1,4 @@
-// An event's key, with the way to show each of its parts.
+// An EventKey that can also format each of its parts for display.
 #pragma once
 
 #include "analyzer/analyses/privacy/field_role.h"
@@ -18,11 +18,11 @@ class ShownKey : public EventKey {
   bool is_text(size_t part) const { return source(part) == Source::comm || source(part) == Source::text; }
   bool has_words(size_t part) const;
 
-  // Slow: for a new row. Pointers are addresses, and network addresses are written as usual.
+  // Slow, so call it only for a new row. Pointers become Address values, and network addresses become text.
   Value value(size_t part, const Event& event) const;
-  // What the kernel calls a number: a function, a string or a state. Empty if it has no word for it.
+  // The kernel's name for a number, such as a function, a string or a state. Empty if it has none.
   std::string word(size_t part, const Event& event) const;
-  // Each part's word or else its value, with spaces between.
+  // Each part's word(), or its value if it has none, separated by spaces.
   std::string text(const Event& event) const;
 
  private:

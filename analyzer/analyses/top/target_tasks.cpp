@@ -5,14 +5,14 @@
 namespace kreel::analyzer {
 
 void TargetTasks::declare(Options& options) {
-  options.flag("--all", "Also the tasks that the recording was not aimed at", shows_all_);
+  options.flag("--all", "Include tasks outside the target of the recording", shows_all_);
 }
 
 void TargetTasks::start(Replay& replay, const std::vector<ChosenEvent>& events) {
   const Scope& scope = replay.info().scope;
   const Selection& selection = replay.selection();
   if (shows_all_ || !selection.pids.empty() || !selection.comms.empty()) return;
-  // A trace does not say who is in a cgroup.
+  // A trace does not say which tasks are in a cgroup, so only pids and tids can be followed.
   if (scope.pids.empty() && scope.tids.empty()) return;
   if (std::ranges::none_of(events, [](const ChosenEvent& event) { return event.type->whole_machine; }))
     return;
@@ -31,7 +31,7 @@ bool TargetTasks::is_of_target(const Event& event) {
 }
 
 Fact TargetTasks::fact() const {
-  return {"out_of_scope", left_out_ > 0 ? "In other tasks (--all)" : "", left_out_};
+  return {"out_of_scope", left_out_ > 0 ? "Events outside the target (see --all)" : "", left_out_};
 }
 
 }  // namespace kreel::analyzer

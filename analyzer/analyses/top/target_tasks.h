@@ -1,5 +1,5 @@
-// A preset records some events for the whole machine, whatever the target. Counts of those are about the
-// target all the same, unless the user names tasks or gives --all.
+// Some presets record events for the whole machine, whatever the target. This class limits the counts of
+// those events to the target's tasks, unless the user selects tasks or gives --all.
 #pragma once
 
 #include "analyzer/analyses/top/counted_events.h"
@@ -12,15 +12,15 @@ namespace kreel::analyzer {
 class TargetTasks {
  public:
   void declare(Options& options);
-  // Subscribes, if some of these events are to be left out.
+  // Subscribes only if some of these events must be filtered.
   void start(Replay& replay, const std::vector<ChosenEvent>& events);
 
-  // If so, it must see the target's forks from the trace's start on.
+  // Whether it filters. If so, the replay must begin at the start of the trace, to see the target's forks.
   bool narrows() const { return family_ != nullptr; }
-  // By the task that was running. Counts those that it leaves out.
+  // Decides by the task that was running, and counts the events that it rejects.
   bool admits(const Event& event) { return !narrows() || !event.type->whole_machine || is_of_target(event); }
 
-  // How many were left out since clear().
+  // The number of events rejected since clear().
   Fact fact() const;
   void clear() { left_out_ = 0; }
 

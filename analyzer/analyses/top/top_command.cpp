@@ -29,7 +29,7 @@ class Top final : public Analysis {
  public:
   void declare(Options& options) override {
     options.value("-e,--event", "SELECTOR",
-                  "What to count, with key=, top-by=, top-add=, comm= and alias= (default: every event)",
+                  "Events to count, with optional key=, top-by=, top-add=, comm= and alias= (default: all)",
                   collect(selectors_));
     keys_.declare(options);
     target_.declare(options);
@@ -53,7 +53,7 @@ class Top final : public Analysis {
       };
       replay.on(*events_[chosen].type, count, Edges::include);
     }
-    // It would repeat the one count.
+    // With only one count, hide the total, which would repeat it.
     if (figures_.size() == 2 && figures_[1].field == nullptr) figures_[0].column.title.clear();
     keys_.resolve(events_, std::min(kMostRows, kMostCells / figures_.size()));
   }
@@ -88,14 +88,14 @@ class Top final : public Analysis {
   void add_figures(const ChosenEvent& event) {
     const size_t first = figures_.size();
     const std::string& type = event.type->name;
-    // Sums that are given at replay take the place of all that were stored.
+    // Any top-by= or top-add= in -e overrides all of those that were stored when recording.
     const bool is_typed = event.typed.has("top-by") || event.typed.has("top-add");
     for (const auto& [attribute, names] : is_typed ? event.typed : event.attributes) {
       if (attribute != "top-by" && attribute != "top-add") continue;
       for (const std::string_view name : split(names, '+')) {
         const Field* field = event.type->find_integer(name);
         if (field == nullptr)
-          throw UsageError(fmt::format("{}={}: {} has no single number of that name", attribute, name, type));
+          throw UsageError(fmt::format("{}={}: {} has no integer field of that name", attribute, name, type));
         figures_.push_back(
             {field, attribute == "top-by", {type + "." + field->name, to_upper(name), kMeasure}});
       }
@@ -107,7 +107,7 @@ class Top final : public Analysis {
     for (size_t i = first; i < figures_.size(); ++i) make_distinct(i);
   }
 
-  // Numbers a column whose key or title an earlier one has.
+  // Appends "#2", "#3" and so on to a column key or title that is already in use.
   void make_distinct(size_t figure) {
     for (std::string Column::* part : {&Column::key, &Column::title}) {
       std::string& text = figures_[figure].column.*part;
@@ -132,7 +132,7 @@ class Top final : public Analysis {
     }
   }
 
-  // By the top-by columns, then by the others from the left. Events that nobody put in order rank together.
+  // Sorts by the top-by columns, then by the rest from the left. Without -e, the total count leads the rest.
   std::vector<size_t> ranked_rows() const {
     std::vector<size_t> order(figures_.size()), rows(keys_.size());
     std::iota(order.begin(), order.end(), 0);
@@ -175,7 +175,7 @@ class Top final : public Analysis {
 
   std::vector<std::string> selectors_;
   std::vector<ChosenEvent> events_;
-  std::vector<std::vector<Filter>> overlaps_;  // for each of them
+  std::vector<std::vector<Filter>> overlaps_;  // counted_elsewhere() for each of events_
   TargetTasks target_;
   KeyedRows keys_{"TID"};
   std::vector<Figure> figures_;    // the first counts all events
