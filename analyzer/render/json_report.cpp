@@ -65,7 +65,10 @@ Cell to_cell(const Value& value, Time origin, std::string& storage) {
                         [&](uint64_t number) { cell = {CellKind::unsigned_integer, number}; },
                         [&](double number) { cell = Cell::real(number); },
                         [&](Identifier id) { cell = Cell::integer(id.number); },
-                        [&](ByteCount size) { cell = {CellKind::unsigned_integer, size.bytes}; },
+                        [&](ByteCount size) {
+                          cell = size.is_negative ? Cell{CellKind::integer, 0 - size.bytes}
+                                                  : Cell{CellKind::unsigned_integer, size.bytes};
+                        },
                         [&](Address address) { cell = {CellKind::address, address.address}; },
                         [&](Duration duration) { cell = Cell::integer(duration.count()); },
                         [&](Time time) { cell = Cell::integer((time - origin).count()); },

@@ -168,7 +168,7 @@ std::string to_text(const Value& value, const TimeLabels& times) {
                  [](uint64_t count) { return format_count(count); },
                  [](double number) { return fmt::format("{:.2f}", number); },
                  [](Identifier id) { return std::to_string(id.number); },
-                 [](ByteCount size) { return format_size(size.bytes); },
+                 [](ByteCount size) { return (size.is_negative ? "-" : "") + format_size(size.bytes); },
                  [](Address address) { return fmt::format("{:#x}", address.address); },
                  [](Duration duration) { return format_duration(duration); },
                  [&](Time time) {

@@ -19,6 +19,7 @@ struct Identifier {
 };
 struct ByteCount {
   uint64_t bytes = 0;
+  bool is_negative = false;  // of a change
 };
 struct Address {
   uint64_t address = 0;

@@ -19,7 +19,8 @@ std::optional<double> magnitude(const Value& value) {
   if (const auto* number = value.get<uint64_t>()) return static_cast<double>(*number);
   if (const auto* number = value.get<double>()) return *number;
   if (const auto* id = value.get<Identifier>()) return static_cast<double>(id->number);
-  if (const auto* size = value.get<ByteCount>()) return static_cast<double>(size->bytes);
+  if (const auto* size = value.get<ByteCount>())
+    return static_cast<double>(size->bytes) * (size->is_negative ? -1 : 1);
   if (const auto* duration = value.get<Duration>()) return static_cast<double>(duration->count());
   if (const auto* time = value.get<Time>()) return static_cast<double>(to_ns(*time));
   return std::nullopt;

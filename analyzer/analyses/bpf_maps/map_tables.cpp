@@ -8,6 +8,7 @@
 
 #include "analyzer/render/text_report.h"
 #include "format/base/bytes.h"
+#include "format/base/contains.h"
 #include "format/base/strings.h"
 
 namespace kreel::analyzer {
@@ -93,7 +94,12 @@ std::vector<const BpfEntry*> entries_for_people(const BpfMap& map) {
 Table for_scripts_only(std::string key, std::initializer_list<const char*> columns,
                        std::vector<std::vector<Value>> rows) {
   Table table{.key = std::move(key), .rows = std::move(rows)};
-  for (const char* column : columns) table.columns.push_back({column, ""});
+  for (const std::string column : columns) {
+    const ColumnRole role = is_one_of<std::string>(column, {"map", "key", "cpu", "low"}) ? kKey
+                            : column == "count"                                          ? kMeasure
+                                                                                         : ColumnRole::detail;
+    table.columns.push_back({column, "", role});
+  }
   return table;
 }
 

@@ -89,7 +89,8 @@ bool explains(const Candidate& earlier, const Candidate& later) {
       return held_cpu_explains(cause, later);
     case Role::disk:
       return later.role == Role::blocked && covers_most(cause, effect) &&
-             passes_through(effect.stack, FunctionRole::waits_for_disk);
+             (passes_through(effect.stack, FunctionRole::waits_for_disk) ||
+              passes_through(effect.stack, FunctionRole::waits_for_file_system));
     case Role::leak:
       // Both weights measure bytes, and a small leak cannot explain a large cache.
       return later.role == Role::growth && covers_most(cause, effect) && cause.weight >= effect.weight / 4;

@@ -19,12 +19,12 @@ Diagnoser::Diagnoser(Replay& replay) : replay_(replay) {
     try {
       const size_t first = replay.subscriptions().size();
       member.analysis->start(replay);
-      member.evidence = std::make_unique<Evidence>(replay, first);
+      member.evidence = std::make_unique<CheckInput>(replay, first);
       member.check.ran = true;
     } catch (const MissingEvents& missing) {
       member.check.notes = {missing.command()};
     } catch (const Error& error) {
-      member.check.notes = {error.what()};
+      member.check.lack = error.what();
     }
   }
   if (counter_interval(replay.info())) memory_ = std::make_unique<MemoryTrends>(replay);

@@ -14,7 +14,7 @@ namespace kreel::analyzer {
 
 struct Alert;
 class Analysis;
-class Evidence;
+class CheckInput;
 class MemoryTrends;
 class Replay;
 class WakerChains;
@@ -38,7 +38,7 @@ class Diagnoser {
   struct Member {
     Check check;
     std::unique_ptr<Analysis> analysis;
-    std::unique_ptr<Evidence> evidence;
+    std::unique_ptr<CheckInput> evidence;
   };
 
   Replay& replay_;

@@ -24,9 +24,9 @@ struct Check {
   std::string name;  // "latency block"
   std::string what;
   bool ran = false;
-  // If the check ran: its limits. If not: the command that records its events, or the error that stopped it.
+  // If it ran, what it could not see. If its events were not recorded, the command that records them.
   std::vector<std::string> notes;
-  // Set if the check's events were recorded, but none occurred or matched. It says why, and `notes` is empty.
+  // Why it did not run although its events were recorded. It then has no notes.
   std::string lack;
 };
 

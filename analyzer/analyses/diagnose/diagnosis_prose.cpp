@@ -171,7 +171,7 @@ std::string to_prose(const Diagnosis& diagnosis, const Replay& replay, ProseStyl
     page.heading(has_checked ? "Result: nothing found." : "Result: nothing could be checked.");
   for (size_t i = 0; i < std::min(faults.size(), kMostFaults); ++i) add_fault(page, i + 1, faults[i], replay);
   if (faults.size() > kMostFaults)
-    page.heading("... and " + format_count(faults.size() - kMostFaults, "lesser finding") +
+    page.heading("... and " + format_count(faults.size() - kMostFaults, "less severe finding") +
                  "; --json lists them all");
   if (!replay.has_intervals() || !has_checked) add_checks(page, diagnosis.checks);
   return page.take();

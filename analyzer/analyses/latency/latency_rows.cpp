@@ -1,19 +1,8 @@
 #include "analyzer/analyses/latency/latency_rows.h"
 
-#include <array>
 #include <bit>
 
-#include "format/base/error.h"
-
 namespace kreel::analyzer {
-
-Grouping parse_grouping(std::string_view text) {
-  constexpr std::array<std::string_view, 4> kNames{"none", "task", "comm", "cpu"};
-  const auto* found = std::ranges::find(kNames, text);
-  if (found == kNames.end())
-    throw UsageError("'" + std::string(text) + "' is not one of task, comm, cpu and none");
-  return static_cast<Grouping>(found - kNames.begin());
-}
 
 void LatencyRow::add_error(int64_t code) {
   auto found = std::ranges::find(errors, code, &std::pair<int64_t, uint64_t>::first);

@@ -17,8 +17,8 @@ using namespace std::chrono_literals;
 constexpr Duration kNoticeable = 200ms;
 
 std::string place_of(const CallStack& stack) {
-  const std::string function = culprit(stack);
-  return function.empty() ? "" : " in " + function;
+  const NamedFrame* place = find_culprit(stack);
+  return place != nullptr ? " in " + place->name : "";
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ class LockupAnalysis final : public Analysis {
   std::optional<Duration> than_;
   std::vector<LockupKind> kinds_;  // empty for all
   std::optional<LockupDetector> detector_;
-  std::optional<Evidence> evidence_;
+  std::optional<CheckInput> evidence_;
   LockupAlerts alerts_;
 };
 

@@ -56,7 +56,7 @@ void SoftLockups::on_watchdog_due(Cpu cpu, const Event& event, StackId stack) {
   if (blind_.hides(cpu, event.time)) return;
   if (!state.wanted_since) state.wanted_since = state.last_sign = event.time;
   state.thread_waits = true;
-  if (sources_.clock != nullptr || event.cpu != cpu) return;
+  if (sources_.clock != nullptr) return;
   state.task = *event.task;
   state.stacks.add(stack);
   // The timer and the wakeup that it causes count as one sign that the CPU was running.

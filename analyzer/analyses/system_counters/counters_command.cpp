@@ -17,7 +17,7 @@ namespace {
 constexpr size_t kMostSampleRows = 1'000'000;
 
 Value amount(const CounterInfo& counter, int64_t value) {
-  if (counter.unit == CounterUnit::bytes) return ByteCount{static_cast<uint64_t>(value)};
+  if (counter.unit == CounterUnit::bytes) return ByteCount{static_cast<uint64_t>(std::abs(value)), value < 0};
   return counter.unit == CounterUnit::nanoseconds ? Value{Duration{value}} : Value{value};
 }
 
@@ -49,7 +49,7 @@ std::vector<Value> level_row(const CounterSeries& series) {
           series.samples,
           amount(counter, series.first.value),
           amount(counter, series.last.value),
-          series.change(),
+          amount(counter, series.change()),
           amount(counter, series.min),
           estimate(counter, series.mean()),
           amount(counter, series.max)};

@@ -246,11 +246,11 @@ class NumDist final : public Analysis {
   }
 
   void start_heat_maps() {
-    if (series_.size() > (*heat_map_path_ == "-" ? 1 : kMostHeatMaps)) {
-      throw UsageError(
-          fmt::format("--heatmap draws a file for each event, {} at most; choose fewer with -e",
-                      *heat_map_path_ == "-" ? "and with '-' one" : std::to_string(kMostHeatMaps)));
-    }
+    if (*heat_map_path_ == "-" && series_.size() > 1)
+      throw UsageError("--heatmap - can print the heat map of only one event; choose it with -e");
+    if (series_.size() > kMostHeatMaps)
+      throw UsageError(fmt::format("--heatmap draws a file for each event, {} at most; choose fewer with -e",
+                                   kMostHeatMaps));
     for (Series& series : series_) {
       series.heat_map.emplace(std::max(replay_->origin(), replay_->selection().range.begin));
       series.labels = {series.name + ": " + series.number.field->name, replay_->origin(), of_durations_};

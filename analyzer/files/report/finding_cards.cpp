@@ -56,7 +56,7 @@ std::string draw_fault(const Fault& fault, const Replay& replay, bool is_first) 
   return fmt::format("<article class=\"card finding {}\"><h3>{}{}</h3>", to_string(cause.severity),
                      html_text("span", to_string(cause.severity), "badge"), escape_markup(cause.summary)) +
          html_text("p", time_of(cause, replay), "faint") + html_list(evidence) +
-         headed_list("What it waited for, with the root last", wakers, "ol") +
+         headed_list("Chain of wakeups (the last is the likely cause)", wakers, "ol") +
          headed_list("Probably the same fault", effects, "ul") + draw_stack(cause.stack, is_first) +
          draw_command("To see more", command_for_more(fault, replay)) +
          draw_command("To record more", command_to_record(fault)) + "</article>\n";
@@ -89,7 +89,8 @@ std::string draw_findings(const Diagnosis& diagnosis, const Replay& replay) {
   for (size_t i = 0; i < std::min(faults.size(), kMostCards); ++i)
     markup += draw_fault(faults[i], replay, i == 0);
   if (faults.size() > kMostCards)
-    markup += html_text("p", "and " + format_count(faults.size() - kMostCards, "lesser finding"), "faint");
+    markup +=
+        html_text("p", "and " + format_count(faults.size() - kMostCards, "less severe finding"), "faint");
   if (faults.empty()) {
     markup = std::ranges::any_of(diagnosis.checks, &Check::ran)
                  ? "<article class=\"card finding good\"><h3>Nothing found</h3></article>\n"

@@ -28,12 +28,16 @@ CallStack interrupted_part(CallStack stack) {
   return stack;
 }
 
-std::string culprit(const CallStack& stack) {
+const NamedFrame* find_culprit(const CallStack& stack) {
   const auto found = std::ranges::find_if(stack, [](const NamedFrame& frame) {
     return frame.in_kernel && frame.has_symbol && !has_role(frame, FunctionRole::tracing) &&
            !has_role(frame, FunctionRole::waiting_machinery);
   });
-  if (found != stack.end()) return found->name;
+  return found != stack.end() ? &*found : nullptr;
+}
+
+std::string culprit(const CallStack& stack) {
+  if (const NamedFrame* found = find_culprit(stack)) return found->name;
   return !stack.empty() && stack[0].has_symbol ? stack[0].name : "";
 }
 

@@ -13,8 +13,9 @@ bool is_in_softirq(const CallStack& stack);
 bool enables_interrupts(const CallStack& stack);
 // For a stack taken inside a timer interrupt, the frames that were interrupted. Other stacks are unchanged.
 CallStack interrupted_part(CallStack stack);
-// The innermost kernel function that is not for tracing, sleeping, waking, locking or delaying. If there is
-// none, the innermost function, or "" if that has no name.
+// The innermost kernel function that does more than sleep, wake, lock or delay. Null if there is none.
+const NamedFrame* find_culprit(const CallStack& stack);
+// Its name, or else that of the innermost function. Empty if that has none.
 std::string culprit(const CallStack& stack);
 
 }  // namespace kreel::analyzer
