@@ -139,8 +139,8 @@ void Replay::warn_of_edges(Warnings& warnings) const {
   if (left_out_ == 0 || (!was_cut_off && left_out_ < std::max(kFewestEvents, delivered_ / kOneIn))) return;
   warnings.push_back(
       {WarningCode::left_out,
-       fmt::format("left out {} from the {} at the trace's start or end when only some CPUs were recorded; "
-                   "'kreel trace' lists them",
+       fmt::format("this analysis left out {} at the ends of the trace, where for {} not all CPUs were being "
+                   "recorded",
                    format_count(left_out_, "event"), format_duration(gaps_.of(GapReason::edge).duration))});
 }
 

@@ -28,7 +28,7 @@ std::string kind_words(std::string kind) {
 // The focus for a fault's cause, with sections added for its chain of wakers and its effects.
 Focus focus_on_fault(const Fault& fault) {
   Focus focus = focus_on(fault.cause);
-  Focus::Section wakers{"Chain of wakers"}, effects{"Probable effects"};
+  Focus::Section wakers{"Chain of wakeups"}, effects{"Probably the same fault"};
   for (const WakeLink& link : fault.wakers) wakers.fields.emplace_back("", describe(link));
   for (const Finding& effect : fault.effects) effects.fields.emplace_back("", effect.summary);
   for (const Focus::Section& section : {wakers, effects}) {

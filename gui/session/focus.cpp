@@ -42,7 +42,8 @@ void describe_span(Focus& focus, const timeline::InspectedSpan& span, Time origi
   focus.range = span.range;
   if (!is_idle) focus.place.tid = span.task.tid;
   if (span.state == TaskState::running || is_idle) focus.place.cpu = span.cpu;
-  if (!span.stack.empty()) focus.sections.push_back({.heading = "Left its CPU in", .stack = span.stack});
+  if (!span.stack.empty())
+    focus.sections.push_back({.heading = "Stack when it left the CPU", .stack = span.stack});
 }
 
 void describe_event(Focus& focus, const timeline::EventRow& event, Time origin) {

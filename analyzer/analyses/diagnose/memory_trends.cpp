@@ -130,8 +130,9 @@ std::vector<std::string> MemoryTrends::limits() const {
     if (series->counter.group == "slab") samples = std::max(samples, series->samples);
   }
   if (samples > kFewestRises) return {};
-  return {fmt::format("{} of the slab caches cannot show steady growth; record at least {} samples, as root",
-                      format_count(samples, "sample"), kFewestRises + 1)};
+  return {fmt::format("{} of the slab caches cannot show steady growth, which takes {}; {}",
+                      format_count(samples, "sample"), kFewestRises + 1,
+                      samples == 0 ? "record as root" : "record for longer")};
 }
 
 }  // namespace kreel::analyzer

@@ -48,7 +48,7 @@ std::optional<Finding> DiskHealth::finding(const std::string& device) const {
                                           format_count(latencies_.count(), "request"),
                                           format_duration(as_duration(latencies_.min())),
                                           format_duration(as_duration(latencies_.max()))),
-                              "it was busy for " + format_duration(busy)},
+                              "the disk was busy for " + format_duration(busy)},
                  .command = {"latency", "block", "--than",
                              fmt::format("{}ms", (is_slow ? kSlowRequest : kStall) / 1ms)}};
 }

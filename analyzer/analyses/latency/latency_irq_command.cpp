@@ -60,7 +60,7 @@ class IrqLatency final : public LatencyAnalysis {
           .summary = fmt::format(
               "The {} {} ran for {} on CPU {}{}", to_string(handler.kind), handler.name,
               format_duration(duration), raw(cpu),
-              is_bare_metal(replay().info()) ? "" : ", unless a host had paused that virtual CPU"),
+              is_bare_metal(replay().info()) ? "" : ", unless the hypervisor had paused that virtual CPU"),
           .start = span.start.time,
           .end = span.end,
           .cpu = cpu,

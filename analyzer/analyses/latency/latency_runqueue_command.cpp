@@ -75,7 +75,7 @@ class RunqueueLatency final : public LatencyAnalysis {
           {.kind = FindingKind::cpu_wait,
            // Halved, so that the finding about whatever held the CPU ranks above this one.
            .weight = std::chrono::duration<double>(duration).count() / 2,
-           .summary = fmt::format("{} ({}) could run, and waited {} for a CPU", span.task.comm.view(),
+           .summary = fmt::format("{} ({}) was ready to run, but waited {} for a CPU", span.task.comm.view(),
                                   raw(span.task.tid), format_duration(duration)),
            .start = span.begin,
            .end = span.end,

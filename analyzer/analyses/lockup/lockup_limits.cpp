@@ -111,7 +111,7 @@ Warnings lockup_limits(const TraceInfo& info, const LockupDetector& detector, co
     warnings.push_back(
         {WarningCode::uncertain,
          "CPUs were paused for up to " + format_duration(results.longest_pause) +
-             ", likely by a virtual machine's host; interrupts off for about that long would not stand out"});
+             ", probably by the hypervisor, so a shorter time with interrupts off would not stand out"});
   }
   if (results.dropped > 0)
     warnings.push_back(

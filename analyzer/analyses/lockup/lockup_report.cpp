@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analyzer/models/kernel/kernel_frames.h"
+#include "analyzer/replay/history.h"
 #include "analyzer/replay/replay.h"
 #include "analyzer/results/value.h"
 #include "format/base/strings.h"
@@ -164,7 +165,7 @@ std::vector<std::string> evidence(const LockupSources& sources, const NamedLocku
   const Lockup& lockup = named.lockup;
   std::vector<std::string> lines;
   if (lockup.waited) {
-    lines.push_back("the scheduler waited for this CPU for " + format_duration(*lockup.waited));
+    lines.push_back("the scheduler wanted to switch tasks for " + format_duration(*lockup.waited));
   } else if (lockup.kind == LockupKind::hung_task) {
     lines.emplace_back("it was in uninterruptible sleep (state D) and did not run");
   } else if (lockup.kind != LockupKind::soft) {
@@ -175,7 +176,7 @@ std::vector<std::string> evidence(const LockupSources& sources, const NamedLocku
     lines.push_back(fmt::format("{} of {} have the stack below", format_count(named.stack_samples),
                                 format_count(lockup.stacks.samples(), "sample")));
   }
-  if (lockup.kernel_reported) lines.emplace_back("the kernel reported it too");
+  if (lockup.kernel_reported) lines.emplace_back("the kernel logged it too");
   if (is_near_miss(sources, lockup) && lockup.kind != LockupKind::irq_off) {
     lines.push_back("the kernel would have complained only after " +
                     format_duration(kernel_limit(sources, lockup.kind)));
@@ -184,7 +185,7 @@ std::vector<std::string> evidence(const LockupSources& sources, const NamedLocku
   return lines;
 }
 
-Finding make_finding(const LockupSources& sources, const NamedLockup& named) {
+Finding make_finding(const LockupSources& sources, const NamedLockup& named, bool is_cut) {
   const Lockup& lockup = named.lockup;
   const bool is_hung = lockup.kind == LockupKind::hung_task;
   const bool is_grave = lockup.duration >= 1s && !(is_hung && is_near_miss(sources, lockup));
@@ -195,7 +196,8 @@ Finding make_finding(const LockupSources& sources, const NamedLockup& named) {
       .severity = is_grave ? Severity::critical : Severity::warning,
       // Certain lockups rank above uncertain ones.
       .weight = std::chrono::duration<double>(lockup.duration).count() / (lockup.certain() ? 1 : 2),
-      .summary = summarize(named, ", and had not recovered when the trace ended"),
+      .summary = summarize(named, is_cut ? "; this trace was cut, and does not show whether it recovered"
+                                         : ", and had not recovered when the trace ended"),
       .start = lockup.start,
       .end = lockup.end(),
       .cpu = is_hung ? Cpu::none : lockup.cpu,
@@ -234,7 +236,7 @@ Report make_lockup_report(Replay& replay, const LockupSources& sources, const Lo
     const NamedLockup named = name(replay, lockup);
     lockups.rows.push_back(lockup_row(sources, named));
     if (report.findings.size() < kMostFindings && stands_out(lockup, results.longest_pause))
-      report.findings.push_back(make_finding(sources, named));
+      report.findings.push_back(make_finding(sources, named, replay.info().settings.has(history::kCut)));
   }
   for (const KernelMessage& message : results.messages) {
     if (!message.claim && report.findings.size() < 2 * kMostFindings)

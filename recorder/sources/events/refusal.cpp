@@ -38,7 +38,8 @@ std::string advice(const perf_event_attr& attr, int code) {
   }
   const bool is_hardware = attr.type != PERF_TYPE_SOFTWARE && attr.type != PERF_TYPE_TRACEPOINT;
   if (is_hardware && (code == ENOENT || code == ENODEV || code == EOPNOTSUPP || code == EINVAL)) {
-    return "this machine has no hardware counter that can sample it, as is usual in a virtual machine. "
+    return "this machine has no hardware counter that can sample this event, as is usual in a virtual "
+           "machine. "
            "cpu-clock works everywhere";
   }
   return fmt::format("the kernel refused it ({})", std::strerror(code));

@@ -83,6 +83,7 @@ TEST(Lockup, ACutInsideASpinHasTheSpinnerOnItsCpu) {
       "select tid, duration_ns from slices where state = 'running' and cpu = " + spin.at("cpu").dump();
   EXPECT_EQ(kreel({"sql", "--csv", folder / "cut", query}).out,
             "tid,duration_ns\n" + spin.at("tid").dump() + ",1000000000\n");
+  EXPECT_THAT(kreel({"diagnose", folder / "cut"}).out, testing::Not(testing::HasSubstr("not recovered")));
 }
 
 TEST(Lockup, WarnsOfASpinInAPipeWhileItBuildsUp) {

@@ -65,7 +65,8 @@ class SplitLockPreset final : public Preset {
     EventSelector event = event_ ? *event_ : EventSelector{SelectorKind::counter, vendor_event(processor)};
     if (!machine.has_event(event.name) && !machine.has_hardware_counters()) {
       throw Error(
-          "cannot record split locks: they are counted by the processor, and this machine offers no hardware "
+          "cannot record split locks: that takes a counter in the processor, and this machine offers no "
+          "hardware "
           "counters, as is usual in a virtual machine. Record on its host, with --guest");
     }
     if (counting_.in_guests) event.modifiers += 'G';

@@ -290,7 +290,7 @@ TEST(SlowInterrupt, IsCertainOnlyOnBareMetal) {
     return analyse("latency irq", {}, trace.finish(1s)).report.findings.at(0).summary;
   };
   EXPECT_THAT(summary("0"), testing::EndsWith("ran for 300 ms on CPU 0"));
-  EXPECT_THAT(summary("1"), testing::EndsWith("on CPU 0, unless a host had paused that virtual CPU"));
+  EXPECT_THAT(summary("1"), testing::EndsWith("on CPU 0, unless the hypervisor had paused that virtual CPU"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Kernels, Findings, testing::Values("6.1", "6.12"));
