@@ -7,6 +7,6 @@ target_link_libraries(kreel_format
   PRIVATE kreel_schemas CLI11::CLI11 PkgConfig::format_libraries)
 kreel_add_registry(kreel_format FILES recording/presets/builtin/*.cpp SUFFIX preset NAMESPACE kreel
                    TYPE PresetEntry FUNCTION all_presets HEADER format/recording/presets/preset.h)
-set_source_files_properties(base/version.cpp PROPERTIES COMPILE_DEFINITIONS KREEL_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(kreel_format PRIVATE KREEL_VERSION="${PROJECT_VERSION}")
 # CLI11 is large and runs once.
 set_source_files_properties(base/options.cpp PROPERTIES COMPILE_OPTIONS -Os SKIP_PRECOMPILE_HEADERS ON)

@@ -25,8 +25,8 @@ file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(kreel_test_support STATIC ${support})
 target_include_directories(kreel_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(kreel_test_support PUBLIC kreel_format GTest::gmock nlohmann_json::nlohmann_json)
-set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
-  "KREEL_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";KREEL_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
+target_compile_definitions(kreel_test_support PUBLIC KREEL_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                                     KREEL_BUILD_DIR="${PROJECT_BINARY_DIR}")
 set(test_headers <filesystem> <random> <gmock/gmock.h> <nlohmann/json.hpp>)
 kreel_precompile_headers(kreel_test_support ${test_headers})
 kreel_compile_in_batches(kreel_test_support ${support})

@@ -54,7 +54,8 @@ Field EventType::field(std::string_view name) const {
 }
 
 Trace::Trace(const std::string& path)
-    : state_(with_public_errors([&] { return std::make_unique<State>(State{analyzer::open_trace(path)}); })) {}
+    : state_(with_public_errors([&] { return std::make_unique<State>(State{analyzer::open_trace(path)}); })) {
+}
 Trace::Trace(Trace&&) noexcept = default;
 Trace& Trace::operator=(Trace&&) noexcept = default;
 Trace::~Trace() = default;

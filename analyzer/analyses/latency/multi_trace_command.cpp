@@ -168,10 +168,10 @@ class MultiTrace final : public LatencyAnalysis {
     }
     const auto partial = std::ranges::find_if(alternatives_, [this](auto& one) { return may_mispair(one); });
     if (partial != alternatives_.end()) {
-      report.warnings.push_back(
-          {WarningCode::partial_recording,
-           partial->match.type->name + " was recorded for some tasks or CPUs only, so a start may be paired "
-                                       "with the wrong end; record with -a"});
+      report.warnings.push_back({WarningCode::partial_recording,
+                                 partial->match.type->name +
+                                     " was recorded for some tasks or CPUs only, so a start may be paired "
+                                     "with the wrong end; record with -a"});
     }
   }
 

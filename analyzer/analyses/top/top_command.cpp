@@ -15,7 +15,7 @@
 namespace kreel::analyzer {
 namespace {
 
-constexpr size_t kMostRows = 500'000;
+constexpr size_t kMostKeys = 500'000;
 constexpr size_t kMostCells = 4'000'000;
 
 // A column: the count of one event, or the sum of one of its fields.
@@ -55,7 +55,7 @@ class Top final : public Analysis {
     }
     // With only one count, hide the total, which would repeat it.
     if (figures_.size() == 2 && figures_[1].field == nullptr) figures_[0].column.title.clear();
-    keys_.resolve(events_, std::min(kMostRows, kMostCells / figures_.size()));
+    keys_.resolve(events_, std::min(kMostKeys, kMostCells / figures_.size()));
   }
 
   Report report(Replay& replay) override {

@@ -10,7 +10,6 @@ namespace {
 
 using testing::Contains;
 using testing::ElementsAre;
-using testing::Field;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
@@ -21,8 +20,8 @@ const std::string kIntoClosedPipe = "mkfifo ~/pipe; exec 3<>~/pipe >~/pipe 3<&-;
 
 TEST_F(WrongFiles, EveryCommandWorksOnTheRightOne) {
   for (const char* command : {"kreel latency block", "kreel verify", "kreel symbolize"})
-    ASSERT_THAT(all_uses(), Contains(Field(&Use::command, command)));
-  ASSERT_THAT(all_uses(), Contains(Field(&Use::words, HasSubstr("--heatmap"))));
+    ASSERT_THAT(all_uses(), Contains(testing::Field(&Use::command, command)));
+  ASSERT_THAT(all_uses(), Contains(testing::Field(&Use::words, HasSubstr("--heatmap"))));
   for (const Use& use : all_uses()) {
     SCOPED_TRACE(use.line(use.trace));
     const Outcome outcome = here("rm -f out; " + use.line(use.trace));

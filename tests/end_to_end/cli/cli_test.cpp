@@ -1,9 +1,10 @@
 // The command contract, on built traces: outputs, selections, pipes and exit statuses.
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "support/json.h"
 #include "support/trace_builder.h"
-#include <random>
 
 namespace kreel::test {
 namespace {
