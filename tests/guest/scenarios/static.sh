@@ -7,7 +7,7 @@ PATH=/tmp/static:$PATH
 
 mount -t tmpfs none /lib/x86_64-linux-gnu
 mount -t tmpfs none /lib64
-if /bin/kreel-record --version; then fail "the shared libraries are still in reach"; fi
+if /bin/kreel --version; then fail "the shared libraries are still in reach"; fi
 
 start_recorder --preset kmemleak -a --threads 2
 plant leak_kmalloc count=137 size=192
