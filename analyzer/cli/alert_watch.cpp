@@ -13,10 +13,7 @@ AlertWatch::AlertWatch(Analysis& analysis, Replay& replay, const SnapshotOptions
     : analysis_(analysis), replay_(replay), printer_(printer) {
   analysis.on_alert([this](const Alert& alert) { on_alert(alert); });
   if (!snapshots.is_on) return;
-  snapshots_.emplace(
-      snapshots, replay.trace(),
-      Snapshots::Listener{[&printer](const std::string& text) { printer.say(text); },
-                          [&printer](const std::string& text) { printer.say("warning: " + text); }});
+  snapshots_.emplace(snapshots, replay.trace(), [&printer](const std::string& text) { printer.say(text); });
 }
 
 void AlertWatch::on_alert(const Alert& alert) {

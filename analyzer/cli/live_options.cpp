@@ -57,8 +57,9 @@ bool LiveOptions::parse(const Command& command, const Options& options) {
 }
 
 LiveReplay::LiveReplay(const LiveOptions& options, const RecordingNeeds& needs)
-    : open_(open_trace(options, needs), options.selection_, options.symbols_) {
-  PipeSource* pipe = open_.trace.pipe();
+    : trace_(open_trace(options, needs)),
+      replay_(trace_, options.selection_.resolve(trace_), options.symbols_) {
+  PipeSource* pipe = trace_.pipe();
   if (pipe == nullptr) return;
   if (!stop_signals_) pipe->end_when_readable(stop_signals_.emplace(std::nullopt).deadline());
   if (saved_file_) pipe->copy_to(saved_.emplace(*saved_file_, std::nullopt));
@@ -77,9 +78,9 @@ TraceReader LiveReplay::open_trace(const LiveOptions& options, const RecordingNe
 
 int LiveReplay::finish() {
   if (!recorder_) return 0;
-  if (open_.trace.status().end_unknown) {
+  if (trace_.status().end_unknown) {
     recorder_->stop();
-    while (open_.trace.pipe()->next()) {
+    while (trace_.pipe()->next()) {
     }
   }
   if (saved_file_) saved_file_->sync();

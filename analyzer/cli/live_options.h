@@ -1,5 +1,5 @@
-// Use this instead of ReplayOptions for a command that reads its trace once, in order. It adds --live, and
-// when the trace comes from a pipe, Ctrl-C ends the trace and not the command.
+// The arguments of a command that reads its trace once, in order: FILE or --live, a selection, and where to
+// find symbols. When the trace comes from a pipe, Ctrl-C ends the trace and not the command.
 //
 //   LiveOptions input(arguments);
 //   input.declare(options);  // after the command's own options and arguments
@@ -11,10 +11,10 @@
 #pragma once
 
 #include "analyzer/cli/command.h"
-#include "analyzer/cli/replay_options.h"
 #include "analyzer/live/live_arguments.h"
 #include "analyzer/live/recorder_process.h"
 #include "analyzer/live/stop_signals.h"
+#include "analyzer/replay/replay.h"
 #include "format/file/write/file_sink.h"
 
 namespace kreel::analyzer {
@@ -51,7 +51,7 @@ class LiveReplay {
   // `needs` is used only with --live, which forks, so no other thread may be running then.
   explicit LiveReplay(const LiveOptions& options, const RecordingNeeds& needs = {});
 
-  Replay& replay() { return open_.replay; }
+  Replay& replay() { return replay_; }
   // Call after printing the result. Stops the recorder and returns its exit status, or 0 without --live.
   int finish();
 
@@ -62,7 +62,8 @@ class LiveReplay {
   std::optional<FileSink> saved_;
   std::optional<RecorderProcess> recorder_;
   std::optional<StopSignals> stop_signals_;
-  OpenReplay open_;
+  TraceReader trace_;
+  Replay replay_;
 };
 
 }  // namespace kreel::analyzer

@@ -20,14 +20,15 @@ const std::string& RewriteOptions::input() const {
   return input_;
 }
 
-CopyResult RewriteOptions::save(const TraceReader& trace, std::span<Rewrite* const> stages,
-                                const WriterOptions& writer) const {
+void RewriteOptions::save(const TraceReader& trace, std::span<Rewrite* const> stages,
+                          const WriterOptions& writer) const {
   ProgressLine progress;
   const auto show = [&](Time reached) {
     progress.show(trace, reached);
     return true;
   };
-  CopyResult result = save_trace(trace, input(), *output_, stages, {.writer = writer, .on_progress = show});
+  const CopyResult result =
+      save_trace(trace, input(), *output_, stages, {.writer = writer, .on_progress = show});
   progress.clear();
   if (result.source.damage_count > 0) {
     print_warnings({{WarningCode::damaged,
@@ -44,7 +45,6 @@ CopyResult RewriteOptions::save(const TraceReader& trace, std::span<Rewrite* con
   print_message("kreel", fmt::format("wrote {} ({}) to {}", format_count(result.samples, "event"),
                                      format_size(result.bytes),
                                      *output_ == "-" ? "standard output" : printable(*output_)));
-  return result;
 }
 
 }  // namespace kreel::analyzer

@@ -13,8 +13,8 @@ class RewriteOptions {
   // Throws UsageError if no output was named.
   const std::string& input() const;
   // Copies `trace`, which was opened from input(), and prints a summary on standard error.
-  CopyResult save(const TraceReader& trace, std::span<Rewrite* const> stages,
-                  const WriterOptions& writer = {}) const;
+  void save(const TraceReader& trace, std::span<Rewrite* const> stages,
+            const WriterOptions& writer = {}) const;
 
  private:
   std::string input_;

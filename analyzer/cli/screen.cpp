@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "format/base/printable.h"
 #include "format/base/strings.h"
 #include "format/base/utf8.h"
 

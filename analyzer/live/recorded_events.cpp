@@ -1,7 +1,5 @@
 #include "analyzer/live/recorded_events.h"
 
-#include <algorithm>
-
 #include "format/base/strings.h"
 #include "format/recording/selectors/filter_text.h"
 #include "format/recording/selectors/selector.h"

@@ -32,8 +32,7 @@ class MarkCause final : public Rewrite {
       const std::string_view view = text;
       const uint64_t position = 0;
       const Task nobody{.comm = Comm("kreel")};
-      NoPointees no_pointees;
-      Rewrite::on_event({cause_.end, &type_, &nobody, nullptr, {&position, &view}, &no_pointees, Cpu::none});
+      Rewrite::on_event(note_event(cause_.end, type_, nobody, {&position, &view}));
     }
     has_begun_ = true;
     Rewrite::on_time(watermark);

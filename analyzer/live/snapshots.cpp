@@ -7,12 +7,8 @@
 
 namespace kreel::analyzer {
 
-Snapshots::Snapshots(const SnapshotOptions& options, const TraceReader& trace, Listener listener)
-    : options_(options),
-      trace_(trace),
-      listener_(std::move(listener)),
-      history_(options.memory),
-      planner_(options) {
+Snapshots::Snapshots(const SnapshotOptions& options, const TraceReader& trace, Say say)
+    : options_(options), trace_(trace), say_(std::move(say)), history_(options.memory), planner_(options) {
   if (PipeSource* pipe = trace_.pipe()) pipe->copy_to(history_);
 }
 
@@ -30,8 +26,9 @@ void Snapshots::reach(Time time) {
   if (time < waiting->range.end && !is_history_filling) return;
   PlannedSnapshot plan = planner_.take();
   if (time < plan.range.end) {
-    listener_.on_warning(
-        "a snapshot ends early, as the events after its cause fill half the memory; raise --snapshot-memory");
+    say_(
+        "warning: a snapshot ends early, as the events after its cause fill half the memory; "
+        "raise --snapshot-memory");
     plan.range.end = time;
   }
   save(plan, !trace_.is_file());
@@ -57,14 +54,13 @@ void Snapshots::await_writer() {
   try {
     const SavedSnapshot saved = writer_.get();
     const Time origin = trace_.status().begin;
-    listener_.on_saved(
-        fmt::format("saved {} s to {} s as {} ({})", format_seconds(saved.range.begin - origin),
-                    format_seconds(saved.range.end - origin), saved.path, format_size(saved.bytes)));
+    say_(fmt::format("saved {} s to {} s as {} ({})", format_seconds(saved.range.begin - origin),
+                     format_seconds(saved.range.end - origin), saved.path, format_size(saved.bytes)));
     if (saved.range.begin > wanted_begin_)
-      listener_.on_warning("that snapshot begins late for lack of memory; raise --snapshot-memory");
+      say_("warning: that snapshot begins late for lack of memory; raise --snapshot-memory");
   } catch (const Error& error) {
     has_failed_ = true;
-    listener_.on_warning(std::string("a snapshot failed: ") + error.what());
+    say_(std::string("warning: a snapshot failed: ") + error.what());
   }
 }
 
@@ -72,11 +68,10 @@ bool Snapshots::finish() {
   if (planner_.waiting()) save(planner_.take(), false);
   await_writer();
   if (planner_.unsaved() > 0) {
-    listener_.on_warning(fmt::format(
-        "no snapshot was saved of {}: {}", format_count(planner_.unsaved(), "outlier"),
-        planner_.is_used_up()
-            ? fmt::format("--max-snapshots allows {}", options_.max_snapshots)
-            : "a burst shares one, and --snapshot-interval is " + format_duration(options_.interval)));
+    say_(fmt::format("warning: no snapshot was saved of {}: {}", format_count(planner_.unsaved(), "outlier"),
+                     planner_.is_used_up() ? fmt::format("--max-snapshots allows {}", options_.max_snapshots)
+                                           : "a burst shares one, and --snapshot-interval is " +
+                                                 format_duration(options_.interval)));
   }
   return !has_failed_;
 }

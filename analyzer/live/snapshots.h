@@ -11,13 +11,10 @@ namespace kreel::analyzer {
 // Another thread writes the snapshots, one at a time, so that the replay does not fall behind.
 class Snapshots {
  public:
-  struct Listener {
-    std::function<void(const std::string&)> on_saved;  // gets a line with the time range and the path
-    std::function<void(const std::string&)> on_warning;
-  };
+  using Say = std::function<void(const std::string&)>;
 
-  // The listener is called on the caller's thread.
-  Snapshots(const SnapshotOptions& options, const TraceReader& trace, Listener listener);
+  // `say` gets a line for each saved snapshot and each warning, on the caller's thread.
+  Snapshots(const SnapshotOptions& options, const TraceReader& trace, Say say);
 
   void add(const Alert& alert);
   // Call when everything before `time` has been replayed.
@@ -31,7 +28,7 @@ class Snapshots {
 
   const SnapshotOptions& options_;
   const TraceReader& trace_;
-  Listener listener_;
+  Say say_;
   SegmentHistory history_;
   SnapshotPlanner planner_;
   double turns_at_cause_ = 0;

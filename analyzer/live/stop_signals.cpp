@@ -3,9 +3,9 @@
 #include <sys/timerfd.h>
 
 #include <atomic>
-#include <ctime>
 
 #include "format/base/error.h"
+#include "format/base/read_clock.h"
 
 namespace kreel::analyzer {
 namespace {
@@ -23,9 +23,7 @@ struct HandlerState {
 
 void on_signal(int number) {
   const int saved_errno = errno;
-  timespec clock{};
-  ::clock_gettime(CLOCK_MONOTONIC, &clock);
-  const int64_t now = clock.tv_sec * 1000 + clock.tv_nsec / 1'000'000;
+  const int64_t now = read_clock(CLOCK_MONOTONIC) / std::chrono::milliseconds(1);
   if (int64_t first = 0; state.first_signal.compare_exchange_strong(first, now)) {
     state.recorder > 0 ? ::kill(state.recorder, SIGTERM)
                        : ::timerfd_settime(state.timer, 0, &kGracePeriod, nullptr);

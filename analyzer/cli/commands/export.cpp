@@ -6,9 +6,9 @@
 #include "analyzer/analyses/profile/profile_analysis.h"
 #include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
-#include "analyzer/cli/replay_options.h"
 #include "analyzer/files/export/pprof_export.h"
 #include "analyzer/files/export/row_export.h"
+#include "analyzer/files/open/open_trace.h"
 #include "analyzer/files/perfetto/perfetto_export.h"
 #include "analyzer/query/rows/event_table.h"
 #include "analyzer/query/rows/trace_tables.h"
@@ -93,7 +93,9 @@ Warnings write(Request& request, Replay& replay, const OutputFile& file) {
 
 int run_export(const Command& command, Arguments arguments) {
   Request request;
-  ReplayOptions input;
+  std::string input;
+  SelectionOptions selection;
+  SymbolOptions symbols;
   Options options;
   options.value("--format", "FORMAT", "perfetto, pprof, folded, jsonl or csv",
                 store(request.format, parse_format));
@@ -103,14 +105,17 @@ int run_export(const Command& command, Arguments arguments) {
   options.flag("--no-stacks", "Leave stacks out", request.without_stacks);
   options.group("Options for pprof and folded (-e applies to every format)");
   request.weighing.declare(options);
-  input.declare(options);
+  options.argument("FILE", "The trace, or - for standard input", store(input));
+  selection.declare(options);
+  symbols.declare(options);
   if (!command.parse(options, arguments)) return 0;
   request.check();
 
-  OpenReplay open = input.open();
-  OutputFile file(*request.path, input.path(), 0666);
-  ProgressLine progress(open.replay);
-  const Warnings warnings = write(request, open.replay, file);
+  const TraceReader trace = open_trace(input);
+  Replay replay(trace, selection.resolve(trace), symbols);
+  OutputFile file(*request.path, input, 0666);
+  ProgressLine progress(replay);
+  const Warnings warnings = write(request, replay, file);
   file.commit();
   progress.clear();
   print_warnings(warnings);

@@ -1,6 +1,9 @@
 #include "analyzer/files/cut/carried_notes.h"
 
+#include <algorithm>
+
 #include "analyzer/files/rewrite/rewrite.h"
+#include "analyzer/models/bpf_maps/bpf_maps.h"
 #include "analyzer/models/scheduler/scheduler.h"
 #include "format/model/counter_notes.h"
 
@@ -146,19 +149,36 @@ CarriedNotes::Sleeper CarriedNotes::make_sleeper(Replay& replay, const Task& tas
 }
 
 void CarriedNotes::emit_running_tasks(const EventType& type, const Sink& sink) const {
-  NoPointees no_pointees;
   for (const auto& [cpu, task] : running_tasks_) {
     const uint64_t number = raw(cpu);
-    sink({range_.begin, &type, &task, nullptr, {&number}, &no_pointees, Cpu::none});
+    sink(note_event(range_.begin, type, task, {&number}));
   }
 }
 
 void CarriedNotes::emit_notes(const Sleepers& sleepers, Time time, const Sink& sink) const {
   if (state_type_ == nullptr) return;
-  NoPointees no_pointees;
   for (const auto& [tid, sleeper] : sleepers) {
     const std::array<uint64_t, 2> values{static_cast<uint64_t>(sleeper.state), sleeper.switches};
-    sink({time, state_type_, &sleeper.task, sleeper.stack.get(), {values.data()}, &no_pointees, Cpu::none});
+    sink(note_event(time, *state_type_, sleeper.task, {values.data()}, sleeper.stack.get()));
+  }
+}
+
+void emit_earlier_maps(const TraceReader& trace, Time begin, const CarriedNotes::Sink& sink) {
+  MapReadings latest;
+  Replay replay(trace, {});
+  const auto keep = [&](MapReadings::Reading reading) {
+    if (reading.time < begin) latest.keep(std::move(reading));
+  };
+  if (begin <= trace.status().begin || !on_map_reading(replay, keep)) return;
+  replay.read_options().range.end = begin;
+  replay.run();
+
+  const EventType& type = *std::ranges::find_if(trace.info().types, is_map_note);
+  const Task nobody;
+  for (const auto& [name, reading] : latest.by_name()) {
+    MapNote note = reading.note;
+    note.age = begin - note.read_at(reading.time);
+    sink(note_event(begin, type, nobody, MapRecord(note).get()));
   }
 }
 

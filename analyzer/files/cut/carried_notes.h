@@ -1,5 +1,5 @@
 // State that a trace records only now and then, which a cut must therefore repeat: which tasks are running,
-// which are asleep and with what stack, and the values of counters that have not changed.
+// which are asleep and with what stack, the values of counters that have not changed, and BPF maps.
 #pragma once
 
 #include <functional>
@@ -59,5 +59,8 @@ class CarriedNotes {
   std::map<std::string, CounterGroup, std::less<>> counters_;
   SymbolTable symbols_;
 };
+
+// Emits each BPF map's last reading before `begin`, as a note at `begin`. Reads the file up to that time.
+void emit_earlier_maps(const TraceReader& trace, Time begin, const CarriedNotes::Sink& sink);
 
 }  // namespace kreel::analyzer

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "analyzer/files/cut/carried_maps.h"
 #include "analyzer/replay/event_match.h"
 #include "analyzer/replay/history.h"
 #include "analyzer/replay/replay.h"
@@ -158,11 +157,10 @@ void Cut::begin() {
 
 void Cut::end() {
   carried_->emit_sleepers_at_end(note_sink_);
-  NoPointees no_pointees;
   for (const FreedLater& object : freed_later_) {
     const Task owner{.pid = object.pid, .tid = Tid{raw(object.pid)}};
     const std::array<uint64_t, 2> values{raw(object.kind), object.address};
-    pass_note({last_, &freed_later_type_, &owner, nullptr, {values.data()}, &no_pointees, Cpu::none});
+    pass_note(note_event(last_, freed_later_type_, owner, {values.data()}));
   }
 }
 

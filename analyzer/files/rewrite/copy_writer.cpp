@@ -1,6 +1,5 @@
 #include "analyzer/files/rewrite/copy_writer.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace kreel::analyzer {

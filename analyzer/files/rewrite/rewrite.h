@@ -56,11 +56,16 @@ class Rewrite {
   Rewrite* next_ = nullptr;
 };
 
-// The SymbolSource for an event that a stage creates, if none of its fields points to a symbol or string.
-class NoPointees final : public SymbolSource {
-  const Mapping* kernel_mapping(uint64_t /*address*/) override { return nullptr; }
-  const Symbol* symbol(const Module& /*module*/, uint64_t /*offset*/) override { return nullptr; }
-  std::optional<std::string_view> kernel_string(uint64_t /*address*/) override { return std::nullopt; }
-};
+// A note that a stage adds. None of its fields may point to a symbol or a string.
+inline Event note_event(Time time, const EventType& type, const Task& task, Record record,
+                        const Stack* stack = nullptr) {
+  class NoPointees final : public SymbolSource {
+    const Mapping* kernel_mapping(uint64_t /*address*/) override { return nullptr; }
+    const Symbol* symbol(const Module& /*module*/, uint64_t /*offset*/) override { return nullptr; }
+    std::optional<std::string_view> kernel_string(uint64_t /*address*/) override { return std::nullopt; }
+  };
+  static NoPointees no_pointees;
+  return {time, &type, &task, stack, record, &no_pointees, Cpu::none};
+}
 
 }  // namespace kreel::analyzer

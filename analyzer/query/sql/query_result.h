@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "analyzer/results/cell.h"
 #include "analyzer/results/warning.h"

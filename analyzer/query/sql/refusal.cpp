@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "analyzer/query/rows/trace_tables.h"
-#include "analyzer/render/text_report.h"
 #include "format/base/printable.h"
 #include "format/base/strings.h"
 #include "format/base/utf8.h"

@@ -1,6 +1,7 @@
 #include "analyzer/query/sql/result_writers.h"
 
 #include <optional>
+#include <utility>
 
 #include "analyzer/render/table_writer.h"
 

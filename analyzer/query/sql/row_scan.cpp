@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/base/contains.h"
 #include "format/base/error.h"
 
 namespace kreel::analyzer::sql {
@@ -44,10 +45,7 @@ RowScan::~RowScan() {
   ++total.scans;
   total.chunks_read += outcome_.chunks_read;
   total.bytes_read += outcome_.bytes_read;
-  for (Warning& warning : outcome_.warnings) {
-    if (std::ranges::find(total.warnings, warning) == total.warnings.end())
-      total.warnings.push_back(std::move(warning));
-  }
+  for (Warning& warning : outcome_.warnings) add_once(total.warnings, std::move(warning));
 }
 
 void RowScan::produce(const RowTable& table, const RowRequest& request) {
