@@ -102,7 +102,7 @@ void apply_to_trace(const Request& request, Session& session, MainWindow& window
   if (!selection.range.touches(all.begin, all.end))
     throw UsageError("--from and --to select nothing of the trace; 'kreel info' shows its times");
   session.select(selection);
-  session.jump_to({std::max(selection.range.begin, all.begin), std::min(selection.range.end, all.end)});
+  session.jump_to(session.selected_range());
   for (const std::string& panel : request.panels) window.show_panel(panel);
   if (request.finding == 0) return;
   window.show_panel("findings");

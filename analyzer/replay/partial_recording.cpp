@@ -6,12 +6,24 @@
 #include <tuple>
 
 #include "format/base/contains.h"
+#include "format/base/strings.h"
 #include "format/recording/selectors/bpf_filter.h"
 
 namespace kreel::analyzer {
 
 bool is_thinned(const EventType& type) {
   return type.attributes.has("freq") || type.attributes.get("period").value_or("1") != "1";
+}
+
+std::optional<Duration> clock_period_of(const EventType& type) {
+  const auto number = [&](std::string_view name) {
+    return to_integer<uint32_t>(type.attributes.get(name).value_or("")).value_or(0);
+  };
+  const uint32_t frequency = number("freq"), period = number("period");
+  if (frequency == 0 && period == 0) return std::nullopt;
+  // The kernel turns a clock's frequency into a fixed period, of at least 10 us.
+  using namespace std::chrono_literals;
+  return std::max<Duration>(frequency > 0 ? Duration{1s} / frequency : Duration{period}, 10us);
 }
 
 void warn_of_partial_recording(const EventType& type, Warnings& warnings, std::string_view asked_filter) {

@@ -9,6 +9,9 @@ namespace kreel::analyzer {
 // Whether only some of its events were sampled, with period= or freq=.
 bool is_thinned(const EventType& type);
 
+// The time between the samples of cpu-clock or task-clock. Nothing if the trace does not state it.
+std::optional<Duration> clock_period_of(const EventType& type);
+
 // Warns if a filter or sampling kept some of the type's events out of the trace. There is no warning about
 // `asked_filter`, which the user has just given.
 void warn_of_partial_recording(const EventType& type, Warnings& warnings, std::string_view asked_filter = "");

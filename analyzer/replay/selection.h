@@ -24,8 +24,9 @@ struct Selection {
   bool is_by_clock = false;        // --from or --to was given as a clock time
 
   bool restricts_only_time() const { return cpus.empty() && pids.empty() && comms.empty(); }
+  bool restricts_tasks() const { return !pids.empty() || !comms.empty(); }
   bool has_cpu(Cpu cpu) const { return cpus.empty() || lists(cpu); }
-  bool has_task(const Task& task) const { return (pids.empty() && comms.empty()) || lists(task); }
+  bool has_task(const Task& task) const { return !restricts_tasks() || lists(task); }
   bool has(const Event& event) const {
     return range.contains(event.time) && has_cpu(event.cpu) && has_task(*event.task);
   }

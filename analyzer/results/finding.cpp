@@ -1,5 +1,7 @@
 #include "analyzer/results/finding.h"
 
+#include <fmt/core.h>
+
 #include <array>
 
 namespace kreel::analyzer {
@@ -18,5 +20,7 @@ std::string_view to_string(Severity severity) {
   static_assert(kNames.size() == raw(Severity::critical) + 1);
   return kNames[raw(severity)];
 }
+
+std::string name_and_tid(const Task& task) { return fmt::format("{} ({})", task.comm.view(), raw(task.tid)); }
 
 }  // namespace kreel::analyzer

@@ -3,6 +3,7 @@
 #include "analyzer/results/call_stack.h"
 #include "format/base/ids.h"
 #include "format/base/time.h"
+#include "format/model/task.h"
 
 namespace kreel::analyzer {
 
@@ -29,6 +30,9 @@ enum class Severity : uint8_t { notice, warning, critical };
 // The names in JSON, which scripts rely on: "soft-lockup", "critical".
 std::string_view to_string(FindingKind kind);
 std::string_view to_string(Severity severity);
+
+// "dd (4211)", as findings and alerts name a task.
+std::string name_and_tid(const Task& task);
 
 // Something wrong that the trace proves, for `diagnose` to rank among those of other analyses.
 struct Finding {

@@ -1,11 +1,8 @@
 #include "analyzer/results/flame_tree.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <algorithm>
 #include <numeric>
 #include <ranges>
-#include <tuple>
 
 namespace kreel::analyzer {
 
@@ -38,39 +35,25 @@ FlameTree FlameTree::reversed() const {
   return builder.finish();
 }
 
-struct FlameTreeBuilder::State {
-  FlameTree tree;
-  uint64_t total = 0;
-  absl::flat_hash_map<std::tuple<std::string, std::string, FrameOrigin>, uint32_t> frames;
-  absl::flat_hash_map<uint32_t, uint64_t> weights;  // by the node where stacks end
-};
-
-FlameTreeBuilder::FlameTreeBuilder() : state_(std::make_unique<State>()) {}
-FlameTreeBuilder::~FlameTreeBuilder() = default;
-
 uint32_t FlameTreeBuilder::frame(const FlameFrame& frame) {
-  std::vector<FlameFrame>& frames = state_->tree.frames;
-  const auto [entry, is_new] = state_->frames.try_emplace(std::tuple(frame.name, frame.module, frame.origin),
-                                                          static_cast<uint32_t>(frames.size()));
+  std::vector<FlameFrame>& frames = tree_.frames;
+  const auto [entry, is_new] = frames_.try_emplace(std::tuple(frame.name, frame.module, frame.origin),
+                                                   static_cast<uint32_t>(frames.size()));
   if (is_new) frames.push_back(frame);
   return entry->second;
 }
 
-uint32_t FlameTreeBuilder::child(uint32_t parent, uint32_t frame) {
-  return state_->tree.paths_.child(parent, frame);
-}
-
 void FlameTreeBuilder::add(uint32_t node, uint64_t weight) {
-  weight = std::min(weight, UINT64_MAX - state_->total);
-  state_->total += weight;
-  state_->weights[node] += weight;
+  weight = std::min(weight, UINT64_MAX - total_);
+  total_ += weight;
+  weights_[node] += weight;
 }
 
 FlameTree FlameTreeBuilder::finish() {
-  FlameTree tree = std::move(state_->tree);
+  FlameTree tree = std::move(tree_);
   tree.totals_.resize(tree.size());
-  for (const auto& [node, weight] : state_->weights) tree.totals_[node] = weight;
-  *state_ = {};
+  for (const auto& [node, weight] : weights_) tree.totals_[node] = weight;
+  *this = {};
 
   // The children are counted first, and then each parent's range is filled from its end.
   std::vector<uint32_t>& first_child = tree.first_child_;

@@ -1,10 +1,12 @@
 // Weighted stacks, merged by their common callers. The drawing is in render/flame_svg.h.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "analyzer/results/call_stack.h"
@@ -61,19 +63,18 @@ class FlameTree {
 
 class FlameTreeBuilder {
  public:
-  FlameTreeBuilder();
-  ~FlameTreeBuilder();
-
   uint32_t frame(const FlameFrame& frame);
   // Makes the node if it is new.
-  uint32_t child(uint32_t parent, uint32_t frame);
+  uint32_t child(uint32_t parent, uint32_t frame) { return tree_.paths_.child(parent, frame); }
   // Adds weight to the stack that ends at `node`. The tree's total is capped at UINT64_MAX.
   void add(uint32_t node, uint64_t weight);
   FlameTree finish();
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  FlameTree tree_;
+  uint64_t total_ = 0;
+  absl::flat_hash_map<std::tuple<std::string, std::string, FrameOrigin>, uint32_t> frames_;
+  absl::flat_hash_map<uint32_t, uint64_t> weights_;  // by the node where stacks end
 };
 
 // "outermost;...;innermost WEIGHT", a line for each stack, as flame graph tools read it.

@@ -42,4 +42,8 @@ using Warnings = std::vector<Warning>;
 
 std::vector<std::string> texts_of(std::span<const Warning> warnings);
 
+// If `listed` is below `total`, adds "only the `which` 10 of 25 `noun`s are listed; `advice`".
+void warn_of_cut_list(std::string_view which, uint64_t listed, uint64_t total, std::string_view noun,
+                      std::string_view advice, Warnings& warnings);
+
 }  // namespace kreel::analyzer

@@ -11,7 +11,7 @@ constexpr int64_t kMostPoints = 2048;
 
 }  // namespace
 
-Curve::Curve(std::string group, std::string name, CurveUnit unit, bool is_rate, Duration extent)
+Curve::Curve(std::string group, std::string name, CounterUnit unit, bool is_rate, Duration extent)
     : group_(std::move(group)),
       name_(std::move(name)),
       unit_(unit),
@@ -36,8 +36,8 @@ std::span<const Curve::Point> Curve::points(TimeRange range) const {
 
 std::string Curve::format(double value) const {
   const auto whole = static_cast<uint64_t>(std::clamp(value, 0.0, 9e18));
-  const std::string text = unit_ == CurveUnit::bytes ? format_size(whole)
-                           : unit_ == CurveUnit::count
+  const std::string text = unit_ == CounterUnit::bytes ? format_size(whole)
+                           : unit_ == CounterUnit::count
                                ? format_count(whole)
                                : format_duration(Duration{static_cast<int64_t>(whole)});
   return is_rate_ ? text + "/s" : text;

@@ -5,11 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "analyzer/models/system_counters/counter_reader.h"
 #include "format/base/time.h"
 
 namespace kreel::analyzer::timeline {
-
-enum class CurveUnit : uint8_t { count, bytes, nanoseconds };
 
 class Curve {
  public:
@@ -22,7 +21,7 @@ class Curve {
   };
 
   // `extent` is the length of time that the curve will cover.
-  Curve(std::string group, std::string name, CurveUnit unit, bool is_rate, Duration extent);
+  Curve(std::string group, std::string name, CounterUnit unit, bool is_rate, Duration extent);
 
   // Values must be added in time order.
   void add(Time time, double value);
@@ -37,7 +36,7 @@ class Curve {
 
  private:
   std::string group_, name_;
-  CurveUnit unit_;
+  CounterUnit unit_;
   bool is_rate_;
   Duration resolution_;
   double peak_ = 0;

@@ -15,17 +15,12 @@ namespace {
 constexpr size_t kMostMarks = 50'000;
 constexpr size_t kLongestMark = 200;
 
-CurveUnit unit_of(const CounterInfo& counter) {
-  if (counter.unit == CounterUnit::bytes) return CurveUnit::bytes;
-  return counter.unit == CounterUnit::nanoseconds ? CurveUnit::nanoseconds : CurveUnit::count;
-}
-
 void add_reading(std::vector<std::optional<Curve>>& curves, const CounterReading& reading, Duration extent) {
   const CounterInfo& counter = reading.counter;
   curves.resize(std::max(curves.size(), counter.index + 1));
   std::optional<Curve>& curve = curves[counter.index];
   if (!curve)
-    curve.emplace(printable(counter.group), printable(counter.name), unit_of(counter), counter.is_cumulative,
+    curve.emplace(printable(counter.group), printable(counter.name), counter.unit, counter.is_cumulative,
                   extent);
   if (!counter.is_cumulative) {
     curve->add(reading.point.time, static_cast<double>(reading.point.value));
@@ -48,7 +43,7 @@ Survey::Survey(const TraceReader& trace, const Progress& progress, const SymbolO
   LeakTracker* tracker = nullptr;
   if (std::ranges::any_of(find_memory_events(trace.info(), {}, {}).allocs, &AllocEvent::is_wanted))
     tracker = &replay.model<LeakTracker>(LeakOptions{});
-  Curve bytes("", "outstanding", CurveUnit::bytes, false, length(range));
+  Curve bytes("", "outstanding", CounterUnit::bytes, false, length(range));
   const auto count = [&](const Event& event) {
     density.add(event.time);
     if (tracker != nullptr) bytes.add(event.time, static_cast<double>(tracker->outstanding_bytes()));

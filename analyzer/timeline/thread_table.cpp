@@ -1,15 +1,8 @@
 #include "analyzer/timeline/thread_table.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include "format/base/printable.h"
 
 namespace kreel::analyzer::timeline {
-
-struct ThreadTable::Latest : absl::flat_hash_map<Tid, ThreadId> {};
-
-ThreadTable::ThreadTable() : latest_(std::make_unique<Latest>()) {}
-ThreadTable::~ThreadTable() = default;
 
 ThreadId ThreadTable::note(const Task& task, Time time) {
   if (raw(task.tid) <= 0) return ThreadId::none;
@@ -21,14 +14,14 @@ ThreadId ThreadTable::note(const Task& task, Time time) {
     return known;
   }
   if (threads_.size() == kMostThreads) return ThreadId::none;
-  ThreadId& latest = latest_->try_emplace(task.tid, ThreadId::none).first->second;
+  ThreadId& latest = latest_.try_emplace(task.tid, ThreadId::none).first->second;
   threads_.push_back({.task = task, .earlier = latest});
   return latest = ThreadId{static_cast<uint32_t>(threads_.size() - 1)};
 }
 
 ThreadId ThreadTable::find(Tid tid, Time time) const {
-  const auto found = latest_->find(tid);
-  if (found == latest_->end()) return ThreadId::none;
+  const auto found = latest_.find(tid);
+  if (found == latest_.end()) return ThreadId::none;
   ThreadId id = found->second;
   while ((*this)[id].task.birth > time && (*this)[id].earlier != ThreadId::none) id = (*this)[id].earlier;
   return id;

@@ -1,7 +1,8 @@
 // The threads that a timeline has rows for. A reused tid counts as a new thread.
 #pragma once
 
-#include <memory>
+#include <absl/container/flat_hash_map.h>
+
 #include <string>
 #include <vector>
 
@@ -22,9 +23,6 @@ class ThreadTable {
  public:
   static constexpr size_t kMostThreads = 250'000;
 
-  ThreadTable();
-  ~ThreadTable();
-
   // Adds a thread or updates its name. Returns `none` for the idle task, an unknown task or a full table.
   ThreadId note(const Task& task, Time time);
   // The thread that had this tid at `time`, or `none` if there is no such thread.
@@ -35,8 +33,7 @@ class ThreadTable {
   size_t size() const { return threads_.size(); }
 
  private:
-  struct Latest;
-  std::unique_ptr<Latest> latest_;
+  absl::flat_hash_map<Tid, ThreadId> latest_;
   std::vector<Thread> threads_;
 };
 

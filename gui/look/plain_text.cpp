@@ -11,17 +11,22 @@ QString to_qt(std::string_view text) { return QString::fromStdString(printable(t
 
 QString to_qt_lines(std::string_view text) { return QString::fromStdString(printable_lines(text)); }
 
-QLabel* plain_label(const QString& text, QWidget* parent) {
-  auto* label = new QLabel(parent);
+QLabel* plain_label(const QString& text) {
+  auto* label = new QLabel;
   label->setTextFormat(Qt::PlainText);
   label->setText(text);
   return label;
 }
 
-QLabel* note_label(QWidget* parent) {
-  QLabel* label = plain_label({}, parent);
-  label->setWordWrap(true);
+QLabel* faint_label(const QString& text) {
+  QLabel* label = plain_label(text);
   label->setForegroundRole(QPalette::PlaceholderText);
+  return label;
+}
+
+QLabel* note_label() {
+  QLabel* label = faint_label();
+  label->setWordWrap(true);
   label->setTextInteractionFlags(Qt::TextSelectableByMouse);
   // A long word must not widen the window.
   label->setMinimumWidth(1);

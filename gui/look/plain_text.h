@@ -8,7 +8,6 @@
 class QLabel;
 class QPainter;
 class QRectF;
-class QWidget;
 
 namespace kreel::gui {
 
@@ -18,9 +17,11 @@ QString to_qt(std::string_view text);
 QString to_qt_lines(std::string_view text);
 
 // A label that never interprets markup.
-QLabel* plain_label(const QString& text = {}, QWidget* parent = nullptr);
-// The same in a fainter colour, with word wrap.
-QLabel* note_label(QWidget* parent = nullptr);
+QLabel* plain_label(const QString& text = {});
+// The same in a fainter colour.
+QLabel* faint_label(const QString& text = {});
+// A faint label with word wrap, whose text can be selected.
+QLabel* note_label();
 // Escapes text for a tooltip, where markup cannot be turned off. Empty text stays empty.
 QString as_tooltip(const QString& text);
 // Escapes "&", which marks a shortcut in a button or a menu.

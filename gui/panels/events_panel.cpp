@@ -1,11 +1,12 @@
 // The table of all events. Only one page is loaded at a time, but the scroll bar covers the whole trace.
+#include <QAbstractTableModel>
 #include <QBoxLayout>
-#include <QHeaderView>
 #include <QKeyEvent>
 #include <QScrollBar>
 
+#include "analyzer/timeline/thread_table.h"
+#include "format/base/units.h"
 #include "gui/look/plain_text.h"
-#include "gui/panels/event_model.h"
 #include "gui/panels/panel.h"
 #include "gui/panels/table_view.h"
 
@@ -19,6 +20,73 @@ constexpr size_t kRowsBefore = 200, kRowsAfter = 400;
 // The next page is loaded when the view comes within this many rows of either end of the page.
 constexpr int kRowsToSpare = 60;
 constexpr int kScrollSteps = 1'000'000;
+
+constexpr std::array kEventTitles{"Time (s)", "CPU", "Task", "Event", "Fields"};
+
+// One page of events, as the rows of a table.
+class EventModel : public QAbstractTableModel {
+ public:
+  using QAbstractTableModel::QAbstractTableModel;
+
+  void load(EventPage loaded, Time origin) {
+    beginResetModel();
+    page = std::move(loaded);
+    origin_ = origin;
+    endResetModel();
+  }
+
+  const EventRow& row(int number) const { return page.rows[static_cast<size_t>(number)]; }
+
+  // The row of `event`, or -1 if it is not in the page.
+  int find(const EventRow& event) const {
+    const auto found =
+        std::ranges::find_if(page.rows, [&](const EventRow& other) { return other.is_same(event); });
+    return found != page.rows.end() ? static_cast<int>(found - page.rows.begin()) : -1;
+  }
+
+  int rowCount(const QModelIndex& parent = {}) const override {
+    return parent.isValid() ? 0 : static_cast<int>(page.rows.size());
+  }
+
+  int columnCount(const QModelIndex& /*parent*/) const override { return kEventTitles.size(); }
+
+  QVariant data(const QModelIndex& index, int role) const override {
+    if (role == Qt::TextAlignmentRole) return headerData(index.column(), Qt::Horizontal, role);
+    if (role == Qt::ToolTipRole && index.column() >= 2)
+      return as_tooltip(data(index, Qt::DisplayRole).toString());
+    if (role != Qt::DisplayRole) return {};
+    const EventRow& event = row(index.row());
+    switch (index.column()) {
+      case 0:
+        return to_qt(format_seconds(elapsed(origin_, event.time)));
+      case 1:
+        return event.cpu != Cpu::none ? QString::number(raw(event.cpu)) : QString();
+      case 2:
+        return to_qt(timeline::task_label(event.task));
+      case 3:
+        return to_qt(event.type->name);
+      default:
+        // A CPU sample's fields are only numbers, so show the function that it hit first.
+        return to_qt(event.type->source != EventSource::tracepoint && !event.stack->empty()
+                         ? "in " + event.stack->front().name + "   " + event.text
+                         : event.text);
+    }
+  }
+
+  QVariant headerData(int section, Qt::Orientation /*orientation*/, int role) const override {
+    if (role == Qt::TextAlignmentRole)
+      return (Qt::AlignVCenter | (section == 0   ? Qt::AlignRight
+                                  : section == 1 ? Qt::AlignHCenter
+                                                 : Qt::AlignLeft))
+          .toInt();
+    return role == Qt::DisplayRole ? kEventTitles[static_cast<size_t>(section)] : QVariant();
+  }
+
+  EventPage page;
+
+ private:
+  Time origin_{};
+};
 
 class EventsPanel final : public Panel {
  public:

@@ -55,7 +55,7 @@ class LatencyPanel final : public Panel {
   explicit LatencyPanel(Session& session)
       : Panel(session, "Latency", {Change::selection}),
         kinds_(new QComboBox),
-        total_(plain_label()),
+        total_(faint_label()),
         chart_(new HeatChart(session)),
         rows_(new TableView),
         longest_(new TableView) {
@@ -67,7 +67,6 @@ class LatencyPanel final : public Panel {
     which->addTab("Longest");
     tables->addWidget(longest_);
     longest_->setObjectName("longest");
-    total_->setForegroundRole(QPalette::PlaceholderText);
     controls().addWidget(kinds_);
     controls().addWidget(total_, 1);
     controls().addWidget(which);

@@ -176,6 +176,10 @@ void Session::load_details(const timeline::Viewport& view, std::span<const timel
   detail_loader_.start(work, reporter());
 }
 
+TimeRange Session::selected_range() const {
+  return {std::max(selection().range.begin, bounds().begin), std::min(selection().range.end, bounds().end)};
+}
+
 void Session::select(Selection selection) {
   if (selection == state_.selection) return;
   state_.selection = std::move(selection);

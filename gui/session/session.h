@@ -83,6 +83,8 @@ class Session {
 
   const Selection& selection() const { return state_.selection; }
   bool has_range() const { return selection().range != TimeRange{}; }
+  // The part of the trace that is in the selected range.
+  TimeRange selected_range() const;
   void select(Selection selection);
   // A default TimeRange selects the whole trace.
   void select_range(TimeRange range);

@@ -117,10 +117,7 @@ Scene TimelineView::scene() const {
   for (; i < list_.scrolling().size() && y + tops_[i] < height(); ++i)
     scene.rows.push_back({list_.scrolling()[i], y + tops_[i], tops_[i + 1] - tops_[i]});
   scene.selected = selecting_;
-  if (!selecting_ && session_.has_range()) {
-    const TimeRange range = session_.selection().range, bounds = session_.bounds();
-    scene.selected = {std::max(range.begin, bounds.begin), std::min(range.end, bounds.end)};
-  }
+  if (!selecting_ && session_.has_range()) scene.selected = session_.selected_range();
   return scene;
 }
 

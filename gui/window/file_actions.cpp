@@ -104,8 +104,7 @@ void FileActions::save_selection(const QString& path, bool redacts) {
   const auto work = [=, this, trace = session_.trace(),
                      selection = session_.selection()](const timeline::Progress& progress) {
     // Keep other tasks' scheduler events, or the saved trace's timeline would have no spans.
-    Cut cut(trace->reader,
-            {.selection = selection, .keeps_context = !selection.pids.empty() || !selection.comms.empty()});
+    Cut cut(trace->reader, {.selection = selection, .keeps_context = selection.restricts_tasks()});
     const std::unique_ptr<Rewrite> redact = redacts ? make_redact_stage({}) : nullptr;
     std::vector<Rewrite*> stages{&cut};
     if (redact) stages.push_back(redact.get());

@@ -12,7 +12,6 @@
 #include <QMimeData>
 #include <QSettings>
 #include <QStackedWidget>
-#include <QStyleOption>
 #include <QToolBar>
 #include <QToolButton>
 
@@ -47,8 +46,7 @@ std::string selection_words(const Session& session) {
   const Selection& selection = session.selection();
   std::vector<std::string> parts;
   if (session.has_range()) {
-    const Time begin = std::max(selection.range.begin, session.origin()),
-               end = std::min(selection.range.end, session.bounds().end);
+    const auto [begin, end] = session.selected_range();
     parts.push_back(format_duration(elapsed(begin, end)) + " from " +
                     format_duration(begin - session.origin()));
   }
@@ -294,8 +292,7 @@ void MainWindow::show_banner() {
 void MainWindow::fit() {
   const auto& focus = session_.focus();
   if (session_.has_range()) {
-    const TimeRange range = session_.selection().range, all = session_.bounds();
-    session_.jump_to(timeline::framed({std::max(range.begin, all.begin), std::min(range.end, all.end)}));
+    session_.jump_to(timeline::framed(session_.selected_range()));
   } else if (focus && focus->range) {
     session_.zoom_to(*focus->range);
   } else {
@@ -334,7 +331,7 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
-  session_.open(QFile::encodeName(event->mimeData()->urls().value(0).toLocalFile()).toStdString());
+  files_->open(event->mimeData()->urls().value(0).toLocalFile());
   event->acceptProposedAction();
 }
 

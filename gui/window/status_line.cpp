@@ -74,8 +74,7 @@ QWidget* make_work_indicator(Session& session) {
 QStatusBar* make_status_line(Session& session) {
   auto* line = new QStatusBar;
   line->setSizeGripEnabled(false);
-  QLabel* about = plain_label();
-  about->setForegroundRole(QPalette::PlaceholderText);
+  QLabel* about = faint_label();
   about->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   about->setIndent(6);
   line->addWidget(about, 1);

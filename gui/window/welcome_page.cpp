@@ -26,12 +26,6 @@ QLabel* heading_label(const QString& text, double scale) {
   return label;
 }
 
-QLabel* faint_label(const QString& text) {
-  QLabel* label = plain_label(text);
-  label->setForegroundRole(QPalette::PlaceholderText);
-  return label;
-}
-
 }  // namespace
 
 QWidget* make_welcome_page(FileActions& files) {

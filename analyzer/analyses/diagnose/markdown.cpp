@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "format/base/contains.h"
 #include "format/base/printable.h"
 #include "format/base/strings.h"
 
@@ -18,8 +19,8 @@ std::string backticks_beyond(std::string_view text, size_t fewest) {
 
 // Bug trackers turn these words into links even when they are escaped, but not inside a code span.
 bool would_be_linked(std::string_view word) {
-  return word.find_first_of("@#") != std::string_view::npos || word.find("://") != std::string_view::npos ||
-         word.find("www.") != std::string_view::npos;
+  return word.find_first_of("@#") != std::string_view::npos || contains(word, "://") ||
+         contains(word, "www.");
 }
 
 void append_word(std::string& out, std::string_view word) {
@@ -36,8 +37,7 @@ void append_word(std::string& out, std::string_view word) {
       out += c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;";
       continue;
     }
-    if (std::string_view("\\`*[]|~$").find(c) != std::string_view::npos || (c == '_' && !is_inside))
-      out += '\\';
+    if (contains("\\`*[]|~$", c) || (c == '_' && !is_inside)) out += '\\';
     out += c;
   }
 }

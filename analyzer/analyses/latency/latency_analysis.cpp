@@ -98,9 +98,9 @@ void LatencyAnalysis::draw_and_list(const Measurement& measurement) {
 void LatencyAnalysis::announce_outlier(const Measurement& measurement) const {
   const Moment& start = measurement.start;
   const std::string& name = style_.name_heading.empty() ? style_.title : name_of(measurement.subject);
-  announce({Alert::Kind::outlier, start.time, measurement.end,
-            fmt::format("{}: {}, {} ({})", name, format_duration(measurement.duration()),
-                        start.task.comm.view(), raw(start.task.tid))});
+  announce(
+      {Alert::Kind::outlier, start.time, measurement.end,
+       fmt::format("{}: {}, {}", name, format_duration(measurement.duration()), name_and_tid(start.task))});
 }
 
 void LatencyAnalysis::still_open(SubjectId subject, const Moment& start, const Waker* waker, uint64_t tag) {
@@ -125,12 +125,8 @@ Report LatencyAnalysis::report(Replay& replay) {
   if (report.tables.front().rows.empty()) warn_of_empty_selection(replay, "measurement", report.warnings);
   if (lists_outliers()) {
     report.tables.push_back(outlier_table());
-    if (const size_t kept = report.tables.back().rows.size(); kept < reported_outliers_.offered()) {
-      report.warnings.push_back(
-          {WarningCode::list_cut,
-           fmt::format("only the longest {} of {} are listed; raise --than", format_count(kept),
-                       format_count(reported_outliers_.offered(), "outlier"))});
-    }
+    warn_of_cut_list("longest", report.tables.back().rows.size(), reported_outliers_.offered(), "outlier",
+                     "raise --than", report.warnings);
   }
   if (shows_detail_ && scheduler_->events().switches == nullptr)
     report.warnings.push_back(

@@ -75,8 +75,8 @@ class RunqueueLatency final : public LatencyAnalysis {
           {.kind = FindingKind::cpu_wait,
            // Halved, so that the finding about whatever held the CPU ranks above this one.
            .weight = std::chrono::duration<double>(duration).count() / 2,
-           .summary = fmt::format("{} ({}) was ready to run, but waited {} for a CPU", span.task.comm.view(),
-                                  raw(span.task.tid), format_duration(duration)),
+           .summary = fmt::format("{} was ready to run, but waited {} for a CPU", name_and_tid(span.task),
+                                  format_duration(duration)),
            .start = span.begin,
            .end = span.end,
            .cpu = span.cpu,

@@ -43,9 +43,9 @@ std::vector<Finding> LongBlocks::findings(Replay& replay) const {
     Finding finding{
         .kind = FindingKind::blocked_task,
         .weight = share * std::chrono::duration<double>(share < 1 ? span.duration() : place.total).count(),
-        .summary = fmt::format("{} ({}) was blocked (state D) for {}{}{}", span.task.comm.view(),
-                               raw(span.task.tid), span.is_whole() ? "" : "at least ",
-                               format_duration(span.duration()), place_of(stack)),
+        .summary = fmt::format("{} was blocked (state D) for {}{}{}", name_and_tid(span.task),
+                               span.is_whole() ? "" : "at least ", format_duration(span.duration()),
+                               place_of(stack)),
         .start = span.begin,
         .end = span.end,
         .tid = span.task.tid,

@@ -83,11 +83,9 @@ class TaskStateAnalysis final : public Analysis {
     Report report{.tables = {state_table(totals), task_table(totals), span_table(totals)},
                   .findings = long_blocks_.findings(replay)};
     const uint64_t spans = totals.blocked.offered() + totals.sleeping.offered();
-    if (const size_t listed = report.tables.back().rows.size(); than_ && listed < spans) {
-      report.warnings.push_back(
-          {WarningCode::list_cut, fmt::format("only the longest {} of {} are listed; raise --than",
-                                              format_count(listed), format_count(spans, "sleep"))});
-    }
+    if (than_)
+      warn_of_cut_list("longest", report.tables.back().rows.size(), spans, "sleep", "raise --than",
+                       report.warnings);
     if (scheduler_->events().wakeups == nullptr) {
       report.warnings.push_back({WarningCode::missing_events,
                                  "wakeups were not recorded for the whole machine, so a sleep includes the "
@@ -119,17 +117,14 @@ class TaskStateAnalysis final : public Analysis {
   bool is_worth_listing(const TaskSpan& span) const {
     if (than_) return span.duration() > *than_;
     // Skip sleeps in S without a start or end, unless tasks were selected: the longest are idle daemons.
-    const Selection& selection = replay_->selection();
-    return span.state == TaskState::blocked || span.is_whole() || !selection.pids.empty() ||
-           !selection.comms.empty();
+    return span.state == TaskState::blocked || span.is_whole() || replay_->selection().restricts_tasks();
   }
 
   void announce_if_long(const TaskSpan& span) const {
     if (!than_ || !lists(span.state) || span.duration() <= *than_) return;
-    announce(
-        {Alert::Kind::outlier, span.begin, span.end,
-         fmt::format("Sleep in {}: {}{}, {} ({})", to_string(span.state), span.is_whole() ? "" : "at least ",
-                     format_duration(span.duration()), span.task.comm.view(), raw(span.task.tid))});
+    announce({Alert::Kind::outlier, span.begin, span.end,
+              fmt::format("Sleep in {}: {}{}, {}", to_string(span.state), span.is_whole() ? "" : "at least ",
+                          format_duration(span.duration()), name_and_tid(span.task))});
   }
 
   void add(Totals& totals, const TaskSpan& span) const {

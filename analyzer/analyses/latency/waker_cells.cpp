@@ -1,14 +1,11 @@
 #include "analyzer/analyses/latency/waker_cells.h"
 
-#include <fmt/core.h>
-
 #include <array>
 
 namespace kreel::analyzer {
 
 std::string describe(const Waker& waker) {
-  if (waker.source == WakeSource::task)
-    return fmt::format("{} ({})", waker.task.comm.view(), raw(waker.task.tid));
+  if (waker.source == WakeSource::task) return name_and_tid(waker.task);
   if (waker.source == WakeSource::unknown) return "";
   return waker.source == WakeSource::softirq ? "a softirq" : "an interrupt";
 }

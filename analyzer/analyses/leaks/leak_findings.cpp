@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "analyzer/models/kernel/function_roles.h"
 #include "format/base/units.h"
 

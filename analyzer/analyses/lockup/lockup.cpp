@@ -1,21 +1,13 @@
 #include "analyzer/analyses/lockup/lockup.h"
 
 #include <algorithm>
+#include <array>
 
 namespace kreel::analyzer {
 
 std::string_view to_string(LockupKind kind) {
-  switch (kind) {
-    case LockupKind::soft:
-      return "soft";
-    case LockupKind::hard:
-      return "hard";
-    case LockupKind::irq_off:
-      return "irq-off";
-    case LockupKind::hung_task:
-      return "hung-task";
-  }
-  return "unknown";
+  constexpr std::array<std::string_view, 4> kNames{"soft", "hard", "irq-off", "hung-task"};
+  return kNames[raw(kind)];
 }
 
 void LockupList::add(Lockup lockup) {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "analyzer/analyses/lockup/lockup_limits.h"
 #include "analyzer/analyses/lockup/lockup_report.h"

@@ -64,8 +64,6 @@ LockupDetector::LockupDetector(Replay& replay, std::optional<Duration> than, Wat
   watch_scheduler();
 }
 
-LockupDetector::~LockupDetector() = default;
-
 CpuSample LockupDetector::read_sample(const Event& event) {
   CpuSample sample{event.time, event.cpu, event.task};
   sample.in_kernel = event.stack != nullptr && event.stack->location->kind == LocationKind::kernel;

@@ -4,7 +4,6 @@
 
 #include <functional>
 #include <map>
-#include <memory>
 
 #include "analyzer/analyses/lockup/kernel_messages.h"
 #include "analyzer/analyses/lockup/silent_cpus.h"
@@ -43,7 +42,6 @@ class LockupDetector {
   LockupDetector(Replay& replay, std::optional<Duration> than, Watch watch);
   LockupDetector(const LockupDetector&) = delete;
   LockupDetector& operator=(const LockupDetector&) = delete;
-  ~LockupDetector();
 
   const LockupSources& sources() const { return sources_; }
   const LockupThresholds& thresholds() const { return thresholds_; }

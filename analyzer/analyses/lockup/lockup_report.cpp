@@ -149,8 +149,7 @@ std::string summarize(const NamedLockup& named, std::string_view if_ongoing) {
   const std::string length =
       (lockup.ongoing || lockup.began_earlier ? "at least " : "") + format_duration(lockup.duration);
   const std::string place = named.function.empty() ? "" : " in " + named.function;
-  const std::string task =
-      lockup.task ? fmt::format("{} ({})", lockup.task->comm.view(), raw(lockup.task->tid)) : "";
+  const std::string task = lockup.task ? name_and_tid(*lockup.task) : "";
   const std::string_view still = lockup.ongoing ? if_ongoing : "";
   if (lockup.kind == LockupKind::hung_task)
     return fmt::format("{} was blocked{} for {}{}", task, place, length, still);

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "analyzer/replay/bare_metal.h"
+#include "analyzer/replay/partial_recording.h"
+#include "format/base/contains.h"
 #include "format/base/limits.h"
 #include "format/base/strings.h"
 #include "format/recording/selectors/bpf_filter.h"
@@ -10,31 +12,19 @@
 namespace kreel::analyzer {
 namespace {
 
-using namespace std::chrono_literals;
-
 std::optional<uint32_t> positive(const Properties& properties, std::string_view name) {
   const auto number = to_integer<uint32_t>(properties.get(name).value_or(""));
   return number == 0U ? std::nullopt : number;
 }
 
-// The kernel turns a clock's frequency into a fixed period, of at least 10 us.
-std::optional<Duration> period_of(const EventType& clock) {
-  if (const auto frequency = positive(clock.attributes, "freq"))
-    return std::max<Duration>(Duration{1s} / *frequency, 10us);
-  if (const auto period = positive(clock.attributes, "period"))
-    return std::max<Duration>(Duration{*period}, 10us);
-  return std::nullopt;
-}
-
 bool samples_every_mode(const EventType& clock) {
   const std::string_view name = std::string_view(clock.selector).substr(0, clock.selector.find('/'));
-  const bool skips_idle = name.find('I') != std::string_view::npos;
+  const bool skips_idle = contains(name, 'I');
   return !skips_idle && !clock.attributes.has("exclude-user") && !clock.attributes.has("exclude-kernel");
 }
 
 bool shows_watchdog_thread(const EventType& type) {
-  return type.filter.empty() || type.filter.find("migration/") != std::string::npos ||
-         type.filter.find("watchdog/") != std::string::npos;
+  return type.filter.empty() || contains(type.filter, "migration/") || contains(type.filter, "watchdog/");
 }
 
 bool is_cycles(const EventType& type) {
@@ -50,7 +40,7 @@ LockupSources::LockupSources(const TraceInfo& info) {
     // Missing events indicate a lockup, so skip any type whose events a target or a BPF filter could drop.
     if (!info.sees_all_tasks(type) || is_bpf_filtered(type)) continue;
     if (type.name == "cpu-clock" && samples_every_mode(type)) {
-      const auto period = period_of(type);
+      const auto period = clock_period_of(type);
       if (!period || (clock != nullptr && clock_period <= *period)) continue;
       clock = &type;
       clock_period = *period;

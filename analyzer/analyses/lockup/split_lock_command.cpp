@@ -7,6 +7,7 @@
 #include "analyzer/analyses/common/analysis.h"
 #include "analyzer/models/perf_counters/count_cells.h"
 #include "analyzer/replay/empty_selection.h"
+#include "format/base/contains.h"
 #include "format/base/saturating.h"
 
 namespace kreel::analyzer {
@@ -14,7 +15,7 @@ namespace {
 
 // A trace imported from perf has the vendor's name for the event.
 bool is_split_lock(const EventType& type) {
-  const auto has = [&](std::string_view part) { return type.name.find(part) != std::string::npos; };
+  const auto has = [&](std::string_view part) { return contains(type.name, part); };
   return type.attributes.has(kSplitLockAttribute) ||
          (type.is_sample() &&
           (has("sq_misc.split_lock") || has("sq_misc.bus_lock") || has("ls_locks.bus_lock")));
@@ -43,7 +44,7 @@ class SplitLock final : public Analysis {
     subscribe(replay, *sampled);
     // Counter readings cover all recorded tasks, so the count for selected tasks must come from the samples.
     const EventType* counted = find([](const EventType& type) { return counted_event(type).has_value(); });
-    if (counted != nullptr && replay.selection().pids.empty() && replay.selection().comms.empty())
+    if (counted != nullptr && !replay.selection().restricts_tasks())
       totals_.emplace(replay, std::vector{counted});
   }
 

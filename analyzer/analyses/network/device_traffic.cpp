@@ -122,12 +122,7 @@ void DeviceTraffic::report(Duration counted, Report& report) {
                                            {"burst_bytes", "", rule_.bytes},
                                            {"burst_count", "", list.offered()}});
   report.tables.insert(report.tables.end(), {device_table(counted), burst_table(list)});
-  if (list.offered() > kMostBursts) {
-    report.warnings.push_back(
-        {WarningCode::list_cut,
-         fmt::format("only the largest {} of {} are listed; raise --burst", format_count(kMostBursts),
-                     format_count(list.offered(), "burst"))});
-  }
+  warn_of_cut_list("largest", kMostBursts, list.offered(), "burst", "raise --burst", report.warnings);
   add_warnings(report.warnings);
 }
 

@@ -92,7 +92,7 @@ class Net final : public Analysis {
       warnings.push_back(
           {WarningCode::partial_recording,
            join(partial, ", ") + ": recorded for some tasks or CPUs only; use '--preset net'"});
-    if (!replay.selection().pids.empty() || !replay.selection().comms.empty()) {
+    if (replay.selection().restricts_tasks()) {
       warnings.push_back({WarningCode::uncertain,
                           "--pid and --comm choose by the task that was running, which may not own the "
                           "packet; use --port or --device to select traffic"});

@@ -122,7 +122,7 @@ class Stat final : public Analysis {
         {"counted_in", replay.has_intervals() ? "" : "Scope", is_of_all_tasks_ ? "all tasks" : "the target"});
     report.tables.front().when_empty = "No readings.";
     if (totals_->empty()) report.tables.front().rows.clear();
-    if (!replay.selection().pids.empty() || !replay.selection().comms.empty())
+    if (replay.selection().restricts_tasks())
       report.warnings.push_back(
           {WarningCode::unused_option,
            "counts belong to no task, so --pid and --comm do not apply; record with -p"});

@@ -1,11 +1,10 @@
 #include "analyzer/analyses/privacy/privacy_survey.h"
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "analyzer/analyses/privacy/public_names.h"
 #include "analyzer/results/calendar.h"
-#include "format/base/printable.h"
 #include "format/base/strings.h"
 #include "format/base/utf8.h"
 #include "format/file/read/symbol_table.h"
@@ -20,11 +19,7 @@ constexpr size_t kMostAddresses = 3;
 constexpr size_t kLongestValue = 256;
 constexpr size_t kExampleWidth = 60;
 
-std::string hex(std::string_view bytes) {
-  std::string text;
-  for (const uint8_t byte : as_byte_span(bytes)) text += fmt::format("{:02x}", byte);
-  return text;
-}
+std::string hex(std::string_view bytes) { return fmt::format("{:02x}", fmt::join(as_byte_span(bytes), "")); }
 
 std::string show_network_address(FieldRole role, std::string_view bytes) {
   if (role == FieldRole::socket_address && bytes.size() >= sizeof(sockaddr_in))
@@ -197,9 +192,8 @@ Table PrivacySurvey::table() {
     const std::vector<std::string> values(found.begin(), found.end());
     const bool is_counted =
         values.size() < kMostValues && item.kind != "addresses" && item.action != Redaction::dropped;
-    table.rows.push_back({item.kind, item.where.empty() ? Value{} : Value{item.where},
-                          is_counted ? Value{values.size()} : Value{}, kActions[raw(item.action)],
-                          examples_of(values), values});
+    table.rows.push_back({item.kind, text_or_null(item.where), is_counted ? Value{values.size()} : Value{},
+                          kActions[raw(item.action)], examples_of(values), values});
   }
   return table;
 }

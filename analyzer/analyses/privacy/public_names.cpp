@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "format/base/contains.h"
 #include "format/base/strings.h"
 
 namespace kreel::analyzer {
@@ -74,8 +75,7 @@ bool is_plain_kernel_name(std::string_view name) {
   size_t hex_digits = 0;
   for (const char c : name) {
     hex_digits = absl::ascii_isxdigit(c) ? hex_digits + 1 : 0;
-    const bool is_usual =
-        absl::ascii_isalnum(c) || std::string_view("_-.:/@ ").find(c) != std::string_view::npos;
+    const bool is_usual = absl::ascii_isalnum(c) || contains("_-.:/@ ", c);
     if (!is_usual || hex_digits >= kHardwareAddressDigits) return false;
   }
   return true;
@@ -83,9 +83,7 @@ bool is_plain_kernel_name(std::string_view name) {
 
 size_t plain_part_of_jit_name(std::string_view name) {
   const auto end_of = [&](size_t from, std::string_view others) {
-    while (from < name.size() &&
-           (is_word_character(name[from]) || others.find(name[from]) != std::string_view::npos))
-      ++from;
+    while (from < name.size() && (is_word_character(name[from]) || contains(others, name[from]))) ++from;
     return from;
   };
   if (end_of(0, "") == name.size()) return name.size();

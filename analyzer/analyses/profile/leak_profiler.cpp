@@ -1,7 +1,6 @@
 // Builds a profile from the stacks that kmemleak finds, weighted by how much they leaked.
 #include "analyzer/analyses/profile/profiler_kinds.h"
 #include "analyzer/analyses/profile/stack_weights.h"
-#include "format/base/error.h"
 #include "format/base/units.h"
 
 namespace kreel::analyzer {

@@ -6,7 +6,6 @@
 #include "analyzer/analyses/profile/stack_weights.h"
 #include "analyzer/models/scheduler/scheduler.h"
 #include "analyzer/models/scheduler/scheduler_checks.h"
-#include "format/base/units.h"
 
 namespace kreel::analyzer {
 namespace {

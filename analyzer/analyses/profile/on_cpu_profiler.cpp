@@ -6,7 +6,7 @@
 #include "analyzer/analyses/profile/profiler_kinds.h"
 #include "analyzer/analyses/profile/stack_weights.h"
 #include "analyzer/models/kernel/kernel_frames.h"
-#include "format/base/strings.h"
+#include "analyzer/replay/partial_recording.h"
 
 namespace kreel::analyzer {
 namespace {
@@ -17,14 +17,8 @@ constexpr size_t kMostBusySeconds = 1'000'000;
 
 bool is_clock(const EventType& type) { return type.name == "cpu-clock" || type.name == "task-clock"; }
 
-// The kernel turns a clock's frequency into a fixed period, of at least 10 us.
 std::optional<Duration> clock_period(const EventType& type) {
-  const auto number = [&](std::string_view name) {
-    return to_integer<uint32_t>(type.attributes.get(name).value_or("")).value_or(0);
-  };
-  if (!is_clock(type) || (number("freq") == 0 && number("period") == 0)) return std::nullopt;
-  return std::max<Duration>(number("freq") > 0 ? Duration{1s} / number("freq") : Duration{number("period")},
-                            10us);
+  return is_clock(type) ? clock_period_of(type) : std::nullopt;
 }
 
 const EventType& choose_samples(const Replay& replay) {

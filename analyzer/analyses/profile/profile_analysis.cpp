@@ -36,12 +36,11 @@ void check(const ProfileOptions& options) {
   const auto needs = [&](bool is_given, ProfileKind kind, std::string_view message) {
     if (is_given && options.kind != kind) throw UsageError(std::string(message));
   };
-  const LeakOptions& leaks = options.leaks;
   needs(options.busier_than || options.includes_idle, ProfileKind::on_cpu,
         "--min-busy and --idle are for on-CPU time");
   needs(!options.states.empty(), ProfileKind::off_cpu, "--state needs --off-cpu");
-  needs(options.includes_uncertain || leaks.min_age || !leaks.allocs.empty() || !leaks.frees.empty(),
-        ProfileKind::leaks, "--uncertain, --alloc, --free and --min-age need --leaks");
+  needs(options.includes_uncertain || options.leaks != LeakOptions{}, ProfileKind::leaks,
+        "--uncertain, --alloc, --free and --min-age need --leaks");
   needs(!options.weight_field.empty(), ProfileKind::events, "--weight needs -e, to name the events");
   if (options.exclude_user && options.exclude_kernel)
     throw UsageError("--exclude-user and --exclude-kernel together leave nothing to show");
@@ -82,11 +81,10 @@ void ProfileAnalysis::adjust(RecordingNeeds& needs) const {
 }
 
 bool ProfileAnalysis::has_weighing_options() const {
-  const LeakOptions& leaks = options_.leaks;
   return is_on_cpu_ || is_off_cpu_ || is_of_leaks_ || grouping_ || options_.exclude_user ||
          options_.exclude_kernel || options_.includes_idle || options_.busier_than ||
          !options_.states.empty() || !options_.weight_field.empty() || options_.includes_uncertain ||
-         leaks.min_age || !leaks.allocs.empty() || !leaks.frees.empty();
+         options_.leaks != LeakOptions{};
 }
 
 void ProfileAnalysis::start(Replay& replay) {

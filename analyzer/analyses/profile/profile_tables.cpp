@@ -83,8 +83,7 @@ Table function_table(const Profile& profile) {
     table.rows.push_back({amount(profile, one.self), profile.percent(one.self), amount(profile, one.total),
                           profile.percent(one.total),
                           profile.is_grouped ? Value{tree.frame_of(one.group).name} : Value{},
-                          frame.module.empty() ? Value{} : Value{frame.module},
-                          frame.origin == FrameOrigin::kernel, frame.name});
+                          text_or_null(frame.module), frame.origin == FrameOrigin::kernel, frame.name});
   }
   return table;
 }

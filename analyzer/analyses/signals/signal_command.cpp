@@ -68,7 +68,7 @@ class Signals final : public Analysis {
     for (const std::string& list : signal_lists_) {
       for (const int64_t number : parse_signals(architecture(), list)) numbers_.push_back(number);
     }
-    shows_all_ |= !replay.selection().pids.empty() || !replay.selection().comms.empty();
+    shows_all_ |= replay.selection().restricts_tasks();
     targets_.emplace(replay);
     const auto on_sent = [this, reader = SentSignalReader(*generate_)](const Event& event) {
       targets_->learn(*event.task);
@@ -261,11 +261,7 @@ class Signals final : public Analysis {
     if (has_names && count_ + others_ == 0 && !replay_->has_intervals())
       warnings.push_back({WarningCode::empty_selection,
                           "no signal matches --target or --sender; leave them out to see the task names"});
-    if (count_ > listed_.size()) {
-      warnings.push_back({WarningCode::list_cut,
-                          fmt::format("only the first {} of {} are listed; choose with --signal or --from",
-                                      format_count(kMostListed), format_count(count_, "signal"))});
-    }
+    warn_of_cut_list("first", kMostListed, count_, "signal", "choose with --signal or --from", warnings);
     if (lacks_rows_)
       warnings.push_back({WarningCode::left_out, "the summaries stop at " + format_count(kMostRows, "row") +
                                                      "; choose with --signal"});

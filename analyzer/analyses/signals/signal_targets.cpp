@@ -3,10 +3,7 @@
 namespace kreel::analyzer {
 
 SignalTargets::SignalTargets(Replay& replay) : family_(replay.info()) {
-  replay.on(Note::task_start, [this](const Event& event) {
-    family_.note_fork(*event.task, Pid{static_cast<int32_t>(event.record.values[0])},
-                      Tid{static_cast<int32_t>(event.record.values[1])});
-  });
+  replay.on(Note::task_start, [this](const Event& event) { family_.note_fork(event); });
   for (const Note note : {Note::task_start, Note::task_exec, Note::task_exit, Note::task_state})
     replay.on(note, [this](const Event& event) { learn(*event.task); });
 }
@@ -21,12 +18,6 @@ void SignalTargets::learn(const Task& task) {
 Pid SignalTargets::process_of(Tid tid, Time time) const {
   const auto found = threads_.find(tid);
   return found != threads_.end() && found->second.birth <= time ? found->second.pid : Pid::unknown;
-}
-
-bool SignalTargets::is_in_scope(const Task& task) const {
-  LiveTask live;
-  family_.identify(live, task);
-  return live.span.in_scope;
 }
 
 }  // namespace kreel::analyzer

@@ -16,7 +16,7 @@ class SignalTargets {
   // The process of the thread that had this tid at that time. Pid::unknown if the trace has not shown it.
   Pid process_of(Tid tid, Time time) const;
   // Whether the task or one of its ancestors is a target of the recording. True if there was no target.
-  bool is_in_scope(const Task& task) const;
+  bool is_in_scope(const Task& task) const { return family_.is_in_scope(task); }
 
  private:
   struct Thread {

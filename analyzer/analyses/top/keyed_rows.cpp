@@ -176,10 +176,12 @@ void KeyedRows::append_cells(std::vector<Value>& cells, size_t row) const {
   if (has_comm_) cells.push_back(from.comm_priority > 0 ? Value(from.comm) : Value());
 }
 
-std::optional<std::string> KeyedRows::overflow_warning() const {
-  if (rows_.size() <= most_rows_) return std::nullopt;
-  return fmt::format("only the first {} have a row, and the rest share one; narrow the filter, or use -i",
-                     format_count(most_rows_, "key"));
+void KeyedRows::warn_of_overflow(Warnings& warnings) const {
+  if (rows_.size() <= most_rows_) return;
+  warnings.push_back(
+      {WarningCode::left_out,
+       fmt::format("only the first {} have a row, and the rest share one; narrow the filter, or use -i",
+                   format_count(most_rows_, "key"))});
 }
 
 }  // namespace kreel::analyzer

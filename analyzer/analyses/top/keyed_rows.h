@@ -30,7 +30,7 @@ class KeyedRows {
   // Adds a column for each part of the key, then "comm". Their keys avoid those in `columns` and `later`.
   void append_columns(std::vector<Column>& columns, const std::vector<Column>& later) const;
   void append_cells(std::vector<Value>& cells, size_t row) const;
-  std::optional<std::string> overflow_warning() const;
+  void warn_of_overflow(Warnings& warnings) const;
 
  private:
   struct Reader {

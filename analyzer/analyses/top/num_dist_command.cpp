@@ -110,16 +110,11 @@ class NumDist final : public Analysis {
     if (than_) {
       report.tables.push_back(outlier_table());
       report.facts.push_back({"outlier_count", report.tables.back().title, outliers_.offered()});
-      if (outliers_.offered() > kOutliers) {
-        report.warnings.push_back(
-            {WarningCode::list_cut,
-             fmt::format("only the greatest {} of {} are listed; raise --than", format_count(kOutliers),
-                         format_count(outliers_.offered(), "outlier"))});
-      }
+      warn_of_cut_list("greatest", kOutliers, outliers_.offered(), "outlier", "raise --than",
+                       report.warnings);
     }
     if (heat_map_path_) draw_heat_maps(report);
-    if (const auto warning = keys_.overflow_warning())
-      report.warnings.push_back({WarningCode::left_out, *warning});
+    keys_.warn_of_overflow(report.warnings);
     for (const ChosenEvent& event : events_)
       warn_of_partial_recording(*event.type, report.warnings, event.typed_filter);
     return report;
@@ -185,11 +180,11 @@ class NumDist final : public Analysis {
     // The kernel reports a delay at its end, so the outlier began that long before the event.
     const WideInteger length = of_durations_ ? value : 0;
     const WideInteger most = elapsed(replay_->origin(), event.time).count();
-    announce(
-        {Alert::Kind::outlier,
-         event.time - Duration{static_cast<int64_t>(std::clamp<WideInteger>(length, 0, most))}, event.time,
-         fmt::format("{}: {}, {} ({})", series_[index].name, to_text(to_value(value, of_durations_), Time{}),
-                     event.task->comm.view(), raw(event.task->tid))});
+    announce({Alert::Kind::outlier,
+              event.time - Duration{static_cast<int64_t>(std::clamp<WideInteger>(length, 0, most))},
+              event.time,
+              fmt::format("{}: {}, {}", series_[index].name, to_text(to_value(value, of_durations_), Time{}),
+                          name_and_tid(*event.task))});
   }
 
   Table row_table() const {

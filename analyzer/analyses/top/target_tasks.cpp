@@ -10,24 +10,19 @@ void TargetTasks::declare(Options& options) {
 
 void TargetTasks::start(Replay& replay, const std::vector<ChosenEvent>& events) {
   const Scope& scope = replay.info().scope;
-  const Selection& selection = replay.selection();
-  if (shows_all_ || !selection.pids.empty() || !selection.comms.empty()) return;
+  if (shows_all_ || replay.selection().restricts_tasks()) return;
   // A trace does not say which tasks are in a cgroup, so only pids and tids can be followed.
   if (scope.pids.empty() && scope.tids.empty()) return;
   if (std::ranges::none_of(events, [](const ChosenEvent& event) { return event.type->whole_machine; }))
     return;
   family_ = std::make_unique<LiveTasks>(replay.info());
-  replay.on(Note::task_start, [this](const Event& event) {
-    family_->note_fork(*event.task, Pid{static_cast<int32_t>(event.record.values[0])},
-                       Tid{static_cast<int32_t>(event.record.values[1])});
-  });
+  replay.on(Note::task_start, [this](const Event& event) { family_->note_fork(event); });
 }
 
 bool TargetTasks::is_of_target(const Event& event) {
-  LiveTask live;
-  family_->identify(live, *event.task);
-  left_out_ += !live.span.in_scope;
-  return live.span.in_scope;
+  const bool is_in_scope = family_->is_in_scope(*event.task);
+  left_out_ += !is_in_scope;
+  return is_in_scope;
 }
 
 Fact TargetTasks::fact() const {

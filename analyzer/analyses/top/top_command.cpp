@@ -71,8 +71,7 @@ class Top final : public Analysis {
                             {"totals", "", std::move(by_column)}},
                   .tables = {table(totals)}};
     if (keys_.size() == 0) warn_of_empty_selection(replay, "event", report.warnings);
-    if (const auto warning = keys_.overflow_warning())
-      report.warnings.push_back({WarningCode::left_out, *warning});
+    keys_.warn_of_overflow(report.warnings);
     for (const ChosenEvent& event : events_)
       warn_of_partial_recording(*event.type, report.warnings, event.typed_filter);
     return report;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "analyzer/replay/partial_recording.h"
 #include "format/base/strings.h"
 
 namespace kreel::analyzer {
@@ -87,9 +88,7 @@ std::string why_incomplete(const TraceInfo& info, const FreeEvent& free, const A
       info.sees_all_tasks(type) || (free.kind == MemoryKind::process && info.scope.tids.empty());
   if (!sees_tasks) return type.name + " was recorded for some tasks only, and any task may free an object";
   if (!info.sees_all_cpus(type)) return type.name + " was recorded on some CPUs only";
-  if (type.attributes.has("freq") || type.attributes.get("period").value_or("1") != "1") {
-    return type.name + " was sampled";
-  }
+  if (is_thinned(type)) return type.name + " was sampled";
   // For a user-defined free, the filter is part of the definition, so it loses nothing.
   if (free.is_standard && !passes_every_free(free, alloc)) {
     return fmt::format("{} was filtered by '{}'", type.name,

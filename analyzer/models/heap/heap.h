@@ -6,6 +6,7 @@
 
 #include <array>
 
+#include "analyzer/models/heap/leaks.h"
 #include "analyzer/models/heap/memory_events.h"
 #include "analyzer/models/pairing/blind_spots.h"
 #include "analyzer/replay/stack_table.h"
@@ -23,11 +24,6 @@ struct LiveObject {
   OwnerId owner{};
 };
 using LiveObjects = absl::flat_hash_map<uint64_t, LiveObject>;
-
-struct Owner {
-  Pid pid = Pid::unknown;
-  Comm comm;
-};
 
 // Statistics of the objects that were freed.
 struct FreeStats {
@@ -83,7 +79,7 @@ struct Heap {
   absl::flat_hash_map<SiteId, UnfreedAtExit> unfreed_at_exit;
 
   std::vector<Site> sites;
-  std::vector<Owner> owners{1};
+  std::vector<LeakOwner> owners{1};
   absl::flat_hash_map<Pid, Time> exits;  // the latest exit of each process id
   std::array<Losses, kMemoryKinds> losses;
 

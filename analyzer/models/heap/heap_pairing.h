@@ -67,7 +67,7 @@ class HeapPairing {
   std::deque<Pid> exited_;                       // exited processes that are not yet retired
 
   struct RecentOwner {
-    Owner owner;
+    LeakOwner owner;
     OwnerId id = OwnerId::unselected;
   };
   std::array<RecentOwner, 4096> recent_owners_;

@@ -21,7 +21,6 @@ std::string_view explain(Doubt doubt);
 struct LeakOwner {
   Pid pid = Pid::unknown;
   Comm comm;
-  uint64_t objects = 0;
 };
 
 // The unfreed objects whose stacks have the same functions, and that have the same Doubt.

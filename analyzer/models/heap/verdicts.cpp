@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <queue>
 #include <span>
 
@@ -22,7 +23,6 @@ struct Survivor {
 };
 
 std::vector<Survivor> list_survivors(const HeapEvidence& evidence, const Replay& replay) {
-  const bool names_tasks = !replay.selection().pids.empty() || !replay.selection().comms.empty();
   const Heap& heap = evidence.heap;
   std::vector<Survivor> survivors;
   const auto add = [&](const LiveObjects& objects, Doubt doubt, bool is_final) {
@@ -36,7 +36,8 @@ std::vector<Survivor> list_survivors(const HeapEvidence& evidence, const Replay&
   add(heap.pages, Doubt::none, false);
   for (const auto& [pid, process] : heap.processes) {
     // For a recorded target, or a process that the user selects, what is unfreed at its exit is a leak.
-    const bool is_asked_about = names_tasks || std::ranges::count(replay.info().scope.pids, pid) > 0;
+    const bool is_asked_about =
+        replay.selection().restricts_tasks() || std::ranges::count(replay.info().scope.pids, pid) > 0;
     const bool is_released = process.has_exited && !is_asked_about;
     add(process.objects, is_released ? Doubt::process_ended : Doubt::none, process.has_exited);
   }
@@ -106,9 +107,9 @@ bool is_steady(std::span<const Survivor> row, const TimeRange& window) {
 }
 
 template <typename Id>
-std::pair<Id, uint64_t> commonest(const absl::flat_hash_map<Id, uint64_t>& counts) {
-  return *std::ranges::min_element(counts, {},
-                                   [](auto& entry) { return std::pair(~entry.second, entry.first); });
+Id commonest(const absl::flat_hash_map<Id, uint64_t>& counts) {
+  const auto order = [](auto& entry) { return std::pair(~entry.second, entry.first); };
+  return std::ranges::min_element(counts, {}, order)->first;
 }
 
 class Judge {
@@ -172,9 +173,9 @@ class Judge {
       sites[one.object.site] += one.count;
       owners[one.object.owner] += one.count;
     }
-    for (size_t i = 1; i < Leak::kCurvePoints; ++i) leak.curve[i] += leak.curve[i - 1];
+    std::partial_sum(leak.curve.begin(), leak.curve.end(), leak.curve.begin());
 
-    const Site& site = heap_.site(commonest(sites).first);
+    const Site& site = heap_.site(commonest(sites));
     const AllocEvent& alloc = evidence_.events.allocs[site.alloc];
     leak.kind = alloc.kind;
     leak.event = alloc.type->name;
@@ -183,8 +184,7 @@ class Judge {
       return !heap_.site(entry.first).has_several_caches && heap_.site(entry.first).cache == site.cache;
     });
     if (has_one_cache) leak.cache = site.cache;
-    const auto [owner, objects] = commonest(owners);
-    leak.owner = {heap_.owners[raw(owner)].pid, heap_.owners[raw(owner)].comm, objects};
+    leak.owner = heap_.owners[raw(commonest(owners))];
     leak.owners = owners.size();
     return leak;
   }

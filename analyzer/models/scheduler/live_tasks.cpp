@@ -45,7 +45,10 @@ Tid LiveTasks::key_of(const Task& task) const {
   return link != keys_.end() ? link->second : Tid{~raw(task.tid)};
 }
 
-void LiveTasks::note_fork(const Task& child, Pid parent_pid, Tid parent_tid) {
+void LiveTasks::note_fork(const Event& start) {
+  const Task& child = *start.task;
+  const Pid parent_pid{static_cast<int32_t>(start.record.values[0])};
+  const Tid parent_tid{static_cast<int32_t>(start.record.values[1])};
   keys_.erase(child.tid);
   if (all_in_scope_) return;
   const bool is_process = raw(child.pid) == raw(child.tid);

@@ -6,6 +6,7 @@
 #include <absl/container/node_hash_map.h>
 
 #include "analyzer/models/scheduler/task_span.h"
+#include "format/model/event.h"
 #include "format/model/trace_info.h"
 
 namespace kreel::analyzer {
@@ -45,8 +46,10 @@ class LiveTasks {
     live.span.task = task;
     if (!all_in_scope_) live.span.in_scope = is_in_scope(task.pid, task.tid);
   }
-  // A child is in the recording's scope if its parent is.
-  void note_fork(const Task& child, Pid parent_pid, Tid parent_tid);
+  // Whether the task is a target of the recording, or descends from one. True if there was no target.
+  bool is_in_scope(const Task& task) const { return all_in_scope_ || is_in_scope(task.pid, task.tid); }
+  // Takes a Note::task_start. A child is in the recording's scope if its parent is.
+  void note_fork(const Event& start);
 
  private:
   // A cache indexed by the tid's low bits. Tids lie close together, so nearly every lookup avoids hashing.

@@ -81,15 +81,13 @@ const TaskSpan* Scheduler::running_on(Cpu cpu) const {
   if (raw(cpu) >= model_->cpus.size()) return nullptr;
   const Model::CpuState& state = model_->cpus[raw(cpu)];
   if (!state.current) return nullptr;
-  const TaskSpan* span = *state.current == Tid::idle ? &state.idle : span_of(*state.current);
-  return span != nullptr && span->state == TaskState::running && span->cpu == cpu ? span : nullptr;
-}
-
-const TaskSpan* Scheduler::span_of(Tid tid) const {
-  const LiveTask* live = model_->tasks.find(tid);
-  const bool is_known =
-      live != nullptr && live->span.state != TaskState::unknown && live->proven_until == kEndOfTime;
-  return is_known ? &live->span : nullptr;
+  const TaskSpan* span = &state.idle;
+  if (*state.current != Tid::idle) {
+    const LiveTask* live = model_->tasks.find(*state.current);
+    if (live == nullptr || live->proven_until != kEndOfTime) return nullptr;
+    span = &live->span;
+  }
+  return span->state == TaskState::running && span->cpu == cpu ? span : nullptr;
 }
 
 }  // namespace kreel::analyzer

@@ -46,8 +46,6 @@ class Scheduler {
 
   // The current span, without an end; null if it is not known. Valid until the next event.
   const TaskSpan* running_on(Cpu cpu) const;
-  // `tid` is as tracepoints give it.
-  const TaskSpan* span_of(Tid tid) const;
 
   // Spans that were dropped because an event contradicted them, where no gap was recorded.
   struct Contradictions {

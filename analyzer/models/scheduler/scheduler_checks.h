@@ -14,8 +14,7 @@ void require_all_switches(const Replay& replay, const Scheduler& scheduler);
 // unless the user selects tasks with --pid or --comm.
 class ScopeFilter {
  public:
-  explicit ScopeFilter(const Selection& selection = {})
-      : names_tasks_(!selection.pids.empty() || !selection.comms.empty()) {}
+  explicit ScopeFilter(const Selection& selection = {}) : names_tasks_(selection.restricts_tasks()) {}
   bool admits(const TaskSpan& span) const { return span.in_scope || names_tasks_; }
 
  private:

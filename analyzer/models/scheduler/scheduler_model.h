@@ -110,8 +110,8 @@ class Scheduler::Model {
 
   void contradict(LiveTask& live, Time time) {
     const Selection& selection = replay_.selection();
-    const bool names_tasks = !selection.pids.empty() || !selection.comms.empty();
-    const bool is_selected = names_tasks ? selection.has_task(live.span.task) : live.span.in_scope;
+    const bool is_selected =
+        selection.restricts_tasks() ? selection.has_task(live.span.task) : live.span.in_scope;
     if (is_selected && live.span.state != TaskState::unknown &&
         selection.range.touches(live.span.begin, time)) {
       ++contradictions.spans;

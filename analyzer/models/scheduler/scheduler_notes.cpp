@@ -62,8 +62,7 @@ void Scheduler::Model::on_seen_running(Cpu number, const Event& event) {
 void Scheduler::Model::on_fork(const Event& event) {
   const Task& child = *event.task;
   if (raw(child.tid) <= 0) return;
-  const uint64_t* parent = event.record.values;
-  tasks.note_fork(child, Pid{static_cast<int32_t>(parent[0])}, Tid{static_cast<int32_t>(parent[1])});
+  tasks.note_fork(event);
   LiveTask& live = replace(tasks.key_of(child), child.comm);
   tasks.identify(live, child);
   live.is_unstarted = true;

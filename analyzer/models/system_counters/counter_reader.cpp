@@ -1,7 +1,5 @@
 #include "analyzer/models/system_counters/counter_reader.h"
 
-#include <algorithm>
-
 #include "analyzer/models/system_counters/note_loss.h"
 #include "format/base/strings.h"
 #include "format/model/counter_notes.h"

@@ -5,7 +5,6 @@
 #include "analyzer/render/cells.h"
 #include "analyzer/render/json_writer.h"
 #include "analyzer/replay/event_text/field_json.h"
-#include "format/base/printable.h"
 
 namespace kreel::analyzer {
 namespace {

@@ -10,8 +10,6 @@
 
 namespace kreel::analyzer {
 
-class JsonWriter;
-
 class EventPrinter {
  public:
   EventPrinter(Replay& replay, OutputFormat format, bool with_stacks);

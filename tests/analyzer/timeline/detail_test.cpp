@@ -71,7 +71,7 @@ TEST(LevelsOfDetail, APixelSharedByManyNamesNone) {
 }
 
 TEST(LevelsOfDetail, ACurveKeepsOneSpikeAmongAMillionValues) {
-  Curve curve("", "bytes", CurveUnit::bytes, false, 1s);
+  Curve curve("", "bytes", CounterUnit::bytes, false, 1s);
   for (int i = 0; i < 1'000'000; ++i) curve.add(at(i * 1us), i == 654'321 ? 4096 : 10);
   EXPECT_LE(curve.points().size(), 2049U);
   EXPECT_EQ(curve.points({at(654'321us), at(654'322us)}).back().high, 4096);
