@@ -3,7 +3,7 @@ project(kreel VERSION 1.0.0 LANGUAGES C CXX)
 
 option(KREEL_RECORDER "Build kreel-record" ON)
 option(KREEL_LIBPERF "Open perf events through libperf, which needs the kernel's source and is GPL-2.0 only" ON)
-option(KREEL_BPF "Give kreel-record --bpf and --bpf-filter, with libbpf" ON)
+option(KREEL_BPF "Give kreel-record long waits, --bpf and --bpf-filter, with libbpf and clang" ON)
 option(KREEL_ANALYZER "Build libkreel and the kreel command" ON)
 option(KREEL_TESTS "Build the tests (they need both programs)" ON)
 option(KREEL_GUI "Build kreel-gui, where Qt 6 is found (it needs the analyzer)" ON)

@@ -82,7 +82,11 @@ void Replay::on_gap(std::function<void(const Gap&)> handler) {
   state_->expect_not_run();
   analyzer::Replay& replay = state_->replay;
   replay.on_gap(
-      [&replay, handler = std::move(handler)](const kreel::Gap& gap) { handler(Access::wrap(replay, gap)); });
+      [&replay, handler = std::move(handler)](const kreel::Gap& gap) {
+        if (gap.reason != GapReason::standby || replay.uses_events_of(gap))
+          handler(Access::wrap(replay, gap));
+      },
+      analyzer::Standby::include);
 }
 
 void Replay::run() {

@@ -14,6 +14,7 @@ std::string restricting_options(const Selection& selection) {
   std::vector<std::string> options;
   if (!selection.pids.empty()) options.emplace_back("--pid");
   if (!selection.comms.empty()) options.emplace_back("--comm");
+  if (!selection.cgroups.empty()) options.emplace_back("--cgroup");
   if (!selection.cpus.empty()) options.emplace_back("--cpu");
   return join(options, " and ");
 }
@@ -32,6 +33,7 @@ CheckInput::CheckInput(Replay& replay, size_t first) : replay_(replay) {
   std::vector<const EventType*> types(replay.subscriptions().begin() + static_cast<ptrdiff_t>(first),
                                       replay.subscriptions().end());
   sort_unique(types);
+  types_ = types;
   const auto look = [this, &selection = replay.selection()](const Event& event) {
     // Task states are noted only periodically, and each note also covers the time until the next.
     const bool is_state = !event.type->is_sample();
@@ -51,6 +53,13 @@ CheckInput::CheckInput(Replay& replay, size_t first) : replay_(replay) {
       if (is_one_of(events[i].type, types)) look(events[i]);
     }
   });
+}
+
+std::vector<std::string> CheckInput::omissions() const {
+  std::vector<std::string> texts;
+  for (const auto& [reason, total] : replay_.omissions(types_))
+    texts.push_back(what_is_missing(reason, total));
+  return texts;
 }
 
 std::optional<std::string> CheckInput::lack() const {

@@ -6,7 +6,7 @@
 
 namespace kreel::analyzer {
 
-// For a report that has no `thing` ("allocation"): warns if --pid, --comm or --cpu may be why.
+// For a report that has no `thing` ("allocation"): warns if the selected tasks or CPUs may be why.
 void warn_of_empty_selection(const Replay& replay, std::string_view thing, Warnings& warnings);
 
 // Finds out whether a check, such as one of `kreel diagnose`, received any selected event.
@@ -19,9 +19,12 @@ class CheckInput {
 
   // Why the check received nothing, such as "none of its events matches --pid". Empty if it did.
   std::optional<std::string> lack() const;
+  // Says when the recorder had turned its events off.
+  std::vector<std::string> omissions() const;
 
  private:
   const Replay& replay_;
+  std::vector<const EventType*> types_;
   bool has_any_ = false;
   bool has_any_in_range_ = false;
   bool has_selected_ = false;

@@ -6,6 +6,7 @@
 
 #include "format/base/error.h"
 #include "format/base/strings.h"
+#include "format/model/cgroup.h"
 
 namespace kreel::analyzer {
 
@@ -22,8 +23,8 @@ EventKey::Part EventKey::resolve(std::string_view name, const EventType& type) {
   if (type.find_field(name) != nullptr)
     throw UsageError(fmt::format("'{}' of {} is an array, and cannot be a key", name, type.name));
 
-  std::vector<std::string> names{"cpu", "pid", "tid", "comm"};
-  constexpr std::array<std::string_view, 4> kCapitals{"CPU", "PID", "TID", "COMM"};
+  std::vector<std::string> names{"cpu", "pid", "tid", "comm", "cgroup"};
+  constexpr std::array<std::string_view, 5> kCapitals{"CPU", "PID", "TID", "COMM", "CGROUP"};
   for (size_t i = 0; i < names.size(); ++i) {
     if (name != names[i] && name != kCapitals[i]) continue;
     const auto source = static_cast<Source>(i);
@@ -54,6 +55,8 @@ uint64_t EventKey::read(const Part& part, const Event& event) {
       return static_cast<uint64_t>(raw(event.task->tid));
     case Source::comm:
       return std::hash<std::string_view>{}(event.task->comm.view());
+    case Source::cgroup:
+      return event.task->cgroup != nullptr ? event.task->cgroup->key() : 0;
     case Source::text:
       return std::hash<std::string_view>{}(event.record.text(*part.field));
     case Source::integer:

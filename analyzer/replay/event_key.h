@@ -13,10 +13,10 @@ class EventKey {
   // Text is hashed.
   using Values = std::array<uint64_t, kMostParts>;
 
-  enum class Source : uint8_t { cpu, pid, tid, comm, integer, text };
+  enum class Source : uint8_t { cpu, pid, tid, comm, cgroup, integer, text };
 
-  // Each part is a field, or else cpu, pid, tid or comm. CPU, PID, TID and COMM mean those four even if the
-  // event has a field of that name. Throws UsageError.
+  // Each part is a field, or else cpu, pid, tid, comm or cgroup. In capitals, these five mean the same even
+  // if the event has a field of that name. Throws UsageError.
   EventKey(std::string_view text, const EventType& type);
 
   Values of(const Event& event) const;

@@ -55,17 +55,24 @@ void Replay::on_first(const EventType& type, EventHandler handler) {
   std::ranges::rotate(subscribers, subscribers.end() - 1);
 }
 
-void Replay::on(Note note, const EventHandler& handler) {
-  const EventType expected = make_note_type(note);
+bool Replay::on_note(const EventType& expected, const EventHandler& handler, Edges edges) {
+  bool has_any = false;
   for (const EventType* type : info().types_named(expected.name)) {
-    // Handlers read a note's slots by position, and a foreign type of the same name may have other fields.
     const bool fits = type->fields.size() >= expected.fields.size() &&
                       std::equal(expected.fields.begin(), expected.fields.end(), type->fields.begin());
-    if (fits) on(*type, handler, Edges::include);
+    if (fits) on(*type, handler, edges);
+    has_any |= fits;
   }
+  return has_any;
 }
 
-void Replay::on_gap(GapHandler handler) { gap_handlers_.push_back(std::move(handler)); }
+void Replay::on_gap(GapHandler handler, Standby standby) {
+  gap_handlers_.emplace_back(std::move(handler), standby);
+}
+
+bool Replay::uses_events_of(const Gap& gap) const {
+  return std::ranges::any_of(subscriptions_, [&](const EventType* type) { return gap.affects(type->id); });
+}
 
 void Replay::every(Duration period, Time first, std::function<void(Time)> handler) {
   timers_.push_back({period, first, std::move(handler)});
@@ -118,9 +125,15 @@ void Replay::deliver(std::span<const Event> events) {
 }
 
 void Replay::deliver(const Gap& gap) {
-  gaps_.add(gap);
+  if (!is_omission(gap.reason)) {
+    gaps_.add(gap);
+  } else if (selection_.range.touches(gap.begin, gap.end)) {
+    omissions_.add(gap);
+  }
   if (gap.reason != GapReason::edge) {
-    for (const GapHandler& handler : gap_handlers_) handler(gap);
+    for (const auto& [handler, standby] : gap_handlers_) {
+      if (gap.reason != GapReason::standby || standby == Standby::include) handler(gap);
+    }
     return;
   }
   if (gap.begin > edge_.end) edge_.begin = gap.begin;
@@ -147,7 +160,15 @@ void Replay::warn_of_edges(Warnings& warnings) const {
 Warnings Replay::warnings() const {
   const WallClock* clock = time_labels().clock;
   Warnings warnings = trace_warnings(status(), gaps_, clock);
+  for (const auto& [reason, total] : omissions())
+    warnings.push_back(gap_warning(reason, total, time_labels()));
   add_recording_warnings(info(), warnings);
+  if (!selection_.cgroups.empty() && trace_.cgroups().empty() && !status().end_unknown)
+    warnings.push_back({WarningCode::empty_selection,
+                        "this trace does not say which cgroup a task is in; kreel 1.0 and perf store none"});
+  if (trace_.cgroups().is_full())
+    warnings.push_back(
+        {WarningCode::left_out, "the trace has too many cgroups, so the tasks of later ones have none"});
   if (!status().end_unknown) warn_of_edges(warnings);
   if (!status().end_unknown && !selection_.range.touches(origin_, status().end))
     warnings.push_back(

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <typeindex>
 
+#include "analyzer/replay/omissions.h"
 #include "analyzer/replay/selection.h"
 #include "analyzer/replay/stack_table.h"
 #include "analyzer/replay/symbols/symbolizer.h"
@@ -20,6 +21,10 @@ namespace kreel::analyzer {
 // Recording starts and stops on one CPU after another, so at a trace's edges an event's partner may be
 // missing. Handlers that pair events must leave the edges out; those that count or list should not.
 enum class Edges : uint8_t { leave_out, include };
+
+// Events that are recorded only in bursts have a gap for nearly the whole trace. Handlers that pair events
+// must get those gaps; those that list gaps should not.
+enum class Standby : uint8_t { leave_out, include };
 
 // All the fields that a handler reads. Null ones are ignored.
 using FieldsRead = std::vector<const Field*>;
@@ -35,6 +40,12 @@ class Replay {
   const TraceInfo& info() const { return trace_.info(); }
   const Selection& selection() const { return selection_; }
 
+  // Whether --cgroup selects the cgroup at this path. A container's name is known once a task of it has been
+  // read.
+  bool is_selected_cgroup(std::string_view path) const {
+    return !path.empty() && selection_.cgroups.match(trace_.cgroups().at_path(path));
+  }
+
   // Subscribe before run(). Handlers see all events, whatever the selection, in the order of subscribing.
   void on(const EventType& type, EventHandler handler, Edges edges = Edges::leave_out);
   // The same but faster, because only the fields that some handler lists are decoded. The handler must not
@@ -43,9 +54,12 @@ class Replay {
           Edges edges = Edges::leave_out);
   // Puts the handler before all others, so that it runs before the shared models have seen the event.
   void on_first(const EventType& type, EventHandler handler);
-  void on(Note note, const EventHandler& handler);
+  void on(Note note, const EventHandler& handler) { on_note(make_note_type(note), handler); }
+  // Subscribes to the trace's types that have the name of `expected` and begin with its fields, so that the
+  // handler may read their slots by position. Returns whether there are any.
+  bool on_note(const EventType& expected, const EventHandler& handler, Edges edges = Edges::include);
   // Called at each gap's beginning, with its end known, but not for edges. Use Gap::affects for your types.
-  void on_gap(GapHandler handler);
+  void on_gap(GapHandler handler, Standby standby = Standby::leave_out);
   // Called with each batch of a few hundred events before it is delivered, to prefetch what they will need.
   void on_prefetch(std::function<void(std::span<const Event>)> handler) {
     on_prefetch_.push_back(std::move(handler));
@@ -62,6 +76,8 @@ class Replay {
   Model& model(const ModelOptions&... options);
   // The type of each subscription so far, in order. Each call of model() adds that model's types again.
   const std::vector<const EventType*>& subscriptions() const { return subscriptions_; }
+  // Whether the gap affects a type that has a subscriber.
+  bool uses_events_of(const Gap& gap) const;
   // How much of the trace to read, for all subscribers.
   ReadOptions& read_options() { return read_options_; }
 
@@ -79,6 +95,12 @@ class Replay {
   Time observed_end() const { return observed_end_; }
   const TraceStatus& status() const { return cursor_ ? cursor_->status() : trace_.status(); }
   const GapTotals& gaps() const { return gaps_; }
+  // Why and for how long the recorder left out events of these types in the selected time, as far as
+  // replayed.
+  std::map<GapReason, GapTotal> omissions(std::span<const EventType* const> types) const {
+    return omissions_.concerning(types, status().type_counts);
+  }
+  std::map<GapReason, GapTotal> omissions() const { return omissions(subscriptions_); }
 
   // The symbols read from the trace so far. Only valid once run() has begun.
   const SymbolTable& symbols() const { return cursor_->symbols(); }
@@ -118,7 +140,7 @@ class Replay {
   ReadOptions read_options_;
   std::vector<std::vector<Subscriber>> subscribers_;  // by TypeId
   std::vector<const EventType*> subscriptions_;
-  std::vector<GapHandler> gap_handlers_;
+  std::vector<std::pair<GapHandler, Standby>> gap_handlers_;
   std::vector<std::function<void(std::span<const Event>)>> on_prefetch_;
   std::vector<Timer> timers_;
   Time next_timer_ = kEndOfTime;
@@ -131,7 +153,8 @@ class Replay {
   TimeRange edge_{Time{}, Time{}};  // the latest edge gap, merged with those that it overlaps
   uint64_t delivered_ = 0;
   uint64_t left_out_ = 0;  // selected samples at the edges that some subscriber did not get
-  GapTotals gaps_;
+  GapTotals gaps_;         // without omissions
+  Omissions omissions_;
   StackTable stacks_;
   Symbolizer symbolizer_;
   std::vector<OwnedModel> models_;

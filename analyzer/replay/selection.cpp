@@ -45,7 +45,8 @@ bool Selection::lists(const Task& task) const {
     return Comm(name) == task.comm || ::fnmatch(name.c_str(), task.comm.view().data(), 0) == 0;
   };
   return (pids.empty() || std::ranges::any_of(pids, is_pid)) &&
-         (comms.empty() || std::ranges::any_of(comms, is_name));
+         (comms.empty() || std::ranges::any_of(comms, is_name)) &&
+         (cgroups.empty() || (task.cgroup != nullptr && cgroups.match(*task.cgroup)));
 }
 
 void SelectionOptions::declare(Options& options) {
@@ -65,6 +66,13 @@ void SelectionOptions::declare(Options& options) {
     if (text.find(',') == std::string_view::npos) return;
     for (const std::string_view name : split(text, ',')) selection_.comms.emplace_back(trim(name));
   });
+  options.value("--cgroup", "NAME[,NAME]",
+                "Only tasks in or below these cgroups, systemd units, containers or pods",
+                [this](std::string_view text) {
+                  selection_.cgroups.add(text);  // a path may itself hold a comma
+                  if (text.find(',') == std::string_view::npos) return;
+                  for (const std::string_view name : split(text, ',')) selection_.cgroups.add(name);
+                });
 }
 
 Selection SelectionOptions::resolve(const TraceReader& trace) const {

@@ -1,11 +1,12 @@
-// Which results the user asked for: --from, --to, --cpu, --pid and --comm. A selection chooses among
-// results. It must never hide the frees, wakeups or completions that they pair with.
+// Which results the user asked for: --from, --to, --cpu, --pid, --comm and --cgroup. A selection chooses
+// among results. It must never hide the frees, wakeups or completions that they pair with.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "analyzer/replay/cgroup_patterns.h"
 #include "format/base/options.h"
 #include "format/model/event.h"
 
@@ -21,10 +22,11 @@ struct Selection {
   std::vector<Cpu> cpus;           // sorted
   std::vector<Pid> pids;           // a process, or one thread
   std::vector<std::string> comms;  // globs
-  bool is_by_clock = false;        // --from or --to was given as a clock time
+  CgroupPatterns cgroups;
+  bool is_by_clock = false;  // --from or --to was given as a clock time
 
-  bool restricts_only_time() const { return cpus.empty() && pids.empty() && comms.empty(); }
-  bool restricts_tasks() const { return !pids.empty() || !comms.empty(); }
+  bool restricts_only_time() const { return cpus.empty() && !restricts_tasks(); }
+  bool restricts_tasks() const { return !pids.empty() || !comms.empty() || !cgroups.empty(); }
   bool has_cpu(Cpu cpu) const { return cpus.empty() || lists(cpu); }
   bool has_task(const Task& task) const { return !restricts_tasks() || lists(task); }
   bool has(const Event& event) const {

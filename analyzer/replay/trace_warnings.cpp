@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "analyzer/replay/omissions.h"
 #include "format/base/units.h"
 
 namespace kreel::analyzer {
@@ -19,8 +20,9 @@ std::string when(Time first, Time last, const TimeLabels& times) {
 
 std::string describe(const Gap& gap, const TimeLabels& times) {
   const std::string cpu = gap.cpu == Cpu::none ? "" : fmt::format(" on CPU {}", raw(gap.cpu));
-  return what_is_missing(gap.reason, {.lost = gap.lost, .affected = gap.affected}) + cpu + " " +
-         when(gap.begin, gap.end, times);
+  return what_is_missing(gap.reason,
+                         {.lost = gap.lost, .affected = gap.affected, .thresholds = gap.thresholds}) +
+         cpu + " " + when(gap.begin, gap.end, times);
 }
 
 std::string describe_range(const TraceStatus& status, const WallClock* clock) {
@@ -28,6 +30,12 @@ std::string describe_range(const TraceStatus& status, const WallClock* clock) {
     return fmt::format("the trace holds 0s to {}s", format_seconds(status.end - status.begin));
   return fmt::format("the trace holds {} to {}", format_wall_time(*clock, status.begin),
                      format_wall_time(*clock, status.end));
+}
+
+Warning gap_warning(GapReason reason, const GapTotal& total, const TimeLabels& times) {
+  return {is_omission(reason) ? WarningCode::less_detail : WarningCode::gap,
+          fmt::format("{} {}{}", what_is_missing(reason, total), when(total.first, total.last, times),
+                      remedy_for(reason))};
 }
 
 Warnings trace_warnings(const TraceStatus& status, const GapTotals& gaps, const WallClock* clock) {
@@ -44,10 +52,7 @@ Warnings trace_warnings(const TraceStatus& status, const GapTotals& gaps, const 
                                                   "; 'kreel verify' says where"});
   }
   for (const auto& [reason, total] : gaps.by_reason()) {
-    if (reason == GapReason::edge) continue;
-    warnings.push_back({WarningCode::gap, fmt::format("{} {}{}", what_is_missing(reason, total),
-                                                      when(total.first, total.last, {status.begin, clock}),
-                                                      remedy_for(reason))});
+    if (!is_routine(reason)) warnings.push_back(gap_warning(reason, total, {status.begin, clock}));
   }
   if (status.late > 0 && status.reads_as_stream) {
     warnings.push_back({WarningCode::out_of_order,

@@ -20,4 +20,6 @@ Warnings trace_warnings(const TraceStatus& status, const GapTotals& gaps, const 
 // "the trace holds 0 s to 12.3 s", or the same by the clock.
 std::string describe_range(const TraceStatus& status, const WallClock* clock);
 
+Warning gap_warning(GapReason reason, const GapTotal& total, const TimeLabels& times);
+
 }  // namespace kreel::analyzer

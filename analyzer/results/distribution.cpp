@@ -132,4 +132,16 @@ void append_statistics(std::vector<Value>& row, const Distribution& values, bool
   add(values.max());
 }
 
+void append_statistics(std::vector<Value>& row, const Distribution& values, const Distribution& picked) {
+  constexpr size_t kCount = 1, kSum = 2;
+  const size_t first = row.size();
+  append_statistics(row, values);
+  if (picked.count() == 0) return;
+  Distribution all = values;
+  all.merge(picked);
+  std::vector<Value> of_all;
+  append_statistics(of_all, all);
+  for (const size_t column : {kCount, kSum, of_all.size() - 1}) row[first + column] = of_all[column];
+}
+
 }  // namespace kreel::analyzer

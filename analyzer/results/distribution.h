@@ -74,5 +74,8 @@ class Distribution {
 // two rows cannot be combined, so a hidden first column holds the distribution itself.
 std::vector<Column> statistics_columns(bool of_durations = true);
 void append_statistics(std::vector<Value>& row, const Distribution& values, bool of_durations = true);
+// The same for durations, where `picked` were recorded only because they were long. Those count in the count,
+// the sum and the maximum, but would distort the other figures.
+void append_statistics(std::vector<Value>& row, const Distribution& values, const Distribution& picked);
 
 }  // namespace kreel::analyzer

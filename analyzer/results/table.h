@@ -13,6 +13,8 @@ enum class ColumnRole : uint8_t {
 };
 inline constexpr ColumnRole kKey = ColumnRole::key, kMeasure = ColumnRole::measure;
 
+enum class Accuracy : uint8_t { exact, lower_bound, estimate };
+
 struct Column {
   // The name in JSON and CSV, which scripts rely on. Empty leaves the column out of them. The names of times
   // and durations end in "_ns".
@@ -20,6 +22,7 @@ struct Column {
   std::string title;  // the heading in text; empty leaves the column out of text
   ColumnRole role = ColumnRole::detail;
   bool is_sparse = false;  // most rows have nothing in it, so JSON leaves out its nulls
+  Accuracy accuracy = Accuracy::exact;
 };
 
 // In text, a stack, a histogram or a table in a cell is drawn below its row.

@@ -12,8 +12,8 @@ std::string_view to_string(WarningCode code) {
   constexpr auto kNames = std::to_array<std::string_view>(
       {"unfinished", "damaged", "gap", "out-of-order", "imported", "partial-recording", "missing-events",
        "no-stacks", "no-symbols", "empty-selection", "list-cut", "left-out", "uncertain", "unused-option",
-       "script"});
-  static_assert(kNames.size() == raw(WarningCode::script) + 1);
+       "script", "less-detail", "inexact"});
+  static_assert(kNames.size() == raw(WarningCode::inexact) + 1);
   return kNames[raw(code)];
 }
 

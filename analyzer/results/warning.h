@@ -25,6 +25,8 @@ enum class WarningCode : uint8_t {
   uncertain,
   unused_option,
   script,
+  less_detail,
+  inexact,
 };
 
 // The name in JSON, which scripts rely on: "list-cut".

@@ -11,12 +11,19 @@ constexpr size_t kMostListed = 20'000;
 GapMap::GapMap(Duration extent) : builder_(extent, {}, kMostSlices) {}
 
 void GapMap::add(const Gap& gap) {
-  if (!gap.costs_events()) return;  // no event is missing
+  if (!gap.costs_events() || gap.reason == GapReason::standby) return;
   const Slice slice = Slice::exact(gap.begin, gap.end, TaskState::running, raw(gap.reason));
   builder_.add(track_of(gap.cpu), slice);
   // Track 0 is drawn on thread rows. No task runs on an offline CPU, so threads miss no events there.
   if (gap.reason != GapReason::offline) builder_.add(0, slice);
-  if (listed_.size() < kMostListed) listed_.push_back({gap.begin, gap.end, gap.cpu, gap.reason, gap.lost});
+  // A level of detail can last for hours, and is written in pieces of a second.
+  Gap* const last = listed_.empty() ? nullptr : &listed_.back();
+  if (last != nullptr && is_lower_level(gap.reason) && last->reason == gap.reason && last->end == gap.begin &&
+      last->thresholds == gap.thresholds) {
+    last->end = gap.end;
+  } else if (listed_.size() < kMostListed) {
+    listed_.push_back({gap.begin, gap.end, gap.cpu, gap.reason, gap.lost, {}, 0, gap.thresholds});
+  }
 }
 
 const Gap* GapMap::at(Time time, Duration reach, Cpu cpu) const {

@@ -13,6 +13,7 @@ namespace kreel::analyzer::timeline {
 namespace {
 
 constexpr size_t kMostMarks = 50'000;
+constexpr size_t kMostCurves = 8192;
 constexpr size_t kLongestMark = 200;
 
 void add_reading(std::vector<std::optional<Curve>>& curves, const CounterReading& reading, Duration extent) {
@@ -60,8 +61,12 @@ Survey::Survey(const TraceReader& trace, const Progress& progress, const SymbolO
     if (gap.reason == GapReason::damaged) damage.add(gap);
   });
   std::vector<std::optional<Curve>> curves;
-  replay.model<CounterReader>().on_reading(
-      [&](const CounterReading& reading) { add_reading(curves, reading, length(range)); });
+  bool has_left_out_curves = false;
+  replay.model<CounterReader>().on_reading([&](const CounterReading& reading) {
+    const bool is_too_late = reading.counter.index >= kMostCurves && !reading.counter.cgroup().empty();
+    has_left_out_curves |= is_too_late;
+    if (!is_too_late) add_reading(curves, reading, length(range));
+  });
   Diagnoser diagnoser(replay);
   replay.on_progress(progress);
   replay.run();
@@ -79,6 +84,9 @@ Survey::Survey(const TraceReader& trace, const Progress& progress, const SymbolO
   if (tile->threads->size() == ThreadTable::kMostThreads)
     warnings.push_back({WarningCode::left_out,
                         "the trace has too many threads for the timeline; later ones have no row or name"});
+  if (has_left_out_curves)
+    warnings.push_back(
+        {WarningCode::left_out, "too many cgroups to draw their counters; 'kreel counters' has them all"});
   if (marks.size() == kMostMarks)
     warnings.push_back({WarningCode::left_out, "too many marks to draw; the event table has them all"});
   diagnosis = diagnoser.diagnosis();

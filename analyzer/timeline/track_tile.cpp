@@ -7,6 +7,7 @@
 #include "analyzer/timeline/outline.h"
 #include "analyzer/timeline/viewport.h"
 #include "format/base/contains.h"
+#include "format/model/wait_events.h"
 
 namespace kreel::analyzer::timeline {
 namespace {
@@ -114,6 +115,8 @@ class TileBuilder::State {
     }
     const TimeRange all = whole_range(replay_.trace());
     if (request_.range.begin - all.begin > margin) read_.begin = request_.range.begin - margin;
+    // The note of a sampled wait comes a little after the wait's end.
+    if (!replay_.info().types_named(wait_events::kSampledWait).empty()) margin += std::chrono::seconds(2);
     if (all.end - request_.range.end > margin) read_.end = request_.range.end + margin;
     replay_.read_options().range = read_;
   }

@@ -86,6 +86,19 @@ uint64_t parse_size(std::string_view text) {
   return *bytes;
 }
 
+double parse_percent(std::string_view text) {
+  constexpr uint64_t kParts = 1'000'000;
+  constexpr std::array<Unit, 2> kUnits{{{"", kParts}, {"%", kParts}}};
+  const auto parts = parse_scaled(trim(text), kUnits);
+  if (!parts || *parts > 100 * kParts)
+    throw UsageError(fmt::format("'{}' is not a percentage from 0 to 100, such as 2 or 0.5", text));
+  return static_cast<double>(*parts) / kParts;
+}
+
+std::string format_percent(double percent) {
+  return fmt::format("{:.{}f}%", percent, percent < 9.995 ? 2 : 1);
+}
+
 uint64_t parse_count(std::string_view text) {
   const auto count = to_integer<uint64_t>(trim(text));
   if (!count) throw UsageError(fmt::format("'{}' is not a whole number", text));

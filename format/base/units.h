@@ -20,6 +20,8 @@ Duration parse_duration_or_ms(std::string_view text);
 uint64_t parse_size(std::string_view text);
 // A whole number, 0 or more.
 uint64_t parse_count(std::string_view text);
+// "1" or "0.5%", from 0 to 100.
+double parse_percent(std::string_view text);
 // "0-3,8", sorted and without repeats.
 std::vector<Cpu> parse_cpu_list(std::string_view text);
 // "12,34"
@@ -28,6 +30,8 @@ std::vector<Pid> parse_pid_list(std::string_view text);
 // Three significant digits: "12.3 ms", "4.00 KiB".
 std::string format_duration(Duration duration);
 std::string format_size(uint64_t bytes);
+// "0.42%", "12.5%"
+std::string format_percent(double percent);
 // "1,234,567"
 std::string format_count(uint64_t count);
 // "1 event", "2,000 events"

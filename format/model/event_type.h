@@ -27,6 +27,9 @@ inline constexpr std::string_view kAddress = "sample_addr";
 inline constexpr std::string_view kMode = "sample_mode";  // PERF_RECORD_MISC_CPUMODE_MASK of the header
 }  // namespace sample_field
 
+// The attribute of a type that was recorded only in bursts.
+inline constexpr std::string_view kBurstAttribute = "burst";
+
 // One selected event: its fields, and how it was recorded. A tracepoint that was selected twice with
 // different filters gives two types of the same name.
 struct EventType {

@@ -21,16 +21,37 @@ enum class GapReason : uint8_t {
   no_room,   // the output was full, and the recorder had not stopped yet
   unnamed,   // the recorder had no memory for some names; no sample is missing
   detached,  // the kernel stopped reporting a task that gained privileges; other tasks are unaffected
+  // The recorder turned these events off on purpose.
+  long_waits,  // the scheduler's, to stay within its budget; it still recorded every long wait
+  floor,       // the same, but it only sampled the tasks that wait
+  thinned,     // those that the user named, to stay within its budget
+  standby,     // those that it records only in bursts
 };
 
-inline constexpr GapReason kLastGapReason = GapReason::detached;
+inline constexpr GapReason kLastGapReason = GapReason::standby;
 
 std::string_view to_string(GapReason reason);
+
+// Whether the recorder was at a level of detail below `full`.
+constexpr bool is_lower_level(GapReason reason) {
+  return reason == GapReason::long_waits || reason == GapReason::floor;
+}
+// Whether even a recording that left nothing out has such gaps, so that they are not worth listing.
+constexpr bool is_routine(GapReason reason) {
+  return reason == GapReason::edge || reason == GapReason::standby;
+}
 
 struct TypeCount {
   TypeId type{};
   uint64_t count = 0;
   bool operator==(const TypeCount&) const = default;
+};
+
+// The lengths from which waits are recorded at the level of long waits.
+struct WaitThresholds {
+  Duration sleep{};  // for state S
+  Duration wait{};   // for the other states, and for a wait for a CPU
+  bool operator==(const WaitThresholds&) const = default;
 };
 
 // Events in [begin, end] may be missing. A long gap is written as several adjoining gaps.
@@ -47,6 +68,7 @@ struct Gap {
   std::vector<TypeCount> types;
   // How many other things are missing: records for `side_band`, names for `unnamed`, tasks for `detached`.
   uint64_t affected = 0;
+  WaitThresholds thresholds;  // for `long_waits`
 
   // Whether events may be missing, so that an analysis must not pair events across this gap.
   bool costs_events() const;

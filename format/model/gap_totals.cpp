@@ -1,5 +1,7 @@
 #include "format/model/gap_totals.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "format/base/units.h"
@@ -14,6 +16,8 @@ void GapTotals::add(const Gap& gap) {
   total.affected += gap.affected;
   total.duration += elapsed(std::max(total.last, gap.begin), gap.end);
   total.last = std::max(total.last, gap.end);
+  total.thresholds = {std::max(total.thresholds.sleep, gap.thresholds.sleep),
+                      std::max(total.thresholds.wait, gap.thresholds.wait)};
 }
 
 GapTotal GapTotals::of(GapReason reason) const {
@@ -54,6 +58,18 @@ std::string what_is_missing(GapReason reason, const GapTotal& total) {
     case GapReason::detached:
       return "the kernel stopped reporting " + some(total.affected, "task") +
              " and any children at the exec of a setuid or otherwise protected program";
+    case GapReason::long_waits:
+      return fmt::format("only long waits recorded (from {}{}){}", format_duration(total.thresholds.wait),
+                         total.thresholds.sleep == total.thresholds.wait
+                             ? ""
+                             : ", and in state S from " + format_duration(total.thresholds.sleep),
+                         lasting);
+    case GapReason::floor:
+      return "waiting tasks only sampled" + lasting;
+    case GapReason::thinned:
+      return "events turned off to stay within --max-overhead" + lasting;
+    case GapReason::standby:
+      return "the events that only bursts record were off" + lasting;
   }
   return "events missing";
 }
@@ -64,6 +80,8 @@ std::string_view remedy_for(GapReason reason) {
     return "; record with a larger --max-memory, and keep perf maps under 256 MiB";
   if (reason == GapReason::detached)
     return "; record the whole machine (-a) or a cgroup (-G) to follow such tasks";
+  if (is_lower_level(reason)) return "; for every context switch, record with '--max-overhead none'";
+  if (reason == GapReason::standby) return "; for all disk requests, record with '--preset default,block'";
   return "";
 }
 

@@ -15,6 +15,7 @@ struct GapTotal {
   Duration duration{};  // the time during which at least one such gap was open
   Time first{};
   Time last{};
+  WaitThresholds thresholds;  // the highest
 };
 
 class GapTotals {

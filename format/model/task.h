@@ -10,6 +10,8 @@
 
 namespace kreel {
 
+class Cgroup;
+
 // A task's name: up to 15 arbitrary bytes, stored inline.
 class Comm {
  public:
@@ -28,8 +30,8 @@ class Comm {
   std::array<char, 16> bytes_{};
 };
 
-// A thread as it was at one moment: a rename or an exec gives another Task with the same tid and birth.
-// Small enough to copy.
+// A thread as it was at one moment: a rename, an exec or a move to another cgroup gives another Task with the
+// same tid and birth. Small enough to copy.
 struct Task {
   Pid pid = Pid::unknown;
   Tid tid = Tid::unknown;
@@ -37,13 +39,15 @@ struct Task {
   Time birth{};
   Comm comm;               // empty if unknown
   bool is_32_bit = false;  // known to run a 32-bit program, which has other system call numbers
+  // Null if unknown. It lives as long as the TraceReader or the ProcessTable entry that the task came from.
+  const Cgroup* cgroup = nullptr;
 
   bool operator==(const Task&) const = default;
 
   template <typename Hash>
   friend Hash AbslHashValue(Hash hash, const Task& task) {
     return Hash::combine(std::move(hash), task.pid, task.tid, to_ns(task.birth), task.comm.view(),
-                         task.is_32_bit);
+                         task.is_32_bit, task.cgroup);
   }
 };
 

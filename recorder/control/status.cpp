@@ -21,6 +21,12 @@ Properties Status::facts() const {
   set("outputs_replaced", outputs_replaced);
   set("size_bytes", size);
   set("max_memory_bytes", max_memory);
+  facts.set("overhead_percent", fmt::format("{:.3f}", std::min(overhead.percent, 100.0)));
+  if (overhead.budget) facts.set("max_overhead_percent", fmt::format("{:f}", *overhead.budget));
+  if (!overhead.level.empty()) {
+    facts.set("level", overhead.level);
+    set("bursts", overhead.bursts);
+  }
   if (flight) {
     set("history_ns", flight->history.count());
     set("snapshots", flight->snapshots);
@@ -32,6 +38,8 @@ Properties Status::facts() const {
 std::string Status::line() const {
   std::string text = fmt::format("{}: {}, {}/s, {} lost, {}", state, format_count(events, "event"),
                                  format_count(events_per_second), format_count(lost), format_size(size));
+  text += ", overhead " + format_percent(overhead.percent);
+  if (!overhead.level.empty()) text += " at level " + overhead.level;
   if (flight) {
     text += fmt::format(", {} held, {}", format_duration(flight->history),
                         format_count(flight->snapshots, "snapshot"));

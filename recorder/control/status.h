@@ -21,6 +21,14 @@ struct Status {
   uint64_t size = 0;
   uint64_t max_memory = 0;
 
+  struct Overhead {
+    double percent = 0;  // of all CPUs, in the last ten seconds
+    std::optional<double> budget;
+    std::string level;  // empty for a recording without levels
+    uint64_t bursts = 0;
+  };
+  Overhead overhead;
+
   struct Flight {
     Duration history{};
     uint64_t snapshots = 0;

@@ -19,6 +19,7 @@
 #include "recorder/sources/events/refusal.h"
 #include "recorder/sources/events/running_machine.h"
 #include "recorder/sources/perf_counters/count_plan.h"
+#include "recorder/sources/waits/long_waits.h"
 
 namespace kreel::recorder {
 namespace {
@@ -127,6 +128,15 @@ Check readable(std::string name, std::string path, std::string option) {
           }};
 }
 
+std::string try_long_waits() {
+  try {
+    LongWaits::load()->set_attached(true);
+  } catch (const Error& error) {
+    throw Error(std::string(error.what()) + ". On a busy machine, the default preset will only sample waits");
+  }
+  return "";
+}
+
 std::string try_preset(const std::string& name, Tracefs& tracefs, KernelSymbols& symbols) {
   // The recorder itself stands in for a command, so that no other program is probed.
   const Target target{.scope = {.pids = {Pid{getpid()}}}, .is_command = true};
@@ -155,6 +165,7 @@ std::vector<Check> facility_checks(Tracefs& tracefs, KernelSymbols& symbols) {
           {"kprobes", [&] { return try_kprobes(tracefs); }},
           {"uprobes", [&] { return try_uprobes(tracefs); }},
           {"hardware counters", [&] { return try_hardware(tracefs); }},
+          {"long waits", try_long_waits},
           {"kernel symbols", [&] { return try_kernel_symbols(symbols); }},
           {"counts of losses", try_loss_counts},
           {"locked memory", try_rings},

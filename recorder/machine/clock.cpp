@@ -36,6 +36,8 @@ WallClock read_wall_clock() {
   return clock;
 }
 
+Duration process_cpu_time() { return read_clock(CLOCK_PROCESS_CPUTIME_ID); }
+
 Duration thread_cpu_time(Tid tid) {
   // The kernel's encoding of a thread's clock, which the C library offers only for a pthread_t.
   constexpr int kOfThread = 4, kScheduled = 2;

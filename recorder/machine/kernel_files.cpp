@@ -13,6 +13,19 @@
 #include "format/base/strings.h"
 
 namespace kreel::recorder {
+namespace {
+
+std::vector<std::string> list_entries(const std::string& path, bool only_folders) {
+  std::vector<std::string> names;
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+  while (const dirent* entry = folder != nullptr ? readdir(folder.get()) : nullptr) {
+    if (entry->d_name[0] != '.' && (!only_folders || entry->d_type == DT_DIR))
+      names.emplace_back(entry->d_name);
+  }
+  return names;
+}
+
+}  // namespace
 
 std::optional<std::string> read_value(const std::string& path) {
   const auto text = try_read_file(path);
@@ -42,14 +55,9 @@ bool for_each_line(const std::string& path, const std::function<void(std::string
   return true;
 }
 
-std::vector<std::string> list_folder(const std::string& path) {
-  std::vector<std::string> names;
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
-  while (const dirent* entry = folder != nullptr ? readdir(folder.get()) : nullptr) {
-    if (entry->d_name[0] != '.') names.emplace_back(entry->d_name);
-  }
-  return names;
-}
+std::vector<std::string> list_folder(const std::string& path) { return list_entries(path, false); }
+
+std::vector<std::string> list_subfolders(const std::string& path) { return list_entries(path, true); }
 
 std::vector<std::string> find_mounts(std::string_view type, std::string_view option) {
   std::vector<std::string> paths;

@@ -19,6 +19,8 @@ std::optional<std::string> read_sysctl(std::string_view name);
 bool for_each_line(const std::string& path, const std::function<void(std::string_view)>& visit);
 // The names in a folder, unsorted and without hidden ones. Empty if it cannot be read.
 std::vector<std::string> list_folder(const std::string& path);
+// The same for only the folders in it.
+std::vector<std::string> list_subfolders(const std::string& path);
 // Where a file system of this type is mounted, with this option if one is given.
 std::vector<std::string> find_mounts(std::string_view type, std::string_view option = "");
 

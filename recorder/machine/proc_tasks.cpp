@@ -39,22 +39,6 @@ uint64_t count_switches(std::string_view status) {
          to_integer<uint64_t>(status_value(status, "nonvoluntary_ctxt_switches")).value_or(0);
 }
 
-// The freezer of cgroup version 1 leaves a task in state D, with the stack that it had.
-bool is_frozen(Pid pid, Tid tid) {
-  std::string cgroup;
-  // "7:freezer:/docker/1a2b"
-  for_each_line(thread_file(pid, tid, "cgroup"), [&](std::string_view line) {
-    const size_t first = line.find(':'), second = line.find(':', first + 1);
-    if (second == std::string_view::npos) return;
-    if (std::ranges::count(split(line.substr(first + 1, second - first - 1), ','), "freezer") > 0)
-      cgroup = trim(line.substr(second + 1));
-  });
-  if (cgroup.size() <= 1) return false;
-  return std::ranges::any_of(find_mounts("cgroup", "freezer"), [&](const std::string& root) {
-    return read_value(root + cgroup + "/freezer.state") == "FROZEN";
-  });
-}
-
 }  // namespace
 
 std::vector<Pid> list_processes() { return list_ids<Pid>("/proc"); }
@@ -87,6 +71,30 @@ std::optional<ThreadStatus> read_thread(Pid pid, Tid tid) {
                       /*is_32_bit=*/stack > 1 && stack <= UINT32_MAX};
 }
 
+bool is_frozen(Pid pid, Tid tid) {
+  std::string cgroup;
+  // "7:freezer:/docker/1a2b"
+  for_each_line(thread_file(pid, tid, "cgroup"), [&](std::string_view line) {
+    const size_t first = line.find(':'), second = line.find(':', first + 1);
+    if (second == std::string_view::npos) return;
+    if (std::ranges::count(split(line.substr(first + 1, second - first - 1), ','), "freezer") > 0)
+      cgroup = trim(line.substr(second + 1));
+  });
+  if (cgroup.size() <= 1) return false;
+  return std::ranges::any_of(find_mounts("cgroup", "freezer"), [&](const std::string& root) {
+    return read_value(root + cgroup + "/freezer.state") == "FROZEN";
+  });
+}
+
+std::vector<std::string> read_kernel_stack(Pid pid, Tid tid) {
+  std::vector<std::string> frames;
+  for_each_line(thread_file(pid, tid, "stack"), [&](std::string_view line) {
+    take_word(line);
+    frames.emplace_back(trim(line));
+  });
+  return frames;
+}
+
 std::optional<ThreadStatus> read_thread_in_full(Pid pid, Tid tid) {
   auto thread = read_thread(pid, tid);
   const std::string path = thread_file(pid, tid, "status");
@@ -97,10 +105,7 @@ std::optional<ThreadStatus> read_thread_in_full(Pid pid, Tid tid) {
   thread->switches = count_switches(status);
   if (thread->state == 'D' && is_frozen(pid, tid)) thread->state = 'T';
   if (thread->state != 'D') return thread;
-  for_each_line(thread_file(pid, tid, "stack"), [&](std::string_view line) {
-    take_word(line);
-    thread->stack.emplace_back(trim(line));
-  });
+  thread->stack = read_kernel_stack(pid, tid);
   // If the thread ran meanwhile, the stack may belong to a different sleep.
   if (count_switches(try_read_file(path).value_or("")) != thread->switches) thread->stack.clear();
   return thread;

@@ -22,9 +22,12 @@ class Destination : public FrameSink {
 
   // The number of the segment being written.
   uint32_t segment() const { return segment_; }
+  // The bytes of all frames so far, including those that have since been overwritten.
+  uint64_t bytes_taken() const { return bytes_taken_; }
 
  protected:
   uint32_t segment_ = 0;
+  uint64_t bytes_taken_ = 0;
 };
 
 }  // namespace kreel::recorder

@@ -29,6 +29,9 @@ class FileOutput : public Output {
   void sync() override { file_->sync(); }
   std::optional<FileIncident> check_file() override;
   uint64_t size() const override { return sink_->size(); }
+  std::optional<uint64_t> ring_size() const override {
+    return wrapping_ == Wrapping::none ? std::nullopt : max_size_;
+  }
   bool has_wrapped() const override { return written_ > size(); }
 
  protected:

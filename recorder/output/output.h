@@ -55,6 +55,8 @@ class Output : public FrameSink {
   virtual uint64_t size() const = 0;
   // The number of samples that did not fit. Called after the last write.
   virtual uint64_t dropped() const { return 0; }
+  // The size of a ring file, if it is one.
+  virtual std::optional<uint64_t> ring_size() const { return std::nullopt; }
   // Whether newer frames have replaced older ones. Called after the last write.
   virtual bool has_wrapped() const { return false; }
 };

@@ -91,4 +91,13 @@ int try_event(const perf_event_attr& attr) {
   }
 }
 
+bool may_watch_all_tasks() {
+  try {
+    const PerfEvent event(base_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY), {own_place().cpu});
+    return true;
+  } catch (const SystemError&) {
+    return false;
+  }
+}
+
 }  // namespace kreel::recorder

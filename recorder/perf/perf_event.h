@@ -79,5 +79,7 @@ perf_event_attr dummy_attr();
 PerfPlace own_place();
 // 0 if the kernel takes the event for the calling thread, else its error code.
 int try_event(const perf_event_attr& attr);
+// Whether the user may open an event that sees every task, in the kernel too.
+bool may_watch_all_tasks();
 
 }  // namespace kreel::recorder

@@ -53,6 +53,7 @@ std::optional<std::string> RecorderOptions::parse(std::span<const std::string> a
   options.group("What to record");
   events.declare(options);
   counters.declare(options);
+  options.flag("--titles", "Also store the command lines of processes, which may be private", titles);
   bpf.declare(options);
   presets.declare(options);
   options.group("Target");
@@ -63,6 +64,7 @@ std::optional<std::string> RecorderOptions::parse(std::span<const std::string> a
                 store(duration, parse_positive_duration));
   options.value("--flush", "DURATION", "Write events to the disk within this time (default: 1s)",
                 store(flush, parse_positive_duration));
+  budget.declare(options);
   options.value("--max-memory", "SIZE", "The memory limit, including the ring buffers (default: 64M)",
                 store(max_memory, parse_size));
   options.value("-m,--mmap-pages", "PAGES",

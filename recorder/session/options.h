@@ -1,6 +1,7 @@
 #pragma once
 
 #include "format/recording/presets/preset_choice.h"
+#include "recorder/budget/budget_options.h"
 #include "recorder/flight/flight_options.h"
 #include "recorder/output/output.h"
 #include "recorder/sources/bpf/bpf_options.h"
@@ -19,6 +20,7 @@ struct RecorderOptions {
   TargetOptions target;
   OutputOptions output;
   FlightOptions flight;
+  BudgetOptions budget;
 
   std::optional<Duration> duration;
   Duration flush = std::chrono::seconds(1);
@@ -28,6 +30,7 @@ struct RecorderOptions {
   std::string ready_file;
   std::string control_path;
   bool quiet = false;
+  bool titles = false;
   std::vector<std::string> command;
   std::vector<std::string> command_line;  // the recorder's whole command line
 

@@ -48,6 +48,7 @@ void QueuedOutput::begin(const FileHeader& header) {
 
 void QueuedOutput::write(const FrameHeader& header, ByteSpan frame) {
   segment_ = header.segment;
+  bytes_taken_ += frame.size();
   {
     std::unique_lock lock(mutex_);
     const auto fits = [&] { return queued_ == 0 || queued_ + frame.size() <= capacity_; };

@@ -30,18 +30,25 @@ Recording::Recording(Setup& setup)
     : setup_(setup),
       options_(setup.options),
       processes_(setup.memory.process_bytes),
-      seeder_(processes_, setup.watched_processes(), setup.needs_mappings(), mapping_listener()),
+      cgroups_(processes_, setup.cgroup_moves, static_cast<bool>(setup.target.cgroup), task_listener()),
+      seeder_(processes_, cgroups_, setup.watched_processes(), setup.needs_mappings(), mapping_listener()),
       destination_(make_destination()),
       writer_(make_writer()),
-      samples_(setup.events, processes_, setup.symbols, writer_),
+      samples_(setup.events, processes_, setup.symbols, writer_, task_listener()),
       coverage_(setup.events, setup.rings, *setup.event_set, setup.probes, setup.kernel_worker, samples_,
                 writer_),
-      drain_(setup.rings, samples_, coverage_, processes_, setup.symbols, writer_, setup.team,
+      drain_(setup.rings, samples_, coverage_, processes_, cgroups_, setup.symbols, writer_, setup.team,
              change_options()),
       extensions_due_(setup.extensions.size()) {
   coverage_.add_edge(writer_.info().start, enabled_, setup.target.is_command);
+  budget_.emplace(setup, drain_, coverage_, processes_, writer_, *destination_,
+                  std::bind_front(&Recording::add_mark, this));
+  if (setup.counters != nullptr)
+    setup.counters->on_change(std::bind_front(&BudgetKeeper::on_counters, &*budget_));
   if (setup.presets.task_states && proc_shows_our_pids()) {
-    task_states_.emplace(setup.watched_processes(), setup.proc_worker, processes_, setup.symbols, writer_);
+    TaskStates::Options states{setup.watched_processes(), setup.share_of_budget(0.05, 0.0025),
+                               std::bind_front(&BudgetKeeper::on_stuck_task, &*budget_)};
+    task_states_.emplace(std::move(states), setup.proc_worker, processes_, setup.symbols, writer_);
   }
 }
 
@@ -54,6 +61,15 @@ MappingListener Recording::mapping_listener() {
   };
 }
 
+TaskListener Recording::task_listener() {
+  return [this](const Task& task) {
+    if (budget_) budget_->on_task(task);
+    if (setup_.cgroup_counters && task.cgroup != nullptr)
+      setup_.cgroup_counters->note_active(task.cgroup->path());
+    for (const auto& extension : setup_.extensions) extension->on_task(task);
+  };
+}
+
 TaskChanges::Options Recording::change_options() {
   const auto is_tied = [this](const PlannedEvent& event) {
     return setup_.event_set->is_tied_to_threads(event);
@@ -63,7 +79,7 @@ TaskChanges::Options Recording::change_options() {
                              Time time, Pid pid) {
     if (has_tied && (!sees_all_tasks || writer_.is_in_scope(pid))) coverage_.add_detached(time);
   };
-  return {setup_.needs_mappings(), sees_all_tasks, mapping_listener(), on_detach};
+  return {setup_.needs_mappings(), sees_all_tasks, mapping_listener(), task_listener(), on_detach};
 }
 
 std::unique_ptr<Destination> Recording::make_destination() {
@@ -161,7 +177,14 @@ void Recording::step(Time latest) {
     setup_.control->serve(
         [this](const ControlRequest& request, const Respond& respond) { handle_request(request, respond); });
   }
-  if (!is_finished_) coverage_.inspect(now());
+  if (!is_finished_) {
+    budget_->update(
+        now(), /*is_starting=*/task_states_ && !task_states_->has_looked() && now() - enabled_ < kPatience);
+    // The watermark is written at each flush, which full chunks cause too, and in a snapshot.
+    const bool has_flushed = std::exchange(flushes_, writer_.flushes()) != writer_.flushes();
+    coverage_.inspect(now(), has_flushed || now() + kInspectionLead >= next_flush_ ||
+                                 (snapshots_ && snapshots_->due(now())));
+  }
   if (can_write) run_due_work(now());
   update_status(now());
 }
@@ -169,7 +192,7 @@ void Recording::step(Time latest) {
 // Returns where the control socket's descriptors start among those watched.
 size_t Recording::wait(Time until) {
   watched_.assign({{setup_.signals.descriptor(), POLLIN}, {setup_.inbox.descriptor(), POLLIN}});
-  if (!is_finished_) until = std::min(until, coverage_.next_inspection());
+  if (!is_finished_) until = std::min({until, coverage_.next_inspection(), budget_->next_update()});
   if (!is_finished_ && destination_->has_room()) {
     for (const CpuRings& rings : setup_.rings) {
       watched_.insert(watched_.end(),
@@ -208,6 +231,7 @@ void Recording::run_due_work(Time now) {
     const Time next = extensions_due_[i] + extension.period();
     extensions_due_[i] = next > now ? next : now + extension.period();
   }
+  budget_->write_notes(recorder::now());
   is_flush_due(now) ? flush() : advance(now);
   if (snapshots_ && !stop_asked_) take_snapshot_if_due(now);
 }
@@ -216,6 +240,9 @@ void Recording::run_due_work(Time now) {
 bool Recording::is_flush_due(Time now) {
   bool expects_more = false;
   for (const auto& extension : setup_.extensions) expects_more |= extension->after_round(writer_);
+  // Once the inspection is done, there is no need to wake up again for the flush.
+  if (!is_flush_put_off_ && coverage_.inspected() + kInspectionLead >= next_flush_)
+    next_flush_ = std::min(next_flush_, now);
   if (now >= next_flush_ && expects_more && !is_flush_put_off_) {
     is_flush_put_off_ = true;
     next_flush_ = now + options_.flush / 16;
@@ -245,6 +272,7 @@ void Recording::flush() {
   note_missed_names(time);
   advance(time);
   writer_.flush();
+  flushes_ = writer_.flushes();
   destination_->sync();
 }
 
@@ -263,6 +291,7 @@ void Recording::finish() {
     step_until(has_looked, kPatience);
   }
   // Periodic flushes continue during this wait, so a locked-up CPU keeps no events from reaching the disk.
+  budget_->stop();
   coverage_.stop();
   if (!step_until([&] { return coverage_.has_stopped(); }, kPatience)) {
     warn("a CPU does not answer, so losses at the very end are not counted");
@@ -281,6 +310,7 @@ void Recording::finish() {
 
 void Recording::settle(Time end) {
   for (const auto& extension : setup_.extensions) extension->settle(writer_, end);
+  budget_->settle(end);
   note_missed_names(end);
 }
 
@@ -312,6 +342,7 @@ void Recording::summarize(Time end) {
     say(fmt::format("{}, {} lost, in {}; wrote {}", format_count(drain_.samples() - dropped, "event"),
                     format_count(coverage_.lost() + dropped), format_duration(end - writer_.info().start),
                     written));
+    say(budget_->summary());
   }
   coverage_.log().warn_of_the_rest();
 }

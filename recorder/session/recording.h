@@ -6,9 +6,10 @@
 #include "recorder/flight/memory_output.h"
 #include "recorder/flight/snapshots.h"
 #include "recorder/output/destination.h"
+#include "recorder/session/budget_keeper.h"
 #include "recorder/session/setup.h"
-#include "recorder/session/task_states.h"
 #include "recorder/sources/drain/drain.h"
+#include "recorder/sources/waits/task_states.h"
 
 namespace kreel::recorder {
 
@@ -27,6 +28,7 @@ class Recording {
   std::unique_ptr<Destination> make_destination();
   TraceWriter make_writer();
   MappingListener mapping_listener();
+  TaskListener task_listener();
   TaskChanges::Options change_options();
   void announce();
 
@@ -59,6 +61,8 @@ class Recording {
   Setup& setup_;
   const RecorderOptions& options_;
   ProcessTable processes_;
+  std::optional<BudgetKeeper> budget_;  // set once the rest is; the seeder's listener asks for it earlier
+  TaskCgroups cgroups_;
   TaskSeeder seeder_;
   MemoryOutput* memory_output_ = nullptr;  // the destination, with --flight
   std::optional<Snapshots> snapshots_;
@@ -77,6 +81,7 @@ class Recording {
   std::vector<Time> extensions_due_;
   Time drained_{};
   Time next_flush_{};
+  uint64_t flushes_ = 0;  // TraceWriter::flushes() as last seen
   bool is_flush_put_off_ = false;
   Time next_status_{};
   RateMeter rate_;

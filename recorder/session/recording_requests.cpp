@@ -111,7 +111,8 @@ Status Recording::status() {
                 .missing = coverage_.log().summary(),
                 .outputs_replaced = outputs_replaced_,
                 .size = destination_->size(),
-                .max_memory = setup_.memory.budget};
+                .max_memory = setup_.memory.budget,
+                .overhead = budget_->status()};
   if (snapshots_) status.flight = {memory_output_->span(time), snapshots_->written(), snapshots_->refused()};
   return status;
 }

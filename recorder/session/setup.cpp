@@ -5,13 +5,19 @@
 #include <algorithm>
 
 #include "format/base/units.h"
+#include "format/model/overhead_note.h"
+#include "format/model/wait_events.h"
 #include "recorder/flight/snapshots.h"
 #include "recorder/log/messages.h"
 #include "recorder/machine/host.h"
+#include "recorder/machine/kernel_files.h"
+#include "recorder/sources/cgroups/task_cgroups.h"
 #include "recorder/sources/events/refusal.h"
 #include "recorder/sources/events/running_machine.h"
 #include "recorder/sources/perf_counters/count_recorder.h"
+#include "recorder/sources/titles/titles.h"
 #include "recorder/sources/user_symbols/user_symbols.h"
+#include "recorder/sources/waits/stall_finder.h"
 
 namespace kreel::recorder {
 namespace {
@@ -46,8 +52,12 @@ void warn_of_idle_options(const EventOptions& options, std::span<const PlannedEv
 
 // The kernel wakes the recorder when a quarter of the buffer is used, which leaves the rest for the delay
 // until it runs. Large buffers wake it at an eighth (512 KiB to 2 MiB): frequent wakeups cost cache misses.
-Ring make_ring(Cpu cpu, size_t bytes) {
-  return {cpu, bytes, std::clamp<size_t>(bytes / 8, std::min<size_t>(bytes / 4, 512 << 10), 2 << 20)};
+// With a budget, it must be woken before the unread samples have cost more than a small part of it.
+Ring make_ring(Cpu cpu, size_t bytes, std::optional<double> budget = std::nullopt) {
+  constexpr double kBytesPerPercent = 256 << 10;
+  const size_t usual = std::clamp<size_t>(bytes / 8, std::min<size_t>(bytes / 4, 512 << 10), 2 << 20);
+  return {cpu, bytes,
+          budget ? std::min(usual, page_size() + static_cast<size_t>(*budget * kBytesPerPercent)) : usual};
 }
 
 // The kernel drops every sample that is larger than the ring buffer.
@@ -74,6 +84,7 @@ Setup::Setup(RecorderOptions& recorder_options)
   choose_events();
   require_perf_events();
   control.emplace(options.output.is_relayed && options.control_path.empty() ? "none" : options.control_path);
+  plan_levels();
   load_symbols();
   make_extensions();
   if (output) output->expect(describe());
@@ -81,7 +92,7 @@ Setup::Setup(RecorderOptions& recorder_options)
   team.grow_to(memory.writer.lanes);
   make_rings();
   require_room_for_samples(events, memory.ring_bytes);
-  event_set.emplace(events, target, rings);
+  event_set.emplace(events, target, rings, cgroup_moves);
 }
 
 void Setup::choose_events() {
@@ -89,15 +100,18 @@ void Setup::choose_events() {
   const bool stores_maps = !options.bpf.objects.empty();
   if (selections.empty() && options.presets.empty() && !stores_maps) options.presets.choose("default");
   for (const EventSelector& trigger : options.flight.triggers)
-    selections.push_back({.selector = trigger, .triggers = {""}});
+    selections.push_back({.selector = trigger, .use = EventUse::floor, .triggers = {""}});
   for (Selection& selection : selections) {
     if (options.events.stacks) selection.selector.attributes.set("stack");
   }
   RunningMachine machine(tracefs, symbols, target, options.events.frequency);
-  presets = options.presets.plan(machine, options.events.stacks);
+  presets = options.presets.plan(machine, options.events.stacks, /*bursts=*/!options.budget.is_unlimited);
+  budget = options.budget.max_overhead;
+  if (!budget && !presets.adaptive.empty() && !options.budget.is_unlimited)
+    budget = BudgetOptions::kDefaultPercent;
   for (const PresetEvent& event : presets.events) {
     for (EventSelector& selector : parse_selector(event.selector)) {
-      selections.push_back({std::move(selector), event.whole_machine});
+      selections.push_back({std::move(selector), event.whole_machine, event.use});
     }
   }
   events = plan_events(selections, options.events, tracefs, probes);
@@ -105,6 +119,37 @@ void Setup::choose_events() {
     throw Error("this machine has none of the events asked for");
   for (const std::string& warning : presets.warnings) warn(warning);
   warn_of_idle_options(options.events, events, !presets.counted.empty());
+}
+
+void Setup::plan_levels() {
+  // A recording of counters alone needs no tracefs, and should not mount it.
+  if (std::ranges::any_of(events, [](auto& event) { return event.format.has_value(); }) ||
+      (!events.empty() && !find_mounts("tracefs").empty())) {
+    cgroup_moves = plan_cgroup_moves(tracefs);
+  }
+  const bool has_levels = budget && has_events(EventUse::detail);
+  if (options.budget.min_history && !(has_levels && output && output->ring_size()))
+    warn("--min-history applies only to the default preset in a ring file, with a --max-overhead");
+  if (!has_levels) return;
+  // Each of these takes about a thirtieth of the default memory, and less of a smaller one.
+  const uint64_t memory_limit = options.max_memory.value_or(UINT64_MAX);
+  if (StallFinder::can_work())
+    sampled_threads = std::min<uint64_t>(memory_limit / 40 / StallFinder::kBytesPerThread, 384);
+  if (options.budget.no_bpf) return;
+  try {
+    if (const uint64_t least = symbols.memory() + LongWaits::kMapBytes + LongWaits::kLoadBytes;
+        memory_limit < least)
+      throw Error(fmt::format("loading the BPF programs needs a --max-memory of {}M", (least >> 20) + 1));
+    long_waits = LongWaits::load();
+  } catch (const Error& error) {
+    const std::string_view reason = error.what();
+    return warn(fmt::format("a busy machine's waits will only be sampled, without the level long-waits: {}",
+                            reason.substr(0, reason.find('\n'))));
+  }
+  for (PlannedEvent& event : long_waits->plan_events()) {
+    event.type.id = TypeId{static_cast<uint32_t>(events.size())};
+    events.push_back(std::move(event));
+  }
 }
 
 void Setup::load_symbols() {
@@ -124,10 +169,20 @@ void Setup::load_symbols() {
   }
 }
 
+void Setup::add_counters() {
+  const std::string top = target.cgroup ? target.cgroup_path : target.follows_threads() ? "" : "/";
+  cgroup_counters = std::make_shared<CgroupCounters>(CgroupCounters::Options{
+      CgroupMounts::find(), top, share_of_budget(0.1, 0.005), options.counters.interval});
+  auto recorder = make_counter_recorder(
+      options.counters, target, {.read_groups = std::bind_front(&CgroupCounters::read, cgroup_counters)});
+  counters = recorder.get();
+  extensions.push_back(std::move(recorder));
+}
+
 void Setup::make_extensions() {
   if (needs_user_symbols()) extensions.push_back(make_user_symbols(options.max_memory, inbox));
-  if (presets.counters || options.counters.wanted)
-    extensions.push_back(make_counter_recorder(options.counters, target));
+  if (presets.counters || options.counters.wanted) add_counters();
+  if (options.titles && proc_shows_our_pids()) extensions.push_back(make_title_recorder());
   if (auto bpf =
           make_bpf_recorder({options.bpf, events, tracefs, inbox, options.max_memory, options.flight.is_on}))
     extensions.push_back(std::move(bpf));
@@ -143,7 +198,8 @@ void Setup::share_memory() {
                     .ring_bytes = options.ring_bytes,
                     .online_cpus = online,
                     .offline_cpus = std::max(present_cpus().size(), online) - online,
-                    .fixed = symbols.memory(),
+                    .fixed = symbols.memory() + (long_waits ? LongWaits::kMapBytes : 0) +
+                             sampled_threads * StallFinder::kBytesPerThread,
                     .keeps_history = options.flight.is_on,
                     .threads = options.threads,
                     .keeps_mappings = needs_mappings()};
@@ -161,7 +217,7 @@ void Setup::make_rings() {
         const auto size = [&](size_t bytes) { return is_online ? bytes : MemoryPlan::when_offline(bytes); };
         // A mapped file must be opened before its process exits, so each side-band record wakes the recorder.
         const size_t side_band = size(memory.side_band_bytes);
-        rings.push_back({cpu, make_ring(cpu, size(memory.ring_bytes)),
+        rings.push_back({cpu, make_ring(cpu, size(memory.ring_bytes), budget),
                          needs_mappings() ? Ring(cpu, side_band, 1) : make_ring(cpu, side_band)});
       }
       return;
@@ -192,6 +248,14 @@ bool Setup::needs_user_symbols() const {
   return !options.events.no_user_symbols && !options.events.exclude_user && needs_mappings();
 }
 
+bool Setup::has_events(EventUse use) const { return std::ranges::count(events, use, &PlannedEvent::use) > 0; }
+
+double Setup::share_of_budget(double fraction, double otherwise) const {
+  constexpr double kMostCpus = 0.01;
+  return budget ? std::min(fraction * *budget / 100 * static_cast<double>(online_cpus().size()), kMostCpus)
+                : otherwise;
+}
+
 TraceInfo Setup::describe() const {
   TraceInfo info = describe_host();
   info.command_line = options.command_line;
@@ -199,6 +263,10 @@ TraceInfo Setup::describe() const {
   info.scope = target.scope;
   info.settings.set_all(presets.settings);
   for (const PlannedEvent& event : events) info.add_type(event.type);
+  if (target.cgroup) info.settings.set(kScopeCgroupSetting, target.cgroup_path);
+  if (budget) info.settings.set(overhead_note::kBudgetSetting, fmt::format("{:f}", *budget));
+  info.add_type(overhead_note::make_type());
+  if (sampled_threads > 0) info.add_type(wait_events::make_sampled_wait_type());
   return info;
 }
 

@@ -5,8 +5,10 @@
 #include "recorder/session/command.h"
 #include "recorder/session/memory_plan.h"
 #include "recorder/session/options.h"
+#include "recorder/sources/cgroups/cgroup_counters.h"
 #include "recorder/sources/events/event_set.h"
 #include "recorder/sources/extension.h"
+#include "recorder/sources/waits/long_waits.h"
 #include "recorder/threads/cpu_guard.h"
 #include "recorder/threads/signals.h"
 #include "recorder/threads/team.h"
@@ -24,6 +26,9 @@ class Setup {
   std::vector<Pid> watched_processes() const;
   bool needs_mappings() const;
   bool needs_user_symbols() const;
+  bool has_events(EventUse use) const;
+  // A share of one CPU for background reading: a fraction of the budget, or `otherwise` without one.
+  double share_of_budget(double fraction, double otherwise) const;
   TraceInfo describe() const;
   void join_workers();
 
@@ -39,6 +44,10 @@ class Setup {
   PresetPlan presets;
   Probes probes{tracefs};
   std::vector<PlannedEvent> events;
+  std::optional<PlannedEvent> cgroup_moves;
+  std::optional<double> budget;           // in percent
+  std::unique_ptr<LongWaits> long_waits;  // null if the recording lacks that level
+  size_t sampled_threads = 0;             // how many the WaitSampler may watch
 
   CpuGuard guard;
   Inbox inbox;
@@ -47,6 +56,8 @@ class Setup {
   Worker proc_worker{inbox};    // for reads of /proc, which can wait for a task
   Team team;                    // for draining and compressing
   std::vector<std::unique_ptr<Extension>> extensions;
+  CounterRecorder* counters = nullptr;  // one of the extensions, or null
+  std::shared_ptr<CgroupCounters> cgroup_counters;
 
   MemoryRequest memory_request;
   MemoryPlan memory;
@@ -55,7 +66,9 @@ class Setup {
 
  private:
   void choose_events();
+  void plan_levels();
   void load_symbols();
+  void add_counters();
   void make_extensions();
   void share_memory();
   void make_rings();

@@ -5,6 +5,8 @@
 
 namespace kreel::recorder {
 
+using TaskListener = std::function<void(const Task&)>;
+
 // A source of data other than the kernel's events. Setup::make_extensions makes these before the events are
 // opened, so that the kernel's filter excludes any threads that they start. All calls come from the drain
 // thread and must be quick, or events may be lost.
@@ -20,6 +22,9 @@ class Extension {
   virtual void prepare(TraceInfo&, WriterOptions&) {}
   // An executable mapping was made, or found in /proc. The first calls come before prepare.
   virtual void on_mapping(Pid, const MappedFile&, const Mapping&) {}
+  // A task was found at the start, or has had events, forked, run exec or changed its cgroup. This is called
+  // often, and on any thread of the team while the drain thread waits.
+  virtual void on_task(const Task&) {}
 
   // run is called at the start and then at most this often, but not while the output has no room.
   virtual Duration period() const = 0;

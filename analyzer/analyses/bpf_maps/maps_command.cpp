@@ -134,9 +134,10 @@ class Maps final : public Analysis {
            fmt::format("the trace is past the limit of {} maps or {} MiB of their data, so some are left out",
                        bpf_limits::kMaps, bpf_limits::kRoundBytes >> 20)});
     }
-    if (replay.selection() != Selection{.range = replay.selection().range})
-      warnings.push_back({WarningCode::unused_option,
-                          "--cpu, --pid and --comm do not apply to maps; --per-cpu shows each CPU's values"});
+    if (!replay.selection().restricts_only_time())
+      warnings.push_back(
+          {WarningCode::unused_option,
+           "--cpu, --pid, --comm and --cgroup do not apply to maps; --per-cpu shows each CPU's values"});
   }
 
   GlobList names_, log2_, linear_;

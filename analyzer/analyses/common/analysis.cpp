@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "analyzer/analyses/common/report_so_far.h"
+#include "analyzer/models/titles/titles.h"
 #include "format/base/units.h"
 
 namespace kreel::analyzer {
@@ -41,6 +42,7 @@ void run_analysis(Analysis& analysis, Replay& replay, std::optional<Duration> in
       analysis.next_interval();
     });
   }
+  replay.model<Titles>();
   analysis.start(replay);
   if (analysis.needs_only_selected_time()) replay.read_options().range = selected;
   replay.run();

@@ -50,6 +50,9 @@ class Analysis {
   // Whether the results depend only on events in the selected time. If so, the rest of the trace is not read.
   virtual bool needs_only_selected_time() const { return false; }
 
+  // What its counts and sums are if the recorder left out some of its events to stay within a budget.
+  virtual Accuracy accuracy_with_omissions() const { return Accuracy::lower_bound; }
+
   // The results so far, as of replay.observed_end(). With -i, called for each interval and followed by
   // next_interval(); always called once when the replay is over.
   virtual Report report(Replay& replay) = 0;

@@ -48,6 +48,7 @@ Diagnosis Diagnoser::diagnosis() {
       continue;
     }
     check.notes = texts_of(report.warnings);
+    std::ranges::move(member.evidence->omissions(), std::back_inserter(check.notes));
     for (Finding& finding : report.findings) {
       Fault& fault = findings.emplace_back(Fault{std::move(finding)});
       if (chains_) fault.wakers = chains_->find(fault.cause.tid, fault.cause.end);
@@ -65,7 +66,7 @@ Diagnosis Diagnoser::diagnosis() {
                check.what,
                false,
                {},
-               "counters describe the whole machine, so they cannot match --pid, --comm or --cpu"};
+               "counters describe the whole machine, so they cannot match --pid, --comm, --cgroup or --cpu"};
     std::ranges::move(faults, std::back_inserter(findings));
     if (memory_->empty() && !replay_.has_intervals())
       check = {check.name, check.what, false, {}, "the selected time has no sample of the counters"};

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "analyzer/analyses/common/analysis.h"
+#include "analyzer/analyses/info/overhead.h"
 #include "analyzer/analyses/privacy/privacy_survey.h"
 #include "analyzer/replay/history.h"
 #include "analyzer/results/calendar.h"
@@ -75,6 +76,7 @@ class Info final : public Analysis {
       return;
     }
     counts_.resize(replay.info().types.size());
+    cost_.emplace(replay);
     // Each chunk stores its event counts, so events need decoding only for a selection or for intervals.
     counts_events_ = replay.selection() != Selection{} || replay.has_intervals();
     if (!counts_events_) {
@@ -90,13 +92,19 @@ class Info final : public Analysis {
           },
           Edges::include);
     }
-    replay.on_gap([this, &replay](const Gap& gap) {
+    replay.on_gap([this, &replay](Gap gap) {
       const Selection& selection = replay.selection();
+      if (is_omission(gap.reason)) {
+        gap.begin = std::max(gap.begin, selection.range.begin);
+        gap.end = std::min(gap.end, selection.range.end);
+      }
       if (selection.range.touches(gap.begin, gap.end) && selection.has_cpu(gap.cpu)) gaps_.add(gap);
     });
   }
 
   bool needs_only_selected_time() const override { return true; }
+  // It counts what the trace holds.
+  Accuracy accuracy_with_omissions() const override { return Accuracy::exact; }
 
   Report report(Replay& replay) override {
     if (survey_) {
@@ -104,22 +112,32 @@ class Info final : public Analysis {
       return {.facts = {{"redacted", "Redacted", is_redacted}}, .tables = {survey_->table()}};
     }
     if (!counts_events_) counts_ = replay.status().type_counts;
-    return {.facts = facts(replay), .tables = {type_table(replay.info()), gap_table(gaps_)}};
+    if (index_only_) cost_->read_end();
+    std::vector<Fact> all = facts(replay);
+    std::ranges::move(cost_->facts(gaps_), std::back_inserter(all));
+    return {.facts = std::move(all), .tables = {type_table(replay.info()), gap_table(gaps_)}};
   }
 
   void next_interval() override {
     std::ranges::fill(counts_, 0);
     gaps_ = {};
+    cost_->next_interval();
   }
 
  private:
+  // The events of bursts and of long waits are left out unless the recorder ever used them.
+  bool is_listed(const EventType& type) const {
+    const bool is_reserve = type.attributes.has(kBurstAttribute) || type.name.starts_with("kreel:");
+    return type.is_sample() && (!is_reserve || counts_[raw(type.id)] > 0);
+  }
+
   std::vector<Fact> facts(const Replay& replay) const {
     const TraceInfo& info = replay.info();
     const TraceStatus& status = replay.status();
     uint64_t events = 0;
     std::map<std::string, uint64_t> by_name;
     for (const EventType& type : info.types) {
-      if (!type.is_sample()) continue;
+      if (!is_listed(type)) continue;
       events += counts_[raw(type.id)];
       by_name[type.name] += counts_[raw(type.id)];
     }
@@ -166,7 +184,7 @@ class Info final : public Analysis {
                             {"whole_machine", ""},
                             {"fields", ""}}};
     for (const EventType& type : info.types) {
-      if (!type.is_sample()) continue;
+      if (!is_listed(type)) continue;
       table.rows.push_back({type.name, counts_[raw(type.id)], type.attributes.has("stack"),
                             text_or_null(type.filter), type.selector, type.whole_machine,
                             type.field_names()});
@@ -179,6 +197,7 @@ class Info final : public Analysis {
 
   bool lists_privacy_ = false;
   std::optional<PrivacySurvey> survey_;
+  std::optional<RecordingCost> cost_;
   bool counts_events_ = false;
   bool index_only_ = false;
   std::vector<uint64_t> counts_;  // by TypeId

@@ -29,8 +29,7 @@ LatencyAnalysis::LatencyAnalysis(Style style)
     : style_(std::move(style)), outliers_(kOutliers), reported_outliers_(kOutliers) {}
 
 void LatencyAnalysis::declare(Options& options) {
-  options.value("--by", "task|comm|cpu|none", "Group by thread, task name or CPU",
-                store(style_.grouping, parse_grouping));
+  declare_grouping(options, [this](Grouping grouping) { style_.grouping = grouping; });
   options.value("--than", "DURATION", "List the measurements longer than this, with stack traces",
                 store(than_, parse_duration_or_ms));
   options.flag("--detail", "With --than: show each outlier's events, and who had the CPU", shows_detail_);
@@ -56,9 +55,13 @@ void LatencyAnalysis::start(Replay& replay) {
 void LatencyAnalysis::start_heat_map() {
   heat_map_.emplace(std::max(replay_->origin(), replay_->selection().range.begin));
   heat_map_labels_ = {.title = style_.title, .origin = replay_->origin()};
-  replay_->on_gap([this](const Gap& gap) {
-    if (replay_->selection().range.touches(gap.begin, gap.end)) heat_map_labels_.shade(gap, *heat_map_);
-  });
+  replay_->on_gap(
+      [this](const Gap& gap) {
+        const bool matters = !is_omission(gap.reason) || replay_->uses_events_of(gap);
+        if (matters && replay_->selection().range.touches(gap.begin, gap.end))
+          heat_map_labels_.shade(gap, *heat_map_);
+      },
+      Standby::include);
 }
 
 std::vector<EventMatch> LatencyAnalysis::context_events(const TraceInfo& info) const {
@@ -147,11 +150,13 @@ void LatencyAnalysis::next_interval() {
 
 std::vector<Fact> LatencyAnalysis::facts(uint64_t open) const {
   Distribution total;
+  uint64_t picked = 0;
   for (const LatencyRow* row : rows_.ranked()) {
+    picked += row->picked.count();
     if (subjects_[raw(row->subject)].in_total) total.merge(row->durations);
   }
   const Unpaired unpaired = *unpaired_ - unpaired_before_;
-  std::vector<Fact> facts{{"count", "Measured", total.count()}};
+  std::vector<Fact> facts{{"count", "Measured", total.count() + picked}};
   if (style_.counts_unpaired) {
     facts.push_back(
         count_fact("unmatched_starts", "Starts without an end", unpaired.starts + unpaired.cut + open));
@@ -184,23 +189,28 @@ Table LatencyAnalysis::row_table() const {
   if (by_name) table.columns.push_back({"comm", has_subjects ? "TASK" : "", kKey});
   if (grouping == Grouping::task) append(table.columns, {{"pid", "", kKey}, {"tid", "TID", kKey}});
   if (grouping == Grouping::cpu) table.columns.push_back({"cpu", has_subjects ? "CPU" : "", kKey});
+  if (grouping == Grouping::cgroup)
+    append(table.columns, {{"cgroup", "", kKey}, {"cgroup_name", has_subjects ? "CGROUP" : ""}});
   append(table.columns, statistics_columns());
   append(table.columns, style_.row_columns);
   if (style_.has_errors)
     append(table.columns, {{"errors", "ERRORS", kMeasure}, {"error_counts", ""}, {"error_names", " "}});
   if (shows_histograms_) table.columns.push_back({"histogram", "HISTOGRAM"});
+  if (grouping == Grouping::task) append(table.columns, cgroup_columns());
 
   for (const LatencyRow* row : rows_.ranked()) {
     const Subject& subject = subjects_[raw(row->subject)];
     std::vector<Value>& cells = table.rows.emplace_back();
     cells.emplace_back(has_subjects || grouping == Grouping::none ? subject.name
                        : by_name                                  ? std::string(row->task.comm.view())
+                       : grouping == Grouping::cgroup             ? cgroup_label(row->task)
                                                                   : fmt::format("CPU {}", raw(row->cpu)));
     append(cells, subject.cells);
     if (by_name) cells.emplace_back(row->task.comm.view());
     if (grouping == Grouping::task) append(cells, {row->task.pid, row->task.tid});
     if (grouping == Grouping::cpu) cells.emplace_back(row->cpu);
-    append_statistics(cells, row->durations);
+    if (grouping == Grouping::cgroup) append_cgroup(cells, row->task);
+    append_statistics(cells, row->durations, row->picked);
     append(cells, row_cells(*row));
     if (style_.has_errors) {
       auto errors = row->errors;
@@ -216,6 +226,7 @@ Table LatencyAnalysis::row_table() const {
       append(cells, {total, std::move(counts), std::move(names)});
     }
     if (shows_histograms_) cells.emplace_back(row->durations.histogram());
+    if (grouping == Grouping::task) append_cgroup(cells, row->task);
   }
   return table;
 }
@@ -240,6 +251,9 @@ Table LatencyAnalysis::outlier_table() {
   if (shows_detail_)
     append(table.columns,
            {{"cpu_holders", "HELD"}, {"events", "EVENTS"}, {"events_omitted", ""}, {"events_whole", ""}});
+
+  table.columns.push_back({"lower_bound", "LOWER BOUND", ColumnRole::detail, /*is_sparse=*/true});
+  append(table.columns, cgroup_columns());
 
   bool has_stacks = false;
   for (const auto& [duration, outlier] : reported_outliers_.sorted()) {
@@ -267,6 +281,8 @@ Table LatencyAnalysis::outlier_table() {
       append(cells, {detail->holder_table(duration), detail->event_table(*replay_, start.time),
                      detail->omitted_lines, detail->omitted_lines == 0 && !detail->lacks_beginning});
     }
+    cells.push_back(measurement.is_lower_bound ? Value(true) : Value());
+    append_cgroup(cells, start.task);
     table.rows.push_back(std::move(cells));
   }
   if (!has_stacks) table.title += " (record with -g for stacks)";

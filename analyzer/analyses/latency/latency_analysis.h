@@ -62,7 +62,7 @@ class LatencyAnalysis : public Analysis {
   LatencyRow* measure(const Measurement& measurement) {
     if (!selects_all_ && !is_selected(measurement)) return nullptr;
     LatencyRow& row = rows_.row_of(measurement);
-    row.durations.add(measurement.duration());
+    (measurement.is_picked ? row.picked : row.durations).add(measurement.duration());
     if (heat_map_ || measurement.duration() > than_) draw_and_list(measurement);
     return &row;
   }

@@ -2,6 +2,9 @@
 
 #include <bit>
 
+#include "format/base/saturating.h"
+#include "format/model/cgroup.h"
+
 namespace kreel::analyzer {
 
 void LatencyRow::add_error(int64_t code) {
@@ -13,6 +16,7 @@ void LatencyRow::add_error(int64_t code) {
 std::pair<uint64_t, uint64_t> LatencyRows::group_of(const Measurement& measurement) const {
   const Task& task = measurement.start.task;
   if (grouping_ == Grouping::cpu) return {raw(measurement.end_cpu), 0};
+  if (grouping_ == Grouping::cgroup) return {task.cgroup != nullptr ? task.cgroup->key() : 0, 0};
   if (grouping_ == Grouping::comm) {
     const auto words = std::bit_cast<std::array<uint64_t, 2>>(task.comm);
     return {words[0], words[1]};
@@ -45,10 +49,11 @@ LatencyRow& LatencyRows::find_or_add(const Measurement& measurement) {
 std::vector<const LatencyRow*> LatencyRows::ranked() const {
   std::vector<const LatencyRow*> ranked;
   for (const LatencyRow& row : rows_) {
-    if (row.durations.count() > 0) ranked.push_back(&row);
+    if (row.durations.count() + row.picked.count() > 0) ranked.push_back(&row);
   }
-  std::ranges::stable_sort(ranked, std::greater{},
-                           [](const LatencyRow* row) { return row->durations.sum(); });
+  std::ranges::stable_sort(ranked, std::greater{}, [](const LatencyRow* row) {
+    return saturating_sum(row->durations.sum(), row->picked.sum());
+  });
   return ranked;
 }
 

@@ -1,4 +1,4 @@
-// Statistics for each subject, and within it for each task or CPU if the user asks.
+// Statistics for each subject, and within it for each task, cgroup or CPU if the user asks.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -17,6 +17,7 @@ struct LatencyRow {
   Task task;  // as last seen
   Cpu cpu = Cpu::none;
   Distribution durations;
+  Distribution picked;  // of measurements that were recorded only because they were long
   std::vector<std::pair<int64_t, uint64_t>> errors;  // codes, with their counts
   uint64_t extra = 0;                                // a sum that the subclass keeps for row_cells()
 

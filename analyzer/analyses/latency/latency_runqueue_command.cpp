@@ -44,12 +44,20 @@ class RunqueueLatency final : public LatencyAnalysis {
 
   void on_wait(const TaskSpan& span) {
     if (!wants(span) || (wants_only_findings() && span.duration() < kStarved)) return;
-    if (!span.is_whole()) {
+    if (!span.is_whole() && !span.is_picked) {
       ++unpaired().cut;
       return;
     }
-    const bool is_selected =
-        measure({subject_, start_of(span), span.end, span.cpu, {}, span.serial, &span.waker}) != nullptr;
+    const bool is_selected = measure({subject_,
+                                      start_of(span),
+                                      span.end,
+                                      span.cpu,
+                                      {},
+                                      span.serial,
+                                      &span.waker,
+                                      0,
+                                      span.is_picked,
+                                      !span.is_whole()}) != nullptr;
     if (is_selected && span.duration() >= kStarved) starved_.offer(span.duration(), [&] { return span; });
   }
 
@@ -75,8 +83,8 @@ class RunqueueLatency final : public LatencyAnalysis {
           {.kind = FindingKind::cpu_wait,
            // Halved, so that the finding about whatever held the CPU ranks above this one.
            .weight = std::chrono::duration<double>(duration).count() / 2,
-           .summary = fmt::format("{} was ready to run, but waited {} for a CPU", name_and_tid(span.task),
-                                  format_duration(duration)),
+           .summary = fmt::format("{} was ready to run, but waited {}{} for a CPU", name_and_tid(span.task),
+                                  span.is_whole() ? "" : "at least ", format_duration(duration)),
            .start = span.begin,
            .end = span.end,
            .cpu = span.cpu,
@@ -84,6 +92,7 @@ class RunqueueLatency final : public LatencyAnalysis {
            .evidence = {fmt::format("{} of {} or more in all", format_count(starved_.offered(), "wait"),
                                     format_duration(kStarved))},
            .command = {"latency", "runqueue", "--than", fmt::format("{}ms", kStarved / 1ms), "--detail"}});
+      add_cgroup_evidence(report.findings.back(), span.task);
     }
   }
 

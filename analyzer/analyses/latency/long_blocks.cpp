@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analyzer/analyses/common/grouping.h"
 #include "analyzer/analyses/latency/waker_cells.h"
 #include "analyzer/models/kernel/kernel_frames.h"
 #include "format/base/units.h"
@@ -24,7 +25,7 @@ std::string place_of(const CallStack& stack) {
 }  // namespace
 
 void LongBlocks::add(const TaskSpan& span, Replay& replay) {
-  if (span.duration() < kNoticeable || span.ends != Bound::seen) return;
+  if (span.duration() < kNoticeable || (span.ends != Bound::seen && !span.is_picked)) return;
   if (span.task.pid != Pid::unknown && span.task.pid == replay.info().recorder_pid) return;
   Place& place = places_[replay.stacks().kernel_part(span.stack)];
   if (span.duration() > place.longest.duration()) place.longest = span;
@@ -57,6 +58,7 @@ std::vector<Finding> LongBlocks::findings(Replay& replay) const {
       finding.evidence.push_back(fmt::format("{} such waits with this stack, {} in total",
                                              format_count(place.count), format_duration(place.total)));
     }
+    add_cgroup_evidence(finding, span.task);
     findings.push_back(std::move(finding));
   }
   std::ranges::stable_sort(findings, std::greater{}, &Finding::weight);

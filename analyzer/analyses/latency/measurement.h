@@ -18,7 +18,9 @@ struct Measurement {
   // Set if the scheduler model supplied the task, whose pid and birth time may not be known yet.
   TaskSerial serial = TaskSerial::idle;
   const Waker* waker = nullptr;
-  uint64_t tag = 0;  // a value that the subclass keeps for outlier_cells()
+  uint64_t tag = 0;        // a value that the subclass keeps for outlier_cells()
+  bool is_picked = false;  // as in TaskSpan
+  bool is_lower_bound = false;
 
   Duration duration() const { return elapsed(start.time, end); }
 };

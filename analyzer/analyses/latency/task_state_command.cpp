@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "analyzer/analyses/common/analysis.h"
+#include "analyzer/analyses/common/grouping.h"
 #include "analyzer/analyses/latency/long_blocks.h"
 #include "analyzer/analyses/latency/waker_cells.h"
 #include "analyzer/models/scheduler/scheduler_checks.h"
@@ -40,7 +41,8 @@ struct Totals {
   explicit Totals(size_t spans = 1) : blocked(spans), sleeping(spans) {}
 
   absl::flat_hash_map<TaskSerial, TaskTimes> tasks;
-  std::array<Distribution, kTaskStates> whole_spans;
+  std::array<Distribution, kTaskStates> whole_spans, picked_spans;
+  bool has_sampled_runs = false;
   Longest<TaskSpan> blocked, sleeping;
 };
 
@@ -71,6 +73,12 @@ class TaskStateAnalysis final : public Analysis {
         if (has_listener()) announce_if_long(span);
       });
     }
+    if (wants_only_findings()) return;
+    scheduler_->on_sampled_run([this](const TaskSpan& span) {
+      if (!is_selected(span)) return;
+      add(totals_, span);
+      totals_.has_sampled_runs = true;
+    });
   }
 
   bool announces() const override { return than_.has_value(); }
@@ -117,7 +125,8 @@ class TaskStateAnalysis final : public Analysis {
   bool is_worth_listing(const TaskSpan& span) const {
     if (than_) return span.duration() > *than_;
     // Skip sleeps in S without a start or end, unless tasks were selected: the longest are idle daemons.
-    return span.state == TaskState::blocked || span.is_whole() || replay_->selection().restricts_tasks();
+    return span.state == TaskState::blocked || span.is_whole() || span.is_picked ||
+           replay_->selection().restricts_tasks();
   }
 
   void announce_if_long(const TaskSpan& span) const {
@@ -132,7 +141,8 @@ class TaskStateAnalysis final : public Analysis {
     times.task = span.task;
     times.in_state[raw(span.state)] +=
         elapsed(std::max(span.begin, counted_.begin), std::min(span.end, counted_.end));
-    if (span.is_whole()) totals.whole_spans[raw(span.state)].add(span.duration());
+    if (span.is_picked) totals.picked_spans[raw(span.state)].add(span.duration());
+    if (span.is_whole() && !span.is_picked) totals.whole_spans[raw(span.state)].add(span.duration());
     if (!lists(span.state) || !is_worth_listing(span)) return;
     (span.state == TaskState::blocked ? totals.blocked : totals.sleeping).offer(span.duration(), [&] {
       return span;
@@ -143,6 +153,7 @@ class TaskStateAnalysis final : public Analysis {
     Table table{.key = "states",
                 .title = "Time in each state (only TOTAL includes periods with an unknown start or end)",
                 .columns = {{"state", "STATE", kKey}, {"total_ns", "TOTAL", kMeasure}}};
+    if (totals.has_sampled_runs) table.columns.back().accuracy = Accuracy::estimate;
     for (Column& column : statistics_columns()) table.columns.push_back(std::move(column));
     for (const StateColumn& column : kStates) {
       Duration total{};
@@ -150,7 +161,8 @@ class TaskStateAnalysis final : public Analysis {
         total += std::min(times[column.state], Duration::max() - total);
       if (total == Duration::zero() || ((only_blocked_ || only_sleeping_) && !lists(column.state))) continue;
       table.rows.push_back({to_string(column.state), total});
-      append_statistics(table.rows.back(), totals.whole_spans[raw(column.state)]);
+      append_statistics(table.rows.back(), totals.whole_spans[raw(column.state)],
+                        totals.picked_spans[raw(column.state)]);
     }
     return table;
   }
@@ -168,6 +180,9 @@ class TaskStateAnalysis final : public Analysis {
                 .is_ranked = true};
     for (const StateColumn& column : kStates)
       table.columns.push_back({std::string(column.key), std::string(column.title), kMeasure});
+    if (totals.has_sampled_runs)
+      std::ranges::find(table.columns, "running_ns", &Column::key)->accuracy = Accuracy::estimate;
+    for (Column& column : cgroup_columns()) table.columns.push_back(std::move(column));
     std::vector<std::pair<TaskSerial, TaskTimes>> tasks(totals.tasks.begin(), totals.tasks.end());
     std::ranges::sort(tasks, {},
                       [&](const auto& entry) { return std::pair(-weight(entry.second), entry.first); });
@@ -175,6 +190,7 @@ class TaskStateAnalysis final : public Analysis {
       if ((only_blocked_ || only_sleeping_) && weight(times) == Duration::zero()) break;
       table.rows.push_back({times.task.comm.view(), times.task.pid, times.task.tid});
       for (const StateColumn& column : kStates) table.rows.back().emplace_back(times[column.state]);
+      append_cgroup(table.rows.back(), times.task);
     }
     return table;
   }
@@ -182,8 +198,11 @@ class TaskStateAnalysis final : public Analysis {
   static Value describe_bounds(const TaskSpan& span) {
     std::vector<std::string> words;
     if (span.begins != Bound::seen)
-      words.emplace_back(span.begins == Bound::edge ? "began before the trace" : "start lost");
-    if (span.ends != Bound::seen) words.emplace_back(span.ends == Bound::edge ? "ongoing" : "end lost");
+      words.emplace_back(span.begins == Bound::edge ? "began before the trace"
+                         : span.is_picked           ? "start not seen"
+                                                    : "start lost");
+    if (span.ends != Bound::seen)
+      words.emplace_back(span.ends == Bound::edge ? "ongoing" : span.is_picked ? "end not seen" : "end lost");
     return words.empty() ? Value() : Value(std::move(words));
   }
 
@@ -215,6 +234,7 @@ class TaskStateAnalysis final : public Analysis {
     if (!scheduler_->events().switches->attributes.has("stack"))
       table.title += " (record with -g for stacks)";
     for (Column& column : waker_columns()) table.columns.push_back(std::move(column));
+    for (Column& column : cgroup_columns()) table.columns.push_back(std::move(column));
     // List state D first. A long sleep in D is rare, and would be lost among the sleeps in S.
     for (const Longest<TaskSpan>* spans : {&totals.blocked, &totals.sleeping}) {
       for (const auto& [duration, span] : spans->sorted()) {
@@ -223,6 +243,7 @@ class TaskStateAnalysis final : public Analysis {
                               span.begins == Bound::gap || span.ends == Bound::gap, describe_bounds(span),
                               span.cpu, replay_->name(span.stack)});
         append_waker(table.rows.back(), span.waker, *replay_);
+        append_cgroup(table.rows.back(), span.task);
       }
     }
     return table;

@@ -136,6 +136,9 @@ std::string folded_stacks(const std::vector<Leak>& leaks) {
 
 class Kmemleak final : public Analysis {
  public:
+  // Both allocations and frees are missing.
+  Accuracy accuracy_with_omissions() const override { return Accuracy::estimate; }
+
   void declare(Options& options) override {
     options_.declare(options);
     options.flag("--folded", "Print folded stacks, the input format of flame graph tools", folded_);

@@ -195,7 +195,7 @@ LockupResults LockupDetector::results() const {
       if (span.state != TaskState::blocked) return;
       if (is_hung(span)) {
         results.lockups.push_back(as_hung_task(span));
-      } else if (span.ends == Bound::edge && !sources_.sees_every_switch) {
+      } else if (span.ends == Bound::edge && (!sources_.sees_every_switch || span.begins == Bound::gap)) {
         results.blocked_at_end.push_back(as_hung_task(span));
       }
     });

@@ -22,6 +22,13 @@ SilentCpus::SilentCpus(Replay& replay, const LockupSources& sources, Duration th
     : replay_(replay), sources_(sources), threshold_(threshold), found_(found), pauses_(pauses) {
   blind_.watch(replay, sources.clock != nullptr ? std::vector{sources.clock} : sources.timers,
                [this](const Gap& gap) { on_gap(gap); });
+  replay.on_gap([this](const Gap& gap) {
+    if (!is_lower_level(gap.reason)) return;
+    // No switch will say when these tasks leave their CPUs.
+    for (CpuState& state : cpus_) {
+      if (state.nmi_stacks.samples() == 0) state.running.reset();
+    }
+  });
 }
 
 void SilentCpus::on_heartbeat(const CpuSample& sample) {

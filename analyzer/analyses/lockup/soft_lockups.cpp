@@ -21,7 +21,25 @@ SoftLockups::SoftLockups(Replay& replay, const LockupSources& sources, Duration 
   std::vector<const EventType*> types = sources.timers;
   types.insert(types.end(), sources.switches.begin(), sources.switches.end());
   types.push_back(sources.clock);
-  blind_.watch(replay, std::move(types), [this](const Gap& gap) { on_gap(gap); });
+  std::erase(types, nullptr);
+  // At a lower level of detail the floor's events go on, and they are enough, as they are in the lockup
+  // preset.
+  blind_.watch_if(
+      replay,
+      [types](const Gap& gap) {
+        const auto is_affected = [&](const EventType* type) { return gap.affects(type->id); };
+        return gap.costs_events() && !is_lower_level(gap.reason) && std::ranges::any_of(types, is_affected);
+      },
+      [this](const Gap& gap) { on_gap(gap); });
+  const auto hides_all_switches = [&sources](const Gap& gap) {
+    return std::ranges::all_of(sources.switches, [&](const EventType* type) {
+      return is_lower_level(gap.reason) && gap.affects(type->id);
+    });
+  };
+  if (sources.switches.empty()) return;
+  without_switches_.watch_if(replay, hides_all_switches, [this](const Gap& /*gap*/) {
+    for (CpuState& state : cpus_) state.thread_waits = false;
+  });
 }
 
 void SoftLockups::on_sample(const CpuSample& sample) {
@@ -53,7 +71,8 @@ void SoftLockups::on_sample(const CpuSample& sample) {
 
 void SoftLockups::on_watchdog_due(Cpu cpu, const Event& event, StackId stack) {
   CpuState& state = state_of(cpus_, cpu);
-  if (blind_.hides(cpu, event.time)) return;
+  // Only a switch shows that the watchdog's thread has stopped waiting.
+  if (blind_.hides(cpu, event.time) || without_switches_.hides(cpu, event.time)) return;
   if (!state.wanted_since) state.wanted_since = state.last_sign = event.time;
   state.thread_waits = true;
   if (sources_.clock != nullptr) return;

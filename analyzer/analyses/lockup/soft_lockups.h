@@ -56,6 +56,7 @@ class SoftLockups {
   Duration threshold_;
   LockupList& found_;
   BlindSpots blind_;
+  BlindSpots without_switches_;
   std::vector<CpuState> cpus_;
 };
 

@@ -93,9 +93,10 @@ class Net final : public Analysis {
           {WarningCode::partial_recording,
            join(partial, ", ") + ": recorded for some tasks or CPUs only; use '--preset net'"});
     if (replay.selection().restricts_tasks()) {
-      warnings.push_back({WarningCode::uncertain,
-                          "--pid and --comm choose by the task that was running, which may not own the "
-                          "packet; use --port or --device to select traffic"});
+      warnings.push_back(
+          {WarningCode::uncertain,
+           "--pid, --comm and --cgroup choose by the task that was running, which may not own the "
+           "packet; use --port or --device to select traffic"});
     }
   }
 

@@ -125,7 +125,7 @@ class Stat final : public Analysis {
     if (replay.selection().restricts_tasks())
       report.warnings.push_back(
           {WarningCode::unused_option,
-           "counts belong to no task, so --pid and --comm do not apply; record with -p"});
+           "counts belong to no task, so --pid, --comm and --cgroup do not apply; record with -p or -G"});
     if (replay.info().presets == std::vector<std::string>{"stat"} &&
         std::ranges::any_of(replay.info().types, &EventType::is_sample))
       report.warnings.push_back({WarningCode::unused_option,

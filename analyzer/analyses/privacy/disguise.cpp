@@ -6,6 +6,7 @@
 #include "analyzer/analyses/privacy/public_names.h"
 #include "format/base/bytes.h"
 #include "format/base/contains.h"
+#include "format/base/strings.h"
 #include "format/model/counter_notes.h"
 
 namespace kreel::analyzer {
@@ -64,6 +65,8 @@ std::string Disguise::text(FieldRole role, std::string_view text) {
       return std::string(task_name(Comm(text)).view());
     case FieldRole::kernel_name:
       text = up_to_zero(text);
+      if (text.starts_with(kCgroupCounterPrefix))
+        return std::string(kCgroupCounterPrefix) + cgroup_path(text.substr(kCgroupCounterPrefix.size()));
       return is_plain_kernel_name(text) ? std::string(text) : free_text(text);
     case FieldRole::counter_name:
       return counter_name(text);
@@ -104,6 +107,25 @@ std::string Disguise::jit_name(std::string_view name) const {
                      secret_.pseudonym("code", name.substr(plain)));
 }
 
+std::string Disguise::cgroup_path(std::string_view path) const {
+  std::vector<std::string> parts;
+  for (const std::string_view part : split(path, '/')) {
+    std::string& hidden = parts.emplace_back(
+        is_standard_cgroup_name(part) ? std::string(part) : secret_.pseudonym("cgroup", part));
+    for (const std::string_view kind : {".service", ".scope", ".slice"}) {
+      if (part.ends_with(kind) && !hidden.ends_with(kind)) hidden += kind;
+    }
+  }
+  return join(parts, "/").substr(0, Cgroup::kLongestText);
+}
+
+Cgroup Disguise::cgroup(const Cgroup& original) const {
+  const auto hide = [&](std::string_view kind, const std::string& name) {
+    return name.empty() ? name : secret_.pseudonym(kind, name);
+  };
+  return {cgroup_path(original.path()), hide("container", original.container()), hide("pod", original.pod())};
+}
+
 std::string Disguise::free_text(std::string_view text) const {
   return text.empty() || is_generic_device_name(text) ? std::string(text) : secret_.pseudonym("text", text);
 }
@@ -118,8 +140,13 @@ std::string Disguise::counter_name(std::string_view name) const {
   const std::string_view thing = name.substr(0, dot), measure = name.substr(dot);
   const bool is_cache_or_pressure = measure == ".bytes" || measure == ".some_ns" || measure == ".full_ns";
   if (!is_plain_kernel_name(measure)) return free_text(name);
-  return is_cache_or_pressure && is_plain_kernel_name(thing) ? std::string(name)
-                                                             : free_text(thing) + std::string(measure);
+  // The counters of a cgroup: "cpu.used_ns", "io.8:0.read_limit".
+  const bool is_of_cgroup =
+      thing == "cpu" || thing == "memory" || thing == "io" ||
+      (thing.starts_with("io.") && thing.find_first_not_of("0123456789:", 3) == std::string_view::npos);
+  return is_of_cgroup || (is_cache_or_pressure && is_plain_kernel_name(thing))
+             ? std::string(name)
+             : free_text(thing) + std::string(measure);
 }
 
 // A lockup message is rebuilt from its parsed parts, so that no other text in it can leak.

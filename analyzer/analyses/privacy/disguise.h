@@ -5,6 +5,7 @@
 
 #include "analyzer/analyses/privacy/address_cipher.h"
 #include "analyzer/analyses/privacy/field_role.h"
+#include "format/model/cgroup.h"
 #include "format/model/task.h"
 
 namespace kreel::analyzer {
@@ -21,6 +22,9 @@ class Disguise {
   std::string text(FieldRole role, std::string_view text);
 
   Comm task_name(Comm comm);
+  // These keep the tree of cgroups, and which of them are units and containers.
+  std::string cgroup_path(std::string_view path) const;
+  Cgroup cgroup(const Cgroup& original) const;
   std::string jit_name(std::string_view name) const;
   std::string path(std::string_view path) const;
 

@@ -66,6 +66,12 @@ void PrivacySurvey::add(Redaction action, std::string kind, std::string_view val
 
 void PrivacySurvey::look_at(const Event& event) {
   add(task_names_, event.task->comm.view());
+  if (const Cgroup* cgroup = event.task->cgroup; cgroup != nullptr && cgroups_.insert(cgroup).second) {
+    if (disguise_.cgroup_path(cgroup->path()) != cgroup->path())
+      add(Redaction::replaced, "cgroups", cgroup->path());
+    add(Redaction::replaced, "containers", cgroup->container());
+    add(Redaction::replaced, "pods", cgroup->pod());
+  }
   replay_.stacks().keep(event.stack);
   for (size_t i = 0; i < event.type->fields.size(); ++i) {
     const Field& field = event.type->fields[i];
@@ -93,7 +99,9 @@ void PrivacySurvey::add_description() {
   add(Redaction::replaced, "cgroup", info.scope.cgroup);
   add(Redaction::kept, "kernel", info.kernel_release);
   add(Redaction::kept, "date and zone", format_wall_time(info.wall_clock, replay_.origin()));
-  for (const auto& [name, value] : info.settings) add(Redaction::kept, "settings", name + "=" + value);
+  for (const auto& [name, value] : info.settings) {
+    if (name != kScopeCgroupSetting) add(Redaction::kept, "settings", name + "=" + value);
+  }
   for (const EventType& type : info.types) {
     if (type.is_sample() || counted_event(type)) add(Redaction::kept, "event names", type.name);
     if (type.source == EventSource::probe) add(Redaction::replaced, "probes", type.selector);
@@ -146,11 +154,14 @@ void PrivacySurvey::add_value(const std::string& field, FieldRole role, const st
       return add_task_name(Comm(value).view());
     case FieldRole::kernel_name:
     case FieldRole::counter_name:
+      if (value.starts_with(kCgroupCounterPrefix) && disguise_.text(role, value) != value)
+        return add(Redaction::replaced, "cgroups", value.substr(kCgroupCounterPrefix.size()));
       return add(disguise_.text(role, value) == value ? Redaction::kept : Redaction::replaced,
                  "kernel's names", value, field);
     case FieldRole::kernel_message:
       return add(Redaction::replaced, "kernel messages", value);
     case FieldRole::text:
+      if (field == "kreel:title.text") return add(Redaction::replaced, "process titles", value);
       return field == "kreel:mark.text" ? add(Redaction::replaced, "marks", value)
                                         : add(Redaction::replaced, "text", value, field);
     case FieldRole::network_number:

@@ -44,6 +44,7 @@ class PrivacySurvey {
   std::vector<std::vector<FieldRole>> roles_;  // by TypeId, then by field
   std::vector<std::vector<Values>> field_values_;
   Values task_names_;
+  std::set<const Cgroup*> cgroups_;
   std::map<Item, Values> items_;
 };
 

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <array>
 
 #include "format/base/contains.h"
 #include "format/base/strings.h"
@@ -103,6 +104,26 @@ size_t plain_part_of_jit_name(std::string_view name) {
   const bool is_method = method_end > 0 && name.substr(method_end).starts_with('(') &&
                          name.substr(end_of(method_end + 1, "$.[], ")) == ")";
   return is_method ? name.size() : 0;
+}
+
+bool is_standard_cgroup_name(std::string_view name) {
+  constexpr std::array<std::string_view, 16> kNames{"",
+                                                    "init.scope",
+                                                    "system.slice",
+                                                    "user.slice",
+                                                    "machine.slice",
+                                                    "app.slice",
+                                                    "session.slice",
+                                                    "background.slice",
+                                                    "docker",
+                                                    "libpod_parent",
+                                                    "kubepods",
+                                                    "burstable",
+                                                    "besteffort",
+                                                    "kubepods.slice",
+                                                    "kubepods-burstable.slice",
+                                                    "kubepods-besteffort.slice"};
+  return is_one_of(name, kNames);
 }
 
 }  // namespace kreel::analyzer

@@ -12,6 +12,9 @@ bool is_kernel_thread_name(std::string_view comm);
 // "eth0", "nvme0n1".
 bool is_generic_device_name(std::string_view name);
 
+// A part of a cgroup's path that systemd or a container runtime gives it: "system.slice", "kubepods".
+bool is_standard_cgroup_name(std::string_view name);
+
 // "libc.so.6", without its folder.
 bool is_system_library_name(std::string_view name);
 

@@ -5,18 +5,10 @@
 
 #include "analyzer/replay/empty_selection.h"
 #include "format/base/strings.h"
+#include "format/base/units.h"
 
 namespace kreel::analyzer {
 namespace {
-
-double parse_percent(std::string_view text) {
-  if (text.ends_with('%')) text.remove_suffix(1);
-  double percent = -1;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), percent);
-  if (error != std::errc{} || end != text.data() + text.size() || !(percent >= 0 && percent <= 100))
-    throw UsageError("expected a percentage from 0 to 100, such as 80");
-  return percent;
-}
 
 std::vector<TaskState> parse_states(std::string_view text) {
   constexpr std::array kStates{TaskState::sleeping, TaskState::blocked, TaskState::idle, TaskState::stopped,
@@ -53,8 +45,7 @@ void ProfileAnalysis::declare(Options& options) {
   options.flag("--off-cpu", "Measure time spent asleep or waiting for a CPU", is_off_cpu_);
   options.flag("--leaks", "Measure bytes that were never freed", is_of_leaks_);
   options.value("-e,--event", "SELECTOR", "Count these events by stack trace", collect(options_.selectors));
-  options.value("--by", "task|comm|cpu|none", "Group by thread, task name or CPU",
-                store(grouping_, parse_grouping));
+  declare_grouping(options, [this](Grouping grouping) { grouping_ = grouping; });
   options.flag("--exclude-user", "Leave out user frames, and samples in user code", options_.exclude_user);
   options.flag("--exclude-kernel", "Leave out kernel frames, and samples in the kernel",
                options_.exclude_kernel);

@@ -71,14 +71,23 @@ LabelId StackWeights::label(std::string text) {
 LabelId StackWeights::group_of(const Task& task, Cpu cpu) {
   const Grouping grouping = options_.grouping;
   if (grouping == Grouping::none) return LabelId::none;
-  const Task group = grouping == Grouping::cpu    ? Task{.tid = static_cast<Tid>(cpu)}
-                     : grouping == Grouping::comm ? Task{.comm = task.comm}
-                                                  : Task{.tid = task.tid, .comm = task.comm};
+  const Task group = grouping == Grouping::cpu      ? Task{.tid = static_cast<Tid>(cpu)}
+                     : grouping == Grouping::comm   ? Task{.comm = task.comm}
+                     : grouping == Grouping::cgroup ? Task{.cgroup = task.cgroup}
+                                                    : Task{.tid = task.tid, .comm = task.comm};
   if (last_label_ != LabelId::none && group == last_group_) return last_label_;
   const auto [entry, is_new] = groups_.try_emplace(group);
   if (is_new) entry->second = label(group_label(grouping, task, cpu));
+  if (is_new && grouping == Grouping::task) labelled_tasks_[entry->second] = task;
   last_group_ = group;
   return last_label_ = entry->second;
+}
+
+// A title can come after the task's first sample.
+std::string StackWeights::text_of(LabelId label) const {
+  const auto task = labelled_tasks_.find(label);
+  const std::string_view title = task != labelled_tasks_.end() ? titles_.of(task->second.pid) : "";
+  return title.empty() ? labels_[raw(label)] : fmt::format("{} [{}]", labels_[raw(label)], title);
 }
 
 FlameTree StackWeights::tree() const {
@@ -92,7 +101,7 @@ FlameTree StackWeights::tree() const {
   const auto under = [&](uint32_t node, LabelId label) {
     if (label == LabelId::none) return node;
     uint32_t& frame = label_frames[raw(label)];
-    if (frame == 0) frame = builder.frame({labels_[raw(label)]});
+    if (frame == 0) frame = builder.frame({text_of(label)});
     return builder.child(node, frame);
   };
   for (Namer namer(replay_, options_, builder); const auto& [one, weight] : sorted) {
@@ -106,6 +115,7 @@ FlameTree StackWeights::tree() const {
 
 std::string group_label(Grouping grouping, const Task& task, Cpu cpu) {
   if (grouping == Grouping::cpu) return cpu == Cpu::none ? "[no CPU]" : fmt::format("CPU {}", raw(cpu));
+  if (grouping == Grouping::cgroup) return cgroup_label(task);
   const std::string_view name = task.comm.view().empty() ? "[no name]" : task.comm.view();
   return grouping == Grouping::task ? fmt::format("{} ({})", name, raw(task.tid)) : std::string(name);
 }

@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "analyzer/analyses/profile/profiler.h"
+#include "analyzer/models/titles/titles.h"
 #include "format/base/saturating.h"
 
 namespace kreel::analyzer {
@@ -27,7 +28,8 @@ struct WeighedStack {
 class StackWeights {
  public:
   // `replay` and `options` outlive it.
-  StackWeights(Replay& replay, const ProfileOptions& options) : replay_(replay), options_(options) {}
+  StackWeights(Replay& replay, const ProfileOptions& options)
+      : replay_(replay), options_(options), titles_(replay.model<Titles>()) {}
 
   LabelId label(std::string text);
   // The label of the group that the task or CPU belongs to, according to the options.
@@ -44,11 +46,15 @@ class StackWeights {
  private:
   class Namer;
 
+  std::string text_of(LabelId label) const;
+
   Replay& replay_;
   const ProfileOptions& options_;
+  const Titles& titles_;
   absl::flat_hash_map<WeighedStack, uint64_t> weights_;
   std::vector<std::string> labels_{1};
   absl::flat_hash_map<Task, LabelId> groups_;  // the keys hold only the members that are grouped by
+  absl::flat_hash_map<LabelId, Task> labelled_tasks_;
   Task last_group_;
   LabelId last_label_{};
 };

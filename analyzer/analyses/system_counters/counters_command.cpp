@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "analyzer/analyses/common/analysis.h"
+#include "analyzer/analyses/system_counters/cgroup_table.h"
 #include "analyzer/models/system_counters/counter_series.h"
 #include "analyzer/replay/glob_list.h"
 #include "format/base/strings.h"
@@ -107,6 +108,7 @@ class Counters final : public Analysis {
   }
 
   void start(Replay& replay) override {
+    replay_ = &replay;
     interval_ = counter_interval(replay.info());
     if (!interval_) throw MissingEvents(replay, "counters", "--counters");
     if (lists_samples_) {
@@ -121,7 +123,7 @@ class Counters final : public Analysis {
 
   Report report(Replay& replay) override {
     Report report{.facts = {{"sample_period_ns", replay.has_intervals() ? "" : "Sampled every", interval_}}};
-    report.tables = lists_samples_ ? std::vector{sample_table()} : summary_tables(collector_->series());
+    report.tables = lists_samples_ ? std::vector{sample_table()} : summary(replay);
     report.tables.front().when_empty = is_empty(report) ? "No samples." : "";
     if (is_empty(report) && !replay.has_intervals())
       report.warnings.push_back({WarningCode::empty_selection, why_empty(replay)});
@@ -137,7 +139,7 @@ class Counters final : public Analysis {
            "the trace has more counters than kreel reads, so the latest to appear are left out; 'kreel cut "
            "--from TIME' makes a trace that has them"});
     const Selection& selection = replay.selection();
-    if (selection != Selection{.range = selection.range})
+    if (!selection.cpus.empty() || !selection.pids.empty() || !selection.comms.empty())
       report.warnings.push_back(
           {WarningCode::unused_option,
            "counters belong to no CPU or task, so --cpu, --pid and --comm do not apply"});
@@ -154,8 +156,22 @@ class Counters final : public Analysis {
     return std::ranges::all_of(report.tables, [](const Table& table) { return table.rows.empty(); });
   }
 
+  // A machine can have thousands of cgroups, so their single counters are listed only if the user names some.
+  std::vector<Table> summary(const Replay& replay) const {
+    std::vector<const CounterSeries*> listed = collector_->series(), of_cgroups;
+    const auto is_of_cgroup = [](const CounterSeries* one) { return !one->counter.cgroup().empty(); };
+    std::ranges::copy_if(listed, std::back_inserter(of_cgroups), is_of_cgroup);
+    if (names_.globs().empty() && replay.selection().cgroups.empty()) std::erase_if(listed, is_of_cgroup);
+    std::vector<Table> tables = summary_tables(std::move(listed));
+    if (!of_cgroups.empty())
+      tables.insert(tables.end() - 1, cgroup_table(of_cgroups, replay.trace().cgroups()));
+    return tables;
+  }
+
   std::string why_empty(const Replay& replay) const {
     // wanted_ has entries only if some counter had a sample in the selected time.
+    if (!wanted_.empty() && !replay.selection().cgroups.empty())
+      return "no cgroup that has counters matches --cgroup; leave it out to see them all";
     if (!wanted_.empty()) {
       return fmt::format("no counter matches '{}'; leave out --name to see all counters",
                          join(names_.globs(), ","));
@@ -170,8 +186,12 @@ class Counters final : public Analysis {
     if (counter.index >= wanted_.size()) wanted_.resize(counter.index + 1);
     std::optional<bool>& wanted = wanted_[counter.index];
     if (wanted) return *wanted;
+    const bool has_cgroups = !replay_->selection().cgroups.empty();
+    if (has_cgroups && !replay_->is_selected_cgroup(counter.cgroup())) return *(wanted = false);
     const auto is_its_group = [&](const std::string& glob) {
-      return glob_matches(glob + ".*", counter.name);
+      return glob_matches(glob + ".*", counter.name) ||
+             (has_cgroups &&
+              (glob_matches(glob, counter.own_name()) || glob_matches(glob + ".*", counter.own_name())));
     };
     wanted = names_.admits(counter.name) || std::ranges::any_of(names_.globs(), is_its_group);
     return *wanted;
@@ -201,6 +221,7 @@ class Counters final : public Analysis {
   GlobList names_;
   bool lists_samples_ = false;
 
+  const Replay* replay_ = nullptr;
   std::optional<Duration> interval_;
   std::vector<std::optional<bool>> wanted_;  // by CounterInfo::index
   std::optional<CounterCollector> collector_;
@@ -213,7 +234,7 @@ class Counters final : public Analysis {
 
 void add_counters_analysis(std::vector<AnalysisEntry>& all) {
   all.push_back({.name = "counters",
-                 .summary = "CPU, memory, slab, pressure, network and disk figures over time",
+                 .summary = "CPU, memory, slab, pressure, network, disk and cgroup figures over time",
                  .examples = "kreel counters trace.kreel\n"
                              "kreel counters --name cpu,pressure -i 10s trace.kreel\n"
                              "kreel counters --name slab.dentry --samples --csv trace.kreel",

@@ -38,13 +38,12 @@ bool has_part(const ShownKey& key, Source source) {
 
 void KeyedRows::declare(Options& options) {
   options.value("-k,--key", "FIELD[+FIELD]",
-                "Group by a field, tid, pid, comm or cpu; key= in -e overrides it",
+                "Group by a field, tid, pid, comm, cgroup or cpu; key= in -e overrides it",
                 [this](std::string_view key) { ask_for_key(key); });
-  options.value("--by", "task|comm|cpu|none", "Group by thread, task name or CPU",
-                [this](std::string_view grouping) {
-                  constexpr std::array kKeys{"", "TID", "COMM", "CPU"};
-                  ask_for_key(kKeys.at(raw(parse_grouping(grouping))));
-                });
+  declare_grouping(options, [this](Grouping grouping) {
+    constexpr std::array kKeys{"", "TID", "COMM", "CPU", "CGROUP"};
+    ask_for_key(kKeys.at(raw(grouping)));
+  });
   options.flag("--only-comm", "Group by the field that comm= names, or else by task name", only_comm_);
 }
 

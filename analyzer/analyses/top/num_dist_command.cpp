@@ -250,12 +250,14 @@ class NumDist final : public Analysis {
       series.heat_map.emplace(std::max(replay_->origin(), replay_->selection().range.begin));
       series.labels = {series.name + ": " + series.number.field->name, replay_->origin(), of_durations_};
     }
-    replay_->on_gap([this](const Gap& gap) {
-      if (!replay_->selection().range.touches(gap.begin, gap.end)) return;
-      for (size_t i = 0; i < series_.size(); ++i) {
-        if (gap.affects(events_[i].type->id)) series_[i].labels.shade(gap, *series_[i].heat_map);
-      }
-    });
+    replay_->on_gap(
+        [this](const Gap& gap) {
+          if (!replay_->selection().range.touches(gap.begin, gap.end)) return;
+          for (size_t i = 0; i < series_.size(); ++i) {
+            if (gap.affects(events_[i].type->id)) series_[i].labels.shade(gap, *series_[i].heat_map);
+          }
+        },
+        Standby::include);
   }
 
   // The second event's heat map goes to OUT-2.svg, and so on.

@@ -1,5 +1,6 @@
 #include "analyzer/analyses/top/shown_key.h"
 
+#include "analyzer/analyses/common/grouping.h"
 #include "analyzer/render/text_report.h"
 #include "analyzer/replay/event_text/byte_styles.h"
 #include "analyzer/replay/symbols/kernel_symbol.h"
@@ -33,7 +34,7 @@ ShownKey::ShownKey(std::string_view text, const EventType& type) : EventKey(text
 }
 
 std::string ShownKey::name(size_t part) const {
-  constexpr std::array kGeneric{"cpu", "pid", "tid", "comm"};
+  constexpr std::array kGeneric{"cpu", "pid", "tid", "comm", "cgroup"};
   return field(part) != nullptr ? field(part)->name : kGeneric.at(raw(source(part)));
 }
 
@@ -53,6 +54,8 @@ Value ShownKey::value(size_t part, const Event& event) const {
       return event.task->tid;
     case Source::comm:
       return event.task->comm.view();
+    case Source::cgroup:
+      return cgroup_label(*event.task);
     case Source::text:
       if (from->kind == FieldKind::string || styles_[part].role == FieldRole::task_name) {
         const std::string_view text = event.record.text(*from);

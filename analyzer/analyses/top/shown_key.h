@@ -13,9 +13,11 @@ class ShownKey : public EventKey {
   // Throws UsageError.
   ShownKey(std::string_view text, const EventType& type);
 
-  // A field's name, or "cpu", "pid", "tid" or "comm".
+  // A field's name, or "cpu", "pid", "tid", "comm" or "cgroup".
   std::string name(size_t part) const;
-  bool is_text(size_t part) const { return source(part) == Source::comm || source(part) == Source::text; }
+  bool is_text(size_t part) const {
+    return source(part) == Source::comm || source(part) == Source::cgroup || source(part) == Source::text;
+  }
   bool has_words(size_t part) const;
 
   // Slow, so call it only for a new row. Pointers become Address values, and network addresses become text.

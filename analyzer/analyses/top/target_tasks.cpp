@@ -9,13 +9,11 @@ void TargetTasks::declare(Options& options) {
 }
 
 void TargetTasks::start(Replay& replay, const std::vector<ChosenEvent>& events) {
-  const Scope& scope = replay.info().scope;
   if (shows_all_ || replay.selection().restricts_tasks()) return;
-  // A trace does not say which tasks are in a cgroup, so only pids and tids can be followed.
-  if (scope.pids.empty() && scope.tids.empty()) return;
   if (std::ranges::none_of(events, [](const ChosenEvent& event) { return event.type->whole_machine; }))
     return;
   family_ = std::make_unique<LiveTasks>(replay.info());
+  if (!family_->has_target()) return family_.reset();
   replay.on(Note::task_start, [this](const Event& event) { family_->note_fork(event); });
 }
 

@@ -52,6 +52,9 @@ void print_text(const Properties& facts) {
     } else if (number && key.ends_with("_bytes")) {
       name.resize(key.rfind('_'));
       text = format_size(static_cast<uint64_t>(*number));
+    } else if (key.ends_with("_percent")) {
+      name.resize(key.rfind('_'));
+      text = format_percent(parse_percent(value));
     }
     std::ranges::replace(name, '_', ' ');
     fmt::print("{:<19}{}\n", printable(name), text);
@@ -64,6 +67,10 @@ void print_json(const Properties& facts) {
   json.open('{');
   for (const auto& [key, value] : facts) {
     const auto number = key == "output" ? std::nullopt : to_integer<int64_t>(value);
+    if (key.ends_with("_percent")) {
+      json.key(key).literal(fmt::format("{}", parse_percent(value)));
+      continue;
+    }
     number ? json.key(key).number(*number) : json.key(key).text(value);
   }
   json.warnings({}).close('}');

@@ -32,7 +32,8 @@ int run_cut(const Command& command, Arguments arguments) {
   files.declare(options);
   options.value("-e,--event", "SELECTOR", "Keep only these events; the selector may have a filter",
                 collect(wanted.selectors));
-  options.flag("--keep-context", "With --pid, --comm or --cpu: still keep all scheduler events and frees",
+  options.flag("--keep-context",
+               "With --pid, --comm, --cgroup or --cpu: still keep all scheduler events and frees",
                wanted.keeps_context);
   options.value("--fit", "SIZE", "Keep as much time as fits in this size", store(fit, parse_size));
   options.value("--around", "TIME", "With --fit: centre on this time (default: --from and --to, or the end)",
@@ -45,7 +46,8 @@ int run_cut(const Command& command, Arguments arguments) {
   wanted.selection = selection.resolve(trace);
   if (wanted.keeps_context && wanted.selection.restricts_only_time())
     throw UsageError(
-        "--keep-context needs --pid, --comm or --cpu; without them, the events of all tasks are kept");
+        "--keep-context needs --pid, --comm, --cgroup or --cpu; without them, the events of all tasks are "
+        "kept");
   const TraceStatus& status = trace.status();
   const WallClock* clock =
       wanted.selection.is_by_clock || is_wall_time(around.value_or("")) ? &trace.info().wall_clock : nullptr;

@@ -6,6 +6,8 @@
 #include "analyzer/models/bpf_maps/bpf_maps.h"
 #include "analyzer/models/scheduler/scheduler.h"
 #include "format/model/counter_notes.h"
+#include "format/model/wait_events.h"
+#include "format/model/wait_flags.h"
 
 namespace kreel::analyzer {
 namespace {
@@ -14,7 +16,7 @@ namespace {
 constexpr Duration kLookAhead = std::chrono::minutes(2);
 // /proc never reports this count, so it cannot match a later note and prove that the task stayed asleep.
 constexpr uint64_t kUnknownSwitches = ~uint64_t{0};
-constexpr size_t kMostCounterGroups = 64;
+constexpr size_t kMostCounterGroups = 4096;
 
 const EventType* find_note_type(const TraceInfo& info, Note note) {
   const EventType expected = make_note_type(note);
@@ -33,6 +35,44 @@ CarriedNotes::CarriedNotes(const TraceReader& trace, TimeRange range)
   const bool cuts_start = range.begin > trace.status().begin;
   if (cuts_start || range.end <= trace.status().end) read_notes(trace);
   if (cuts_start && SchedEvents(trace.info()).switches_on_all_cpus) read_scheduler(trace);
+  if (range.end <= trace.status().end) read_later_waits(trace);
+}
+
+void CarriedNotes::read_later_waits(const TraceReader& trace) {
+  constexpr size_t kMostWaits = 65'536;
+  const Time last = range_.end - Duration{1};
+  Replay replay(trace, {});
+  std::vector<StackId> stacks;
+  const auto keep = [&](const Event& event) {
+    std::vector<uint64_t> slots(event.record.values, event.record.values + event.type->slot_count);
+    const bool is_sampled = event.type->name == wait_events::kSampledWait;
+    const auto past = static_cast<uint64_t>(elapsed(last, event.time).count());
+    const uint64_t ago = is_sampled ? slots[wait_events::kEndedAgo] : 0, beyond = past - std::min(past, ago);
+    if (slots[wait_events::kDuration] <= beyond || later_waits_.size() == kMostWaits ||
+        std::ranges::any_of(event.type->fields, &Field::holds_text)) {
+      return;
+    }
+    slots[wait_events::kDuration] -= beyond;
+    slots[wait_events::kFlags] &= ~uint64_t{kWaitEndSeen};
+    if (is_sampled) slots[wait_events::kEndedAgo] -= std::min(past, ago);
+    later_waits_.push_back({{*event.task}, event.type, event.cpu, std::move(slots)});
+    stacks.push_back(replay.stacks().keep(event.stack));
+  };
+  const bool has_long_waits = replay.on_note(wait_events::make_long_wait_type(), keep);
+  if (!replay.on_note(wait_events::make_sampled_wait_type(), keep) && !has_long_waits) return;
+  replay.read_options().range = {range_.end, std::min(range_.end, kEndOfTime - kLookAhead) + kLookAhead};
+  replay.run();
+  for (size_t i = 0; i < stacks.size(); ++i)
+    later_waits_[i].sleeper = make_sleeper(replay, later_waits_[i].sleeper.task, 0, 0, stacks[i]);
+}
+
+void CarriedNotes::emit_waits_at_end(const Sink& sink) const {
+  for (const LaterWait& wait : later_waits_) {
+    Event event = note_event(range_.end - Duration{1}, *wait.type, wait.sleeper.task, {wait.slots.data()},
+                             wait.sleeper.stack.get());
+    event.cpu = wait.cpu;
+    sink(event);
+  }
 }
 
 // If two notes have the same context switch count, the task stayed in one state between them.

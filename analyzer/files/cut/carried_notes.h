@@ -2,6 +2,7 @@
 // which are asleep and with what stack, the values of counters that have not changed, and BPF maps.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 
@@ -21,6 +22,9 @@ class CarriedNotes {
   // Emit a note for each task that is known to be asleep at the start of the range, or at its end.
   void emit_sleepers_at_start(const Sink& sink) const { emit_notes(at_start_, range_.begin, sink); }
   void emit_sleepers_at_end(const Sink& sink) const { emit_notes(at_end_, range_.end - Duration{1}, sink); }
+  // A long wait is recorded when it ends. This emits the part within the range of each one that ends after
+  // it.
+  void emit_waits_at_end(const Sink& sink) const;
   bool has_running_tasks() const { return !running_tasks_.empty(); }
   // Emits a note for each task that runs at the start. `type` is the cut's make_running_type().
   void emit_running_tasks(const EventType& type, const Sink& sink) const;
@@ -39,6 +43,12 @@ class CarriedNotes {
     OwnedStack stack;
   };
   using Sleepers = std::map<Tid, Sleeper>;
+  struct LaterWait {
+    Sleeper sleeper;
+    const EventType* type = nullptr;
+    Cpu cpu{};
+    std::vector<uint64_t> slots;
+  };
   struct CounterGroup {
     std::map<std::string, uint64_t, std::less<>> values;
     std::map<std::string, uint64_t, std::less<>> open_sample;
@@ -47,6 +57,7 @@ class CarriedNotes {
 
   void read_scheduler(const TraceReader& trace);
   void read_notes(const TraceReader& trace);
+  void read_later_waits(const TraceReader& trace);
   void read_counter(const Event& event);
   Sleeper make_sleeper(Replay& replay, const Task& task, char state, uint64_t switches, StackId stack);
   void emit_notes(const Sleepers& sleepers, Time time, const Sink& sink) const;
@@ -55,6 +66,7 @@ class CarriedNotes {
   const EventType* state_type_ = nullptr;
   const EventType* counter_type_ = nullptr;
   Sleepers at_start_, at_end_;
+  std::deque<LaterWait> later_waits_;
   std::map<Cpu, Task> running_tasks_;  // at the start
   std::map<std::string, CounterGroup, std::less<>> counters_;
   SymbolTable symbols_;

@@ -9,6 +9,7 @@
 #include "analyzer/replay/replay.h"
 #include "format/base/units.h"
 #include "format/model/scope_children.h"
+#include "format/model/wait_events.h"
 #include "format/recording/selectors/selector.h"
 
 namespace kreel::analyzer {
@@ -24,7 +25,8 @@ bool frees_memory(const EventType& type) {
 }
 
 bool is_context(const EventType& type) {
-  return frees_memory(type) || type.name == "sched:sched_switch" || type.name.starts_with("sched:sched_wak");
+  return frees_memory(type) || type.name == "sched:sched_switch" ||
+         type.name.starts_with("sched:sched_wak") || type.name == wait_events::kLongWakeup;
 }
 
 // Whether an analysis would take the absence of such events for a fault, such as a leak or a lockup.
@@ -157,6 +159,7 @@ void Cut::begin() {
 
 void Cut::end() {
   carried_->emit_sleepers_at_end(note_sink_);
+  carried_->emit_waits_at_end([this](const Event& event) { on_event(event); });
   for (const FreedLater& object : freed_later_) {
     const Task owner{.pid = object.pid, .tid = Tid{raw(object.pid)}};
     const std::array<uint64_t, 2> values{raw(object.kind), object.address};
@@ -170,7 +173,18 @@ void Cut::on_time(Time watermark) {
   Rewrite::on_time(watermark);
 }
 
+// The counters of the cgroups above a selected one stay, because their limits apply to it.
+bool Cut::is_of_other_cgroup(const Event& note) {
+  const Field* group = note.type->name == note_name(Note::counter) ? note.type->find_text("group") : nullptr;
+  if (options_.selection.cgroups.empty() || group == nullptr) return false;
+  std::string_view path = note.record.text(*group);
+  if (!path.starts_with(kCgroupCounterPrefix)) return false;
+  path.remove_prefix(kCgroupCounterPrefix.size());
+  return !family_.has_cgroup_below(path) && !options_.selection.cgroups.match(trace_.cgroups().at_path(path));
+}
+
 void Cut::pass_note(const Event& note) {
+  if (is_of_other_cgroup(note)) return;
   if (note.task->tid == Tid::unknown || note.type->name == note_name(Note::mark) || family_.has(*note.task))
     Rewrite::on_event(note);
 }

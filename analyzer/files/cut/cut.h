@@ -43,6 +43,7 @@ class Cut final : public Rewrite {
 
   void choose_types();
   void describe(TraceInfo& info) const;
+  bool is_of_other_cgroup(const Event& note);
   void pass_note(const Event& note);
   void begin();
   void end();

@@ -8,12 +8,13 @@
 
 namespace kreel::analyzer {
 
-TaskFamily::TaskFamily(const TraceReader& trace, const Selection& selection) {
-  if (selection.pids.empty() && selection.comms.empty()) return;
+TaskFamily::TaskFamily(const TraceReader& trace, const Selection& selection) : cgroups_(selection.cgroups) {
+  if (!selection.restricts_tasks()) return;
   // The parents of children born before the trace are unknown, so keep those only if all pids are kept.
   const Scope& scope = trace.info().scope;
   const auto is_selected = [&](Pid pid) { return std::ranges::count(selection.pids, pid) > 0; };
-  if (selection.comms.empty() && scope.tids.empty() && std::ranges::all_of(scope.pids, is_selected)) {
+  if (!selection.pids.empty() && selection.comms.empty() && scope.tids.empty() &&
+      std::ranges::all_of(scope.pids, is_selected)) {
     for (const Pid pid : earlier_children(trace.info())) pids_.insert(pid);
   }
   Replay replay(trace, {});
@@ -31,6 +32,7 @@ TaskFamily::TaskFamily(const TraceReader& trace, const Selection& selection) {
   const auto look = [&](const Event& event) {
     const Task& task = *event.task;
     if (std::exchange(last, task) == task || task.tid == Tid::unknown || !selection.has_task(task)) return;
+    if (task.cgroup != nullptr) paths_.insert(task.cgroup->path());
     if (selection.comms.empty() && is_selected(task.pid)) {
       pids_.insert(task.pid);
     } else {
@@ -41,6 +43,11 @@ TaskFamily::TaskFamily(const TraceReader& trace, const Selection& selection) {
   replay.run();
   if (has_all_tasks())
     throw Error(trace.name() + " has no event of the tasks that you named; 'kreel trace' lists its events");
+}
+
+bool TaskFamily::has_cgroup_below(std::string_view path) const {
+  const auto next = paths_.lower_bound(std::string(path) + "/");
+  return next != paths_.end() && is_within_cgroup(*next, path);
 }
 
 void TaskFamily::narrow(Scope& scope) const {

@@ -1,4 +1,5 @@
-// The tasks that a cut by --pid or --comm keeps. As in a recording's scope, they include later children.
+// The tasks that a cut by --pid, --comm or --cgroup keeps. As in a recording's scope, they include later
+// children.
 #pragma once
 
 #include <set>
@@ -15,12 +16,17 @@ class TaskFamily {
 
   bool has_all_tasks() const { return pids_.empty() && tids_.empty(); }
   bool has(const Task& task) const {
-    return has_all_tasks() || pids_.contains(task.pid) || tids_.contains(task.tid);
+    const bool is_in_cgroup = cgroups_.empty() || (task.cgroup != nullptr && cgroups_.match(*task.cgroup));
+    return has_all_tasks() || (is_in_cgroup && (pids_.contains(task.pid) || tids_.contains(task.tid)));
   }
+  // Whether one of these tasks was in a cgroup below this one.
+  bool has_cgroup_below(std::string_view path) const;
   // Restricts the scope to these tasks.
   void narrow(Scope& scope) const;
 
  private:
+  CgroupPatterns cgroups_;
+  std::set<std::string, std::less<>> paths_;  // of their cgroups
   std::set<Pid> pids_;
   std::set<Tid> tids_;
 };

@@ -1,5 +1,7 @@
 #include "analyzer/files/perfetto/perfetto_export.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "analyzer/analyses/diagnose/diagnoser.h"
@@ -28,6 +30,9 @@ class Exporter {
     const SchedEvents sched(replay.info());
     if (sched.switches != nullptr) {
       schedule_.emplace(replay, *sched.switches, stream_, tracks_);
+      replay.model<Scheduler>().on_span(
+          {TaskState::runnable, TaskState::sleeping, TaskState::blocked, TaskState::stopped},
+          [this](const TaskSpan& span) { add_if_picked(span); });
       std::erase_if(chosen_, [&](const ChosenType& one) {
         return selectors.empty() &&
                (one.type == sched.switches || one.type == sched.wakeups || one.type == sched.first_wakeups);
@@ -104,6 +109,20 @@ class Exporter {
     tracks_.add_instant(
         tracks_.of(*event.task, event.cpu, event.time), event.time,
         {.name_iid = layout.name, .annotations = layout.annotations, .stack = stack_of(event)});
+  }
+
+  // Perfetto derives a thread's states from context switches, which a lower level of detail lacks.
+  void add_if_picked(const TaskSpan& span) {
+    if (!span.is_picked || !selection_.has_task(span.task) || !selection_.range.touches(span.begin, span.end))
+      return;
+    const bool has_waker = span.waker.source == WakeSource::task;
+    const std::array annotations{
+        tracks_.annotate("tid", Cell::of(span.task.tid)),
+        tracks_.annotate("lower_bound", Cell::integer(span.is_whole() ? 0 : 1)),
+        tracks_.annotate("waker_tid", has_waker ? Cell::of(span.waker.task.tid) : Cell{})};
+    tracks_.add_slice(fmt::format("{} {}", span.task.comm.view(), raw(span.task.tid)),
+                      tracks_.named("Long waits"), clipped(span.begin), clipped(span.end),
+                      {.name = to_string(span.state), .annotations = annotations});
   }
 
   void add(const Gap& gap) {

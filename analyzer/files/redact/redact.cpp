@@ -37,6 +37,7 @@ class Redact final : public Rewrite, private SymbolSource {
     if (is_dropped_[raw(event.type->id)]) return;
     Task task = *event.task;
     task.comm = disguise_->task_name(task.comm);
+    if (task.cgroup != nullptr) task.cgroup = &hide_cgroup(*task.cgroup);
     original_ = &event;
     Event hidden = event;
     hidden.task = &task;
@@ -109,6 +110,13 @@ class Redact final : public Rewrite, private SymbolSource {
       values_[slots.head] = disguise_->addresses().hide(head - offset) + offset;
   }
 
+  const Cgroup& hide_cgroup(const Cgroup& original) {
+    const auto known = cgroups_.find(original.key());
+    return (known != cgroups_.end() ? known
+                                    : cgroups_.emplace(original.key(), disguise_->cgroup(original)).first)
+        ->second;
+  }
+
   bool is_stripped(const Module& module) const {
     return options_.strip_symbols && module.kind >= ModuleKind::bpf && module.kind != ModuleKind::vdso;
   }
@@ -168,6 +176,7 @@ class Redact final : public Rewrite, private SymbolSource {
   std::vector<std::optional<BulkFree>> bulk_frees_;  // likewise
   std::vector<bool> is_dropped_;                     // likewise; BPF maps, whose meaning is unknown
   std::map<ModuleKey, HiddenModule> modules_;        // by the hidden key
+  std::map<uint64_t, Cgroup> cgroups_;               // by the original key
 
   const Event* original_ = nullptr;
   std::vector<uint64_t> values_;

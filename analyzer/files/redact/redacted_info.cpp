@@ -6,6 +6,7 @@
 
 #include "analyzer/analyses/privacy/public_names.h"
 #include "format/base/strings.h"
+#include "format/model/overhead_note.h"
 #include "format/recording/selectors/attributes.h"
 #include "format/recording/selectors/selector.h"
 
@@ -50,6 +51,11 @@ class InfoRedactor {
 
   // Numbers, CPU lists and the names of slab caches stay usable, because analyses read them from settings.
   std::string redact_setting(std::string_view name, std::string_view value) {
+    if (name == kScopeCgroupSetting) return disguise_.cgroup_path(value);
+    if (name == overhead_note::kBudgetSetting &&
+        value.find_first_not_of("0123456789.") == std::string_view::npos &&
+        value.find('.') == value.rfind('.'))
+      return std::string(value);
     const bool is_numeric = value.find_first_not_of("0123456789,-/ ") == std::string_view::npos;
     if (name.ends_with("_ns") && is_numeric) return std::string(value);
     if (is_numeric || parse_number(value)) return redact_constants(value);

@@ -13,6 +13,20 @@ const EventType* find_block_event(const TraceInfo& info, std::string_view name) 
   return find_stage_type(info, "block:block_" + std::string(name), {"dev", "sector", "nr_sector"});
 }
 
+// Whether the requests were to be recorded only in bursts, and the file has none. Only its index is read.
+bool had_no_burst(const Replay& replay) {
+  const EventType* issues = find_block_event(replay.info(), "rq_issue");
+  if (issues == nullptr || !issues->attributes.has(kBurstAttribute) || !replay.trace().is_file())
+    return false;
+  Cursor cursor = replay.trace().read({.index_only = true});
+  while (cursor.next()) {
+  }
+  const std::vector<uint64_t>& counts = cursor.status().type_counts;
+  return std::ranges::none_of(replay.info().types, [&](const EventType& type) {
+    return type.name.starts_with("block:") && counts[raw(type.id)] > 0;
+  });
+}
+
 // A write without data only asks for a flush, which is a request of its own.
 bool is_empty_write(const Event& event, const BlockFields& fields) {
   return fields.sectors(event) == 0 && fields.request(event).operation == BlockOperation::write;
@@ -27,7 +41,8 @@ std::string_view to_string(DiskStage stage) {
 
 DiskRequests::DiskRequests(Replay& replay) : replay_(replay) {
   const auto has = [&](std::string_view name) { return find_block_event(replay.info(), name) != nullptr; };
-  if (!(has("rq_issue") && has("rq_complete")) && !(has("bio_queue") && has("bio_complete")))
+  if ((!(has("rq_issue") && has("rq_complete")) && !(has("bio_queue") && has("bio_complete"))) ||
+      had_no_burst(replay))
     throw MissingEvents(replay, "block requests", "--preset block -a");
   subscribe("rq_insert", &DiskRequests::on_insert);
   subscribe("rq_merge", &DiskRequests::on_merge);

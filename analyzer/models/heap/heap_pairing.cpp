@@ -94,7 +94,7 @@ HeapPairing::HeapPairing(Replay& replay, const MemoryEvents& events) : replay_(r
     };
     if (type->fields == freed_later.fields) replay.on(*type, forget, Edges::include);
   }
-  replay.on_gap([this](const Gap& gap) { on_gap(gap); });
+  replay.on_gap([this](const Gap& gap) { on_gap(gap); }, Standby::include);
   replay.on(Note::task_exit, [this](const Event& event) { on_exit(event); });
   replay.on(Note::task_exec, [this](const Event& event) { retire(event.task->pid); });
   replay.on(Note::task_start, [this](const Event& event) {

@@ -14,7 +14,7 @@ const std::vector<std::string_view>& patterns_of(FunctionRole role) {
   // clang-format off
   static const std::map<FunctionRole, std::vector<std::string_view>> table{
       {tracing,
-       {"perf_trace_*", "__traceiter_*"}},
+       {"perf_trace_*", "__traceiter_*", "bpf_prog_*_kreel_*", "bpf_trace_run?", "__bpf_trace_sched_*"}},
       {waiting_machinery,
        {"__switch_to*", "__schedule", "schedule", "schedule_*", "io_schedule*", "preempt_schedule*",
         "*wait_for_co*", "*mutex_lock*", "rwsem_down_*", "down_read*", "down_write*", "__down*", "down",
@@ -36,6 +36,11 @@ const std::vector<std::string_view>& patterns_of(FunctionRole role) {
         "__refrigerator*", "ksys_sync*", "sync_filesystem*"}},
       {freezer,
        {"__refrigerator*", "do_freezer_trap*"}},
+      {wakes_task,
+       {"try_to_wake_up*"}},
+      {runs_interrupts,
+       {"asm_sysvec_*", "asm_common_interrupt", "sysvec_*", "__sysvec_*", "*common_interrupt", "hrtimer_interrupt",
+        "__handle_irq_event_percpu", "handle_irq_event", "el?_interrupt", "el1_irq", "gic_handle_irq"}},
       {runs_softirqs,
        {"__do_softirq", "handle_softirqs*", "__softirqentry*"}},
       {starts_interrupt,

@@ -14,7 +14,9 @@ enum class FunctionRole : uint8_t {
   waits_for_other_cpu,    // spins until another CPU answers or releases a lock
   waits_by_design,        // may sleep in state D for long on a healthy machine
   freezer,
+  wakes_task,
   runs_softirqs,
+  runs_interrupts,
   starts_interrupt,  // the frames beyond it belong to the code that was interrupted
   enables_interrupts,
   timer_entry,

@@ -14,11 +14,13 @@ void BlindSpots::watch(Replay& replay, std::vector<const EventType*> types, Repl
 }
 
 void BlindSpots::watch_if(Replay& replay, Test matters, Replay::GapHandler on_gap) {
-  replay.on_gap([this, matters = std::move(matters), on_gap = std::move(on_gap)](const Gap& gap) {
-    if (!matters(gap)) return;
-    if (on_gap) on_gap(gap);
-    add(gap);
-  });
+  replay.on_gap(
+      [this, matters = std::move(matters), on_gap = std::move(on_gap)](const Gap& gap) {
+        if (!matters(gap)) return;
+        if (on_gap) on_gap(gap);
+        add(gap);
+      },
+      Standby::include);
 }
 
 std::vector<Cpu> BlindSpots::hidden_cpus(const Gap& gap, size_t count) {

@@ -1,5 +1,6 @@
 #include "analyzer/models/scheduler/live_tasks.h"
 
+#include "format/model/cgroup.h"
 #include "format/model/scope_children.h"
 
 namespace kreel::analyzer {
@@ -7,11 +8,18 @@ namespace kreel::analyzer {
 LiveTasks::LiveTasks(const TraceInfo& info)
     : pids_(info.scope.pids.begin(), info.scope.pids.end()),
       tids_(info.scope.tids.begin(), info.scope.tids.end()),
+      cgroup_(pids_.empty() && tids_.empty() ? info.settings.get(kScopeCgroupSetting).value_or("") : ""),
       recorder_(info.recorder_pid),
       in_namespace_(info.pid_namespace != 0),
-      // A trace does not list a cgroup's tasks, so with a cgroup as the target all are in scope.
-      all_in_scope_(pids_.empty() && tids_.empty()) {
+      // A trace of kreel 1.0 does not say which tasks are in its target cgroup, so all count as in scope.
+      all_in_scope_(pids_.empty() && tids_.empty() && cgroup_.empty()) {
   for (const Pid pid : earlier_children(info)) pids_.insert(pid);
+}
+
+// A task whose cgroup is not known may be in the target, unless it is the idle task.
+bool LiveTasks::is_in_scope(const Task& task) const {
+  if (cgroup_.empty()) return all_in_scope_ || is_in_scope(task.pid, task.tid);
+  return task.cgroup != nullptr ? is_within_cgroup(task.cgroup->path(), cgroup_) : task.tid != Tid::idle;
 }
 
 LiveTask& LiveTasks::add(Tid key, Comm comm) {
@@ -50,7 +58,7 @@ void LiveTasks::note_fork(const Event& start) {
   const Pid parent_pid{static_cast<int32_t>(start.record.values[0])};
   const Tid parent_tid{static_cast<int32_t>(start.record.values[1])};
   keys_.erase(child.tid);
-  if (all_in_scope_) return;
+  if (all_in_scope_ || !cgroup_.empty()) return;
   const bool is_process = raw(child.pid) == raw(child.tid);
   if (is_process && is_in_scope(parent_pid, parent_tid)) {
     pids_.insert(child.pid);

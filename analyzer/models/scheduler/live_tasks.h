@@ -44,10 +44,11 @@ class LiveTasks {
   void identify(LiveTask& live, const Task& task) const {
     if (live.span.task == task && task.pid != Pid::unknown) return;
     live.span.task = task;
-    if (!all_in_scope_) live.span.in_scope = is_in_scope(task.pid, task.tid);
+    if (!all_in_scope_) live.span.in_scope = is_in_scope(task);
   }
   // Whether the task is a target of the recording, or descends from one. True if there was no target.
-  bool is_in_scope(const Task& task) const { return all_in_scope_ || is_in_scope(task.pid, task.tid); }
+  bool is_in_scope(const Task& task) const;
+  bool has_target() const { return !all_in_scope_; }
   // Takes a Note::task_start. A child is in the recording's scope if its parent is.
   void note_fork(const Event& start);
 
@@ -67,6 +68,7 @@ class LiveTasks {
   absl::flat_hash_map<Tid, Tid> keys_;
   absl::flat_hash_set<Pid> pids_;
   absl::flat_hash_set<Tid> tids_;
+  std::string cgroup_;  // the target, if that is a cgroup
   uint64_t serials_ = 0;
   Pid recorder_;
   bool in_namespace_;

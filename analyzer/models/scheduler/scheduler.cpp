@@ -8,18 +8,23 @@ Scheduler::Model::Model(Replay& replay) : events(replay.info()), tasks(replay.in
   if (!events.switches_on_all_cpus) blind_.hide_machine();
   subscribe_to_events();
   subscribe_to_notes();
+  subscribe_to_waits();
   blind_.watch(replay, {events.switches, events.wakeups, events.first_wakeups},
                [this](const Gap& gap) { cut_at(gap); });
 }
 
 void Scheduler::Model::cut_at(const Gap& gap) {
+  const bool is_lower = is_lower_level(gap.reason);
+  if (is_lower) lower_level_ = {is_at_lower_level(gap.begin) ? lower_level_.begin : gap.begin, gap.end};
   for (const Cpu cpu : BlindSpots::hidden_cpus(gap, cpus.size())) cut_cpu(cpus[raw(cpu)], gap);
   // If the gap continues an earlier one, the tasks' spans have been cut already.
   if (!BlindSpots::hides_machine(gap) || blind_.hides(gap.begin)) return;
   std::vector<Tid> gone;
   for (auto& [key, live] : tasks.all()) {
-    if (live.span.state == TaskState::runnable) lose_track(live, gap.begin);
-    if (is_asleep(live.span.state)) live.proven_until = std::min(live.proven_until, gap.begin);
+    // At a lower level, a long wait may yet say how a wait for a CPU went on.
+    if (live.span.state == TaskState::runnable && !is_lower) lose_track(live, gap.begin);
+    if (is_asleep(live.span.state) || live.span.state == TaskState::runnable)
+      live.proven_until = std::min(live.proven_until, gap.begin);
     if (live.has_exited && live.span.state == TaskState::unknown) gone.push_back(key);
   }
   for (const Tid key : gone) tasks.erase(key);
@@ -41,7 +46,9 @@ std::vector<TaskSpan> Scheduler::Model::open_spans() {
     TaskSpan& span = spans.emplace_back(live.span);
     span.end = std::max(span.begin, std::min(live.proven_until, replay_.observed_end()));
     // A task that is known only from notes ends at its last note, which counts as the trace's edge.
-    const bool was_cut = live.proven_until < replay_.observed_end() && !has_only_notes(key);
+    const bool is_noted_now =
+        is_at_lower_level(replay_.observed_end()) && live.proven_until > lower_level_.begin;
+    const bool was_cut = live.proven_until < replay_.observed_end() && !has_only_notes(key) && !is_noted_now;
     span.ends = was_cut ? Bound::gap : Bound::edge;
     if (is_asleep(span.state)) span.waker = {};
   }
@@ -61,6 +68,10 @@ void Scheduler::on_span(std::initializer_list<TaskState> states, const SpanHandl
 }
 
 void Scheduler::on_cpu_span(SpanHandler handler) { model_->cpu_handlers.push_back(std::move(handler)); }
+
+void Scheduler::on_sampled_run(SpanHandler handler) {
+  model_->sampled_run_handlers.push_back(std::move(handler));
+}
 
 void Scheduler::visit_open_spans(const SpanHandler& visit) const {
   for (const TaskSpan& span : model_->open_spans()) visit(span);

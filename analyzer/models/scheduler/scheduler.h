@@ -9,6 +9,8 @@
 // A gap cuts every span that could have ended in it. A sleep continues across a gap only if task_state notes
 // show that the task did not run. Without sched_switch, the model works from those notes alone: a span runs
 // from one note to the last that agrees with it. Without wakeups, a sleep includes the wait for a CPU.
+//
+// While the recorder was at a lower level of detail, the only spans are the long waits that it picked.
 #pragma once
 
 #include <functional>
@@ -37,6 +39,10 @@ class Scheduler {
   void on_span(std::initializer_list<TaskState> states, const SpanHandler& handler);
   // The same for each CPU's running spans, in order, including those of its idle task (Tid::idle).
   void on_cpu_span(SpanHandler handler);
+
+  // Called for each CPU sample of a task at a lower level of detail, with a span as long as the sampling
+  // period. Such spans prove nothing, but their sum estimates the task's running time.
+  void on_sampled_run(SpanHandler handler);
 
   // Visits the spans not yet reported by Replay::observed_end(), in order of serial, without the idle tasks.
   // A span that is still going on ends with Bound::edge.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <deque>
 
 #include "analyzer/models/pairing/blind_spots.h"
 #include "analyzer/models/scheduler/live_tasks.h"
@@ -15,6 +16,8 @@ class Scheduler::Model {
   struct CpuState {
     std::optional<Tid> current;  // nothing before the first switch, and after a gap
     TaskSpan idle{.task = {Pid{0}, Tid::idle, {}, Comm("idle")}, .state = TaskState::running};
+    Tid long_sleeper = Tid::unknown;  // of the latest long wakeup here
+    Waker long_waker;
   };
 
   explicit Model(Replay& replay);
@@ -27,6 +30,7 @@ class Scheduler::Model {
   std::vector<CpuState> cpus;
   std::array<std::vector<SpanHandler>, kTaskStates> handlers;
   std::vector<SpanHandler> cpu_handlers;
+  std::vector<SpanHandler> sampled_run_handlers;
   Contradictions contradictions;
   bool keeps_stacks = false;
 
@@ -48,6 +52,16 @@ class Scheduler::Model {
   void on_exit(const Event& event);
   void on_state_note(const Event& event);
   void on_seen_running(Cpu cpu, const Event& event);
+
+  // scheduler_waits.cpp
+  void subscribe_to_waits();
+  void on_long_wakeup(const Event& event);
+  WakeSource wake_source(StackId stack, const Task& task);
+  void on_wait(const Event& event, Duration ended_ago);
+  void add_wait(LiveTask& live, TaskSpan wait);
+  void add_sampled_run(const Event& event, Duration period);
+  void retire_later(Tid key, Time time);
+  bool is_at_lower_level(Time time) const { return time <= lower_level_.end && time >= lower_level_.begin; }
 
   // scheduler.cpp
   void cut_at(const Gap& gap);
@@ -73,6 +87,7 @@ class Scheduler::Model {
     span.state = state;
     span.begin = time;
     span.begins = bound;
+    span.is_picked = false;
   }
 
   // Begins a span whose start was not seen, at the trace's start, the last gap's end or the task's birth.
@@ -142,6 +157,9 @@ class Scheduler::Model {
   std::optional<SwitchFields> switch_;
   std::optional<WakeFields> wake_, first_wake_;
   BlindSpots blind_;
+  TimeRange lower_level_{kEndOfTime, Time{}};  // the latest stretch at a lower level of detail
+  std::deque<std::pair<Time, Tid>> exited_;    // at a lower level
+  absl::flat_hash_map<StackId, WakeSource> wake_sources_;
   Time observed_note_ = Time::min();
 };
 

@@ -1,6 +1,7 @@
 // Updates the scheduler's model from notes: forks, exits, and task states read from /proc.
 #include "analyzer/models/scheduler/running_note.h"
 #include "analyzer/models/scheduler/scheduler_model.h"
+#include "analyzer/replay/partial_recording.h"
 #include "format/base/limits.h"
 #include "format/system/process/stack_copy.h"
 
@@ -27,8 +28,11 @@ void Scheduler::Model::subscribe_to_notes() {
     };
     if (type->fields == running.fields) replay_.on(*type, on_note, Edges::include);
   }
-  for (const EventType* type : replay_.info().types_named("cpu-clock")) {
-    const auto on_sample = [this](const Event& event) {
+  const std::vector<const EventType*> clocks = replay_.info().types_named("cpu-clock");
+  for (const EventType* type : clocks) {
+    const auto on_sample = [this, period = clock_period_of(*type),
+                            is_first = type == clocks.front()](const Event& event) {
+      if (is_first && period && is_at_lower_level(event.time)) add_sampled_run(event, *period);
       if (event.cpu != Cpu::none) on_seen_running(event.cpu, event);
     };
     if (!StackCopyFields::of(*type)) replay_.on(*type, {}, on_sample);
@@ -72,6 +76,7 @@ void Scheduler::Model::on_exit(const Event& event) {
   LiveTask* live = find_noted(event);
   if (live == nullptr) return;
   live->has_exited = true;
+  if (is_at_lower_level(event.time)) return retire_later(tasks.key_of(*event.task), event.time);
   if (live->span.state != TaskState::running) retire(tasks.key_of(*event.task));
 }
 
@@ -84,7 +89,8 @@ void Scheduler::Model::on_state_note(const Event& event) {
   if (state == TaskState::dead) return;
   LiveTask& live = find_or_add(key, event, nullptr);
   TaskSpan& span = live.span;
-  if (span.task.pid == Pid::unknown || has_only_notes(key)) tasks.identify(live, *event.task);
+  if (span.task.pid == Pid::unknown || has_only_notes(key) || is_at_lower_level(event.time))
+    tasks.identify(live, *event.task);
 
   const bool is_observed = observed_note_ == event.time && !blind_.hides(event.time) && !has_only_notes(key);
   const Time proven_until = is_observed ? kEndOfTime : event.time;

@@ -37,7 +37,9 @@ struct TaskSpan {
   Bound begins = Bound::seen;
   Bound ends = Bound::edge;
   bool preempted = false;  // runnable because it lost its CPU, and not because it was woken
-  bool in_scope = true;    // false for a task outside the recording's target
+  // Recorded because it was long, while shorter ones were not. So it must stay out of means and percentiles.
+  bool is_picked = false;
+  bool in_scope = true;  // false for a task outside the recording's target
   // The CPU that it runs on, or last ran on if asleep. If runnable, the one that it got or should get next.
   Cpu cpu = Cpu::none;
   StackId stack = StackId::none;  // where it last left a CPU; none while it runs

@@ -2,6 +2,7 @@
 
 #include "analyzer/models/system_counters/note_loss.h"
 #include "format/base/strings.h"
+#include "format/model/cgroup.h"
 #include "format/model/counter_notes.h"
 
 namespace kreel::analyzer {
@@ -10,6 +11,12 @@ namespace {
 // Network devices come and go, so a long trace names more counters than it has at any one time.
 constexpr size_t kMostCounters = size_t{1} << 16;
 constexpr size_t kMostGroups = 256;
+// Cgroups have limits of their own, so that they cannot crowd out the rest.
+constexpr size_t kMostCgroups = 16384;
+
+std::string_view cgroup_of(std::string_view group) {
+  return group.starts_with(kCgroupCounterPrefix) ? group.substr(kCgroupCounterPrefix.size()) : "";
+}
 
 CounterInfo describe_counter(size_t index, std::string_view group, std::string_view name) {
   CounterInfo info{index, std::string(group), std::string(group) + "." + std::string(name)};
@@ -24,6 +31,8 @@ CounterInfo describe_counter(size_t index, std::string_view group, std::string_v
 std::string_view to_string(CounterUnit unit) {
   return unit == CounterUnit::bytes ? "bytes" : unit == CounterUnit::nanoseconds ? "ns" : "count";
 }
+
+std::string_view CounterInfo::cgroup() const { return cgroup_of(group); }
 
 std::optional<double> CounterReading::rate() const {
   if (!previous || point.time <= previous->time) return std::nullopt;
@@ -42,10 +51,14 @@ void CounterReader::read(const Event& event) {
   const int64_t value = event.record.signed_integer(event.type->fields[2]);
   auto found = groups_.find(group_name);
   if (found == groups_.end()) {
-    if (groups_.size() == kMostGroups || group_name.size() > counter_notes::kLongestName) {
+    const std::string_view cgroup = cgroup_of(group_name);
+    if (cgroup.empty()
+            ? groups_.size() - cgroups_ == kMostGroups || group_name.size() > counter_notes::kLongestName
+            : cgroups_ == kMostCgroups || cgroup.size() > Cgroup::kLongestText) {
       has_overflowed_ = true;
       return;
     }
+    cgroups_ += cgroup.empty() ? 0U : 1U;
     found = groups_.try_emplace(std::string(group_name)).first;
   }
   Group& group = found->second;
@@ -65,7 +78,11 @@ void CounterReader::read(const Event& event) {
 
 CounterReader::State* CounterReader::find(Group& group, std::string_view group_name, std::string_view name) {
   if (const auto found = group.counters.find(name); found != group.counters.end()) return &found->second;
-  if (count_ == kMostCounters || name.size() > counter_notes::kLongestName) return nullptr;
+  const bool is_of_cgroup = !cgroup_of(group_name).empty();
+  if ((is_of_cgroup ? cgroup_counters_ : count_ - cgroup_counters_) == kMostCounters ||
+      name.size() > counter_notes::kLongestName)
+    return nullptr;
+  cgroup_counters_ += is_of_cgroup ? 1 : 0;
   return &group.counters.emplace(name, State{describe_counter(count_++, group_name, name)}).first->second;
 }
 

@@ -18,6 +18,11 @@ struct CounterInfo {
   CounterUnit unit = CounterUnit::count;
   // True for a counter that only rises, so that its rate is what matters. Any other counter is a level.
   bool is_cumulative = false;
+
+  // The path of the cgroup that it belongs to, or "".
+  std::string_view cgroup() const;
+  // The name without the group: "dentry.bytes".
+  std::string_view own_name() const { return std::string_view(name).substr(group.size() + 1); }
 };
 
 struct CounterPoint {
@@ -70,6 +75,8 @@ class CounterReader {
   std::vector<Handler> handlers_;
   std::map<std::string, Group, std::less<>> groups_;
   size_t count_ = 0;
+  size_t cgroup_counters_ = 0;
+  size_t cgroups_ = 0;
   BlindSpots blind_;
   bool has_overflowed_ = false;
 };

@@ -151,7 +151,7 @@ class Script::State {
       events_.describe(*feed.type);
       listen(replay, feed);
     }
-    replay.on_gap([this, &replay](const Gap& gap) { on_gap(replay, gap); });
+    replay.on_gap([this, &replay](const Gap& gap) { on_gap(replay, gap); }, Standby::include);
     replay.on_progress([this, is_file = replay.trace().is_file(), &replay](Time reached) {
       timers_.reach(std::min(reached, replay.selection().range.end));
       // Reading a pipe may now block on the recorder, so show the output so far.

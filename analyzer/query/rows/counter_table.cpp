@@ -11,10 +11,12 @@ Warnings read_counters(Replay& replay, const RowRequest& request, const RowSink&
   reader.on_reading([&](const CounterReading& reading) {
     if (!replay.selection().range.contains(reading.point.time)) return;
     const CounterInfo& counter = reading.counter;
+    if (!replay.selection().cgroups.empty() && !replay.is_selected_cgroup(counter.cgroup())) return;
     const std::optional<double> rate = reading.rate();
     sink({std::array{time_cell(replay, reading.point.time), Cell::text(counter.name),
                      Cell::integer(reading.point.value), rate ? Cell::real(*rate) : Cell{},
-                     Cell::text(to_string(counter.unit)), Cell::integer(counter.is_cumulative)}});
+                     Cell::text(to_string(counter.unit)), Cell::integer(counter.is_cumulative),
+                     counter.cgroup().empty() ? Cell{} : Cell::text(counter.cgroup())}});
   });
   skip_unneeded_chunks(replay);
   // Counter notes record only changes, so reading must begin at the start of the trace.
@@ -34,7 +36,8 @@ RowTable make_counter_table() {
            {"value"},
            {"rate", CellKind::real},
            {"unit", CellKind::text},
-           {"cumulative"}},
+           {"cumulative"},
+           {"cgroup", CellKind::text}},
           read_counters};
 }
 

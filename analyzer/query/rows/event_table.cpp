@@ -20,7 +20,7 @@ constexpr size_t kMostColumns = 1990;
 
 // The columns before and after the event's own fields. Each enum's last value is the number of columns.
 enum Leading : uint8_t { kTime, kCpu, kPid, kTid, kComm, kEvent, kLeading };
-enum Trailing : uint8_t { kFields, kPrinted, kStackId, kStack, kTrailing };
+enum Trailing : uint8_t { kFields, kPrinted, kStackId, kStack, kCgroup, kTrailing };
 
 struct PlacedField {
   FieldColumn field;
@@ -60,7 +60,7 @@ void place_fields(std::vector<TypeLayout>& types, std::vector<RowColumn>& column
   NameSet common, names;
   // The last three are those that an export adds.
   for (const char* name : {"time_ns", "cpu", "pid", "tid", "comm", "event", "fields", "printed", "stack_id",
-                           "stack", "host", "unix_ns", "warnings"})
+                           "stack", "cgroup", "host", "unix_ns", "warnings"})
     names.claim(common.claim(name));
   for (RowColumn& column : std::span(columns).subspan(kLeading)) {
     const bool has_several_kinds = places[NameSet::key_of(column.key)].size() > 1;
@@ -125,6 +125,7 @@ class EventRows {
       source.format->append(text_, event);
       trailing_[kPrinted] = Cell::text(text_);
     }
+    trailing_[kCgroup] = cgroup_cell(*event.task);
     if (wants_[kStackId]) trailing_[kStackId] = stacks_.id(replay_.stacks().keep(event.stack));
     if (wants_[kStack]) trailing_[kStack] = stacks_.folded(replay_.stacks().keep(event.stack));
   }
@@ -185,7 +186,8 @@ RowTable make_event_table(std::vector<ChosenType> chosen, FieldLayout layout) {
       {{"fields", CellKind::json, ColumnLimit::none, as_json ? ColumnUse::always : ColumnUse::sql_only},
        {"printed", CellKind::text, ColumnLimit::none, ColumnUse::sql_only},
        {"stack_id", CellKind::integer, ColumnLimit::none, ColumnUse::wide},
-       {"stack", CellKind::text, ColumnLimit::none, ColumnUse::wide}});
+       {"stack", CellKind::text, ColumnLimit::none, ColumnUse::wide},
+       {"cgroup", CellKind::text, ColumnLimit::none, ColumnUse::wide}});
   table.read = [types = std::move(types)](Replay& replay, const RowRequest& request, const RowSink& sink) {
     read_events(types, replay, request, sink);
     return Warnings{};

@@ -11,6 +11,8 @@
 #include "analyzer/results/table.h"
 #include "analyzer/results/warning.h"
 #include "format/base/time.h"
+#include "format/model/cgroup.h"
+#include "format/model/task.h"
 
 namespace kreel::analyzer {
 
@@ -83,5 +85,10 @@ TimeRange limited_range(const Replay& replay, const RowLimits& limits);
 
 // Nanoseconds from the trace's start.
 Cell time_cell(const Replay& replay, Time time);
+
+// The path of the task's cgroup, or null.
+inline Cell cgroup_cell(const Task& task) {
+  return task.cgroup != nullptr ? Cell::text(task.cgroup->path()) : Cell{};
+}
 
 }  // namespace kreel::analyzer

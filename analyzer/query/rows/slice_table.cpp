@@ -18,7 +18,7 @@ Cell waker_cell(WakeSource source) {
 Warnings read_slices(Replay& replay, const RowRequest& request, const RowSink& sink) {
   if (SchedEvents(replay.info()).switches == nullptr)
     throw MissingEvents(replay, "scheduler events of all tasks", "--preset sched -a");
-  const bool wants_id = request.columns.rbegin()[1], wants_folded = request.columns.back();
+  const bool wants_id = request.columns.rbegin()[2], wants_folded = request.columns.rbegin()[1];
   StackCells stacks(replay);
   Slices slices(replay, wants_id || wants_folded, [&](const TaskSpan& span) {
     // A running or preempted span still holds the task's last waker, which did not cause that span.
@@ -33,7 +33,7 @@ Warnings read_slices(Replay& replay, const RowRequest& request, const RowSink& s
                      waker_cell(source), by_task ? Cell::of(span.waker.task.tid) : Cell{},
                      by_task ? Cell::text(span.waker.task.comm.view()) : Cell{}, Cell::integer(span.in_scope),
                      wants_id ? stacks.id(span.stack) : Cell{},
-                     wants_folded ? stacks.folded(span.stack) : Cell{}}});
+                     wants_folded ? stacks.folded(span.stack) : Cell{}, cgroup_cell(span.task)}});
   });
   skip_unneeded_chunks(replay);
   replay.run();
@@ -61,7 +61,8 @@ RowTable make_slice_table() {
            {"waker_comm", CellKind::text},
            {"in_scope"},
            {"stack_id", CellKind::integer, ColumnLimit::none, ColumnUse::wide},
-           {"stack", CellKind::text, ColumnLimit::none, ColumnUse::wide}},
+           {"stack", CellKind::text, ColumnLimit::none, ColumnUse::wide},
+           {"cgroup", CellKind::text}},
           read_slices};
 }
 

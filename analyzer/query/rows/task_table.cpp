@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "analyzer/models/titles/titles.h"
 #include "analyzer/query/rows/derived_tables.h"
 #include "analyzer/replay/replay.h"
 
@@ -26,7 +27,8 @@ struct Life {
 
 class TaskRows {
  public:
-  TaskRows(Replay& replay, const RowSink& sink) : replay_(replay), sink_(sink) {
+  TaskRows(Replay& replay, const RowSink& sink)
+      : replay_(replay), sink_(sink), titles_(replay.model<Titles>()) {
     for (const EventType& type : replay.info().types) {
       if (type.name == note_name(Note::counter) || type.name == note_name(Note::mark)) continue;
       replay.on(type, [this](const Event& event) { see(event); }, Edges::include);
@@ -64,6 +66,7 @@ class TaskRows {
     if (task.pid != Pid::unknown) life.task.pid = task.pid;
     if (!task.comm.view().empty()) life.task.comm = task.comm;
     life.task.is_32_bit = task.is_32_bit;
+    if (task.cgroup != nullptr) life.task.cgroup = task.cgroup;
     life.last = event.time;
     if (!replay_.selection().has(event)) return;
     life.is_selected = true;
@@ -88,16 +91,21 @@ class TaskRows {
   void write(const Life& life) const {
     if (!life.is_selected) return;
     const Task& task = life.task;
-    sink_(
-        {std::array{task.birth != Time{} ? time_cell(replay_, task.birth) : Cell{},
-                    life.exit ? time_cell(replay_, *life.exit) : Cell{}, Cell::of(task.pid),
-                    Cell::of(task.tid), Cell::text(task.comm.view()), Cell::of(life.parent_pid),
-                    Cell::of(life.parent_tid), time_cell(replay_, life.first), time_cell(replay_, life.last),
-                    Cell::integer(life.samples), Cell::integer(task.is_32_bit ? 1 : 0)}});
+    const Cgroup none("", "", ""), &cgroup = task.cgroup != nullptr ? *task.cgroup : none;
+    const std::string name = cgroup.name();
+    const auto text = [](std::string_view value) { return value.empty() ? Cell{} : Cell::text(value); };
+    sink_({std::array{
+        task.birth != Time{} ? time_cell(replay_, task.birth) : Cell{},
+        life.exit ? time_cell(replay_, *life.exit) : Cell{}, Cell::of(task.pid), Cell::of(task.tid),
+        Cell::text(task.comm.view()), Cell::of(life.parent_pid), Cell::of(life.parent_tid),
+        time_cell(replay_, life.first), time_cell(replay_, life.last), Cell::integer(life.samples),
+        Cell::integer(task.is_32_bit ? 1 : 0), cgroup_cell(task), text(name), text(cgroup.unit()),
+        text(cgroup.container()), text(cgroup.pod()), text(titles_.of(task.pid))}});
   }
 
   Replay& replay_;
   const RowSink& sink_;
+  const Titles& titles_;
   absl::flat_hash_map<Tid, Life> lives_;
   std::deque<std::pair<Time, Tid>> exits_;
 };
@@ -113,7 +121,7 @@ Warnings read_tasks(Replay& replay, const RowRequest& /*request*/, const RowSink
 
 RowTable make_task_table() {
   return {"tasks",
-          "Each thread, under its last name",
+          "Each thread, under its last name and cgroup",
           {{"start_ns"},
            {"exit_ns"},
            {"pid"},
@@ -124,7 +132,13 @@ RowTable make_task_table() {
            {"first_seen_ns"},
            {"last_seen_ns"},
            {"events"},
-           {"is_32_bit"}},
+           {"is_32_bit"},
+           {"cgroup", CellKind::text},
+           {"cgroup_name", CellKind::text},
+           {"unit", CellKind::text},
+           {"container", CellKind::text},
+           {"pod", CellKind::text},
+           {"title", CellKind::text}},
           read_tasks};
 }
 

@@ -46,10 +46,15 @@ Symbol read_symbol(TableReader& reader, const fb::Symbol& stored) {
 
 Bytes encode_definitions(const Definitions& definitions) {
   flatbuffers::FlatBufferBuilder builder;
-  const auto tasks = build_list(builder, definitions.tasks, [&](const Task& task) {
+  const auto tasks = build_list(builder, definitions.tasks, [&](const Definitions::TaskEntry& entry) {
+    const Task& task = entry.task;
     const std::string_view comm = task.comm.view();
     return fb::CreateTask(builder, raw(task.pid), raw(task.tid), to_ns(task.birth),
-                          builder.CreateString(comm.data(), comm.size()), task.is_32_bit);
+                          builder.CreateString(comm.data(), comm.size()), task.is_32_bit, entry.cgroup);
+  });
+  const auto cgroups = build_list(builder, definitions.cgroups, [&](const Cgroup& cgroup) {
+    return fb::CreateCgroup(builder, builder.CreateString(cgroup.path()),
+                            builder.CreateString(cgroup.container()), builder.CreateString(cgroup.pod()));
   });
   const auto modules = build_list(builder, definitions.modules, [&](const Module& module) {
     return fb::CreateModule(builder, raw(module.key), static_cast<fb::ModuleKind>(module.kind),
@@ -75,7 +80,7 @@ Bytes encode_definitions(const Definitions& definitions) {
                               [](const auto& entry) { return static_cast<fb::LocationKind>(entry.kind); }),
                    build_list(builder, stacks, [](const auto& entry) { return entry.location; }),
                    build_list(builder, stacks, [](const auto& entry) { return entry.caller_distance; }),
-                   symbols, strings));
+                   symbols, strings, cgroups));
 }
 
 Definitions decode_definitions(ByteSpan table) {
@@ -83,8 +88,15 @@ Definitions decode_definitions(ByteSpan table) {
   const auto& stored = reader.root<fb::Definitions>();
   Definitions definitions{.ordinal = stored.ordinal()};
   for (const fb::Task* task : reader.list(stored.tasks())) {
-    definitions.tasks.push_back({Pid{task->pid()}, Tid{task->tid()}, checked_time(task->birth()),
-                                 Comm(reader.text(task->comm())), task->is_32_bit()});
+    definitions.tasks.push_back({{Pid{task->pid()}, Tid{task->tid()}, checked_time(task->birth()),
+                                  Comm(reader.text(task->comm())), task->is_32_bit()},
+                                 task->cgroup_number()});
+  }
+  for (const fb::Cgroup* cgroup : reader.list(stored.cgroups())) {
+    if (definitions.cgroups.size() == limits::kFrameCgroups)
+      throw past_limit(limits::kFrameCgroups, "cgroups in a frame");
+    definitions.cgroups.emplace_back(reader.text(cgroup->path()), reader.text(cgroup->container()),
+                                     reader.text(cgroup->pod()));
   }
   for (const fb::Module* module : reader.list(stored.modules())) {
     definitions.modules.push_back({ModuleKey{module->key()}, checked_enum(module->kind(), ModuleKind::jit),

@@ -6,12 +6,17 @@
 #include <vector>
 
 #include "format/base/bytes.h"
+#include "format/model/cgroup.h"
 #include "format/model/stack.h"
 #include "format/model/task.h"
 
 namespace kreel {
 
 struct Definitions {
+  struct TaskEntry {
+    Task task;  // without its cgroup
+    uint32_t cgroup = 0;
+  };
   struct MappingEntry {
     uint64_t start, end, offset;
     uint32_t module;
@@ -35,7 +40,8 @@ struct Definitions {
   };
 
   uint32_t ordinal = 0;
-  std::vector<Task> tasks;
+  std::vector<Cgroup> cgroups;
+  std::vector<TaskEntry> tasks;
   std::vector<Module> modules;
   std::vector<MappingEntry> mappings;
   std::vector<LocationEntry> locations;

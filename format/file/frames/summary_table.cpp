@@ -30,7 +30,9 @@ Gap read_gap(TableReader& reader, const fb::Gap& stored, size_t type_count) {
           .reason = known ? static_cast<GapReason>(stored.reason()) : GapReason::lost,
           .lost = stored.lost(),
           .types = read_counts(reader, stored.types(), type_count),
-          .affected = stored.affected()};
+          .affected = stored.affected(),
+          .thresholds = {checked_time(stored.shortest_sleep_ns()).time_since_epoch(),
+                         checked_time(stored.shortest_wait_ns()).time_since_epoch()}};
   if (gap.end < gap.begin || std::max(gap.lost, gap.affected) > Gap::kMostLost)
     throw FormatError("a gap is invalid");
   return gap;
@@ -45,7 +47,7 @@ flatbuffers::Offset<fb::Summary> build_summary(flatbuffers::FlatBufferBuilder& b
   const auto gaps = build_list(builder, summary.gaps, [&](const Gap& gap) {
     return fb::CreateGap(builder, to_ns(gap.begin), to_ns(gap.end), raw(gap.cpu),
                          static_cast<fb::GapReason>(gap.reason), gap.lost, build_counts(builder, gap.types),
-                         gap.affected);
+                         gap.affected, gap.thresholds.sleep.count(), gap.thresholds.wait.count());
   });
   return fb::CreateSummary(builder, builder.CreateVectorOfStructs(runs), build_counts(builder, summary.types),
                            gaps, summary.late);

@@ -35,10 +35,11 @@ WantedTypes wanted_types(const TraceInfo& info, const ReadOptions& options) {
 class Cursor::State {
  public:
   State(std::shared_ptr<FrameSource> frame_source, TraceId trace_id, const TraceInfo& info,
-        ReadOptions options)
+        CgroupPool& cgroups, ReadOptions options)
       : source(std::move(frame_source)),
         trace_id_(trace_id),
         info_(info),
+        cgroups_(cgroups),
         options_(std::move(options)),
         wanted_(wanted_types(info, options_)),
         // Reading ahead in a pipe would hold back what has already arrived.
@@ -89,7 +90,7 @@ class Cursor::State {
 
   SegmentDictionary& dictionary_for(const FrameHeader& header) {
     if (!dictionary_ || dictionary_->segment() != header.segment) {
-      dictionary_ = std::make_shared<SegmentDictionary>(header.segment, symbols);
+      dictionary_ = std::make_shared<SegmentDictionary>(header.segment, symbols, cgroups_);
     }
     return *dictionary_;
   }
@@ -178,6 +179,7 @@ class Cursor::State {
 
   TraceId trace_id_;
   const TraceInfo& info_;
+  CgroupPool& cgroups_;
   ReadOptions options_;
   WantedTypes wanted_;
   size_t read_ahead_;
@@ -191,8 +193,8 @@ class Cursor::State {
 };
 
 Cursor::Cursor(std::shared_ptr<FrameSource> source, TraceId trace_id, const TraceInfo& info,
-               ReadOptions options)
-    : state_(std::make_unique<State>(std::move(source), trace_id, info, std::move(options))) {}
+               CgroupPool& cgroups, ReadOptions options)
+    : state_(std::make_unique<State>(std::move(source), trace_id, info, cgroups, std::move(options))) {}
 
 Cursor::Cursor(Cursor&&) noexcept = default;
 Cursor::~Cursor() = default;

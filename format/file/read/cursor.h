@@ -15,6 +15,7 @@
 
 namespace kreel {
 
+class CgroupPool;
 class FrameSource;
 class SymbolTable;
 
@@ -45,7 +46,8 @@ struct Step {
 // Made by TraceReader::read, and must not outlive that reader.
 class Cursor {
  public:
-  Cursor(std::shared_ptr<FrameSource> source, TraceId trace_id, const TraceInfo& info, ReadOptions options);
+  Cursor(std::shared_ptr<FrameSource> source, TraceId trace_id, const TraceInfo& info, CgroupPool& cgroups,
+         ReadOptions options);
   Cursor(Cursor&&) noexcept;
   ~Cursor();
 

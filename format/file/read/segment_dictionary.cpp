@@ -12,7 +12,11 @@ void SegmentDictionary::add_frame(ByteSpan table) {
   bytes_ += table.size();
   if (bytes_ > limits::kSegmentDefinitionBytes)
     throw past_limit(limits::kSegmentDefinitionBytes >> 20, "MiB of definitions in a segment");
-  for (const Task& task : definitions.tasks) tasks_.add(task);
+  for (Cgroup& cgroup : definitions.cgroups) cgroups_.add(cgroup_pool_.intern(std::move(cgroup)));
+  for (auto& [task, cgroup] : definitions.tasks) {
+    if (cgroup != 0) task.cgroup = cgroups_.at(cgroup);
+    tasks_.add(task);
+  }
   for (Module& module : definitions.modules) modules_.add(std::make_shared<const Module>(std::move(module)));
   for (const auto& entry : definitions.mappings) {
     mappings_.add({entry.start, entry.end, entry.offset, modules_.at(entry.module)});
@@ -32,8 +36,9 @@ void SegmentDictionary::add_frame(ByteSpan table) {
 // `bytes_`, the size of the decoded tables, is an estimate of the memory in strings.
 size_t SegmentDictionary::memory() const {
   constexpr size_t kNodeBytes = 128;
-  return bytes_ + tasks_.memory() + modules_.memory() + mappings_.memory() + locations_.memory() +
-         stacks_.memory() + (modules_.size() + kernel_mappings_.size() + kernel_strings_.size()) * kNodeBytes;
+  return bytes_ + cgroups_.memory() + tasks_.memory() + modules_.memory() + mappings_.memory() +
+         locations_.memory() + stacks_.memory() +
+         (modules_.size() + kernel_mappings_.size() + kernel_strings_.size()) * kNodeBytes;
 }
 
 void SegmentDictionary::add_stack(const Definitions::StackEntry& entry) {

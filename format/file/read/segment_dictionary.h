@@ -6,13 +6,15 @@
 #include "format/file/frames/definitions_table.h"
 #include "format/file/read/stable_list.h"
 #include "format/file/read/symbol_table.h"
+#include "format/model/cgroup_pool.h"
 
 namespace kreel {
 
 class SegmentDictionary final : public SymbolSource {
  public:
-  // `symbols` is shared by all segments, and outlives this.
-  SegmentDictionary(uint32_t segment, SymbolTable& symbols) : segment_(segment), symbols_(symbols) {}
+  // `symbols` and `cgroups` are shared by all segments, and outlive this.
+  SegmentDictionary(uint32_t segment, SymbolTable& symbols, CgroupPool& cgroups)
+      : segment_(segment), symbols_(symbols), cgroup_pool_(cgroups) {}
 
   uint32_t segment() const { return segment_; }
   // How many definitions frames have been added. Once one is lost, all later ones are ignored.
@@ -41,9 +43,11 @@ class SegmentDictionary final : public SymbolSource {
 
   uint32_t segment_;
   SymbolTable& symbols_;
+  CgroupPool& cgroup_pool_;
   uint32_t frames_ = 0;
   bool is_broken_ = false;
   size_t bytes_ = 0;
+  StableList<const Cgroup*> cgroups_;
   StableList<Task> tasks_;
   StableList<std::shared_ptr<const Module>> modules_;
   StableList<Mapping> mappings_;

@@ -85,7 +85,7 @@ uint64_t TraceReader::file_size() const { return index_ ? index_->file().size() 
 Cursor TraceReader::read(ReadOptions options) const {
   std::shared_ptr<FrameSource> source = pipe_;
   if (index_) source = std::make_shared<FileSource>(*index_, options);
-  return {std::move(source), trace_id_, info(), std::move(options)};
+  return {std::move(source), trace_id_, info(), *cgroups_, std::move(options)};
 }
 
 }  // namespace kreel

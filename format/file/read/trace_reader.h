@@ -3,6 +3,7 @@
 
 #include "format/base/file.h"
 #include "format/file/read/cursor.h"
+#include "format/model/cgroup_pool.h"
 
 namespace kreel {
 
@@ -28,12 +29,15 @@ class TraceReader {
   PipeSource* pipe() const { return pipe_.get(); }
   uint64_t file_size() const;
   Cursor read(ReadOptions options = {}) const;
+  // The cgroups of the tasks that have been read so far.
+  CgroupPool& cgroups() const { return *cgroups_; }
 
  private:
   std::string name_;
   TraceId trace_id_{};
   std::shared_ptr<const TraceIndex> index_;
   std::shared_ptr<PipeSource> pipe_;
+  std::shared_ptr<CgroupPool> cgroups_ = std::make_shared<CgroupPool>();
 };
 
 // Creates a nameless file in $TMPDIR, which disappears when it is closed.

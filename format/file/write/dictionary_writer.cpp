@@ -26,10 +26,20 @@ std::pair<uint32_t, bool> DictionaryWriter::number(Map& map, const Key& key, siz
 }
 
 uint32_t DictionaryWriter::find(const Task& task) {
-  const auto [id, is_new] = number(tasks_, task);
-  if (is_new) fresh_.tasks.push_back(task);
+  Definitions::TaskEntry entry{task, intern(task.cgroup)};
+  entry.task.cgroup = nullptr;
+  const auto [id, is_new] = number(tasks_, std::pair(entry.task, entry.cgroup));
+  if (is_new) fresh_.tasks.push_back(entry);
   last_task_ = task;
+  last_cgroup_ = key_of(task.cgroup);
   last_task_number_ = id;
+  return id;
+}
+
+uint32_t DictionaryWriter::intern(const Cgroup* cgroup) {
+  if (cgroup == nullptr) return 0;
+  const auto [id, is_new] = number(cgroups_, cgroup->key(), cgroup->memory());
+  if (is_new) fresh_.cgroups.push_back(*cgroup);
   return id;
 }
 

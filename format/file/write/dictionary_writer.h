@@ -18,7 +18,8 @@ class DictionaryWriter {
   explicit DictionaryWriter(SymbolSource* symbols) : source_(symbols) {}
 
   uint32_t intern(const Task& task) {
-    return last_task_number_ != 0 && task == last_task_ ? last_task_number_ : find(task);
+    const bool is_last = last_task_number_ != 0 && task == last_task_ && key_of(task.cgroup) == last_cgroup_;
+    return is_last ? last_task_number_ : find(task);
   }
   StackRef intern(const CallChain& chain);
   StackRef intern(std::span<const Location> innermost_first);
@@ -36,7 +37,10 @@ class DictionaryWriter {
   size_t fresh_memory() const { return memory_ - memory_when_taken_; }
 
  private:
+  // The caller may free a cgroup between two calls, so its address does not identify it.
+  static uint64_t key_of(const Cgroup* cgroup) { return cgroup != nullptr ? cgroup->key() : 0; }
   uint32_t find(const Task& task);
+  uint32_t intern(const Cgroup* cgroup);
   uint32_t intern(const Module& module);
   uint32_t intern(const Mapping* mapping);
   uint32_t intern(const Location& location);
@@ -55,7 +59,9 @@ class DictionaryWriter {
 
   Task last_task_;
   uint32_t last_task_number_ = 0;
-  absl::flat_hash_map<Task, uint32_t> tasks_;
+  uint64_t last_cgroup_ = 0;
+  absl::flat_hash_map<uint64_t, uint32_t> cgroups_;
+  absl::flat_hash_map<std::pair<Task, uint32_t>, uint32_t> tasks_;
   absl::flat_hash_map<std::pair<ModuleKey, std::string>, uint32_t> modules_;
   absl::flat_hash_map<std::tuple<uint64_t, uint64_t, uint64_t, uint32_t>, uint32_t> mappings_;
   absl::flat_hash_map<std::tuple<uint64_t, uint32_t, LocationKind>, uint32_t> locations_;

@@ -59,16 +59,30 @@ class Machine {
   virtual std::optional<uint64_t> frequency() = 0;
 };
 
+// Decides when the recorder may turn an event off to stay within --max-overhead. An event that is selected
+// twice gets the earlier of the two values.
+enum class EventUse : uint8_t {
+  floor,       // never
+  named,       // the user asked for it: only if the user also gave --max-overhead
+  detail,      // below the level `full`
+  long_waits,  // never, but only its BPF programs produce it
+  disk_burst,  // always, except in a burst
+};
+inline constexpr size_t kEventUses = 5;
+
 struct PresetEvent {
   std::string selector;
   // Record all tasks on all CPUs, regardless of the target: any task may free an object or wake another.
   bool whole_machine = false;
+  EventUse use = EventUse::named;
 };
 
 struct PresetPlan {
   std::vector<PresetEvent> events;
   Properties settings;                // for TraceInfo::settings
   std::vector<std::string> includes;  // other presets
+  // Presets whose events get another use than `named`. One for bursts is left out if it cannot work here.
+  std::vector<std::pair<std::string, EventUse>> adaptive;
   std::vector<std::string> warnings;
   bool task_states = false;  // write Note::task_state
   bool counters = false;     // write Note::counter

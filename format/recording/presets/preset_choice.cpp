@@ -23,6 +23,21 @@ void add_stacks_if_none(std::vector<PresetEvent>& events) {
   events = std::move(with_stacks);
 }
 
+void set_use(std::vector<PresetEvent>& events, EventUse use) {
+  for (PresetEvent& event : events) event.use = use;
+}
+
+void add_for_bursts(PresetPlan part, EventUse use, Machine& machine, PresetPlan& sum) {
+  for (const PresetEvent& event : part.events) {
+    for (const EventSelector& selector : parse_selector(event.selector)) {
+      if (!machine.has_event(selector.name)) return;
+    }
+  }
+  set_use(part.events, use);
+  sum.events.insert(sum.events.end(), part.events.begin(), part.events.end());
+  sum.settings.set_all(part.settings);
+}
+
 }  // namespace
 
 void PresetChoice::declare(Options& options) {
@@ -66,7 +81,7 @@ const PresetEntry& PresetChoice::find(std::string_view name) const {
                                hint.empty() ? "; the presets are " + join(names, ", ") : hint));
 }
 
-PresetPlan PresetChoice::plan(Machine& machine, bool stacks) const {
+PresetPlan PresetChoice::plan(Machine& machine, bool stacks, bool bursts) const {
   PresetPlan sum{.includes = chosen_};
   const auto is_served = [&](const SharedOption* given) {
     return std::ranges::any_of(given->owners, [&](auto& owner) { return is_one_of(owner, sum.includes); });
@@ -79,9 +94,14 @@ PresetPlan PresetChoice::plan(Machine& machine, bool stacks) const {
       if (!is_served(one)) sum.includes.push_back(one->owners.front());
     }
   }
+  const size_t named = sum.includes.size();
   for (size_t i = 0; i < sum.includes.size(); ++i) {
     PresetPlan part = find(sum.includes[i]).preset->plan(machine);
     if (stacks) add_stacks_if_none(part.events);
+    sum.adaptive.insert(sum.adaptive.end(), part.adaptive.begin(), part.adaptive.end());
+    for (const auto& [name, use] : sum.adaptive) {
+      if (i >= named && name == sum.includes[i]) set_use(part.events, use);
+    }
     sum.events.insert(sum.events.end(), part.events.begin(), part.events.end());
     sum.settings.set_all(part.settings);
     for (const std::string& name : part.includes) add_once(sum.includes, name);
@@ -90,6 +110,10 @@ PresetPlan PresetChoice::plan(Machine& machine, bool stacks) const {
     sum.counters |= part.counters;
     sum.counted.insert(sum.counted.end(), part.counted.begin(), part.counted.end());
     if (part.count_interval) sum.count_interval = part.count_interval;
+  }
+  for (const auto& [name, use] : sum.adaptive) {
+    if (bursts && use == EventUse::disk_burst && !is_one_of(name, sum.includes))
+      add_for_bursts(find(name).preset->plan(machine), use, machine, sum);
   }
   for (const SharedOption* given : given_) {
     if (!is_served(given)) {

@@ -17,8 +17,9 @@ class PresetChoice {
 
   // Combines the chosen presets and those that they include; the result's `includes` lists them all. If no
   // preset is named, giving one of a preset's options selects it. With `stacks` (-g), a preset that records
-  // no stacks gets them on every event. A preset that already records some is left as it is.
-  PresetPlan plan(Machine& machine, bool stacks) const;
+  // no stacks gets them on every event. A preset that already records some is left as it is. Without
+  // `bursts`, the events that only bursts would record are left out.
+  PresetPlan plan(Machine& machine, bool stacks, bool bursts = false) const;
 
   // A line for each preset, for a help text.
   std::string describe() const;

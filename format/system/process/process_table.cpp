@@ -13,11 +13,14 @@ constexpr size_t kExpandedShare = 8;
 // Remember one omitted process per 512 bytes of the limit. At about 10 bytes each, they take at most 2%.
 constexpr size_t kBytesPerMissed = 512;
 
+// With its key, and the overhead of the map and of the allocator.
+size_t memory_of(const Cgroup& cgroup) { return cgroup.memory() + cgroup.path().size() + 128; }
+
 }  // namespace
 
 Task ProcessTable::fork(Time time, Pid pid, Tid tid, Pid parent_pid, Tid parent_tid) {
   Task child = task_at(time, parent_pid, parent_tid);
-  child = {pid, tid, time, child.comm, child.is_32_bit};
+  child = {pid, tid, time, child.comm, child.is_32_bit, child.cgroup};
   set_task(time, child);
   if (pid == parent_pid) return child;
   const auto parent = processes_.find(parent_pid);
@@ -44,7 +47,8 @@ Task ProcessTable::exec(Time time, Pid pid, Tid tid, Comm comm) {
       if (thread.now.task.pid == pid) mark_dead(time, thread);
     }
   }
-  const Task task{pid, tid, task_at(time, pid, tid).birth, comm};
+  const Task& before = task_at(time, pid, tid);
+  const Task task{pid, tid, before.birth, comm, false, before.cgroup};
   set_task(time, task);
   change_mappings(pid, [&](Process& process) {
     process.exec_time = time;
@@ -80,6 +84,32 @@ void ProcessTable::mark_32_bit(Time time, Pid pid, Tid tid) {
   if (!std::exchange(task.is_32_bit, true)) set_task(time, task);
 }
 
+const Cgroup* ProcessTable::find_cgroup(std::string_view path) const {
+  const auto found = cgroups_.find(path);
+  return found != cgroups_.end() ? &found->second : nullptr;
+}
+
+const Cgroup* ProcessTable::add_cgroup(Cgroup cgroup) {
+  if (!has_room()) {
+    ++missed_;
+    return nullptr;
+  }
+  std::string path = cgroup.path();
+  const auto [entry, is_new] = cgroups_.try_emplace(std::move(path), std::move(cgroup));
+  if (is_new) cgroup_memory_ += memory_of(entry->second);
+  return &entry->second;
+}
+
+void ProcessTable::move(Time time, Tid tid, const Cgroup* cgroup) {
+  const auto found = threads_.find(tid);
+  if (found == threads_.end() || found->second.exit != kEndOfTime) return;
+  Version& now = found->second.now;
+  if (now.since > time || now.task.cgroup == cgroup) return;
+  Task task = now.task;
+  task.cgroup = cgroup;
+  now.since == time ? void(now.task = task) : set_task(time, task);
+}
+
 void ProcessTable::restate_task(Time time, Pid pid, Tid tid, Comm comm, bool is_32_bit) {
   if (const auto found = threads_.find(tid); found != threads_.end()) {
     const Thread& thread = found->second;
@@ -87,7 +117,8 @@ void ProcessTable::restate_task(Time time, Pid pid, Tid tid, Comm comm, bool is_
     if (thread.now.since > time || (known.pid == pid && thread.exit != kEndOfTime)) return;
     if (known.pid == pid && known.comm == comm && known.is_32_bit == is_32_bit) return;
   }
-  set_task(time, {pid, tid, task_at(time, pid, tid).birth, comm, is_32_bit});
+  const Task& before = task_at(time, pid, tid);
+  set_task(time, {pid, tid, before.birth, comm, is_32_bit, before.cgroup});
 }
 
 std::vector<Mapping> ProcessTable::restate_mappings(Time time, Pid pid, std::span<const MappedFile> files) {
@@ -136,6 +167,12 @@ const AddressSpace* ProcessTable::space_at(Time time, Pid pid) {
   return &layouts_.expand(found->second.mappings.at(time, layouts_).get(), max_memory_ / kExpandedShare);
 }
 
+void ProcessTable::visit_living(const std::function<void(const Task&)>& visit) const {
+  for (const auto& [tid, thread] : threads_) {
+    if (thread.exit == kEndOfTime) visit(thread.now.task);
+  }
+}
+
 TimeRange ProcessTable::unchanged_range(Time time, Pid pid, Tid tid) const {
   const auto process = processes_.find(pid);
   TimeRange range =
@@ -170,6 +207,23 @@ void ProcessTable::forget_before(Time time) {
     return !has_past;
   });
   modules_.sweep();
+  forget_empty_cgroups();
+}
+
+// This visits every thread, so it waits until enough cgroups have been added to pay for that.
+void ProcessTable::forget_empty_cgroups() {
+  if (cgroups_.size() < cgroups_after_sweep_ + 16 + threads_.size() / 128) return;
+  absl::flat_hash_set<const Cgroup*> used;
+  for (const auto& [tid, thread] : threads_) {
+    used.insert(thread.now.task.cgroup);
+    for (const Version& version : thread.past) used.insert(version.task.cgroup);
+  }
+  std::erase_if(cgroups_, [&](const auto& entry) {
+    if (used.contains(&entry.second)) return false;
+    cgroup_memory_ -= memory_of(entry.second);
+    return true;
+  });
+  cgroups_after_sweep_ = cgroups_.size();
 }
 
 void ProcessTable::forget_dead(Time time) {
@@ -191,7 +245,7 @@ size_t ProcessTable::kept_memory() const {
   constexpr size_t kPerEntry = 48;  // the allocator's header, and slots in the tables
   return threads_.size() * (sizeof(Thread) + kPerEntry) + processes_.size() * (sizeof(Process) + kPerEntry) +
          threads_with_past_.size() * (sizeof(Version) + kPerEntry) + mapping_memory_ + layouts_.memory() +
-         modules_.memory();
+         modules_.memory() + cgroup_memory_;
 }
 
 bool ProcessTable::has_room() const { return kept_memory() < max_memory_ - max_memory_ / kExpandedShare; }

@@ -8,16 +8,15 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 
+#include "format/model/cgroup.h"
 #include "format/model/task.h"
 #include "format/system/process/address_history.h"
 #include "format/system/process/module_pool.h"
 
 namespace kreel {
 
-// Changes must come in time order. Questions may be about any time since the last forget_before, so a caller
-// can apply a batch of changes and then look up samples one CPU after another. What existed before the
-// recording is stated at time 0.
 class ProcessTable {
  public:
   // Above `max_memory` bytes, new tasks get no names and new processes get no mappings.
@@ -32,6 +31,13 @@ class ProcessTable {
   // Marks the task as 32-bit until its next exec. Its children inherit the mark.
   void mark_32_bit(Time time, Pid pid, Tid tid);
 
+  // The table's own copy of a cgroup, or null. It stays for as long as a task is in it, and otherwise until
+  // the next forget_before().
+  const Cgroup* find_cgroup(std::string_view path) const;
+  const Cgroup* add_cgroup(Cgroup cgroup);
+  // Puts a known task into a cgroup, unless it has changed since `time`. Its children inherit the cgroup.
+  void move(Time time, Tid tid, const Cgroup* cgroup);
+
   // These repair the table after lost records, from the state seen at `time`. Later changes take precedence.
   void restate_task(Time time, Pid pid, Tid tid, Comm comm, bool is_32_bit = false);
   // Returns the mapping of each file, or none if the table stays as it was.
@@ -44,6 +50,7 @@ class ProcessTable {
   const AddressSpace* space_at(Time time, Pid pid);
   // The period around `time` in which task_at() and space_at() give the same results, until the next change.
   TimeRange unchanged_range(Time time, Pid pid, Tid tid) const;
+  void visit_living(const std::function<void(const Task&)>& visit) const;
   bool knows(Pid pid) const { return processes_.contains(pid); }
   // Whether the process was left out for lack of memory. Only a limited number of these are remembered.
   bool has_missed(Pid pid) const { return missed_processes_.contains(pid); }
@@ -85,11 +92,15 @@ class ProcessTable {
   template <typename Change>
   void change_mappings(Pid pid, Change change);
   void forget_dead(Time time);
+  void forget_empty_cgroups();
 
   LayoutPool layouts_;
   absl::node_hash_map<Tid, Thread> threads_;
   absl::node_hash_map<Pid, Process> processes_;
   ModulePool modules_;
+  std::map<std::string, Cgroup, std::less<>> cgroups_;  // by path
+  size_t cgroup_memory_ = 0;
+  size_t cgroups_after_sweep_ = 0;
   std::deque<Death> deaths_;
   absl::flat_hash_set<Tid> threads_with_past_;
   absl::flat_hash_set<Pid> changed_processes_;

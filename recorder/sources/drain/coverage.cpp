@@ -10,9 +10,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The watermark waits for each inspection, so they are frequent while events flow.
+// The shortest and the longest time between inspections. Each one wakes two threads, which on a quiet machine
+// is a good part of the recorder's cost.
 constexpr Duration kBusyInspections = 50ms;
-constexpr Duration kIdleInspections = 450ms;
+constexpr Duration kIdleInspections = 950ms;
 // After this long without an answer, a CPU is taken to be locked up, and the trace goes on without it.
 constexpr Duration kPatience = 2s;
 // Throttling ends at the CPU's next tick, but a thread that sleeps or exits meanwhile reports no end.
@@ -130,9 +131,11 @@ void Coverage::settle(Time time) {
   write_open_gaps(time);
 }
 
-void Coverage::inspect(Time now) {
+void Coverage::inspect(Time now, bool is_wanted) {
   if (!events_.counts_losses() || (inspecting_ && now - *inspecting_ >= kPatience)) give_up_counting(now);
   if (inspecting_ || stopping_ || now - inspected_ < kBusyInspections) return;
+  if (!is_wanted && now < next_inspection() && std::ranges::none_of(ledgers_, &LossLedger::wants_counts))
+    return;
   std::vector<size_t> asked;
   for (size_t ledger = 0; ledger < ledgers_.size(); ++ledger) {
     if (!ledgers_[ledger].wants_counts()) continue;
@@ -173,15 +176,22 @@ void Coverage::apply(const Inspection& result) {
   add_probe_misses(result);
   for (const size_t slot : result.cpus_gone) {
     const Cpu cpu = rings_[slot].cpu;
-    const auto is_it = [&](const Gap& gap) { return gap.cpu == cpu && gap.reason == GapReason::offline; };
     // The CPU stopped being observed some time before the kernel showed it as gone.
-    if (std::ranges::none_of(open_gaps_, is_it))
-      open_gaps_.push_back({watermark_, {}, cpu, GapReason::offline});
+    if (!is_offline(cpu)) open_gaps_.push_back({watermark_, {}, cpu, GapReason::offline});
     end_open_gap(cpu, GapReason::throttled, std::nullopt, result.last);
   }
   for (const auto& [slot, ids] : result.cpus_back) resume_cpu(slot, ids);
   targets_have_exited_ = result.targets_have_exited;
   inspected_ = result.first;
+}
+
+bool Coverage::is_offline(Cpu cpu) const {
+  return std::ranges::any_of(
+      open_gaps_, [&](const Gap& gap) { return gap.cpu == cpu && gap.reason == GapReason::offline; });
+}
+
+void Coverage::set_ids(const std::vector<std::vector<SampleId>>& ids) {
+  for (size_t slot = 0; slot < ids.size(); ++slot) samples_.set_ids(slot, ids[slot]);
 }
 
 void Coverage::add_probe_misses(const Inspection& result) {
@@ -190,8 +200,12 @@ void Coverage::add_probe_misses(const Inspection& result) {
     uint64_t& known = probe_misses_[raw(event.type.id)];
     if (found == result.probe_misses.end() || found->second <= known) continue;
     const uint64_t missed = found->second - std::exchange(known, found->second);
-    add({inspected_, result.last, Cpu::none, GapReason::probe_missed, missed, {{event.type.id, missed}}});
+    add_misses(event.type.id, missed, result.last);
   }
+}
+
+void Coverage::add_misses(TypeId type, uint64_t count, Time now) {
+  add({inspected_, now, Cpu::none, GapReason::probe_missed, count, {{type, count}}});
 }
 
 void Coverage::resume_cpu(size_t slot, const std::vector<SampleId>& ids) {

@@ -10,8 +10,8 @@
 namespace kreel::recorder {
 
 // Tracks when events may be missing, and writes that as gaps: losses, throttling, missed probe hits, offline
-// CPUs, pauses, and the start and end of the recording. It runs on the drain thread. Calls that can wait for
-// a CPU go to `worker`, which is the only user of the EventSet from now on.
+// CPUs, pauses, levels of detail, and the start and end of the recording. It runs on the drain thread. Calls
+// that can wait for a CPU go to `worker`, which is the only thread that uses the EventSet from now on.
 class Coverage {
  public:
   Coverage(std::span<const PlannedEvent> plan, std::span<const CpuRings> rings, EventSet& events,
@@ -26,8 +26,11 @@ class Coverage {
   void add_detached(Time time);
   void add_missed_names(uint64_t count, Time now);
 
-  // When due, has the worker read the loss counts and probe misses, and check for CPU hotplug.
-  void inspect(Time now);
+  // When due, has the worker read the loss counts and probe misses, and check for CPU hotplug. The
+  // watermark waits for that, so set `is_wanted` if it should advance soon.
+  void inspect(Time now, bool is_wanted);
+  // When the last completed inspection began.
+  Time inspected() const { return inspected_; }
   Time next_inspection() const;
   // Writes the part up to `time` of each gap that has not ended yet.
   void write_open_gaps(Time time);
@@ -36,6 +39,15 @@ class Coverage {
   Time watermark() const { return watermark_; }
   // Writes every gap known or suspected up to `time`, without waiting for counts.
   void settle(Time time);
+
+  // Begins a gap on all CPUs whose end is not known yet, or ends the one that has this reason and type.
+  void begin_gap(Gap gap) { open_gaps_.push_back(std::move(gap)); }
+  void end_gap(GapReason reason, TypeId type, Time time) { end_open_gap(Cpu::none, reason, type, time); }
+  // Takes the ids of each slot after events were reopened.
+  void set_ids(const std::vector<std::vector<SampleId>>& ids);
+  bool is_offline(Cpu cpu) const;
+  // Adds a gap since the last inspection for events that were never produced.
+  void add_misses(TypeId type, uint64_t count, Time now);
 
   void set_paused(bool paused, std::function<void()> done);
   bool is_paused() const { return wants_pause_; }
@@ -84,7 +96,7 @@ class Coverage {
   std::vector<Gap> open_gaps_;  // gaps that have not ended yet
   std::vector<uint64_t> probe_misses_;
   Time watermark_;
-  Time inspected_;  // when the last completed inspection began
+  Time inspected_;
   std::optional<Time> inspecting_;
   std::optional<Time> stopping_;
   std::optional<Inspection> last_inspection_;

@@ -21,7 +21,8 @@ uint64_t second_word(ByteSpan record) { return load<uint64_t>(&record[sizeof(per
 }  // namespace
 
 Drain::Drain(std::span<CpuRings> rings, SampleReader& samples, Coverage& coverage, ProcessTable& processes,
-             KernelSymbols& symbols, TraceWriter& writer, Team& team, TaskChanges::Options changes)
+             TaskCgroups& cgroups, KernelSymbols& symbols, TraceWriter& writer, Team& team,
+             TaskChanges::Options changes)
     : rings_(rings),
       samples_(samples),
       coverage_(coverage),
@@ -30,7 +31,7 @@ Drain::Drain(std::span<CpuRings> rings, SampleReader& samples, Coverage& coverag
       writer_(writer),
       team_(team),
       progress_(rings.size()),
-      changes_(processes, writer, std::move(changes)) {
+      changes_(processes, cgroups, writer, std::move(changes)) {
   for (size_t lane = 0; lane < writer.lanes(); ++lane) lanes_.emplace_back(samples, writer, lane);
 }
 
@@ -43,7 +44,8 @@ uint64_t Drain::samples() const {
 // The sample buffers are snapshotted first, then the side band is read, and then the samples. Any side-band
 // record that a sample depends on was written before the sample, so it is known by then.
 Time Drain::round() {
-  const Time complete = now() - kSlack;
+  last_round_ = now();
+  const Time complete = last_round_ - kSlack;
   for (CpuRings& rings : rings_) rings.samples.snapshot();
   if (symbols_.look_at_modules()) {
     for (CpuRings& rings : rings_) rings.samples.snapshot();
@@ -66,6 +68,8 @@ void Drain::read_side_band(size_t slot) {
   Ring& ring = rings_[slot].side_band;
   ring.snapshot();
   const bool was_full = ring.read([&](const perf_event_header& header, ByteSpan record) {
+    progress_[slot].costs[raw(EventUse::floor)] += kCostOfSideBand;
+    if (header.type == PERF_RECORD_SAMPLE) return changes_.add_move(record);
     if (header.type == PERF_RECORD_LOST) {
       note_loss(slot, true, record);
       changes_.note_lost_records();
@@ -114,7 +118,7 @@ void Drain::read_samples(size_t slot, SampleLane& lane) {
       progress.throttles.push_back(
           {type->plan->type.id, record_time(record), header.type == PERF_RECORD_THROTTLE});
   };
-  if (lane.read(rings_[slot], progress.last_sample, on_other))
+  if (lane.read(rings_[slot], progress.last_sample, progress.costs, on_other))
     coverage_.ledger(slot, false).was_full(progress.last_sample);
 }
 

@@ -15,11 +15,17 @@ namespace kreel::recorder {
 class Drain {
  public:
   Drain(std::span<CpuRings> rings, SampleReader& samples, Coverage& coverage, ProcessTable& processes,
-        KernelSymbols& symbols, TraceWriter& writer, Team& team, TaskChanges::Options changes);
+        TaskCgroups& cgroups, KernelSymbols& symbols, TraceWriter& writer, Team& team,
+        TaskChanges::Options changes);
 
   // Returns a time before which, as far as can be known, everything has now been read.
   Time round();
   uint64_t samples() const;
+  // When the last round began, and the time of the latest sample of one CPU.
+  Time last_round() const { return last_round_; }
+  Time last_sample(size_t slot) const { return progress_[slot].last_sample; }
+  // What the samples of one CPU have cost so far.
+  const EventCosts& costs(size_t slot) const { return progress_[slot].costs; }
 
  private:
   void read_side_band(size_t slot);
@@ -34,7 +40,8 @@ class Drain {
     bool begins;
   };
   // How far one CPU's ring buffers have been read.
-  struct Progress {
+  struct alignas(128) Progress {
+    EventCosts costs{};
     Time last_sample;
     Time last_side_band;
     std::vector<Throttle> throttles;  // not yet reported
@@ -48,6 +55,7 @@ class Drain {
   TraceWriter& writer_;
   Team& team_;
   std::vector<Progress> progress_;
+  Time last_round_{};
   std::deque<SampleLane> lanes_;
   std::optional<uint64_t> filled_at_;  // writer_.flushes() just after a full lane last forced a flush
   TaskChanges changes_;

@@ -8,7 +8,8 @@
 namespace kreel::recorder {
 
 void GapLog::add(const Gap& gap) {
-  if (gap.reason == GapReason::edge) return;
+  // The status and the summary report the levels by themselves.
+  if (is_routine(gap.reason) || is_lower_level(gap.reason)) return;
   totals_.add(gap);
   if (gap.reason != GapReason::paused) warnings_[gap.reason].has_news = true;
 }

@@ -4,6 +4,7 @@
 #include "format/model/bulk_free.h"
 #include "format/system/process/stack_copy.h"
 #include "recorder/sources/events/event_plan.h"
+#include "recorder/sources/long_waits_abi.h"
 
 namespace kreel::recorder {
 
@@ -19,6 +20,7 @@ struct SampleType {
   std::optional<StackCopyFields> stack_copy;
   std::optional<BulkFree> bulk_free;
   std::vector<Pointer> pointers;
+  uint64_t cost = 0;  // see cost_of_sample
 };
 
 struct Sample {
@@ -42,6 +44,13 @@ struct Sample {
       words += (sizeof(uint32_t) + raw.size()) / sizeof *words;
     }
     rest = words;
+    if (plan.is_about_other_task) [[unlikely]] {
+      const auto record = load<LongWaitRecord>(raw.data() - sizeof(LongWaitRecord::not_sent));
+      pid = Pid{static_cast<int32_t>(record.pid)};
+      tid = Tid{static_cast<int32_t>(record.tid)};
+      chain = {reinterpret_cast<const uint64_t*>(raw.data() - sizeof record.not_sent + sizeof record),
+               record.chain_words};
+    }
   }
 
   // Every tracepoint's record starts with these two.

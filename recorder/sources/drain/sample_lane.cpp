@@ -72,11 +72,12 @@ inline void SampleLane::describe(Pointee pointee, uint64_t address) {
   });
 }
 
-inline Time SampleLane::add(const perf_event_header& header, ByteSpan record, Cpu cpu) {
+inline Time SampleLane::add(const perf_event_header& header, ByteSpan record, Cpu cpu, EventCosts& costs) {
   const auto* words = reinterpret_cast<const uint64_t*>(record.data() + sizeof header);
   const SampleType* type = find_type(*words);
   if (type == nullptr) return {};
   const PlannedEvent& plan = *type->plan;
+  costs[raw(plan.use)] += type->cost + cost_of_bytes(record.size());
   const Sample sample(plan, header, words + 1);
   if (sample.pid == own_pid_ && !plan.in_recorder && (sample.common_flags() & common_flags::kInterrupt) == 0)
     return sample.time;
@@ -104,12 +105,12 @@ inline Time SampleLane::add(const perf_event_header& header, ByteSpan record, Cp
   return sample.time;
 }
 
-bool SampleLane::read(CpuRings& rings, Time& last, const OtherRecord& on_other) {
+bool SampleLane::read(CpuRings& rings, Time& last, EventCosts& costs, const OtherRecord& on_other) {
   const auto visit = [&, cpu = rings.cpu](const perf_event_header& header, ByteSpan record) {
     if (header.type != PERF_RECORD_SAMPLE) [[unlikely]] {
       return on_other(header, record);
     }
-    last = add(header, record, cpu);
+    last = add(header, record, cpu, costs);
   };
   return rings.samples.read_until([this] { return is_full(); }, visit);
 }

@@ -3,6 +3,7 @@
 #include "format/base/limits.h"
 #include "format/file/write/staged_events.h"
 #include "recorder/sources/drain/sample_reader.h"
+#include "recorder/sources/events/event_cost.h"
 
 namespace kreel::recorder {
 
@@ -17,9 +18,9 @@ class alignas(128) SampleLane {
 
   // Call this before reading, whenever the writer or the process table may have changed.
   void begin_pass();
-  // Reads until the ring buffer is empty or the lane is full. Sets `last` to the latest sample's time.
-  // Returns the same as Ring::read.
-  bool read(CpuRings& rings, Time& last, const OtherRecord& on_other);
+  // Reads until the ring buffer is empty or the lane is full. Sets `last` to the latest sample's time,
+  // and adds to `costs`. Returns the same as Ring::read.
+  bool read(CpuRings& rings, Time& last, EventCosts& costs, const OtherRecord& on_other);
   bool is_full() const { return staged_.memory() >= room_; }
   uint64_t samples() const { return samples_; }
 
@@ -40,7 +41,7 @@ class alignas(128) SampleLane {
 
   template <typename Ask>
   auto with_lock(Ask ask);
-  Time add(const perf_event_header& header, ByteSpan record, Cpu cpu);
+  Time add(const perf_event_header& header, ByteSpan record, Cpu cpu, EventCosts& costs);
   const SampleType* find_type(uint64_t id);
   const SampleReader::KnownTask& find_task(const Sample& sample);
   StackRef find_stack(const Sample& sample, uint64_t space);

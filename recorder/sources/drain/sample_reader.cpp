@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "recorder/sources/events/event_cost.h"
+
 namespace kreel::recorder {
 namespace {
 
@@ -34,15 +36,17 @@ std::span<const uint64_t> true_frames(std::span<const uint64_t> frames, const Ad
 }  // namespace
 
 SampleReader::SampleReader(std::span<const PlannedEvent> events, ProcessTable& processes,
-                           SymbolSource& symbols, TraceWriter& writer)
+                           SymbolSource& symbols, TraceWriter& writer, TaskListener on_task)
     : processes_(processes),
       symbols_(symbols),
       writer_(writer),
+      on_task_(std::move(on_task)),
       own_pid_(writer.info().recorder_pid),
       in_pid_namespace_(writer.info().pid_namespace != 0) {
   for (const PlannedEvent& event : events) {
     SampleType& type = types_.emplace_back(&event);
     if (event.format) type.decoder.emplace(*event.format);
+    type.cost = cost_of_sample(event, writer.info().settings.get("virtual_machine") != "0");
     type.bulk_free = BulkFree::of(event.type);
     type.stack_copy = StackCopyFields::of(event.type);
     for (const Field& field : event.type.fields) {
@@ -79,6 +83,7 @@ const Task& SampleReader::find_task(const Sample& sample) {
 
 SampleReader::KnownTask SampleReader::intern_task(const Sample& sample) {
   const Task& task = find_task(sample);
+  if (raw(task.tid) > 0 && task.pid != own_pid_) on_task_(task);
   const AddressSpace* space = processes_.space_at(sample.time, task.pid);
   const uint64_t version = task.pid == own_pid_ ? 1 : space != nullptr ? space->version + 2 : 0;
   return {writer_.intern(task), task.tid, version,

@@ -8,6 +8,7 @@
 #include "format/system/process/process_table.h"
 #include "recorder/sources/drain/sample.h"
 #include "recorder/sources/events/event_set.h"
+#include "recorder/sources/extension.h"
 #include "recorder/sources/user_symbols/stack_copier.h"
 
 namespace kreel::recorder {
@@ -15,8 +16,9 @@ namespace kreel::recorder {
 // Resolves a sample's event id, task and stack. Each SampleLane caches the results, so calls are rare.
 class SampleReader {
  public:
+  // `on_task` is called at least once in each round for every task that has samples in it.
   SampleReader(std::span<const PlannedEvent> events, ProcessTable& processes, SymbolSource& symbols,
-               TraceWriter& writer);
+               TraceWriter& writer, TaskListener on_task);
 
   // Replaces the ids of a CPU's events. The previous ids stay known, as unread samples may still have them.
   void set_ids(size_t slot, const std::vector<SampleId>& ids);
@@ -52,6 +54,7 @@ class SampleReader {
   ProcessTable& processes_;
   SymbolSource& symbols_;
   TraceWriter& writer_;
+  const TaskListener on_task_;
   const Pid own_pid_;
   const bool in_pid_namespace_;
   std::vector<SampleType> types_;

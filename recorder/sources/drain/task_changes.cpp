@@ -23,8 +23,9 @@ struct BuildIdJob {
 
 }  // namespace
 
-TaskChanges::TaskChanges(ProcessTable& processes, TraceWriter& writer, Options options)
+TaskChanges::TaskChanges(ProcessTable& processes, TaskCgroups& cgroups, TraceWriter& writer, Options options)
     : processes_(processes),
+      cgroups_(cgroups),
       writer_(writer),
       options_(std::move(options)),
       knows_kernel_threads_(writer.info().pid_namespace == 0) {}
@@ -43,8 +44,18 @@ void TaskChanges::apply(Time until) {
   const auto end = std::ranges::upper_bound(changes_, until, {}, &TaskChange::time);
   const std::span due(changes_.begin(), end);
   if (options_.keeps_mappings) read_build_ids(due);
-  for (const TaskChange& change : due) apply(change);
+  std::ranges::stable_sort(moves_, {}, &TaskCgroups::Move::time);
+  for (const TaskChange& change : due) {
+    apply_moves(change.time);
+    apply(change);
+  }
+  apply_moves(until);
   changes_.erase(changes_.begin(), end);
+}
+
+void TaskChanges::apply_moves(Time until) {
+  for (; !moves_.empty() && moves_.front().time <= until; moves_.pop_front())
+    cgroups_.on_move(moves_.front());
 }
 
 // If a build id is not read in time, the inode identifies the file. That is enough to store its symbols.
@@ -90,7 +101,11 @@ void TaskChanges::apply(const TaskChange& change) {
     if (shows_32_bit_program(change.file)) processes_.mark_32_bit(change.time, change.pid, change.tid);
     return;
   }
+  // If the task has moved since, /proc no longer shows where it was at the exec.
+  if (change.kind == Kind::exec && std::ranges::count(moves_, change.tid, &TaskCgroups::Move::tid) == 0)
+    cgroups_.on_exec(change.time, change.pid, change.tid);
   const Mapping mapping = apply_change(change, processes_, writer_);
+  if (change.kind == Kind::fork) options_.on_task(processes_.task_at(change.time, change.pid, change.tid));
   if (mapping.module != nullptr) options_.on_mapping(change.pid, change.file, mapping);
 }
 

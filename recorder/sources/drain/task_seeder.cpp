@@ -9,19 +9,22 @@
 
 namespace kreel::recorder {
 
-TaskSeeder::TaskSeeder(ProcessTable& table, std::vector<Pid> pids, bool with_mappings,
+TaskSeeder::TaskSeeder(ProcessTable& table, TaskCgroups& cgroups, std::vector<Pid> pids, bool with_mappings,
                        MappingListener on_mapping)
     : table_(table),
+      cgroups_(cgroups),
       pids_(std::move(pids)),
       with_mappings_(with_mappings),
       has_proc_(proc_shows_our_pids()),
       on_mapping_(std::move(on_mapping)) {}
 
-void TaskSeeder::read(ProcessView& view) {
-  for (const Tid tid : list_threads(view.pid)) {
-    if (auto thread = read_thread(view.pid, tid)) view.threads.push_back(std::move(*thread));
+void TaskSeeder::read(ProcessView& view, bool with_cgroups) {
+  for (const Tid tid : view.tids) {
+    auto thread = read_thread(view.pid, tid);
+    if (thread && with_cgroups) thread->cgroups = read_cgroups(view.pid, tid);
+    if (thread) view.threads.push_back(std::move(*thread));
   }
-  if (!with_mappings_) return;
+  if (!with_mappings_ || !view.is_last) return;
   const auto files = std::make_shared<std::vector<MappedFile>>();
   const auto read_files = [files, pid = view.pid, build_ids = build_ids_] {
     *files = read_mappings(pid);
@@ -29,14 +32,16 @@ void TaskSeeder::read(ProcessView& view) {
   };
   // Reading a process's mappings takes a lock that one of its hung threads may hold forever, and users often
   // start the recorder because of hung tasks.
-  const bool may_hang = std::ranges::count(view.threads, 'D', &ThreadStatus::state) > 0;
+  const bool may_hang = !view.is_first || std::ranges::count(view.threads, 'D', &ThreadStatus::state) > 0;
   if (!may_hang) read_files();
   if (!may_hang || errands_.run(read_files, std::chrono::seconds(1))) view.files = std::move(*files);
 }
 
 void TaskSeeder::use(const ProcessView& view, Time time) {
-  for (const ThreadStatus& thread : view.threads)
+  for (const ThreadStatus& thread : view.threads) {
     table_.restate_task(time, view.pid, thread.tid, thread.comm, thread.is_32_bit);
+    cgroups_.place(time, thread.tid, thread.cgroups);
+  }
   if (view.files.empty()) return;
   const std::vector<Mapping> mappings = table_.restate_mappings(time, view.pid, view.files);
   for (size_t i = 0; i < mappings.size(); ++i) on_mapping_(view.pid, view.files[i], mappings[i]);
@@ -44,9 +49,10 @@ void TaskSeeder::use(const ProcessView& view, Time time) {
 
 bool TaskSeeder::seed() {
   if (!has_proc_) return !pids_.empty();
-  for (const Pid pid : pids_.empty() ? list_processes() : pids_) {
-    ProcessView view{pid};
-    read(view);
+  const bool with_cgroups = cgroups_.can_read();
+  for (ProcessViews views(pids_); !views.is_done();) {
+    ProcessView view = views.next();
+    read(view, with_cgroups);
     use(view, Time{});
     table_.forget_before(Time{});
   }
@@ -66,7 +72,7 @@ void TaskSeeder::rescan_if_due(Worker& worker, Time now) {
     return pids_.empty() || table_.knows(view.pid) || table_.has_missed(view.pid) ||
            (!view.threads.empty() && table_.knows(view.threads[0].parent));
   };
-  start_sweep(worker, {.read = [this](ProcessView& view) { read(view); },
+  start_sweep(worker, {.read = [this](ProcessView& view) { read(view, true); },
                        .use =
                            [this, is_watched](const ProcessView& view) {
                              if (is_watched(view)) use(view, view.time);

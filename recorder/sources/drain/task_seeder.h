@@ -2,6 +2,7 @@
 
 #include "format/system/process/process_table.h"
 #include "recorder/machine/mapped_files.h"
+#include "recorder/sources/cgroups/task_cgroups.h"
 #include "recorder/sources/drain/process_sweep.h"
 #include "recorder/threads/errands.h"
 
@@ -14,7 +15,8 @@ using MappingListener = std::function<void(Pid, const MappedFile&, const Mapping
 class TaskSeeder {
  public:
   // `pids` is empty if all tasks are watched.
-  TaskSeeder(ProcessTable& table, std::vector<Pid> pids, bool with_mappings, MappingListener on_mapping);
+  TaskSeeder(ProcessTable& table, TaskCgroups& cgroups, std::vector<Pid> pids, bool with_mappings,
+             MappingListener on_mapping);
 
   // Call after the side band is enabled, so that no change is missed. False if all tasks are watched and
   // /proc cannot be used.
@@ -27,10 +29,11 @@ class TaskSeeder {
   void rescan_if_due(Worker& worker, Time now);
 
  private:
-  void read(ProcessView& view);
+  void read(ProcessView& view, bool with_cgroups);
   void use(const ProcessView& view, Time time);
 
   ProcessTable& table_;
+  TaskCgroups& cgroups_;
   const std::vector<Pid> pids_;
   const bool with_mappings_;
   const bool has_proc_;

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "format/base/options.h"
+#include "format/recording/presets/preset.h"
 #include "format/recording/selectors/selector.h"
 
 namespace kreel::recorder {
@@ -11,6 +12,7 @@ namespace kreel::recorder {
 struct Selection {
   EventSelector selector;
   bool whole_machine = false;
+  EventUse use = EventUse::named;
   // Filters. A sample that passes any of them triggers a snapshot.
   std::vector<std::string> triggers;
   std::vector<std::string> bpf_filters;  // paths of objects

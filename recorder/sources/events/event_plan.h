@@ -21,6 +21,11 @@ struct PlannedEvent {
   bool in_recorder = false;           // kept when it happens in the recorder's own threads
   std::vector<Filter> triggers;       // a sample that passes any of these triggers a snapshot
   std::vector<std::string> bpf_filters;
+  EventUse use = EventUse::named;
+  // For an event that a BPF program writes to: called with each of its descriptors.
+  std::function<void(Cpu, int descriptor)> on_open;
+  // The sample's task and stack are those of a LongWaitRecord in its raw data.
+  bool is_about_other_task = false;
 
   bool has(perf_event_sample_format part) const { return (attr.sample_type & part) != 0; }
   // Whether its samples hold addresses of code.

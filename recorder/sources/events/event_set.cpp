@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "format/base/contains.h"
 #include "format/recording/selectors/filter.h"
 #include "format/recording/selectors/filter_text.h"
 #include "recorder/log/messages.h"
@@ -30,7 +31,8 @@ PlannedEvent plan_side_band(std::span<const PlannedEvent> events, const Target& 
   PlannedEvent plan{.type = {.id = TypeId{static_cast<uint32_t>(events.size())},
                              .name = is_wide ? "the whole machine" : "the target",
                              .whole_machine = is_wide},
-                    .attr = dummy_attr()};
+                    .attr = dummy_attr(),
+                    .use = EventUse::floor};
   plan.attr.task = 1;
   plan.attr.comm = 1;
   plan.attr.comm_exec = 1;
@@ -57,7 +59,7 @@ void set_filter(PerfEvent& event, const EventType& type, const std::string& own_
 }  // namespace
 
 EventSet::EventSet(std::span<const PlannedEvent> events, const Target& target,
-                   std::span<const CpuRings> rings)
+                   std::span<const CpuRings> rings, const std::optional<PlannedEvent>& task_event)
     : events_(events),
       target_(target),
       rings_(rings),
@@ -66,10 +68,16 @@ EventSet::EventSet(std::span<const PlannedEvent> events, const Target& target,
       plans_{&side_band_},
       own_filter_(own_activity_filter()),
       slots_(rings.size()) {
+  is_off_[raw(EventUse::disk_burst)] = is_closed_[raw(EventUse::disk_burst)] = true;
+  if (task_event) {
+    task_event_ = task_event;
+    task_event_->type.id = side_band_.type.id;
+    plans_.push_back(&*task_event_);
+  }
   for (const PlannedEvent& event : events) plans_.push_back(&event);
   if (target.follows_threads()) open_threads();
   for (size_t slot = 0; slot < slots_.size(); ++slot) {
-    slots_[slot].lost_by_closed.resize(plans_.size());
+    slots_[slot].lost_by_closed.resize(events.size() + 1);
     open_cpu(slot);
   }
 }
@@ -82,8 +90,7 @@ bool EventSet::is_tied_to_threads(const PlannedEvent& event) const {
 std::optional<EventSet::Open> EventSet::open(const PlannedEvent& plan, size_t slot,
                                              std::optional<Target::Thread> thread) const {
   const CpuRings& rings = rings_[slot];
-  const bool is_side_band = &plan == &side_band_;
-  if (!is_side_band && !plan.type.whole_machine && !target_.includes(rings.cpu)) return std::nullopt;
+  if (!is_side_band(plan) && !plan.type.whole_machine && !target_.includes(rings.cpu)) return std::nullopt;
   if (!plan.cpus.empty() && !std::ranges::binary_search(plan.cpus, rings.cpu)) return std::nullopt;
   perf_event_attr attr = plan.attr;
   attr.read_format = counts_losses_ ? PERF_FORMAT_LOST : 0;
@@ -93,12 +100,14 @@ std::optional<EventSet::Open> EventSet::open(const PlannedEvent& plan, size_t sl
                         plan.type.whole_machine ? -1 : target_.cgroup.get()};
   try {
     PerfEvent event(attr, place);
-    if (plan.format) set_filter(event, plan.type, thread || plan.in_recorder ? "" : own_filter_);
-    event.write_into((is_side_band ? rings.side_band : rings.samples).descriptor());
+    if (plan.attr.type == PERF_TYPE_TRACEPOINT)
+      set_filter(event, plan.type, thread || plan.in_recorder ? "" : own_filter_);
+    event.write_into((is_side_band(plan) ? rings.side_band : rings.samples).descriptor());
+    if (plan.on_open) plan.on_open(rings.cpu, event.descriptor());
     return Open{std::move(event), &plan};
   } catch (const SystemError& error) {
-    const bool is_offline =
-        error.code() == ENODEV && (is_side_band || !std::ranges::binary_search(online_cpus(), rings.cpu));
+    const bool is_offline = error.code() == ENODEV &&
+                            (is_side_band(plan) || !std::ranges::binary_search(online_cpus(), rings.cpu));
     if (error.code() == ESRCH || is_offline) return std::nullopt;
     if (error.code() == ENOENT && place.cgroup >= 0 && try_event(attr) == 0) {
       throw Error(
@@ -117,9 +126,9 @@ std::optional<EventSet::Open> EventSet::open(const PlannedEvent& plan, size_t sl
 bool EventSet::open_cpu(size_t index) {
   Slot& slot = slots_[index];
   slot.generation = cpu_generation(rings_[index].cpu);
-  if (slot.generation == 0 || !sees_all_tasks()) return false;
+  if (slot.generation == 0 || !has_cpu_events()) return false;
   for (const PlannedEvent* plan : plans_) {
-    if (is_tied_to_threads(*plan)) continue;
+    if (is_tied_to_threads(*plan) || is_closed_[raw(plan->use)]) continue;
     if (auto opened = open(*plan, index, std::nullopt)) slot.of_cpu.push_back(std::move(*opened));
     if (!slot.of_cpu.empty()) continue;
     // The CPU is in the middle of coming online or going offline.
@@ -155,23 +164,22 @@ std::vector<SampleId> EventSet::sample_ids(size_t slot) const {
   std::vector<SampleId> ids;
   for (const auto* list : {&slots_[slot].of_cpu, &slots_[slot].of_threads}) {
     for (const Open& open : *list) {
-      if (open.plan != &side_band_) ids.push_back({open.event.id(), open.plan->type.id});
+      if (!is_side_band(*open.plan)) ids.push_back({open.event.id(), open.plan->type.id});
     }
   }
   return ids;
 }
 
 void EventSet::enable_side_band() {
-  if (target_.is_command && !sees_all_tasks()) return;
   for_each_open([&](Open& open) {
-    if (open.plan == &side_band_) open.event.enable();
+    if (is_side_band(*open.plan) && !waits_for_exec(*open.plan)) open.event.enable();
   });
 }
 
 void EventSet::start() {
   is_enabled_ = true;
   for_each_open([&](Open& open) {
-    if (open.plan != &side_band_ && !(target_.is_command && is_tied_to_threads(*open.plan)))
+    if (!is_side_band(*open.plan) && should_run(*open.plan) && !waits_for_exec(*open.plan))
       open.event.enable();
   });
 }
@@ -179,7 +187,54 @@ void EventSet::start() {
 void EventSet::set_enabled(bool enabled) {
   is_enabled_ = enabled;
   for_each_open([&](Open& open) {
-    if (open.plan != &side_band_) enabled ? open.event.enable() : open.event.disable();
+    if (!is_side_band(*open.plan)) should_run(*open.plan) ? open.event.enable() : open.event.disable();
+  });
+}
+
+void EventSet::turn_off(EventUse use, std::span<const size_t> silent_slots) {
+  is_off_[raw(use)] = true;
+  for (size_t slot = 0; slot < slots_.size(); ++slot) {
+    if (is_one_of(slot, silent_slots)) continue;
+    for (auto* list : {&slots_[slot].of_cpu, &slots_[slot].of_threads}) {
+      for (Open& open : *list) {
+        if (open.plan->use == use) open.event.disable();
+      }
+    }
+  }
+  // The kernel waits for tens of milliseconds to close each type. An event of a thread must stay open in any
+  // case, or the thread's children would not inherit it.
+  constexpr ptrdiff_t kMostTypesToClose = 16;
+  if (silent_slots.empty() && std::ranges::count(events_, use, &PlannedEvent::use) <= kMostTypesToClose)
+    close(use);
+}
+
+void EventSet::close(EventUse use) {
+  is_closed_[raw(use)] = true;
+  for (Slot& slot : slots_) {
+    std::vector<Open> closing;
+    for (Open& open : std::exchange(slot.of_cpu, {}))
+      (open.plan->use == use ? closing : slot.of_cpu).push_back(std::move(open));
+    add_lost(closing, slot.lost_by_closed);
+  }
+}
+
+void EventSet::reopen(EventUse use) try {
+  if (!std::exchange(is_closed_[raw(use)], false)) return;
+  for (size_t slot = 0; slot < slots_.size(); ++slot) {
+    for (const PlannedEvent& plan : events_) {
+      if (plan.use != use || is_tied_to_threads(plan) || slots_[slot].of_cpu.empty()) continue;
+      if (auto opened = open(plan, slot, std::nullopt)) slots_[slot].of_cpu.push_back(std::move(*opened));
+    }
+  }
+} catch (const Error&) {
+  close(use);
+  throw;
+}
+
+void EventSet::turn_on(EventUse use) {
+  is_off_[raw(use)] = false;
+  for_each_open([&](Open& open) {
+    if (open.plan->use == use && is_enabled_) open.event.enable();
   });
 }
 
@@ -211,7 +266,7 @@ bool EventSet::targets_have_exited() {
 
 EventSet::CpuChange EventSet::follow_hotplug(size_t index) {
   Slot& slot = slots_[index];
-  if (!sees_all_tasks() || cpu_generation(rings_[index].cpu) == slot.generation) return CpuChange::none;
+  if (!has_cpu_events() || cpu_generation(rings_[index].cpu) == slot.generation) return CpuChange::none;
   const bool was_open = !slot.of_cpu.empty();
   add_lost(slot.of_cpu, slot.lost_by_closed);
   slot.of_cpu.clear();
@@ -220,7 +275,7 @@ EventSet::CpuChange EventSet::follow_hotplug(size_t index) {
 
 void EventSet::enable_cpu(size_t slot) {
   for (Open& open : slots_[slot].of_cpu) {
-    if (is_enabled_ || open.plan == &side_band_) open.event.enable();
+    if (is_side_band(*open.plan) || should_run(*open.plan)) open.event.enable();
   }
 }
 

@@ -20,7 +20,9 @@ struct SampleId {
 class EventSet {
  public:
   // All events start disabled. The kernel enables those of a command at its exec.
-  EventSet(std::span<const PlannedEvent> events, const Target& target, std::span<const CpuRings> rings);
+  // `task_event` goes to the side band's ring buffers, if the kernel allows it.
+  EventSet(std::span<const PlannedEvent> events, const Target& target, std::span<const CpuRings> rings,
+           const std::optional<PlannedEvent>& task_event);
 
   // Whether tasks are reported machine-wide, or only the followed ones. These three never change.
   bool sees_all_tasks() const { return side_band_.type.whole_machine; }
@@ -34,6 +36,14 @@ class EventSet {
   // Enables all events except those that wait for the command's exec.
   void start();
   void set_enabled(bool enabled);
+
+  // An event runs only while both its use and the whole set are enabled. Those of bursts start closed.
+  // This calls on no CPU in `silent_slots`, and so does not wait for it. If there is none, it also closes the
+  // events where it can, because even a disabled tracepoint costs time at each hit.
+  void turn_off(EventUse use, std::span<const size_t> silent_slots);
+  // Opens them again, with new ids. They stay disabled until turn_on.
+  void reopen(EventUse use);
+  void turn_on(EventUse use);
 
   // Records that the kernel has dropped so far: for each type, or a single count for the side band.
   std::vector<uint64_t> lost(size_t slot, bool side_band) const;
@@ -58,7 +68,14 @@ class EventSet {
     std::vector<uint64_t> lost_by_closed;  // for each type, then for the side band
   };
 
+  bool is_side_band(const PlannedEvent& plan) const { return plan.type.id == side_band_.type.id; }
+  bool should_run(const PlannedEvent& plan) const { return is_enabled_ && !is_off_[raw(plan.use)]; }
+  bool waits_for_exec(const PlannedEvent& plan) const {
+    return target_.is_command && is_tied_to_threads(plan);
+  }
+  bool has_cpu_events() const { return sees_all_tasks() || task_event_; }
   std::optional<Open> open(const PlannedEvent& plan, size_t slot, std::optional<Target::Thread> thread) const;
+  void close(EventUse use);
   bool open_cpu(size_t slot);
   void open_threads();
   void add_lost(const std::vector<Open>& events, std::vector<uint64_t>& counts) const;
@@ -70,10 +87,13 @@ class EventSet {
   std::span<const CpuRings> rings_;
   bool counts_losses_;
   PlannedEvent side_band_;
-  std::vector<const PlannedEvent*> plans_;  // the side band first, then `events_`
+  std::optional<PlannedEvent> task_event_;
+  std::vector<const PlannedEvent*> plans_;  // those of the side band first, then `events_`
   std::string own_filter_;
   std::vector<Slot> slots_;
   bool is_enabled_ = false;
+  std::array<bool, kEventUses> is_off_{};
+  std::array<bool, kEventUses> is_closed_{};
   bool may_lack_threads_ = false;
   size_t ended_ = 0;  // how many of the threads' events are known to have ended
 };

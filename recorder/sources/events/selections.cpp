@@ -56,18 +56,19 @@ void absorb(Selection& into, const Selection& other) {
   }
   into.selector.attributes = attributes;
   into.whole_machine |= other.whole_machine;
+  into.use = std::min(into.use, other.use);
   into.triggers.insert(into.triggers.end(), other.triggers.begin(), other.triggers.end());
   into.bpf_filters.insert(into.bpf_filters.end(), other.bpf_filters.begin(), other.bpf_filters.end());
 }
 
-// If a trigger's event is also recorded unfiltered, the recorder tests the trigger's filter itself. Opening
-// the event again with the filter would put those samples in the trace twice.
+// If a trigger's event is also recorded unfiltered and all the time, the recorder tests the trigger's filter
+// itself. Opening the event again with the filter would put those samples in the trace twice.
 Selection widen_trigger(Selection trigger, const std::vector<Selection>& all) {
   if (trigger.triggers.empty()) return trigger;
   Selection whole = trigger;
   whole.triggers = {std::exchange(whole.selector.filter, "")};
   const auto records_it = [&](const Selection& other) {
-    return gives_same_samples(other.selector, whole.selector);
+    return other.use <= EventUse::named && gives_same_samples(other.selector, whole.selector);
   };
   return std::ranges::any_of(all, records_it) ? whole : trigger;
 }

@@ -9,6 +9,7 @@
 
 #include "format/base/error.h"
 #include "format/base/sort_unique.h"
+#include "format/base/strings.h"
 #include "format/base/units.h"
 #include "format/model/shortfall_settings.h"
 #include "recorder/log/messages.h"
@@ -19,14 +20,18 @@
 namespace kreel::recorder {
 namespace {
 
-UniqueFd open_cgroup(const std::string& name) {
+void open_cgroup(Target& target) {
+  const std::string& name = target.scope.cgroup;
   std::vector<std::string> roots = find_mounts("cgroup", "perf_event");
   if (roots.empty()) roots = find_mounts("cgroup2");
   if (roots.empty()) throw Error("-G needs cgroup2, or the perf_event controller, to be mounted");
   const std::string path = name.starts_with(roots.front()) ? name : roots.front() + "/" + name;
-  UniqueFd fd(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!fd) throw SystemError(fmt::format("cannot open the cgroup '{}' at {}", name, path));
-  return fd;
+  target.cgroup.reset(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!target.cgroup) throw SystemError(fmt::format("cannot open the cgroup '{}' at {}", name, path));
+  for (const std::string_view part : split(std::string_view(path).substr(roots.front().size()), '/')) {
+    if (!part.empty() && part != ".") target.cgroup_path += fmt::format("/{}", part);
+  }
+  if (target.cgroup_path.empty()) target.cgroup_path = "/";
 }
 
 Pid require_process(Tid tid, std::string_view noun) {
@@ -79,7 +84,7 @@ Target Target::resolve(const TargetOptions& options, std::optional<Pid> command)
     throw UsageError(
         fmt::format("-C {}: the CPUs online are {}", format_cpu_list(scope.cpus), format_cpu_list(online)));
   }
-  if (!scope.cgroup.empty()) target.cgroup = open_cgroup(scope.cgroup);
+  if (!scope.cgroup.empty()) open_cgroup(target);
   return target;
 }
 

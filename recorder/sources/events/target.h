@@ -19,6 +19,7 @@ struct TargetOptions {
 struct Target {
   Scope scope;
   UniqueFd cgroup;
+  std::string cgroup_path;  // from the root of its hierarchy
   bool is_command = false;  // scope.pids is a child of ours that has yet to run exec
 
   // Checks that what the options name exists.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "recorder/sources/events/target.h"
-#include "recorder/sources/extension.h"
+#include "recorder/sources/system_counters/counter_recorder.h"
 
 namespace kreel::recorder {
 
@@ -12,6 +12,7 @@ struct CounterOptions {
   void declare(Options& options);
 };
 
-std::unique_ptr<Extension> make_counter_recorder(const CounterOptions& options, const Target& target);
+std::unique_ptr<CounterRecorder> make_counter_recorder(const CounterOptions& options, const Target& target,
+                                                       CounterSource cgroups);
 
 }  // namespace kreel::recorder

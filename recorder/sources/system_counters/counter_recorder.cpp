@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "format/model/cgroup.h"
 #include "format/model/counter_notes.h"
 #include "recorder/machine/clock.h"
 
@@ -18,8 +19,16 @@ constexpr Duration kStuck = 1s;
 constexpr Duration kLastSampleWait = 100ms;
 // Unchanged counters are repeated this often, and in each segment, in case a frame is damaged or cut off.
 constexpr Duration kWholeEvery = 1min;
+// The last values of this many groups are kept. The next sample of any other is written whole.
+constexpr size_t kMostGroups = 256;
 
 }  // namespace
+
+int64_t CounterChange::of(std::string_view name) const {
+  const auto first = before.by_name().find(name), second = after.by_name().find(name);
+  return first != before.by_name().end() && second != after.by_name().end() ? second->second - first->second
+                                                                            : 0;
+}
 
 CounterRecorder::CounterRecorder(Duration interval, const std::vector<std::vector<CounterSource>>& lists)
     : interval_(interval) {
@@ -27,9 +36,10 @@ CounterRecorder::CounterRecorder(Duration interval, const std::vector<std::vecto
 }
 
 // The slab, network and disk groups can each be full, and each is held twice: as written and as just read.
+// The cgroups have short names, and take the place of one more such pair.
 size_t CounterRecorder::memory_needed() const {
   constexpr size_t kEntryBytes = 96 + counter_notes::kLongestName;
-  return 3 * 2 * counter_notes::kPerGroup * kEntryBytes;
+  return 4 * 2 * counter_notes::kPerGroup * kEntryBytes;
 }
 
 void CounterRecorder::prepare(TraceInfo& info, WriterOptions& /*options*/) {
@@ -42,7 +52,7 @@ void CounterRecorder::run(TraceWriter& writer, Time now) {
   collect(writer);
   // The caller counts a period from when the last call was due, so the next one can come a little early.
   if (now + std::min<Duration>(interval_ / 10, kPoll) >= next_sample_) {
-    for (CounterSampler& sampler : samplers_) sampler.ask();
+    for (CounterSampler& sampler : samplers_) sampler.ask(false, share_);
     next_sample_ = (now - next_sample_ < interval_ / 2 ? next_sample_ : now) + interval_;
     asked_ = now;
     awaits_samples = true;
@@ -79,6 +89,7 @@ void CounterRecorder::collect(TraceWriter& writer, Time latest) {
 }
 
 void CounterRecorder::write(TraceWriter& writer, CounterSample sample) {
+  if (written_.size() >= kMostGroups && !written_.contains(sample.group)) forget_oldest_cgroup();
   Written& written = written_[sample.group];
   const auto &before = written.values.by_name(), &after = sample.values.by_name();
   if ((before.empty() && after.empty()) || sample.time <= written.time) return;
@@ -102,8 +113,16 @@ void CounterRecorder::write(TraceWriter& writer, CounterSample sample) {
     if (is_whole || old == before.end() || old->second != value) add(name, value);
   }
   add(counter_notes::kSampleEnd, written.samples++);
+  if (listener_ && !before.empty())
+    listener_({sample.group, written.values, sample.values, sample.time - written.time});
   written.values = std::move(sample.values);
   written.time = sample.time;
+}
+
+void CounterRecorder::forget_oldest_cgroup() {
+  written_.erase(std::ranges::min_element(written_, {}, [](const auto& entry) {
+    return entry.first.starts_with(kCgroupCounterPrefix) ? entry.second.time : kEndOfTime;
+  }));
 }
 
 }  // namespace kreel::recorder

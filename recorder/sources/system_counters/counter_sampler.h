@@ -9,21 +9,17 @@
 
 namespace kreel::recorder {
 
-struct CounterSample {
-  std::string group;
-  Time time{};  // when the read returned
-  CounterValues values;
-};
-
 // Reads sources on a worker of its own. A read of /proc may never return, if a lock's holder is on a CPU that
 // is locked up.
 class CounterSampler {
  public:
+  static constexpr double kUsualShare = 0.05;
+
   explicit CounterSampler(std::vector<CounterSource> sources);
 
   // Starts a round of reads, unless one is under way or its samples have not been taken. Without `all`, it
-  // skips sources that would take more than 5% of a CPU at this rate.
-  void ask(bool all = false);
+  // skips each source that would take more than `share` of a CPU at this rate.
+  void ask(bool all = false, double share = kUsualShare);
   bool is_reading() const { return worker_.is_busy(); }
   void wait(Time deadline) const { worker_.wait(deadline); }
   // The samples that are ready, in order.

@@ -5,6 +5,9 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "format/base/time.h"
 
 namespace kreel::recorder {
 
@@ -20,11 +23,20 @@ class CounterValues {
   std::map<std::string, int64_t, std::less<>> values_;
 };
 
+struct CounterSample {
+  std::string group;
+  Time time{};  // when the read returned
+  CounterValues values;
+};
+
 // The suffix of a counter's name gives its unit and kind; see docs/guides/counters.md.
 struct CounterSource {
   std::string group;
   // Adds nothing for what it cannot read. It may block.
   std::function<void(CounterValues&)> read;
+  // Set in place of the two above by a source whose groups come and go. A group without values has gone.
+  // Unless `all` is set, it may leave groups for a later call, and it must limit its own cost.
+  std::function<std::vector<CounterSample>(bool all)> read_groups;
 };
 
 // Parses a number from /proc, or gives 0 if the word is not a number.

@@ -11,21 +11,10 @@
 #include "format/base/strings.h"
 #include "recorder/machine/kernel_files.h"
 #include "recorder/machine/slab_caches.h"
+#include "recorder/sources/system_counters/counter_files.h"
 
 namespace kreel::recorder {
 namespace {
-
-struct Keyed {
-  std::string_view key;
-  std::string_view name;
-  uint64_t scale = 1;
-};
-
-// For a line "KEY NUMBER".
-void add_if_listed(std::string_view line, std::span<const Keyed> listed, CounterValues& values) {
-  const auto found = std::ranges::find(listed, take_word(line), &Keyed::key);
-  if (found != listed.end()) values.add(found->name, proc_number(take_word(line)) * found->scale);
-}
 
 template <size_t kCount>
 std::array<uint64_t, kCount> take_numbers(std::string_view line) {
@@ -37,11 +26,11 @@ std::array<uint64_t, kCount> take_numbers(std::string_view line) {
 void read_cpu(const std::string& root, CounterValues& values) {
   static constexpr std::array kTimes{"user_ns",   "nice_ns", "system_ns",  "idle_ns",
                                      "iowait_ns", "irq_ns",  "softirq_ns", "steal_ns"};
-  static constexpr std::array<Keyed, 5> kOthers{{{"intr", "interrupts_total"},
-                                                 {"ctxt", "switches_total"},
-                                                 {"processes", "forks_total"},
-                                                 {"procs_running", "running"},
-                                                 {"procs_blocked", "blocked"}}};
+  static constexpr std::array<KeyedCounter, 5> kOthers{{{"intr", "interrupts_total"},
+                                                        {"ctxt", "switches_total"},
+                                                        {"processes", "forks_total"},
+                                                        {"procs_running", "running"},
+                                                        {"procs_blocked", "blocked"}}};
   for_each_line(root + "/proc/stat", [&](std::string_view line) {
     if (!line.starts_with("cpu ")) return add_if_listed(line, kOthers, values);
     take_word(line);
@@ -51,29 +40,29 @@ void read_cpu(const std::string& root, CounterValues& values) {
 
 void read_memory(const std::string& root, CounterValues& values) {
   constexpr uint64_t kKiB = 1024;
-  static constexpr std::array<Keyed, 16> kSizes{{{"MemTotal:", "total_bytes", kKiB},
-                                                 {"MemFree:", "free_bytes", kKiB},
-                                                 {"MemAvailable:", "available_bytes", kKiB},
-                                                 {"Buffers:", "cached_bytes", kKiB},
-                                                 {"Cached:", "cached_bytes", kKiB},
-                                                 {"AnonPages:", "anon_bytes", kKiB},
-                                                 {"Shmem:", "shared_bytes", kKiB},
-                                                 {"Dirty:", "dirty_bytes", kKiB},
-                                                 {"Writeback:", "writeback_bytes", kKiB},
-                                                 {"SReclaimable:", "slab_reclaimable_bytes", kKiB},
-                                                 {"SUnreclaim:", "slab_unreclaimable_bytes", kKiB},
-                                                 {"KernelStack:", "kernel_stack_bytes", kKiB},
-                                                 {"PageTables:", "page_table_bytes", kKiB},
-                                                 {"VmallocUsed:", "vmalloc_bytes", kKiB},
-                                                 {"Percpu:", "percpu_bytes", kKiB},
-                                                 {"SwapFree:", "swap_free_bytes", kKiB}}};
-  static constexpr std::array<Keyed, 6> kEvents{{{"pgfault", "faults_total"},
-                                                 {"pgmajfault", "major_faults_total"},
-                                                 {"pswpin", "swap_ins_total"},
-                                                 {"pswpout", "swap_outs_total"},
-                                                 {"compact_stall", "compaction_stalls_total"},
-                                                 {"oom_kill", "oom_kills_total"}}};
-  for_each_line(root + "/proc/meminfo", [&](std::string_view line) { add_if_listed(line, kSizes, values); });
+  static constexpr std::array<KeyedCounter, 16> kSizes{{{"MemTotal:", "total_bytes", kKiB},
+                                                        {"MemFree:", "free_bytes", kKiB},
+                                                        {"MemAvailable:", "available_bytes", kKiB},
+                                                        {"Buffers:", "cached_bytes", kKiB},
+                                                        {"Cached:", "cached_bytes", kKiB},
+                                                        {"AnonPages:", "anon_bytes", kKiB},
+                                                        {"Shmem:", "shared_bytes", kKiB},
+                                                        {"Dirty:", "dirty_bytes", kKiB},
+                                                        {"Writeback:", "writeback_bytes", kKiB},
+                                                        {"SReclaimable:", "slab_reclaimable_bytes", kKiB},
+                                                        {"SUnreclaim:", "slab_unreclaimable_bytes", kKiB},
+                                                        {"KernelStack:", "kernel_stack_bytes", kKiB},
+                                                        {"PageTables:", "page_table_bytes", kKiB},
+                                                        {"VmallocUsed:", "vmalloc_bytes", kKiB},
+                                                        {"Percpu:", "percpu_bytes", kKiB},
+                                                        {"SwapFree:", "swap_free_bytes", kKiB}}};
+  static constexpr std::array<KeyedCounter, 6> kEvents{{{"pgfault", "faults_total"},
+                                                        {"pgmajfault", "major_faults_total"},
+                                                        {"pswpin", "swap_ins_total"},
+                                                        {"pswpout", "swap_outs_total"},
+                                                        {"compact_stall", "compaction_stalls_total"},
+                                                        {"oom_kill", "oom_kills_total"}}};
+  add_listed(root + "/proc/meminfo", kSizes, values);
   for_each_line(root + "/proc/vmstat", [&](std::string_view line) {
     // One line for each zone.
     if (!line.starts_with("allocstall")) return add_if_listed(line, kEvents, values);
@@ -82,14 +71,9 @@ void read_memory(const std::string& root, CounterValues& values) {
   });
 }
 
-// "some avg10=0.00 avg60=0.02 avg300=0.04 total=7959464", in microseconds.
 void read_pressure(const std::string& root, CounterValues& values) {
-  for (const char* resource : {"cpu", "memory", "io", "irq"}) {
-    for_each_line(root + "/proc/pressure/" + resource, [&](std::string_view line) {
-      const uint64_t total = proc_number(line.substr(line.rfind('=') + 1));
-      values.add(fmt::format("{}.{}_ns", resource, take_word(line)), total * 1000);
-    });
-  }
+  for (const char* resource : {"cpu", "memory", "io", "irq"})
+    add_pressure(root + "/proc/pressure/" + resource, resource, values);
 }
 
 // Whole disks that have ever been used. Partitions would count the same requests again.

@@ -68,6 +68,14 @@ BpfObject::BpfObject(std::string path) : path_(std::move(path)), object_(nullptr
     bpf_map__set_pin_path(map, nullptr);
 }
 
+BpfObject::BpfObject(std::string title, ByteSpan bytes)
+    : path_(std::move(title)), object_(nullptr, bpf_object__close) {
+  const LibbpfLog log;
+  const bpf_object_open_opts options{.sz = sizeof options, .object_name = "kreel"};
+  object_.reset(bpf_object__open_mem(bytes.data(), bytes.size(), &options));
+  if (object_ == nullptr) throw Error("cannot read " + path_ + log.tail());
+}
+
 std::string BpfObject::name() const {
   const std::string file = path_.substr(path_.rfind('/') + 1);
   return file.substr(0, file.find('.', 1));

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "format/base/bytes.h"
+
 struct bpf_object;
 struct bpf_program;
 
@@ -14,6 +16,8 @@ class BpfObject {
  public:
   // Reads the file, and does not yet touch the kernel. Failures, here and in load, are Errors.
   explicit BpfObject(std::string path);
+  // For an object in memory. `title` stands for its path in messages.
+  BpfObject(std::string title, ByteSpan bytes);
 
   const std::string& path() const { return path_; }
   // "flow" for "build/flow.bpf.o".

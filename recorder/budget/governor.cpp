@@ -1,0 +1,197 @@
+#include "recorder/budget/governor.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "format/base/ids.h"
+
+namespace kreel::recorder {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr double kWindowSeconds = Spending::kWindow.count();
+// A server that is limited by one thread gains nothing from the idle CPUs beside it. So no CPU pays more than
+// this many times the percentage.
+constexpr double kOneCpuFactor = 2;
+
+// Fractions of the ten seconds' budget at which each kind of event is turned off. The more expendable go
+// first, and the rest is a margin for the time that it takes to react.
+constexpr double kFullLimit = 0.75, kNamedLimit = 0.85, kLongWaitsLimit = 0.92, kBurstLimit = 0.95;
+// How many seconds' budget one second may take. Short peaks are common on a quiet machine, and are kept
+// whole.
+constexpr double kPeakFactor = 2.5, kLongWaitsPeakFactor = 0.9;
+// Turning off events that cost less than this fraction would gain nothing.
+constexpr double kNegligible = 0.05;
+// The fraction that the floor is assumed to take during the part of the first ten seconds that lies ahead.
+constexpr double kAssumedFloor = 0.3;
+constexpr double kSamplerShare = 0.25;
+
+constexpr Duration kShortestHold = 5s, kLongestHold = 5min;
+// A level that is left within this time was tried too early.
+constexpr Duration kProbation = 30s;
+
+constexpr Duration kLongestBurst = 2s, kShortestBurstPause = 30s, kLongestBurstPause = 10min;
+constexpr double kBurstShare = 0.12;
+
+double optional_part(const std::array<double, kEventUses>& costs) {
+  return costs[raw(EventUse::detail)] + costs[raw(EventUse::long_waits)] + costs[raw(EventUse::disk_burst)];
+}
+
+}  // namespace
+
+std::string_view to_string(Level level) {
+  constexpr std::array<std::string_view, kLevels> kNames{"floor", "long-waits", "full"};
+  return kNames[raw(level)];
+}
+
+Governor::Governor(Options options, Time start)
+    : options_(options),
+      all_cpus_(options.percent / 100 * static_cast<double>(options.cpus)),
+      one_cpu_(options.percent / 100 * kOneCpuFactor),
+      start_(start),
+      updated_(start),
+      spare_bytes_(options.spare_bytes) {
+  patience_.fill({kShortestHold});
+}
+
+void Governor::update(const Reading& reading) {
+  const Time now = reading.time;
+  const double seconds = to_seconds(now - std::exchange(updated_, now));
+  spending_.add(now, reading.spent);
+  last_second_ = spending_.between(now - 1s, now);
+  window_ = spending_.between(now - Spending::kWindow, now);
+  window_.recorder += kAssumedFloor * all_cpus_ * to_seconds(elapsed(now, start_ + Spending::kWindow));
+  spare_bytes_ =
+      std::clamp(spare_bytes_ + seconds * options_.bytes_per_second - static_cast<double>(reading.bytes), 0.0,
+                 options_.spare_bytes);
+  if (now - floor_measured_ >= 1s) {
+    floor_ = usual_floor(now);
+    floor_measured_ = now;
+  }
+  // At the floor nothing counts the switches of each CPU, so what was last seen slowly loses its weight.
+  const size_t counted = raw(detail_.has_switches() ? EventUse::detail : EventUse::long_waits);
+  skew_ = last_second_.by_use[counted] > 0 ? last_second_.on_one_cpu[counted] / last_second_.by_use[counted]
+                                           : skew_ * std::exp2(-seconds / to_seconds(2 * kLongestHold));
+  if (detail_.burst) follow_burst(reading);
+  step_down(reading);
+  step_up(reading);
+}
+
+// The median ignores one-time work, such as reading a large program's symbols.
+double Governor::usual_floor(Time now) const {
+  std::vector<double> seconds;
+  for (Time end = now; end - 1s >= std::max(start_, now - Spending::kWindow); end -= 1s) {
+    const Spent spent = spending_.between(end - 1s, end);
+    seconds.push_back(spent.total() - spent.sampler - optional_part(spent.by_use));
+  }
+  std::ranges::sort(seconds);
+  return seconds.empty() ? 0 : seconds[seconds.size() / 2];
+}
+
+bool Governor::window_exceeds(double fraction) const {
+  const double named = options_.thins_named ? window_.on_one_cpu[raw(EventUse::named)] : 0;
+  return window_.total() >= fraction * kWindowSeconds * all_cpus_ ||
+         optional_part(window_.on_one_cpu) + named >= fraction * kWindowSeconds * one_cpu_;
+}
+
+bool Governor::is_too_costly(EventUse use, double most_in_second, double most_in_window) const {
+  const double lately = last_second_.by_use[raw(use)], on_one_cpu = last_second_.on_one_cpu[raw(use)];
+  if (lately >= most_in_second * all_cpus_ || on_one_cpu >= most_in_second * one_cpu_) return true;
+  return window_exceeds(most_in_window) &&
+         (lately >= kNegligible * all_cpus_ || on_one_cpu >= kNegligible * one_cpu_);
+}
+
+void Governor::step_down(const Reading& reading) {
+  const bool is_ring_filling = options_.spare_bytes > 0 && spare_bytes_ <= 0;
+  if (options_.has_levels && detail_.level == Level::full &&
+      (reading.is_overrun || is_ring_filling || is_too_costly(EventUse::detail, kPeakFactor, kFullLimit))) {
+    leave_level(reading.time);
+  }
+  if (detail_.level == Level::long_waits &&
+      is_too_costly(EventUse::long_waits, kLongWaitsPeakFactor, kLongWaitsLimit))
+    leave_level(reading.time);
+  if (options_.thins_named && detail_.has_named &&
+      (reading.is_overrun || is_too_costly(EventUse::named, kPeakFactor, kNamedLimit))) {
+    detail_.has_named = false;
+    thinned_at_ = reading.time;
+  }
+}
+
+void Governor::leave_level(Time now) {
+  Patience& left = patience_[raw(detail_.level)];
+  const bool was_too_early = left.entered && now - *left.entered < kProbation;
+  left = {was_too_early ? std::min(2 * left.hold, kLongestHold) : kShortestHold};
+  detail_.level = detail_.level == Level::full && options_.has_long_waits ? Level::long_waits : Level::floor;
+}
+
+void Governor::drop_long_waits() {
+  options_.has_long_waits = false;
+  if (detail_.level == Level::long_waits) detail_.level = Level::floor;
+}
+
+bool Governor::would_fit(Level level, double switches_per_second) const {
+  constexpr double kMargin = 0.1;
+  const bool is_full = level == Level::full;
+  const double room = (is_full ? kFullLimit : kLongWaitsLimit) - kMargin;
+  const double cost = switches_per_second * (is_full ? options_.full_switch : options_.timed_switch);
+  const bool has_bytes = !is_full || spare_bytes_ >= options_.spare_bytes / 16;
+  return has_bytes && floor_ + cost <= room * all_cpus_ && cost * skew_ <= room * one_cpu_;
+}
+
+void Governor::step_up(const Reading& reading) {
+  const Time now = reading.time;
+  // The named events return once there is room for a whole peak, so that their windows are few and long.
+  if (!detail_.has_named && !reading.is_overrun && now - thinned_at_ > 1100ms &&
+      !window_exceeds(kNamedLimit - kPeakFactor / kWindowSeconds)) {
+    detail_.has_named = true;
+  }
+  for (const Level level : {Level::full, Level::long_waits}) {
+    if (level <= detail_.level || (level == Level::long_waits && !options_.has_long_waits)) continue;
+    Patience& patience = patience_[raw(level)];
+    if (reading.is_overrun || !detail_.has_named || !would_fit(level, reading.switches_per_second)) {
+      patience.fits_since.reset();
+      continue;
+    }
+    if (!patience.fits_since) patience.fits_since = now;
+    const double limit = level == Level::full ? kFullLimit : kLongWaitsLimit;
+    if (now - *patience.fits_since < patience.hold || detail_.burst || window_exceeds(limit - kNegligible))
+      continue;
+    detail_.level = level;
+    patience.entered = now;
+  }
+}
+
+bool Governor::start_burst(BurstKind kind, Time now) {
+  BurstLimit& limit = burst_limits_[raw(kind)];
+  const bool is_needless = kind == BurstKind::scheduler && detail_.has_switches();
+  const bool is_ring_filling = options_.spare_bytes > 0 && spare_bytes_ <= 0;
+  if (detail_.burst || is_needless || is_ring_filling || now < limit.next ||
+      window_exceeds(kBurstLimit - kBurstShare))
+    return false;
+  // While the symptom lasts, each burst shows the same, so they become rarer.
+  const bool persists = now - limit.next < limit.pause;
+  limit.pause = persists ? std::min(2 * limit.pause, kLongestBurstPause) : kShortestBurstPause;
+  limit.next = now + limit.pause;
+  detail_.burst = kind;
+  burst_end_ = now + kLongestBurst;
+  burst_cost_ = 0;
+  return true;
+}
+
+void Governor::follow_burst(const Reading& reading) {
+  const size_t use = raw(detail_.burst == BurstKind::disk ? EventUse::disk_burst : EventUse::detail);
+  burst_cost_ += std::max(reading.spent.by_use[use] / all_cpus_, reading.spent.on_one_cpu[use] / one_cpu_);
+  if (reading.time >= burst_end_ || burst_cost_ >= kBurstShare * kWindowSeconds || reading.is_overrun ||
+      window_exceeds(kBurstLimit)) {
+    detail_.burst.reset();
+  }
+}
+
+// The sampler is part of the floor, so it is slowed when the budget is nearly spent, but never stopped.
+double Governor::sampler_share() const {
+  constexpr double kMostCpus = 0.02;
+  return std::min((window_exceeds(kBurstLimit) ? kSamplerShare / 2 : kSamplerShare) * all_cpus_, kMostCpus);
+}
+
+}  // namespace kreel::recorder

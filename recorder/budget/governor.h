@@ -1,0 +1,108 @@
+// Decides how much to record, so that a recording stays within --max-overhead over any ten seconds.
+//
+// It steps down as soon as one second has cost far more than its share, or the last ten seconds come near the
+// budget. It steps up only after the higher level would have fitted for a while, and waits longer each time
+// that this turns out wrong. It makes no system calls, so tests can drive it with any load.
+#pragma once
+
+#include <optional>
+
+#include "recorder/budget/spending.h"
+
+namespace kreel::recorder {
+
+enum class Level : uint8_t { floor, long_waits, full };
+inline constexpr size_t kLevels = 3;
+std::string_view to_string(Level level);
+
+enum class BurstKind : uint8_t { scheduler, disk };
+inline constexpr size_t kBurstKinds = 2;
+
+// What should be recorded now.
+struct Detail {
+  Level level = Level::full;
+  bool has_named = true;  // the events that the user named
+  std::optional<BurstKind> burst;
+
+  // A burst can turn the scheduler's events on at a lower level.
+  bool has_switches() const { return level == Level::full || burst == BurstKind::scheduler; }
+  bool operator==(const Detail&) const = default;
+};
+
+class Governor {
+ public:
+  struct Options {
+    double percent = 0;  // of all CPUs
+    size_t cpus = 1;
+    bool has_levels = false;
+    bool has_long_waits = false;
+    bool thins_named = false;
+    // Seconds for a context switch and its wakeup, at the levels `long_waits` and `full`.
+    double timed_switch = 0;
+    double full_switch = 0;
+    // For a ring file: the average rate at which it may fill, and how much more one busy period may write.
+    double bytes_per_second = 0;
+    double spare_bytes = 0;
+  };
+  struct Reading {
+    Time time;
+    Spent spent;         // since the previous reading
+    uint64_t bytes = 0;  // written since then
+    double switches_per_second = 0;
+    // The recorder cannot read the events as fast as they come, so `spent` is too low.
+    bool is_overrun = false;
+  };
+
+  Governor(Options options, Time start);
+
+  void update(const Reading& reading);
+  const Detail& detail() const { return detail_; }
+  // Starts a burst, unless one of this kind ran lately or the budget has no room.
+  bool start_burst(BurstKind kind, Time now);
+  // For when the BPF programs cannot be attached after all.
+  void drop_long_waits();
+  // How much of one CPU the sampling of waits may take now.
+  double sampler_share() const;
+
+ private:
+  // How long a level must have fitted before it is tried.
+  struct Patience {
+    Duration hold;
+    std::optional<Time> fits_since;
+    std::optional<Time> entered;
+  };
+  struct BurstLimit {
+    Time next{};
+    Duration pause{};
+  };
+
+  bool is_too_costly(EventUse use, double most_in_second, double most_in_window) const;
+  bool window_exceeds(double fraction) const;
+  void step_down(const Reading& reading);
+  void leave_level(Time now);
+  void step_up(const Reading& reading);
+  bool would_fit(Level level, double switches_per_second) const;
+  double usual_floor(Time now) const;
+  void follow_burst(const Reading& reading);
+
+  Options options_;
+  const double all_cpus_;  // the budget, in CPUs
+  const double one_cpu_;   // the most that the kernel may spend on any one CPU
+  const Time start_;
+  Spending spending_;
+  Spent last_second_, window_;
+  Time updated_;
+  double spare_bytes_;
+  double floor_ = 0;  // in CPUs
+  Time floor_measured_{};
+  double skew_ = 1;  // the busiest CPU's share of the context switches
+
+  Detail detail_;
+  std::array<Patience, kLevels> patience_;
+  Time thinned_at_{};
+  std::array<BurstLimit, kBurstKinds> burst_limits_{};
+  Time burst_end_{};
+  double burst_cost_ = 0;
+};
+
+}  // namespace kreel::recorder

@@ -1,0 +1,61 @@
+#include "recorder/budget/overhead_meter.h"
+
+#include <algorithm>
+
+#include "recorder/machine/clock.h"
+
+namespace kreel::recorder {
+
+OverheadMeter::OverheadMeter(const Drain& drain, std::span<const CpuRings> rings, const TraceInfo& info)
+    : drain_(drain),
+      rings_(rings),
+      start_(info.start),
+      cpus_(info.cpus.size()),
+      time_(start_),
+      by_slot_(rings.size()),
+      recorder_(process_cpu_time()) {}
+
+Spent OverheadMeter::read(Time now, const Extra& extra) {
+  const double scale = slowness_ / 1e9;
+  const auto increase = [](uint64_t& known, uint64_t total) {
+    return static_cast<double>(total - std::exchange(known, total));
+  };
+  Spent spent;
+  for (size_t slot = 0; slot < rings_.size(); ++slot) {
+    OfCpu& known = by_slot_[slot];
+    for (size_t use = 0; use < kEventUses; ++use) {
+      double cost = scale * increase(known.costs[use], drain_.costs(slot)[use]);
+      if (const size_t cpu = raw(rings_[slot].cpu);
+          use == raw(EventUse::long_waits) && cpu < extra.timed_switches.size())
+        cost += scale * kCostOfTimedSwitch * increase(known.timed_switches, extra.timed_switches[cpu]);
+      spent.kernel += cost;
+      spent.by_use[use] += cost;
+      spent.on_one_cpu[use] = std::max(spent.on_one_cpu[use], cost);
+    }
+  }
+  // The kernel has done nearly all its work on a sample by the time that it finds the ring buffer full.
+  const double per_sample =
+      (total_.kernel + spent.kernel) / static_cast<double>(drain_.samples() + lost_samples_ + 1);
+  spent.kernel += per_sample * increase(lost_samples_, extra.lost_samples);
+  const Duration recorder = process_cpu_time() - recorder_;
+  recorder_ += recorder;
+  spent.recorder = extra.is_starting ? 0 : to_seconds(recorder);
+  spent.sampler = to_seconds(extra.sampler - std::exchange(sampler_, extra.sampler));
+  time_ = now;
+  total_ += spent;
+  recent_.add(now, spent);
+  return spent;
+}
+
+double OverheadMeter::percent_of(double seconds, Duration span) const {
+  return span > Duration::zero() ? 100 * seconds / to_seconds(span) / static_cast<double>(cpus_) : 0;
+}
+
+double OverheadMeter::percent() const { return percent_of(total_.total(), time_ - start_); }
+
+double OverheadMeter::recent_percent() const {
+  return percent_of(recent_.between(time_ - Spending::kWindow, time_).total(),
+                    std::min<Duration>(time_ - start_, Spending::kWindow));
+}
+
+}  // namespace kreel::recorder

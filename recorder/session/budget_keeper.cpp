@@ -1,0 +1,223 @@
+#include "recorder/session/budget_keeper.h"
+
+#include <fmt/core.h>
+
+#include "format/base/contains.h"
+#include "format/base/strings.h"
+#include "format/base/units.h"
+#include "format/model/overhead_note.h"
+#include "format/model/wait_events.h"
+#include "recorder/budget/symptoms.h"
+#include "recorder/log/messages.h"
+#include "recorder/machine/clock.h"
+
+namespace kreel::recorder {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A flood of samples wakes the recorder by itself, but the BPF programs cost time without writing any.
+constexpr Duration kLongestBetweenUpdates = 330ms, kShortestBetweenUpdates = 5ms;
+
+double wait_records_per_second(const TraceInfo& info) {
+  return 20 * std::max(1.0, static_cast<double>(info.cpus.size()) / 8);
+}
+
+// A ring file keeps at least seven eighths of its size. One eighth is for peaks, and the rest must last.
+void limit_bytes(Governor::Options& options, uint64_t ring_bytes, std::optional<Duration> history) {
+  constexpr double kUsualRing = 128 << 20, kUsualSeconds = 6 * 3600;
+  const auto ring = static_cast<double>(ring_bytes);
+  const double seconds = history ? to_seconds(*history) : kUsualSeconds * std::min(ring / kUsualRing, 1.0);
+  if (seconds == 0) return;
+  options.bytes_per_second = ring * 3 / 4 / seconds;
+  options.spare_bytes = ring / 8;
+}
+
+TypeId note_type(const TraceInfo& info, std::string_view name) { return info.types_named(name).front()->id; }
+
+}  // namespace
+
+BudgetKeeper::BudgetKeeper(Setup& setup, const Drain& drain, Coverage& coverage, ProcessTable& processes,
+                           TraceWriter& writer, const Destination& destination, Marker mark)
+    : setup_(setup),
+      drain_(drain),
+      coverage_(coverage),
+      writer_(writer),
+      destination_(destination),
+      mark_(std::move(mark)),
+      meter_(drain, setup.rings, writer.info()),
+      sleeps_(wait_records_per_second(writer.info())),
+      waits_(wait_records_per_second(writer.info())),
+      updated_(writer.info().start),
+      next_note_(updated_ + overhead_note::kPeriod),
+      next_warning_(updated_ + 2 * Spending::kWindow) {
+  if (!setup.budget) return;
+  const TraceInfo& info = writer.info();
+  Governor::Options options{
+      .percent = *setup.budget,
+      .cpus = info.cpus.size(),
+      .has_levels = setup.has_events(EventUse::detail),
+      .has_long_waits = setup.long_waits != nullptr,
+      .thins_named = setup.options.budget.max_overhead && setup.has_events(EventUse::named),
+      .timed_switch = meter_.slowness() * kCostOfTimedSwitch / 1e9,
+      .full_switch = meter_.slowness() * kCostOfFullSwitch / 1e9};
+  if (const auto ring = setup.output ? setup.output->ring_size() : std::nullopt)
+    limit_bytes(options, *ring, setup.options.budget.min_history);
+  governor_.emplace(options, info.start);
+  switch_.emplace(setup.events, setup.rings.size(), *setup.event_set, setup.long_waits.get(), coverage,
+                  setup.kernel_worker, info.start);
+  if (setup.sampled_threads > 0)
+    sampler_.emplace(setup.sampled_threads, note_type(info, wait_events::kSampledWait), processes,
+                     setup.symbols, writer);
+}
+
+Time BudgetKeeper::next_update() const {
+  return governor_ && !is_stopping_ && governor_->detail().level == Level::long_waits
+             ? updated_ + kLongestBetweenUpdates
+             : kEndOfTime;
+}
+
+void BudgetKeeper::update(Time now, bool is_starting) {
+  if (now - updated_ < kShortestBetweenUpdates) return;
+  const Detail detail = governor_ ? governor_->detail() : Detail{};
+  const LongWaits::Counts counts = setup_.long_waits ? setup_.long_waits->counts() : LongWaits::Counts{};
+  const Spent spent = meter_.read(
+      now, {counts.switches, coverage_.lost(), sampler_ ? sampler_->cpu_time() : Duration{}, is_starting});
+  time_at_level_[raw(detail.level)] += now - std::exchange(updated_, now);
+  if (!governor_ || is_stopping_) return;
+  govern(now, spent, counts);
+  report_changes(now, detail);
+}
+
+void BudgetKeeper::govern(Time now, const Spent& spent, const LongWaits::Counts& counts) {
+  const uint64_t bytes = destination_.bytes_taken() - std::exchange(bytes_, destination_.bytes_taken());
+  const bool has_lost = std::exchange(lost_, coverage_.lost()) != coverage_.lost();
+  governor_->update({now, spent, bytes, switches_per_second_, has_lost || !destination_.has_room()});
+  if (switch_->have_programs_failed()) governor_->drop_long_waits();
+  const Detail& detail = governor_->detail();
+  if (detail.level == Level::long_waits) {
+    sleeps_.update(now, counts.sleeps);
+    waits_.update(now, counts.waits);
+  }
+  if (const uint64_t missed = counts.untracked - std::exchange(untracked_, counts.untracked);
+      missed > 0 && !detail.has_switches() && destination_.has_room()) {
+    coverage_.add_misses(note_type(writer_.info(), wait_events::kLongWait), missed, now);
+  }
+  carry_out(now);
+  if (setup_.counters != nullptr)
+    setup_.counters->set_share(detail.level == Level::full ? std::nullopt
+                                                           : std::optional(setup_.share_of_budget(0.025, 0)));
+  if (!sampler_) return;
+  sampler_->set_running(detail.level == Level::floor && !coverage_.is_paused());
+  sampler_->set_share(governor_->sampler_share());
+}
+
+void BudgetKeeper::carry_out(Time now) {
+  switch_->set(
+      {governor_->detail(), {sleeps_.value(), waits_.value()}, coverage_.is_paused(), silent_slots(now)});
+}
+
+// A CPU that misses several of the floor's clock samples may be locked up. While the recording is paused or
+// the output is full, no samples are read, so there is no telling.
+std::vector<size_t> BudgetKeeper::silent_slots(Time now) const {
+  const auto clock = std::ranges::find_if(setup_.events, [](const PlannedEvent& event) {
+    return event.use == EventUse::floor && event.type.name == "cpu-clock" && event.attr.freq;
+  });
+  std::vector<size_t> slots;
+  if (clock == setup_.events.end() || coverage_.is_paused() || !destination_.has_room()) return slots;
+  const Duration patience = 50ms + Duration(3s) / static_cast<int64_t>(clock->attr.sample_freq);
+  for (size_t slot = 0; slot < setup_.rings.size(); ++slot) {
+    const Cpu cpu = setup_.rings[slot].cpu;
+    const Time last = drain_.last_sample(slot);
+    const bool was_online = last != Time{} || is_one_of(cpu, writer_.info().cpus);
+    if (was_online && writer_.info().sees_cpu(clock->type, cpu) && !coverage_.is_offline(cpu) &&
+        std::min(now, drain_.last_round()) - std::max(last, writer_.info().start) > patience) {
+      slots.push_back(slot);
+    }
+  }
+  return slots;
+}
+
+void BudgetKeeper::report_changes(Time now, const Detail& before) {
+  const Detail& detail = governor_->detail();
+  if (detail.level != before.level && !setup_.options.quiet) {
+    say(fmt::format("now at the level {}{}", to_string(detail.level),
+                    detail.level < before.level ? ", to stay within --max-overhead and --min-history" : ""));
+  }
+  if (now < next_warning_ || meter_.recent_percent() <= *setup_.budget) return;
+  next_warning_ = now + 1h;
+  warn(fmt::format(
+      "the events that are never turned off cost about {} of the CPUs, which is more than the budget of {}",
+      format_percent(meter_.recent_percent()), format_percent(*setup_.budget)));
+}
+
+void BudgetKeeper::write_notes(Time now) {
+  if (sampler_) sampler_->write_waits(now);
+  if (!burst_mark_.empty()) mark_(now, std::exchange(burst_mark_, ""));
+  if (now >= next_note_) write_overhead(now);
+}
+
+void BudgetKeeper::settle(Time end) {
+  updated_ = std::min(updated_, end - kShortestBetweenUpdates);
+  update(std::max(end, now()), false);
+  next_note_ = end;
+  write_notes(end);
+}
+
+void BudgetKeeper::write_overhead(Time time) {
+  next_note_ = time + overhead_note::kPeriod;
+  const std::array<uint64_t, 2> slots{static_cast<uint64_t>(meter_.total().kernel * 1e9),
+                                      static_cast<uint64_t>(meter_.total().recorder * 1e9)};
+  const Task nobody;
+  writer_.add({time,
+               Cpu::none,
+               note_type(writer_.info(), overhead_note::make_type().name),
+               &nobody,
+               StackRef::none,
+               {.values = slots.data()}});
+}
+
+void BudgetKeeper::on_task(const Task& task) {
+  if (sampler_) sampler_->offer(task);
+}
+
+void BudgetKeeper::on_counters(const CounterChange& change) {
+  if (change.group == "cpu")
+    switches_per_second_ = static_cast<double>(change.of("switches_total")) / to_seconds(change.span);
+  if (!setup_.has_events(EventUse::disk_burst)) return;
+  if (const auto cause = find_slow_disk(change))
+    start_burst(BurstKind::disk, "disk requests, because " + *cause);
+}
+
+void BudgetKeeper::on_stuck_task(const Task& task) {
+  start_burst(BurstKind::scheduler, fmt::format("context switches, because {} ({}) stays blocked",
+                                                task.comm.view(), raw(task.tid)));
+}
+
+void BudgetKeeper::start_burst(BurstKind kind, const std::string& cause) {
+  if (!governor_ || is_stopping_ || coverage_.is_paused() || !governor_->start_burst(kind, now())) return;
+  ++bursts_;
+  burst_mark_ = "burst: " + cause;
+  carry_out(now());
+}
+
+Status::Overhead BudgetKeeper::status() const {
+  const bool has_levels = governor_ && setup_.has_events(EventUse::detail);
+  return {meter_.recent_percent(), setup_.budget,
+          has_levels ? std::string(to_string(governor_->detail().level)) : "", bursts_};
+}
+
+std::string BudgetKeeper::summary() const {
+  std::string text = fmt::format("estimated overhead {} of {}", format_percent(meter_.percent()),
+                                 format_count(writer_.info().cpus.size(), "CPU"));
+  std::vector<std::string> levels;
+  for (const Level level : {Level::full, Level::long_waits, Level::floor}) {
+    if (time_at_level_[raw(level)] > Duration::zero())
+      levels.push_back(
+          fmt::format("{} for {}", to_string(level), format_duration(time_at_level_[raw(level)])));
+  }
+  if (!status().level.empty()) text += "; level " + join(levels, ", ");
+  return bursts_ > 0 ? text + "; " + format_count(bursts_, "burst") : text;
+}
+
+}  // namespace kreel::recorder
