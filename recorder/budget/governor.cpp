@@ -24,8 +24,7 @@ constexpr double kPeakFactor = 2.5, kLongWaitsPeakFactor = 0.9;
 // Turning off events that cost less than this fraction would gain nothing.
 constexpr double kNegligible = 0.05;
 // The fraction that the floor is assumed to take during the part of the first ten seconds that lies ahead.
-constexpr double kAssumedFloor = 0.3;
-constexpr double kSamplerShare = 0.25;
+constexpr double kAssumedFloor = 0.45;
 
 constexpr Duration kShortestHold = 5s, kLongestHold = 5min;
 // A level that is left within this time was tried too early.
@@ -74,7 +73,7 @@ void Governor::update(const Reading& reading) {
   skew_ = last_second_.by_use[counted] > 0 ? last_second_.on_one_cpu[counted] / last_second_.by_use[counted]
                                            : skew_ * std::exp2(-seconds / to_seconds(2 * kLongestHold));
   if (detail_.burst) follow_burst(reading);
-  step_down(reading);
+  step_down(reading, seconds);
   step_up(reading);
 }
 
@@ -98,15 +97,29 @@ bool Governor::window_exceeds(double fraction) const {
 bool Governor::is_too_costly(EventUse use, double most_in_second, double most_in_window) const {
   const double lately = last_second_.by_use[raw(use)], on_one_cpu = last_second_.on_one_cpu[raw(use)];
   if (lately >= most_in_second * all_cpus_ || on_one_cpu >= most_in_second * one_cpu_) return true;
-  return window_exceeds(most_in_window) &&
-         (lately >= kNegligible * all_cpus_ || on_one_cpu >= kNegligible * one_cpu_);
+  // At the floor, the sampling of waits takes the place of the BPF programs.
+  const double gain = use == EventUse::long_waits ? kSamplerShare : kNegligible;
+  return window_exceeds(most_in_window) && (lately >= gain * all_cpus_ || on_one_cpu >= gain * one_cpu_);
 }
 
-void Governor::step_down(const Reading& reading) {
+// A peak is followed by seconds at the floor, which must still fit. So a peak gets half of what the floor
+// leaves.
+double Governor::peak_factor() const {
+  const double floor = (floor_ > 0 ? floor_ / all_cpus_ : kAssumedFloor) + kSamplerShare;
+  return std::clamp((1 - floor) * kWindowSeconds / 2, 1.0, kPeakFactor);
+}
+
+void Governor::step_down(const Reading& reading, double seconds) {
   const bool is_ring_filling = options_.spare_bytes > 0 && spare_bytes_ <= 0;
   if (options_.has_levels && detail_.level == Level::full &&
-      (reading.is_overrun || is_ring_filling || is_too_costly(EventUse::detail, kPeakFactor, kFullLimit))) {
+      (reading.is_overrun || is_ring_filling || is_too_costly(EventUse::detail, peak_factor(), kFullLimit))) {
     leave_level(reading.time);
+    // The BPF programs have been running all along, so it is known whether they would be too costly as well.
+    const size_t programs = raw(EventUse::long_waits);
+    const double rate =
+        std::max(reading.spent.by_use[programs] / all_cpus_, reading.spent.on_one_cpu[programs] / one_cpu_);
+    if (detail_.level == Level::long_waits && rate > kLongWaitsPeakFactor * seconds)
+      leave_level(reading.time);
   }
   if (detail_.level == Level::long_waits &&
       is_too_costly(EventUse::long_waits, kLongWaitsPeakFactor, kLongWaitsLimit))
@@ -136,7 +149,9 @@ bool Governor::would_fit(Level level, double switches_per_second) const {
   const double room = (is_full ? kFullLimit : kLongWaitsLimit) - kMargin;
   const double cost = switches_per_second * (is_full ? options_.full_switch : options_.timed_switch);
   const bool has_bytes = !is_full || spare_bytes_ >= options_.spare_bytes / 16;
-  return has_bytes && floor_ + cost <= room * all_cpus_ && cost * skew_ <= room * one_cpu_;
+  const bool is_cheaper_than_floor = !is_full && cost < kSamplerShare / 2 * all_cpus_;
+  return has_bytes && (floor_ + cost <= room * all_cpus_ || is_cheaper_than_floor) &&
+         cost * skew_ <= room * one_cpu_;
 }
 
 void Governor::step_up(const Reading& reading) {
@@ -154,8 +169,8 @@ void Governor::step_up(const Reading& reading) {
       continue;
     }
     if (!patience.fits_since) patience.fits_since = now;
-    const double limit = level == Level::full ? kFullLimit : kLongWaitsLimit;
-    if (now - *patience.fits_since < patience.hold || detail_.burst || window_exceeds(limit - kNegligible))
+    if (now - *patience.fits_since < patience.hold || detail_.burst ||
+        (level == Level::full && window_exceeds(kFullLimit - kNegligible)))
       continue;
     detail_.level = level;
     patience.entered = now;
@@ -186,12 +201,6 @@ void Governor::follow_burst(const Reading& reading) {
       window_exceeds(kBurstLimit)) {
     detail_.burst.reset();
   }
-}
-
-// The sampler is part of the floor, so it is slowed when the budget is nearly spent, but never stopped.
-double Governor::sampler_share() const {
-  constexpr double kMostCpus = 0.02;
-  return std::min((window_exceeds(kBurstLimit) ? kSamplerShare / 2 : kSamplerShare) * all_cpus_, kMostCpus);
 }
 
 }  // namespace kreel::recorder

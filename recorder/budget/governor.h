@@ -31,6 +31,9 @@ struct Detail {
 
 class Governor {
  public:
+  // The fraction of the budget that the sampling of waits may take at the floor.
+  static constexpr double kSamplerShare = 0.2;
+
   struct Options {
     double percent = 0;  // of all CPUs
     size_t cpus = 1;
@@ -61,8 +64,6 @@ class Governor {
   bool start_burst(BurstKind kind, Time now);
   // For when the BPF programs cannot be attached after all.
   void drop_long_waits();
-  // How much of one CPU the sampling of waits may take now.
-  double sampler_share() const;
 
  private:
   // How long a level must have fitted before it is tried.
@@ -78,7 +79,8 @@ class Governor {
 
   bool is_too_costly(EventUse use, double most_in_second, double most_in_window) const;
   bool window_exceeds(double fraction) const;
-  void step_down(const Reading& reading);
+  double peak_factor() const;
+  void step_down(const Reading& reading, double seconds);
   void leave_level(Time now);
   void step_up(const Reading& reading);
   bool would_fit(Level level, double switches_per_second) const;

@@ -40,10 +40,14 @@ std::optional<std::string> read_sysctl(std::string_view name) {
 
 bool for_each_line(const std::string& path, const std::function<void(std::string_view)>& visit) {
   const UniqueFd fd(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!fd) return false;
+  if (fd) for_each_line(fd, visit);
+  return static_cast<bool>(fd);
+}
+
+void for_each_line(const UniqueFd& file, const std::function<void(std::string_view)>& visit) {
   std::array<char, 16384> buffer;
   std::string pending;
-  for (ssize_t done = 0; (done = read(fd.get(), buffer.data(), buffer.size())) > 0;) {
+  for (ssize_t done = 0; (done = read(file.get(), buffer.data(), buffer.size())) > 0;) {
     pending.append(buffer.data(), static_cast<size_t>(done));
     size_t start = 0;
     for (size_t end = 0; (end = pending.find('\n', start)) != std::string::npos; start = end + 1) {
@@ -52,7 +56,6 @@ bool for_each_line(const std::string& path, const std::function<void(std::string
     pending.erase(0, start);
   }
   if (!pending.empty()) visit(pending);
-  return true;
 }
 
 std::vector<std::string> list_folder(const std::string& path) { return list_entries(path, false); }

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "format/base/file.h"
 #include "format/system/kernel/kernel_text.h"
 
 namespace kreel::recorder {
@@ -17,6 +18,8 @@ std::optional<std::string> read_value(const std::string& path);
 std::optional<std::string> read_sysctl(std::string_view name);
 // Reads in pieces, so the file may be large. False if it cannot be opened; errno says why.
 bool for_each_line(const std::string& path, const std::function<void(std::string_view)>& visit);
+// The same for the rest of an open file.
+void for_each_line(const UniqueFd& file, const std::function<void(std::string_view)>& visit);
 // The names in a folder, unsorted and without hidden ones. Empty if it cannot be read.
 std::vector<std::string> list_folder(const std::string& path);
 // The same for only the folders in it.

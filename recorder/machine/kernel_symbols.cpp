@@ -6,6 +6,7 @@
 
 #include "format/base/strings.h"
 #include "format/system/elf/checked_elf.h"
+#include "recorder/machine/kallsyms_cache.h"
 #include "recorder/machine/kernel_files.h"
 
 namespace kreel::recorder {
@@ -41,26 +42,31 @@ void KernelSymbols::read_kallsyms(bool with_core, bool are_ambiguous) {
   std::map<std::string, Found, std::less<>> found;
   std::vector<uint64_t> other_starts;
   uint64_t text_start = 0, text_end = 0;
-  for_each_line(paths_.kallsyms, [&](std::string_view line) {
-    if (!with_core && !line.ends_with(']')) return;
+  // A module that is still loading or unloading will have other symbols later.
+  KallsymsCache source{paths_.kallsyms, with_core && modules_.is_settled() ? paths_.copy : ""};
+  for (const auto& [name, module] : modules)
+    source.modules += fmt::format("{} {:x} {} ", name, module.start, module.generation);
+  source.for_each_line([&](std::string_view line) {
+    if (!with_core && !line.ends_with(']')) return false;
     const auto [address, is_code, name, owner] = parse_kallsyms_line(line);
-    if (address == 0) return;
+    if (address == 0) return false;
     if (owner.empty()) {
       if (name == "_stext") text_start = address;
       if (name == "_etext") text_end = address;
       if (is_code) core_.symbols.add(address, name);
-      return;
+      return is_code || name == "_stext" || name == "_etext";
     }
     const auto module = modules.find(owner);
     if (module == modules.end() || address < module->second.start || address >= module->second.end) {
       other_starts.push_back(address);
-      return;
+      return true;
     }
     const Region* known = regions_.starting_at(module->second.start);
-    if (known != nullptr && known->mapping.module->name == owner) return;
+    if (known != nullptr && known->mapping.module->name == owner) return true;
     Found& entry = found[module->first];
     entry.symbols.add(address, is_code ? name : "");
     if (is_code) entry.last_function = std::max(entry.last_function, address);
+    return true;
   });
   if (text_start != 0 && text_start < text_end) {
     core_.symbols.seal(text_end);

@@ -14,11 +14,12 @@ class KernelSymbols final : public SymbolSource {
     std::string kallsyms = "/proc/kallsyms";
     std::string modules = "/proc/modules";
     std::string notes = "/sys/kernel/notes";
+    std::string copy;  // see KallsymsCache
   };
 
   explicit KernelSymbols(Paths paths) : paths_(std::move(paths)), modules_(paths_.modules) {}
 
-  // Reads kallsyms, which takes about 100 ms and so is done only on demand. Later calls do nothing.
+  // Reads kallsyms, which is slow and so is done only on demand. Later calls do nothing.
   void load();
   void load_strings(const std::string& printk_formats_path);
   // Whether load() found the addresses hidden, as by kernel.kptr_restrict.

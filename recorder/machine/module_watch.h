@@ -29,6 +29,8 @@ class ModuleWatch {
 
   explicit ModuleWatch(std::string list_path) : list_path_(std::move(list_path)) {}
 
+  // Whether no module was being loaded or unloaded at the last look.
+  bool is_settled() const { return !is_unsettled_; }
   const Modules& modules() const { return modules_; }
 
   // Returns whether anything has changed since the last look.

@@ -19,6 +19,8 @@ using namespace std::chrono_literals;
 // A flood of samples wakes the recorder by itself, but the BPF programs cost time without writing any.
 constexpr Duration kLongestBetweenUpdates = 330ms, kShortestBetweenUpdates = 5ms;
 
+constexpr Duration kPerSideBandWakeup = 100ms, kSideBandCredit = 100 * kPerSideBandWakeup;
+
 double wait_records_per_second(const TraceInfo& info) {
   return 20 * std::max(1.0, static_cast<double>(info.cpus.size()) / 8);
 }
@@ -67,8 +69,8 @@ BudgetKeeper::BudgetKeeper(Setup& setup, const Drain& drain, Coverage& coverage,
   switch_.emplace(setup.events, setup.rings.size(), *setup.event_set, setup.long_waits.get(), coverage,
                   setup.kernel_worker, info.start);
   if (setup.sampled_threads > 0)
-    sampler_.emplace(setup.sampled_threads, note_type(info, wait_events::kSampledWait), processes,
-                     setup.symbols, writer);
+    sampler_.emplace(setup.sampled_threads, setup.share_of_budget(Governor::kSamplerShare, 0),
+                     note_type(info, wait_events::kSampledWait), processes, setup.symbols, writer);
 }
 
 Time BudgetKeeper::next_update() const {
@@ -109,7 +111,6 @@ void BudgetKeeper::govern(Time now, const Spent& spent, const LongWaits::Counts&
                                                            : std::optional(setup_.share_of_budget(0.025, 0)));
   if (!sampler_) return;
   sampler_->set_running(detail.level == Level::floor && !coverage_.is_paused());
-  sampler_->set_share(governor_->sampler_share());
 }
 
 void BudgetKeeper::carry_out(Time now) {
@@ -175,6 +176,16 @@ void BudgetKeeper::write_overhead(Time time) {
                &nobody,
                StackRef::none,
                {.values = slots.data()}});
+}
+
+void BudgetKeeper::note_side_band_wakeup(Time now) {
+  if (governor_)
+    side_band_paid_ = std::min(std::max(side_band_paid_, now), now + kSideBandCredit) + kPerSideBandWakeup;
+}
+
+std::optional<Time> BudgetKeeper::side_band_pause(Time now) const {
+  return side_band_paid_ - now > kSideBandCredit ? std::optional(side_band_paid_ - kSideBandCredit)
+                                                 : std::nullopt;
 }
 
 void BudgetKeeper::on_task(const Task& task) {

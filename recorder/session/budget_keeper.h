@@ -30,6 +30,12 @@ class BudgetKeeper {
   // No event is turned on or off after this.
   void stop() { is_stopping_ = true; }
 
+  // Each fork, exec and mapping wakes the recorder, so that it can open a program's file before the program
+  // exits. On a machine that starts many programs, those wakeups alone would exceed the budget. So they are
+  // limited in rate: while side_band_pause() gives a time, the side band should not be polled until then.
+  void note_side_band_wakeup(Time now);
+  std::optional<Time> side_band_pause(Time now) const;
+
   void on_task(const Task& task);
   void on_counters(const CounterChange& change);
   void on_stuck_task(const Task& task);
@@ -61,6 +67,7 @@ class BudgetKeeper {
   Time updated_;
   Time next_note_;
   Time next_warning_;
+  Time side_band_paid_{};  // when the wakeups so far will have been paid for
   bool is_stopping_ = false;
   double switches_per_second_ = 0;
   // As of the previous update.

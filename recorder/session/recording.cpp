@@ -192,12 +192,15 @@ void Recording::step(Time latest) {
 // Returns where the control socket's descriptors start among those watched.
 size_t Recording::wait(Time until) {
   watched_.assign({{setup_.signals.descriptor(), POLLIN}, {setup_.inbox.descriptor(), POLLIN}});
+  size_t first_side_band = watched_.size();
   if (!is_finished_) until = std::min({until, coverage_.next_inspection(), budget_->next_update()});
   if (!is_finished_ && destination_->has_room()) {
-    for (const CpuRings& rings : setup_.rings) {
-      watched_.insert(watched_.end(),
-                      {{rings.samples.descriptor(), POLLIN}, {rings.side_band.descriptor(), POLLIN}});
-    }
+    for (const CpuRings& rings : setup_.rings) watched_.push_back({rings.samples.descriptor(), POLLIN});
+    const std::optional<Time> pause_end = budget_->side_band_pause(now());
+    until = std::min(until, pause_end.value_or(until));
+    first_side_band = watched_.size();
+    for (size_t slot = 0; slot < setup_.rings.size() && !pause_end; ++slot)
+      watched_.push_back({setup_.rings[slot].side_band.descriptor(), POLLIN});
     until =
         std::min(until, now() + kInspectionLead < next_flush_ ? next_flush_ - kInspectionLead : next_flush_);
     for (const Time due : extensions_due_) until = std::min(until, due);
@@ -209,6 +212,9 @@ size_t Recording::wait(Time until) {
   const Duration left = std::min<Duration>(elapsed(now(), until), 1s - 1ns);
   const timespec timeout{0, left.count()};
   ppoll(watched_.data(), watched_.size(), &timeout, nullptr);
+  for (size_t i = first_side_band; i < first_client; ++i) {
+    if (watched_[i].revents != 0) budget_->note_side_band_wakeup(now());
+  }
   return first_client;
 }
 

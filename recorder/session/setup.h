@@ -40,7 +40,7 @@ class Setup {
   std::optional<ControlServer> control;
   Target target;
   Tracefs tracefs;
-  KernelSymbols symbols{{}};
+  KernelSymbols symbols{{.copy = "/run/kreel/.kallsyms"}};
   PresetPlan presets;
   Probes probes{tracefs};
   std::vector<PlannedEvent> events;

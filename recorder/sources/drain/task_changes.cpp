@@ -45,8 +45,17 @@ void TaskChanges::apply(Time until) {
   const std::span due(changes_.begin(), end);
   if (options_.keeps_mappings) read_build_ids(due);
   std::ranges::stable_sort(moves_, {}, &TaskCgroups::Move::time);
+  absl::flat_hash_set<Tid> gone;
+  for (const TaskChange& change : changes_) {
+    if (change.kind == TaskChange::Kind::exit) gone.insert(change.tid);
+  }
   for (const TaskChange& change : due) {
     apply_moves(change.time);
+    // If the task has exited or moved since, /proc no longer shows where it was at the exec.
+    if (change.kind == TaskChange::Kind::exec && !gone.contains(change.tid) &&
+        std::ranges::count(moves_, change.tid, &TaskCgroups::Move::tid) == 0) {
+      cgroups_.on_exec(change.time, change.pid, change.tid);
+    }
     apply(change);
   }
   apply_moves(until);
@@ -73,8 +82,13 @@ void TaskChanges::read_build_ids(std::span<TaskChange> changes) {
   const Duration patience = kLongestWait - (waited_until_ - began) / kTimePerWait;
   if (files.empty() || patience < kLongestWait / 4) return;
   const auto read = [job, build_ids = build_ids_] {
+    // The mappings are in time order, and a file that has not changed since the first has not since a later
+    // one.
+    absl::flat_hash_map<std::pair<uint64_t, uint64_t>, std::string> unchanged;
     for (TaskChange& map : job->maps) {
-      build_ids->fill(map.pid, map.file);
+      std::string& known = unchanged[{map.file.device, map.file.inode}];
+      if (known.empty()) build_ids->fill(map.pid, map.file);
+      known.empty() ? known = map.file.build_id : map.file.build_id = known;
       ++job->done;
     }
   };
@@ -101,9 +115,6 @@ void TaskChanges::apply(const TaskChange& change) {
     if (shows_32_bit_program(change.file)) processes_.mark_32_bit(change.time, change.pid, change.tid);
     return;
   }
-  // If the task has moved since, /proc no longer shows where it was at the exec.
-  if (change.kind == Kind::exec && std::ranges::count(moves_, change.tid, &TaskCgroups::Move::tid) == 0)
-    cgroups_.on_exec(change.time, change.pid, change.tid);
   const Mapping mapping = apply_change(change, processes_, writer_);
   if (change.kind == Kind::fork) options_.on_task(processes_.task_at(change.time, change.pid, change.tid));
   if (mapping.module != nullptr) options_.on_mapping(change.pid, change.file, mapping);

@@ -12,6 +12,7 @@ namespace kreel::recorder {
 struct ThreadId {
   Pid pid;
   Tid tid;
+  bool is_active = false;  // it has just been seen to run
 };
 
 // A period for which /proc proves that a thread slept, or waited for a CPU (state R). The wait may have begun
@@ -42,8 +43,8 @@ class StallFinder {
 
   // Asks for a thread to be watched. If there is no room, it replaces the one that has not run for longest.
   void offer(ThreadId thread);
-  // Reads as many threads as it can by `deadline`, those that have run lately first. Returns the waits that
-  // have ended.
+  // Reads as many threads as it can by `deadline`, those that have run lately first. It reads a few of those
+  // in any case. Returns the waits that have ended.
   std::vector<SampledWait> round(Time deadline);
 
  private:
@@ -55,11 +56,13 @@ class StallFinder {
   struct Watched {
     ThreadId thread;
     UniqueFd file;
-    Reading first;   // the first reading since the thread last ran
-    Time since{};    // just after that reading
-    Time until{};    // just before the latest reading that agreed with it
-    char state = 0;  // 0 if not asked yet
-    Time state_seen{};
+    Reading first;         // the first reading since the thread last ran
+    Time since{};          // just after that reading
+    Time until{};          // just before the latest reading that agreed with it
+    bool has_run = false;  // since it was offered
+    char state = 0;        // 0 if not asked yet
+    Time state_seen{};     // the last time that it was certainly in that state
+    std::optional<Time> runnable_seen;
     std::vector<std::string> stack;
   };
 
@@ -67,6 +70,7 @@ class StallFinder {
   void admit(Time deadline);
   void check(Watched& watched, std::vector<SampledWait>& waits);
   static void inspect(Watched& watched);
+  static void look_for_wakeup(Watched& watched);
   static void report(Watched& watched, const std::optional<Reading>& reading,
                      std::vector<SampledWait>& waits);
 

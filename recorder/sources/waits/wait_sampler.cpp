@@ -1,7 +1,8 @@
 #include "recorder/sources/waits/wait_sampler.h"
 
+#include <sched.h>
+
 #include <algorithm>
-#include <atomic>
 #include <mutex>
 
 #include "format/model/wait_events.h"
@@ -19,7 +20,6 @@ constexpr double kSecondsOfNotes = 10;
 // A read of /proc can hang, and the worker is then abandoned. So it shares nothing else with the sampler.
 struct WaitSampler::Shared {
   void round() {
-    const auto allowance = std::chrono::duration_cast<Duration>(StallFinder::kPeriod * share.load());
     credit = std::min(credit + allowance, 4 * allowance);
     std::unique_lock lock(mutex);
     for (const ThreadId thread : offers) finder.offer(thread);
@@ -28,17 +28,17 @@ struct WaitSampler::Shared {
     std::vector<SampledWait> found = finder.round(now() + credit);
     // This includes the cost of waking this thread.
     const Duration used = thread_cpu_time() - std::exchange(cpu_time_before, thread_cpu_time());
-    credit -= used;
+    credit = std::max(credit - used, -20 * allowance);
     lock.lock();
     cpu_time += used;
     if (waits.size() < most_waiting) std::ranges::move(found, std::back_inserter(waits));
   }
 
   const size_t most_waiting;  // of `offers` and of `waits`
+  const Duration allowance;   // for each round
   StallFinder finder{most_waiting};
   Duration credit{};
   Duration cpu_time_before{};
-  std::atomic<double> share = 0;
 
   std::mutex mutex;  // for the rest
   std::vector<ThreadId> offers;
@@ -46,9 +46,10 @@ struct WaitSampler::Shared {
   Duration cpu_time{};
 };
 
-WaitSampler::WaitSampler(size_t most_threads, TypeId type, ProcessTable& processes, KernelSymbols& symbols,
-                         TraceWriter& writer)
+WaitSampler::WaitSampler(size_t most_threads, double share, TypeId type, ProcessTable& processes,
+                         KernelSymbols& symbols, TraceWriter& writer)
     : most_threads_(most_threads),
+      share_(share),
       type_(type),
       processes_(processes),
       writer_(writer),
@@ -62,21 +63,25 @@ void WaitSampler::set_running(bool is_running) {
     shared_.reset();
     return;
   }
-  shared_.reset(new Shared{most_threads_});
+  shared_.reset(
+      new Shared{most_threads_, std::chrono::duration_cast<Duration>(StallFinder::kPeriod * share_)});
   processes_.visit_living([this](const Task& task) {
-    if (shared_->offers.size() < most_threads_ * 3 / 4) offer(task);
+    if (shared_->offers.size() < most_threads_ * 3 / 4) offer(task, /*is_active=*/false);
   });
-  worker_.emplace().repeat(now(), StallFinder::kPeriod, [shared = shared_] { shared->round(); });
+  // An ordinary thread could wait for a CPU behind the very task that starves the others. The lowest
+  // real-time priority moves it to another CPU, and delays no real-time task. Without the privilege, it stays
+  // as it is.
+  worker_.emplace().start([] {
+    const sched_param lowest{1};
+    sched_setscheduler(0, SCHED_FIFO, &lowest);
+  });
+  worker_->repeat(now(), StallFinder::kPeriod, [shared = shared_] { shared->round(); });
 }
 
-void WaitSampler::set_share(double cpus) {
-  if (shared_) shared_->share = cpus;
-}
-
-void WaitSampler::offer(const Task& task) {
+void WaitSampler::offer(const Task& task, bool is_active) {
   if (!shared_ || task.pid == writer_.info().recorder_pid || raw(task.pid) <= 0) return;
   const std::scoped_lock lock(shared_->mutex);
-  if (shared_->offers.size() < most_threads_) shared_->offers.push_back({task.pid, task.tid});
+  if (shared_->offers.size() < most_threads_) shared_->offers.push_back({task.pid, task.tid, is_active});
 }
 
 void WaitSampler::collect() {

@@ -10,15 +10,13 @@ namespace kreel::recorder {
 // Runs a StallFinder on a thread of its own while the recorder is at the floor, and writes what it finds.
 class WaitSampler {
  public:
-  // `type` is the trace's wait_events::kSampledWait.
-  WaitSampler(size_t most_threads, TypeId type, ProcessTable& processes, KernelSymbols& symbols,
+  // `share` is how much of one CPU it may take. `type` is the trace's wait_events::kSampledWait.
+  WaitSampler(size_t most_threads, double share, TypeId type, ProcessTable& processes, KernelSymbols& symbols,
               TraceWriter& writer);
 
   void set_running(bool is_running);
-  // How much of one CPU the sampling may take.
-  void set_share(double cpus);
-  // A thread that is active, and so worth watching.
-  void offer(const Task& task);
+  // Asks for a thread to be watched. Those that have just run are preferred.
+  void offer(const Task& task, bool is_active = true);
   void write_waits(Time now);
   // What the sampling has cost so far.
   Duration cpu_time() const { return cpu_time_; }
@@ -29,6 +27,7 @@ class WaitSampler {
   void collect();
 
   const size_t most_threads_;
+  const double share_;
   const TypeId type_;
   ProcessTable& processes_;
   TraceWriter& writer_;

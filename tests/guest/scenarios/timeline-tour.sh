@@ -2,7 +2,7 @@
 # cpus: 4
 # keep: trace.kreel
 sysctl -w kernel.watchdog_thresh=2
-start_recorder --preset default -e 'irq:softirq_entry,irq:softirq_exit' -a
+start_recorder --preset default --max-overhead none -e 'irq:softirq_entry,irq:softirq_exit' -a
 (while :; do head -c 300k /bin/busybox | gzip | sha256sum >/dev/null && usleep 250000; done) &
 (while :; do find /sys/devices/system/cpu >/dev/null && usleep 400000; done) &
 sleep 1

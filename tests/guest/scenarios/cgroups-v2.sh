@@ -1,0 +1,20 @@
+# Tasks that move between cgroups of version 2, one with a CPU quota and a memory limit.
+# core: yes
+# keep: trace.kreel target.kreel
+# shellcheck source=shared/containers.sh
+. /scenarios/shared/containers.sh
+root=/sys/fs/cgroup
+make_cgroups $root
+echo +cpu +memory +io | tee $root/cgroup.subtree_control >$root/system.slice/cgroup.subtree_control
+echo '20000 100000' >"$root/$container/cpu.max"
+echo 64M >"$root/$container/memory.max"
+
+start_recorder --preset sched,profile,counters -e "$calls" -a
+sleep 2
+run_in_cgroups $root
+stop_recorder
+fact throttled_ns "$(awk '$1 == "throttled_usec" { print $2 "000" }' "$root/$container/cpu.stat")"
+
+start_recorder --preset sched -G "$service" -o target.kreel
+run_in_cgroups $root
+stop_recorder

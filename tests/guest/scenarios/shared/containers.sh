@@ -1,0 +1,25 @@
+# Makes a cgroup for a service and one for a Docker container under $1, with Docker's file that names the second.
+make_cgroups() {
+  id=$(printf '4f2c9a%058d' 0)
+  service=system.slice/secret-db.service
+  container=system.slice/docker-$id.scope
+  mkdir -p "$1/$service" "$1/$container" "/var/lib/docker/containers/$id"
+  echo '{"Name":"/secret-web"}' >"/var/lib/docker/containers/$id/config.v2.json"
+}
+
+# Four calls outside, five in the service after a move, and then seven by a child of it. In the container, two
+# calls, and then a spin against its quota. Each argument is the folder of a hierarchy.
+run_in_cgroups() {
+  known_calls calls 4 create /tmp/started await /tmp/moved calls 5 child 7 &
+  mover=$!
+  wait_until test -e /tmp/started
+  for root in "$@"; do echo "$mover" >"$root/$service/cgroup.procs"; done
+  touch /tmp/moved
+  wait "$mover"
+  # shellcheck disable=SC2016
+  sh -c 'for root in "$@"; do echo $$ >"$root/$0/cgroup.procs"; done; exec known_calls calls 2 spin 800' "$container" "$@"
+  rm /tmp/started /tmp/moved
+}
+
+# shellcheck disable=SC2034 # for the scenarios
+calls='syscalls:sys_enter_lseek/fd==777777/'
