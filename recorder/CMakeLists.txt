@@ -1,4 +1,5 @@
-pkg_check_modules(recorder_libraries REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(recorder_libraries REQUIRED IMPORTED_TARGET libelf nlohmann_json)
+set(compiled_in nlohmann-json3-dev)
 
 set(built_separately "^main.cpp$|^packaging/|^perf/(direct|libperf)/")
 if(KREEL_BPF)
@@ -12,6 +13,12 @@ if(KREEL_BPF)
   include(sources/waits/libbpf/long_waits.cmake)
 else()
   kreel_add_layer(kreel_recorder EXCLUDE "${built_separately}|/libbpf/")
+endif()
+# The static recorder has a size limit, so only the code that runs for each event is optimised for speed.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT KREEL_SANITIZE)
+  target_compile_options(kreel_recorder PRIVATE -Os)
+  file(GLOB for_each_event perf/ring.cpp sources/drain/drain.cpp sources/drain/sample_*.cpp)
+  set_source_files_properties(${for_each_event} PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 endif()
 target_link_libraries(kreel_recorder PUBLIC kreel_format PRIVATE PkgConfig::recorder_libraries)
 

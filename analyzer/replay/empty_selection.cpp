@@ -62,6 +62,14 @@ std::vector<std::string> CheckInput::omissions() const {
   return texts;
 }
 
+std::optional<std::string_view> CheckInput::unused_burst() const {
+  if (has_any_ || replay_.has_intervals()) return std::nullopt;
+  for (const EventType* type : types_) {
+    if (const auto preset = type->attributes.get(kBurstAttribute)) return preset;
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> CheckInput::lack() const {
   if (has_selected_ || replay_.has_intervals()) return std::nullopt;
   if (!has_any_) return "none of its events happened while the trace was recorded";

@@ -19,6 +19,9 @@ class CheckInput {
 
   // Why the check received nothing, such as "none of its events matches --pid". Empty if it did.
   std::optional<std::string> lack() const;
+  // The preset whose events were to be recorded in bursts, if no burst came. A pipe shows that only at its
+  // end.
+  std::optional<std::string_view> unused_burst() const;
   // Says when the recorder had turned its events off.
   std::vector<std::string> omissions() const;
 

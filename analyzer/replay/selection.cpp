@@ -66,7 +66,7 @@ void SelectionOptions::declare(Options& options) {
     if (text.find(',') == std::string_view::npos) return;
     for (const std::string_view name : split(text, ',')) selection_.comms.emplace_back(trim(name));
   });
-  options.value("--cgroup", "NAME[,NAME]",
+  options.value("--cgroup", "CGROUP",
                 "Only tasks in or below these cgroups, systemd units, containers or pods",
                 [this](std::string_view text) {
                   selection_.cgroups.add(text);  // a path may itself hold a comma

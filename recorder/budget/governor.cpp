@@ -65,7 +65,7 @@ void Governor::update(const Reading& reading) {
       std::clamp(spare_bytes_ + seconds * options_.bytes_per_second - static_cast<double>(reading.bytes), 0.0,
                  options_.spare_bytes);
   if (now - floor_measured_ >= 1s) {
-    floor_ = usual_floor(now);
+    measure_floor(now);
     floor_measured_ = now;
   }
   // At the floor nothing counts the switches of each CPU, so what was last seen slowly loses its weight.
@@ -77,20 +77,26 @@ void Governor::update(const Reading& reading) {
   step_up(reading);
 }
 
-// The median ignores one-time work, such as reading a large program's symbols.
-double Governor::usual_floor(Time now) const {
-  std::vector<double> seconds;
-  for (Time end = now; end - 1s >= std::max(start_, now - Spending::kWindow); end -= 1s) {
-    const Spent spent = spending_.between(end - 1s, end);
-    seconds.push_back(spent.total() - spent.sampler - optional_part(spent.by_use));
+void Governor::measure_floor(Time now) {
+  std::vector<double> totals, floors;  // of each second, the oldest first
+  for (Time begin = std::max(start_, now - Spending::kWindow); begin + 1s <= now; begin += 1s) {
+    const Spent spent = spending_.between(begin, begin + 1s);
+    totals.push_back(spent.total());
+    floors.push_back(spent.total() - spent.sampler - optional_part(spent.by_use));
   }
-  std::ranges::sort(seconds);
-  return seconds.empty() ? 0 : seconds[seconds.size() / 2];
+  // The median ignores one-time work, such as reading a large program's symbols.
+  std::ranges::sort(floors);
+  floor_ = floors.empty() ? 0 : floors[floors.size() / 2];
+  double rise = coming_rise_ = 0;
+  for (const double total : totals)
+    coming_rise_ = std::max(coming_rise_, rise += floor_ + kSamplerShare * all_cpus_ - total);
 }
 
 bool Governor::window_exceeds(double fraction) const {
   const double named = options_.thins_named ? window_.on_one_cpu[raw(EventUse::named)] : 0;
+  const double rise = options_.has_levels ? coming_rise_ : 0;
   return window_.total() >= fraction * kWindowSeconds * all_cpus_ ||
+         window_.total() + rise >= kBurstLimit * kWindowSeconds * all_cpus_ ||
          optional_part(window_.on_one_cpu) + named >= fraction * kWindowSeconds * one_cpu_;
 }
 

@@ -84,7 +84,7 @@ class Governor {
   void leave_level(Time now);
   void step_up(const Reading& reading);
   bool would_fit(Level level, double switches_per_second) const;
-  double usual_floor(Time now) const;
+  void measure_floor(Time now);
   void follow_burst(const Reading& reading);
 
   Options options_;
@@ -96,6 +96,8 @@ class Governor {
   Time updated_;
   double spare_bytes_;
   double floor_ = 0;  // in CPUs
+  // How much the last ten seconds' cost would still grow at the floor, as cheaper seconds drop out of them.
+  double coming_rise_ = 0;
   Time floor_measured_{};
   double skew_ = 1;  // the busiest CPU's share of the context switches
 

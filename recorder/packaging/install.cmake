@@ -1,7 +1,7 @@
 if(KREEL_LIBPERF)
-  kreel_install_program(kreel-record WITH programs COPYRIGHT copyright.libperf)
+  kreel_install_program(kreel-record WITH programs COPYRIGHT copyright.libperf COMPILED_IN ${compiled_in})
 else()
-  kreel_install_program(kreel-record WITH programs)
+  kreel_install_program(kreel-record WITH programs COMPILED_IN ${compiled_in})
 endif()
 
 # The unit names its program by a full path, and the prefix may be given as late as `cmake --install`.

@@ -7,7 +7,7 @@ endif()
 
 set(names absl_raw_hash_set absl_hash absl_city absl_low_level_hash absl_strings absl_strings_internal absl_int128
           absl_throw_delegate absl_raw_logging_internal utf8proc traceevent elf zstd xxhash z c)
-set(notices libc6-dev libelf-dev libtraceevent-dev libutf8proc-dev libzstd-dev zlib1g-dev)
+set(notices ${compiled_in} libc6-dev libelf-dev libtraceevent-dev libutf8proc-dev libzstd-dev zlib1g-dev)
 if(KREEL_BPF)
   list(PREPEND names bpf)
   list(APPEND notices libbpf-dev)

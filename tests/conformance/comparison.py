@@ -23,6 +23,8 @@ REASONS = {
     GapReason.Throttled: "throttled",
     GapReason.Offline: "offline",
     GapReason.Cut: "cut",
+    GapReason.LongWaits: "long-waits",
+    GapReason.Floor: "floor",
 }
 
 

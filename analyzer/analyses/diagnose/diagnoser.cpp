@@ -43,6 +43,10 @@ Diagnosis Diagnoser::diagnosis() {
     Check& check = diagnosis.checks.emplace_back(member.check);
     if (!check.ran) continue;
     Report report = member.analysis->report(replay_);
+    if (const auto preset = member.evidence->unused_burst()) {
+      check = {check.name, check.what, false, {"kreel-record --preset " + std::string(*preset) + " -a"}};
+      continue;
+    }
     if (const auto lack = report.findings.empty() ? member.evidence->lack() : std::nullopt) {
       check = {check.name, check.what, false, {}, *lack};
       continue;

@@ -114,7 +114,9 @@ class Counters final : public Analysis {
     if (lists_samples_) {
       reader_ = &replay.model<CounterReader>();
       reader_->on_reading([this, &replay](const CounterReading& reading) {
-        if (replay.selection().range.contains(reading.point.time) && wants(reading.counter)) list(reading);
+        if (replay.selection().range.contains(reading.point.time) && wants(reading.counter) &&
+            is_in_cgroups(reading.counter))
+          list(reading);
       });
     } else {
       collector_.emplace(replay, 0, [this](const CounterInfo& counter) { return wants(counter); });
@@ -156,9 +158,15 @@ class Counters final : public Analysis {
     return std::ranges::all_of(report.tables, [](const Table& table) { return table.rows.empty(); });
   }
 
+  // The answer can change, because a container's name may come later than its first counters.
+  bool is_in_cgroups(const CounterInfo& counter) const {
+    return replay_->selection().cgroups.empty() || replay_->is_selected_cgroup(counter.cgroup());
+  }
+
   // A machine can have thousands of cgroups, so their single counters are listed only if the user names some.
   std::vector<Table> summary(const Replay& replay) const {
     std::vector<const CounterSeries*> listed = collector_->series(), of_cgroups;
+    std::erase_if(listed, [this](const CounterSeries* one) { return !is_in_cgroups(one->counter); });
     const auto is_of_cgroup = [](const CounterSeries* one) { return !one->counter.cgroup().empty(); };
     std::ranges::copy_if(listed, std::back_inserter(of_cgroups), is_of_cgroup);
     if (names_.globs().empty() && replay.selection().cgroups.empty()) std::erase_if(listed, is_of_cgroup);
@@ -187,7 +195,7 @@ class Counters final : public Analysis {
     std::optional<bool>& wanted = wanted_[counter.index];
     if (wanted) return *wanted;
     const bool has_cgroups = !replay_->selection().cgroups.empty();
-    if (has_cgroups && !replay_->is_selected_cgroup(counter.cgroup())) return *(wanted = false);
+    if (has_cgroups && counter.cgroup().empty()) return *(wanted = false);
     const auto is_its_group = [&](const std::string& glob) {
       return glob_matches(glob + ".*", counter.name) ||
              (has_cgroups &&

@@ -15,7 +15,12 @@ Scheduler::Model::Model(Replay& replay) : events(replay.info()), tasks(replay.in
 
 void Scheduler::Model::cut_at(const Gap& gap) {
   const bool is_lower = is_lower_level(gap.reason);
-  if (is_lower) lower_level_ = {is_at_lower_level(gap.begin) ? lower_level_.begin : gap.begin, gap.end};
+  if (is_lower) {
+    const bool continues = is_at_lower_level(gap.begin);
+    lower_level_ = {continues ? lower_level_.begin : gap.begin, gap.end};
+    picked_sleep_ = std::max(continues ? picked_sleep_ : Duration::zero(),
+                             gap.reason == GapReason::long_waits ? gap.thresholds.sleep : Duration::max());
+  }
   for (const Cpu cpu : BlindSpots::hidden_cpus(gap, cpus.size())) cut_cpu(cpus[raw(cpu)], gap);
   // If the gap continues an earlier one, the tasks' spans have been cut already.
   if (!BlindSpots::hides_machine(gap) || blind_.hides(gap.begin)) return;

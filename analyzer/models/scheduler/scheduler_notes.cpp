@@ -94,8 +94,14 @@ void Scheduler::Model::on_state_note(const Event& event) {
 
   const bool is_observed = observed_note_ == event.time && !blind_.hides(event.time) && !has_only_notes(key);
   const Time proven_until = is_observed ? kEndOfTime : event.time;
-  if (live.proven_until != kEndOfTime && span.state == state && live.switches == switches) {
+  // If a sleep that was already long had ended, a long wait would have said so.
+  const bool was_not_ended = !live.switches && span.begins == Bound::seen && is_at_lower_level(event.time) &&
+                             live.proven_until == lower_level_.begin &&
+                             live.proven_until - span.begin >= picked_sleep_;
+  if (live.proven_until != kEndOfTime && span.state == state &&
+      (live.switches == switches || was_not_ended)) {
     live.proven_until = proven_until;
+    live.switches = switches;
     return;
   }
   end_unconfirmed_sleep(live);

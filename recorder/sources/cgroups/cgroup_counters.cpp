@@ -13,10 +13,14 @@ namespace kreel::recorder {
 namespace {
 
 constexpr int kSlowRounds = 10;
-// The most CPU time that one round may take. It also starts with this much.
-constexpr Duration kMostCredit = std::chrono::milliseconds(10);
+// The most CPU time that one round may take. The first and the last get more, as increases count between
+// them.
+constexpr Duration kMostCredit = std::chrono::milliseconds(10), kCreditAtEnds = 4 * kMostCredit;
 // A cgroup is busy if it runs, or is under pressure, for a twentieth of the time.
 constexpr int kBusyPart = 20;
+
+// The clock may itself be younger than the pause, just after a boot.
+bool is_past(Time last, Duration pause, Time time) { return last == Time{} || time - last >= pause; }
 
 int64_t sum_of(const CounterValues& values, const auto& is_wanted) {
   int64_t sum = 0;
@@ -27,7 +31,7 @@ int64_t sum_of(const CounterValues& values, const auto& is_wanted) {
 
 }  // namespace
 
-CgroupCounters::CgroupCounters(Options options) : options_(std::move(options)), credit_(kMostCredit) {
+CgroupCounters::CgroupCounters(Options options) : options_(std::move(options)) {
   if (!options_.top.empty()) find_or_add(options_.top);
 }
 
@@ -51,11 +55,16 @@ void CgroupCounters::take_active() {
   for (std::string path : noted) {
     for (; path.size() > 1 && path.front() == '/'; path.resize(path.rfind('/'))) {
       while (table_.size() >= kMostCgroups && !table_.contains(path) && idle != table_.end()) {
-        const bool is_idle = !idle->second.is_active && idle->first != options_.top;
+        const Known& old = idle->second;
+        const bool is_idle = (old.read == Time{} ? old.noted_in_round < round_ : !old.is_active) &&
+                             idle->first != options_.top;
         omitted_ += is_idle ? 1 : 0;
         idle = is_idle ? table_.erase(idle) : std::next(idle);
       }
-      if (Known* known = find_or_add(path)) known->is_active = true;
+      if (Known* known = find_or_add(path)) {
+        known->is_active = true;
+        known->noted_in_round = round_;
+      }
     }
   }
 }
@@ -74,9 +83,9 @@ void CgroupCounters::find_children(const std::string& path) {
 std::vector<CounterSample> CgroupCounters::read(bool all) {
   const Time time = now();
   const Duration began = thread_cpu_time();
-  credit_ = all ? kMostCredit
-                : std::min(credit_ + std::chrono::duration_cast<Duration>(options_.interval * options_.share),
-                           kMostCredit);
+  const auto earned = std::chrono::duration_cast<Duration>(options_.interval * options_.share);
+  credit_ = all || round_ == 0 ? kCreditAtEnds : std::min(credit_ + earned, kMostCredit);
+  ++round_;
   take_active();
   std::vector<CounterSample> samples;
   // A second pass reads the children that the first has found.
@@ -85,12 +94,14 @@ std::vector<CounterSample> CgroupCounters::read(bool all) {
     for (auto entry = table_.begin(); entry != table_.end(); ++entry) {
       const Known& known = entry->second;
       if (known.read < time &&
-          (all || known.is_active || time - known.read >= kSlowRounds * options_.interval))
+          (all || known.is_active || is_past(known.read, kSlowRounds * options_.interval, time)))
         due.push_back(entry);
     }
-    // An active cgroup goes before an idle one that has waited up to a minute longer.
+    // An active cgroup goes before an idle one that has waited up to a minute longer. Among those that were
+    // never read, the one that ran last goes first, as the others may have been passed through only.
     std::ranges::sort(due, {}, [](Table::iterator entry) {
-      return entry->second.read - std::chrono::minutes(entry->second.is_active ? 1 : 0);
+      const Known& known = entry->second;
+      return std::pair(known.read - std::chrono::minutes(known.is_active ? 1 : 0), -known.noted_in_round);
     });
     for (size_t i = 0; i < due.size() && thread_cpu_time() - began < credit_; ++i, has_read = true) {
       if (!visit(due[i]->first, due[i]->second, all, samples)) table_.erase(due[i]);
@@ -106,7 +117,7 @@ bool CgroupCounters::visit(const std::string& path, Known& known, bool all,
                            std::vector<CounterSample>& samples) {
   const Time time = now();
   const Duration slow = kSlowRounds * options_.interval;
-  if (!options_.top.empty() && is_within_cgroup(path, options_.top) && time - known.listed >= slow) {
+  if (!options_.top.empty() && is_within_cgroup(path, options_.top) && is_past(known.listed, slow, time)) {
     known.listed = time;
     find_children(path);
   }
@@ -130,7 +141,8 @@ bool CgroupCounters::visit(const std::string& path, Known& known, bool all,
   });
   known.is_active = trouble != 0 || std::max(used, pressure) >= span.count() / kBusyPart;
   const uint64_t hash = absl::Hash<std::map<std::string, int64_t, std::less<>>>()(sample.values.by_name());
-  if (hash == known.stored_hash || !(known.is_active || all || time - known.stored >= slow)) return true;
+  if (hash == known.stored_hash || !(known.is_active || all || is_past(known.stored, slow, time)))
+    return true;
   known.stored = time;
   known.stored_hash = hash;
   samples.push_back(std::move(sample));

@@ -42,6 +42,7 @@ class CgroupCounters {
     int64_t used_ns = 0;
     int64_t pressure_ns = 0;
     int64_t trouble = 0;  // the sum of the counters that grow at a limit
+    int64_t noted_in_round = 0;
     bool is_active = false;
   };
   using Table = std::map<std::string, Known>;
@@ -57,7 +58,8 @@ class CgroupCounters {
   absl::flat_hash_set<std::string> noted_;
   Table table_;
   uint64_t omitted_ = 0;
-  Duration credit_;
+  int64_t round_ = 0;
+  Duration credit_{};
 };
 
 }  // namespace kreel::recorder

@@ -148,8 +148,8 @@ TEST_F(Reference, HasTheJsonKeysThatTheCommandsPrint) {
 TEST_F(Reference, HasTheJsonKeysOfARecordersAnswers) {
   if (geteuid() != 0) GTEST_SKIP() << "recording needs root";
   const TempDir folder;
-  Process recorder({program_path("kreel-record"), "--flight", "-e", "cpu-clock", "-o", folder / "flight",
-                    "--control", folder / "socket", "--ready-file", folder / "ready", "--", "sleep", "600"});
+  Process recorder({program_path("kreel-record"), "--flight", "-o", folder / "flight", "--control",
+                    folder / "socket", "--ready-file", folder / "ready", "--", "sleep", "600"});
   ASSERT_TRUE(eventually([&] { return std::filesystem::exists(folder / "ready"); })) << recorder.err();
   const Keys promised = whole("kreel ctl").keys;
   Keys found;

@@ -146,6 +146,7 @@ TEST_F(Export, JsonLinesAreTypedAndTellOfLosses) {
                            {"ptr", "0xffffffffffffffff"},
                            {"a\"b", "x,\"y"},
                            {"stack", "open"},
+                           {"cgroup", nullptr},
                            {"warnings", nullptr}}));
   EXPECT_THAT(rows[1].at("warnings").get<std::string>(), HasSubstr("42 events lost on CPU 0"));
   EXPECT_EQ(Json::parse(exported("--format jsonl --table events -e 'test:*/bytes_alloc > 64/'"))

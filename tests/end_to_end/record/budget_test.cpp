@@ -21,7 +21,11 @@ const Arguments kShortOfRoom{"--max-overhead", "100", "--max-size", "4M", "--min
 class Budget : public Recorder {
  protected:
   bool reaches(std::string_view level) const {
-    return eventually([&] { return status().at("level") == level; });
+    // Each question starts a program, so asking all the time would be a load of its own.
+    return eventually([&] {
+      usleep(300'000);
+      return status().at("level") == level;
+    });
   }
   static bool has_long_waits() {
     return kreel_record({"--doctor"}).out.find("yes  long waits") != std::string::npos;
@@ -154,7 +158,7 @@ TEST_F(Budget, NamedEventsStayCompleteUnlessTheOptionIsGivenAndThenEachMissingOn
   EXPECT_LT(info().at("events"), kCount);
   EXPECT_EQ(info().at("lost"), 0);
   const auto count = [&](const std::string& query) {
-    return kreel_json_lines({"sql", trace, query}).at(0).at("n");
+    return kreel_json_lines({"sql", trace, query}).at(0).at("rows").at(0).at("n");
   };
   const std::string holes =
       "WITH steps AS (SELECT len - lag(len) OVER w AS step, lag(time_ns) OVER w AS after, time_ns AS before "

@@ -43,8 +43,8 @@ TEST(Cgroups, TheSelectionReachesSqlExportsAndCuts) {
   const TempDir folder;
   const Json tasks = kreel_json_lines(
       {"sql", run.trace(), "SELECT DISTINCT unit, container FROM tasks WHERE container NOT NULL"});
-  EXPECT_EQ(tasks, Json::parse(R"([{"unit": "docker-4f2c9a)" + std::string(58, '0') +
-                               R"(.scope", "container": "secret-web"}])"));
+  EXPECT_EQ(tasks.at(0).at("rows"), Json::parse(R"([{"unit": "docker-4f2c9a)" + std::string(58, '0') +
+                                                R"(.scope", "container": "secret-web"}])"));
   const std::string csv = kreel({"export", "--format", "csv", "-e", "syscalls:*", "--cgroup", "secret-db",
                                  "-o", "-", run.trace()})
                               .out;

@@ -6,11 +6,12 @@
 . /scenarios/shared/levels.sh
 sysctl -qw kernel.watchdog_thresh=2
 plant_faults() {
+  plant --as "$1.hung" hang name=hung
   plant --as "$1.waiter" --comm waiter wait_for_mutex ms=900 name=holder
   plant --as "$1.busy" --comm busy decoy_busy ms=2000
   plant --as "$1.spinner" --comm spinner preempt_off ms=1500 cpu=1
-  plant --as "$1.hung" hang name=hung
-  sleep 3
+  # The threshold is 2 s, but under emulation the scans of all tasks are over 5 s apart.
+  sleep 5
 }
 
 start_at_level long-waits -o long-waits.kreel

@@ -1,6 +1,11 @@
 # Below the level full, a CPU locks with interrupts off. The load ends, so the recorder would now step up, which must not
 # stop it from writing. Then the power goes.
 # end: kill 25 locked for good
+# No recorder survives a hard lockup of the CPU that runs it or serves its disk, so all of that stays on CPU 0.
+taskset -p 1 $$
+echo 1 >/sys/devices/virtual/workqueue/cpumask
+for affinity in /proc/irq/*/smp_affinity; do echo 1 >"$affinity" || true; done
+for thread in $(pgrep jbd2); do taskset -p 1 "$thread"; done
 start_recorder --preset default --max-overhead 25
 # shellcheck source=shared/levels.sh
 . /scenarios/shared/levels.sh

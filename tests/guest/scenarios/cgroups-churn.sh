@@ -3,7 +3,7 @@
 root=/sys/fs/cgroup
 start_recorder --preset default -e 'syscalls:sys_enter_lseek/fd==777777/' --max-memory 40M
 for first in $(seq 0 100 3900); do
-  folders=$(seq -f "$root/job%g.scope" "$first" $((first + 99)))
+  folders=$(seq "$first" $((first + 99)) | sed "s|.*|$root/job&.scope|")
   # shellcheck disable=SC2086
   mkdir $folders
   for folder in $folders; do echo $$ >"$folder/cgroup.procs"; done

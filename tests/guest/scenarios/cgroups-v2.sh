@@ -5,7 +5,7 @@
 . /scenarios/shared/containers.sh
 root=/sys/fs/cgroup
 make_cgroups $root
-echo +cpu +memory +io | tee $root/cgroup.subtree_control >$root/system.slice/cgroup.subtree_control
+for parent in $root $root/system.slice; do echo +cpu +memory +io >"$parent/cgroup.subtree_control"; done
 echo '20000 100000' >"$root/$container/cpu.max"
 echo 64M >"$root/$container/memory.max"
 

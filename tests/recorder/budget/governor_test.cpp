@@ -147,6 +147,7 @@ TEST(Governor, NamedEventsAreThinnedOnlyOnRequestAndThenKeepComingBack) {
   for (const bool thins : {false, true}) {
     SimulatedMachine machine({.percent = 1, .cpus = 2, .thins_named = thins});
     machine.floor = 0.001;
+    machine.switches = 0;
     machine.named = 200'000;
     machine.run(100s);
     if (!thins) {

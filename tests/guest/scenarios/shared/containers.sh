@@ -13,7 +13,7 @@ run_in_cgroups() {
   known_calls calls 4 create /tmp/started await /tmp/moved calls 5 child 7 &
   mover=$!
   wait_until test -e /tmp/started
-  for root in "$@"; do echo "$mover" >"$root/$service/cgroup.procs"; done
+  for hierarchy in "$@"; do echo "$mover" >"$hierarchy/$service/cgroup.procs"; done
   touch /tmp/moved
   wait "$mover"
   # shellcheck disable=SC2016
