@@ -148,13 +148,13 @@ TEST_F(Budget, WithoutBpfTheFloorFindsTheSameWaitsAsLowerBounds) {
 
 TEST_F(Budget, NamedEventsStayCompleteUnlessTheOptionIsGivenAndThenEachMissingOneIsInAGap) {
   constexpr int64_t kCount = 400'000;
-  const Arguments calls{
-      "-e", "syscalls:sys_enter_splice", "--", workload_path("numbered_calls"), std::to_string(kCount),
-      "200"};
-  ASSERT_EQ(run(recorder(Arguments{"--preset", "default"} + calls)).status, 0);
+  const Arguments calls{"-e", "syscalls:sys_enter_splice", "--", workload_path("numbered_calls"),
+                        std::to_string(kCount)};
+  ASSERT_EQ(run(recorder(Arguments{"--preset", "default"} + calls + Arguments{"400"})).status, 0);
   EXPECT_EQ(info().at("event_counts").at("syscalls:sys_enter_splice"), kCount);
 
-  ASSERT_EQ(run(recorder(Arguments{"--max-overhead", "1"} + calls)).status, 0);
+  // At 60 calls a millisecond, the run is long enough for a second window.
+  ASSERT_EQ(run(recorder(Arguments{"--max-overhead", "1"} + calls + Arguments{"60"})).status, 0);
   EXPECT_LT(info().at("events"), kCount);
   EXPECT_EQ(info().at("lost"), 0);
   const auto count = [&](const std::string& query) {
