@@ -1,5 +1,6 @@
 #include "analyzer/analyses/info/overhead.h"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include "format/base/contains.h"
@@ -76,10 +77,10 @@ std::vector<Fact> RecordingCost::facts(const GapTotals& gaps) const {
   std::vector<std::string> words;
   for (const auto& [name, time] : {std::pair{"full", std::max(whole - long_waits - floor, Duration{})},
                                    std::pair{"long-waits", long_waits}, std::pair{"floor", floor}}) {
-    levels.rows.push_back({name, time});
+    levels.rows.push_back({absl::StrReplaceAll(name, {{"-", "_"}}) + "_ns", time});
     if (time > Duration::zero()) words.push_back(fmt::format("{} for {}", name, format_duration(time)));
   }
-  facts.push_back({"levels_ns", "", std::move(levels)});
+  facts.push_back({"level_times", "", std::move(levels)});
   facts.push_back({"levels", "Levels", std::move(words)});
   return facts;
 }

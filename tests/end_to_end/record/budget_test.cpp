@@ -71,7 +71,7 @@ TEST_F(Budget, ABusyMachineDropsToTheFloorAndIsNeitherIdleNorIllInTheTrace) {
   ctl({"stop"});
   EXPECT_THAT(recording->wait().err,
               testing::ContainsRegex("estimated overhead [0-9.]+% of .*level full for .*floor for"));
-  EXPECT_GE(info().at("levels_ns").at("floor"), 3000 * kMillisecond);
+  EXPECT_GE(info().at("level_times").at("floor_ns"), 3000 * kMillisecond);
   EXPECT_GT(info().at("overhead_percent"), 0);
   EXPECT_EQ(info().at("lost"), 0);
 
@@ -148,14 +148,15 @@ TEST_F(Budget, WithoutBpfTheFloorFindsTheSameWaitsAsLowerBounds) {
 
 TEST_F(Budget, NamedEventsStayCompleteUnlessTheOptionIsGivenAndThenEachMissingOneIsInAGap) {
   constexpr int64_t kCount = 400'000;
-  const Arguments calls{"-e", "syscalls:sys_enter_splice", "--", workload_path("numbered_calls"),
-                        std::to_string(kCount)};
-  ASSERT_EQ(run(recorder(Arguments{"--preset", "default"} + calls + Arguments{"400"})).status, 0);
+  const Arguments calls{"-e", "syscalls:sys_enter_splice", "--", workload_path("numbered_calls")};
+  ASSERT_EQ(run(recorder(Arguments{"--preset", "default"} + calls + Arguments{std::to_string(kCount), "400"}))
+                .status,
+            0);
   EXPECT_EQ(info().at("event_counts").at("syscalls:sys_enter_splice"), kCount);
 
-  // At 60 calls a millisecond, the run is long enough for a second window.
-  ASSERT_EQ(run(recorder(Arguments{"--max-overhead", "1"} + calls + Arguments{"60"})).status, 0);
-  EXPECT_LT(info().at("events"), kCount);
+  // This takes over 12 seconds, by when the first window no longer counts against the budget.
+  ASSERT_EQ(run(recorder(Arguments{"--max-overhead", "1"} + calls + Arguments{"1200000", "100"})).status, 0);
+  EXPECT_LT(info().at("events"), 1'200'000);
   EXPECT_EQ(info().at("lost"), 0);
   const auto count = [&](const std::string& query) {
     return kreel_json_lines({"sql", trace, query}).at(0).at("rows").at(0).at("n");

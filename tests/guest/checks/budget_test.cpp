@@ -51,7 +51,7 @@ TEST(Budget, TheMemoryBoundHoldsAndAKillLeavesAReadableTraceAndNoProgram) {
   EXPECT_EQ(run.number("programs.after_kill"), 0);
   const Json info = kreel_json({"info", run.file("killed.kreel")});
   EXPECT_EQ(info.at("complete"), false);
-  EXPECT_GT(info.at("levels_ns").at("long-waits"), 0);
+  EXPECT_GT(info.at("level_times").at("long_waits_ns"), 0);
 }
 
 TEST(Budget, ASlowDiskStartsOneMarkedBurstThatMeasuresItsRequests) {
