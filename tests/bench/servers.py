@@ -59,7 +59,9 @@ class Workload:
     def serve(self, *command: object, user: str | None = None) -> None:
         """Starts the server, and returns once it listens."""
         quiet = subprocess.DEVNULL
-        self.server = subprocess.Popen(list(map(str, command)), stdout=quiet, stderr=quiet, user=user, cwd=self.folder)
+        self.server = subprocess.Popen(
+            list(map(str, command)), stdout=quiet, stderr=quiet, user=user, cwd=self.folder
+        )
         while self.server.poll() is None:
             with socket.socket() as probe:
                 if probe.connect_ex(("127.0.0.1", self.port)) == 0:
@@ -124,7 +126,9 @@ class Postgres(Workload):
         for path in self.folder.glob("latency.*"):
             latencies += [int(line.split()[2]) for line in path.read_text().splitlines()]
             path.unlink()
-        return Result(float(re.findall(r"tps = ([\d.]+)", text)[0]), sorted(latencies)[len(latencies) * 99 // 100])
+        return Result(
+            float(re.findall(r"tps = ([\d.]+)", text)[0]), sorted(latencies)[len(latencies) * 99 // 100]
+        )
 
 
 class Nginx(Workload):

@@ -1,5 +1,5 @@
-// Makes three waits of 300 ms, one after the other, and prints for each the task's name and the nanoseconds that
-// the task itself measured:
+// Makes three waits of 300 ms, one after the other, and prints for each the task's name and the nanoseconds
+// that the task itself measured:
 //   "sleeper" reads a pipe, in state S, until "waker" writes to it;
 //   "blocked" waits in vfork, in state D, until its child exits;
 //   "starved" is woken by "hog", which has real-time priority and keeps their CPU. This needs root.
@@ -90,7 +90,8 @@ void block_in_vfork() {
   await(start("blocked", [] {
     alignas(16) static std::array<char, 65536> stack;
     const Clock::time_point began = Clock::now();
-    const pid_t child = clone(sleep_in_child, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK | SIGCHLD, nullptr);
+    const pid_t child =
+        clone(sleep_in_child, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK | SIGCHLD, nullptr);
     require(child > 0, "clone");
     report("blocked", began);
     await(child);

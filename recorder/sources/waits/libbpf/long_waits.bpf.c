@@ -131,7 +131,8 @@ static __always_inline bool knows_all_tasks(const struct LongWaitSettings* set) 
 }
 
 static __always_inline __u64 user_address(struct task_struct* task) {
-  if (!bpf_core_enum_value_exists(enum bpf_func_id___since_5_15, BPF_FUNC_task_pt_regs___since_5_15)) return 0;
+  if (!bpf_core_enum_value_exists(enum bpf_func_id___since_5_15, BPF_FUNC_task_pt_regs___since_5_15))
+    return 0;
   if (task->flags & kKernelThread) return 0;
   void* registers = (void*)bpf_task_pt_regs(task);
   if (bpf_core_field_exists(struct pt_regs___x86, ip)) return ((struct pt_regs___x86*)registers)->ip;
