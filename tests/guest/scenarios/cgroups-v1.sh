@@ -8,7 +8,7 @@ umount $root
 mount -t tmpfs cgroups $root
 for controllers in cpu,cpuacct memory; do
   mkdir $root/$controllers
-  mount -t cgroup -o $controllers cgroup $root/$controllers
+  mount -t cgroup -o $controllers cgroup $root/$controllers || skip "this kernel has no version 1 of the controller $controllers"
   make_cgroups $root/$controllers
 done
 echo 20000 >"$root/cpu,cpuacct/$container/cpu.cfs_quota_us"
