@@ -18,8 +18,8 @@ void Scheduler::Model::cut_at(const Gap& gap) {
   if (is_lower) {
     const bool continues = is_at_lower_level(gap.begin);
     lower_level_ = {continues ? lower_level_.begin : gap.begin, gap.end};
-    picked_sleep_ = std::max(continues ? picked_sleep_ : Duration::zero(),
-                             gap.reason == GapReason::long_waits ? gap.thresholds.sleep : Duration::max());
+    picked_block_ = std::max(continues ? picked_block_ : Duration::zero(),
+                             gap.reason == GapReason::long_waits ? gap.thresholds.wait : Duration::max());
   }
   for (const Cpu cpu : BlindSpots::hidden_cpus(gap, cpus.size())) cut_cpu(cpus[raw(cpu)], gap);
   // If the gap continues an earlier one, the tasks' spans have been cut already.

@@ -158,7 +158,7 @@ class Scheduler::Model {
   std::optional<WakeFields> wake_, first_wake_;
   BlindSpots blind_;
   TimeRange lower_level_{kEndOfTime, Time{}};  // the latest stretch at a lower level of detail
-  Duration picked_sleep_{};                    // in that stretch, every sleep of this length was recorded
+  Duration picked_block_{};                    // in that stretch, every block of this length was recorded
   std::deque<std::pair<Time, Tid>> exited_;    // at a lower level
   absl::flat_hash_map<StackId, WakeSource> wake_sources_;
   Time observed_note_ = Time::min();

@@ -94,10 +94,10 @@ void Scheduler::Model::on_state_note(const Event& event) {
 
   const bool is_observed = observed_note_ == event.time && !blind_.hides(event.time) && !has_only_notes(key);
   const Time proven_until = is_observed ? kEndOfTime : event.time;
-  // If a sleep that was already long had ended, a long wait would have said so.
-  const bool was_not_ended = !live.switches && span.begins == Bound::seen && is_at_lower_level(event.time) &&
-                             live.proven_until == lower_level_.begin &&
-                             live.proven_until - span.begin >= picked_sleep_;
+  // If a block that was already long had ended, a long wait would have said so.
+  const bool was_not_ended = state == TaskState::blocked && !live.switches && span.begins == Bound::seen &&
+                             is_at_lower_level(event.time) && live.proven_until == lower_level_.begin &&
+                             live.proven_until - span.begin >= picked_block_;
   if (live.proven_until != kEndOfTime && span.state == state &&
       (live.switches == switches || was_not_ended)) {
     live.proven_until = proven_until;

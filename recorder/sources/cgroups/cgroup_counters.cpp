@@ -16,6 +16,8 @@ constexpr int kSlowRounds = 10;
 // The most CPU time that one round may take. The first and the last get more, as increases count between
 // them.
 constexpr Duration kMostCredit = std::chrono::milliseconds(10), kCreditAtEnds = 4 * kMostCredit;
+// Those two rounds read this many cgroups however slow the machine is.
+constexpr size_t kLeastAtEnds = 8;
 // A cgroup is busy if it runs, or is under pressure, for a twentieth of the time.
 constexpr int kBusyPart = 20;
 
@@ -84,7 +86,9 @@ std::vector<CounterSample> CgroupCounters::read(bool all) {
   const Time time = now();
   const Duration began = thread_cpu_time();
   const auto earned = std::chrono::duration_cast<Duration>(options_.interval * options_.share);
-  credit_ = all || round_ == 0 ? kCreditAtEnds : std::min(credit_ + earned, kMostCredit);
+  const bool is_end = all || round_ == 0;
+  size_t sure_visits = is_end ? kLeastAtEnds : 0;
+  credit_ = is_end ? kCreditAtEnds : std::min(credit_ + earned, kMostCredit);
   ++round_;
   take_active();
   std::vector<CounterSample> samples;
@@ -103,13 +107,15 @@ std::vector<CounterSample> CgroupCounters::read(bool all) {
       const Known& known = entry->second;
       return std::pair(known.read - std::chrono::minutes(known.is_active ? 1 : 0), -known.noted_in_round);
     });
-    for (size_t i = 0; i < due.size() && thread_cpu_time() - began < credit_; ++i, has_read = true) {
+    for (size_t i = 0; i < due.size() && (sure_visits > 0 || thread_cpu_time() - began < credit_);
+         ++i, has_read = true) {
+      if (sure_visits > 0) --sure_visits;
       if (!visit(due[i]->first, due[i]->second, all, samples)) table_.erase(due[i]);
     }
   }
   if (omitted_ > 0)
     samples.emplace_back(CounterSample{"cgroups"}).values.add("omitted", std::exchange(omitted_, 0));
-  credit_ -= thread_cpu_time() - began;
+  credit_ = is_end ? Duration::zero() : credit_ - (thread_cpu_time() - began);
   return samples;
 }
 

@@ -1,7 +1,8 @@
 # Faults that only diagnose puts together: a chain of wakers, a slow disk with its waiters, and a growing cache.
 # keep: chain.kreel disk.kreel cache.kreel leak.kreel
 # timeout: 600
-start_recorder -a -o chain.kreel
+# The emulator is too slow to stay at the level full, and lower levels leave out the sleeps of kernel threads.
+start_recorder -a --max-overhead none -o chain.kreel
 plant --comm waiter wait_for_mutex ms=1500 name=holder
 stop_recorder
 

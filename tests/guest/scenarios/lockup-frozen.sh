@@ -4,7 +4,7 @@
 mkdir /tmp/freezer
 mount -t cgroup -o freezer none /tmp/freezer
 mkdir /tmp/freezer/paused /sys/fs/cgroup/paused
-start_recorder -a
+start_recorder -a --max-overhead none
 switches=$recorder
 start_recorder --preset lockup -a -o states.kreel
 for procs in /tmp/freezer/paused/cgroup.procs /sys/fs/cgroup/paused/cgroup.procs; do
