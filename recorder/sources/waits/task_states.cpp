@@ -64,7 +64,9 @@ void TaskStates::pace(Duration cpu_time, ProcessSweep::Resume resume) {
 }
 
 void TaskStates::rest(Duration cpu_time) {
-  rest_ = std::chrono::duration_cast<Duration>((cpu_time - std::exchange(paid_, cpu_time)) / options_.share);
+  const auto owed = (cpu_time - std::exchange(paid_, cpu_time)) / options_.share;
+  // The rest grows slowly, so that one costly scan does not hide a hung task for long.
+  rest_ = std::min<Duration>(std::chrono::duration_cast<Duration>(owed), 2 * rest_ + 800ms);
   resting_since_ = now();
   looking_since_.reset();
 }

@@ -19,6 +19,8 @@ run_in_cgroups() {
   # shellcheck disable=SC2016
   sh -c 'for root in "$@"; do echo $$ >"$root/$0/cgroup.procs"; done; exec known_calls calls 2 spin 800' "$container" "$@"
   rm /tmp/started /tmp/moved
+  # The kernel adds the last throttled time when the period ends.
+  sleep 0.5
 }
 
 # shellcheck disable=SC2034 # for the scenarios
