@@ -17,6 +17,7 @@ class TaskStates {
     double share = 0;       // of one CPU, for the periodic scans
     // Called for a task that has not run since the previous scan found it in state D.
     std::function<void(const Task&)> on_stuck;
+    bool spreads_cost = false;  // a long scan rests on the way, as a CPU budget needs
   };
 
   TaskStates(Options options, Worker& worker, ProcessTable& processes, KernelSymbols& symbols,
