@@ -6,12 +6,7 @@ taskset -p 1 $$
 echo 1 >/sys/devices/virtual/workqueue/cpumask
 for affinity in /proc/irq/*/smp_affinity; do echo 1 >"$affinity" || true; done
 for thread in $(pgrep jbd2); do taskset -p 1 "$thread"; done
-start_recorder --preset default --max-overhead 25
 # shellcheck source=shared/levels.sh
 . /scenarios/shared/levels.sh
-taskset 2 ping_pong &
-load=$!
-has_stepped_down() { ! is_at_level full; }
-wait_until has_stepped_down
-kill "$load"
+start_below_full
 plant irq_off_forever cpu=1

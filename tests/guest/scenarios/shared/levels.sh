@@ -10,6 +10,17 @@ start_at_level() {
   kill "$load"
 }
 
+# Starts the default preset, and loads CPU 1 until the recorder has left the level full.
+start_below_full() {
+  start_recorder --preset default --max-overhead 25
+  taskset 2 ping_pong &
+  load=$!
+  wait_until has_stepped_down
+  kill "$load"
+}
+
+has_stepped_down() { ! is_at_level full; }
+
 is_at_level() { kreel ctl status | grep -q "^level  *$1$"; }
 
 count_bpf_programs() { grep -c 'bpf_prog_.*_kreel_' /proc/kallsyms || true; }
