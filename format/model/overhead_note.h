@@ -12,6 +12,8 @@ namespace kreel::overhead_note {
 inline constexpr std::chrono::seconds kPeriod{10};
 // In TraceInfo::settings, if the recording had a budget: --max-overhead, in percent.
 inline constexpr std::string_view kBudgetSetting = "budget.percent";
+// Also there: how many times as long the machine took for kernel code as a current server does.
+inline constexpr std::string_view kSlownessSetting = "machine.slowness";
 
 // CPU time in nanoseconds since TraceInfo::start, on all CPUs together. Start-up is in neither.
 enum Slot : uint8_t { kKernel, kRecorder };

@@ -29,4 +29,11 @@ EventType make_sampled_wait_type() {
   return type;
 }
 
+EventType make_ongoing_wait_type() {
+  EventType type = make_sampled_wait_type();
+  type.name = kOngoingWait;
+  type.add_field({.name = "switches", .c_type = "u64"});
+  return type;
+}
+
 }  // namespace kreel::wait_events

@@ -15,11 +15,15 @@ inline constexpr std::string_view kLongWakeup = "kreel:long_wakeup";
 // A note with the part of a wait that samples of /proc prove.
 inline constexpr std::string_view kSampledWait = "kreel:sampled_wait";
 
-// The slots of kLongWait and kSampledWait. Only the second has `ended_ago`.
-enum Slot : uint8_t { kState, kFlags, kDuration, kEndedAgo };
+// The same for a wait that was still going on.
+inline constexpr std::string_view kOngoingWait = "kreel:ongoing_wait";
+
+// The slots of the three kinds of wait. kLongWait has the first three, and only kOngoingWait has the last.
+enum Slot : uint8_t { kState, kFlags, kDuration, kEndedAgo, kSwitches };
 
 EventType make_long_wait_type();
 EventType make_long_wakeup_type();
 EventType make_sampled_wait_type();
+EventType make_ongoing_wait_type();
 
 }  // namespace kreel::wait_events

@@ -34,7 +34,7 @@ void DetailSwitch::set(const Wish& wish) {
                .thresholds = wish.thresholds};
   wanted.uses[raw(EventUse::detail)] = wish.detail.has_switches();
   wanted.uses[raw(EventUse::named)] = wish.detail.has_named;
-  wanted.uses[raw(EventUse::disk_burst)] = wish.detail.burst == BurstKind::disk;
+  if (wish.detail.burst) wanted.uses[raw(events_of(*wish.detail.burst))] = true;
   // During the change, the trace can promise only what holds both before and after it.
   const State meanwhile = common_to(state_, wanted);
   if (!wish.silent_slots.empty() || now() < next_try_) wanted = meanwhile;

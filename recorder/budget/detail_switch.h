@@ -29,11 +29,14 @@ class DetailSwitch {
   void set(const Wish& wish);
   // Whether the BPF programs could not be attached. They are not tried again.
   bool have_programs_failed() const { return have_programs_failed_; }
+  // What is on, as of the last change that has finished.
+  bool has_switches() const { return state_.has(EventUse::detail); }
+  bool has_programs() const { return state_.programs; }
 
  private:
   // What is turned on.
   struct State {
-    std::array<bool, kEventUses> uses{};  // only the three of kSwitched
+    std::array<bool, kEventUses> uses{};  // only those of kSwitched
     bool programs = false;
     WaitThresholds thresholds;
 
@@ -45,7 +48,8 @@ class DetailSwitch {
     std::vector<std::vector<SampleId>> ids;  // by slot, if events were reopened
     std::string failure;
   };
-  static constexpr std::array kSwitched{EventUse::detail, EventUse::named, EventUse::disk_burst};
+  static constexpr std::array kSwitched{EventUse::detail, EventUse::named, EventUse::disk_burst,
+                                        EventUse::network_burst};
 
   static State common_to(const State& first, const State& second);
   Outcome prepare(const State& from, State to, std::span<const size_t> silent_slots);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "format/base/ids.h"
 
@@ -17,24 +18,32 @@ constexpr double kOneCpuFactor = 2;
 
 // Fractions of the ten seconds' budget at which each kind of event is turned off. The more expendable go
 // first, and the rest is a margin for the time that it takes to react.
-constexpr double kFullLimit = 0.75, kNamedLimit = 0.85, kLongWaitsLimit = 0.92, kBurstLimit = 0.95;
+constexpr double kFullLimit = 0.8, kNamedLimit = 0.85, kLongWaitsLimit = 0.92, kBurstLimit = 0.95;
 // How many seconds' budget one second may take. Short peaks are common on a quiet machine, and are kept
 // whole.
 constexpr double kPeakFactor = 2.5, kLongWaitsPeakFactor = 0.9;
 // Turning off events that cost less than this fraction would gain nothing.
 constexpr double kNegligible = 0.05;
 // The fraction that the floor is assumed to take during the part of the first ten seconds that lies ahead.
-constexpr double kAssumedFloor = 0.45;
+constexpr double kAssumedFloor = 0.5;
+// The background readers are slowed while the floor takes more than this fraction, but never stopped.
+constexpr double kWantedFloor = 0.66, kSlowestPace = 0.25;
+// A peak is followed by seconds at the floor, and the load that caused it makes those dearer by this
+// fraction.
+constexpr double kFloorUnderLoad = 0.15;
 
 constexpr Duration kShortestHold = 5s, kLongestHold = 5min;
 // A level that is left within this time was tried too early.
 constexpr Duration kProbation = 30s;
 
+// A burst of switches waits for a stall to end, and costs little until then.
+constexpr Duration kLongestSchedulerBurst = 10s;
 constexpr Duration kLongestBurst = 2s, kShortestBurstPause = 30s, kLongestBurstPause = 10min;
 constexpr double kBurstShare = 0.12;
 
 double optional_part(const std::array<double, kEventUses>& costs) {
-  return costs[raw(EventUse::detail)] + costs[raw(EventUse::long_waits)] + costs[raw(EventUse::disk_burst)];
+  return costs[raw(EventUse::detail)] + costs[raw(EventUse::long_waits)] + costs[raw(EventUse::disk_burst)] +
+         costs[raw(EventUse::network_burst)];
 }
 
 }  // namespace
@@ -42,6 +51,12 @@ double optional_part(const std::array<double, kEventUses>& costs) {
 std::string_view to_string(Level level) {
   constexpr std::array<std::string_view, kLevels> kNames{"floor", "long-waits", "full"};
   return kNames[raw(level)];
+}
+
+EventUse events_of(BurstKind kind) {
+  constexpr std::array<EventUse, kBurstKinds> kUses{EventUse::detail, EventUse::disk_burst,
+                                                    EventUse::network_burst};
+  return kUses[raw(kind)];
 }
 
 Governor::Governor(Options options, Time start)
@@ -74,6 +89,7 @@ void Governor::update(const Reading& reading) {
                                            : skew_ * std::exp2(-seconds / to_seconds(2 * kLongestHold));
   if (detail_.burst) follow_burst(reading);
   step_down(reading, seconds);
+  if (detail_.level != Level::full && window_exceeds(kFullLimit)) pace_ = kSlowestPace;
   step_up(reading);
 }
 
@@ -82,14 +98,21 @@ void Governor::measure_floor(Time now) {
   for (Time begin = std::max(start_, now - Spending::kWindow); begin + 1s <= now; begin += 1s) {
     const Spent spent = spending_.between(begin, begin + 1s);
     totals.push_back(spent.total());
-    floors.push_back(spent.total() - spent.sampler - optional_part(spent.by_use));
+    floors.push_back(spent.total() - optional_part(spent.by_use) - spent.by_use[raw(EventUse::named)]);
   }
+  if (floors.empty()) return;
+  constexpr size_t kRecent = 3;
+  const auto recent = std::span(floors).last(std::min(floors.size(), kRecent));
+  const double lately =
+      std::accumulate(recent.begin(), recent.end(), 0.0) / static_cast<double>(recent.size());
+  pace_ = std::clamp(pace_ * std::clamp(kWantedFloor * all_cpus_ / lately, 0.7, 1.1), kSlowestPace, 1.0);
   // The median ignores one-time work, such as reading a large program's symbols.
   std::ranges::sort(floors);
-  floor_ = floors.empty() ? 0 : floors[floors.size() / 2];
+  floor_ = floors[floors.size() / 2];
+  const double coming =
+      std::max(floor_, std::min(floor_ + kFloorUnderLoad * all_cpus_, kWantedFloor * all_cpus_));
   double rise = coming_rise_ = 0;
-  for (const double total : totals)
-    coming_rise_ = std::max(coming_rise_, rise += floor_ + kSamplerShare * all_cpus_ - total);
+  for (const double total : totals) coming_rise_ = std::max(coming_rise_, rise += coming - total);
 }
 
 bool Governor::window_exceeds(double fraction) const {
@@ -103,15 +126,14 @@ bool Governor::window_exceeds(double fraction) const {
 bool Governor::is_too_costly(EventUse use, double most_in_second, double most_in_window) const {
   const double lately = last_second_.by_use[raw(use)], on_one_cpu = last_second_.on_one_cpu[raw(use)];
   if (lately >= most_in_second * all_cpus_ || on_one_cpu >= most_in_second * one_cpu_) return true;
-  // At the floor, the sampling of waits takes the place of the BPF programs.
-  const double gain = use == EventUse::long_waits ? kSamplerShare : kNegligible;
-  return window_exceeds(most_in_window) && (lately >= gain * all_cpus_ || on_one_cpu >= gain * one_cpu_);
+  return window_exceeds(most_in_window) &&
+         (lately >= kNegligible * all_cpus_ || on_one_cpu >= kNegligible * one_cpu_);
 }
 
 // A peak is followed by seconds at the floor, which must still fit. So a peak gets half of what the floor
 // leaves.
 double Governor::peak_factor() const {
-  const double floor = (floor_ > 0 ? floor_ / all_cpus_ : kAssumedFloor) + kSamplerShare;
+  const double floor = (floor_ > 0 ? floor_ / all_cpus_ : kAssumedFloor) + kFloorUnderLoad;
   return std::clamp((1 - floor) * kWindowSeconds / 2, 1.0, kPeakFactor);
 }
 
@@ -155,9 +177,8 @@ bool Governor::would_fit(Level level, double switches_per_second) const {
   const double room = (is_full ? kFullLimit : kLongWaitsLimit) - kMargin;
   const double cost = switches_per_second * (is_full ? options_.full_switch : options_.timed_switch);
   const bool has_bytes = !is_full || spare_bytes_ >= options_.spare_bytes / 16;
-  const bool is_cheaper_than_floor = !is_full && cost < kSamplerShare / 2 * all_cpus_;
-  return has_bytes && (floor_ + cost <= room * all_cpus_ || is_cheaper_than_floor) &&
-         cost * skew_ <= room * one_cpu_;
+  const bool is_negligible = !is_full && cost < kNegligible / 2 * all_cpus_;
+  return has_bytes && (floor_ + cost <= room * all_cpus_ || is_negligible) && cost * skew_ <= room * one_cpu_;
 }
 
 void Governor::step_up(const Reading& reading) {
@@ -195,13 +216,13 @@ bool Governor::start_burst(BurstKind kind, Time now) {
   limit.pause = persists ? std::min(2 * limit.pause, kLongestBurstPause) : kShortestBurstPause;
   limit.next = now + limit.pause;
   detail_.burst = kind;
-  burst_end_ = now + kLongestBurst;
+  burst_end_ = now + (kind == BurstKind::scheduler ? kLongestSchedulerBurst : kLongestBurst);
   burst_cost_ = 0;
   return true;
 }
 
 void Governor::follow_burst(const Reading& reading) {
-  const size_t use = raw(detail_.burst == BurstKind::disk ? EventUse::disk_burst : EventUse::detail);
+  const size_t use = raw(events_of(detail_.burst.value_or(BurstKind::scheduler)));
   burst_cost_ += std::max(reading.spent.by_use[use] / all_cpus_, reading.spent.on_one_cpu[use] / one_cpu_);
   if (reading.time >= burst_end_ || burst_cost_ >= kBurstShare * kWindowSeconds || reading.is_overrun ||
       window_exceeds(kBurstLimit)) {

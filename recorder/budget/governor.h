@@ -2,7 +2,8 @@
 //
 // It steps down as soon as one second has cost far more than its share, or the last ten seconds come near the
 // budget. It steps up only after the higher level would have fitted for a while, and waits longer each time
-// that this turns out wrong. It makes no system calls, so tests can drive it with any load.
+// that this turns out wrong. It also slows the background readers, so that the floor leaves room for peaks
+// and bursts. It makes no system calls, so tests can drive it with any load.
 #pragma once
 
 #include <optional>
@@ -15,8 +16,10 @@ enum class Level : uint8_t { floor, long_waits, full };
 inline constexpr size_t kLevels = 3;
 std::string_view to_string(Level level);
 
-enum class BurstKind : uint8_t { scheduler, disk };
-inline constexpr size_t kBurstKinds = 2;
+enum class BurstKind : uint8_t { scheduler, disk, network };
+inline constexpr size_t kBurstKinds = 3;
+// The events that a burst turns on.
+EventUse events_of(BurstKind kind);
 
 // What should be recorded now.
 struct Detail {
@@ -31,9 +34,6 @@ struct Detail {
 
 class Governor {
  public:
-  // The fraction of the budget that the sampling of waits may take at the floor.
-  static constexpr double kSamplerShare = 0.2;
-
   struct Options {
     double percent = 0;  // of all CPUs
     size_t cpus = 1;
@@ -60,6 +60,8 @@ class Governor {
 
   void update(const Reading& reading);
   const Detail& detail() const { return detail_; }
+  // The fraction of their allowances that the background readers may take.
+  double pace() const { return pace_; }
   // Starts a burst, unless one of this kind ran lately or the budget has no room.
   bool start_burst(BurstKind kind, Time now);
   // For when the BPF programs cannot be attached after all.
@@ -96,6 +98,7 @@ class Governor {
   Time updated_;
   double spare_bytes_;
   double floor_ = 0;  // in CPUs
+  double pace_ = 1;
   // How much the last ten seconds' cost would still grow at the floor, as cheaper seconds drop out of them.
   double coming_rise_ = 0;
   Time floor_measured_{};

@@ -6,11 +6,13 @@
 
 namespace kreel::recorder {
 
-OverheadMeter::OverheadMeter(const Drain& drain, std::span<const CpuRings> rings, const TraceInfo& info)
+OverheadMeter::OverheadMeter(const Drain& drain, std::span<const CpuRings> rings, const TraceInfo& info,
+                             double slowness)
     : drain_(drain),
       rings_(rings),
       start_(info.start),
       cpus_(info.cpus.size()),
+      slowness_(slowness),
       time_(start_),
       by_slot_(rings.size()),
       recorder_(process_cpu_time()) {}
@@ -37,10 +39,10 @@ Spent OverheadMeter::read(Time now, const Extra& extra) {
   const double per_sample =
       (total_.kernel + spent.kernel) / static_cast<double>(drain_.samples() + lost_samples_ + 1);
   spent.kernel += per_sample * increase(lost_samples_, extra.lost_samples);
+  spent.kernel += scale * kCostOfContention * increase(contentions_, extra.contentions);
   const Duration recorder = process_cpu_time() - recorder_;
   recorder_ += recorder;
   spent.recorder = extra.is_starting ? 0 : to_seconds(recorder);
-  spent.sampler = to_seconds(extra.sampler - std::exchange(sampler_, extra.sampler));
   time_ = now;
   total_ += spent;
   recent_.add(now, spent);

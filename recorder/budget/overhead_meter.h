@@ -12,11 +12,12 @@ class OverheadMeter {
   struct Extra {
     std::span<const uint64_t> timed_switches;  // by CPU: those that ran the BPF programs
     uint64_t lost_samples = 0;
-    Duration sampler{};
+    uint64_t contentions = 0;  // runs of the BPF program for locks
     bool is_starting = false;  // the recorder's own work still belongs to its start-up
   };
 
-  OverheadMeter(const Drain& drain, std::span<const CpuRings> rings, const TraceInfo& info);
+  // `slowness` is from measure_slowness().
+  OverheadMeter(const Drain& drain, std::span<const CpuRings> rings, const TraceInfo& info, double slowness);
 
   // Returns what was spent since the previous call.
   Spent read(Time now, const Extra& extra);
@@ -24,7 +25,6 @@ class OverheadMeter {
   // Percentages of all CPUs: since the start, and in the last ten seconds.
   double percent() const;
   double recent_percent() const;
-  double slowness() const { return slowness_; }
 
  private:
   struct OfCpu {
@@ -38,14 +38,14 @@ class OverheadMeter {
   std::span<const CpuRings> rings_;
   const Time start_;
   const size_t cpus_;
-  const double slowness_ = measure_slowness();
+  const double slowness_;
   Spent total_;
   Spending recent_;
   // As of the previous call.
   Time time_;
   std::vector<OfCpu> by_slot_;
   uint64_t lost_samples_ = 0;
-  Duration sampler_{};
+  uint64_t contentions_ = 0;
   Duration recorder_;
 };
 

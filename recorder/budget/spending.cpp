@@ -5,7 +5,6 @@ namespace kreel::recorder {
 Spent& Spent::operator+=(const Spent& more) {
   kernel += more.kernel;
   recorder += more.recorder;
-  sampler += more.sampler;
   for (size_t use = 0; use < kEventUses; ++use) {
     by_use[use] += more.by_use[use];
     on_one_cpu[use] += more.on_one_cpu[use];

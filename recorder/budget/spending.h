@@ -12,7 +12,6 @@ namespace kreel::recorder {
 struct Spent {
   double kernel = 0;
   double recorder = 0;
-  double sampler = 0;  // the part of `recorder` that went on sampling waits
   // Parts of `kernel`, by EventUse: on all CPUs together, and on the one that paid most.
   std::array<double, kEventUses> by_use{};
   std::array<double, kEventUses> on_one_cpu{};

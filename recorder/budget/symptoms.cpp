@@ -26,4 +26,16 @@ std::optional<std::string> find_slow_disk(const CounterChange& change) {
   return std::nullopt;
 }
 
+std::optional<std::string> find_packet_loss(const CounterChange& change) {
+  constexpr int64_t kFewest = 5, kOneIn = 100;
+  if (change.group != "sockets" && change.group != "network") return std::nullopt;
+  int64_t drops = 0;
+  for (const auto& [name, value] : change.after.by_name())
+    drops += name.ends_with("drops_total") ? change.of(name) : 0;
+  if (drops >= kFewest) return fmt::format("{} packets were dropped", drops);
+  const int64_t resent = change.of("retransmits_total");
+  if (resent < std::max(kFewest, change.of("segments_total") / kOneIn)) return std::nullopt;
+  return fmt::format("{} TCP segments were sent again", resent);
+}
+
 }  // namespace kreel::recorder

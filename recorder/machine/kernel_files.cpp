@@ -25,6 +25,20 @@ std::vector<std::string> list_entries(const std::string& path, bool only_folders
   return names;
 }
 
+void read_lines(const UniqueFd& file, const std::function<bool(std::string_view)>& visit) {
+  std::array<char, 16384> buffer;
+  std::string pending;
+  for (ssize_t done = 0; (done = read(file.get(), buffer.data(), buffer.size())) > 0;) {
+    pending.append(buffer.data(), static_cast<size_t>(done));
+    size_t start = 0;
+    for (size_t end = 0; (end = pending.find('\n', start)) != std::string::npos; start = end + 1) {
+      if (!visit(std::string_view(pending).substr(start, end - start))) return;
+    }
+    pending.erase(0, start);
+  }
+  if (!pending.empty()) visit(pending);
+}
+
 }  // namespace
 
 std::optional<std::string> read_value(const std::string& path) {
@@ -45,17 +59,14 @@ bool for_each_line(const std::string& path, const std::function<void(std::string
 }
 
 void for_each_line(const UniqueFd& file, const std::function<void(std::string_view)>& visit) {
-  std::array<char, 16384> buffer;
-  std::string pending;
-  for (ssize_t done = 0; (done = read(file.get(), buffer.data(), buffer.size())) > 0;) {
-    pending.append(buffer.data(), static_cast<size_t>(done));
-    size_t start = 0;
-    for (size_t end = 0; (end = pending.find('\n', start)) != std::string::npos; start = end + 1) {
-      visit(std::string_view(pending).substr(start, end - start));
-    }
-    pending.erase(0, start);
-  }
-  if (!pending.empty()) visit(pending);
+  read_lines(file, [&](std::string_view line) {
+    visit(line);
+    return true;
+  });
+}
+
+void read_lines_while(const std::string& path, const std::function<bool(std::string_view)>& visit) {
+  read_lines(UniqueFd(open(path.c_str(), O_RDONLY | O_CLOEXEC)), visit);
 }
 
 std::vector<std::string> list_folder(const std::string& path) { return list_entries(path, false); }

@@ -18,7 +18,9 @@ std::optional<std::string> read_value(const std::string& path);
 std::optional<std::string> read_sysctl(std::string_view name);
 // Reads in pieces, so the file may be large. False if it cannot be opened; errno says why.
 bool for_each_line(const std::string& path, const std::function<void(std::string_view)>& visit);
-// The same for the rest of an open file.
+// Stops reading once `visit` returns false. The kernel does not produce the rest of a file of /proc then.
+void read_lines_while(const std::string& path, const std::function<bool(std::string_view)>& visit);
+// As for_each_line, for the rest of an open file.
 void for_each_line(const UniqueFd& file, const std::function<void(std::string_view)>& visit);
 // The names in a folder, unsorted and without hidden ones. Empty if it cannot be read.
 std::vector<std::string> list_folder(const std::string& path);

@@ -1,11 +1,13 @@
 #include "recorder/machine/proc_tasks.h"
 
 #include <fmt/core.h>
+#include <sched.h>
 
 #include <algorithm>
 
 #include "format/base/file.h"
 #include "format/base/strings.h"
+#include "format/model/thread_notes.h"
 #include "recorder/machine/clock.h"
 #include "recorder/machine/kernel_files.h"
 #include "recorder/machine/task_stat.h"
@@ -22,8 +24,14 @@ std::vector<Id> list_ids(const std::string& folder) {
   return ids;
 }
 
-std::string thread_file(Pid pid, Tid tid, std::string_view name) {
-  return fmt::format("/proc/{}/task/{}/{}", raw(pid), raw(tid), name);
+int priority_of(const TaskStat& stat) {
+  constexpr uint64_t kDeadline = 6;  // SCHED_DEADLINE
+  const uint64_t policy = stat[StatField::policy];
+  if (policy == SCHED_FIFO || policy == SCHED_RR)
+    return thread_notes::kLeastRealTime - static_cast<int>(stat[StatField::real_time_priority]);
+  if (policy == SCHED_IDLE) return thread_notes::kLowestPriority;
+  return policy == kDeadline ? 0
+                             : thread_notes::kLeastRealTime + 1 + static_cast<int>(stat[StatField::priority]);
 }
 
 // The first word after `key` in a `status` file. A task's name cannot fake a key: its newlines are escaped.
@@ -34,14 +42,18 @@ std::string_view status_value(std::string_view status, std::string_view key) {
   return take_word(status);
 }
 
-uint64_t count_switches(std::string_view status) {
+uint64_t switches_in(std::string_view status) {
   return to_integer<uint64_t>(status_value(status, "voluntary_ctxt_switches")).value_or(0) +
          to_integer<uint64_t>(status_value(status, "nonvoluntary_ctxt_switches")).value_or(0);
 }
 
 }  // namespace
 
-std::vector<Pid> list_processes() { return list_ids<Pid>("/proc"); }
+std::string thread_file(Pid pid, Tid tid, std::string_view name) {
+  return fmt::format("/proc/{}/task/{}/{}", raw(pid), raw(tid), name);
+}
+
+std::vector<Pid> list_processes(const std::string& root) { return list_ids<Pid>(root + "/proc"); }
 
 std::vector<Tid> list_threads(Pid pid) { return list_ids<Tid>(fmt::format("/proc/{}/task", raw(pid))); }
 
@@ -49,6 +61,27 @@ std::optional<Pid> process_of(Tid tid) {
   const std::string status = try_read_file(fmt::format("/proc/{}/status", raw(tid))).value_or("");
   const auto pid = to_integer<int32_t>(status_value(status, "Tgid"));
   return pid ? std::optional(Pid{*pid}) : std::nullopt;
+}
+
+std::optional<Tid> find_thread_by_own_id(Pid pid, Tid own_id) {
+  constexpr size_t kMostThreads = 256;
+  // The line has the thread's id in each namespace, the innermost last.
+  const auto own_id_of = [pid](Tid tid) {
+    int32_t id = 0;
+    read_lines_while(thread_file(pid, tid, "status"), [&](std::string_view line) {
+      if (take_word(line) != "NSpid:") return true;
+      while (const auto next = to_integer<int32_t>(take_word(line))) id = *next;
+      return false;
+    });
+    return Tid{id};
+  };
+  if (raw(own_id) <= 0) return std::nullopt;
+  if (own_id_of(own_id) == own_id) return own_id;
+  if (raw(own_id_of(Tid{raw(pid)})) == raw(pid)) return std::nullopt;
+  std::vector<Tid> threads = list_threads(pid);
+  threads.resize(std::min(threads.size(), kMostThreads));
+  const auto found = std::ranges::find(threads, own_id, own_id_of);
+  return found != threads.end() ? std::optional(*found) : std::nullopt;
 }
 
 std::optional<ThreadStatus> read_thread(Pid pid, Tid tid) {
@@ -68,7 +101,9 @@ std::optional<ThreadStatus> read_thread(Pid pid, Tid tid) {
                       Pid{static_cast<int32_t>(stat[StatField::parent])},
                       Comm(name),
                       stat.state(),
-                      /*is_32_bit=*/stack > 1 && stack <= UINT32_MAX};
+                      /*is_32_bit=*/stack > 1 && stack <= UINT32_MAX,
+                      priority_of(stat),
+                      Cpu{static_cast<uint32_t>(stat[StatField::processor])}};
 }
 
 bool is_frozen(Pid pid, Tid tid) {
@@ -95,19 +130,23 @@ std::vector<std::string> read_kernel_stack(Pid pid, Tid tid) {
   return frames;
 }
 
+std::optional<uint64_t> count_switches(Pid pid, Tid tid) {
+  const std::optional<std::string> status = try_read_file(thread_file(pid, tid, "status"));
+  return status ? std::optional(switches_in(*status)) : std::nullopt;
+}
+
 std::optional<ThreadStatus> read_thread_in_full(Pid pid, Tid tid) {
   auto thread = read_thread(pid, tid);
-  const std::string path = thread_file(pid, tid, "status");
-  const std::string status = try_read_file(path).value_or("");
+  const std::string status = try_read_file(thread_file(pid, tid, "status")).value_or("");
   const std::string_view state = status_value(status, "State");
   if (!thread || state.empty()) return std::nullopt;
   thread->state = state.front();
-  thread->switches = count_switches(status);
+  thread->switches = switches_in(status);
   if (thread->state == 'D' && is_frozen(pid, tid)) thread->state = 'T';
   if (thread->state != 'D') return thread;
   thread->stack = read_kernel_stack(pid, tid);
   // If the thread ran meanwhile, the stack may belong to a different sleep.
-  if (count_switches(try_read_file(path).value_or("")) != thread->switches) thread->stack.clear();
+  if (count_switches(pid, tid) != thread->switches) thread->stack.clear();
   return thread;
 }
 

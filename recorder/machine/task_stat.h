@@ -17,11 +17,14 @@ enum class StatField : uint8_t {
   system_time = 15,
   reaped_user_time = 16,
   reaped_system_time = 17,
+  priority = 18,  // the nice value plus 20; reads as 0 for a real-time task
   threads = 20,
   start_time = 22,
   resident_pages = 24,
   stack_start = 28,  // 0 or 1 if it is hidden
   processor = 39,
+  real_time_priority = 40,
+  policy = 41,
 };
 
 class TaskStat {
@@ -37,7 +40,7 @@ class TaskStat {
  private:
   std::string name_;
   char state_ = 0;
-  std::array<uint64_t, raw(StatField::processor) + 1> numbers_{};
+  std::array<uint64_t, raw(StatField::policy) + 1> numbers_{};
 };
 
 }  // namespace kreel::recorder

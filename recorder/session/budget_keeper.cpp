@@ -19,6 +19,10 @@ using namespace std::chrono_literals;
 // A flood of samples wakes the recorder by itself, but the BPF programs cost time without writing any.
 constexpr Duration kLongestBetweenUpdates = 330ms, kShortestBetweenUpdates = 5ms;
 
+// The fraction of the budget that the sampling of threads may take. The Governor's pace does not apply to it,
+// as a stall that it misses is gone for good.
+constexpr double kSamplerShare = 0.2;
+
 constexpr Duration kPerSideBandWakeup = 100ms, kSideBandCredit = 100 * kPerSideBandWakeup;
 
 double wait_records_per_second(const TraceInfo& info) {
@@ -47,7 +51,7 @@ BudgetKeeper::BudgetKeeper(Setup& setup, const Drain& drain, Coverage& coverage,
       writer_(writer),
       destination_(destination),
       mark_(std::move(mark)),
-      meter_(drain, setup.rings, writer.info()),
+      meter_(drain, setup.rings, writer.info(), setup.slowness),
       sleeps_(wait_records_per_second(writer.info())),
       waits_(wait_records_per_second(writer.info())),
       updated_(writer.info().start),
@@ -61,16 +65,20 @@ BudgetKeeper::BudgetKeeper(Setup& setup, const Drain& drain, Coverage& coverage,
       .has_levels = setup.has_events(EventUse::detail),
       .has_long_waits = setup.long_waits != nullptr,
       .thins_named = setup.options.budget.max_overhead && setup.has_events(EventUse::named),
-      .timed_switch = meter_.slowness() * kCostOfTimedSwitch / 1e9,
-      .full_switch = meter_.slowness() * kCostOfFullSwitch / 1e9};
+      .timed_switch = setup.slowness * kCostOfTimedSwitch / 1e9,
+      .full_switch = setup.slowness * kCostOfFullSwitch / 1e9};
   if (const auto ring = setup.output ? setup.output->ring_size() : std::nullopt)
     limit_bytes(options, *ring, setup.options.budget.min_history);
   governor_.emplace(options, info.start);
   switch_.emplace(setup.events, setup.rings.size(), *setup.event_set, setup.long_waits.get(), coverage,
                   setup.kernel_worker, info.start);
-  if (setup.sampled_threads > 0)
-    sampler_.emplace(setup.sampled_threads, setup.share_of_budget(Governor::kSamplerShare, 0),
-                     note_type(info, wait_events::kSampledWait), processes, setup.symbols, writer);
+  if (setup.sampled_threads == 0) return;
+  WaitSampler::Options sampling{setup.sampled_threads, setup.share_of_budget(kSamplerShare, 0).cpus(),
+                                setup.long_waits ? setup.long_waits->lock_owners() : nullptr, [this] {
+                                  start_burst(BurstKind::scheduler,
+                                              "context switches, because the busy threads have stalled");
+                                }};
+  sampler_.emplace(std::move(sampling), setup.inbox, processes, setup.symbols, writer);
 }
 
 Time BudgetKeeper::next_update() const {
@@ -83,8 +91,7 @@ void BudgetKeeper::update(Time now, bool is_starting) {
   if (now - updated_ < kShortestBetweenUpdates) return;
   const Detail detail = governor_ ? governor_->detail() : Detail{};
   const LongWaits::Counts counts = setup_.long_waits ? setup_.long_waits->counts() : LongWaits::Counts{};
-  const Spent spent = meter_.read(
-      now, {counts.switches, coverage_.lost(), sampler_ ? sampler_->cpu_time() : Duration{}, is_starting});
+  const Spent spent = meter_.read(now, {counts.switches, coverage_.lost(), counts.contentions, is_starting});
   time_at_level_[raw(detail.level)] += now - std::exchange(updated_, now);
   if (!governor_ || is_stopping_) return;
   govern(now, spent, counts);
@@ -106,11 +113,11 @@ void BudgetKeeper::govern(Time now, const Spent& spent, const LongWaits::Counts&
     coverage_.add_misses(note_type(writer_.info(), wait_events::kLongWait), missed, now);
   }
   carry_out(now);
+  *setup_.pace = governor_->pace();
+  // With a slower pace, even the level `full` has no room for the usual share.
+  const bool is_thrifty = detail.level != Level::full || governor_->pace() < 1;
   if (setup_.counters != nullptr)
-    setup_.counters->set_share(detail.level == Level::full ? std::nullopt
-                                                           : std::optional(setup_.share_of_budget(0.025, 0)));
-  if (!sampler_) return;
-  sampler_->set_running(detail.level == Level::floor && !coverage_.is_paused());
+    setup_.counters->set_share(is_thrifty ? std::optional(for_each_counter_group_.cpus()) : std::nullopt);
 }
 
 void BudgetKeeper::carry_out(Time now) {
@@ -153,7 +160,14 @@ void BudgetKeeper::report_changes(Time now, const Detail& before) {
 }
 
 void BudgetKeeper::write_notes(Time now) {
-  if (sampler_) sampler_->write_waits(now);
+  if (sampler_ && switch_) {
+    using enum WaitSampler::Beside;
+    sampler_->set_mode(switch_->has_switches()   ? every_switch
+                       : switch_->has_programs() ? long_waits
+                                                 : nothing,
+                       coverage_.is_paused());
+    sampler_->write_notes(now);
+  }
   if (!burst_mark_.empty()) mark_(now, std::exchange(burst_mark_, ""));
   if (now >= next_note_) write_overhead(now);
 }
@@ -162,6 +176,7 @@ void BudgetKeeper::settle(Time end) {
   updated_ = std::min(updated_, end - kShortestBetweenUpdates);
   update(std::max(end, now()), false);
   next_note_ = end;
+  if (sampler_) sampler_->settle();
   write_notes(end);
 }
 
@@ -195,18 +210,23 @@ void BudgetKeeper::on_task(const Task& task) {
 void BudgetKeeper::on_counters(const CounterChange& change) {
   if (change.group == "cpu")
     switches_per_second_ = static_cast<double>(change.of("switches_total")) / to_seconds(change.span);
-  if (!setup_.has_events(EventUse::disk_burst)) return;
   if (const auto cause = find_slow_disk(change))
     start_burst(BurstKind::disk, "disk requests, because " + *cause);
+  if (const auto cause = find_packet_loss(change))
+    start_burst(BurstKind::network, "dropped packets, because " + *cause);
 }
 
-void BudgetKeeper::on_stuck_task(const Task& task) {
+void BudgetKeeper::on_blocked_task(const Task& task, bool is_stuck) {
+  on_task(task);
+  if (!is_stuck) return;
   start_burst(BurstKind::scheduler, fmt::format("context switches, because {} ({}) stays blocked",
                                                 task.comm.view(), raw(task.tid)));
 }
 
 void BudgetKeeper::start_burst(BurstKind kind, const std::string& cause) {
-  if (!governor_ || is_stopping_ || coverage_.is_paused() || !governor_->start_burst(kind, now())) return;
+  const bool is_possible =
+      governor_ && setup_.has_events(events_of(kind)) && !is_stopping_ && !coverage_.is_paused();
+  if (!is_possible || !governor_->start_burst(kind, now())) return;
   ++bursts_;
   burst_mark_ = "burst: " + cause;
   carry_out(now());

@@ -38,7 +38,7 @@ class BudgetKeeper {
 
   void on_task(const Task& task);
   void on_counters(const CounterChange& change);
-  void on_stuck_task(const Task& task);
+  void on_blocked_task(const Task& task, bool is_stuck);
 
   Status::Overhead status() const;
   // "estimated overhead 0.41% of 2 CPUs; level full for 12.0 s, floor for 3.00 s"
@@ -62,6 +62,7 @@ class BudgetKeeper {
   std::optional<Governor> governor_;
   std::optional<DetailSwitch> switch_;
   std::optional<WaitSampler> sampler_;
+  const Allowance for_each_counter_group_ = setup_.share_of_budget(0.02, 0);
   WaitThreshold sleeps_, waits_;
 
   Time updated_;

@@ -6,7 +6,6 @@
 
 #include "format/base/units.h"
 #include "format/model/overhead_note.h"
-#include "format/model/wait_events.h"
 #include "recorder/flight/snapshots.h"
 #include "recorder/log/messages.h"
 #include "recorder/machine/host.h"
@@ -17,7 +16,7 @@
 #include "recorder/sources/perf_counters/count_recorder.h"
 #include "recorder/sources/titles/titles.h"
 #include "recorder/sources/user_symbols/user_symbols.h"
-#include "recorder/sources/waits/stall_finder.h"
+#include "recorder/sources/waits/sighting_writer.h"
 
 namespace kreel::recorder {
 namespace {
@@ -133,14 +132,15 @@ void Setup::plan_levels() {
   if (!has_levels) return;
   // Each of these takes about a thirtieth of the default memory, and less of a smaller one.
   const uint64_t memory_limit = options.max_memory.value_or(UINT64_MAX);
-  if (StallFinder::can_work())
-    sampled_threads = std::min<uint64_t>(memory_limit / 40 / StallFinder::kBytesPerThread, 384);
+  if (ThreadWatcher::can_work())
+    sampled_threads = std::min<uint64_t>(memory_limit / 32 / ThreadWatcher::kBytesPerThread, 384);
   if (options.budget.no_bpf) return;
   try {
     if (const uint64_t least = symbols.memory() + LongWaits::kMapBytes + LongWaits::kLoadBytes;
         memory_limit < least)
       throw Error(fmt::format("loading the BPF programs needs a --max-memory of {}M", (least >> 20) + 1));
-    long_waits = LongWaits::load();
+    long_waits =
+        LongWaits::load(RunningMachine(tracefs, symbols, target, {}).has_event("lock:contention_begin"));
   } catch (const Error& error) {
     const std::string_view reason = error.what();
     return warn(fmt::format("a busy machine's waits will only be sampled, without the level long-waits: {}",
@@ -172,7 +172,7 @@ void Setup::load_symbols() {
 void Setup::add_counters() {
   const std::string top = target.cgroup ? target.cgroup_path : target.follows_threads() ? "" : "/";
   cgroup_counters = std::make_shared<CgroupCounters>(CgroupCounters::Options{
-      CgroupMounts::find(), top, share_of_budget(0.1, 0.005), options.counters.interval});
+      CgroupMounts::find(), top, share_of_budget(0.07, 0.005), options.counters.interval});
   auto recorder = make_counter_recorder(
       options.counters, target, {.read_groups = std::bind_front(&CgroupCounters::read, cgroup_counters)});
   counters = recorder.get();
@@ -199,7 +199,7 @@ void Setup::share_memory() {
                     .online_cpus = online,
                     .offline_cpus = std::max(present_cpus().size(), online) - online,
                     .fixed = symbols.memory() + (long_waits ? LongWaits::kMapBytes : 0) +
-                             sampled_threads * StallFinder::kBytesPerThread,
+                             sampled_threads * ThreadWatcher::kBytesPerThread,
                     .keeps_history = options.flight.is_on,
                     .threads = options.threads,
                     .keeps_mappings = needs_mappings()};
@@ -250,10 +250,10 @@ bool Setup::needs_user_symbols() const {
 
 bool Setup::has_events(EventUse use) const { return std::ranges::count(events, use, &PlannedEvent::use) > 0; }
 
-double Setup::share_of_budget(double fraction, double otherwise) const {
-  constexpr double kMostCpus = 0.01;
-  return budget ? std::min(fraction * *budget / 100 * static_cast<double>(online_cpus().size()), kMostCpus)
-                : otherwise;
+// What the readers have to do does not grow with the CPUs for ever, so none gets more than two CPUs' budget.
+Allowance Setup::share_of_budget(double fraction, double otherwise) const {
+  if (!budget) return otherwise;
+  return {*budget / 100 * std::min(fraction * static_cast<double>(online_cpus().size()), 2.0), pace};
 }
 
 TraceInfo Setup::describe() const {
@@ -265,8 +265,9 @@ TraceInfo Setup::describe() const {
   for (const PlannedEvent& event : events) info.add_type(event.type);
   if (target.cgroup) info.settings.set(kScopeCgroupSetting, target.cgroup_path);
   if (budget) info.settings.set(overhead_note::kBudgetSetting, fmt::format("{:f}", *budget));
+  info.settings.set(overhead_note::kSlownessSetting, fmt::format("{:.1f}", slowness));
   info.add_type(overhead_note::make_type());
-  if (sampled_threads > 0) info.add_type(wait_events::make_sampled_wait_type());
+  if (sampled_threads > 0) SightingWriter::add_types(info);
   return info;
 }
 

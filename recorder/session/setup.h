@@ -6,6 +6,7 @@
 #include "recorder/session/memory_plan.h"
 #include "recorder/session/options.h"
 #include "recorder/sources/cgroups/cgroup_counters.h"
+#include "recorder/sources/events/event_cost.h"
 #include "recorder/sources/events/event_set.h"
 #include "recorder/sources/extension.h"
 #include "recorder/sources/waits/long_waits.h"
@@ -28,7 +29,7 @@ class Setup {
   bool needs_user_symbols() const;
   bool has_events(EventUse use) const;
   // A share of one CPU for background reading: a fraction of the budget, or `otherwise` without one.
-  double share_of_budget(double fraction, double otherwise) const;
+  Allowance share_of_budget(double fraction, double otherwise) const;
   TraceInfo describe() const;
   void join_workers();
 
@@ -47,7 +48,9 @@ class Setup {
   std::optional<PlannedEvent> cgroup_moves;
   std::optional<double> budget;           // in percent
   std::unique_ptr<LongWaits> long_waits;  // null if the recording lacks that level
-  size_t sampled_threads = 0;             // how many the WaitSampler may watch
+  const std::shared_ptr<Allowance::Pace> pace = std::make_shared<Allowance::Pace>(1);
+  const double slowness = measure_slowness();
+  size_t sampled_threads = 0;  // how many the WaitSampler may watch
 
   CpuGuard guard;
   Inbox inbox;

@@ -19,6 +19,16 @@ struct LongWaitCounts {
   __u64 sleeps;     // records of state S
   __u64 waits;      // records of other states
   __u64 untracked;  // switches of tasks that did not fit in the tables
+  __u64 contentions;
+};
+
+// The bits of an answer about the owner of a lock.
+enum LockAnswer {
+  kOwnerTidMask = (1 << 24) - 1,
+  kOwnsMutex = 1 << 24,
+  kOwnsRwsem = 1 << 25,
+  kOwnsMmapLock = 1 << 26,
+  kOwnsShared = 1 << 27,
 };
 
 // The kernel puts a record 4 bytes past an 8-byte boundary. So a record starts at `common`, and its 64-bit

@@ -76,8 +76,13 @@ class Workload:
         """Loads the server for about this long. Some clients round it up to whole seconds."""
         raise NotImplementedError
 
-    def warm_up(self) -> None:
-        self.run(0.7)
+    def warm_up(self, seconds: float) -> None:
+        self.run(seconds)
+
+    @staticmethod
+    def load_for(seconds: float, *command: object) -> None:
+        """For a client that takes only whole seconds."""
+        subprocess.run(["timeout", *map(str, (seconds, *command))], check=False, capture_output=True)
 
 
 class Redis(Workload):
@@ -119,6 +124,9 @@ class Postgres(Workload):
     def pgbench(self, *options: object) -> str:
         return output_of(self.programs / "pgbench", *self.connection(), *options, "postgres")
 
+    def warm_up(self, seconds: float) -> None:
+        self.load_for(seconds, self.programs / "pgbench", *self.connection(), "-Sn", "-c8", "-j2", "-T9", "postgres")
+
     def run(self, seconds: float) -> Result:
         log = ["-l", "--sampling-rate", 0.25, "--log-prefix", self.folder / "latency"]
         text = self.pgbench("-S", "-n", "-c", 8, "-j", 2, "-T", max(round(seconds), 1), *log)
@@ -141,6 +149,9 @@ class Nginx(Workload):
             f" keepalive_requests 1000000; server {{ listen 127.0.0.1:{self.port}; root {self.folder}; }} }}"
         )
         self.serve("nginx", "-p", self.folder, "-e", "errors", "-c", "nginx.conf")
+
+    def warm_up(self, seconds: float) -> None:
+        self.load_for(seconds, "wrk", "-t2", "-c8", f"http://127.0.0.1:{self.port}/index.html")
 
     def run(self, seconds: float) -> Result:
         options = ["-t", 2, "-c", 8, "-d", max(round(seconds), 1), "--latency"]

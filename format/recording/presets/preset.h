@@ -66,9 +66,12 @@ enum class EventUse : uint8_t {
   named,       // the user asked for it: only if the user also gave --max-overhead
   detail,      // below the level `full`
   long_waits,  // never, but only its BPF programs produce it
-  disk_burst,  // always, except in a burst
+  disk_burst,  // always, except in a burst of that kind
+  network_burst,
 };
-inline constexpr size_t kEventUses = 5;
+inline constexpr size_t kEventUses = 6;
+
+constexpr bool is_for_bursts(EventUse use) { return use >= EventUse::disk_burst; }
 
 struct PresetEvent {
   std::string selector;

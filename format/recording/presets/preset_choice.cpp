@@ -112,7 +112,7 @@ PresetPlan PresetChoice::plan(Machine& machine, bool stacks, bool bursts) const 
     if (part.count_interval) sum.count_interval = part.count_interval;
   }
   for (const auto& [name, use] : sum.adaptive) {
-    if (bursts && use == EventUse::disk_burst && !is_one_of(name, sum.includes))
+    if (bursts && is_for_bursts(use) && !is_one_of(name, sum.includes))
       add_for_bursts(find(name).preset->plan(machine), use, machine, sum);
   }
   for (const SharedOption* given : given_) {

@@ -85,7 +85,7 @@ void CgroupCounters::find_children(const std::string& path) {
 std::vector<CounterSample> CgroupCounters::read(bool all) {
   const Time time = now();
   const Duration began = thread_cpu_time();
-  const auto earned = std::chrono::duration_cast<Duration>(options_.interval * options_.share);
+  const auto earned = std::chrono::duration_cast<Duration>(options_.interval * options_.share.cpus());
   const bool is_end = all || round_ == 0;
   size_t sure_visits = is_end ? kLeastAtEnds : 0;
   credit_ = is_end ? kCreditAtEnds : std::min(credit_ + earned, kMostCredit);

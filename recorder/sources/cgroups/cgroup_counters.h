@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 
+#include "recorder/sources/allowance.h"
 #include "recorder/sources/cgroups/hierarchies.h"
 #include "recorder/sources/system_counters/counter_source.h"
 
@@ -22,7 +23,7 @@ class CgroupCounters {
   struct Options {
     CgroupMounts mounts;
     std::string top;  // the cgroups below this one are found without note_active; "" for none
-    double share = 0;
+    Allowance share;
     Duration interval{};
   };
 

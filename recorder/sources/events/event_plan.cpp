@@ -157,7 +157,8 @@ PlannedEvent plan_event(Selection selection, const EventOptions& options, Tracef
   if (event.attr.exclude_kernel) event.type.attributes.set("exclude-kernel");
   event.type.whole_machine = selection.whole_machine;
   event.use = selection.use;
-  if (event.use == EventUse::disk_burst) event.type.attributes.set(kBurstAttribute, "block");
+  if (is_for_bursts(event.use))
+    event.type.attributes.set(kBurstAttribute, event.use == EventUse::disk_burst ? "block" : "drops");
   event.bpf_filters = std::move(selection.bpf_filters);
   event.in_recorder = is_needed_in_recorder(selector);
   for (const std::string& filter : selection.triggers) event.triggers.emplace_back(filter, event.type);

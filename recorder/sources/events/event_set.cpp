@@ -68,7 +68,8 @@ EventSet::EventSet(std::span<const PlannedEvent> events, const Target& target,
       plans_{&side_band_},
       own_filter_(own_activity_filter()),
       slots_(rings.size()) {
-  is_off_[raw(EventUse::disk_burst)] = is_closed_[raw(EventUse::disk_burst)] = true;
+  for (uint8_t use = 0; use < kEventUses; ++use)
+    is_off_[use] = is_closed_[use] = is_for_bursts(EventUse{use});
   if (task_event) {
     task_event_ = task_event;
     task_event_->type.id = side_band_.type.id;

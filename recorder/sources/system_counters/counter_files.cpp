@@ -25,4 +25,26 @@ void add_pressure(const std::string& file, std::string_view prefix, CounterValue
   });
 }
 
+void add_from_table(const std::string& file, std::span<const KeyedCounter> listed, CounterValues& values) {
+  std::string header;
+  for_each_line(file, [&](std::string_view line) {
+    if (header.empty()) {
+      header = line;
+      return;
+    }
+    std::string_view names = header;
+    const std::string_view prefix = take_word(names);
+    take_word(line);
+    for (std::string_view name; !(name = take_word(names)).empty();) {
+      const std::string_view value = take_word(line);
+      for (const KeyedCounter& counter : listed) {
+        if (counter.key.size() == prefix.size() + name.size() && counter.key.ends_with(name) &&
+            counter.key.starts_with(prefix))
+          values.add(counter.name, proc_number(value));
+      }
+    }
+    header.clear();
+  });
+}
+
 }  // namespace kreel::recorder

@@ -11,7 +11,10 @@
 #include "format/base/strings.h"
 #include "recorder/machine/kernel_files.h"
 #include "recorder/machine/slab_caches.h"
+#include "recorder/sources/system_counters/busy_interrupts.h"
 #include "recorder/sources/system_counters/counter_files.h"
+#include "recorder/sources/system_counters/largest_processes.h"
+#include "recorder/sources/system_counters/socket_counters.h"
 
 namespace kreel::recorder {
 namespace {
@@ -56,12 +59,15 @@ void read_memory(const std::string& root, CounterValues& values) {
                                                         {"VmallocUsed:", "vmalloc_bytes", kKiB},
                                                         {"Percpu:", "percpu_bytes", kKiB},
                                                         {"SwapFree:", "swap_free_bytes", kKiB}}};
-  static constexpr std::array<KeyedCounter, 6> kEvents{{{"pgfault", "faults_total"},
+  static constexpr std::array<KeyedCounter, 9> kEvents{{{"pgfault", "faults_total"},
                                                         {"pgmajfault", "major_faults_total"},
                                                         {"pswpin", "swap_ins_total"},
                                                         {"pswpout", "swap_outs_total"},
                                                         {"compact_stall", "compaction_stalls_total"},
-                                                        {"oom_kill", "oom_kills_total"}}};
+                                                        {"oom_kill", "oom_kills_total"},
+                                                        {"workingset_refault", "refaults_total"},
+                                                        {"workingset_refault_file", "refaults_total"},
+                                                        {"workingset_refault_anon", "refaults_total"}}};
   add_listed(root + "/proc/meminfo", kSizes, values);
   for_each_line(root + "/proc/vmstat", [&](std::string_view line) {
     // One line for each zone.
@@ -98,17 +104,9 @@ void read_disks(const std::string& root, CounterValues& values) {
 
 // Devices that have ever been used.
 void read_network(const std::string& root, CounterValues& values) {
-  // A line of names, then a line of their values.
-  std::string names;
-  for_each_line(root + "/proc/net/snmp", [&](std::string_view line) {
-    if (!line.starts_with("Tcp:")) return;
-    for (std::string_view rest = names; !rest.empty();) {
-      const std::string_view name = take_word(rest), value = take_word(line);
-      if (name == "RetransSegs") values.add("tcp_retransmits_total", proc_number(value));
-      if (name == "CurrEstab") values.add("tcp_connections", proc_number(value));
-    }
-    names = line;
-  });
+  static constexpr std::array<KeyedCounter, 2> kTcp{
+      {{"Tcp:RetransSegs", "tcp_retransmits_total"}, {"Tcp:CurrEstab", "tcp_connections"}}};
+  add_from_table(root + "/proc/net/snmp", kTcp, values);
   for_each_line(root + "/proc/net/dev", [&](std::string_view line) {
     const size_t colon = line.rfind(':');
     if (colon == std::string_view::npos) return;
@@ -134,12 +132,15 @@ std::vector<CounterSource> lock_free_counters(const std::string& root) {
   return {{"cpu", std::bind_front(read_cpu, root)},
           {"memory", std::bind_front(read_memory, root)},
           {"pressure", std::bind_front(read_pressure, root)},
-          {"disk", std::bind_front(read_disks, root)}};
+          {"disk", std::bind_front(read_disks, root)},
+          {"interrupts", BusyInterrupts(root)}};
 }
 
 std::vector<CounterSource> blocking_counters(const std::string& root) {
   return {{"network", std::bind_front(read_network, root)},
-          {"slab", std::bind_front(read_slabs, std::make_shared<SlabReader>(root))}};
+          {"slab", std::bind_front(read_slabs, std::make_shared<SlabReader>(root))},
+          {"sockets", SocketCounters(root)},
+          {"processes", LargestProcesses(root)}};
 }
 
 }  // namespace kreel::recorder

@@ -5,7 +5,9 @@
 namespace kreel::recorder {
 
 #ifndef KREEL_BPF
-std::unique_ptr<LongWaits> LongWaits::load() { throw Error("this kreel-record was built without BPF"); }
+std::unique_ptr<LongWaits> LongWaits::load(bool /*follows_locks*/) {
+  throw Error("this kreel-record was built without BPF");
+}
 #endif
 
 }  // namespace kreel::recorder

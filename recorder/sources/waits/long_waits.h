@@ -5,6 +5,7 @@
 
 #include "format/model/gap.h"
 #include "recorder/sources/events/event_plan.h"
+#include "recorder/sources/waits/holder_finder.h"
 
 namespace kreel::recorder {
 
@@ -19,11 +20,13 @@ class LongWaits {
     std::vector<uint64_t> switches;  // by CPU
     uint64_t sleeps = 0;             // records of state S
     uint64_t waits = 0;              // records of other states
+    uint64_t contentions = 0;        // runs of the program for locks
     uint64_t untracked = 0;          // switches of tasks that did not fit in the programs' tables
   };
 
-  // Loads the programs, without attaching them. Throws an Error that says why that is not possible.
-  static std::unique_ptr<LongWaits> load();
+  // Loads the programs, and attaches only the one for locks, which needs lock:contention_begin (Linux 5.19).
+  // Throws an Error that says why that is not possible.
+  static std::unique_ptr<LongWaits> load(bool follows_locks = false);
   virtual ~LongWaits() = default;
 
   // The two events that the programs write to. They still need their ids.
@@ -34,6 +37,8 @@ class LongWaits {
   virtual void suspend() = 0;
   // The programs leave out waits that begin at or after `quiet_from`.
   virtual void configure(WaitThresholds thresholds, Time quiet_from) = 0;
+  // Null unless it follows locks. The function may be called on any thread, and may outlive this object.
+  virtual KernelLockOwners lock_owners() const = 0;
   // Totals since the programs were loaded.
   virtual Counts counts() const = 0;
 };

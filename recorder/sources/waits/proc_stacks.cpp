@@ -2,12 +2,14 @@
 
 namespace kreel::recorder {
 
-StackRef ProcStacks::intern(const std::vector<std::string>& frames) {
+StackRef ProcStacks::intern(const std::vector<std::string>& frames, uint64_t user_address,
+                            const AddressSpace* space) {
   std::vector<uint64_t> addresses;
   for (const std::string& frame : frames) {
     if (const auto address = address_of(frame)) addresses.push_back(*address);
   }
-  return addresses.empty() ? StackRef::none : writer_.intern(CallChain{.kernel = addresses});
+  if (addresses.empty()) return StackRef::none;
+  return writer_.intern(CallChain{addresses, {&user_address, space != nullptr ? 1U : 0U}, space});
 }
 
 std::optional<uint64_t> ProcStacks::address_of(const std::string& frame) {

@@ -10,8 +10,9 @@ class ProcStacks {
  public:
   ProcStacks(KernelSymbols& symbols, TraceWriter& writer) : symbols_(symbols), writer_(writer) {}
 
-  // `frames` are as in ThreadStatus.
-  StackRef intern(const std::vector<std::string>& frames);
+  // `frames` are as in ThreadStatus. With a `space`, the stack gets `user_address` as its one user frame.
+  StackRef intern(const std::vector<std::string>& frames, uint64_t user_address = 0,
+                  const AddressSpace* space = nullptr);
 
  private:
   std::optional<uint64_t> address_of(const std::string& frame);

@@ -64,7 +64,7 @@ void TaskStates::pace(Duration cpu_time, ProcessSweep::Resume resume) {
 }
 
 void TaskStates::rest(Duration cpu_time) {
-  const auto owed = (cpu_time - std::exchange(paid_, cpu_time)) / options_.share;
+  const auto owed = (cpu_time - std::exchange(paid_, cpu_time)) / options_.share.cpus();
   // The rest grows slowly, so that one costly scan does not hide a hung task for long.
   rest_ = std::min<Duration>(std::chrono::duration_cast<Duration>(owed), 2 * rest_ + 800ms);
   resting_since_ = now();
@@ -86,8 +86,8 @@ void TaskStates::write(const ThreadStatus& thread) {
   writer_.add_note(Note::task_state, thread.time, task, {.values = values.data()},
                    stacks_.intern(thread.stack));
   const auto before = blocked_.find(thread.tid);
-  if (thread.state == 'D' && before != blocked_.end() && before->second == thread.switches)
-    options_.on_stuck(task);
+  if (thread.state == 'D')
+    options_.on_blocked(task, before != blocked_.end() && before->second == thread.switches);
 }
 
 }  // namespace kreel::recorder

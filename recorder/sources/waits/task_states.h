@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include "format/system/process/process_table.h"
+#include "recorder/sources/allowance.h"
 #include "recorder/sources/drain/process_sweep.h"
 #include "recorder/sources/waits/proc_stacks.h"
 
@@ -14,9 +15,9 @@ class TaskStates {
  public:
   struct Options {
     std::vector<Pid> pids;  // empty if all tasks are watched
-    double share = 0;       // of one CPU, for the periodic scans
-    // Called for a task that has not run since the previous scan found it in state D.
-    std::function<void(const Task&)> on_stuck;
+    Allowance share;        // for the periodic scans
+    // Called for each task in state D. It is stuck if it has not run since the previous scan.
+    std::function<void(const Task&, bool is_stuck)> on_blocked;
     bool spreads_cost = false;  // a long scan rests on the way, as a CPU budget needs
   };
 

@@ -5,110 +5,181 @@
 #include <algorithm>
 #include <mutex>
 
-#include "format/model/wait_events.h"
 #include "recorder/machine/clock.h"
 
 namespace kreel::recorder {
 namespace {
 
-constexpr std::array<double, 2> kNotesPerSecond{20, 50};
-// A stall often hits many threads at once, so the buckets hold this many seconds of notes.
-constexpr double kSecondsOfNotes = 10;
+using namespace std::chrono_literals;
+
+// By WaitSampler::Beside: the part of its allowance that the sampler takes.
+constexpr std::array kPartTaken{1.0, 0.7, 0.35};
+// Credit is saved for this many rounds. With a debt of as many, a round is skipped, unless nothing else sees
+// the waits.
+constexpr int kRoundsOfCredit = 8;
+constexpr Duration kBetweenHolders = 90ms;
+constexpr size_t kWaitersAtOnce = 4;
+constexpr Duration kLastRound = 20ms;
+
+template <typename Item>
+void append_up_to(size_t most, std::vector<Item>& all, std::vector<Item> more) {
+  if (all.size() < most) std::ranges::move(more, std::back_inserter(all));
+}
+
+// An ordinary thread could wait for a CPU behind the very task that starves the others. The lowest real-time
+// priority moves it to another CPU, and delays no real-time task. Without the privilege, it stays as it is.
+void become_real_time() {
+  const sched_param lowest{1};
+  sched_setscheduler(0, SCHED_FIFO, &lowest);
+}
 
 }  // namespace
 
 // A read of /proc can hang, and the worker is then abandoned. So it shares nothing else with the sampler.
-struct WaitSampler::Shared {
-  void round() {
-    credit = std::min(credit + allowance, 4 * allowance);
+struct WaitSampler::Shared : std::enable_shared_from_this<Shared> {
+  Shared(const Options& options, Inbox& to_drain, Worker& for_holders)
+      : most_waiting(options.most_threads),
+        share(options.share),
+        finder(options.kernel_owners),
+        inbox(&to_drain),
+        holder_worker(&for_holders) {}
+
+  void round(bool is_last) {
     std::unique_lock lock(mutex);
-    for (const ThreadId thread : offers) finder.offer(thread);
-    offers.clear();
-    lock.unlock();
-    std::vector<SampledWait> found = finder.round(now() + credit);
+    const auto allowance =
+        std::chrono::duration_cast<Duration>(ThreadWatcher::kPeriod * share * kPartTaken[raw(beside)]);
     // This includes the cost of waking this thread.
-    const Duration used = thread_cpu_time() - std::exchange(cpu_time_before, thread_cpu_time());
-    credit = std::max(credit - used, -20 * allowance);
+    const Duration used = thread_cpu_time();
+    credit = std::clamp(credit + allowance - (used - std::exchange(cpu_time, used)) - std::exchange(debt, {}),
+                        -3 * kRoundsOfCredit * allowance, kRoundsOfCredit * allowance);
+    const bool is_needed = beside == Beside::nothing || is_last || restates;
+    if (is_paused || (credit < -kRoundsOfCredit * allowance && !is_needed)) return;
+    for (const auto& [thread, is_active] : offers) watcher.offer(thread, is_active);
+    offers.clear();
+    const bool is_restating = std::exchange(restates, false) || is_last;
+    const ThreadWatcher::Request request{now() + (is_last ? kLastRound : std::min(credit, 2 * allowance)),
+                                         beside == Beside::nothing, is_restating, is_last};
+    lock.unlock();
+    ThreadWatcher::Sightings seen = watcher.round(request);
     lock.lock();
-    cpu_time += used;
-    if (waits.size() < most_waiting) std::ranges::move(found, std::back_inserter(waits));
+    // Where events show when a wait ends, the samples need only show those that have not ended.
+    std::erase_if(seen.waits,
+                  [&](const SampledWait& wait) { return !wait.switches && beside != Beside::nothing; });
+    append_up_to(most_waiting, waits, std::move(seen.waits));
+    append_up_to(most_waiting, periods, std::move(seen.periods));
+    has_load_stalled |= seen.has_load_stalled && beside == Beside::nothing;
+    if (inbox != nullptr && (has_load_stalled || is_restating)) inbox->post([] {});
+    ask_for_holders(std::move(seen.lock_waiters));
   }
 
-  const size_t most_waiting;  // of `offers` and of `waits`
-  const Duration allowance;   // for each round
-  StallFinder finder{most_waiting};
-  Duration credit{};
-  Duration cpu_time_before{};
+  void ask_for_holders(std::vector<ThreadId> waiters) {
+    if (waiters.empty() || holder_worker == nullptr || holder_worker->is_busy() || now() < next_holders)
+      return;
+    next_holders = now() + kBetweenHolders;
+    // Take a different few each time.
+    std::ranges::rotate(waiters, waiters.begin() + static_cast<ptrdiff_t>(turn++ % waiters.size()));
+    waiters.resize(std::min(waiters.size(), kWaitersAtOnce));
+    holder_worker->start([self = shared_from_this(), waiters] { self->find_holders(waiters); });
+  }
+
+  void find_holders(const std::vector<ThreadId>& waiters) {
+    const Duration before = thread_cpu_time();
+    std::vector<LockSighting> found;
+    for (const ThreadId waiter : waiters) {
+      if (std::ranges::count(found, waiter.tid, [](const auto& one) { return one.waiter.tid; }) == 0)
+        append_up_to(most_waiting, found, finder.follow(waiter));
+    }
+    const std::scoped_lock lock(mutex);
+    for (const LockSighting& one : found) {
+      if (offers.size() < most_waiting) offers.push_back({{one.owner_pid, one.owner.tid}, true});
+    }
+    append_up_to(most_waiting, locks, std::move(found));
+    debt += thread_cpu_time() - before;
+  }
+
+  const size_t most_waiting;  // in each of the lists below
+  const double share;
+  ThreadWatcher watcher{most_waiting};
+  HolderFinder finder;
 
   std::mutex mutex;  // for the rest
-  std::vector<ThreadId> offers;
+  Inbox* inbox;      // these two are null once the sampler has gone
+  Worker* holder_worker;
+  Beside beside = Beside::every_switch;
+  bool is_paused = false;
+  bool restates = false;
+  bool has_load_stalled = false;
+  Duration credit{}, cpu_time{};
+  Duration debt{};  // what finding holders has cost
+  Time next_holders{};
+  size_t turn = 0;
+  std::vector<std::pair<ThreadId, bool>> offers;
   std::vector<SampledWait> waits;
-  Duration cpu_time{};
+  std::vector<ThreadPeriod> periods;
+  std::vector<LockSighting> locks;
 };
 
-WaitSampler::WaitSampler(size_t most_threads, double share, TypeId type, ProcessTable& processes,
-                         KernelSymbols& symbols, TraceWriter& writer)
-    : most_threads_(most_threads),
-      share_(share),
-      type_(type),
-      processes_(processes),
+WaitSampler::WaitSampler(Options options, Inbox& inbox, ProcessTable& processes, KernelSymbols& symbols,
+                         TraceWriter& writer)
+    : most_threads_(options.most_threads),
+      on_load_stalled_(std::move(options.on_load_stalled)),
       writer_(writer),
-      stacks_(symbols, writer) {}
-
-void WaitSampler::set_running(bool is_running) {
-  if (is_running == worker_.has_value()) return;
-  if (!is_running) {
-    collect();
-    worker_.reset();
-    shared_.reset();
-    return;
-  }
-  shared_.reset(
-      new Shared{most_threads_, std::chrono::duration_cast<Duration>(StallFinder::kPeriod * share_)});
-  processes_.visit_living([this](const Task& task) {
+      notes_(processes, symbols, writer) {
+  shared_ = std::make_shared<Shared>(options, inbox, finding_holders_);
+  processes.visit_living([this](const Task& task) {
     if (shared_->offers.size() < most_threads_ * 3 / 4) offer(task, /*is_active=*/false);
   });
-  // An ordinary thread could wait for a CPU behind the very task that starves the others. The lowest
-  // real-time priority moves it to another CPU, and delays no real-time task. Without the privilege, it stays
-  // as it is.
-  worker_.emplace().start([] {
-    const sched_param lowest{1};
-    sched_setscheduler(0, SCHED_FIFO, &lowest);
-  });
-  worker_->repeat(now(), StallFinder::kPeriod, [shared = shared_] { shared->round(); });
+  finding_holders_.start(become_real_time);
+  watching_.start(become_real_time);
+  watching_.repeat(now(), ThreadWatcher::kPeriod, [shared = shared_] { shared->round(false); });
+}
+
+WaitSampler::~WaitSampler() {
+  const std::scoped_lock lock(shared_->mutex);
+  shared_->inbox = nullptr;
+  shared_->holder_worker = nullptr;
+}
+
+// When events are turned on, they show how a wait ends, but only a sample shows that it has lasted until
+// then.
+void WaitSampler::set_mode(Beside beside, bool is_paused) {
+  if (beside == beside_ && is_paused == is_paused_) return;
+  const std::scoped_lock lock(shared_->mutex);
+  shared_->restates |= beside > beside_;
+  shared_->beside = beside_ = beside;
+  shared_->is_paused = is_paused_ = is_paused;
 }
 
 void WaitSampler::offer(const Task& task, bool is_active) {
-  if (!shared_ || task.pid == writer_.info().recorder_pid || raw(task.pid) <= 0) return;
+  if (task.pid == writer_.info().recorder_pid || raw(task.pid) <= 0) return;
   const std::scoped_lock lock(shared_->mutex);
-  if (shared_->offers.size() < most_threads_) shared_->offers.push_back({task.pid, task.tid, is_active});
+  if (shared_->offers.size() < most_threads_) shared_->offers.push_back({{task.pid, task.tid}, is_active});
 }
 
-void WaitSampler::collect() {
-  const std::scoped_lock lock(shared_->mutex);
-  if (unwritten_.empty()) unwritten_.swap(shared_->waits);
-  cpu_time_ += std::exchange(shared_->cpu_time, {});
+void WaitSampler::write_notes(Time now) {
+  std::unique_lock lock(shared_->mutex);
+  const std::vector<SampledWait> waits = std::exchange(shared_->waits, {});
+  std::vector<ThreadPeriod> periods = std::exchange(shared_->periods, {});
+  const std::vector<LockSighting> locks = std::exchange(shared_->locks, {});
+  const bool has_load_stalled = std::exchange(shared_->has_load_stalled, false);
+  lock.unlock();
+  if (has_load_stalled) on_load_stalled_();
+  if (beside_ != Beside::every_switch) lacked_switches_ = now;
+  notes_.advance(now);
+  for (const SampledWait& wait : waits) notes_.write(wait);
+  // The most active go first, in case there are too many. Beside every switch, only a priority is news.
+  std::ranges::stable_sort(periods, std::greater{}, &ThreadPeriod::activity);
+  for (const ThreadPeriod& period : periods) {
+    const bool is_news =
+        period.begin - 1s < lacked_switches_ || period.priority != thread_notes::kUsualPriority;
+    if (is_news && period.activity() >= (period.end - period.begin) / 200) notes_.write(period);
+  }
+  for (const LockSighting& sighting : locks) notes_.write(sighting);
 }
 
-void WaitSampler::write_waits(Time now) {
-  if (shared_) collect();
-  const double seconds = std::chrono::duration<double>(now - std::exchange(refilled_, now)).count();
-  for (size_t kind = 0; kind < allowed_notes_.size(); ++kind) {
-    allowed_notes_[kind] = std::min(allowed_notes_[kind] + seconds * kNotesPerSecond[kind],
-                                    kSecondsOfNotes * kNotesPerSecond[kind]);
-  }
-  for (const SampledWait& wait : std::exchange(unwritten_, {})) {
-    double& allowed = allowed_notes_[wait.state == 'S' ? 0 : 1];
-    const Task task = processes_.task_at(kEndOfTime, wait.thread.pid, wait.thread.tid);
-    if (allowed < 1 || task.birth > wait.end) continue;
-    --allowed;
-    // Finer digits would mean nothing, and would double the size of a note.
-    const auto in_steps = [](Duration time) { return static_cast<uint64_t>(time.count()) >> 20 << 20; };
-    const uint64_t ago = in_steps(elapsed(wait.end, now)) + (1 << 20);
-    const uint64_t length = in_steps(elapsed(wait.begin, now - Duration(ago)));
-    const std::array<uint64_t, 4> slots{static_cast<uint64_t>(wait.state), 0, length, ago};
-    writer_.add({now, Cpu::none, type_, &task, stacks_.intern(wait.stack), {.values = slots.data()}});
-  }
+void WaitSampler::settle() {
+  watching_.start([shared = shared_] { shared->round(true); });
+  watching_.wait(now() + 5 * kLastRound);
 }
 
 }  // namespace kreel::recorder

@@ -1,44 +1,50 @@
 #pragma once
 
-#include "format/system/process/process_table.h"
-#include "recorder/sources/waits/proc_stacks.h"
-#include "recorder/sources/waits/stall_finder.h"
+#include "recorder/sources/waits/sighting_writer.h"
 #include "recorder/threads/worker.h"
 
 namespace kreel::recorder {
 
-// Runs a StallFinder on a thread of its own while the recorder is at the floor, and writes what it finds.
+// Runs a ThreadWatcher and a HolderFinder, each on a thread of its own, and writes what they find that the
+// trace's events do not already show.
 class WaitSampler {
  public:
-  // `share` is how much of one CPU it may take. `type` is the trace's wait_events::kSampledWait.
-  WaitSampler(size_t most_threads, double share, TypeId type, ProcessTable& processes, KernelSymbols& symbols,
-              TraceWriter& writer);
+  // What else the recording sees of the scheduler.
+  enum class Beside : uint8_t { nothing, long_waits, every_switch };
 
-  void set_running(bool is_running);
+  struct Options {
+    size_t most_threads = 0;
+    double share = 0;  // of one CPU
+    KernelLockOwners kernel_owners;
+    // Called on the drain thread when most of the busy threads have stopped at once.
+    std::function<void()> on_load_stalled;
+  };
+
+  WaitSampler(Options options, Inbox& inbox, ProcessTable& processes, KernelSymbols& symbols,
+              TraceWriter& writer);
+  WaitSampler(const WaitSampler&) = delete;
+  WaitSampler& operator=(const WaitSampler&) = delete;
+  ~WaitSampler();
+
+  void set_mode(Beside beside, bool is_paused);
   // Asks for a thread to be watched. Those that have just run are preferred.
   void offer(const Task& task, bool is_active = true);
-  void write_waits(Time now);
-  // What the sampling has cost so far.
-  Duration cpu_time() const { return cpu_time_; }
+  void write_notes(Time now);
+  // Waits briefly for the waits and periods that are still open, before the end of a trace or a snapshot.
+  void settle();
 
  private:
   struct Shared;
 
-  void collect();
-
   const size_t most_threads_;
-  const double share_;
-  const TypeId type_;
-  ProcessTable& processes_;
-  TraceWriter& writer_;
-  ProcStacks stacks_;
+  const std::function<void()> on_load_stalled_;
+  const TraceWriter& writer_;
+  SightingWriter notes_;
   std::shared_ptr<Shared> shared_;
-  std::optional<Worker> worker_;
-  std::vector<SampledWait> unwritten_;
-  Duration cpu_time_{};
-  // Token buckets, which keep the notes small. The first is for state S, which is mostly idle time.
-  std::array<double, 2> allowed_notes_{};
-  Time refilled_{};
+  Worker watching_, finding_holders_;
+  Beside beside_ = Beside::every_switch;
+  bool is_paused_ = false;
+  Time lacked_switches_{};  // the last time that the recording did
 };
 
 }  // namespace kreel::recorder

@@ -38,8 +38,8 @@ class SimulatedMachine {
       add(EventUse::long_waits,
           options_.has_long_waits && detail.level != Level::floor ? switched * kTimedSwitch : 0);
       add(EventUse::named, detail.has_named ? named * seconds * kNamedEvent : 0);
-      if (detail.level == Level::floor)
-        spent.recorder += spent.sampler = Governor::kSamplerShare * budget() * seconds;
+      spent.recorder +=
+          (readers + (detail.level == Level::floor ? 0.14 * budget() : 0)) * governor.pace() * seconds;
       const double bytes = (2000 * seconds) + (detail.has_switches() ? 10 * switched : 0);
       costs.push_back(spent.total());
       written += bytes;
@@ -61,7 +61,7 @@ class SimulatedMachine {
     return worst / (10 * budget());
   }
 
-  double floor = 0.006, switches = 200, named = 0, busy_cpus = 2;
+  double floor = 0.006, readers = 0, switches = 200, named = 0, busy_cpus = 2;
   Time time{1000s};
   std::vector<double> costs;
   double written = 0;
@@ -128,6 +128,20 @@ TEST(Governor, NoTenSecondsExceedTheBudgetWhateverTheLoadDoes) {
       EXPECT_LE(machine.worst_window(), 1) << "seed " << seed << ", long waits " << has_long_waits;
     }
   }
+}
+
+TEST(Governor, BackgroundReadersAreSlowedUntilTheFloorLeavesRoomForABurst) {
+  SimulatedMachine machine(kDefault);
+  machine.switches = 400'000;
+  machine.readers = 0.016;
+  machine.run(20s);
+  machine.costs.clear();
+  machine.run(1min);
+  EXPECT_LE(machine.worst_window(), 0.7);
+  EXPECT_TRUE(machine.governor.start_burst(BurstKind::disk, machine.time));
+  machine.readers = 0;
+  machine.run(30s);
+  EXPECT_EQ(machine.governor.pace(), 1);
 }
 
 TEST(Governor, IdleCpusDoNotPayForOneBusyThread) {

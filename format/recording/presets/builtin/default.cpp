@@ -10,7 +10,8 @@ class DefaultPreset final : public Preset {
             .adaptive = {{"sched", EventUse::detail},
                          {"lockup", EventUse::floor},
                          {"profile", EventUse::floor},
-                         {"block", EventUse::disk_burst}},
+                         {"block", EventUse::disk_burst},
+                         {"drops", EventUse::network_burst}},
             .counters = true};
   }
 };

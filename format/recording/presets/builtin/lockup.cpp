@@ -12,14 +12,15 @@ namespace {
 // At 37 Hz, 300 ms with interrupts off is measured to within 10%, and samples do not align with the tick.
 constexpr uint64_t kFrequency = 37;
 
-// A filter that passes the watchdog's timer, and each cpu-clock sample's timer if need_resched is set.
+// A filter that passes the watchdog's timer, and each cpu-clock sample's timer if need_resched is set or
+// softirqs are off.
 std::optional<std::string> timer_filter(Machine& machine) {
   const auto sampler = machine.symbol_address("perf_swevent_hrtimer");
   if (!sampler || !machine.has_event("timer:hrtimer_expire_entry")) return std::nullopt;
   // Skip the idle task, which delays no other task unless a softirq is running in its context.
   std::string filter =
       fmt::format("(function == {:#x} && common_flags & {} && (common_pid != 0 || common_flags & {}))",
-                  *sampler, common_flags::kNeedResched, common_flags::kSoftIrq);
+                  *sampler, common_flags::kNeedResched | common_flags::kSoftIrqsOff, common_flags::kSoftIrq);
   if (const auto watchdog = machine.symbol_address("watchdog_timer_fn"))
     filter += fmt::format(" || function == {:#x}", *watchdog);
   return filter;

@@ -1,5 +1,6 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "format/model/wait_events.h"
@@ -17,6 +18,8 @@ ByteSpan long_waits_object();
 
 namespace {
 
+using Link = std::unique_ptr<bpf_link, int (*)(bpf_link*)>;
+
 constexpr uint32_t kOnlyKey = 0;
 
 // The place in the raw data of a member at this offset in a LongWaitRecord.
@@ -24,9 +27,35 @@ constexpr FieldPlace place_of(size_t offset, uint32_t size) {
   return {static_cast<uint32_t>(offset - offsetof(LongWaitRecord, common)), size};
 }
 
+std::optional<LockOwner> ask_for_owner(const std::shared_ptr<UniqueFd>& program, Tid waiter) {
+  using enum thread_notes::Lock;
+  const auto argument = static_cast<uint64_t>(raw(waiter));
+  bpf_test_run_opts run{.sz = sizeof run, .ctx_in = &argument, .ctx_size_in = sizeof argument};
+  if (bpf_prog_test_run_opts(program->get(), &run) != 0 || (run.retval & kOwnerTidMask) == 0)
+    return std::nullopt;
+  const auto has = [&](LockAnswer bit) { return (run.retval & bit) != 0; };
+  return LockOwner{Tid{static_cast<int32_t>(run.retval & kOwnerTidMask)},
+                   has(kOwnsMutex)      ? mutex
+                   : has(kOwnsMmapLock) ? mmap_lock
+                                        : rwsem,
+                   has(kOwnsShared)};
+}
+
 class LongWaitPrograms final : public LongWaits {
  public:
-  LongWaitPrograms() : object_("the programs for long waits", long_waits_object()) { object_.load(); }
+  explicit LongWaitPrograms(bool follows_locks)
+      : object_("the programs for long waits", long_waits_object()) {
+    for (const char* name : {"kreel_contention", "kreel_owner"})
+      bpf_program__set_autoload(program(name), follows_locks);
+    object_.load();
+    if (follows_locks) lock_link_.reset(bpf_program__attach(program("kreel_contention")));
+  }
+
+  KernelLockOwners lock_owners() const override {
+    if (lock_link_ == nullptr) return nullptr;
+    const int copy = fcntl(bpf_program__fd(program("kreel_owner")), F_DUPFD_CLOEXEC, 0);
+    return std::bind_front(ask_for_owner, std::make_shared<UniqueFd>(copy));
+  }
 
   std::vector<PlannedEvent> plan_events() override {
     PlannedEvent waits = plan(wait_events::make_long_wait_type(), "wait_output",
@@ -50,8 +79,8 @@ class LongWaitPrograms final : public LongWaits {
     const int spare_slots = map("spare_slots");
     for (uint32_t tid = 0; bpf_map_get_next_key(spare_slots, nullptr, &tid) == 0;)
       bpf_map_delete_elem(spare_slots, &tid);
-    for (bpf_program* program : object_.programs()) {
-      bpf_link* link = bpf_program__attach(program);
+    for (const char* name : {"kreel_waking", "kreel_switch"}) {
+      bpf_link* link = bpf_program__attach(program(name));
       if (link == nullptr) {
         const SystemError error("cannot attach the programs for long waits");
         links_.clear();
@@ -84,11 +113,15 @@ class LongWaitPrograms final : public LongWaits {
       sum.sleeps += one.sleeps;
       sum.waits += one.waits;
       sum.untracked += one.untracked;
+      sum.contentions += one.contentions;
     }
     return sum;
   }
 
  private:
+  bpf_program* program(const char* name) const {
+    return bpf_object__find_program_by_name(object_.get(), name);
+  }
   int map(const char* name) const { return bpf_object__find_map_fd_by_name(object_.get(), name); }
 
   PlannedEvent plan(EventType type, const char* output, std::vector<FieldPlace> places) const {
@@ -114,18 +147,19 @@ class LongWaitPrograms final : public LongWaits {
 
   BpfObject object_;
   const size_t possible_cpus_ = static_cast<size_t>(libbpf_num_possible_cpus());
-  std::vector<std::unique_ptr<bpf_link, int (*)(bpf_link*)>> links_;
+  std::vector<Link> links_;
+  Link lock_link_{nullptr, bpf_link__destroy};
   LongWaitSettings settings_{.recorder_pid = getpid()};
 };
 
 }  // namespace
 
-std::unique_ptr<LongWaits> LongWaits::load() {
+std::unique_ptr<LongWaits> LongWaits::load(bool follows_locks) {
   if (pid_namespace() != 0)
     throw Error("the recorder is in a pid namespace, whose ids the BPF programs do not see; use the host's");
   if (access("/sys/kernel/btf/vmlinux", R_OK) != 0)
     throw Error("this kernel has no /sys/kernel/btf/vmlinux; it needs CONFIG_DEBUG_INFO_BTF");
-  return std::make_unique<LongWaitPrograms>();
+  return std::make_unique<LongWaitPrograms>(follows_locks);
 }
 
 }  // namespace kreel::recorder

@@ -26,6 +26,7 @@ struct task_struct {
   unsigned long nvcsw;
   unsigned long nivcsw;
   __u64 start_time;
+  struct mm_struct* mm;
 } RELOCATED;
 struct task_struct___before_5_14 {
   long state;
@@ -241,3 +242,5 @@ int kreel_switch(__u64* context) {
   if (next->pid != 0) switch_in(context, next, now, set);
   return 0;
 }
+
+#include "recorder/sources/waits/libbpf/lock_owners.bpf.h"

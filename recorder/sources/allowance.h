@@ -1,0 +1,25 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+namespace kreel::recorder {
+
+// The share of one CPU that a background reader may take. All the readers of a recording have one pace, which
+// the Governor lowers while they would exceed the budget together. Any thread may use a copy.
+class Allowance {
+ public:
+  using Pace = std::atomic<double>;
+
+  // NOLINTNEXTLINE(google-explicit-constructor): a plain number is a fixed allowance
+  Allowance(double cpus = 0, std::shared_ptr<const Pace> pace = nullptr)
+      : cpus_(cpus), pace_(std::move(pace)) {}
+
+  double cpus() const { return pace_ ? cpus_ * pace_->load(std::memory_order_relaxed) : cpus_; }
+
+ private:
+  double cpus_;
+  std::shared_ptr<const Pace> pace_;
+};
+
+}  // namespace kreel::recorder

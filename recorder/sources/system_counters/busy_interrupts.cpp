@@ -1,0 +1,42 @@
+#include "recorder/sources/system_counters/busy_interrupts.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "format/base/strings.h"
+#include "recorder/machine/clock.h"
+#include "recorder/machine/kernel_files.h"
+
+namespace kreel::recorder {
+
+// " 24:  1052  0  PCI-MSI 49153-edge  virtio0-input.0" becomes "24-virtio0-input.0", and "LOC: ..." "LOC".
+void BusyInterrupts::operator()(CounterValues& values) {
+  constexpr double kFrequent = 1500;  // a second; above the timer's tick and the CPU samples
+  constexpr size_t kMostCounts = 1 << 16;
+  const double seconds = std::chrono::duration<double>(now() - std::exchange(read_, now())).count();
+  std::vector<uint32_t> by_cpu;
+  for_each_line(root_ + "/proc/interrupts", [&](std::string_view text) {
+    const std::string_view device = trim(text).substr(trim(text).find_last_of(' ') + 1);
+    std::string_view label = take_word(text);
+    if (!label.ends_with(':')) return;
+    label.remove_suffix(1);
+    by_cpu.clear();
+    while (const auto count = to_integer<uint64_t>(take_word(text)))
+      by_cpu.push_back(static_cast<uint32_t>(*count));
+    const bool is_used = std::ranges::any_of(by_cpu, [](uint32_t count) { return count > 0; });
+    if (!is_used || (!lines_.contains(label) && (counts_ += by_cpu.size()) > kMostCounts)) return;
+    Line& line = lines_[std::string(label)];
+    uint32_t most = 0;
+    for (size_t cpu = 0; cpu < by_cpu.size() && by_cpu.size() == line.by_cpu.size(); ++cpu)
+      most = std::max(most, by_cpu[cpu] - line.by_cpu[cpu]);
+    line.by_cpu = by_cpu;
+    line.is_reported |= most > kFrequent * seconds;
+    if (!line.is_reported) return;
+    const std::string name =
+        to_integer<uint32_t>(label) ? fmt::format("{}-{}", label, device) : std::string(label);
+    values.add(name + ".busiest_total", line.busiest += most);
+  });
+}
+
+}  // namespace kreel::recorder

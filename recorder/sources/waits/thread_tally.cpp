@@ -1,0 +1,80 @@
+#include "recorder/sources/waits/thread_tally.h"
+
+#include <algorithm>
+
+namespace kreel::recorder {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr size_t kMostPlaces = 6;
+// After this many like samples, a thread is looked at less often.
+constexpr size_t kEnoughRepeats = 6;
+constexpr Duration kSlowLook = 280ms;
+constexpr uint64_t kRunsWhenBusy = 100;
+
+Duration awake_time(const RunTimes& times) {
+  return Duration(static_cast<int64_t>(times.running_ns + times.runnable_ns));
+}
+
+RunTimes since(const RunTimes& first, const RunTimes& last) {
+  return {last.running_ns - first.running_ns, last.runnable_ns - first.runnable_ns, last.runs - first.runs};
+}
+
+}  // namespace
+
+Duration ThreadPeriod::activity() const {
+  Duration sum = awake_time(times);
+  for (const Sleep& sleep : sleeps) {
+    if (sleep.place.state == 'D' || sleep.place.lock) sum += sleep.weight;
+  }
+  return sum;
+}
+
+void ThreadTally::begin(Time time, const RunTimes& times) {
+  period_.begin = looked_ = time;
+  period_.times = times;
+}
+
+bool ThreadTally::is_due(Time now) const {
+  return is_open() && now >= std::chrono::ceil<std::chrono::seconds>(period_.begin + 200ms);
+}
+
+ThreadPeriod ThreadTally::end(ThreadId thread, Time time, const RunTimes& times) {
+  ThreadPeriod ended = std::exchange(period_, {.priority = period_.priority, .cpu = period_.cpu});
+  ended.thread = thread;
+  ended.end = time;
+  ended.times = since(ended.times, times);
+  is_busy_ = ended.times.runs >= kRunsWhenBusy;
+  return ended;
+}
+
+bool ThreadTally::wants_look(Time now, const RunTimes& times) const {
+  if (!is_open()) return false;
+  if (looked_ == period_.begin) return true;
+  const bool sleeps = awake_time(since(period_.times, times)) < (now - period_.begin) * 19 / 20;
+  return sleeps && (repeats_ < kEnoughRepeats || now - looked_ >= kSlowLook);
+}
+
+void ThreadTally::note_status(const ThreadStatus& status) {
+  period_.priority = status.priority;
+  period_.cpu = status.cpu;
+}
+
+void ThreadTally::add_look(Time time, const WaitPlace* place) {
+  // The first look of a period comes just after its start, and stands for as much time as any other.
+  const Duration weight = std::max<Duration>(elapsed(std::exchange(looked_, time), time), 40ms);
+  if (place == nullptr || !is_open()) return;
+  std::vector<ThreadPeriod::Sleep>& sleeps = period_.sleeps;
+  const auto index = static_cast<size_t>(
+      std::ranges::find_if(sleeps, [&](const auto& known) { return known.place.is_at(*place); }) -
+      sleeps.begin());
+  if (index == kMostPlaces) return;
+  if (index == sleeps.size()) sleeps.push_back({*place});
+  ++sleeps[index].samples;
+  sleeps[index].weight += weight;
+  const bool is_plain = place->state != 'D' && !place->lock;
+  repeats_ = std::exchange(last_sleep_, index) == index && is_plain ? repeats_ + 1 : 0;
+}
+
+}  // namespace kreel::recorder
