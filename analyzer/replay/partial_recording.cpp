@@ -66,4 +66,26 @@ bool is_repeat(const TraceInfo& info, const EventType& type) {
          info.sees_all_cpus(*whole) >= info.sees_all_cpus(type);
 }
 
+bool is_clock(const EventType& type) { return type.name == "cpu-clock" || type.name == "task-clock"; }
+
+std::optional<Duration> sampling_period_of(const EventType& type) {
+  return is_clock(type) ? clock_period_of(type) : std::nullopt;
+}
+
+// Using two sample types would count the same time twice, so choose the most informative one.
+const EventType* find_cpu_samples(const TraceInfo& info) {
+  const auto merit = [](const EventType& type) {
+    const bool sees_all = !type.attributes.has("exclude-user") && !type.attributes.has("exclude-kernel");
+    return std::tuple(type.filter.empty(), sees_all, type.attributes.has("stack"), is_clock(type),
+                      -sampling_period_of(type).value_or(std::chrono::hours(1)));
+  };
+  const EventType* best = nullptr;
+  for (const EventType& type : info.types) {
+    const bool counts_cycles =
+        type.source == EventSource::hardware && type.name.find("cycles") != std::string::npos;
+    if ((is_clock(type) || counts_cycles) && (best == nullptr || merit(type) > merit(*best))) best = &type;
+  }
+  return best;
+}
+
 }  // namespace kreel::analyzer

@@ -11,6 +11,11 @@ bool is_thinned(const EventType& type);
 
 // The time between the samples of cpu-clock or task-clock. Nothing if the trace does not state it.
 std::optional<Duration> clock_period_of(const EventType& type);
+// The same, but nothing for any other type.
+std::optional<Duration> sampling_period_of(const EventType& type);
+bool is_clock(const EventType& type);
+// The type whose samples stand for CPU time; null if there is none.
+const EventType* find_cpu_samples(const TraceInfo& info);
 
 // Warns if a filter or sampling kept some of the type's events out of the trace. There is no warning about
 // `asked_filter`, which the user has just given.

@@ -33,6 +33,12 @@ std::string format_wall_time(const WallClock& clock, Time time) {
   return clock.zone.empty() ? text : text + " (" + clock.zone + ")";
 }
 
+std::string format_iso_time(const WallClock& clock, Time time) {
+  if (clock.unix_ns == 0) return "";
+  return absl::FormatTime("%Y-%m-%dT%H:%M:%E6S%Ez", to_calendar(clock, time),
+                          absl::FixedTimeZone(clock.utc_offset_seconds));
+}
+
 std::string format_time_of_day(const WallClock& clock, Time time) {
   return absl::FormatTime("%H:%M:%E9S", to_calendar(clock, time),
                           absl::FixedTimeZone(clock.utc_offset_seconds));

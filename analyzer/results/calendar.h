@@ -11,6 +11,9 @@ namespace kreel::analyzer {
 // "2026-03-01 14:05:09.250 +01:00 (CET)", or "" if the trace has no wall clock.
 std::string format_wall_time(const WallClock& clock, Time time);
 
+// "2026-03-01T14:05:09.250000+01:00" as in RFC 3339, or "".
+std::string format_iso_time(const WallClock& clock, Time time);
+
 // "14:05:09.250000000"
 std::string format_time_of_day(const WallClock& clock, Time time);
 

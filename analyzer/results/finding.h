@@ -20,6 +20,30 @@ enum class FindingKind : uint8_t {
   leak,
   growing_cache,
   out_of_memory,
+  cpu_quota,
+  noisy_neighbour,
+  real_time,
+  cpu_shortage,
+  fork_storm,
+  interrupt_storm,
+  steal,
+  softirqs_off,
+  reclaim,
+  compaction,
+  memory_limit,
+  thrashing,
+  stuck_disk,
+  dirty_throttling,
+  journal,
+  io_limit,
+  frozen_file_system,
+  kernel_lock,
+  deadlock,
+  user_lock,
+  file_lock,
+  listen_overflow,
+  retransmits,
+  packet_drops,
   lost_events,
   damage,
   unfinished,
@@ -30,6 +54,9 @@ enum class Severity : uint8_t { notice, warning, critical };
 // The names in JSON, which scripts rely on: "soft-lockup", "critical".
 std::string_view to_string(FindingKind kind);
 std::string_view to_string(Severity severity);
+
+// Throws UsageError.
+Severity parse_severity(std::string_view text);
 
 // "dd (4211)", as findings and alerts name a task.
 std::string name_and_tid(const Task& task);
@@ -47,6 +74,12 @@ struct Finding {
   std::vector<std::string> evidence;
   CallStack stack;
   std::vector<std::string> command;  // the command that shows more, without "kreel" and the file
+  std::string advice;                // the next step, as a sentence; may be empty
+
+  // These let `diagnose` list one incident as one finding.
+  std::string resource;        // findings of one kind about the same disk, lock or cgroup are one
+  std::vector<Tid> victims;    // whose other findings at that time it explains
+  Tid blocker = Tid::unknown;  // whose findings at that time explain it
 };
 
 }  // namespace kreel::analyzer

@@ -58,6 +58,8 @@ class Analysis {
   virtual Report report(Replay& replay) = 0;
   // Forgets the reported results, but keeps the events that are still waiting to be paired.
   virtual void next_interval() {}
+  // What the command exits with after its last report, unless it fails.
+  virtual int exit_status() const { return 0; }
 
   // Whether the analysis calls announce() with its current options. If not, --snapshot is refused.
   virtual bool announces() const { return false; }

@@ -2,6 +2,7 @@
 #include "analyzer/analyses/common/analysis.h"
 #include "analyzer/analyses/diagnose/diagnoser.h"
 #include "analyzer/analyses/diagnose/diagnosis_prose.h"
+#include "analyzer/results/calendar.h"
 #include "analyzer/results/value.h"
 
 namespace kreel::analyzer {
@@ -47,9 +48,12 @@ Table finding_table(const std::vector<Fault>& faults, const Replay& replay) {
                           {"summary", "SUMMARY"},
                           {"start_ns", "FROM", kKey},
                           {"end_ns", "TO"},
+                          {"start_time"},
+                          {"end_time"},
                           {"cpu", "", kKey},
                           {"tid", "", kKey},
                           {"evidence"},
+                          {"advice"},
                           {"repeats", "", kMeasure},
                           {"wakers"},
                           {"effects"},
@@ -60,7 +64,9 @@ Table finding_table(const std::vector<Fault>& faults, const Replay& replay) {
   for (const Fault& fault : faults) {
     const Finding& cause = fault.cause;
     table.rows.push_back({to_string(cause.kind), to_string(cause.severity), cause.summary, cause.start,
-                          cause.end, cause.cpu, cause.tid, cause.evidence, fault.repeats.size(),
+                          cause.end, text_or_null(format_iso_time(replay.info().wall_clock, cause.start)),
+                          text_or_null(format_iso_time(replay.info().wall_clock, cause.end)), cause.cpu,
+                          cause.tid, cause.evidence, text_or_null(cause.advice), fault.repeats.size(),
                           waker_table(fault.wakers), effect_table(fault.effects),
                           text_or_null(command_for_more(fault, replay)),
                           text_or_null(command_to_record(fault)), cause.stack});
@@ -72,6 +78,9 @@ class Diagnose final : public Analysis {
  public:
   void declare(Options& options) override {
     options.flag("--markdown", "Print Markdown, ready to paste into a ticket", markdown_);
+    options.value("--fail-on", "SEVERITY",
+                  "Exit with 4 if a finding is at least this severe: notice, warning or critical",
+                  store(fail_on_, parse_severity));
   }
 
   void start(Replay& replay) override {
@@ -97,17 +106,22 @@ class Diagnose final : public Analysis {
                                       check.lack.empty() ? "its events were not recorded" : check.lack});
     }
     Report report{
+        .facts = {{"host", "", text_or_null(replay.info().host)}},
         .tables = {finding_table(diagnosis.faults, replay), std::move(checked), std::move(unchecked)}};
     report.prose = to_prose(diagnosis, replay, ProseStyle::terminal);
     for (const Fault& fault : diagnosis.faults) report.findings.push_back(fault.cause);
+    for (const Finding& finding : report.findings) has_failed_ |= fail_on_ && finding.severity >= *fail_on_;
     if (markdown_) report.attachments.push_back({"-", to_prose(diagnosis, replay, ProseStyle::markdown)});
     return report;
   }
 
+  int exit_status() const override { return has_failed_ ? 4 : 0; }
   void next_interval() override { diagnoser_->next_interval(); }
 
  private:
   bool markdown_ = false;
+  std::optional<Severity> fail_on_;
+  bool has_failed_ = false;
   std::optional<Diagnoser> diagnoser_;
 };
 
@@ -117,7 +131,8 @@ void add_diagnose_analysis(std::vector<AnalysisEntry>& all) {
   all.push_back({.name = "diagnose",
                  .summary = "Run all checks and list the problems",
                  .examples = "kreel diagnose trace.kreel\n"
-                             "kreel diagnose --markdown trace.kreel",
+                             "kreel diagnose --markdown trace.kreel\n"
+                             "kreel diagnose --fail-on warning --cgroup nginx.service trace.kreel",
                  .preset = "default",
                  .make = [] { return std::make_unique<Diagnose>(); }});
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 
 #include "analyzer/analyses/diagnose/diagnosis.h"
@@ -15,6 +16,7 @@ namespace kreel::analyzer {
 struct Alert;
 class Analysis;
 class CheckInput;
+class IncidentFinder;
 class MemoryTrends;
 class Replay;
 class WakerChains;
@@ -30,7 +32,7 @@ class Diagnoser {
   // Forgets what has been found so far.
   void next_interval();
 
-  // These forward to the methods of the same name in every Analysis.
+  // These forward to the methods of the same name in every Analysis, and also announce incidents.
   void on_alert(const std::function<void(const Alert&)>& listener);
   void look_for_alerts();
 
@@ -41,11 +43,18 @@ class Diagnoser {
     std::unique_ptr<CheckInput> evidence;
   };
 
+  void add_incidents(Diagnosis& diagnosis, std::vector<Fault>& findings);
+  void announce_incidents();
+
   Replay& replay_;
   std::vector<Member> members_;
   std::unique_ptr<MemoryTrends> memory_;  // each is null if the trace lacks its events
   std::unique_ptr<WakerChains> chains_;
+  std::unique_ptr<IncidentFinder> incidents_;
   Time interval_begin_{};
+  std::function<void(const Alert&)> listener_;
+  Time next_look_{};
+  std::map<std::pair<FindingKind, std::string>, Time> announced_;  // when each incident last went on
 };
 
 }  // namespace kreel::analyzer

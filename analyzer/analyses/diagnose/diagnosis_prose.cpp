@@ -80,8 +80,9 @@ Lines evidence(const Fault& fault) {
   Duration total{};
   for (const TimeRange& repeat : fault.repeats)
     total = std::min(total + elapsed(repeat.begin, repeat.end), kEndOfTime.time_since_epoch());
-  lines.push_back(fmt::format("it happened {} in that function, for another {}",
-                              format_count(fault.repeats.size(), "more time"), format_duration(total)));
+  lines.push_back(
+      fmt::format("it happened {}{}, for another {}", format_count(fault.repeats.size(), "more time"),
+                  fault.cause.resource.empty() ? " in that function" : "", format_duration(total)));
   return lines;
 }
 
@@ -109,6 +110,7 @@ void add_fault(Page& page, size_t rank, const Fault& fault, const Replay& replay
     page.line(label);
     page.code(lines);
   };
+  if (!fault.cause.advice.empty()) page.line("Next step: " + fault.cause.advice);
   labelled("Stack:", frames(fault.cause.stack));
   labelled("To see more:", {command_for_more(fault, replay)});
   labelled("To record who allocates it:", {command_to_record(fault)});

@@ -36,21 +36,22 @@ std::optional<Finding> DiskHealth::finding(const std::string& device) const {
                        as_duration(std::max(service_times_.quantile(0.5), latencies_.min())) >= kSlowRequest;
   if (!is_slow && longest_service_ < kStall) return std::nullopt;
   const Duration busy = as_duration(service_times_.sum());
-  return Finding{.kind = FindingKind::slow_disk,
-                 .weight = std::chrono::duration<double>(is_slow ? busy : longest_service_).count(),
-                 .summary = is_slow ? fmt::format("Disk {} typically took {} for a read or write", device,
-                                                  format_duration(median))
-                                    : fmt::format("Disk {} had work and completed no read or write for {}",
-                                                  device, format_duration(longest_service_)),
-                 .start = is_slow ? first_ : longest_service_end_ - longest_service_,
-                 .end = is_slow ? last_ : longest_service_end_,
-                 .evidence = {fmt::format("{} took from {} to {} in the device",
-                                          format_count(latencies_.count(), "request"),
-                                          format_duration(as_duration(latencies_.min())),
-                                          format_duration(as_duration(latencies_.max()))),
-                              "the disk was busy for " + format_duration(busy)},
-                 .command = {"latency", "block", "--than",
-                             fmt::format("{}ms", (is_slow ? kSlowRequest : kStall) / 1ms)}};
+  return Finding{
+      .kind = FindingKind::slow_disk,
+      .weight = std::chrono::duration<double>(is_slow ? busy : longest_service_).count(),
+      .summary = is_slow ? fmt::format("Disk {} typically took {} for a read or write", device,
+                                       format_duration(median))
+                         : fmt::format("Disk {} had work and completed no read or write for {}", device,
+                                       format_duration(longest_service_)),
+      .start = is_slow ? first_ : longest_service_end_ - longest_service_,
+      .end = is_slow ? last_ : longest_service_end_,
+      .evidence = {fmt::format("{} took from {} to {} in the device",
+                               format_count(latencies_.count(), "request"),
+                               format_duration(as_duration(latencies_.min())),
+                               format_duration(as_duration(latencies_.max()))),
+                   "the disk was busy for " + format_duration(busy)},
+      .command = {"latency", "block", "--than", fmt::format("{}ms", (is_slow ? kSlowRequest : kStall) / 1ms)},
+      .resource = device};
 }
 
 }  // namespace kreel::analyzer

@@ -10,7 +10,7 @@ constexpr size_t kMostStacks = 10'000;
 
 class Flame final : public ProfileAnalysis {
  public:
-  Flame() : ProfileAnalysis(Grouping::comm) {}
+  Flame() : ProfileAnalysis({.grouping = Grouping::comm}) {}
 
   void declare(Options& options) override {
     options.value("-o,--output", "OUT", "The file for the SVG, or for the --folded stacks", store(path_));

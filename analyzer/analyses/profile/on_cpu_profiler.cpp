@@ -15,12 +15,6 @@ using namespace std::chrono_literals;
 
 constexpr size_t kMostBusySeconds = 1'000'000;
 
-bool is_clock(const EventType& type) { return type.name == "cpu-clock" || type.name == "task-clock"; }
-
-std::optional<Duration> clock_period(const EventType& type) {
-  return is_clock(type) ? clock_period_of(type) : std::nullopt;
-}
-
 const EventType& choose_samples(const Replay& replay) {
   const EventType* best = find_cpu_samples(replay.info());
   if (best == nullptr)
@@ -36,7 +30,7 @@ class OnCpuProfiler final : public Profiler {
         options_(options),
         weights_(replay, options_),
         type_(choose_samples(replay)),
-        period_(clock_period(type_)),
+        period_(sampling_period_of(type_)),
         cycles_(is_clock(type_) ? nullptr : type_.find_integer(sample_field::kPeriod)) {
     if (options.busier_than && !period_)
       throw MissingEvents(replay, "clock samples, which --min-busy needs", "--preset profile -a");
@@ -149,22 +143,6 @@ class OnCpuProfiler final : public Profiler {
 };
 
 }  // namespace
-
-// Using two sample types would count the same time twice, so choose the most informative one.
-const EventType* find_cpu_samples(const TraceInfo& info) {
-  const auto merit = [](const EventType& type) {
-    const bool sees_all = !type.attributes.has("exclude-user") && !type.attributes.has("exclude-kernel");
-    return std::tuple(type.filter.empty(), sees_all, type.attributes.has("stack"), is_clock(type),
-                      -clock_period(type).value_or(1h));
-  };
-  const EventType* best = nullptr;
-  for (const EventType& type : info.types) {
-    const bool counts_cycles =
-        type.source == EventSource::hardware && type.name.find("cycles") != std::string::npos;
-    if ((is_clock(type) || counts_cycles) && (best == nullptr || merit(type) > merit(*best))) best = &type;
-  }
-  return best;
-}
 
 std::unique_ptr<Profiler> make_on_cpu_profiler(Replay& replay, const ProfileOptions& options) {
   return std::make_unique<OnCpuProfiler>(replay, options);

@@ -23,7 +23,7 @@ class ProfileAnalysis : public Analysis {
   bool has_weighing_options() const;
 
  protected:
-  explicit ProfileAnalysis(Grouping usual_grouping) { options_.grouping = usual_grouping; }
+  explicit ProfileAnalysis(ProfileOptions usual) : options_(std::move(usual)) {}
   Profile profile(const Replay& replay);
 
  private:
@@ -31,6 +31,7 @@ class ProfileAnalysis : public Analysis {
   std::optional<Grouping> grouping_;
   bool is_on_cpu_ = false;
   bool is_off_cpu_ = false;
+  bool is_wall_ = false;
   bool is_of_leaks_ = false;
   std::unique_ptr<Profiler> profiler_;
 };

@@ -7,7 +7,7 @@ namespace {
 
 class TopFunctions final : public ProfileAnalysis {
  public:
-  TopFunctions() : ProfileAnalysis(Grouping::none) {}
+  TopFunctions() : ProfileAnalysis({.hides_waiting = true}) {}
 
   Report report(Replay& replay) override {
     const Profile result = profile(replay);

@@ -10,11 +10,12 @@
 #include "analyzer/analyses/common/grouping.h"
 #include "analyzer/models/heap/leak_tracker.h"
 #include "analyzer/models/scheduler/task_state.h"
+#include "analyzer/replay/partial_recording.h"
 #include "analyzer/results/profile.h"
 
 namespace kreel::analyzer {
 
-enum class ProfileKind : uint8_t { on_cpu, off_cpu, leaks, events };
+enum class ProfileKind : uint8_t { on_cpu, off_cpu, leaks, events, wall };
 
 struct ProfileOptions {
   ProfileKind kind = ProfileKind::on_cpu;
@@ -22,6 +23,9 @@ struct ProfileOptions {
   // Leave out the frames of that mode, and the CPU samples that were taken in it.
   bool exclude_user = false;
   bool exclude_kernel = false;
+
+  // Leave out the functions that only put a task to sleep, so that the innermost is the one that waited.
+  bool hides_waiting = false;
 
   // On-CPU.
   bool includes_idle = false;
@@ -45,9 +49,6 @@ class Profiler {
   // Forgets what has been counted. Leaks are not cleared, because the memory is still allocated.
   virtual void clear() = 0;
 };
-
-// The type whose samples stand for CPU time; null if there is none.
-const EventType* find_cpu_samples(const TraceInfo& info);
 
 // The profiler subscribes to `replay`. Throws MissingEvents or UsageError.
 std::unique_ptr<Profiler> make_profiler(Replay& replay, const ProfileOptions& options);

@@ -124,6 +124,9 @@ std::optional<FlameFrame> shown_frame(const NamedFrame& frame, const ProfileOpti
   if (frame.in_kernel ? options.exclude_kernel : options.exclude_user) return std::nullopt;
   // CPU profiles keep tracing frames, because the time in a tracepoint's handler was really spent there.
   if (options.kind != ProfileKind::on_cpu && has_role(frame, FunctionRole::tracing)) return std::nullopt;
+  if (options.hides_waiting && options.kind == ProfileKind::off_cpu &&
+      has_role(frame, FunctionRole::waiting_machinery))
+    return std::nullopt;
   return FlameFrame{frame.name, frame.module, frame.in_kernel ? FrameOrigin::kernel : FrameOrigin::user};
 }
 

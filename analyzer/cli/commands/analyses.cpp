@@ -60,7 +60,8 @@ class AnalysisRun {
     alerts ? watch(open.replay(), printer, *alerts) : replay_file(open.replay(), printer);
     const bool has_saved_all = !alerts || alerts->finish();
     const int status = open.finish();
-    return status == 0 && !has_saved_all ? 1 : status;
+    if (status != 0) return status;
+    return has_saved_all ? analysis_->exit_status() : 1;
   }
 
  private:

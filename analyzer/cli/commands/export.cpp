@@ -30,7 +30,7 @@ Format parse_format(std::string_view text) {
 // Computes the same profile as `kreel flame`, and keeps it for the export.
 class Weighing final : public ProfileAnalysis {
  public:
-  Weighing() : ProfileAnalysis(Grouping::comm) {}
+  Weighing() : ProfileAnalysis({.grouping = Grouping::comm}) {}
 
   Report report(Replay& replay) override {
     result = profile(replay);

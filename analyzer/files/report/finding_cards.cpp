@@ -56,6 +56,7 @@ std::string draw_fault(const Fault& fault, const Replay& replay, bool is_first) 
   return fmt::format("<article class=\"card finding {}\"><h3>{}{}</h3>", to_string(cause.severity),
                      html_text("span", to_string(cause.severity), "badge"), escape_markup(cause.summary)) +
          html_text("p", time_of(cause, replay), "faint") + html_list(evidence) +
+         (cause.advice.empty() ? "" : html_text("h4", "Next step") + html_text("p", cause.advice)) +
          headed_list("Chain of wakeups (the last is the likely cause)", wakers, "ol") +
          headed_list("Probably the same fault", effects, "ul") + draw_stack(cause.stack, is_first) +
          draw_command("To see more", command_for_more(fault, replay)) +

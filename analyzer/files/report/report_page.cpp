@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "analyzer/analyses/profile/profile_tables.h"
+#include "analyzer/analyses/why/why_report.h"
 #include "analyzer/files/report/counter_charts.h"
 #include "analyzer/files/report/finding_cards.h"
 #include "analyzer/files/report/html_parts.h"
@@ -40,7 +41,7 @@ constexpr std::string_view kPage = R"(<!DOCTYPE html>
 <header><h1>{title}</h1>{heading}</header>
 <nav><div>{links}</div></nav>
 <main>
-{warnings}{sections}</main>
+{sections}</main>
 <footer>Written by kreel {version}. Times count from the start of the trace.</footer>
 <script>
 {script}</script>
@@ -56,6 +57,7 @@ ReportPage::ReportPage(Replay& replay) : replay_(replay), diagnoser_(replay) {
   for (const ProfileKind kind : {ProfileKind::on_cpu, ProfileKind::off_cpu, ProfileKind::leaks})
     add_profiler(kind);
   add_analyses();
+  if (SchedEvents(replay.info()).switches_on_all_cpus) causes_ = &replay.model<CauseFinder>();
   if (counter_interval(replay.info())) counters_.emplace(replay, kChartPoints);
   // By itself, `info` would read only the index of a large file.
   replay.read_options().index_only = false;
@@ -91,6 +93,16 @@ ReportPage::Section ReportPage::profile_section(Profiler& profiler) const {
   return {profile.title, profile.describe(profile.tree.total()), card(markup)};
 }
 
+ReportPage::Section ReportPage::why_section() const {
+  if (causes_ == nullptr) return {};
+  causes_->model().refresh();
+  std::string markup;
+  for (const Table& table : why_report(*causes_, causes_->model().window()).tables) {
+    if (!table.rows.empty()) markup += card(html_table(table, replay_.origin(), kListedRows));
+  }
+  return {.title = "Where the time went", .markup = markup};
+}
+
 ReportPage::Section ReportPage::latency_section() const {
   Section section{.title = "Latency"};
   for (LatencyAnalysis* latency : latencies_) {
@@ -113,6 +125,8 @@ ReportPage::Section ReportPage::trace_section() const {
 
 std::vector<ReportPage::Section> ReportPage::sections() {
   std::vector<Section> all{{.title = "Findings", .markup = draw_findings(diagnoser_.diagnosis(), replay_)}};
+  all.push_back(why_section());
+  const auto after_answer = std::ssize(all);
   for (const auto& profiler : profilers_) all.push_back(profile_section(*profiler));
   all.push_back(latency_section());
   if (counters_) {
@@ -123,6 +137,9 @@ std::vector<ReportPage::Section> ReportPage::sections() {
         {.title = "Counters", .markup = draw_counter_charts(counters_->series(), shown, replay_.origin())});
   }
   all.push_back(trace_section());
+  // Collect the warnings last, because symbolizing the stacks can add more.
+  all.insert(all.begin() + after_answer,
+             {.title = "Caveats", .markup = html_list(texts_of(replay_.warnings()), "caveats")});
   std::erase_if(all, [](const Section& section) { return section.markup.empty(); });
   return all;
 }
@@ -149,13 +166,11 @@ std::string ReportPage::draw() {
                           html_text("small", section.remark), section.markup);
   }
   const std::string& host = replay_.info().host;
-  // Collect the warnings last, because symbolizing the stacks can add more.
-  const std::string warnings = html_list(texts_of(replay_.warnings()), "caveats");
-  return fmt::format(
-      kPage, fmt::arg("title", escape_markup("kreel report" + (host.empty() ? "" : ": " + host))),
-      fmt::arg("page_style", assets::kPageStyle), fmt::arg("flame_style", assets::kFlameStyle),
-      fmt::arg("heading", heading()), fmt::arg("links", links), fmt::arg("warnings", warnings),
-      fmt::arg("sections", markup), fmt::arg("version", version()), fmt::arg("script", assets::kFlameScript));
+  return fmt::format(kPage,
+                     fmt::arg("title", escape_markup("kreel report" + (host.empty() ? "" : ": " + host))),
+                     fmt::arg("page_style", assets::kPageStyle), fmt::arg("flame_style", assets::kFlameStyle),
+                     fmt::arg("heading", heading()), fmt::arg("links", links), fmt::arg("sections", markup),
+                     fmt::arg("version", version()), fmt::arg("script", assets::kFlameScript));
 }
 
 }  // namespace kreel::analyzer

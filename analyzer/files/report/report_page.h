@@ -9,6 +9,7 @@
 #include "analyzer/analyses/latency/latency_analysis.h"
 #include "analyzer/analyses/profile/profiler.h"
 #include "analyzer/models/system_counters/counter_series.h"
+#include "analyzer/models/time/causes.h"
 
 namespace kreel::analyzer {
 
@@ -29,6 +30,7 @@ class ReportPage {
   void add_profiler(ProfileKind kind);
   void add_analyses();
   Section profile_section(Profiler& profiler) const;
+  Section why_section() const;
   Section latency_section() const;
   Section trace_section() const;
   std::vector<Section> sections();
@@ -36,6 +38,7 @@ class ReportPage {
 
   Replay& replay_;
   Diagnoser diagnoser_;
+  const CauseFinder* causes_ = nullptr;
   std::vector<std::unique_ptr<Profiler>> profilers_;
   // Includes analyses that failed to start, because the replay may already hold their callbacks.
   std::vector<std::unique_ptr<Analysis>> analyses_;

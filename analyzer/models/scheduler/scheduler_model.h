@@ -58,6 +58,7 @@ class Scheduler::Model {
   void on_long_wakeup(const Event& event);
   WakeSource wake_source(StackId stack, const Task& task);
   void on_wait(const Event& event, Duration ended_ago);
+  void add_ongoing_wait(LiveTask& live, const TaskSpan& wait, const Event& event);
   void add_wait(LiveTask& live, TaskSpan wait);
   void add_sampled_run(const Event& event, Duration period);
   void retire_later(Tid key, Time time);

@@ -27,8 +27,11 @@ void Scheduler::Model::subscribe_to_waits() {
   replay_.on_note(wait_events::make_long_wakeup_type(),
                   [this](const Event& event) { on_long_wakeup(event); });
   replay_.on_note(wait_events::make_long_wait_type(), [this](const Event& event) { on_wait(event, {}); });
-  replay_.on_note(wait_events::make_sampled_wait_type(),
-                  [this](const Event& event) { on_wait(event, duration_in(event, wait_events::kEndedAgo)); });
+  for (const auto make_type : {wait_events::make_sampled_wait_type, wait_events::make_ongoing_wait_type}) {
+    replay_.on_note(make_type(), [this](const Event& event) {
+      on_wait(event, duration_in(event, wait_events::kEndedAgo));
+    });
+  }
 }
 
 void Scheduler::Model::on_long_wakeup(const Event& event) {
@@ -72,6 +75,7 @@ void Scheduler::Model::on_wait(const Event& event, Duration ended_ago) {
 
   LiveTask& live = find_or_add(tasks.key_of(*event.task), event, nullptr);
   tasks.identify(live, *event.task);
+  if (event.type->name == wait_events::kOngoingWait) return add_ongoing_wait(live, wait, event);
   if (wait.state == TaskState::runnable) {
     wait.cpu = event.cpu;
     if (!wait.preempted && std::chrono::abs(live.span.waker.time - wait.begin) < kClockSlack)
@@ -84,6 +88,38 @@ void Scheduler::Model::on_wait(const Event& event, Duration ended_ago) {
   wait.serial = live.span.serial;
   wait.in_scope = live.span.in_scope;
   add_wait(live, wait);
+}
+
+// The note is written a little after the look at the thread, which may have run since.
+void Scheduler::Model::add_ongoing_wait(LiveTask& live, const TaskSpan& wait, const Event& event) {
+  TaskSpan& known = live.span;
+  const uint64_t switches = event.record.values[wait_events::kSwitches];
+  const bool is_known = known.state != TaskState::unknown;
+  const bool is_same =
+      known.state == wait.state &&
+      (live.switches == switches || (known.begin < wait.end && wait.begin <= live.proven_until));
+  if (is_same && known.stack == StackId::none) known.stack = wait.stack;
+  if (wait.end <= known.end || (is_known && live.proven_until == kEndOfTime) ||
+      (is_known && !is_same && known.begin >= wait.end - kClockSlack)) {
+    return;
+  }
+  const Time first = std::max(wait.begin, known.end);
+  if (!is_same) {
+    lose_track(live, wait.begin);
+    begin(known, wait.state, std::max(first, known.end), wait.begins);
+    known.preempted = false;
+    known.waker = {};
+    known.stack = wait.stack;
+    live.proven_until = wait.end;
+  } else if (known.begins != Bound::seen) {
+    known.begin = std::min(known.begin, first);
+  }
+  known.is_picked = true;
+  live.switches = switches;
+  // If every switch has been recorded since the look, the thread is still waiting, and an event will end
+  // that.
+  const bool is_observed = wait.end > blind_.until() && !blind_.hides(event.time);
+  live.proven_until = is_observed ? kEndOfTime : std::max(live.proven_until, wait.end);
 }
 
 // The model may already know a part of the wait: from before the level dropped, from notes, or from after the

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "analyzer/results/time_ranges.h"
+
 namespace kreel::analyzer {
 namespace {
 
@@ -14,8 +16,8 @@ std::optional<double> CounterSeries::mean_rate() const {
   return static_cast<double>(increase) / std::chrono::duration<double>(increase_over).count();
 }
 
-CounterCollector::CounterCollector(Replay& replay, size_t most_points, Filter wanted)
-    : range_(replay.selection().range),
+CounterCollector::CounterCollector(Replay& replay, size_t most_points, Filter wanted, Duration margin)
+    : range_(widened(replay.selection().range, margin)),
       shortest_step_(counter_interval(replay.info()).value_or(Duration::zero()) / 2),
       most_points_(most_points),
       wanted_(std::move(wanted)),

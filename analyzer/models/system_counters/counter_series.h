@@ -36,9 +36,9 @@ class CounterCollector {
  public:
   using Filter = std::function<bool(const CounterInfo&)>;
 
-  // Subscribes to the replay, and collects the samples in its selected time. Each series keeps at most
-  // `most_points`, and fewer where the trace has thousands of counters; 0 keeps none.
-  CounterCollector(Replay& replay, size_t most_points, Filter wanted = nullptr);
+  // Subscribes to the replay, and collects the samples in its selected time, or within `margin` of it. Each
+  // series keeps at most `most_points`, and fewer where the trace has thousands of counters; 0 keeps none.
+  CounterCollector(Replay& replay, size_t most_points, Filter wanted = nullptr, Duration margin = {});
 
   // The series that have a sample, sorted by name. Valid until the replay moves on.
   std::vector<const CounterSeries*> series() const;

@@ -20,8 +20,8 @@ inline constexpr uint64_t kCostOfSideBand = 2000;
 // For one context switch and its wakeup: with stack traces, and in the BPF programs for long waits. The first
 // includes the recorder's own work.
 inline constexpr uint64_t kCostOfFullSwitch = 7500, kCostOfTimedSwitch = 260;
-// For the BPF program that notes which lock a task waits for.
-inline constexpr uint64_t kCostOfContention = 60;
+// For the BPF programs that note which lock a task waits for.
+inline constexpr uint64_t kCostOfContention = 100;
 
 // How many times as long this machine takes for kernel code as the reference machine. Takes about 0.2 ms.
 double measure_slowness();

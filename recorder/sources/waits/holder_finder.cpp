@@ -76,12 +76,12 @@ std::vector<LockSighting> HolderFinder::follow(ThreadId waiter) {
     const std::optional<RunTimes> before = read_run_times(file);
     const std::optional<ThreadStatus> status = read_thread(waiter.pid, waiter.tid);
     if (!before || !status) break;
-    WaitPlace place = find_wait_place(*status, /*in_any_state=*/true);
+    WaitPlace place = find_wait_place(*status, kernel_owners_, /*in_any_state=*/true);
     const std::optional<LockOwner> owner = find_owner(waiter, place);
     const std::optional<Pid> pid = owner ? process_of(owner->tid) : std::nullopt;
     const std::optional<ThreadStatus> holder = owner && pid ? read_thread(*pid, owner->tid) : std::nullopt;
     if (!owner || !holder) break;
-    WaitPlace holder_place = find_wait_place(*holder, /*in_any_state=*/true);
+    WaitPlace holder_place = find_wait_place(*holder, kernel_owners_, /*in_any_state=*/true);
     // If the waiter ran meanwhile, it may have had the lock.
     if (read_run_times(file).value_or(RunTimes{}).runs != before->runs) break;
     chain.push_back(

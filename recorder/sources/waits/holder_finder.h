@@ -1,18 +1,8 @@
 #pragma once
 
-#include <functional>
-
 #include "recorder/sources/waits/thread_probe.h"
 
 namespace kreel::recorder {
-
-struct LockOwner {
-  Tid tid;
-  thread_notes::Lock lock;
-  bool is_shared = false;  // there may be other holders, and this one may have left
-};
-// Gives the owner of the kernel's lock that a thread has last begun to wait for.
-using KernelLockOwners = std::function<std::optional<LockOwner>(Tid waiter)>;
 
 struct LockSighting {
   Time time;

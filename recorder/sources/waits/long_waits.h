@@ -5,7 +5,7 @@
 
 #include "format/model/gap.h"
 #include "recorder/sources/events/event_plan.h"
-#include "recorder/sources/waits/holder_finder.h"
+#include "recorder/sources/waits/thread_probe.h"
 
 namespace kreel::recorder {
 
@@ -24,7 +24,7 @@ class LongWaits {
     uint64_t untracked = 0;          // switches of tasks that did not fit in the programs' tables
   };
 
-  // Loads the programs, and attaches only the one for locks, which needs lock:contention_begin (Linux 5.19).
+  // Loads the programs, and attaches only those for locks, which need lock:contention_begin (Linux 5.19).
   // Throws an Error that says why that is not possible.
   static std::unique_ptr<LongWaits> load(bool follows_locks = false);
   virtual ~LongWaits() = default;

@@ -52,7 +52,8 @@ std::optional<RunTimes> read_run_times(const UniqueFd& file) {
   return RunTimes{next(), next(), next()};
 }
 
-WaitPlace find_wait_place(const ThreadStatus& status, bool in_any_state) {
+WaitPlace find_wait_place(const ThreadStatus& status, const KernelLockOwners& kernel_owners,
+                          bool in_any_state) {
   constexpr Pid kKthreadd{2};
   WaitPlace place{status.state == 't' ? 'T' : status.state};
   const bool is_wanted =
@@ -60,11 +61,11 @@ WaitPlace find_wait_place(const ThreadStatus& status, bool in_any_state) {
   if (!is_wanted) return {'I'};
   place.stack = read_kernel_stack(status.pid, status.tid);
   if (place.state == 'R' || place.state == 'T') return place;
-  if (has_frame(place, {"futex"})) {
+  if (place.state == 'D') {
+    if (kernel_owners && kernel_owners(status.tid)) place.lock = Lock::mutex;
+  } else if (has_frame(place, {"futex"})) {
     read_futex_call(status, place);
-  } else if (has_frame(place, {"mutex_lock", "rwsem_down_"})) {
-    place.lock = Lock::mutex;
-  } else if (has_frame(place, {"lock_inode_wait", "fcntl_setlk", "lock_file_wait"})) {
+  } else if (has_frame(place, {"lock_inode_wait", "fcntl_setlk", "lock_file_wait", "sys_flock"})) {
     place.lock = Lock::file;
   }
   return place;

@@ -1,6 +1,7 @@
 // Reads what one thread is doing from /proc. None of this waits for the thread's memory or its file locks.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,6 +27,14 @@ struct RunTimes {
 UniqueFd open_run_times(ThreadId thread);
 std::optional<RunTimes> read_run_times(const UniqueFd& file);
 
+struct LockOwner {
+  Tid tid;
+  thread_notes::Lock lock;
+  bool is_shared = false;  // there may be other holders, and this one may have left
+};
+// Gives the owner of the kernel's lock that a thread is waiting for.
+using KernelLockOwners = std::function<std::optional<LockOwner>(Tid waiter)>;
+
 // Where a thread waits.
 struct WaitPlace {
   char state = 0;                          // R, S, D or T; I for a kernel thread that has nothing to do
@@ -40,7 +49,9 @@ struct WaitPlace {
 };
 
 // A thread that is on a CPU has no stack to read. Kernel threads with nothing to do are not asked for theirs,
-// unless `in_any_state` is set.
-WaitPlace find_wait_place(const ThreadStatus& status, bool in_any_state = false);
+// unless `in_any_state` is set. /proc leaves the functions of the kernel's locks out of a stack, so only
+// `kernel_owners`, which may be null, shows such a wait.
+WaitPlace find_wait_place(const ThreadStatus& status, const KernelLockOwners& kernel_owners,
+                          bool in_any_state = false);
 
 }  // namespace kreel::recorder

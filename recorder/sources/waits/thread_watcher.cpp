@@ -178,7 +178,7 @@ void ThreadWatcher::inspect(Watched& watched) {
   std::optional<ThreadStatus> status = read_thread(pid, tid);
   if (!status) return;
   if (status->state == 'D' && is_frozen(pid, tid)) status->state = 'T';
-  WaitPlace place = find_wait_place(*status);
+  WaitPlace place = find_wait_place(*status, kernel_owners_);
   // If the thread ran meanwhile, its state and stack may belong to another wait.
   if (has_run_again(watched)) return;
   watched.tally.note_status(*status);
@@ -216,7 +216,7 @@ void ThreadWatcher::sample(Watched& watched) {
   if (!status) return;
   watched.tally.note_status(*status);
   if (status->state == 'R') return watched.tally.add_look(status->time, nullptr);
-  const WaitPlace place = find_wait_place(*status);
+  const WaitPlace place = find_wait_place(*status, kernel_owners_);
   watched.tally.add_look(status->time, &place);
   if (place.lock) seen_.lock_waiters.push_back(watched.thread);
 }

@@ -47,7 +47,8 @@ class ThreadWatcher {
   // Whether the kernel keeps the figures in `schedstat`.
   static bool can_work();
 
-  explicit ThreadWatcher(size_t most_threads) : most_threads_(most_threads) {}
+  ThreadWatcher(size_t most_threads, KernelLockOwners kernel_owners)
+      : most_threads_(most_threads), kernel_owners_(std::move(kernel_owners)) {}
 
   // Asks for a thread to be watched. If there is no room, it replaces the one that has not run for longest.
   // An active thread is one that has just been seen to run or to block.
@@ -85,6 +86,7 @@ class ThreadWatcher {
   bool is_load_stalled() const;
 
   const size_t most_threads_;
+  const KernelLockOwners kernel_owners_;
   std::vector<Watched> watched_;
   absl::flat_hash_set<Tid> known_;  // watched or offered
   absl::flat_hash_set<Tid> woken_;  // known already, and offered as active since the last round

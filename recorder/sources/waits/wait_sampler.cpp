@@ -40,6 +40,7 @@ struct WaitSampler::Shared : std::enable_shared_from_this<Shared> {
   Shared(const Options& options, Inbox& to_drain, Worker& for_holders)
       : most_waiting(options.most_threads),
         share(options.share),
+        watcher(most_waiting, options.kernel_owners),
         finder(options.kernel_owners),
         inbox(&to_drain),
         holder_worker(&for_holders) {}
@@ -99,7 +100,7 @@ struct WaitSampler::Shared : std::enable_shared_from_this<Shared> {
 
   const size_t most_waiting;  // in each of the lists below
   const double share;
-  ThreadWatcher watcher{most_waiting};
+  ThreadWatcher watcher;
   HolderFinder finder;
 
   std::mutex mutex;  // for the rest

@@ -7,6 +7,7 @@
 #include <linux/module.h>
 
 #include "plant.h"
+#include <linux/hrtimer.h>
 
 /*
  * Inlined, and seldom in the clock's code, so that nearly every sample has the planted function
@@ -51,6 +52,41 @@ static PLANTED int plant_irq_off(struct request* request) {
   burn(request, false);
   local_irq_enable();
   return report_spinner(request, cpu);
+}
+
+static PLANTED int plant_softirqs_off(struct request* request) {
+  unsigned int cpu;
+
+  local_bh_disable();
+  cpu = smp_processor_id();
+  burn(request, false);
+  local_bh_enable();
+  return report_spinner(request, cpu);
+}
+
+struct fast_timer {
+  struct hrtimer timer;
+  ktime_t period;
+};
+
+static enum hrtimer_restart fire_again(struct hrtimer* timer) {
+  hrtimer_forward_now(timer, container_of(timer, struct fast_timer, timer)->period);
+  return HRTIMER_RESTART;
+}
+
+/* The timer is not on the stack, which the kernel's debugging options would object to. */
+static int plant_timer_storm(struct request* request) {
+  struct fast_timer* fast = kzalloc(sizeof(*fast), GFP_KERNEL);
+
+  if (!fast) return -ENOMEM;
+  fast->period = ns_to_ktime((u64)max(request->every_us, 10U) * NSEC_PER_USEC);
+  hrtimer_init(&fast->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED);
+  fast->timer.function = fire_again;
+  hrtimer_start(&fast->timer, fast->period, HRTIMER_MODE_REL_PINNED);
+  msleep_interruptible(request->ms);
+  hrtimer_cancel(&fast->timer);
+  kfree(fast);
+  return 0;
 }
 
 /* Healthy: all its time is in one kernel function, but it lets others run. */
@@ -137,6 +173,8 @@ static int start_irq_off_forever(struct request* request) {
 
 const struct command spin_commands[] = {COMMAND(preempt_off),
                                         COMMAND(irq_off),
+COMMAND(softirqs_off),
+COMMAND(timer_storm),
                                         COMMAND(decoy_busy),
                                         COMMAND(slow_softirq),
                                         {"preempt_off_forever", start_preempt_off_forever},

@@ -1,7 +1,8 @@
 // Finds the owner of the mutex or rwsem that a task waits for. long_waits.bpf.c includes this.
 //
-// The kernel does not record which lock a task waits for, so one program notes that when the wait begins. It
-// runs only on the slow path of a lock. The recorder runs the other program itself, when it wants an answer.
+// The kernel does not record which lock a task waits for, so two programs note when such a wait begins
+// and ends. They run only on the slow path of a lock. The recorder runs the third itself, when it wants an
+// answer.
 #pragma once
 
 typedef struct {
@@ -45,6 +46,14 @@ int kreel_contention(__u64* context) {
   const bool is_rwsem = flags == kReads || flags == kWrites;
   const __u32 kind = flags == kMutex ? kOwnsMutex : is_mmap_lock ? kOwnsMmapLock : is_rwsem ? kOwnsRwsem : 0;
   *awaited = (struct AwaitedLock){tid, kind, lock};
+  return 0;
+}
+
+SEC("tp_btf/contention_end")
+int kreel_acquired(__u64* context) {
+  const __u32 index = (__u32)bpf_get_current_pid_tgid() % kAwaitedSlots;
+  struct AwaitedLock* awaited = bpf_map_lookup_elem(&awaited_locks, &index);
+  if (awaited && awaited->lock == (void*)context[0]) awaited->kind = 0;
   return 0;
 }
 

@@ -45,10 +45,11 @@ class LongWaitPrograms final : public LongWaits {
  public:
   explicit LongWaitPrograms(bool follows_locks)
       : object_("the programs for long waits", long_waits_object()) {
-    for (const char* name : {"kreel_contention", "kreel_owner"})
+    for (const char* name : {"kreel_contention", "kreel_acquired", "kreel_owner"})
       bpf_program__set_autoload(program(name), follows_locks);
     object_.load();
-    if (follows_locks) lock_link_.reset(bpf_program__attach(program("kreel_contention")));
+    if (follows_locks) acquired_link_.reset(bpf_program__attach(program("kreel_acquired")));
+    if (acquired_link_) lock_link_.reset(bpf_program__attach(program("kreel_contention")));
   }
 
   KernelLockOwners lock_owners() const override {
@@ -148,7 +149,7 @@ class LongWaitPrograms final : public LongWaits {
   BpfObject object_;
   const size_t possible_cpus_ = static_cast<size_t>(libbpf_num_possible_cpus());
   std::vector<Link> links_;
-  Link lock_link_{nullptr, bpf_link__destroy};
+  Link acquired_link_{nullptr, bpf_link__destroy}, lock_link_{nullptr, bpf_link__destroy};
   LongWaitSettings settings_{.recorder_pid = getpid()};
 };
 

@@ -1,0 +1,134 @@
+// Why a thread waited for a disk or a file system.
+#include <fmt/core.h>
+
+#include "analyzer/analyses/incidents/episode.h"
+#include "format/base/units.h"
+
+namespace kreel::analyzer {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A rotating disk serves a request in about 10 ms, and a few times that with a queue.
+constexpr double kSlowService = 15e6, kSlowLatency = 50e6;
+// A healthy commit takes a few writes and a flush.
+constexpr double kSlowCommit = 50e6;
+// A task that moves this many bytes a second by itself is as fast as its disk allows.
+constexpr double kStreamingRate = 20e6;
+
+double bytes_per_second(const DiskLoad& disk, TimeRange range) {
+  return disk.bytes / nanoseconds_in(range) * 1e9;
+}
+
+std::string load_text(const DiskLoad& disk, TimeRange range) {
+  return fmt::format(
+      "{} was {:.0f}% busy, moved {} a second, and took {} for each request; that the task waited for this "
+      "disk is inferred",
+      disk.name, std::min(100.0, 100 * disk.busy_ns / nanoseconds_in(range)),
+      format_size(static_cast<uint64_t>(bytes_per_second(disk, range))),
+      format_duration(to_duration(disk.latency_ns())));
+}
+
+std::optional<Finding> judge_disk(const Scene& scene, const Episode& episode, const DiskLoad& disk,
+                                  const Tally<const Account*>& users) {
+  const bool is_slow = disk.latency_ns() >= kSlowLatency ||
+                       (disk.requests >= 5 && disk.busy_ns / disk.requests >= kSlowService);
+  const bool is_own_load = users.empty() || users.top()->task.pid == episode.victim->task.pid;
+  if (!is_slow || disk.requests < 1 ||
+      (is_own_load && bytes_per_second(disk, episode.range) >= kStreamingRate))
+    return std::nullopt;
+  const std::string latency = format_duration(to_duration(disk.latency_ns()));
+  if (is_own_load || disk.busy_ns < 0.8 * nanoseconds_in(episode.range)) {
+    return finding_for(
+        scene, episode, FindingKind::slow_disk,
+        fmt::format("because the disk {} is slow: a request takes {}", disk.name, latency), disk.name,
+        fmt::format("Check the health of {}, and the limits that its provider sets.", disk.name));
+  }
+  return finding_for(scene, episode, FindingKind::slow_disk,
+                     fmt::format("because the disk {} is saturated, most of all by {}: a request takes {}",
+                                 disk.name, describe(*users.top(), true), latency),
+                     disk.name,
+                     fmt::format("Limit the I/O of {} with io.max or ionice, or move it to another disk.",
+                                 users.top()->task.comm.view()));
+}
+
+}  // namespace
+
+std::optional<Finding> judge_storage(const Scene& scene, const Episode& episode) {
+  using enum TimeKind;
+  const TimeKind kind = episode.cause.kind;
+  if (kind == frozen) {
+    return finding_for(scene, episode, FindingKind::frozen_file_system,
+                       "because the file system that it writes to is frozen", "frozen",
+                       "Find the backup or snapshot that froze it. 'fsfreeze --unfreeze' thaws it.");
+  }
+  if (const auto limit =
+          kind == io_limit ? scene.model().limits().io(episode.victim->task, episode.range) : std::nullopt) {
+    Finding finding = finding_for(
+        scene, episode, FindingKind::io_limit,
+        fmt::format("because {} is at its I/O limit (io.max is {})", limit->name, limit->value), limit->path,
+        fmt::format("Raise io.max of {}, or make it read and write less.", limit->name));
+    finding.evidence.emplace_back("this is inferred, because the cgroup's I/O ran at about that rate");
+    return finding;
+  }
+  if (kind != disk && kind != page_fault && kind != writeback && kind != journal) return std::nullopt;
+  const std::optional<DiskLoad> load = scene.finder.rivals().busiest_disk(episode.range);
+  const Tally<const Account*> users =
+      load ? scene.finder.rivals().disk_users(*load, episode.range) : Tally<const Account*>();
+  const std::string name = load ? load->name : "its disk";
+  std::optional<Finding> finding;
+  if (kind == writeback) {
+    finding = finding_for(
+        scene, episode, FindingKind::dirty_throttling,
+        fmt::format("in dirty-page throttling, because files are written faster than {} takes them", name),
+        name, "Write less or to a faster disk, or check vm.dirty_bytes and vm.dirty_ratio.");
+  } else if (kind == journal && episode.mean_wait_ns() >= kSlowCommit) {
+    finding =
+        finding_for(scene, episode, FindingKind::journal,
+                    fmt::format("waiting for journal commits on {}, about {} each", name,
+                                format_duration(to_duration(episode.mean_wait_ns()))),
+                    name, "Move other writers off this file system, sync less often, or use a faster disk.");
+  } else if (load) {
+    finding = judge_disk(scene, episode, *load, users);
+  }
+  if (finding && load) finding->evidence.push_back(load_text(*load, episode.range));
+  if (finding && !users.empty()) finding->evidence.push_back("it was loaded by " + describe_users(users));
+  return finding;
+}
+
+void find_stuck_disks(const Scene& scene, std::vector<Finding>& findings) {
+  constexpr std::string_view kInFlight = ".in_flight";
+  for (const CounterSeries* series : scene.counters().with_prefix("disk.")) {
+    if (!series->counter.name.ends_with(kInFlight)) continue;
+    const std::string prefix = series->counter.name.substr(0, series->counter.name.size() - kInFlight.size());
+    // The time of all requests is added when they end. Unlike the counts, it includes flushes and discards.
+    const auto is_stuck = [&](TimeRange step) {
+      return CounterHistory::level(*series, step.begin) > 0 && CounterHistory::level(*series, step.end) > 0 &&
+             scene.counters().increase(prefix + ".reads_total", step) +
+                     scene.counters().increase(prefix + ".writes_total", step) +
+                     scene.counters().increase(prefix + ".wait_ns", step) ==
+                 0;
+    };
+    for (const TimeRange range : CounterHistory::stretches(*series, scene.window, is_stuck)) {
+      if (length_of(range) < scene.least_harm() * 3 / 2) continue;
+      const std::string name = prefix.substr(prefix.find('.') + 1);
+      Finding finding = finding_for(
+          scene, range, FindingKind::stuck_disk,
+          fmt::format(
+              "A request to the disk {} did not end: it had {} and completed none for at least {}", name,
+              format_count(static_cast<uint64_t>(CounterHistory::level(*series, range.begin)), "request"),
+              format_duration(length_of(range))),
+          fmt::format("Check the kernel's log for {}, and the path to the device.", name), prefix);
+      finding.severity = Severity::critical;
+      finding.resource = name;
+      for (const auto& [account, time] : scene.finder.rivals().disk_users({name}, range).ranked(64)) {
+        if (finding.victims.empty())
+          finding.evidence.push_back(describe(*account, true) + " waited for a disk meanwhile");
+        finding.victims.push_back(account->task.tid);
+      }
+      findings.push_back(std::move(finding));
+    }
+  }
+}
+
+}  // namespace kreel::analyzer

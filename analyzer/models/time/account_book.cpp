@@ -1,0 +1,159 @@
+#include "analyzer/models/time/account_book.h"
+
+namespace kreel::analyzer {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Beyond the first limit only notable threads get accounts, and beyond the second none.
+constexpr size_t kManyAccounts = 100'000, kMostAccounts = 200'000, kMostPools = 4096;
+constexpr size_t kMostLockWaits = 1 << 19;
+// How many of a thread's latest bookings a new one is compared with.
+constexpr size_t kSearched = 12;
+// A booking this dense and long is a peak, which may be an incident.
+constexpr double kPeakDensity = 0.2, kPeakTime = 100e6;
+
+void merge(Booking& into, const Booking& more) {
+  into.range = hull(into.range, more.range);
+  into.time += more.time;
+  into.count += more.count;
+  into.samples += more.samples;
+}
+
+bool is_peak(const Booking& booking) {
+  return booking.time >= kPeakTime && booking.density() >= kPeakDensity;
+}
+
+}  // namespace
+
+AccountBook::AccountBook(TimeRange window, Duration length, size_t most_bookings)
+    : window_(window),
+      kept_(widened(window, 3s)),
+      most_bookings_(most_bookings),
+      cell_(std::clamp<Duration>(length / 512, 100us, 100ms)),
+      shrinks_at_(most_bookings) {}
+
+Account* AccountBook::find(Tid tid) const {
+  const auto found = current_.find(tid);
+  return found != current_.end() ? found->second : nullptr;
+}
+
+Account& AccountBook::of(const Task& task, bool is_notable) {
+  if (Account* known = find(task.tid)) {
+    if (task.pid != Pid::unknown) known->task = task;
+    return *known;
+  }
+  if (accounts_.size() < (is_notable ? kMostAccounts : kManyAccounts))
+    return *(current_[task.tid] = &accounts_.emplace_back(Account{task, accounts_.size()}));
+  const Comm name = pools_.size() < kMostPools ? task.comm : Comm("[others]");
+  Account*& pool = pools_[std::string(name.view())];
+  if (pool == nullptr)
+    pool =
+        &accounts_.emplace_back(Account{.task = {.comm = name}, .number = accounts_.size(), .is_pool = true});
+  return *pool;
+}
+
+std::pair<int64_t, int> AccountBook::cell_of(const Booking& booking) const {
+  const Time begin = booking.range.begin;
+  return {begin.time_since_epoch() / cell_, begin < window_.begin ? -1 : begin >= window_.end ? 1 : 0};
+}
+
+void AccountBook::add(Account& account, const Booking& booking) {
+  if (booking.range.end <= booking.range.begin || booking.time <= 0) return;
+  if (booking.range.begin >= window_.begin && booking.range.end <= window_.end)
+    return insert(account, booking);
+  for (const TimeRange zone :
+       {TimeRange{kept_.begin, window_.begin}, window_, TimeRange{window_.end, kept_.end}}) {
+    Booking part = booking;
+    part.range = intersection(booking.range, zone);
+    const double fraction = nanoseconds_in(part.range) / nanoseconds_in(booking.range);
+    if (fraction == 0) continue;
+    part.time *= fraction;
+    if (booking.basis != Basis::span) part.count *= static_cast<float>(fraction);
+    // Nothing says how a period's time divides, so a piece of it is no better than one sample.
+    if (booking.basis == Basis::period && fraction < 0.9) part.samples = 1;
+    insert(account, part);
+  }
+}
+
+void AccountBook::insert(Account& account, const Booking& booking) {
+  std::vector<Booking>& all = account.bookings;
+  const auto key = booking.key();
+  for (size_t back = 1; back <= std::min(all.size(), kSearched) && length_of(booking.range) < cell_; ++back) {
+    Booking& other = all[all.size() - back];
+    if (other.key() != key) continue;
+    if (length_of(other.range) < 2 * cell_ && cell_of(other) == cell_of(booking))
+      return merge(other, booking);
+    break;
+  }
+  all.push_back(booking);
+  if (++bookings_ > shrinks_at_) shrink();
+}
+
+void AccountBook::merge_cells(Account& account, bool keeps_peaks) const {
+  std::vector<Booking>& all = account.bookings;
+  // Wakers are compared by number, as their addresses would give another order in each run.
+  const auto order = [this](const Booking& one) {
+    return std::tuple(cell_of(one), one.basis, one.state, one.stack, one.waker_stack,
+                      one.waker != nullptr ? one.waker->number + 1 : 0, one.source, one.cpu, one.range.begin);
+  };
+  std::ranges::sort(all, {}, order);
+  std::vector<Booking> merged;
+  for (const Booking& one : all) {
+    Booking both = merged.empty() ? one : merged.back();
+    const bool is_alike = !merged.empty() && both.key() == one.key() && cell_of(both) == cell_of(one);
+    const bool has_peak = keeps_peaks && (is_peak(both) || is_peak(one));
+    merge(both, one);
+    if (is_alike && (!has_peak || is_peak(both))) {
+      merged.back() = both;
+    } else {
+      merged.push_back(one);
+    }
+  }
+  std::ranges::stable_sort(merged, {}, [](const Booking& one) { return one.range.end; });
+  merged.shrink_to_fit();
+  all = std::move(merged);
+}
+
+void AccountBook::shrink() {
+  constexpr int kMostAttempts = 24;
+  double least_time = 0;  // a smaller booking loses its stack
+  for (int attempt = 0; attempt < kMostAttempts && bookings_ > most_bookings_ / 2; ++attempt) {
+    const size_t before = std::exchange(bookings_, 0);
+    if (cell_ < (attempt < kMostAttempts / 2 ? Duration(1min) : Duration(24h))) cell_ *= 2;
+    for (Account& account : accounts_) {
+      for (Booking& one : account.bookings) {
+        if (one.time < least_time)
+          one = {.range = one.range,
+                 .time = one.time,
+                 .basis = one.basis,
+                 .state = one.state,
+                 .count = one.count};
+      }
+      merge_cells(account, /*keeps_peaks=*/attempt < kMostAttempts / 2);
+      bookings_ += account.bookings.size();
+    }
+    has_lost_stacks_ |= least_time > 0;
+    if (cell_ >= 1s && bookings_ > before * 4 / 5) least_time = std::max(4 * least_time, 15e6);
+  }
+  shrinks_at_ = std::max(most_bookings_, 2 * bookings_);
+}
+
+void AccountBook::add(Account& account, const LockWait& wait) {
+  LockWait* last = account.lock_waits.empty() ? nullptr : &account.lock_waits.back();
+  if (last != nullptr && last->runs == wait.runs && last->holder == wait.holder) {
+    last->seen = hull(last->seen, wait.seen);
+    return;
+  }
+  account.lock_waits.push_back(wait);
+  if (++lock_waits_ <= kMostLockWaits) return;
+  // Keep every other one, and each thread's last.
+  lock_waits_ = 0;
+  for (Account& one : accounts_) {
+    size_t left = one.lock_waits.size();
+    std::erase_if(one.lock_waits, [&left](const LockWait&) { return left-- % 2 == 0; });
+    lock_waits_ += one.lock_waits.size();
+  }
+}
+
+}  // namespace kreel::analyzer

@@ -1,0 +1,81 @@
+# An incident is a function `NAME`, which starts some work in the background, and a function `NAME_healthy`, which
+# starts a healthy look-alike. `NAME_before` and `NAME_after`, if they exist, prepare the machine and restore it.
+# The work runs on CPU 1, and the flood of context switches on CPU 0.
+
+cgroups=/sys/fs/cgroup
+echo '+cpu +memory +io' >$cgroups/cgroup.subtree_control
+
+# run CGROUP NAME ARGUMENT...: starts `trouble` under that name.
+run() {
+  mkdir -p "$cgroups/$1"
+  (
+    echo 0 >"$cgroups/$1/cgroup.procs"
+    name=$2
+    shift 2
+    NAME=$name exec taskset 2 trouble "$@"
+  ) &
+  started="$started $!"
+}
+
+# run_plant NAME COMMAND...: the same for a command of the module.
+run_plant() {
+  TRUTH=/dev/null taskset 2 plant --comm "$@" &
+  started="$started $!"
+}
+
+# limit CGROUP FILE VALUE
+limit() {
+  mkdir -p "$cgroups/$1"
+  echo "$3" >"$cgroups/$1/$2"
+}
+
+# disk OPTION...: makes /dev/nullb0.
+disk() {
+  modprobe null_blk gb=2 "$@"
+  has_disk=yes
+}
+
+stop_work() {
+  # shellcheck disable=SC2086 # a list of ids
+  kill -KILL $started 2>/dev/null || true
+}
+
+call_if_defined() {
+  if type "$1" >/dev/null 2>&1; then "$@"; fi
+}
+
+is_at_floor() { kreel ctl status | grep -q '^level  *floor$'; }
+
+# record_case NAME quiet|flood|healthy
+record_case() {
+  started='' has_disk='' flood=''
+  call_if_defined "$1_before" "$2"
+  if [ "$2" = flood ]; then
+    taskset 1 ping_pong &
+    flood=$!
+  fi
+  start_recorder -q --preset default --max-overhead "$budget" -o "$1-$2.kreel"
+  if [ "$2" = flood ]; then wait_until is_at_floor; fi
+  if [ "$2" = healthy ]; then "$1_healthy"; else "$1"; fi
+  sleep "${seconds:-4}"
+  stop_recorder
+  started="$started $flood"
+  stop_work
+  call_if_defined "$1_after"
+  wait
+  if [ "$has_disk" ]; then wait_until rmmod null_blk; fi
+  find $cgroups -mindepth 1 -depth -type d -exec rmdir {} +
+}
+
+# Emulation makes every hook some twenty times dearer.
+budget=12
+
+record_cases() {
+  for incident; do
+    for variant in quiet flood healthy; do
+      echo "recording $incident-$variant"
+      seconds=''
+      record_case "$incident" "$variant"
+    done
+  done
+}
