@@ -125,7 +125,9 @@ class Postgres(Workload):
         return output_of(self.programs / "pgbench", *self.connection(), *options, "postgres")
 
     def warm_up(self, seconds: float) -> None:
-        self.load_for(seconds, self.programs / "pgbench", *self.connection(), "-Sn", "-c8", "-j2", "-T9", "postgres")
+        self.load_for(
+            seconds, self.programs / "pgbench", *self.connection(), "-Sn", "-c8", "-j2", "-T9", "postgres"
+        )
 
     def run(self, seconds: float) -> Result:
         log = ["-l", "--sampling-rate", 0.25, "--log-prefix", self.folder / "latency"]

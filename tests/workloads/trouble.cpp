@@ -1,7 +1,8 @@
-// trouble WHAT [ARGUMENT]...: does one thing that can stall a server, until it is killed. Its task is named after
-// the variable NAME. The guest's scenarios of incidents are made of these.
+// trouble WHAT [ARGUMENT]...: does one thing that can stall a server, until it is killed. Its task is named
+// after the variable NAME. The guest's scenarios of incidents are made of these.
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <linux/filter.h>
 #include <sched.h>
 #include <sys/file.h>
 #include <sys/mman.h>
@@ -20,7 +21,6 @@
 #include <string>
 #include <thread>
 #include <vector>
-#include <linux/filter.h>
 
 namespace {
 
@@ -90,10 +90,11 @@ void start(const Words& words) {
 
 // grow MIB REST_MS: touches one mebibyte after another, and keeps them.
 void grow(const Words& words) {
-  for (size_t left = number(words[0]); left > 0; --left, sleep_ms(number(words[1]))) touch(map_memory(kMebibyte), kMebibyte);
+  for (size_t left = number(words[0]); left > 0; --left, sleep_ms(number(words[1])))
+    touch(map_memory(kMebibyte), kMebibyte);
 }
 
-// huge MIB: frees every other small page of that much memory, and then asks for huge pages again and again.
+// huge MIB: frees every other 64 KiB of that much memory. Once /tmp/go exists, it asks for huge pages.
 void huge(const Words& words) {
   const size_t bytes = number(words[0]) * kMebibyte;
   char* small = map_memory(bytes);
@@ -101,21 +102,24 @@ void huge(const Words& words) {
   for (size_t at = 0; at < bytes; at += 32 * kPage) madvise(small + at, 16 * kPage, MADV_DONTNEED);
   close(open_file("/tmp/fragmented", O_CREAT | O_WRONLY));
   while (access("/tmp/go", F_OK) != 0) sleep_ms(50);
-  // Keeping half of each huge page splits it, so memory stays fragmented.
-  for (size_t taken = 0; taken < bytes / 3; taken += kMebibyte / 8, sleep_ms(1)) {
-    char* wide = map_memory(4 * kMebibyte, MADV_HUGEPAGE);
-    char* page = wide + (2 * kMebibyte - reinterpret_cast<uintptr_t>(wide) % (2 * kMebibyte));
-    *page = 1;
-    madvise(page, 2 * kMebibyte, MADV_NOHUGEPAGE);
-    madvise(page, kPage, MADV_COLD);
-    madvise(page + kMebibyte / 8, 2 * kMebibyte - kMebibyte / 8, MADV_DONTNEED);
+  char* wide = map_memory(bytes, MADV_HUGEPAGE);
+  for (size_t at = 0; at < bytes * 2 / 5; at += 2 * kMebibyte, sleep_ms(1)) wide[at] = 1;
+}
+
+// cache FILE: reads a device into the page cache again and again, without copying it out.
+void fill_cache(const Words& words) {
+  constexpr size_t kStep = 128 << 10;
+  const int file = open_file(words[0], O_RDONLY);
+  for (const off_t size = lseek(file, 0, SEEK_END);;) {
+    for (off_t at = 0; at < size; at += kStep) readahead(file, at, kStep);
   }
 }
 
 // roam MIB [FILE]: uses pages of memory, or of a mapped file, at random.
 void roam(const Words& words) {
   const size_t bytes = number(words[0]) * kMebibyte;
-  volatile char* memory = words.size() > 1 ? map_memory(bytes, MADV_RANDOM, open_file(words[1], O_RDONLY)) : map_memory(bytes);
+  volatile char* memory =
+      words.size() > 1 ? map_memory(bytes, MADV_RANDOM, open_file(words[1], O_RDONLY)) : map_memory(bytes);
   for (std::minstd_rand random(static_cast<unsigned>(getpid()));;) {
     const size_t at = random() % (bytes / kPage) * kPage;
     if (words.size() == 1) memory[at] = 1;
@@ -127,7 +131,8 @@ void roam(const Words& words) {
 // appends to a file.
 void io(const Words& words) {
   const bool reads = words[0].ends_with("read");
-  const int file = open_file(words[1], (reads ? O_RDONLY : O_WRONLY | O_CREAT) | (words[0].starts_with("direct") ? O_DIRECT : 0));
+  const int file = open_file(
+      words[1], (reads ? O_RDONLY : O_WRONLY | O_CREAT) | (words[0].starts_with("direct") ? O_DIRECT : 0));
   const size_t bytes = number(words[2]) << 10;
   char* buffer = map_memory(bytes);
   for (;; sleep_ms(number(words[3]))) {
@@ -176,14 +181,14 @@ void pool(const Words& words) {
   for (;; sleep_ms(300)) wakeup.notify_one();
 }
 
-// map FILE: one thread reads a slow device into memory that it maps, which holds mmap_lock, and another maps too.
+// map MIB: one thread fills that much memory in one call, which holds mmap_lock, and another maps single
+// pages.
 void map_slowly(const Words& words) {
-  const int file = open_file(words[0], O_RDONLY);
-  start_thread("loader", [file] {
-    constexpr size_t kBytes = 64 * kMebibyte;
-    char* memory = map_memory(kBytes, MADV_RANDOM, file);
-    madvise(memory, kBytes, MADV_POPULATE_READ);
-    munmap(memory, kBytes);
+  start_thread("loader", [bytes = number(words[0]) * kMebibyte] {
+    char* memory = map_memory(bytes);
+    madvise(memory, bytes, MADV_POPULATE_WRITE);
+    munmap(memory, bytes);
+    sleep_ms(20);
   });
   start_thread("mapper", [] {
     munmap(map_memory(kPage), kPage);
@@ -200,10 +205,11 @@ void lock_file(const Words& words) {
   }
 }
 
-int loopback_socket(int type, const std::string& port, decltype(bind) attach) {
+int loopback_socket(int type, const std::string& port, decltype(connect) attach) {
   const int descriptor = socket(AF_INET, type, 0), on = 1;
   setsockopt(descriptor, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-  const sockaddr_in address{AF_INET, htons(static_cast<uint16_t>(number(port))), {htonl(INADDR_LOOPBACK)}, {}};
+  const sockaddr_in address{
+      AF_INET, htons(static_cast<uint16_t>(number(port))), {htonl(INADDR_LOOPBACK)}, {}};
   attach(descriptor, reinterpret_cast<const sockaddr*>(&address), sizeof address);
   return descriptor;
 }
@@ -221,9 +227,10 @@ void serve(const Words& words) {
 }
 
 void drop_one_in_ten(int descriptor) {
-  std::array<sock_filter, 4> code{{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, static_cast<uint32_t>(SKF_AD_OFF + SKF_AD_RANDOM)),
-                                   BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, UINT32_MAX / 10, 1, 0), BPF_STMT(BPF_RET | BPF_K, 0),
-                                   BPF_STMT(BPF_RET | BPF_K, UINT32_MAX)}};
+  std::array<sock_filter, 4> code{
+      {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, static_cast<uint32_t>(SKF_AD_OFF + SKF_AD_RANDOM)),
+       BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, UINT32_MAX / 10, 1, 0), BPF_STMT(BPF_RET | BPF_K, 0),
+       BPF_STMT(BPF_RET | BPF_K, UINT32_MAX)}};
   const sock_fprog program{code.size(), code.data()};
   require(setsockopt(descriptor, SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof program) == 0, "setsockopt");
 }
@@ -248,8 +255,10 @@ void send_data(const Words& words) {
 
 int main(int count, char** arguments) {
   const std::map<std::string, void (*)(const Words&)> actions{
-      {"work", work}, {"start", start}, {"grow", grow}, {"huge", huge}, {"roam", roam}, {"io", io}, {"mutex", share_mutex},
-      {"deadlock", deadlock}, {"pool", pool}, {"map", map_slowly}, {"flock", lock_file}, {"serve", serve}, {"send", send_data}};
+      {"work", work},         {"start", start},   {"grow", grow},      {"huge", huge},
+      {"cache", fill_cache},  {"roam", roam},     {"io", io},          {"mutex", share_mutex},
+      {"deadlock", deadlock}, {"pool", pool},     {"map", map_slowly}, {"flock", lock_file},
+      {"serve", serve},       {"send", send_data}};
   const auto action = count > 1 ? actions.find(arguments[1]) : actions.end();
   if (action == actions.end()) return 2;
   if (const char* name = getenv("NAME")) prctl(PR_SET_NAME, name);

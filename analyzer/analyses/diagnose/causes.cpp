@@ -204,9 +204,8 @@ auto badness(const Finding& finding) { return std::tuple(finding.severity, findi
 bool is_tried_first(const Candidate& a, const Candidate& b) {
   const auto key = [](const Candidate& one) {
     const FindingKind kind = one.fault.cause.kind;
-    return std::tuple(
-        one.role, one.fault.cause.victims.empty(), one.fault.wakers.size(),
-        is_one_of(kind, {FindingKind::blocked_task, FindingKind::slow_interrupt, FindingKind::softirqs_off}));
+    return std::tuple(one.role, one.fault.cause.victims.empty(), one.fault.wakers.size(),
+                      is_one_of(kind, {FindingKind::blocked_task, FindingKind::slow_interrupt}));
   };
   return key(a) != key(b) ? key(a) < key(b) : badness(a.fault.cause) > badness(b.fault.cause);
 }

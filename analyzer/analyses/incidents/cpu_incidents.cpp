@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "analyzer/analyses/incidents/episode.h"
+#include "analyzer/replay/bare_metal.h"
 #include "format/base/units.h"
 #include "format/model/cgroup.h"
 
@@ -61,6 +62,7 @@ std::optional<Finding> judge_wait(const Scene& scene, const Episode& episode) {
   if (episode.victim->priority > thread_notes::kUsualPriority) return std::nullopt;
   const Tally<const Account*> users = scene.finder.rivals().cpu_users(episode.cause.parts);
   if (auto finding = judge_real_time(scene, episode, users)) return finding;
+  if (is_kernel_worker(*episode.victim)) return std::nullopt;
   if (auto finding = judge_neighbour(scene, episode, users)) return finding;
   // One task that keeps a CPU is a lockup, not a crowd.
   constexpr size_t kCrowd = 3;
@@ -118,7 +120,8 @@ std::optional<Finding> judge_cpu(const Scene& scene, const Episode& episode) {
 // Most kernels do not account the time of interrupts, and CPU samples cannot see it. So this goes by their
 // rate.
 void find_interrupt_storms(const Scene& scene, std::vector<Finding>& findings) {
-  const double storm = 100'000 / scene.slowness();
+  // In a virtual machine, the host takes part in each interrupt.
+  const double storm = (is_bare_metal(scene.replay().info()) ? 100'000 : 50'000) / scene.slowness();
   for (const CounterSeries* series : scene.counters().with_prefix("interrupts.")) {
     const std::string_view own = series->counter.own_name(), name = own.substr(0, own.rfind('.'));
     // These only wake tasks on other CPUs.

@@ -115,7 +115,8 @@ Finding finding_for(const Scene& scene, const Episode& episode, FindingKind kind
   const TimeCause& cause = episode.cause;
   Finding finding{
       .kind = kind,
-      .weight = cause.time / 1e9,
+      // People know an incident by the program that suffered.
+      .weight = cause.time / 1e9 / (is_kernel_worker(*episode.victim) ? 10 : 1),
       .summary = fmt::format("{} lost {}{} of {} {}", name_and_tid(task), cause.is_estimated ? "about " : "",
                              format_duration(to_duration(cause.time)),
                              format_duration(length_of(episode.range)), reason),

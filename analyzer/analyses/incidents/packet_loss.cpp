@@ -82,8 +82,7 @@ void PacketLoss::find(const Scene& scene, std::vector<Finding>& findings) const 
               : "Look up that reason in the kernel's dropreason.h, and check that queue or rule.",
           series.counter.name);
       if (reason.empty() && !is_drops)
-        finding.evidence.emplace_back(
-            "no drop was seen on this machine, so they were probably lost elsewhere");
+        finding.evidence.emplace_back("the trace shows no drop on this machine that would explain it");
       findings.push_back(std::move(finding));
     }
   };

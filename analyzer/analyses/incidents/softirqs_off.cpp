@@ -78,7 +78,8 @@ void SoftirqsOff::find(const Scene& scene, std::vector<Finding>& findings) const
                                  format_count(stretch.samples, "CPU sample"))},
         .stack = std::move(stack),
         .command = {"profile", "--cpu", std::to_string(raw(stretch.cpu))},
-        .advice = fmt::format("Report it to the maintainers of {}, with this stack.", function)});
+        .advice = fmt::format("Report it to the maintainers of {}, with this stack.", function),
+        .victims = {stretch.task.tid}});
     for (std::string& option : scene.options_for(stretch.range)) finding.command.push_back(std::move(option));
   }
 }

@@ -16,6 +16,14 @@ constexpr double kSlowCommit = 50e6;
 // A task that moves this many bytes a second by itself is as fast as its disk allows.
 constexpr double kStreamingRate = 20e6;
 
+// The length of the wait that a moment of waiting is typically in. Many quick waits do not hide the slow
+// ones.
+double typical_wait_ns(const TimeCause& cause) {
+  double sum = 0;
+  for (const TimePart& part : cause.parts) sum += part.time * part.time / std::max(part.count, 1.0);
+  return sum / cause.time;
+}
+
 double bytes_per_second(const DiskLoad& disk, TimeRange range) {
   return disk.bytes / nanoseconds_in(range) * 1e9;
 }
@@ -39,10 +47,13 @@ std::optional<Finding> judge_disk(const Scene& scene, const Episode& episode, co
     return std::nullopt;
   const std::string latency = format_duration(to_duration(disk.latency_ns()));
   if (is_own_load || disk.busy_ns < 0.8 * nanoseconds_in(episode.range)) {
-    return finding_for(
+    Finding finding = finding_for(
         scene, episode, FindingKind::slow_disk,
         fmt::format("because the disk {} is slow: a request takes {}", disk.name, latency), disk.name,
         fmt::format("Check the health of {}, and the limits that its provider sets.", disk.name));
+    // The task that loads the disk ranks below one that suffers from it.
+    if (is_own_load) finding.weight /= 2;
+    return finding;
   }
   return finding_for(scene, episode, FindingKind::slow_disk,
                      fmt::format("because the disk {} is saturated, most of all by {}: a request takes {}",
@@ -82,11 +93,11 @@ std::optional<Finding> judge_storage(const Scene& scene, const Episode& episode)
         scene, episode, FindingKind::dirty_throttling,
         fmt::format("in dirty-page throttling, because files are written faster than {} takes them", name),
         name, "Write less or to a faster disk, or check vm.dirty_bytes and vm.dirty_ratio.");
-  } else if (kind == journal && episode.mean_wait_ns() >= kSlowCommit) {
+  } else if (kind == journal && typical_wait_ns(episode.cause) >= kSlowCommit) {
     finding =
         finding_for(scene, episode, FindingKind::journal,
                     fmt::format("waiting for journal commits on {}, about {} each", name,
-                                format_duration(to_duration(episode.mean_wait_ns()))),
+                                format_duration(to_duration(typical_wait_ns(episode.cause)))),
                     name, "Move other writers off this file system, sync less often, or use a faster disk.");
   } else if (load) {
     finding = judge_disk(scene, episode, *load, users);

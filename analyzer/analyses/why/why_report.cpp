@@ -6,7 +6,7 @@
 namespace kreel::analyzer {
 namespace {
 
-constexpr size_t kMostTasks = 12;
+constexpr size_t kMostTasks = 10;
 // A smaller part of the time is listed, but not explained.
 constexpr double kExplainedShare = 0.005;
 
@@ -69,7 +69,6 @@ Table task_table(const CauseFinder& finder, const std::vector<ThreadTime>& threa
         {task.tid, task.pid, task.comm.view(), to_duration(thread.lost), to_duration(thread.running)},
         causes.front(), finder.model().replay()));
   }
-  table.omitted_rows = threads.size() - std::min(threads.size(), kMostTasks);
   return table;
 }
 
@@ -83,7 +82,8 @@ Table chain_table(const CauseFinder& finder, const std::vector<TimeCause>& cause
     if (cause.blocker == nullptr || cause.time < kWorthFollowing * total) continue;
     if (first == nullptr || (is_loss(cause.kind) && !is_loss(first->kind))) first = &cause;
   }
-  if (first == nullptr) return table;
+  // Without rows and titles, text leaves the table out.
+  if (first == nullptr) return {.key = table.key};
   table.title = "What the tasks behind '" + std::string(to_string(first->kind)) +
                 "' did meanwhile; the last is the root";
   for (const auto& [account, cause] : finder.chain(*first))
@@ -121,8 +121,7 @@ Report why_report(const CauseFinder& finder, TimeRange window) {
     report.tables.push_back(task_table(finder, busy.threads));
   const bool names_tasks = replay.selection().restricts_tasks();
   report.tables.insert(names_tasks ? report.tables.begin() : report.tables.end(), std::move(table));
-  if (Table chain = chain_table(finder, causes, total); !chain.rows.empty())
-    report.tables.push_back(std::move(chain));
+  report.tables.push_back(chain_table(finder, causes, total));
   return report;
 }
 

@@ -76,7 +76,7 @@ std::string describe_holder(const LockWait& wait, Replay& replay) {
   return state + (function.empty() ? "" : " in " + function);
 }
 
-std::string describe_users(const Tally<const Account*>& users) {
+std::string describe_users(const Tally<const Account*>& users, const Cgroup* usual) {
   using Group = std::pair<std::string_view, const Cgroup*>;
   Tally<Group> groups;
   std::map<Group, std::pair<const Account*, size_t>> members;
@@ -88,7 +88,7 @@ std::string describe_users(const Tally<const Account*>& users) {
   std::vector<std::string> texts;
   for (const auto& [group, amount] : groups.ranked(3, 0.1)) {
     const auto [first, count] = members.at(group);
-    texts.push_back(fmt::format("{}{} {}", describe(*first, true),
+    texts.push_back(fmt::format("{}{} {}", describe(*first, first->task.cgroup != usual),
                                 count > 1 ? fmt::format(" and {} more like it", count - 1) : "",
                                 share_of(amount, groups.total())));
   }
@@ -160,6 +160,8 @@ std::string CauseFinder::holder_of(TimeCause& cause, TimeRange range) const {
                             : wait.lock == file     ? TimeKind::file_lock
                                                     : TimeKind::kernel_lock;
       if (kind != cause.kind || !widened(range, 100ms).touches(wait.seen.begin, wait.seen.end)) continue;
+      // The kernel remembers the last reader of an rwsem, who may be the very thread that now waits.
+      if (wait.is_shared && wait.holder == part.account) continue;
       holders.add(wait.holder, 1 + nanoseconds_in(wait.seen) / 100e6);
       const LockWait*& look = looks[wait.holder];
       if (look == nullptr || length_of(wait.seen) > length_of(look->seen)) look = &wait;
@@ -201,7 +203,7 @@ void CauseFinder::explain(TimeCause& cause) const {
   } else if (cause.kind == steal) {
     cause.by = "the hypervisor";
   } else if (cause.kind == cpu_wait) {
-    cause.by = describe_users(rivals_.cpu_users(cause.parts));
+    cause.by = describe_users(rivals_.cpu_users(cause.parts), victim.cgroup);
   } else if (cause.kind == throttled) {
     cause.by = limit(model_.limits().cpu(victim, range));
   } else if (cause.kind == io_limit) {

@@ -56,7 +56,8 @@ class CauseFinder {
 };
 
 // "hog (12) in batch.slice 80%, gzip (13) 15%". Threads of one name and cgroup are put together.
-std::string describe_users(const Tally<const Account*>& users);
+// The cgroup `usual` goes without saying.
+std::string describe_users(const Tally<const Account*>& users, const Cgroup* usual = nullptr);
 // "mysql.service (memory.high is 2.00 GiB)"
 std::string describe(const CgroupLimit& limit);
 // "sleeping in do_nanosleep", "running"

@@ -11,7 +11,24 @@
 
 namespace kreel::analyzer {
 
+namespace {
+
 using namespace std::chrono_literals;
+
+// A sampled wait does not say which CPU it was for. That is known only for a thread that keeps to one.
+Cpu usual_cpu(const Account& account) {
+  Tally<Cpu> cpus;
+  for (const Booking& one : account.bookings) cpus.add(one.cpu, one.cpu != Cpu::none ? one.time : 0);
+  return !cpus.empty() && cpus.ranked(1).front().amount >= 0.7 * cpus.total() ? cpus.top() : Cpu::none;
+}
+
+}  // namespace
+
+bool is_kernel_worker(const Account& account) {
+  return std::ranges::any_of(
+      std::array{"kworker/", "ksoftirqd/", "jbd2/", "kswapd", "kcompactd", "khugepaged", "rcu_"},
+      [&](const char* start) { return account.task.comm.view().starts_with(start); });
+}
 
 std::string describe(const Account& account, bool with_cgroup) {
   if (account.is_pool) return fmt::format("short tasks named {}", account.task.comm.view());
@@ -36,7 +53,12 @@ Rivals::Rivals(Replay& replay) : model_(replay.model<TimeModel>()) {
 
 Tally<const Account*> Rivals::cpu_users(std::span<const TimePart> waits) const {
   std::map<Cpu, std::vector<TimePart>> by_cpu;
-  for (const TimePart& wait : waits) by_cpu[wait.cpu].push_back(wait);
+  std::map<const Account*, Cpu> usual;
+  for (const TimePart& wait : waits) {
+    if (wait.cpu == Cpu::none && !usual.contains(wait.account))
+      usual[wait.account] = usual_cpu(*wait.account);
+    by_cpu[wait.cpu != Cpu::none ? wait.cpu : usual.at(wait.account)].push_back(wait);
+  }
   std::map<Cpu, TimeWeights> weights;
   for (const auto& [cpu, parts] : by_cpu) weights.emplace(cpu, weights_of(parts));
   const TimeRange extent = weights_of(waits).extent();
@@ -88,8 +110,7 @@ Tally<const Account*> Rivals::disk_users(const DiskLoad& disk, TimeRange range) 
   const Properties& settings = model_.replay().info().settings;
   Tally<const Account*> users;
   const auto is_program = [](const Account* account) {
-    const std::string_view name = account != nullptr ? account->task.comm.view() : "kworker/";
-    return !name.starts_with("kworker/") && !name.starts_with("jbd2/") && !name.starts_with("kswapd");
+    return account != nullptr && !is_kernel_worker(*account);
   };
   double all = 0;
   for (auto entry = bytes_.lower_bound({range.begin - 1s});

@@ -8,6 +8,8 @@ namespace kreel::analyzer {
 
 // "nginx (812)", or with `with_cgroup` also " in nginx.service".
 std::string describe(const Account& account, bool with_cgroup = false);
+// Whether it is one of the kernel's threads that work for others.
+bool is_kernel_worker(const Account& account);
 
 // What the counters say of one disk in some stretch of time.
 struct DiskLoad {

@@ -54,6 +54,8 @@ const std::vector<Sample> kSamples{
     {"task-state", "task-state/trace", ""},
     {"task-state", "budget-levels/floor", ""},
     {"top", "task-state/trace", ""},
+    {"why", "diagnose-faults/chain", ""},
+    {"why", "diagnose-faults/chain", "--comm waiter"},
     {"trace", "latency-syscalls/trace", ""},
     {"verify", "damaged", ""},
 };

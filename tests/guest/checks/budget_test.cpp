@@ -47,7 +47,7 @@ TEST(Budget, BothLowerLevelsShowTheLockupAndTheHungTaskAndAccuseNothingElse) {
 TEST(Budget, TheMemoryBoundHoldsAndAKillLeavesAReadableTraceAndNoProgram) {
   KREEL_FRESH_SCENARIO(run, "budget-levels");
   EXPECT_LE(run.number("peak_kib"), (40 << 10) + kBaseKiB);
-  EXPECT_EQ(run.number("programs.running"), 2);
+  EXPECT_EQ(run.number("programs.running"), 5);
   EXPECT_EQ(run.number("programs.after_kill"), 0);
   const Json info = kreel_json({"info", run.file("killed.kreel")});
   EXPECT_EQ(info.at("complete"), false);

@@ -151,9 +151,11 @@ static PLANTED int plant_wait_for_mutex(struct request* request) {
 static DEFINE_MUTEX(first_mutex);
 static DEFINE_MUTEX(second_mutex);
 
-/* Takes mutex number `order`, sleeps, and with `count=2` takes the other too. A signal ends any of its waits. */
+/* Takes mutex number `order`, sleeps, and with `count=2` takes the other too. A signal ends any of its waits.
+ */
 static PLANTED int plant_take_mutex(struct request* request) {
-  struct mutex *outer = request->order ? &second_mutex : &first_mutex, *inner = request->order ? &first_mutex : &second_mutex;
+  struct mutex *outer = request->order ? &second_mutex : &first_mutex,
+               *inner = request->order ? &first_mutex : &second_mutex;
 
   if (mutex_lock_killable(outer)) return 0;
   sleep_in(TASK_INTERRUPTIBLE, request->ms);
@@ -162,11 +164,6 @@ static PLANTED int plant_take_mutex(struct request* request) {
   return 0;
 }
 
-const struct command sleep_commands[] = {COMMAND(sleep_d),
-                                         COMMAND(sleep_s),
-                                         COMMAND(decoy_sleep_idle),
-                                         COMMAND(wait_for_mutex),
-COMMAND(take_mutex),
-                                         {"hang", start_hang},
-                                         COMMAND(release),
-                                         {}};
+const struct command sleep_commands[] = {
+    COMMAND(sleep_d),    COMMAND(sleep_s),     COMMAND(decoy_sleep_idle), COMMAND(wait_for_mutex),
+    COMMAND(take_mutex), {"hang", start_hang}, COMMAND(release),          {}};

@@ -2,12 +2,12 @@
 /* Ways to hold a CPU. */
 #include <linux/completion.h>
 #include <linux/delay.h>
+#include <linux/hrtimer.h>
 #include <linux/interrupt.h>
 #include <linux/kthread.h>
 #include <linux/module.h>
 
 #include "plant.h"
-#include <linux/hrtimer.h>
 
 /*
  * Inlined, and seldom in the clock's code, so that nearly every sample has the planted function
@@ -173,8 +173,8 @@ static int start_irq_off_forever(struct request* request) {
 
 const struct command spin_commands[] = {COMMAND(preempt_off),
                                         COMMAND(irq_off),
-COMMAND(softirqs_off),
-COMMAND(timer_storm),
+                                        COMMAND(softirqs_off),
+                                        COMMAND(timer_storm),
                                         COMMAND(decoy_busy),
                                         COMMAND(slow_softirq),
                                         {"preempt_off_forever", start_preempt_off_forever},

@@ -1,8 +1,11 @@
 # Tasks that wait for a lock, and healthy look-alikes.
 # keep: mutex-flood.kreel mmap-flood.kreel cycle-flood.kreel deadlock-flood.kreel convoy-flood.kreel flock-flood.kreel
-# timeout: 900
+# timeout: 400
 # shellcheck source=shared/incidents.sh
 . /scenarios/shared/incidents.sh
+
+# The holders of the kernel's locks need BPF. This budget is small enough to force the floor even so.
+flood_options='--max-overhead 3'
 
 mutex() {
   run_plant holder take_mutex ms=60000
@@ -14,9 +17,8 @@ mutex_healthy() {
   run_plant other take_mutex order=1 ms=60000
 }
 
-mmap_before() { disk irqmode=2 completion_nsec=500000; }
-mmap() { run db.service server map /dev/nullb0; }
-mmap_healthy() { run db.service server roam 8 /dev/nullb0; }
+mmap() { run db.service server map 300; }
+mmap_healthy() { run db.service server map 1; }
 
 cycle() {
   run_plant left take_mutex order=0 count=2 ms=1000

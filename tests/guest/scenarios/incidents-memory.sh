@@ -1,6 +1,6 @@
 # Tasks that wait for memory, and healthy look-alikes.
 # keep: reclaim-flood.kreel compaction-flood.kreel high-flood.kreel cache-flood.kreel swap-flood.kreel oom-flood.kreel
-# timeout: 900
+# timeout: 400
 # shellcheck source=shared/incidents.sh
 . /scenarios/shared/incidents.sh
 
@@ -8,7 +8,7 @@ free_mib() { awk '/^MemFree:/ { print int($2 / 1024) }' /proc/meminfo; }
 
 # Background reclaim has to share CPU 1 with the victim, so it falls behind.
 reclaim_before() {
-  disk
+  disk gb=64
   [ "$1" != healthy ] || return 0
   mount -t tmpfs -o size=100%,huge=always ballast /tmp
   fallocate -l "$(($(free_mib) - 130))M" /tmp/ballast
@@ -16,7 +16,7 @@ reclaim_before() {
   renice 19 "$(pidof kswapd0)"
 }
 reclaim() {
-  run . victim io read /dev/nullb0 1024 0
+  run . victim cache /dev/nullb0
   seconds=6
 }
 reclaim_healthy() { run . victim io read /dev/nullb0 256 20; }
@@ -29,7 +29,7 @@ reclaim_after() {
 compaction_before() {
   echo always >/sys/kernel/mm/transparent_hugepage/defrag
   sysctl -w vm.compaction_proactiveness=0
-  if [ "$1" = healthy ]; then mib=30; else mib=$(($(free_mib) - 90)); fi
+  if [ "$1" = healthy ]; then mib=30; else mib=$(($(free_mib) - 40)); fi
   run db.service victim huge "$mib"
   wait_until test -e /tmp/fragmented
 }

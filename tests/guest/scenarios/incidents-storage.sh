@@ -1,10 +1,10 @@
 # Tasks that wait for a disk or a file system, and healthy look-alikes.
 # keep: slow-flood.kreel saturated-flood.kreel stuck-flood.kreel dirty-flood.kreel journal-flood.kreel iolimit-flood.kreel frozen-flood.kreel
-# timeout: 900
+# timeout: 400
 # shellcheck source=shared/incidents.sh
 . /scenarios/shared/incidents.sh
 
-modprobe -a crc32c_generic ext4
+modprobe -a crc32c_generic ext4 dm_mod
 
 # disk_unless_healthy VARIANT OPTION...: a healthy disk for the look-alike, and else one with these options.
 disk_unless_healthy() {
@@ -25,15 +25,23 @@ saturated() {
 }
 saturated_healthy() { saturated; }
 
+# The device dm-1 lies on one that is suspended, as when all paths to a disk are down.
 stuck_before() {
-  disk_unless_healthy "$1" irqmode=2 completion_nsec=7000000000 queue_mode=2
-  echo 30000 >/sys/block/nullb0/queue/io_timeout
+  disk
+  dmsetup create lower --noudevsync --table '0 65536 linear /dev/nullb0 0'
+  dmsetup create upper --noudevsync --table '0 65536 linear /dev/dm-0 0'
 }
+stuck_healthy() { run db.service victim io direct-read /dev/dm-1 4 10; }
 stuck() {
-  run db.service victim io direct-read /dev/nullb0 4 10000
-  seconds=5
+  stuck_healthy
+  usleep 500000
+  dmsetup suspend lower --noudevsync --nolockfs
 }
-stuck_healthy() { stuck; }
+stuck_after() {
+  dmsetup resume lower --noudevsync
+  wait
+  dmsetup remove upper lower --noudevsync
+}
 
 dirty_before() {
   disk mbps=4 max_sectors=64
@@ -46,7 +54,7 @@ file_system() {
   disk memory_backed=1 "$@"
   /bin/mke2fs -q -t ext4 -b 4096 -J size=4 -N 64 -E nodiscard,lazy_itable_init=1,lazy_journal_init=1 /dev/nullb0 128M
   mkdir -p /tmp/fs
-  mount -o "data=${mode:-ordered}" /dev/nullb0 /tmp/fs
+  mount -t ext4 -o "data=${mode:-ordered}" /dev/nullb0 /tmp/fs
 }
 unmount() {
   wait

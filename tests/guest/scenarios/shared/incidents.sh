@@ -44,18 +44,22 @@ call_if_defined() {
   if type "$1" >/dev/null 2>&1; then "$@"; fi
 }
 
-is_at_floor() { kreel ctl status | grep -q '^level  *floor$'; }
-
 # record_case NAME quiet|flood|healthy
 record_case() {
   started='' has_disk='' flood=''
   call_if_defined "$1_before" "$2"
   if [ "$2" = flood ]; then
-    taskset 1 ping_pong &
+    # The emulator can hang a CPU that runs code while another CPU patches it. So the recorder shares the flood's.
+    taskset -p 1 $$
+    ping_pong &
     flood=$!
+    # shellcheck disable=SC2086 # a list of options
+    start_recorder --preset default $flood_options -o "$1-$2.kreel" 2>/run/said
+    wait_until grep -q 'level floor' /run/said
+    taskset -p 3 $$
+  else
+    start_recorder -q --preset default --max-overhead 25 -o "$1-$2.kreel"
   fi
-  start_recorder -q --preset default --max-overhead "$budget" -o "$1-$2.kreel"
-  if [ "$2" = flood ]; then wait_until is_at_floor; fi
   if [ "$2" = healthy ]; then "$1_healthy"; else "$1"; fi
   sleep "${seconds:-4}"
   stop_recorder
@@ -67,13 +71,14 @@ record_case() {
   find $cgroups -mindepth 1 -depth -type d -exec rmdir {} +
 }
 
-# Emulation makes every hook some twenty times dearer.
-budget=12
+# Emulation makes the floor about twelve times dearer, so the budgets are larger. The emulator cannot switch tasks
+# fast enough to push long waits out of such a budget, so the flood is recorded without them.
+flood_options='--max-overhead 14 --no-bpf'
 
 record_cases() {
   for incident; do
     for variant in quiet flood healthy; do
-      echo "recording $incident-$variant"
+      console "recording $incident-$variant"
       seconds=''
       record_case "$incident" "$variant"
     done

@@ -1,0 +1,97 @@
+// Each incident is made with real means. Its first finding must name the cause, and its look-alike must have
+// none.
+#include <gmock/gmock.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "guest/scenario.h"
+#include "support/json.h"
+#include "support/paths.h"
+
+namespace kreel::test {
+namespace {
+
+using testing::HasSubstr;
+
+struct Incident {
+  std::string area, name, kind;
+  std::vector<std::string> words;
+};
+
+std::ostream& operator<<(std::ostream& out, const Incident& incident) { return out << incident.name; }
+
+std::vector<Incident> read_incidents() {
+  std::vector<Incident> incidents;
+  std::ifstream list(source_path("tests/guest/incidents.txt"));
+  for (std::string line; std::getline(list, line);) {
+    if (line.starts_with('#')) continue;
+    Incident& incident = incidents.emplace_back();
+    std::istringstream words(line);
+    words >> incident.area >> incident.name >> incident.kind;
+    for (std::string word; words >> word;) incident.words.push_back(word);
+  }
+  return incidents;
+}
+
+Json serious_findings(const std::string& trace) {
+  Json found = Json::array();
+  const Json report = kreel_json({"diagnose", trace});
+  for (const Json& finding : report.at("findings")) {
+    if (finding.at("severity") != "notice") found.push_back(finding);
+  }
+  return found;
+}
+
+void expect_cause(const Incident& incident, const std::string& trace) {
+  const Json found = serious_findings(trace);
+  ASSERT_FALSE(found.empty());
+  EXPECT_EQ(found[0].at("kind"), incident.kind) << found[0].at("summary");
+  for (const std::string& word : incident.words)
+    EXPECT_THAT(found[0].at("summary").dump() + found[0].at("evidence").dump(), HasSubstr(word));
+  EXPECT_TRUE(found[0].at("advice").is_string());
+}
+
+class Incidents : public testing::TestWithParam<Incident> {};
+
+TEST_P(Incidents, IsNamedAtTheFloor) {
+  KREEL_SCENARIO(run, "incidents-" + GetParam().area);
+  expect_cause(GetParam(), run.file(GetParam().name + "-flood.kreel"));
+}
+
+TEST_P(Incidents, IsNamedOnAQuietMachineAndItsLookAlikeIsNot) {
+  KREEL_FRESH_SCENARIO(run, "incidents-" + GetParam().area);
+  expect_cause(GetParam(), run.file(GetParam().name + "-quiet.kreel"));
+  EXPECT_THAT(serious_findings(run.file(GetParam().name + "-healthy.kreel")), testing::IsEmpty());
+}
+
+INSTANTIATE_TEST_SUITE_P(Guest, Incidents, testing::ValuesIn(read_incidents()),
+                         [](const auto& one) { return one.param.name; });
+
+// The victim wants a whole CPU, and its quota is a fifth of one.
+TEST(Why, AQuotaOfAFifthTakesFourFifthsOfTheTime) {
+  KREEL_SCENARIO(run, "incidents-cpu");
+  const Json report = kreel_json({"why", "--comm", "victim", run.file("quota-flood.kreel")});
+  const Json& top = report.at("causes").at(0);
+  EXPECT_EQ(top.at("kind"), "throttled");
+  EXPECT_THAT(top.at("by").get<std::string>(), HasSubstr("web.service (cpu.max is 0.2 CPUs)"));
+  double sum = 0, running = 0;
+  for (const Json& cause : report.at("causes")) {
+    sum += cause.at("time_ns").get<double>();
+    running += cause.at("kind") == "on-cpu" ? cause.at("time_ns").get<double>() : 0;
+  }
+  EXPECT_NEAR(sum, report.at("total_ns"), 100);
+  EXPECT_NEAR(running / sum, 0.2, 0.07);
+}
+
+TEST(Diagnose, FailOnGivesStatusFourOnlyForAFindingThatSevere) {
+  KREEL_SCENARIO(run, "incidents-cpu");
+  const std::string trace = run.file("quota-flood.kreel");
+  EXPECT_EQ(kreel({"diagnose", "--fail-on", "Warning", trace}).status, 4);
+  EXPECT_EQ(kreel({"diagnose", "--fail-on", "critical", trace}).status, 0);
+  EXPECT_EQ(kreel({"diagnose", "--fail-on", "warning", "--comm", "bystander", trace}).status, 0);
+  EXPECT_EQ(kreel({"diagnose", "--fail-on", "bad", trace}).status, 2);
+}
+
+}  // namespace
+}  // namespace kreel::test
