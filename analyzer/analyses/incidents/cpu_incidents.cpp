@@ -58,18 +58,31 @@ std::optional<Finding> judge_neighbour(const Scene& scene, const Episode& episod
       fmt::format("Raise cpu.weight of {}, or give {} a cpu.max or other CPUs.", own->name(), name));
 }
 
+// In a shortage, those who had the CPU wait for it most of the time too. Otherwise only the victim was
+// unlucky, or one task kept the CPU.
+bool is_crowded(const Scene& scene, const Episode& episode, const Tally<const Account*>& users) {
+  constexpr size_t kMostUsers = 32;
+  double ran = 0, waited = 0;
+  for (const auto& [account, time] : users.ranked(kMostUsers)) {
+    for (const TimePart& part : scene.model().parts(*account, TimeWeights(episode.range))) {
+      ran += part.state == TaskState::running ? part.time : 0;
+      waited += part.kind == TimeKind::cpu_wait ? part.time : 0;
+    }
+  }
+  return ran > 0 && waited >= 3 * ran;
+}
+
 std::optional<Finding> judge_wait(const Scene& scene, const Episode& episode) {
   if (episode.victim->priority > thread_notes::kUsualPriority) return std::nullopt;
   const Tally<const Account*> users = scene.finder.rivals().cpu_users(episode.cause.parts);
   if (auto finding = judge_real_time(scene, episode, users)) return finding;
   if (is_kernel_worker(*episode.victim)) return std::nullopt;
   if (auto finding = judge_neighbour(scene, episode, users)) return finding;
-  // One task that keeps a CPU is a lockup, not a crowd.
-  constexpr size_t kCrowd = 3;
+  // Healthy machines are crowded for a moment too, as when timers start many jobs at once.
+  if (length_of(episode.range) < 3 * scene.least_harm()) return std::nullopt;
   if (episode.share() < kShortageShare || episode.mean_wait_ns() < kShortageWait ||
-      users.ranked(kCrowd).size() < kCrowd || users.ranked(1).front().amount > users.total() * 0.6) {
+      !is_crowded(scene, episode, users))
     return std::nullopt;
-  }
   const size_t cpus = scene.replay().info().cpus.size();
   const double idle = scene.counters().increase("cpu.idle_ns", episode.range) / nanoseconds_in(episode.range);
   Finding finding =

@@ -35,10 +35,24 @@ bool may_have_lost(const Account& account, double least) {
   return sum >= least;
 }
 
+// A shortage of memory costs time in freeing pages and in reading them again. Both count as the larger of
+// them.
+void unite_memory_kinds(std::vector<TimePart>& parts) {
+  const auto is_of_memory = [](const TimePart& part) {
+    return part.kind == TimeKind::reclaim || part.kind == TimeKind::memory_limit ||
+           part.kind == TimeKind::page_fault;
+  };
+  Tally<TimeKind> kinds;
+  for (const TimePart& part : parts) kinds.add(part.kind, is_of_memory(part) ? part.time : 0);
+  const TimeKind largest = kinds.top();
+  for (TimePart& part : parts) part.kind = is_of_memory(part) ? largest : part.kind;
+}
+
 void add_episodes(const Scene& scene, const Account& account, std::vector<Episode>& episodes) {
   std::vector<TimePart> lost = scene.model().parts(account, TimeWeights(scene.window));
   std::erase_if(lost,
                 [](const TimePart& part) { return !is_loss(part.kind) || part.kind == TimeKind::steal; });
+  unite_memory_kinds(lost);
   const auto least = static_cast<double>(scene.least_harm().count());
   for (TimeCause& all : sum_by_kind(lost)) {
     if (all.time < std::min(least, kNoticeableBlock)) continue;

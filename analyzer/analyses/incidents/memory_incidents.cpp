@@ -27,8 +27,9 @@ std::optional<Finding> judge_thrashing(const Scene& scene, const Episode& episod
   const double swapped = scene.counters().increase("memory.swap_ins_total", episode.range);
   const double again = std::max(scene.counters().increase("memory.refaults_total", episode.range), swapped);
   const auto disk = scene.finder.rivals().busiest_disk(episode.range);
-  if (again < kLeastRefaultsPerSecond * nanoseconds_in(episode.range) / 1e9 ||
-      (disk && again * kPageBytes < disk->bytes / 4))
+  const double read =
+      disk ? scene.counters().increase("disk." + disk->name + ".read_bytes_total", episode.range) : 0;
+  if (again < kLeastRefaultsPerSecond * nanoseconds_in(episode.range) / 1e9 || again * kPageBytes < read / 4)
     return std::nullopt;
   const auto limit = scene.model().limits().memory(episode.victim->task, episode.range);
   Finding finding = finding_for(

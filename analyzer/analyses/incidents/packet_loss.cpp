@@ -118,7 +118,7 @@ void find_listen_overflows(const Scene& scene, std::vector<Finding>& findings) {
       const std::vector<std::string_view> words = split(own.substr(0, own.find('.')), ':');
       const auto pid = words.size() == 2 ? to_integer<int32_t>(words[0]) : std::nullopt;
       const double at_first =
-          range.contains(series->first.time) ? static_cast<double>(series->first.value) : 0;
+          widened(range, 1ms).contains(series->first.time) ? static_cast<double>(series->first.value) : 0;
       if (pid)
         listeners.add({*pid, std::string(words[1])}, at_first + CounterHistory::increase(*series, range));
     }

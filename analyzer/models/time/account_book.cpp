@@ -26,11 +26,11 @@ bool is_peak(const Booking& booking) {
 
 }  // namespace
 
-AccountBook::AccountBook(TimeRange window, Duration length, size_t most_bookings)
+AccountBook::AccountBook(TimeRange window, size_t most_bookings)
     : window_(window),
       kept_(widened(window, 3s)),
       most_bookings_(most_bookings),
-      cell_(std::clamp<Duration>(length / 512, 100us, 100ms)),
+      cell_(std::clamp<Duration>(length_of(window) / 512, 100us, 25ms)),
       shrinks_at_(most_bookings) {}
 
 Account* AccountBook::find(Tid tid) const {

@@ -17,8 +17,7 @@ class AccountBook {
  public:
   static constexpr size_t kMostBookings = 1 << 20;
 
-  // `length` is that of the window, as far as it is known.
-  AccountBook(TimeRange window, Duration length, size_t most_bookings = kMostBookings);
+  explicit AccountBook(TimeRange window, size_t most_bookings = kMostBookings);
 
   // Of the thread that now has this id. Only a notable thread is sure to get an account of its own.
   Account& of(const Task& task, bool is_notable = true);

@@ -97,7 +97,12 @@ std::string describe_users(const Tally<const Account*>& users, const Cgroup* usu
 
 std::vector<TimeCause> sum_by_kind(std::span<const TimePart> parts) {
   std::vector<TimeCause> causes(kTimeKinds);
-  for (const TimePart& part : parts) causes[raw(part.kind)].parts.push_back(part);
+  // Time that was not observed could belong to any kind.
+  double unseen = 0;
+  for (const TimePart& part : parts) {
+    causes[raw(part.kind)].parts.push_back(part);
+    unseen += part.state == TaskState::unknown ? part.time : 0;
+  }
   std::erase_if(causes, [](const TimeCause& cause) { return time_of(cause.parts) <= 0; });
   for (TimeCause& cause : causes) {
     Tally<StackId> stacks;
@@ -111,7 +116,8 @@ std::vector<TimeCause> sum_by_kind(std::span<const TimePart> parts) {
       if (part.stack != StackId::none) stacks.add(part.stack, part.time);
     }
     cause.kind = cause.parts.front().kind;
-    cause.error = cause.is_estimated ? 2 * std::sqrt(variance) : 0;
+    cause.is_estimated |= cause.kind == TimeKind::unknown && unseen > cause.time / 2;
+    cause.error = cause.is_estimated ? 2 * std::sqrt(variance) + unseen : 0;
     cause.is_inferred = inferred > cause.time / 2;
     cause.stack = stacks.top();
   }

@@ -14,11 +14,6 @@ constexpr Duration kNotable = 50ms;
 constexpr Duration kLongSpan = 40ms;
 constexpr size_t kMostSleepsInPeriod = 16, kMostUsualSleeps = 1 << 16;
 
-Duration expected_length(const Replay& replay) {
-  const Time end = replay.status().end_unknown ? kEndOfTime : replay.status().end;
-  return length_of(intersection(replay.selection().range, {replay.origin(), end}));
-}
-
 TaskState state_in(const Event& event, size_t slot) {
   const char letter = static_cast<char>(event.record.values[slot]);
   return parse_task_state({&letter, 1});
@@ -39,9 +34,7 @@ int priority_from(uint64_t value) { return static_cast<int>(std::min<uint64_t>(v
 }  // namespace
 
 TimeLedger::TimeLedger(Replay& replay)
-    : replay_(replay),
-      scheduler_(replay.model<Scheduler>()),
-      book_(replay.selection().range, expected_length(replay)) {
+    : replay_(replay), scheduler_(replay.model<Scheduler>()), book_(replay.selection().range) {
   using enum TaskState;
   scheduler_.keep_stacks();
   scheduler_.on_span({running, runnable, sleeping, blocked, idle, stopped}, [this](const TaskSpan& span) {
@@ -148,13 +141,17 @@ void TimeLedger::on_period(const Event& event) {
   Account& account = book_.of(*event.task);
   account.priority = priority_from(event.record.values[kPriority]);
   if (!book_.covers(whole) || whole.end <= whole.begin) return;
-  // Without a sample, the thread is taken to sleep where it mostly did before.
+  // Without a sample, the thread is taken to sleep where it mostly did in the period before.
   if (usual_sleep_.size() >= kMostUsualSleeps) usual_sleep_.clear();
   SleepSample& usual =
       usual_sleep_.try_emplace(event.task->tid, SleepSample{TaskState::sleeping, StackId::none, 1, 1})
           .first->second;
-  if (sleeps_.empty()) sleeps_.push_back({usual.state, usual.stack, 1, 1});
-  usual = *std::ranges::max_element(sleeps_, {}, &SleepSample::weight);
+  if (sleeps_.empty()) {
+    sleeps_.push_back({usual.state, usual.stack, 1, 1});
+    usual_sleep_.erase(event.task->tid);
+  } else {
+    usual = *std::ranges::max_element(sleeps_, {}, &SleepSample::weight);
+  }
 
   const uint64_t number = event.record.values[kCpu];
   const Cpu cpu = number < limits::kCpus ? Cpu{static_cast<uint32_t>(number)} : Cpu::none;

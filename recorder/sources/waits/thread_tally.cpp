@@ -45,6 +45,8 @@ ThreadPeriod ThreadTally::end(ThreadId thread, Time time, const RunTimes& times)
   ended.thread = thread;
   ended.end = time;
   ended.times = since(ended.times, times);
+  if (time > ended.begin)
+    awake_share_ = std::chrono::duration<double>(awake_time(ended.times)) / (time - ended.begin);
   is_busy_ = ended.times.runs >= kRunsWhenBusy;
   return ended;
 }
@@ -54,6 +56,13 @@ bool ThreadTally::wants_look(Time now, const RunTimes& times) const {
   if (looked_ == period_.begin) return true;
   const bool sleeps = awake_time(since(period_.times, times)) < (now - period_.begin) * 19 / 20;
   return sleeps && (repeats_ < kEnoughRepeats || now - looked_ >= kSlowLook);
+}
+
+double ThreadTally::urgency(Time now) const {
+  // A thread whose priority and CPU are not known yet is probably new, and worth a look.
+  const bool is_notable = was_held_up_ || period_.cpu == Cpu::none;
+  return std::chrono::duration<double>(now - looked_).count() *
+         (0.02 + std::min(awake_share_, 0.5) + (is_notable ? 0.5 : 0));
 }
 
 void ThreadTally::note_status(const ThreadStatus& status) {
@@ -74,6 +83,7 @@ void ThreadTally::add_look(Time time, const WaitPlace* place) {
   ++sleeps[index].samples;
   sleeps[index].weight += weight;
   const bool is_plain = place->state != 'D' && !place->lock;
+  was_held_up_ = !is_plain;
   repeats_ = std::exchange(last_sleep_, index) == index && is_plain ? repeats_ + 1 : 0;
 }
 

@@ -35,7 +35,8 @@ class ThreadTally {
 
   // Whether a sample would tell anything: the thread sleeps, and not always in the same place.
   bool wants_look(Time now, const RunTimes& times) const;
-  Time last_look() const { return looked_; }
+  // Grows with the time since the last look, and much faster for a thread that works or blocks.
+  double urgency(Time now) const;
   void note_status(const ThreadStatus& status);
   // `place` is null if the thread was not asleep.
   void add_look(Time time, const WaitPlace* place);
@@ -47,6 +48,8 @@ class ThreadTally {
   Time looked_{};
   size_t repeats_ = 0;  // how many samples in a row were in state S, in the place of the one before
   size_t last_sleep_ = 0;
+  double awake_share_ = 0;    // in its last period
+  bool was_held_up_ = false;  // in its last sample
   bool is_busy_ = false;
 };
 

@@ -88,8 +88,11 @@ bool ThreadWatcher::is_load_stalled() const {
   return stalled > running;
 }
 
-// The newest offers go first: when many short tasks come and go, the older ones have exited.
+// Active threads go first, and of those the newest: when many short tasks come and go, the older ones have
+// exited.
 void ThreadWatcher::admit(Time deadline) {
+  for (auto& [thread, is_active] : offered_) is_active |= woken_.contains(thread.tid);
+  std::ranges::stable_partition(offered_, [](const auto& offer) { return !offer.second; });
   for (size_t i = 0; i < kAdmissionsInRound && !offered_.empty(); ++i) {
     Watched fresh{offered_.back().first, offered_.back().second};
     if (now() >= deadline && (i >= kLeastAdmitted || !fresh.has_run)) break;
@@ -207,7 +210,7 @@ void ThreadWatcher::sample_in_turn(Time began, Time deadline) {
     if (one.file && one.place.state == 0 && one.until >= began && one.tally.wants_look(one.until, one.first))
       due.push_back(&one);
   }
-  std::ranges::sort(due, {}, [](const Watched* one) { return one->tally.last_look(); });
+  std::ranges::sort(due, std::greater{}, [](const Watched* one) { return one->tally.urgency(one->until); });
   for (size_t i = 0; i < due.size() && (i < kLeastSampled || now() < deadline); ++i) sample(*due[i]);
 }
 

@@ -103,8 +103,8 @@ TEST_F(InChromium, AFullReportShowsAwkwardNamesAsTextInEitherScheme) {
   }
   EXPECT_NE(backgrounds[0], backgrounds[1]);
   EXPECT_EQ(browser->evaluate("[...document.querySelectorAll('nav a')].map(a => a.textContent)"),
-            Json({"Findings", "On-CPU time", "Off-CPU time", "Memory never freed", "Latency", "Counters",
-                  "The trace"}));
+            Json({"Findings", "Where the time went", "On-CPU time", "Off-CPU time", "Memory never freed",
+                  "Latency", "Counters", "The trace"}));
   const auto count = [&](const std::string& selector) {
     return browser->evaluate("document.querySelectorAll('" + selector + "').length");
   };

@@ -29,7 +29,7 @@ reclaim_after() {
 compaction_before() {
   echo always >/sys/kernel/mm/transparent_hugepage/defrag
   sysctl -w vm.compaction_proactiveness=0
-  if [ "$1" = healthy ]; then mib=30; else mib=$(($(free_mib) - 40)); fi
+  if [ "$1" = healthy ]; then mib=30; else mib=$(($(free_mib) - 90)); fi
   run db.service victim huge "$mib"
   wait_until test -e /tmp/fragmented
 }

@@ -101,7 +101,7 @@ TEST(AccountBook, ShrinkingKeepsTheSumOfTheWindowAndAShortPeak) {
   using namespace analyzer;
   constexpr size_t kMost = 200;
   const TimeRange window{Time{1000s}, Time{2000s}};
-  AccountBook book(window, 1000s, kMost);
+  AccountBook book(window, kMost);
   Account& account = book.of({Pid{7}, Tid{7}});
   double added = 0;
   for (Time time{990s}; time < Time{2010s}; time += 100ms) {
