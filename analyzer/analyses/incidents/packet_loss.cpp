@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "analyzer/replay/partial_recording.h"
 #include "format/base/contains.h"
 #include "format/base/strings.h"
@@ -20,7 +22,7 @@ bool is_routine_drop(std::string_view reason) {
 }
 
 std::string count_of(double amount, std::string_view noun) {
-  return format_count(static_cast<uint64_t>(amount + 0.5), noun);
+  return format_count(static_cast<uint64_t>(std::round(amount)), noun);
 }
 
 }  // namespace

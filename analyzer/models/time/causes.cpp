@@ -237,7 +237,8 @@ std::vector<ChainLink> CauseFinder::chain(const TimeCause& cause) const {
     std::vector<TimePart> waits = last->parts;
     if (!last->lock) std::erase_if(waits, [&](const TimePart& part) { return part.waker != blocker; });
     std::vector<TimeCause> causes = sum_by_kind(model_.parts(*blocker, weights_of(waits)));
-    if (causes.empty()) break;
+    // In a convoy, each holder mostly waits for the same lock, which explains nothing.
+    if (causes.empty() || (last->other_holders > 0 && causes.front().kind == last->kind)) break;
     TimeCause& top = causes.front();
     explain(top);
     if (last->lock && top.kind == TimeKind::unknown) top.by = describe_holder(*last->lock, replay_);

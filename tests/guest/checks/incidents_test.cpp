@@ -84,6 +84,13 @@ TEST(Why, AQuotaOfAFifthTakesFourFifthsOfTheTime) {
   EXPECT_NEAR(running / sum, 0.2, 0.07);
 }
 
+TEST(Diagnose, AStreamAnnouncesALastingIncidentOnce) {
+  KREEL_SCENARIO(run, "incidents-cpu");
+  const Outcome outcome =
+      shell("kreel diagnose - < <(cat " + run.file("quota-flood.kreel") + ") 2>&1 | grep 'warning at'");
+  EXPECT_THAT(outcome.out, testing::MatchesRegex("[^\n]*victim[^\n]*CPU quota[^\n]*\n"));
+}
+
 TEST(Diagnose, FailOnGivesStatusFourOnlyForAFindingThatSevere) {
   KREEL_SCENARIO(run, "incidents-cpu");
   const std::string trace = run.file("quota-flood.kreel");
