@@ -94,7 +94,9 @@ Booking TimeLedger::booking_of(const TaskSpan& span) {
   booking.stack = span.stack;
   booking.source = span.waker.source;
   if (booking.source == WakeSource::unknown) return booking;
-  booking.waker_stack = replay_.stacks().kernel_part(span.waker.stack);
+  const auto [part, is_new] = kernel_parts_.try_emplace(span.waker.stack);
+  if (is_new) part->second = replay_.stacks().kernel_part(span.waker.stack);
+  booking.waker_stack = part->second;
   if (booking.source != WakeSource::interrupt && raw(span.waker.task.tid) > 0)
     booking.waker = &book_.of(span.waker.task, span.duration() >= kNotable);
   return booking;

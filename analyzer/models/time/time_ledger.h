@@ -47,7 +47,8 @@ class TimeLedger {
   std::vector<SleepSample> sleeps_;
   Tid sleeper_ = Tid::unknown;
   absl::flat_hash_map<Tid, SleepSample> usual_sleep_;
-  LockWait held_;  // from the latest note of a holder
+  absl::flat_hash_map<StackId, StackId> kernel_parts_;  // of wakers' stacks
+  LockWait held_;                                       // from the latest note of a holder
   absl::flat_hash_map<StackId, thread_notes::Lock> kernel_locks_;
   absl::flat_hash_map<const Location*, thread_notes::Lock> user_locks_;
 };
