@@ -155,17 +155,14 @@ std::string CauseFinder::disk_of(TimeCause& cause, TimeRange range) const {
 // In a queue for a lock, the waker is only the last of its holders. So the recorder's looks at the holder go
 // first.
 std::string CauseFinder::holder_of(TimeCause& cause, TimeRange range) const {
-  using enum thread_notes::Lock;
   std::set<const Account*> waiters;
   Tally<const Account*> holders;
   std::map<const Account*, const LockWait*> looks;
   for (const TimePart& part : cause.parts) {
     if (!waiters.insert(part.account).second) continue;
     for (const LockWait& wait : part.account->lock_waits) {
-      const TimeKind kind = wait.lock == user_mutex ? TimeKind::user_lock
-                            : wait.lock == file     ? TimeKind::file_lock
-                                                    : TimeKind::kernel_lock;
-      if (kind != cause.kind || !widened(range, 100ms).touches(wait.seen.begin, wait.seen.end)) continue;
+      if (kind_of(wait.lock) != cause.kind || !widened(range, 100ms).touches(wait.seen.begin, wait.seen.end))
+        continue;
       // The kernel remembers the last reader of an rwsem, who may be the very thread that now waits.
       if (wait.is_shared && wait.holder == part.account) continue;
       holders.add(wait.holder, 1 + nanoseconds_in(wait.seen) / 100e6);
@@ -186,7 +183,7 @@ std::string CauseFinder::waker_of(TimeCause& cause) const {
   Tally<const Account*> wakers;
   double unseen = 0;
   for (const TimePart& part : cause.parts) {
-    // A softirq runs in whichever task is on the CPU. That is the sender only for the loopback device.
+    // A softirq runs in whichever task is on the CPU, so that task is not the waker.
     if (part.waker != nullptr && part.source == WakeSource::task) wakers.add(part.waker, part.time);
     unseen += part.state == TaskState::unknown ? part.time : 0;
   }

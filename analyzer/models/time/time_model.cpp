@@ -64,6 +64,11 @@ double fit_notes(Draft& draft, double total, double& variance) {
 
 }  // namespace
 
+TimeKind kind_of(thread_notes::Lock lock) {
+  if (lock == thread_notes::Lock::user_mutex) return TimeKind::user_lock;
+  return lock == thread_notes::Lock::file ? TimeKind::file_lock : TimeKind::kernel_lock;
+}
+
 TimeWeights weights_of(std::span<const TimePart> parts) {
   std::vector<TimeWeights::Piece> pieces;
   for (const TimePart& part : parts) {
@@ -122,12 +127,8 @@ void TimeModel::classify(const Booking& booking, TimePart& part) {
   if (is_new) own->second = kind_by_stack(booking.state, replay_.name(own->first.second));
   part.kind = own->second;
   if (booking.state != TaskState::sleeping && booking.state != TaskState::blocked) return;
-  if (const auto lock = booking.stack != StackId::none ? ledger_.lock_at(booking.stack) : std::nullopt) {
-    using enum thread_notes::Lock;
-    part.kind = lock == user_mutex ? TimeKind::user_lock
-                : lock == file     ? TimeKind::file_lock
-                                   : TimeKind::kernel_lock;
-  }
+  if (const auto lock = booking.stack != StackId::none ? ledger_.lock_at(booking.stack) : std::nullopt)
+    part.kind = kind_of(*lock);
   if ((part.kind != TimeKind::idle && part.kind != TimeKind::unknown) || booking.waker_stack == StackId::none)
     return;
   const auto [waker, is_new_waker] = by_waker_.try_emplace(std::pair(booking.state, booking.waker_stack));

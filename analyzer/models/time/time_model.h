@@ -33,6 +33,7 @@ struct TimePart {
   bool is_lost() const { return is_loss(kind) || (kind == TimeKind::unknown && state == TaskState::blocked); }
 };
 
+TimeKind kind_of(thread_notes::Lock lock);
 TimeWeights weights_of(std::span<const TimePart> parts);
 double time_of(std::span<const TimePart> parts);
 
