@@ -232,5 +232,21 @@ TEST(Symptoms, ADiskIsSlowByItsTimePerRequestOrIfItCompletesNone) {
   EXPECT_EQ(find(0, 0s, 1), "vda completed no request in 1.00 s");
 }
 
+TEST(Symptoms, PacketsAreLostIfSeveralAreDroppedOrOneInAHundredIsSentAgain) {
+  const auto find = [](uint64_t segments, uint64_t resent, uint64_t drops) {
+    CounterValues before, after;
+    for (const auto& [name, increase] :
+         {std::pair("segments_total", segments), {"retransmits_total", resent}, {"drops_total", drops}}) {
+      before.add(name, 7000);
+      after.add(name, 7000 + increase);
+    }
+    return find_packet_loss({"sockets", before, after, 1s}).value_or("");
+  };
+  EXPECT_EQ(find(100'000, 900, 4), "");
+  EXPECT_EQ(find(10, 4, 0), "");
+  EXPECT_EQ(find(100'000, 1000, 0), "1000 TCP segments were sent again");
+  EXPECT_EQ(find(100'000, 0, 310), "310 packets were dropped");
+}
+
 }  // namespace
 }  // namespace kreel::recorder
