@@ -17,7 +17,21 @@ char LICENSE[] SEC("license") = "Dual MIT/GPL";
 // The kernel's types, as far as they are used. libbpf finds the real offsets in the kernel's BTF. It ignores
 // a suffix after three underscores, which allows several layouts of one type.
 #define RELOCATED __attribute__((preserve_access_index))
+struct rq {
+  __u64 clock;
+} RELOCATED;
+struct cfs_rq {
+  struct rq* rq;
+} RELOCATED;
+struct sched_entity {
+  struct cfs_rq* cfs_rq;
+} RELOCATED;
+struct sched_info {
+  unsigned long long last_queued;
+} RELOCATED;
 struct task_struct {
+  struct sched_entity se;
+  struct sched_info sched_info;
   unsigned int __state;
   unsigned int flags;
   int on_cpu;
@@ -46,7 +60,8 @@ enum { kSlots = 1 << 16, kSpareSlots = 1 << 13, kKernelFrames = 64 };
 // What a task has been doing since `time`. `state` is a letter as in /proc, or one of these.
 struct Slot {
   __u32 tid;
-  __u32 state;
+  __u16 state;
+  __u16 switches;  // the low bits of the task's own count at that time
   __u64 time;
 };
 enum { kOnCpu = 0, kWoken = 'R', kPreempted = '+' };
@@ -90,6 +105,22 @@ static __always_inline __u32 kernel_state(struct task_struct* task) {
 // The field's size differs between kernels.
 static __always_inline bool is_on_cpu(struct task_struct* task) {
   return BPF_CORE_READ_BITFIELD_PROBED(task, on_cpu) != 0;
+}
+
+static __always_inline struct Slot slot_for(struct task_struct* task, __u32 state, __u64 time) {
+  return (struct Slot){task->pid, state, task->nvcsw + task->nivcsw, time};
+}
+
+// The kernel can skip a program. If the task has been switched unseen, its slot proves nothing.
+static __always_inline bool is_stale(struct Slot was, struct task_struct* task) {
+  return was.switches != slot_for(task, 0, 0).switches;
+}
+
+// How long the task has been on its present run queue, or 0 if the kernel does not keep that.
+static __always_inline __u64 time_on_queue(struct task_struct* task) {
+  if (!bpf_core_field_exists(task->sched_info) || !bpf_core_field_exists(task->se.cfs_rq)) return 0;
+  const __u64 queued = task->sched_info.last_queued, clock = BPF_CORE_READ(task, se.cfs_rq, rq, clock);
+  return queued != 0 && clock > queued ? clock - queued : 0;
 }
 
 static __always_inline __u32 letter_of(__u32 state) {
@@ -145,6 +176,7 @@ static __always_inline __u64 user_address(struct task_struct* task) {
 static __always_inline void emit(void* context, struct task_struct* task, struct Slot was, __u32 flags,
                                  __u64 now, const struct LongWaitSettings* set) {
   if (was.time >= set->quiet_from || was.state == 'I' || task->tgid == set->recorder_pid) return;
+  if (is_stale(was, task)) return;
   if (was.state == 'S' && (task->flags & kKernelThread)) return;
   struct Message* message = only_element(&messages);
   struct LongWaitCounts* count = only_element(&counts);
@@ -192,10 +224,10 @@ int kreel_waking(__u64* context) {
   if (slot ? slot->state == kOnCpu || slot->state == kPreempted : is_on_cpu(task)) return 0;
 
   const __u64 now = bpf_ktime_get_ns();
-  const struct Slot was = slot ? *slot : (struct Slot){tid, letter_of(kernel_state(task)), set->attached};
+  const struct Slot was = slot ? *slot : slot_for(task, letter_of(kernel_state(task)), set->attached);
   if (is_long(was, now, set) && (slot || knows_all_tasks(set)))
     emit(context, task, was, kWaitEndSeen | (slot ? kWaitStartSeen : 0), now, set);
-  note(slot, (struct Slot){tid, kWoken, now}, set);
+  note(slot, slot_for(task, kWoken, now), set);
   return 0;
 }
 
@@ -204,7 +236,7 @@ static __always_inline void switch_out(struct task_struct* task, bool is_preempt
   const __u32 tid = task->pid, state = is_preempted ? 0 : kernel_state(task);
   struct Slot* slot = find_slot(tid, set);
   if (state != kDead) {
-    note(slot, (struct Slot){tid, letter_of(state), now}, set);
+    note(slot, slot_for(task, letter_of(state), now), set);
   } else if (slot) {
     slot->time = 0;
     bpf_map_delete_elem(&spare_slots, &tid);
@@ -213,21 +245,19 @@ static __always_inline void switch_out(struct task_struct* task, bool is_preempt
 
 static __always_inline void switch_in(void* context, struct task_struct* task, __u64 now,
                                       const struct LongWaitSettings* set) {
-  const __u32 tid = task->pid;
-  struct Slot* slot = find_slot(tid, set);
-  struct Slot was = {tid, kWoken, set->attached};
-  __u32 flags = kWaitEndSeen | kWaitStartSeen;
-  if (slot) {
-    // If the slot still shows a sleep, the wakeup came before the task had left its CPU.
-    was = (struct Slot){tid, slot->state == kPreempted ? kPreempted : kWoken, slot->time};
-  } else if (task->nvcsw + task->nivcsw == 0 && task->start_time > set->attached) {
-    was.time = task->start_time;
-  } else {
-    flags = kWaitEndSeen;
-  }
-  if (is_long(was, now, set) && (slot ? slot->state != kOnCpu : knows_all_tasks(set)))
-    emit(context, task, was, flags, now, set);
-  note(slot, (struct Slot){tid, kOnCpu, now}, set);
+  struct Slot* slot = find_slot(task->pid, set);
+  struct Slot was = slot ? *slot : slot_for(task, kWoken, set->attached);
+  const bool is_new = !slot && task->nvcsw + task->nivcsw == 0 && task->start_time > set->attached;
+  if (is_new) was.time = task->start_time;
+  const bool is_start_seen = is_new || (slot && (was.state == kWoken || was.state == kPreempted));
+  if (was.state != kPreempted && was.state != kOnCpu) was.state = kWoken;
+  // No wakeup was seen: it came before the task had left its CPU or before the programs were attached, or it
+  // was missed. Only the kernel's own account tells a wait from a sleep then.
+  if (!is_start_seen && is_long(was, now, set) && now - time_on_queue(task) > was.time)
+    was.time = now - time_on_queue(task);
+  if (was.state != kOnCpu && is_long(was, now, set) && (!is_new || knows_all_tasks(set)))
+    emit(context, task, was, kWaitEndSeen | (is_start_seen ? kWaitStartSeen : 0), now, set);
+  note(slot, slot_for(task, kOnCpu, now), set);
 }
 
 SEC("tp_btf/sched_switch")
