@@ -1,29 +1,19 @@
 #pragma once
 
 #include "analyzer/analyses/incidents/episode.h"
+#include "analyzer/models/kernel/oom_messages.h"
 
 namespace kreel::analyzer {
 
-// Reads the victims of the out-of-memory killer from the kernel's messages.
+// Gives a finding for each victim of the out-of-memory killer.
 class OomKills {
  public:
   explicit OomKills(Replay& replay);
   void find(const Scene& scene, std::vector<Finding>& findings) const;
 
  private:
-  struct Kill {
-    Time time;
-    Task victim;
-    uint64_t resident_bytes = 0;
-    bool is_at_limit = false;
-    std::string limited;  // the path of the cgroup that was at its limit
-    std::string cgroup;   // the victim's
-  };
-
-  void on_message(Time time, std::string_view text);
-
-  Kill next_;  // from the summary line that comes before the kill
-  std::vector<Kill> kills_;
+  OomMessages messages_;
+  std::vector<std::pair<Time, OomKill>> kills_;
 };
 
 }  // namespace kreel::analyzer

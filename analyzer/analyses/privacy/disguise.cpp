@@ -156,8 +156,13 @@ std::string Disguise::counter_name(std::string_view name) const {
              : free_text(thing) + std::string(measure);
 }
 
-// A lockup message is rebuilt from its parsed parts, so that no other text in it can leak.
+// A message about a lockup or a kill is rebuilt from its parsed parts, so that no other text in it can leak.
 std::string Disguise::kernel_message(std::string_view message) {
+  if (std::optional<OomKill> kill = kills_.read(message)) {
+    kill->victim.comm = task_name(kill->victim.comm);
+    for (std::string* path : {&kill->limited, &kill->cgroup}) *path = cgroup_path(*path);
+    return to_message(*kill);
+  }
   const auto parsed = parse_kernel_message(kEndOfTime, message, {});
   if (!parsed) return free_text(message);
   if (!parsed->claim) {

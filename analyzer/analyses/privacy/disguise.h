@@ -5,6 +5,7 @@
 
 #include "analyzer/analyses/privacy/address_cipher.h"
 #include "analyzer/analyses/privacy/field_role.h"
+#include "analyzer/models/kernel/oom_messages.h"
 #include "format/model/cgroup.h"
 #include "format/model/task.h"
 
@@ -39,6 +40,7 @@ class Disguise {
   Secret secret_;
   AddressCipher addresses_;
   std::map<std::string, Comm, std::less<>> recent_names_;
+  OomMessages kills_;
 };
 
 }  // namespace kreel::analyzer

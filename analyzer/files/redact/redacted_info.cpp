@@ -52,7 +52,7 @@ class InfoRedactor {
   // Numbers, CPU lists and the names of slab caches stay usable, because analyses read them from settings.
   std::string redact_setting(std::string_view name, std::string_view value) {
     if (name == kScopeCgroupSetting) return disguise_.cgroup_path(value);
-    if (name == overhead_note::kBudgetSetting &&
+    if ((name == overhead_note::kBudgetSetting || name == overhead_note::kSlownessSetting) &&
         value.find_first_not_of("0123456789.") == std::string_view::npos &&
         value.find('.') == value.rfind('.'))
       return std::string(value);

@@ -59,6 +59,18 @@ TEST_P(Incidents, IsNamedAtTheFloor) {
   expect_cause(GetParam(), run.file(GetParam().name + "-flood.kreel"));
 }
 
+TEST_P(Incidents, IsStillFoundInARedactedCopy) {
+  KREEL_SCENARIO(run, "incidents-" + GetParam().area);
+  const TempDir folder;
+  const std::string trace = run.file(GetParam().name + "-flood.kreel"), copy = folder / "public.kreel";
+  ASSERT_EQ(kreel({"redact", "-o", copy, trace}).status, 0);
+  const Json found = serious_findings(copy), original = serious_findings(trace).at(0);
+  ASSERT_FALSE(found.empty());
+  for (const char* key : {"kind", "tid"}) EXPECT_EQ(found[0].at(key), original.at(key));
+  for (const char* secret : {"victim (", "app.service", "db.service"})
+    EXPECT_THAT(found[0].dump(), testing::Not(HasSubstr(secret)));
+}
+
 TEST_P(Incidents, IsNamedOnAQuietMachineAndItsLookAlikeIsNot) {
   KREEL_FRESH_SCENARIO(run, "incidents-" + GetParam().area);
   expect_cause(GetParam(), run.file(GetParam().name + "-quiet.kreel"));
