@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "format/base/time.h"
 #include "format/model/event_type.h"
 #include "format/model/stack.h"
@@ -18,5 +20,11 @@ struct Event {
   SymbolSource* symbols = nullptr;  // never null
   Cpu cpu{};
 };
+
+// A duration in one of the recorder's notes. It cannot reach back beyond the clock's start.
+inline Duration duration_in(const Event& note, size_t slot) {
+  return Duration(
+      static_cast<int64_t>(std::min(note.record.values[slot], static_cast<uint64_t>(to_ns(note.time)))));
+}
 
 }  // namespace kreel

@@ -49,7 +49,7 @@ std::vector<Value> with_cause(std::vector<Value> row, const TimeCause& cause, Re
 
 Table task_table(const CauseFinder& finder, const std::vector<ThreadTime>& threads) {
   Table table{.key = "tasks",
-              .title = "Who lost or ran most, each with its largest part",
+              .title = "Who lost or ran most, each with its largest parts",
               .columns = {{"tid", "TID", kKey},
                           {"pid"},
                           {"comm", "COMM", kKey},
@@ -62,12 +62,14 @@ Table task_table(const CauseFinder& finder, const std::vector<ThreadTime>& threa
     std::erase_if(parts,
                   [](const TimePart& part) { return !part.is_lost() && part.kind != TimeKind::on_cpu; });
     std::vector<TimeCause> causes = sum_by_kind(parts);
-    if (causes.empty()) continue;
-    finder.explain(causes.front());
     const Task& task = thread.account->task;
-    table.rows.push_back(with_cause(
-        {task.tid, task.pid, task.comm.view(), to_duration(thread.lost), to_duration(thread.running)},
-        causes.front(), finder.model().replay()));
+    for (TimeCause& cause : causes) {
+      if (cause.time < causes.front().time / 2) break;
+      finder.explain(cause);
+      table.rows.push_back(with_cause(
+          {task.tid, task.pid, task.comm.view(), to_duration(thread.lost), to_duration(thread.running)},
+          cause, finder.model().replay()));
+    }
   }
   return table;
 }

@@ -15,11 +15,6 @@ constexpr Duration kClockSlack = 1ms;
 // The note of a sampled wait is written within a flush or two of the wait's end.
 constexpr Duration kLatestNote = 5s;
 
-Duration duration_in(const Event& event, wait_events::Slot slot) {
-  return Duration(
-      static_cast<int64_t>(std::min(event.record.values[slot], static_cast<uint64_t>(to_ns(event.time)))));
-}
-
 }  // namespace
 
 void Scheduler::Model::subscribe_to_waits() {

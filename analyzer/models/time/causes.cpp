@@ -29,6 +29,8 @@ std::string system_call_of(const CallStack& stack) {
   for (const NamedFrame& frame : stack) {
     if (!frame.in_kernel) break;
     if (frame.name.starts_with("dup_mm") || frame.name.starts_with("copy_page_range")) return "fork";
+    // The compiler may leave the entry function out of the stack.
+    if (frame.name.starts_with("ksys_")) call = frame.name.substr(5);
     if (frame.name.starts_with("__") && frame.name.find("_sys_") != std::string::npos)
       call = frame.name.substr(frame.name.find("_sys_") + 5);
   }
@@ -106,18 +108,19 @@ std::vector<TimeCause> sum_by_kind(std::span<const TimePart> parts) {
   std::erase_if(causes, [](const TimeCause& cause) { return time_of(cause.parts) <= 0; });
   for (TimeCause& cause : causes) {
     Tally<StackId> stacks;
-    double variance = 0, inferred = 0;
+    double variance = 0, bias = unseen, inferred = 0;
     for (const TimePart& part : cause.parts) {
       cause.time += part.time;
       cause.count += part.count;
       cause.is_estimated |= part.is_estimated;
       variance += part.variance;
+      bias += part.bias;
       inferred += part.is_inferred ? part.time : 0;
       if (part.stack != StackId::none) stacks.add(part.stack, part.time);
     }
     cause.kind = cause.parts.front().kind;
     cause.is_estimated |= cause.kind == TimeKind::unknown && unseen > cause.time / 2;
-    cause.error = cause.is_estimated ? 2 * std::sqrt(variance) + unseen : 0;
+    cause.error = cause.is_estimated ? 2 * std::sqrt(variance) + bias : 0;
     cause.is_inferred = inferred > cause.time / 2;
     cause.stack = stacks.top();
   }

@@ -119,7 +119,11 @@ TimeKind kind_by_stack(TaskState state, const CallStack& stack) {
 }
 
 std::optional<TimeKind> kind_by_waker(TaskState state, const CallStack& waker_stack) {
-  return find_mark(waker_marks(), state, waker_stack);
+  // What an interrupt happened to interrupt has nothing to do with the wakeup.
+  const auto entry = std::ranges::find_if(waker_stack, [](const NamedFrame& frame) {
+    return has_role(frame, FunctionRole::runs_interrupts) || has_role(frame, FunctionRole::runs_softirqs);
+  });
+  return find_mark(waker_marks(), state, CallStack(waker_stack.begin(), entry));
 }
 
 }  // namespace kreel::analyzer

@@ -19,14 +19,8 @@ TaskState state_in(const Event& event, size_t slot) {
   return parse_task_state({&letter, 1});
 }
 
-// A time in a note cannot reach back beyond the clock's start.
-Duration time_in(const Event& event, size_t slot) {
-  return Duration(
-      static_cast<int64_t>(std::min(event.record.values[slot], static_cast<uint64_t>(to_ns(event.time)))));
-}
-
 double amount_in(const Event& event, size_t slot) {
-  return static_cast<double>(time_in(event, slot).count());
+  return static_cast<double>(duration_in(event, slot).count());
 }
 
 int priority_from(uint64_t value) { return static_cast<int>(std::min<uint64_t>(value, kLowestPriority)); }
@@ -138,8 +132,8 @@ std::vector<TimeRange> TimeLedger::find_holes(const Account& account, TimeRange 
 }
 
 void TimeLedger::on_period(const Event& event) {
-  const Time end = event.time - time_in(event, kPeriodEndedAgo);
-  const TimeRange whole{std::max(end - time_in(event, kPeriod), Time{}), end};
+  const Time end = event.time - duration_in(event, kPeriodEndedAgo);
+  const TimeRange whole{std::max(end - duration_in(event, kPeriod), Time{}), end};
   Account& account = book_.of(*event.task);
   account.priority = priority_from(event.record.values[kPriority]);
   if (!book_.covers(whole) || whole.end <= whole.begin) return;
@@ -209,7 +203,7 @@ void TimeLedger::on_lock_wait(const Event& event) {
       values[kLock] > raw(Lock::file)) {
     return;
   }
-  const Time time = event.time - time_in(event, kSeenAgo);
+  const Time time = event.time - duration_in(event, kSeenAgo);
   wait.seen = {time, time};
   wait.runs = values[kWaiterRuns];
   wait.lock = static_cast<Lock>(values[kLock]);

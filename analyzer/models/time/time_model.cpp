@@ -9,10 +9,14 @@ using namespace std::chrono_literals;
 
 // The kernel's own account of a thread lags by up to a tick at both ends of a period.
 constexpr double kPeriodError = 5e6;
+// That account starts a wait for a CPU only once the thread is on a run queue. Getting there from the wakeup
+// can take this long if the CPU is idle, above all in a virtual machine.
+constexpr double kWakeupLatency = 25e3;
 
 void scale(TimePart& part, double factor) {
   part.time *= factor;
   part.variance *= factor * factor;
+  part.bias *= factor;
 }
 
 // Gives `fraction` of each of the first parts that `fraction_of` chooses to another kind.
@@ -121,6 +125,30 @@ bool TimeModel::is_selected(const Account& account) const {
   return selection.restricts_tasks() ? selection.has_task(account.task) : account.in_scope && !is_recorder;
 }
 
+std::optional<TimeKind> TimeModel::kind_by_its_waker(const Booking& booking) {
+  if (booking.waker_stack == StackId::none) return std::nullopt;
+  const auto [entry, is_new] = by_waker_.try_emplace(std::pair(booking.state, booking.waker_stack));
+  if (is_new) entry->second = kind_by_waker(booking.state, replay_.name(booking.waker_stack));
+  return entry->second;
+}
+
+// The processes of one program, such as PostgreSQL's, hand over their own locks with signals. An alarm may
+// break such a wait, as for a check for deadlocks, and it then goes on at once.
+const Booking* TimeModel::find_lock_handover(const Account& account, const Booking& signalled) {
+  constexpr ptrdiff_t kMostFollowing = 8;
+  const Booking* sleep = &signalled;
+  if (sleep->waker == nullptr) {
+    const Booking* last = sleep + std::min(kMostFollowing, std::to_address(account.bookings.end()) - sleep);
+    const Booking* next = std::find_if(sleep + 1, last, [&](const Booking& one) {
+      return one.state == signalled.state && one.range.end > signalled.range.end;
+    });
+    if (next == last || next->range.begin > signalled.range.end + 10ms) return nullptr;
+    sleep = next;
+  }
+  const bool is_from_its_like = sleep->waker != nullptr && sleep->waker->task.comm == account.task.comm;
+  return is_from_its_like && kind_by_its_waker(*sleep) == TimeKind::user_lock ? sleep : nullptr;
+}
+
 void TimeModel::classify(const Booking& booking, TimePart& part) {
   const auto [own, is_new] =
       by_stack_.try_emplace(std::pair(booking.state, replay_.stacks().kernel_part(booking.stack)));
@@ -129,16 +157,16 @@ void TimeModel::classify(const Booking& booking, TimePart& part) {
   if (booking.state != TaskState::sleeping && booking.state != TaskState::blocked) return;
   if (const auto lock = booking.stack != StackId::none ? ledger_.lock_at(booking.stack) : std::nullopt)
     part.kind = kind_of(*lock);
-  if ((part.kind != TimeKind::idle && part.kind != TimeKind::unknown) || booking.waker_stack == StackId::none)
-    return;
-  const auto [waker, is_new_waker] = by_waker_.try_emplace(std::pair(booking.state, booking.waker_stack));
-  if (is_new_waker) waker->second = kind_by_waker(booking.state, replay_.name(booking.waker_stack));
-  // The processes of one program, such as PostgreSQL's, hand over their own locks with signals.
-  if (waker->second == TimeKind::user_lock) {
-    if (booking.waker == nullptr || booking.waker->task.comm != part.account->task.comm) return;
+  if (part.kind != TimeKind::idle && part.kind != TimeKind::unknown) return;
+  const std::optional<TimeKind> by_waker = kind_by_its_waker(booking);
+  if (by_waker == TimeKind::user_lock) {
+    const Booking* handover = find_lock_handover(*part.account, booking);
+    if (handover == nullptr) return;
+    part.waker = handover->waker;
+    part.source = handover->source;
     part.is_inferred = true;
   }
-  part.kind = waker->second.value_or(part.kind);
+  part.kind = by_waker.value_or(part.kind);
 }
 
 TimePart TimeModel::weigh(const Account& account, const Booking& booking, const TimeWeights& weights) {
@@ -155,6 +183,8 @@ TimePart TimeModel::weigh(const Account& account, const Booking& booking, const 
                 .source = booking.source};
   if (part.time <= 0) return part;
   if (booking.basis == Basis::period) part.variance = kPeriodError * kPeriodError * fraction;
+  if (booking.basis == Basis::period && booking.state == TaskState::runnable)
+    part.bias = std::min(part.count * kWakeupLatency, std::max(0.0, weights.over(booking.range) - part.time));
   if (booking.samples > 0) part.variance += part.time * part.time / std::max(1.0, booking.samples * fraction);
   classify(booking, part);
   return part;

@@ -23,6 +23,7 @@ struct TimePart {
   double count = 0;  // of separate waits
   bool is_estimated = false;
   double variance = 0;
+  double bias = 0;           // how far it may be off in a way that more samples would not mend
   bool is_inferred = false;  // its kind does not follow from its stack alone
   Cpu cpu = Cpu::none;
   StackId stack = StackId::none;
@@ -62,6 +63,8 @@ class TimeModel {
  private:
   TimePart weigh(const Account& account, const Booking& booking, const TimeWeights& weights);
   void classify(const Booking& booking, TimePart& part);
+  std::optional<TimeKind> kind_by_its_waker(const Booking& booking);
+  const Booking* find_lock_handover(const Account& account, const Booking& signalled);
   void split_by_limits(std::vector<TimePart>& parts, const Account& account, TimeRange extent) const;
   void split_off_steal(std::vector<TimePart>& parts, TimeRange extent) const;
 

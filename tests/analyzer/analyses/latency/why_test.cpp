@@ -4,6 +4,7 @@
 #include "analysed.h"
 #include "analyzer/models/time/account_book.h"
 #include "format/model/counter_notes.h"
+#include "format/system/kernel/common_flags.h"
 #include "support/trace_builder.h"
 
 namespace kreel::test {
@@ -17,24 +18,24 @@ class Machine {
  public:
   Machine() {
     built.declare("sched:sched_switch", "prev_pid:s32 prev_state next_pid:s32");
-    built.declare("sched:sched_waking", "pid:s32");
+    built.declare("sched:sched_waking", "common_flags:u8 pid:s32");
   }
 
   void enter(Duration time, int tid) {
     built.at(time).cpu(1).task(0, "idle").stack({}).add("sched:sched_switch", {{"next_pid", tid}});
   }
   void leave(Duration time, int tid, int state, const std::string& function, int next = 0) {
-    built.at(time).cpu(1).task(tid, "task" + std::to_string(tid)).stack({"schedule", function});
+    built.at(time).cpu(1).task(tid, name_of(tid)).stack({"schedule", function});
     built.add("sched:sched_switch", {{"prev_pid", tid}, {"prev_state", state}, {"next_pid", next}});
   }
-  void wake(Duration time, int tid, int waker) {
-    built.at(time)
-        .cpu(1)
-        .task(waker, "task" + std::to_string(waker))
-        .stack({})
-        .add("sched:sched_waking", {{"pid", tid}});
+  void wake(Duration time, int tid, int waker, const std::vector<std::string>& stack = {}) {
+    built.at(time).cpu(1).task(waker, name_of(waker)).stack(stack);
+    const int flags = std::ranges::count(stack, "hrtimer_interrupt") > 0 ? common_flags::kHardIrq : 0;
+    built.add("sched:sched_waking", {{"common_flags", flags}, {"pid", tid}});
   }
+  std::string name_of(int tid) const { return program.empty() ? "task" + std::to_string(tid) : program; }
 
+  std::string program;  // the name of all tasks, if set
   TraceBuilder built;
 };
 
@@ -84,6 +85,36 @@ TEST(Why, TheChainGoesThroughAWakerThatWasPreempted) {
   EXPECT_EQ(root.at("kind"), "cpu-wait");
   EXPECT_EQ(root.at("time_ns"), ns(980ms));
   EXPECT_THAT(root.at("by").get<std::string>(), HasSubstr("task9 (9) 100%"));
+}
+
+TEST(Why, ATimerIsNotMistakenForTheCodeThatItInterrupted) {
+  Machine machine;
+  machine.enter(900ms, 7);
+  machine.leave(1s, 7, 1, "futex_wait", 8);
+  machine.wake(2s, 7, 8, {"hrtimer_wakeup", "hrtimer_interrupt", "tcp_sendmsg"});
+  machine.leave(2s, 8, 1, "do_nanosleep", 7);
+  const Analysed result =
+      analyse("why", {"--pid", "7", "--from", "1s", "--to", "2s"}, machine.built.finish(3s));
+  EXPECT_EQ(result["causes"].at(0).at("kind"), "idle");
+}
+
+TEST(Why, AnAlarmDoesNotEndAWaitForALockThatIsHandedOverBySignal) {
+  for (const auto& [last_waker, kind] :
+       {std::pair{"kill_pid_info", "user-lock"}, std::pair{"hrtimer_interrupt", "idle"}}) {
+    Machine machine;
+    machine.program = "postgres";
+    machine.enter(900ms, 7);
+    machine.leave(1s, 7, 1, "ep_poll");
+    machine.wake(2s, 7, 0, {"kill_pid_info", "it_real_fn", "hrtimer_interrupt"});
+    machine.enter(2s, 7);
+    machine.leave(2001ms, 7, 1, "ep_poll", 8);
+    machine.wake(2500ms, 7, 8, {last_waker});
+    machine.leave(2500ms, 8, 1, "ep_poll", 7);
+    const Analysed result =
+        analyse("why", {"--pid", "7", "--from", "1s", "--to", "2.5s"}, machine.built.finish(3s));
+    EXPECT_EQ(result["causes"].at(0).at("kind"), kind);
+    EXPECT_EQ(result["causes"].at(0).at("time_ns"), ns(1499ms));
+  }
 }
 
 TEST(Why, OffCpuTimeRanksByTheFunctionThatWaited) {
