@@ -24,7 +24,8 @@ constexpr double kFullLimit = 0.8, kNamedLimit = 0.85, kLongWaitsLimit = 0.92, k
 constexpr double kPeakFactor = 2.5, kLongWaitsPeakFactor = 0.9;
 // Turning off events that cost less than this fraction would gain nothing.
 constexpr double kNegligible = 0.05;
-// The fraction that the floor is assumed to take during the part of the first ten seconds that lies ahead.
+// The fraction that the floor is assumed to take during the part of the first ten seconds that lies ahead,
+// while the machine is quiet.
 constexpr double kAssumedFloor = 0.5;
 // The background readers are slowed while the floor takes more than this fraction, but never stopped.
 constexpr double kWantedFloor = 0.66, kSlowestPace = 0.25;
@@ -75,7 +76,8 @@ void Governor::update(const Reading& reading) {
   spending_.add(now, reading.spent);
   last_second_ = spending_.between(now - 1s, now);
   window_ = spending_.between(now - Spending::kWindow, now);
-  window_.recorder += kAssumedFloor * all_cpus_ * to_seconds(elapsed(now, start_ + Spending::kWindow));
+  const double floor_ahead = detail_.level == Level::full ? kAssumedFloor : kWantedFloor;
+  window_.recorder += floor_ahead * all_cpus_ * to_seconds(elapsed(now, start_ + Spending::kWindow));
   spare_bytes_ =
       std::clamp(spare_bytes_ + seconds * options_.bytes_per_second - static_cast<double>(reading.bytes), 0.0,
                  options_.spare_bytes);
@@ -121,6 +123,10 @@ bool Governor::window_exceeds(double fraction) const {
   return window_.total() >= fraction * kWindowSeconds * all_cpus_ ||
          window_.total() + rise >= kBurstLimit * kWindowSeconds * all_cpus_ ||
          optional_part(window_.on_one_cpu) + named >= fraction * kWindowSeconds * one_cpu_;
+}
+
+bool Governor::is_overdrawn() const {
+  return options_.has_levels && detail_.level == Level::floor && window_exceeds(kLongWaitsLimit);
 }
 
 bool Governor::is_too_costly(EventUse use, double most_in_second, double most_in_window) const {

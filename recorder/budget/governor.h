@@ -62,6 +62,8 @@ class Governor {
   const Detail& detail() const { return detail_; }
   // The fraction of their allowances that the background readers may take.
   double pace() const { return pace_; }
+  // Whether the budget is about to run out although nothing more can be turned off.
+  bool is_overdrawn() const;
   // Starts a burst, unless one of this kind ran lately or the budget has no room.
   bool start_burst(BurstKind kind, Time now);
   // For when the BPF programs cannot be attached after all.

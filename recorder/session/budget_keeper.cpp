@@ -160,12 +160,12 @@ void BudgetKeeper::report_changes(Time now, const Detail& before) {
 }
 
 void BudgetKeeper::write_notes(Time now) {
-  if (sampler_ && switch_) {
+  if (sampler_ && switch_ && governor_) {
     using enum WaitSampler::Beside;
-    sampler_->set_mode(switch_->has_switches()   ? every_switch
-                       : switch_->has_programs() ? long_waits
-                                                 : nothing,
-                       coverage_.is_paused());
+    const auto beside = switch_->has_switches()   ? every_switch
+                        : switch_->has_programs() ? long_waits
+                                                  : nothing;
+    sampler_->set_mode({beside, coverage_.is_paused(), governor_->is_overdrawn()});
     sampler_->write_notes(now);
   }
   if (!burst_mark_.empty()) mark_(now, std::exchange(burst_mark_, ""));

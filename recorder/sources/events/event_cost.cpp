@@ -11,7 +11,9 @@
 namespace kreel::recorder {
 
 uint64_t cost_of_sample(const PlannedEvent& event, bool is_virtual_machine) {
-  constexpr uint64_t kRecord = 700, kStack = 2700, kKprobe = 300, kUprobe = 1500;
+  // Walking a stack takes half as long in a tight loop, and up to twice as long in a large server, whose own
+  // work empties the caches.
+  constexpr uint64_t kRecord = 700, kStack = 4800, kKprobe = 300, kUprobe = 1500;
   // In a virtual machine, the host takes part in each interrupt.
   const uint64_t interrupt = is_virtual_machine ? 8000 : 1500;
   const std::string_view name = event.type.name;

@@ -19,7 +19,7 @@ inline constexpr uint64_t kCostOfSideBand = 2000;
 
 // For one context switch and its wakeup: with stack traces, and in the BPF programs for long waits. The first
 // includes the recorder's own work.
-inline constexpr uint64_t kCostOfFullSwitch = 7500, kCostOfTimedSwitch = 260;
+inline constexpr uint64_t kCostOfFullSwitch = 11'000, kCostOfTimedSwitch = 260;
 // For the BPF programs that note which lock a task waits for.
 inline constexpr uint64_t kCostOfContention = 100;
 

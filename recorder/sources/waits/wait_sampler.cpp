@@ -14,8 +14,9 @@ using namespace std::chrono_literals;
 
 // By WaitSampler::Beside: the part of its allowance that the sampler takes.
 constexpr std::array kPartTaken{1.0, 0.7, 0.35};
-// Credit is saved for this many rounds. With a debt of as many, a round is skipped, unless nothing else sees
-// the waits.
+// The same for how many rounds in a row it may skip when it is short of time.
+constexpr std::array kMostSkipped{1, 3, 3};
+// Credit is saved for this many rounds. With a debt of as many, the sampler is short of time.
 constexpr int kRoundsOfCredit = 8;
 constexpr Duration kBetweenHolders = 90ms;
 constexpr size_t kWaitersAtOnce = 4;
@@ -47,14 +48,16 @@ struct WaitSampler::Shared : std::enable_shared_from_this<Shared> {
 
   void round(bool is_last) {
     std::unique_lock lock(mutex);
+    const auto [beside, is_paused, is_overdrawn] = mode;
     const auto allowance =
         std::chrono::duration_cast<Duration>(ThreadWatcher::kPeriod * share * kPartTaken[raw(beside)]);
     // This includes the cost of waking this thread.
     const Duration used = thread_cpu_time();
     credit = std::clamp(credit + allowance - (used - std::exchange(cpu_time, used)) - std::exchange(debt, {}),
                         -3 * kRoundsOfCredit * allowance, kRoundsOfCredit * allowance);
-    const bool is_needed = beside == Beside::nothing || is_last || restates;
-    if (is_paused || (credit < -kRoundsOfCredit * allowance && !is_needed)) return;
+    const bool is_short = beside == Beside::nothing ? is_overdrawn : credit < -kRoundsOfCredit * allowance;
+    if (is_paused || (is_short && !is_last && !restates && skipped++ < kMostSkipped[raw(beside)])) return;
+    skipped = 0;
     for (const auto& [thread, is_active] : offers) watcher.offer(thread, is_active);
     offers.clear();
     const bool is_restating = std::exchange(restates, false) || is_last;
@@ -64,11 +67,11 @@ struct WaitSampler::Shared : std::enable_shared_from_this<Shared> {
     ThreadWatcher::Sightings seen = watcher.round(request);
     lock.lock();
     // Where events show when a wait ends, the samples need only show those that have not ended.
-    std::erase_if(seen.waits,
-                  [&](const SampledWait& wait) { return !wait.switches && beside != Beside::nothing; });
+    const bool is_alone = mode.beside == Beside::nothing;
+    std::erase_if(seen.waits, [&](const SampledWait& wait) { return !wait.switches && !is_alone; });
     append_up_to(most_waiting, waits, std::move(seen.waits));
     append_up_to(most_waiting, periods, std::move(seen.periods));
-    has_load_stalled |= seen.has_load_stalled && beside == Beside::nothing;
+    has_load_stalled |= seen.has_load_stalled && is_alone;
     if (inbox != nullptr && (has_load_stalled || is_restating)) inbox->post([] {});
     ask_for_holders(std::move(seen.lock_waiters));
   }
@@ -106,8 +109,8 @@ struct WaitSampler::Shared : std::enable_shared_from_this<Shared> {
   std::mutex mutex;  // for the rest
   Inbox* inbox;      // these two are null once the sampler has gone
   Worker* holder_worker;
-  Beside beside = Beside::every_switch;
-  bool is_paused = false;
+  Mode mode;
+  int skipped = 0;  // rounds in a row
   bool restates = false;
   bool has_load_stalled = false;
   Duration credit{}, cpu_time{};
@@ -143,12 +146,11 @@ WaitSampler::~WaitSampler() {
 
 // When events are turned on, they show how a wait ends, but only a sample shows that it has lasted until
 // then.
-void WaitSampler::set_mode(Beside beside, bool is_paused) {
-  if (beside == beside_ && is_paused == is_paused_) return;
+void WaitSampler::set_mode(Mode mode) {
+  if (mode == mode_) return;
   const std::scoped_lock lock(shared_->mutex);
-  shared_->restates |= beside > beside_;
-  shared_->beside = beside_ = beside;
-  shared_->is_paused = is_paused_ = is_paused;
+  shared_->restates |= mode.beside > mode_.beside;
+  shared_->mode = mode_ = mode;
 }
 
 void WaitSampler::offer(const Task& task, bool is_active) {
@@ -165,7 +167,7 @@ void WaitSampler::write_notes(Time now) {
   const bool has_load_stalled = std::exchange(shared_->has_load_stalled, false);
   lock.unlock();
   if (has_load_stalled) on_load_stalled_();
-  if (beside_ != Beside::every_switch) lacked_switches_ = now;
+  if (mode_.beside != Beside::every_switch) lacked_switches_ = now;
   notes_.advance(now);
   for (const SampledWait& wait : waits) notes_.write(wait);
   // The most active go first, in case there are too many. Beside every switch, only a priority is news.

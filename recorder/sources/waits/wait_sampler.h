@@ -26,7 +26,15 @@ class WaitSampler {
   WaitSampler& operator=(const WaitSampler&) = delete;
   ~WaitSampler();
 
-  void set_mode(Beside beside, bool is_paused);
+  struct Mode {
+    Beside beside = Beside::every_switch;
+    bool is_paused = false;
+    bool is_overdrawn = false;  // the budget has run out, so only every other round is made
+
+    bool operator==(const Mode&) const = default;
+  };
+
+  void set_mode(Mode mode);
   // Asks for a thread to be watched. Those that have just run are preferred.
   void offer(const Task& task, bool is_active = true);
   void write_notes(Time now);
@@ -42,8 +50,7 @@ class WaitSampler {
   SightingWriter notes_;
   std::shared_ptr<Shared> shared_;
   Worker watching_, finding_holders_;
-  Beside beside_ = Beside::every_switch;
-  bool is_paused_ = false;
+  Mode mode_;
   Time lacked_switches_{};  // the last time that the recording did
 };
 
