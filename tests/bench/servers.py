@@ -1,24 +1,62 @@
-"""Servers on the loopback interface, each with a client that loads it to saturation."""
+"""Servers on the loopback interface, and clients that load them to saturation."""
 
+import contextlib
 import os
-import re
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+BUILD = Path(__file__).resolve().parents[2] / "build"
+os.environ["PATH"] = f"{BUILD}/bin:{BUILD}/tests/bin:{os.environ['PATH']}"
+os.environ["LC_ALL"] = "C"
 
 
 @dataclass
 class Result:
     rate: float  # requests per second
-    p99: float = 0  # in any unit; 0 if the client does not measure it
+    p99: float  # in any unit; 0 if the client does not measure it
+    cpu_speed: float  # in any unit
+
+
+# Gives the requests per second and the p99 latency since its previous call.
+Reader = Callable[[], tuple[float, float]]
+# Measures a load for this many seconds.
+Meter = Callable[[float], Result]
 
 
 def output_of(*command: object) -> str:
     return subprocess.run(list(map(str, command)), check=True, capture_output=True, text=True).stdout
+
+
+@contextlib.contextmanager
+def running(*command: object, **pipes: int) -> Iterator[subprocess.Popen]:
+    """Runs the command in the background, and interrupts it at the end."""
+    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL} | pipes
+    with subprocess.Popen(list(map(str, command)), text=True, process_group=0, **pipes) as process:
+        try:
+            yield process
+        finally:
+            if process.poll() is not None:
+                sys.exit(f"bench: {' '.join(map(str, command))} ended early")
+            os.killpg(process.pid, signal.SIGINT)
+
+
+@contextlib.contextmanager
+def reporter(*command: object) -> Iterator[Callable[[], list[float]]]:
+    """Runs a program that answers each line with some figures."""
+    with running(*command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=2) as process:
+
+        def ask() -> list[float]:
+            print(file=process.stdin, flush=True)
+            return list(map(float, process.stdout.readline().split()))
+
+        yield ask
 
 
 def free_port() -> int:
@@ -34,6 +72,7 @@ class Workload:
     name = ""
     is_on_one_cpu = False
     is_timed = True
+    protocol = ""  # for load_client
 
     def __init__(self, scratch: Path) -> None:
         self.folder = scratch / self.name
@@ -44,7 +83,6 @@ class Workload:
         self.folder.mkdir()
         try:
             self.start()
-            self.run(1)
         except BaseException:
             self.__exit__()
             raise
@@ -72,17 +110,33 @@ class Workload:
     def start(self) -> None:
         pass
 
-    def run(self, seconds: float) -> Result:
-        """Loads the server for about this long. Some clients round it up to whole seconds."""
+    def own_client(self) -> list[object]:
+        """The command of the server's usual benchmark, which runs until it is interrupted."""
         raise NotImplementedError
 
-    def warm_up(self, seconds: float) -> None:
-        self.run(seconds)
+    @contextlib.contextmanager
+    def load(self) -> Iterator[Reader]:
+        """Loads the server without pause."""
+        place, threads = (ON_ONE_CPU, 1) if self.is_on_one_cpu else ([], 2)
+        with reporter(*place, "load_client", self.protocol, self.port, threads, 4) as ask:
 
-    @staticmethod
-    def load_for(seconds: float, *command: object) -> None:
-        """For a client that takes only whole seconds."""
-        subprocess.run(["timeout", *map(str, (seconds, *command))], check=False, capture_output=True)
+            def read() -> tuple[float, float]:
+                replies, nanoseconds, p99 = ask()
+                return 1e9 * replies / nanoseconds, p99
+
+            yield read
+
+    @contextlib.contextmanager
+    def meter(self) -> Iterator[Meter]:
+        cpus = ON_ONE_CPU[-1:] if self.is_on_one_cpu else os.sched_getaffinity(0)
+        with self.load() as read, reporter("cpu_speed", *cpus) as speed:
+
+            def measure(seconds: float) -> Result:
+                read(), speed()
+                time.sleep(seconds)
+                return Result(*read(), *speed())
+
+            yield measure
 
 
 class Redis(Workload):
@@ -90,22 +144,18 @@ class Redis(Workload):
 
     name = "redis"
     is_on_one_cpu = True
-    usual_rate = 30_000.0
+    protocol = "redis"
 
     def start(self) -> None:
         self.serve(*ON_ONE_CPU, "redis-server", "--bind", "127.0.0.1", "--port", self.port, "--save", "")
-        self.usual_rate = self.run(1).rate
 
-    def run(self, seconds: float) -> Result:
-        requests = int(seconds * self.usual_rate)
-        options = ["-h", "127.0.0.1", "-p", self.port, "-t", "get", "-c", 4, "-n", requests, "--csv"]
-        names, values = output_of(*ON_ONE_CPU, "redis-benchmark", *options).replace('"', "").split()
-        row = dict(zip(names.split(","), values.split(",")))
-        return Result(float(row["rps"]), float(row["p99_latency_ms"]))
+    def own_client(self, tests: str = "set,get,incr,lpush,lpop") -> list[object]:
+        options = ["-c", 4, "-r", 100_000, "-l", "-t", tests]
+        return ["redis-benchmark", "-h", "127.0.0.1", "-p", self.port, *options]
 
 
 class Postgres(Workload):
-    name = "postgres"
+    name = protocol = "postgres"
 
     def start(self) -> None:
         self.programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
@@ -116,53 +166,38 @@ class Postgres(Workload):
         options = ["-h", "127.0.0.1", "-p", self.port, "-k", self.folder, "-c", "autovacuum=off"]
         self.serve(self.programs / "postgres", "-D", data, *options, user="postgres")
         output_of(self.programs / "pg_isready", *self.connection(), "-t", 30)
-        self.pgbench("-i", "-s", 4)
+        output_of(self.programs / "pgbench", *self.connection(), "-i", "-s", 4, "postgres")
 
     def connection(self) -> list[object]:
         return ["-h", "127.0.0.1", "-p", self.port, "-U", "postgres"]
 
-    def pgbench(self, *options: object) -> str:
-        return output_of(self.programs / "pgbench", *self.connection(), *options, "postgres")
-
-    def warm_up(self, seconds: float) -> None:
-        self.load_for(
-            seconds, self.programs / "pgbench", *self.connection(), "-Sn", "-c8", "-j2", "-T9", "postgres"
-        )
-
-    def run(self, seconds: float) -> Result:
-        log = ["-l", "--sampling-rate", 0.25, "--log-prefix", self.folder / "latency"]
-        text = self.pgbench("-S", "-n", "-c", 8, "-j", 2, "-T", max(round(seconds), 1), *log)
-        latencies = []
-        for path in self.folder.glob("latency.*"):
-            latencies += [int(line.split()[2]) for line in path.read_text().splitlines()]
-            path.unlink()
-        return Result(
-            float(re.findall(r"tps = ([\d.]+)", text)[0]), sorted(latencies)[len(latencies) * 99 // 100]
-        )
+    def own_client(self, script: str = "tpcb-like") -> list[object]:
+        return [
+            self.programs / "pgbench",
+            *self.connection(),
+            "-nb",
+            script,
+            "-c8",
+            "-j2",
+            "-T86400",
+            "postgres",
+        ]
 
 
 class Nginx(Workload):
     name = "nginx"
+    protocol = "http"
 
     def start(self) -> None:
-        (self.folder / "index.html").write_text("x" * 600)
+        (self.folder / "index.html").write_text(f"<html>{600 * 'x'}</html>")
         (self.folder / "nginx.conf").write_text(
             f"daemon off; worker_processes auto; pid nginx.pid; events {{}} http {{ access_log off;"
-            f" keepalive_requests 1000000; server {{ listen 127.0.0.1:{self.port}; root {self.folder}; }} }}"
+            f" keepalive_requests 2000000000; server {{ listen 127.0.0.1:{self.port}; root {self.folder}; }} }}"
         )
         self.serve("nginx", "-p", self.folder, "-e", "errors", "-c", "nginx.conf")
 
-    def warm_up(self, seconds: float) -> None:
-        self.load_for(seconds, "wrk", "-t2", "-c8", f"http://127.0.0.1:{self.port}/index.html")
-
-    def run(self, seconds: float) -> Result:
-        options = ["-t", 2, "-c", 8, "-d", max(round(seconds), 1), "--latency"]
-        text = output_of("wrk", *options, f"http://127.0.0.1:{self.port}/index.html")
-        if "Non-2xx" in text:
-            sys.exit("bench: nginx answers with errors")
-        value, unit = re.findall(r"99%\s+([\d.]+)(\w+)", text)[0]
-        rate = float(re.findall(r"Requests/sec:\s+([\d.]+)", text)[0])
-        return Result(rate, float(value) * {"us": 1e-3, "ms": 1, "s": 1e3}[unit])
+    def own_client(self) -> list[object]:
+        return ["wrk", "-t2", "-c8", "-d24h", f"http://127.0.0.1:{self.port}/index.html"]
 
 
 class Pipe(Workload):
@@ -170,14 +205,19 @@ class Pipe(Workload):
 
     name = "pipe"
     is_on_one_cpu = True
-    usual_rate = 50_000.0
 
-    def start(self) -> None:
-        self.usual_rate = self.run(1).rate
+    @contextlib.contextmanager
+    def load(self) -> Iterator[Reader]:
+        with running(*ON_ONE_CPU, "perf", "bench", "sched", "pipe", "-l", 2**31 - 1) as perf:
+            last = (0, time.monotonic())
 
-    def run(self, seconds: float) -> Result:
-        text = output_of(*ON_ONE_CPU, "perf", "bench", "sched", "pipe", "-l", int(seconds * self.usual_rate))
-        return Result(float(re.findall(r"(\d+) ops/sec", text)[0]))
+            def read() -> tuple[float, float]:
+                nonlocal last
+                words = Path(f"/proc/{perf.pid}/io").read_text().split()
+                before, last = last, (int(words[words.index("syscr:") + 1]), time.monotonic())
+                return (last[0] - before[0]) / (last[1] - before[1]), 0
+
+            yield read
 
 
 class Threads(Pipe):
@@ -190,7 +230,6 @@ class Threads(Pipe):
         self.server = subprocess.Popen(["many_threads", "20000"], stdout=subprocess.PIPE)
         if not self.server.stdout or not self.server.stdout.readline():
             sys.exit("bench: cannot start 20,000 threads")
-        super().start()
 
 
 WORKLOADS = {kind.name: kind for kind in (Redis, Postgres, Nginx, Pipe, Threads)}
