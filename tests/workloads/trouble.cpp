@@ -12,6 +12,7 @@
 
 #include <array>
 #include <condition_variable>
+#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <functional>
@@ -94,12 +95,19 @@ void grow(const Words& words) {
     touch(map_memory(kMebibyte), kMebibyte);
 }
 
-// huge MIB: frees every other 64 KiB of that much memory. Once /tmp/go exists, it asks for huge pages.
+// huge MIB: frees every other 64 KiB of that much memory, and shares the rest with children, which makes it
+// costly to move. Once /tmp/go exists, it asks for huge pages.
 void huge(const Words& words) {
   const size_t bytes = number(words[0]) * kMebibyte;
   char* small = map_memory(bytes);
   madvise(small, bytes, MADV_POPULATE_WRITE);
   for (size_t at = 0; at < bytes; at += 32 * kPage) madvise(small + at, 16 * kPage, MADV_DONTNEED);
+  for (int child = 0; child < 12; ++child) {
+    if (fork() != 0) continue;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    prctl(PR_SET_NAME, "sharer");
+    return;
+  }
   close(open_file("/tmp/fragmented", O_CREAT | O_WRONLY));
   while (access("/tmp/go", F_OK) != 0) sleep_ms(50);
   char* wide = map_memory(bytes, MADV_HUGEPAGE);

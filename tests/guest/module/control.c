@@ -37,10 +37,16 @@ int refuse(struct request* request, const char* reason) {
 static int plant_reset(struct request* request) {
   release_hung_tasks();
   release_held();
+  set_tracepoints_steady(false);
   return 0;
 }
 
-static const struct command control_commands[] = {COMMAND(reset), {}};
+static int plant_steady_tracepoints(struct request* request) {
+  set_tracepoints_steady(true);
+  return 0;
+}
+
+static const struct command control_commands[] = {COMMAND(reset), COMMAND(steady_tracepoints), {}};
 
 static const struct command* find_command(const char* name) {
   static const struct command* const lists[] = {
@@ -177,6 +183,7 @@ static int __init plant_init(void) {
 static void __exit plant_exit(void) {
   remove_proc_entry("plant", NULL);
   release_hung_tasks();
+  set_tracepoints_steady(false);
   held_exit();
 }
 

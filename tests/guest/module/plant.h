@@ -59,4 +59,7 @@ void release_held(void);
 /* sleeps.c */
 void release_hung_tasks(void);
 
+/* tracepoints.c */
+void set_tracepoints_steady(bool steady);
+
 #endif

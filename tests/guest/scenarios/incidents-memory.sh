@@ -35,7 +35,10 @@ compaction_before() {
 }
 compaction() { touch /tmp/go; }
 compaction_healthy() { touch /tmp/go; }
-compaction_after() { rm /tmp/go /tmp/fragmented; }
+compaction_after() {
+  rm /tmp/go /tmp/fragmented
+  wait_until grep -q 'populated 0' $cgroups/db.service/cgroup.events
+}
 
 high() {
   limit db.service memory.high 24M

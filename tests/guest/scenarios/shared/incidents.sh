@@ -2,6 +2,7 @@
 # starts a healthy look-alike. `NAME_before` and `NAME_after`, if they exist, prepare the machine and restore it.
 # The work runs on CPU 1, and the flood of context switches on CPU 0.
 
+plant steady_tracepoints
 cgroups=/sys/fs/cgroup
 echo '+cpu +memory +io' >$cgroups/cgroup.subtree_control
 

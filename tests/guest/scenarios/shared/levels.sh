@@ -1,3 +1,5 @@
+plant steady_tracepoints
+
 # start_at_level LEVEL [OPTION...]: starts the default preset, and loads the machine until it is at that level. The
 # ring file has room for only a moment of the level full, so the result does not depend on the guest's speed.
 start_at_level() {
