@@ -24,9 +24,9 @@ constexpr double kFullLimit = 0.8, kNamedLimit = 0.85, kLongWaitsLimit = 0.92, k
 constexpr double kPeakFactor = 2.5, kLongWaitsPeakFactor = 0.9;
 // Turning off events that cost less than this fraction would gain nothing.
 constexpr double kNegligible = 0.05;
-// The fraction that the floor is assumed to take during the part of the first ten seconds that lies ahead,
-// while the machine is quiet.
-constexpr double kAssumedFloor = 0.5;
+// The fraction that the floor is assumed to take during the part of the first ten seconds that lies ahead. On
+// a busy machine, the symbols of its programs are still to be read.
+constexpr double kAssumedFloor = 0.5, kAssumedBusyFloor = 0.75;
 // The background readers are slowed while the floor takes more than this fraction, but never stopped.
 constexpr double kWantedFloor = 0.66, kSlowestPace = 0.25;
 // A peak is followed by seconds at the floor, and the load that caused it makes those dearer by this
@@ -76,7 +76,7 @@ void Governor::update(const Reading& reading) {
   spending_.add(now, reading.spent);
   last_second_ = spending_.between(now - 1s, now);
   window_ = spending_.between(now - Spending::kWindow, now);
-  const double floor_ahead = detail_.level == Level::full ? kAssumedFloor : kWantedFloor;
+  const double floor_ahead = detail_.level == Level::full ? kAssumedFloor : kAssumedBusyFloor;
   window_.recorder += floor_ahead * all_cpus_ * to_seconds(elapsed(now, start_ + Spending::kWindow));
   spare_bytes_ =
       std::clamp(spare_bytes_ + seconds * options_.bytes_per_second - static_cast<double>(reading.bytes), 0.0,

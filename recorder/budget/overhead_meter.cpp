@@ -42,7 +42,9 @@ Spent OverheadMeter::read(Time now, const Extra& extra) {
   spent.kernel += scale * kCostOfContention * increase(contentions_, extra.contentions);
   const Duration recorder = process_cpu_time() - recorder_;
   recorder_ += recorder;
-  spent.recorder = extra.is_starting ? 0 : to_seconds(recorder);
+  // The start-up ends just before the first call that says so.
+  const bool was_starting = std::exchange(is_starting_, extra.is_starting);
+  spent.recorder = was_starting || is_starting_ ? 0 : to_seconds(recorder);
   time_ = now;
   total_ += spent;
   recent_.add(now, spent);

@@ -47,6 +47,7 @@ class OverheadMeter {
   uint64_t lost_samples_ = 0;
   uint64_t contentions_ = 0;
   Duration recorder_;
+  bool is_starting_ = false;
 };
 
 }  // namespace kreel::recorder

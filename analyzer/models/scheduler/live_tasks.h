@@ -19,6 +19,7 @@ struct LiveTask {
   bool woken_early = false;          // woken while still on its CPU; span.waker says by what
   bool is_unstarted = false;         // forked, and not yet woken
   bool has_exited = false;           // after its exit note, a task is still switched out once
+  Waker long_waker;                  // who ended its latest long sleep at a lower level of detail
 };
 
 class LiveTasks {

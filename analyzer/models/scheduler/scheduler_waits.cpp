@@ -73,11 +73,12 @@ void Scheduler::Model::on_wait(const Event& event, Duration ended_ago) {
   if (event.type->name == wait_events::kOngoingWait) return add_ongoing_wait(live, wait, event);
   if (wait.state == TaskState::runnable) {
     wait.cpu = event.cpu;
-    if (!wait.preempted && std::chrono::abs(live.span.waker.time - wait.begin) < kClockSlack)
-      wait.waker = live.span.waker;
+    for (const Waker* waker : {&live.span.waker, &live.long_waker}) {
+      if (!wait.preempted && std::chrono::abs(waker->time - wait.begin) < kClockSlack) wait.waker = *waker;
+    }
   } else if (event.cpu != Cpu::none &&
              std::exchange(cpu_state(event.cpu).long_sleeper, Tid::unknown) == event.task->tid) {
-    wait.waker = cpu_state(event.cpu).long_waker;
+    wait.waker = live.long_waker = cpu_state(event.cpu).long_waker;
   }
   wait.task = live.span.task;
   wait.serial = live.span.serial;
