@@ -72,7 +72,9 @@ class Workload:
     name = ""
     is_on_one_cpu = False
     is_timed = True
-    protocol = ""  # for load_client
+    # For load_client: enough connections of each thread that no CPU is ever idle.
+    protocol = ""
+    connections = 4
 
     def __init__(self, scratch: Path) -> None:
         self.folder = scratch / self.name
@@ -118,7 +120,7 @@ class Workload:
     def load(self) -> Iterator[Reader]:
         """Loads the server without pause."""
         place, threads = (ON_ONE_CPU, 1) if self.is_on_one_cpu else ([], 2)
-        with reporter(*place, "load_client", self.protocol, self.port, threads, 4) as ask:
+        with reporter(*place, "load_client", self.protocol, self.port, threads, self.connections) as ask:
 
             def read() -> tuple[float, float]:
                 replies, nanoseconds, p99 = ask()
@@ -156,6 +158,7 @@ class Redis(Workload):
 
 class Postgres(Workload):
     name = protocol = "postgres"
+    connections = 12
 
     def start(self) -> None:
         self.programs = max(Path("/usr/lib/postgresql").glob("*/bin"))
@@ -187,17 +190,19 @@ class Postgres(Workload):
 class Nginx(Workload):
     name = "nginx"
     protocol = "http"
+    connections = 32
 
     def start(self) -> None:
         (self.folder / "index.html").write_text(f"<html>{600 * 'x'}</html>")
         (self.folder / "nginx.conf").write_text(
             f"daemon off; worker_processes auto; pid nginx.pid; events {{}} http {{ access_log off;"
-            f" keepalive_requests 2000000000; server {{ listen 127.0.0.1:{self.port}; root {self.folder}; }} }}"
+            f" keepalive_requests 2000000000; server {{ listen 127.0.0.1:{self.port} reuseport;"
+            f" root {self.folder}; }} }}"
         )
         self.serve("nginx", "-p", self.folder, "-e", "errors", "-c", "nginx.conf")
 
     def own_client(self) -> list[object]:
-        return ["wrk", "-t2", "-c8", "-d24h", f"http://127.0.0.1:{self.port}/index.html"]
+        return ["wrk", "-t2", "-c64", "-d24h", f"http://127.0.0.1:{self.port}/index.html"]
 
 
 class Pipe(Workload):

@@ -65,6 +65,11 @@ TEST_F(Recording, TaskStatesAreReadWhileARingIsWritten) {
   EXPECT_EQ(calls_in("ring.kreel"), "1000\n");
 }
 
+TEST_F(Recording, ThreadsAreSampledWhileTheLevelChanges) {
+  here(recorder + "--preset default -a -o levels.kreel -- sh -c 'timeout 1 ping_pong; planted_waits'");
+  EXPECT_GT(kreel_json({"info", folder / "levels.kreel"}).at("level_times").at("floor_ns"), 0);
+}
+
 TEST_F(Recording, AFlightRecorderWritesASnapshotWhileItRecords) {
   here(recorder +
        "--flight -o trace.kreel --threads 2 --control socket -- sh -c "
