@@ -105,8 +105,7 @@ void RowList::add_threads(const ThreadTable& threads, Pid recorder) {
     if (has_many) {
       const Task& first = threads[process.threads.front()].task;
       std::string note = format_count(process.threads.size(), "thread");
-      if (process.activity.first > Duration{})
-        note += ", " + format_duration(process.activity.first) + " on a CPU";
+      if (process.activity.first > Duration{}) note += ", " + threads.describe_on_cpu(process.activity.first);
       all_.push_back({.kind = RowKind::group,
                       .key = "process " + std::to_string(raw(process.threads.front())),
                       .label = task_name(first) + " " + std::to_string(raw(first.pid)),

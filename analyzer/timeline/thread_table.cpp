@@ -1,6 +1,7 @@
 #include "analyzer/timeline/thread_table.h"
 
 #include "format/base/printable.h"
+#include "format/base/units.h"
 
 namespace kreel::analyzer::timeline {
 
@@ -25,6 +26,10 @@ ThreadId ThreadTable::find(Tid tid, Time time) const {
   ThreadId id = found->second;
   while ((*this)[id].task.birth > time && (*this)[id].earlier != ThreadId::none) id = (*this)[id].earlier;
   return id;
+}
+
+std::string ThreadTable::describe_on_cpu(Duration time) const {
+  return (has_unseen_runs_ ? "at least " : "") + format_duration(time) + " on a CPU";
 }
 
 std::string task_name(const Task& task) {

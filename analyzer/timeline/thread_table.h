@@ -32,9 +32,15 @@ class ThreadTable {
   const Thread& operator[](ThreadId id) const { return threads_[raw(id)]; }
   size_t size() const { return threads_.size(); }
 
+  // For a trace that lacks some context switches, so that each `on_cpu` is a lower bound.
+  void note_unseen_runs() { has_unseen_runs_ = true; }
+  // "at least 12.0 ms on a CPU"
+  std::string describe_on_cpu(Duration time) const;
+
  private:
   absl::flat_hash_map<Tid, ThreadId> latest_;
   std::vector<Thread> threads_;
+  bool has_unseen_runs_ = false;
 };
 
 // The task's comm with control characters escaped, or "idle", or "unnamed".

@@ -76,6 +76,7 @@ class TileBuilder::State {
     choose_time();
     scheduler_.on_cpu_span([this](const TaskSpan& span) {
       if (span.serial == TaskSerial::idle) add_idle(span);
+      if (own_threads_ && span.ends == Bound::gap) own_threads_->note_unseen_runs();
     });
     scheduler_.on_span({TaskState::running, TaskState::runnable, TaskState::sleeping, TaskState::blocked,
                         TaskState::idle, TaskState::stopped},

@@ -104,9 +104,9 @@ std::string describe_point(const Scene& scene, QPoint point) {
   const Row& row = *placed->row;
   if (point.x() >= scene.tracks.left()) return join(describe_row(scene, row, time, reach), "\n");
   if (row.kind != RowKind::thread) return row.label;
-  const Thread& thread = (*scene.session.survey()->tile->threads)[row.thread];
-  return task_label(row.task) +
-         (thread.on_cpu > Duration{} ? "\n" + format_duration(thread.on_cpu) + " on a CPU" : "");
+  const auto& threads = *scene.session.survey()->tile->threads;
+  const Duration on_cpu = threads[row.thread].on_cpu;
+  return task_label(row.task) + (on_cpu > Duration{} ? "\n" + threads.describe_on_cpu(on_cpu) : "");
 }
 
 }  // namespace kreel::gui

@@ -67,7 +67,7 @@ TEST_F(Recording, TaskStatesAreReadWhileARingIsWritten) {
 
 TEST_F(Recording, ThreadsAreSampledWhileTheLevelChanges) {
   here(recorder + "--preset default -a -o levels.kreel -- sh -c 'timeout 1 ping_pong; planted_waits'");
-  EXPECT_GT(kreel_json({"info", folder / "levels.kreel"}).at("level_times").at("floor_ns"), 0);
+  EXPECT_THAT(here("kreel info levels.kreel"), HasSubstr("floor for"));
 }
 
 TEST_F(Recording, AFlightRecorderWritesASnapshotWhileItRecords) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "format/base/contains.h"
 #include "format/base/strings.h"
 #include "format/model/cgroup.h"

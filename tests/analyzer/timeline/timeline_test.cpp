@@ -7,6 +7,7 @@
 #include "analyzer/timeline/tile_cache.h"
 #include "format/base/error.h"
 #include "made_schedule.h"
+#include "support/paths.h"
 
 namespace kreel::analyzer::timeline {
 namespace {
@@ -190,6 +191,12 @@ TEST(Survey, OutstandingMemoryRisesAndFallsWithAllocationsAndFrees) {
   std::vector<double> values;
   for (const Curve::Point& point : survey.outstanding.value().points()) values.push_back(point.last);
   EXPECT_THAT(values, ElementsAre(64, 576, 64, 32));
+}
+
+TEST_F(LongSchedule, TimeOnACpuIsALowerBoundOnlyIfSwitchesAreMissing) {
+  EXPECT_EQ(threads().describe_on_cpu(2s), "2.00 s on a CPU");
+  const Survey sampled(TraceReader::open(test::source_path("testdata/6.1/budget-levels/floor.kreel")));
+  EXPECT_EQ(sampled.tile->threads->describe_on_cpu(2s), "at least 2.00 s on a CPU");
 }
 
 TEST(Rows, ThreadsAreGroupedByProcessAndCanBeCollapsedPinnedAndFiltered) {
