@@ -102,6 +102,11 @@ std::optional<Finding> judge_lock(const Scene& scene, const Episode& episode) {
   if (episode.victim->open && episode.victim->open->range.end == episode.range.end)
     finding.evidence.emplace_back("the lock was still held when the trace last showed it");
   for (const auto& [account, link] : scene.finder.chain(cause)) {
+    // The few looks at this victim may all have found one holder, who queues behind others in turn.
+    if (link.kind == cause.kind && link.other_holders > 0 && account == cause.blocker) {
+      finding.evidence.push_back("its holder is in a convoy on " + link.by);
+      break;
+    }
     if (is_loss(link.kind) || link.kind == TimeKind::on_cpu)
       finding.evidence.push_back(fmt::format("meanwhile {} spent {} on '{}': {}", describe(*account),
                                              format_duration(to_duration(link.time)), to_string(link.kind),
