@@ -6,4 +6,6 @@
 sysctl -w kernel.watchdog_thresh=2
 start_recorder --preset lockup -a
 plant_reported_spin
+# The watchdog must run once more to show that the spin has ended.
+sleep 1
 stop_recorder
