@@ -42,7 +42,7 @@ Spent OverheadMeter::read(Time now, const Extra& extra) {
   spent.kernel += scale * kCostOfContention * increase(contentions_, extra.contentions);
   const Duration recorder = process_cpu_time() - recorder_;
   recorder_ += recorder;
-  // The start-up ends just before the first call that says so.
+  // The first reading after the start-up still includes the last of its work.
   const bool was_starting = std::exchange(is_starting_, extra.is_starting);
   spent.recorder = was_starting || is_starting_ ? 0 : to_seconds(recorder);
   time_ = now;

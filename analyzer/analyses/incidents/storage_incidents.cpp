@@ -31,8 +31,7 @@ double bytes_per_second(const DiskLoad& disk, TimeRange range) {
 std::string load_text(const DiskLoad& disk, TimeRange range) {
   return fmt::format(
       "it is inferred that the task waited for {}, which was {:.0f}% busy, moved {} a second, and took {} "
-      "for "
-      "each request",
+      "for each request",
       disk.name, std::min(100.0, 100 * disk.busy_ns / nanoseconds_in(range)),
       format_size(static_cast<uint64_t>(bytes_per_second(disk, range))),
       format_duration(to_duration(disk.latency_ns())));

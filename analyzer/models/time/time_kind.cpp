@@ -119,7 +119,7 @@ TimeKind kind_by_stack(TaskState state, const CallStack& stack) {
 }
 
 std::optional<TimeKind> kind_by_waker(TaskState state, const CallStack& waker_stack) {
-  // What an interrupt happened to interrupt has nothing to do with the wakeup.
+  // If an interrupt did the waking, ignore the frames of the code that it interrupted.
   const auto entry = std::ranges::find_if(waker_stack, [](const NamedFrame& frame) {
     return has_role(frame, FunctionRole::runs_interrupts) || has_role(frame, FunctionRole::runs_softirqs);
   });

@@ -132,8 +132,8 @@ std::optional<TimeKind> TimeModel::kind_by_its_waker(const Booking& booking) {
   return entry->second;
 }
 
-// The processes of one program, such as PostgreSQL's, hand over their own locks with signals. An alarm may
-// break such a wait, as for a check for deadlocks, and it then goes on at once.
+// The processes of one program, such as PostgreSQL's, hand over their own locks with signals. A timer's
+// signal may interrupt such a wait, for example to check for deadlocks. The wait then resumes at once.
 const Booking* TimeModel::find_lock_handover(const Account& account, const Booking& signalled) {
   constexpr ptrdiff_t kMostFollowing = 8;
   const Booking* sleep = &signalled;

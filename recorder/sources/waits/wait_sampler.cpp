@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 
 // By WaitSampler::Beside: the part of its allowance that the sampler takes.
 constexpr std::array kPartTaken{1.0, 0.7, 0.35};
-// The same for how many rounds in a row it may skip when it is short of time.
+// By WaitSampler::Beside: how many rounds in a row the sampler may skip when it is short of time.
 constexpr std::array kMostSkipped{1, 3, 3};
 // Credit is saved for this many rounds. With a debt of as many, the sampler is short of time.
 constexpr int kRoundsOfCredit = 8;
