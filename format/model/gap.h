@@ -10,7 +10,7 @@ namespace kreel {
 
 enum class GapReason : uint8_t {
   lost,          // a ring buffer was full, or the recorder had no room
-  side_band,     // records of tasks and mappings were lost: names may be stale, and no sample is missing
+  side_band,     // records of tasks and mappings are missing: names may be stale, and no sample is missing
   throttled,     // the kernel stopped a sampling event for firing too often
   probe_missed,  // a kprobe was hit while it could not run
   paused,

@@ -36,7 +36,9 @@ std::string what_is_missing(GapReason reason, const GapTotal& total) {
     case GapReason::lost:
       return events + " lost";
     case GapReason::side_band:
-      return some(total.affected, "record") + " of tasks and mappings lost (names may be stale)";
+      if (total.affected == 0)
+        return "new tasks and mappings not recorded" + lasting + " (names may be stale)";
+      return format_count(total.affected, "record") + " of tasks and mappings lost (names may be stale)";
     case GapReason::throttled:
       return "sampling throttled by the kernel" + lasting;
     case GapReason::probe_missed:

@@ -15,7 +15,7 @@ DetailSwitch::DetailSwitch(std::span<const PlannedEvent> plan, size_t slots, Eve
       long_waits_(long_waits),
       coverage_(coverage),
       worker_(worker) {
-  state_.uses[raw(EventUse::detail)] = state_.uses[raw(EventUse::named)] = true;
+  for (const EventUse use : kSwitched) state_.uses[raw(use)] = !is_for_bursts(use);
   describe(state_, start);
 }
 
@@ -34,6 +34,7 @@ void DetailSwitch::set(const Wish& wish) {
                .thresholds = wish.thresholds};
   wanted.uses[raw(EventUse::detail)] = wish.detail.has_switches();
   wanted.uses[raw(EventUse::named)] = wish.detail.has_named;
+  wanted.uses[raw(EventUse::side_band)] = wish.detail.has_side_band;
   if (wish.detail.burst) wanted.uses[raw(events_of(*wish.detail.burst))] = true;
   // During the change, the trace can promise only what holds both before and after it.
   const State meanwhile = common_to(state_, wanted);
@@ -102,7 +103,7 @@ void DetailSwitch::describe(const State& state, Time time) {
     std::optional<Gap> gap = gap_for(use, state);
     std::optional<Gap>& open = open_gaps_[raw(use)];
     if (gap == open) continue;
-    if (open) coverage_.end_gap(open->reason, open->types.front().type, time);
+    if (open) coverage_.end_gap(*open, time);
     open = gap;
     if (!gap) continue;
     gap->begin = time;
@@ -111,6 +112,8 @@ void DetailSwitch::describe(const State& state, Time time) {
 }
 
 std::optional<Gap> DetailSwitch::gap_for(EventUse use, const State& state) const {
+  if (state.has(use)) return std::nullopt;
+  if (use == EventUse::side_band) return Gap{.reason = GapReason::side_band};
   Gap gap{.reason = use == EventUse::named ? GapReason::thinned : GapReason::standby};
   if (use == EventUse::detail) gap.reason = state.programs ? GapReason::long_waits : GapReason::floor;
   if (gap.reason == GapReason::long_waits) gap.thresholds = state.thresholds;
@@ -118,7 +121,7 @@ std::optional<Gap> DetailSwitch::gap_for(EventUse use, const State& state) const
     if (event.use == use || (event.use == EventUse::long_waits && gap.reason == GapReason::floor))
       gap.types.push_back({event.type.id});
   }
-  return state.has(use) || gap.types.empty() ? std::nullopt : std::optional(gap);
+  return gap.types.empty() ? std::nullopt : std::optional(gap);
 }
 
 }  // namespace kreel::recorder

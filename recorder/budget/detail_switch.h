@@ -48,8 +48,8 @@ class DetailSwitch {
     std::vector<std::vector<SampleId>> ids;  // by slot, if events were reopened
     std::string failure;
   };
-  static constexpr std::array kSwitched{EventUse::detail, EventUse::named, EventUse::disk_burst,
-                                        EventUse::network_burst};
+  static constexpr std::array kSwitched{EventUse::detail, EventUse::named, EventUse::side_band,
+                                        EventUse::disk_burst, EventUse::network_burst};
 
   static State common_to(const State& first, const State& second);
   Outcome prepare(const State& from, State to, std::span<const size_t> silent_slots);

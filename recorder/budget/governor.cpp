@@ -18,7 +18,8 @@ constexpr double kOneCpuFactor = 2;
 
 // Fractions of the ten seconds' budget at which each kind of event is turned off. The more expendable go
 // first, and the rest is a margin for the time that it takes to react.
-constexpr double kFullLimit = 0.8, kNamedLimit = 0.85, kLongWaitsLimit = 0.92, kBurstLimit = 0.95;
+constexpr double kFullLimit = 0.8, kNamedLimit = 0.85, kSideBandLimit = 0.85, kLongWaitsLimit = 0.92,
+                 kBurstLimit = 0.95;
 // How many seconds' budget one second may take. Short peaks are common on a quiet machine, and are kept
 // whole.
 constexpr double kPeakFactor = 2.5, kLongWaitsPeakFactor = 0.9;
@@ -92,7 +93,24 @@ void Governor::update(const Reading& reading) {
   if (detail_.burst) follow_burst(reading);
   step_down(reading, seconds);
   if (detail_.level != Level::full && window_exceeds(kFullLimit)) pace_ = kSlowestPace;
+  if (options_.thins_side_band) thin_side_band(now);
   step_up(reading);
+}
+
+// This is the last resort, as new tasks then have no names until the recorder finds them in /proc. Only the
+// records themselves show whether the storm goes on, so they return for a moment in each window.
+void Governor::thin_side_band(Time now) {
+  constexpr Duration kShortestOff = 1100ms, kLongestOff = Spending::kWindow;
+  if (detail_.has_side_band) {
+    const bool is_storm = last_second_.by_use[raw(EventUse::side_band)] >=
+                          std::max(2 * kNegligible * all_cpus_, optional_part(last_second_.by_use));
+    detail_.has_side_band = !is_storm || detail_.level == Level::full || !window_exceeds(kSideBandLimit);
+    side_band_off_at_ = now;
+  } else {
+    const Duration off = now - side_band_off_at_;
+    detail_.has_side_band =
+        off >= (window_exceeds(kSideBandLimit - kNegligible) ? kLongestOff : kShortestOff);
+  }
 }
 
 void Governor::measure_floor(Time now) {
@@ -197,7 +215,8 @@ void Governor::step_up(const Reading& reading) {
   for (const Level level : {Level::full, Level::long_waits}) {
     if (level <= detail_.level || (level == Level::long_waits && !options_.has_long_waits)) continue;
     Patience& patience = patience_[raw(level)];
-    if (reading.is_overrun || !detail_.has_named || !would_fit(level, reading.switches_per_second)) {
+    if (reading.is_overrun || !detail_.has_named || (level == Level::full && !detail_.has_side_band) ||
+        !would_fit(level, reading.switches_per_second)) {
       patience.fits_since.reset();
       continue;
     }

@@ -24,7 +24,8 @@ EventUse events_of(BurstKind kind);
 // What should be recorded now.
 struct Detail {
   Level level = Level::full;
-  bool has_named = true;  // the events that the user named
+  bool has_named = true;      // the events that the user named
+  bool has_side_band = true;  // the records of new tasks and mappings
   std::optional<BurstKind> burst;
 
   // A burst can turn the scheduler's events on at a lower level.
@@ -40,6 +41,7 @@ class Governor {
     bool has_levels = false;
     bool has_long_waits = false;
     bool thins_named = false;
+    bool thins_side_band = false;
     // Seconds for a context switch and its wakeup, at the levels `long_waits` and `full`.
     double timed_switch = 0;
     double full_switch = 0;
@@ -86,6 +88,7 @@ class Governor {
   double peak_factor() const;
   void step_down(const Reading& reading, double seconds);
   void leave_level(Time now);
+  void thin_side_band(Time now);
   void step_up(const Reading& reading);
   bool would_fit(Level level, double switches_per_second) const;
   void measure_floor(Time now);
@@ -108,7 +111,7 @@ class Governor {
 
   Detail detail_;
   std::array<Patience, kLevels> patience_;
-  Time thinned_at_{};
+  Time thinned_at_{}, side_band_off_at_{};
   std::array<BurstLimit, kBurstKinds> burst_limits_{};
   Time burst_end_{};
   double burst_cost_ = 0;

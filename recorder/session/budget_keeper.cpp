@@ -65,6 +65,8 @@ BudgetKeeper::BudgetKeeper(Setup& setup, const Drain& drain, Coverage& coverage,
       .has_levels = setup.has_events(EventUse::detail),
       .has_long_waits = setup.long_waits != nullptr,
       .thins_named = setup.options.budget.max_overhead && setup.has_events(EventUse::named),
+      // Only these records show which new tasks belong to a command or a process.
+      .thins_side_band = setup.has_events(EventUse::detail) && !setup.target.follows_threads(),
       .timed_switch = setup.slowness * kCostOfTimedSwitch / 1e9,
       .full_switch = setup.slowness * kCostOfFullSwitch / 1e9};
   if (const auto ring = setup.output ? setup.output->ring_size() : std::nullopt)

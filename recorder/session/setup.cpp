@@ -180,7 +180,8 @@ void Setup::add_counters() {
 }
 
 void Setup::make_extensions() {
-  if (needs_user_symbols()) extensions.push_back(make_user_symbols(options.max_memory, inbox));
+  if (needs_user_symbols())
+    extensions.push_back(make_user_symbols(options.max_memory, share_of_budget(0.1, 0.05), inbox));
   if (presets.counters || options.counters.wanted) add_counters();
   if (options.titles && proc_shows_our_pids()) extensions.push_back(make_title_recorder());
   if (auto bpf =

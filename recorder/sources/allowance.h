@@ -3,6 +3,8 @@
 #include <atomic>
 #include <memory>
 
+#include "format/base/time.h"
+
 namespace kreel::recorder {
 
 // The share of one CPU that a background reader may take. All the readers of a recording have one pace, which
@@ -16,6 +18,8 @@ class Allowance {
       : cpus_(cpus), pace_(std::move(pace)) {}
 
   double cpus() const { return pace_ ? cpus_ * pace_->load(std::memory_order_relaxed) : cpus_; }
+  // How long a reader must rest after work that took this much CPU time.
+  Duration time_to_earn(Duration cost) const { return std::chrono::duration_cast<Duration>(cost / cpus()); }
 
  private:
   double cpus_;

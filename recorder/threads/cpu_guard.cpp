@@ -110,6 +110,14 @@ void keep_watch(const std::stop_token& stop, const cpu_set_t& all, const cpu_set
 
 }  // namespace
 
+void leave_this_cpu() {
+  const std::optional<cpu_set_t> allowed = affinity_of(Tid{0});
+  if (!allowed) return;
+  cpu_set_t others = *allowed;
+  CPU_CLR(static_cast<size_t>(sched_getcpu()), &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0) sched_setaffinity(0, sizeof *allowed, &*allowed);
+}
+
 CpuGuard::CpuGuard() {
   const std::optional<cpu_set_t> all = affinity_of(Tid{0});
   if (!all || CPU_COUNT(&*all) < 2 || !proc_shows_our_pids()) return;

@@ -18,4 +18,7 @@ class CpuGuard {
   std::vector<std::jthread> watchers_;
 };
 
+// Moves the calling thread to another of its CPUs, if it has one.
+void leave_this_cpu();
+
 }  // namespace kreel::recorder

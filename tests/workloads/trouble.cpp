@@ -96,7 +96,7 @@ void grow(const Words& words) {
 }
 
 // huge MIB: frees every other 64 KiB of that much memory, and shares the rest with children, which makes it
-// costly to move. Once /tmp/go exists, it asks for huge pages.
+// costly to move. Once /tmp/go exists, it reserves huge pages, as a database does.
 void huge(const Words& words) {
   const size_t bytes = number(words[0]) * kMebibyte;
   char* small = map_memory(bytes);
@@ -110,8 +110,11 @@ void huge(const Words& words) {
   }
   close(open_file("/tmp/fragmented", O_CREAT | O_WRONLY));
   while (access("/tmp/go", F_OK) != 0) sleep_ms(50);
-  char* wide = map_memory(bytes, MADV_HUGEPAGE);
-  for (size_t at = 0; at < bytes * 2 / 5; at += 2 * kMebibyte, sleep_ms(1)) wide[at] = 1;
+  const int pool = open_file("/proc/sys/vm/nr_hugepages", O_WRONLY);
+  for (size_t pages = 1; pages <= bytes / 5 / kMebibyte; ++pages, sleep_ms(1)) {
+    const std::string text = std::to_string(pages);
+    if (pwrite(pool, text.data(), text.size(), 0) < 0) return;
+  }
 }
 
 // cache FILE: reads a device into the page cache again and again, without copying it out.

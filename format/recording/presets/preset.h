@@ -66,10 +66,11 @@ enum class EventUse : uint8_t {
   named,       // the user asked for it: only if the user also gave --max-overhead
   detail,      // below the level `full`
   long_waits,  // never, but only its BPF programs produce it
+  side_band,   // the kernel's records of tasks and mappings: while a storm of them would exceed the budget
   disk_burst,  // always, except in a burst of that kind
   network_burst,
 };
-inline constexpr size_t kEventUses = 6;
+inline constexpr size_t kEventUses = 7;
 
 constexpr bool is_for_bursts(EventUse use) { return use >= EventUse::disk_burst; }
 

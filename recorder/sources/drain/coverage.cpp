@@ -54,6 +54,7 @@ void Coverage::add(Gap gap) {
   gap.begin = std::max(gap.begin, writer_.info().start);
   gap.end = std::max(gap.end, gap.begin);
   lost_ += gap.lost;
+  missed_side_band_ |= gap.reason == GapReason::side_band;
   log_.add(gap);
   writer_.add_gap(gap);
 }
@@ -62,7 +63,6 @@ void Coverage::add_loss(size_t ledger, std::optional<Gap> gap) {
   if (!gap) return;
   gap->cpu = rings_[ledger / 2].cpu;
   const bool is_side_band = ledger % 2 == 1;
-  missed_side_band_ |= is_side_band;
   add(is_side_band ? Gap{gap->begin, gap->end, gap->cpu, GapReason::side_band, 0, {}, gap->lost} : *gap);
 }
 
@@ -93,6 +93,11 @@ void Coverage::end_open_gap(Cpu cpu, GapReason reason, std::optional<TypeId> typ
   found->end = time;
   add(*found);
   open_gaps_.erase(found);
+}
+
+void Coverage::end_gap(const Gap& gap, Time time) {
+  end_open_gap(Cpu::none, gap.reason, gap.types.empty() ? std::nullopt : std::optional(gap.types[0].type),
+               time);
 }
 
 void Coverage::write_open_gaps(Time time) {

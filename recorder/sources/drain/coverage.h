@@ -40,9 +40,9 @@ class Coverage {
   // Writes every gap known or suspected up to `time`, without waiting for counts.
   void settle(Time time);
 
-  // Begins a gap on all CPUs whose end is not known yet, or ends the one that has this reason and type.
+  // Begins a gap on all CPUs whose end is not known yet, or ends the one that began as `gap`.
   void begin_gap(Gap gap) { open_gaps_.push_back(std::move(gap)); }
-  void end_gap(GapReason reason, TypeId type, Time time) { end_open_gap(Cpu::none, reason, type, time); }
+  void end_gap(const Gap& gap, Time time);
   // Takes the ids of each slot after events were reopened.
   void set_ids(const std::vector<std::vector<SampleId>>& ids);
   bool is_offline(Cpu cpu) const;

@@ -68,7 +68,7 @@ void Drain::read_side_band(size_t slot) {
   Ring& ring = rings_[slot].side_band;
   ring.snapshot();
   const bool was_full = ring.read([&](const perf_event_header& header, ByteSpan record) {
-    progress_[slot].costs[raw(EventUse::floor)] += kCostOfSideBand;
+    progress_[slot].costs[raw(EventUse::side_band)] += kCostOfSideBand;
     if (header.type == PERF_RECORD_SAMPLE) return changes_.add_move(record);
     if (header.type == PERF_RECORD_LOST) {
       note_loss(slot, true, record);

@@ -10,13 +10,14 @@
 namespace kreel::recorder {
 
 TaskSeeder::TaskSeeder(ProcessTable& table, TaskCgroups& cgroups, std::vector<Pid> pids, bool with_mappings,
-                       MappingListener on_mapping)
+                       MappingListener on_mapping, Allowance share)
     : table_(table),
       cgroups_(cgroups),
       pids_(std::move(pids)),
       with_mappings_(with_mappings),
       has_proc_(proc_shows_our_pids()),
-      on_mapping_(std::move(on_mapping)) {}
+      on_mapping_(std::move(on_mapping)),
+      share_(std::move(share)) {}
 
 void TaskSeeder::read(ProcessView& view, bool with_cgroups) {
   for (const Tid tid : view.tids) {
@@ -60,6 +61,10 @@ bool TaskSeeder::seed() {
 }
 
 void TaskSeeder::rescan_if_due(Worker& worker, Time now) {
+  if (resume_ && now >= next_rescan_) {
+    next_rescan_ = kEndOfTime;
+    return std::exchange(resume_, nullptr)();
+  }
   const bool can_make_up = was_short_ && (table_.has_spare_room() || (table_.has_room() && now >= next_try_));
   if (!(has_lost_records_ || can_make_up) || now < next_rescan_) return;
   has_lost_records_ = false;
@@ -72,13 +77,20 @@ void TaskSeeder::rescan_if_due(Worker& worker, Time now) {
     return pids_.empty() || table_.knows(view.pid) || table_.has_missed(view.pid) ||
            (!view.threads.empty() && table_.knows(view.threads[0].parent));
   };
+  const auto rest = [this, paid = std::make_shared<Duration>()](Duration cost) {
+    next_rescan_ = recorder::now() + share_.time_to_earn(cost - std::exchange(*paid, cost));
+  };
   start_sweep(worker, {.read = [this](ProcessView& view) { read(view, true); },
                        .use =
                            [this, is_watched](const ProcessView& view) {
                              if (is_watched(view)) use(view, view.time);
                            },
-                       // Losses happen on a busy machine, so rescans take at most 5% of a CPU.
-                       .done = [this](Duration cost) { next_rescan_ = recorder::now() + 20 * cost; }});
+                       .done = rest,
+                       .pace =
+                           [this, rest](Duration cost, ProcessSweep::Resume resume) {
+                             rest(cost);
+                             resume_ = std::move(resume);
+                           }});
 }
 
 }  // namespace kreel::recorder

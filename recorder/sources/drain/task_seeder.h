@@ -2,6 +2,7 @@
 
 #include "format/system/process/process_table.h"
 #include "recorder/machine/mapped_files.h"
+#include "recorder/sources/allowance.h"
 #include "recorder/sources/cgroups/task_cgroups.h"
 #include "recorder/sources/drain/process_sweep.h"
 #include "recorder/threads/errands.h"
@@ -14,9 +15,9 @@ using MappingListener = std::function<void(Pid, const MappedFile&, const Mapping
 // existed before the recording, and those that changed while records were lost.
 class TaskSeeder {
  public:
-  // `pids` is empty if all tasks are watched.
+  // `pids` is empty if all tasks are watched. `share` limits the scans after the first.
   TaskSeeder(ProcessTable& table, TaskCgroups& cgroups, std::vector<Pid> pids, bool with_mappings,
-             MappingListener on_mapping);
+             MappingListener on_mapping, Allowance share);
 
   // Call after the side band is enabled, so that no change is missed. False if all tasks are watched and
   // /proc cannot be used.
@@ -38,12 +39,14 @@ class TaskSeeder {
   const bool with_mappings_;
   const bool has_proc_;
   MappingListener on_mapping_;
+  const Allowance share_;
   const std::shared_ptr<BuildIds> build_ids_ = std::make_shared<BuildIds>();
   Errands errands_;
   bool has_lost_records_ = false;
   bool was_short_ = false;
   Time next_rescan_{};
-  Time next_try_{};  // the earliest rescan after a shortage, if the table has little room
+  ProcessSweep::Resume resume_;  // of a scan that rests until then
+  Time next_try_{};              // the earliest rescan after a shortage, if the table has little room
 };
 
 }  // namespace kreel::recorder

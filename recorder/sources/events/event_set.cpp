@@ -32,7 +32,7 @@ PlannedEvent plan_side_band(std::span<const PlannedEvent> events, const Target& 
                              .name = is_wide ? "the whole machine" : "the target",
                              .whole_machine = is_wide},
                     .attr = dummy_attr(),
-                    .use = EventUse::floor};
+                    .use = EventUse::side_band};
   plan.attr.task = 1;
   plan.attr.comm = 1;
   plan.attr.comm_exec = 1;
@@ -205,8 +205,8 @@ void EventSet::turn_off(EventUse use, std::span<const size_t> silent_slots) {
   // The kernel waits for tens of milliseconds to close each type. An event of a thread must stay open in any
   // case, or the thread's children would not inherit it.
   constexpr ptrdiff_t kMostTypesToClose = 16;
-  if (silent_slots.empty() && std::ranges::count(events_, use, &PlannedEvent::use) <= kMostTypesToClose)
-    close(use);
+  const ptrdiff_t types = std::ranges::count(events_, use, &PlannedEvent::use);
+  if (silent_slots.empty() && types > 0 && types <= kMostTypesToClose) close(use);
 }
 
 void EventSet::close(EventUse use) {
@@ -235,7 +235,7 @@ void EventSet::reopen(EventUse use) try {
 void EventSet::turn_on(EventUse use) {
   is_off_[raw(use)] = false;
   for_each_open([&](Open& open) {
-    if (open.plan->use == use && is_enabled_) open.event.enable();
+    if (open.plan->use == use && (is_enabled_ || is_side_band(*open.plan))) open.event.enable();
   });
 }
 

@@ -23,8 +23,9 @@ size_t descriptors_to_spare() {
 
 }  // namespace
 
-ReaderPool::ReaderPool(size_t max_bytes)
-    : max_table_bytes_(max_bytes * 3 / 4),
+ReaderPool::ReaderPool(size_t max_bytes, Allowance share)
+    : share_(std::move(share)),
+      max_table_bytes_(max_bytes * 3 / 4),
       max_entries_(std::min(max_bytes / 4 / kEntryBytes, descriptors_to_spare())) {}
 
 ReaderPool::Entry& ReaderPool::entry_for(const Module& module) {
@@ -66,9 +67,17 @@ void ReaderPool::answer(ModuleKey key, Entry& entry, const Sink& sink) {
   std::ranges::sort(offsets);
   entry.reader->answer(offsets, make_room(entry), [&](Symbol symbol) { sink(key, std::move(symbol)); });
   missed_ += entry.reader->take_missed();
-  // A symbol table too large to keep, or a long perf map, is read repeatedly. Limit that to 5% of a CPU.
+  // A symbol table too large to keep, or a long perf map, is read repeatedly. The first read of a table that
+  // is kept is costly too, but says nothing about the next.
   const Duration cost = thread_cpu_time() - before;
-  entry.not_before = cost > std::chrono::milliseconds(2) ? now() + 20 * cost : Time{};
+  const bool is_first = std::exchange(entry.answered, now()) == Time{};
+  entry.is_slow = cost > std::chrono::milliseconds(2) && !is_first;
+  if (entry.is_slow) rested_ = std::max(rested_, now()) + share_.time_to_earn(cost);
+}
+
+// Names must reach the file before a crash can lose them, so none waits for long.
+bool ReaderPool::may_answer(const Entry& entry) const {
+  return !entry.is_slow || now() >= std::min(rested_, entry.answered + std::chrono::seconds(30));
 }
 
 uint64_t ReaderPool::run(SymbolBatch batch, const Sink& sink) {
@@ -84,12 +93,12 @@ uint64_t ReaderPool::run(SymbolBatch batch, const Sink& sink) {
     Entry& entry = entry_for(request.module);
     entry.was_asked = true;
     entry.waiting.insert(entry.waiting.end(), request.offsets.begin(), request.offsets.end());
-    if (now() >= entry.not_before || entry.waiting.size() > kMostWaiting) answer(key, entry, sink);
+    if (may_answer(entry) || entry.waiting.size() > kMostWaiting) answer(key, entry, sink);
   }
   for (auto item = entries_.begin(); (batch.is_tick || batch.is_urgent) && item != entries_.end();) {
     Entry& entry = item->second;
     const bool stays = !batch.is_tick || entry.reader->tick();
-    const bool may_work = batch.is_urgent || !stays || now() >= entry.not_before;
+    const bool may_work = batch.is_urgent || !stays || may_answer(entry);
     if (may_work && (!entry.waiting.empty() || entry.reader->has_news())) answer(item->first, entry, sink);
     item = stays ? std::next(item) : entries_.erase(item);
   }

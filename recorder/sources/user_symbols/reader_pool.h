@@ -1,7 +1,7 @@
 // The readers of all modules. To bound memory and descriptors, the least recently used are evicted.
 #pragma once
 
-#include "format/base/time.h"
+#include "recorder/sources/allowance.h"
 #include "recorder/sources/user_symbols/symbol_work.h"
 
 namespace kreel::recorder {
@@ -16,7 +16,8 @@ class ReaderPool {
  public:
   using Sink = std::function<void(ModuleKey, Symbol)>;
 
-  explicit ReaderPool(size_t max_bytes);
+  // `share` limits the work that can be put off.
+  ReaderPool(size_t max_bytes, Allowance share);
 
   // Returns how many names it has given up on.
   uint64_t run(SymbolBatch batch, const Sink& sink);
@@ -27,13 +28,17 @@ class ReaderPool {
     std::vector<uint64_t> waiting;
     bool was_asked = false;  // most modules are never asked for a name, and are evicted first
     uint64_t last_use = 0;
-    Time not_before{};  // a slow reader is not called again until then
+    Time answered{};
+    bool is_slow = false;  // its last answer was costly, so the next must wait until the pool has rested
   };
 
   Entry& entry_for(const Module& module);
   void answer(ModuleKey key, Entry& entry, const Sink& sink);
   size_t make_room(const Entry& user);
+  bool may_answer(const Entry& entry) const;
 
+  const Allowance share_;
+  Time rested_{};  // when the slow readers' work so far has been paid for
   size_t max_table_bytes_;
   size_t max_entries_;
   std::map<ModuleKey, Entry> entries_;

@@ -45,8 +45,8 @@ struct SymbolResolver::Shared {
   size_t answer_bytes = 0;
 };
 
-SymbolResolver::SymbolResolver(size_t max_pool_bytes, size_t max_answer_bytes, Inbox& inbox)
-    : shared_(new Shared{ReaderPool(max_pool_bytes), max_answer_bytes, &inbox}) {}
+SymbolResolver::SymbolResolver(size_t max_pool_bytes, size_t max_answer_bytes, Allowance share, Inbox& inbox)
+    : shared_(new Shared{ReaderPool(max_pool_bytes, std::move(share)), max_answer_bytes, &inbox}) {}
 
 SymbolResolver::~SymbolResolver() {
   const std::scoped_lock lock(shared_->mutex);

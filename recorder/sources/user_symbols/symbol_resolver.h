@@ -20,7 +20,7 @@ class SymbolResolver {
   };
 
   // `inbox` is woken when there is progress to take.
-  SymbolResolver(size_t max_pool_bytes, size_t max_answer_bytes, Inbox& inbox);
+  SymbolResolver(size_t max_pool_bytes, size_t max_answer_bytes, Allowance share, Inbox& inbox);
   ~SymbolResolver();
 
   // Call this only when the previous batch is done.

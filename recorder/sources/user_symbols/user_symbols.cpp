@@ -18,8 +18,11 @@ constexpr Duration kBetweenRetries = 10s;
 class UserSymbols final : public Extension, public SymbolSource {
  public:
   // Requests and answers are each held twice: by the thread that makes them and by the one that uses them.
-  UserSymbols(size_t bytes, Inbox& inbox)
-      : bytes_(bytes), cache_(bytes / 4), work_(bytes / 16), resolver_(bytes * 9 / 16, bytes / 32, inbox) {}
+  UserSymbols(size_t bytes, Allowance share, Inbox& inbox)
+      : bytes_(bytes),
+        cache_(bytes / 4),
+        work_(bytes / 16),
+        resolver_(bytes * 9 / 16, bytes / 32, std::move(share), inbox) {}
 
   size_t memory_needed() const override { return bytes_; }
 
@@ -119,10 +122,11 @@ class UserSymbols final : public Extension, public SymbolSource {
 
 }  // namespace
 
-std::unique_ptr<Extension> make_user_symbols(std::optional<uint64_t> max_memory, Inbox& inbox) {
+std::unique_ptr<Extension> make_user_symbols(std::optional<uint64_t> max_memory, Allowance share,
+                                             Inbox& inbox) {
   constexpr uint64_t kMiB = 1 << 20;
-  const uint64_t share = max_memory ? std::clamp(*max_memory / 12, kMiB / 2, 256 * kMiB) : 5 * kMiB;
-  return std::make_unique<UserSymbols>(share, inbox);
+  const uint64_t bytes = max_memory ? std::clamp(*max_memory / 12, kMiB / 2, 256 * kMiB) : 5 * kMiB;
+  return std::make_unique<UserSymbols>(bytes, std::move(share), inbox);
 }
 
 }  // namespace kreel::recorder

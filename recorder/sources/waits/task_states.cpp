@@ -64,9 +64,9 @@ void TaskStates::pace(Duration cpu_time, ProcessSweep::Resume resume) {
 }
 
 void TaskStates::rest(Duration cpu_time) {
-  const auto owed = (cpu_time - std::exchange(paid_, cpu_time)) / options_.share.cpus();
+  const Duration owed = options_.share.time_to_earn(cpu_time - std::exchange(paid_, cpu_time));
   // The rest grows slowly, so that one costly scan does not hide a hung task for long.
-  rest_ = std::min<Duration>(std::chrono::duration_cast<Duration>(owed), 2 * rest_ + 800ms);
+  rest_ = std::min<Duration>(owed, 2 * rest_ + 800ms);
   resting_since_ = now();
   looking_since_.reset();
 }

@@ -1,11 +1,13 @@
 #include "recorder/sources/waits/thread_watcher.h"
 
+#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "recorder/machine/clock.h"
 #include "recorder/machine/host.h"
+#include "recorder/threads/cpu_guard.h"
 
 namespace kreel::recorder {
 namespace {
@@ -18,6 +20,7 @@ constexpr Duration kStalled = 85ms;
 constexpr Duration kDormant = 2s;
 // A stall that is not a plain sleep is reported at this age, and again each time that its age has doubled.
 constexpr Duration kFirstReport = 450ms, kLongestBetweenReports = 30s;
+constexpr Duration kBetweenMoves = 400ms;
 constexpr size_t kAdmissionsInRound = 64;
 // However short a round is, it admits, reads and samples this many active threads.
 constexpr size_t kLeastAdmitted = 4, kLeastRead = 24, kLeastSampled = 1;
@@ -76,7 +79,7 @@ ThreadWatcher::Sightings ThreadWatcher::round(const Request& request) {
     if (request.ends_periods) end_period(one);
   }
   std::erase_if(watched_, [&](const Watched& one) { return !one.file && known_.erase(one.thread.tid) > 0; });
-  seen_.has_load_stalled = !std::exchange(was_load_stalled_, is_load_stalled()) && is_load_stalled();
+  seen_.has_load_stalled = is_load_stalled();
   return std::exchange(seen_, {});
 }
 
@@ -214,14 +217,27 @@ void ThreadWatcher::sample_in_turn(Time began, Time deadline) {
   for (size_t i = 0; i < due.size() && (i < kLeastSampled || now() < deadline); ++i) sample(*due[i]);
 }
 
+// A thread on the watcher's own CPU cannot go back to sleep once it wakes, so its short sleeps are never
+// seen. The watcher then moves on, which gives each CPU its turn.
 void ThreadWatcher::sample(Watched& watched) {
-  const std::optional<ThreadStatus> status = read_thread(watched.thread.pid, watched.thread.tid);
-  if (!status) return;
+  constexpr int kAttempts = 3;
+  std::optional<ThreadStatus> status;
+  WaitPlace place;
+  // A sleep can end before its stack has been read.
+  for (int attempt = 0; attempt < kAttempts && place.stack.empty() && place.state != 'I'; ++attempt) {
+    status = read_thread(watched.thread.pid, watched.thread.tid);
+    if (!status) return;
+    if (status->state != 'R') place = find_wait_place(*status, kernel_owners_);
+    if (place.state == 0 || !watched.tally.is_busy()) break;
+  }
   watched.tally.note_status(*status);
-  if (status->state == 'R') return watched.tally.add_look(status->time, nullptr);
-  const WaitPlace place = find_wait_place(*status, kernel_owners_);
-  watched.tally.add_look(status->time, &place);
+  watched.tally.add_look(status->time, place.state != 0 ? &place : nullptr);
   if (place.lock) seen_.lock_waiters.push_back(watched.thread);
+  const bool is_in_the_way = place.state == 0 && watched.tally.is_busy() &&
+                             raw(status->cpu) == static_cast<uint32_t>(sched_getcpu());
+  if (!is_in_the_way || status->time < next_move_) return;
+  next_move_ = status->time + kBetweenMoves;
+  leave_this_cpu();
 }
 
 // A plain sleep is reported only on request, as most threads are in one.

@@ -41,7 +41,7 @@ class ThreadWatcher {
     std::vector<SampledWait> waits;
     std::vector<ThreadPeriod> periods;
     std::vector<ThreadId> lock_waiters;
-    bool has_load_stalled = false;  // in this round, the stalled threads became the majority of the busy ones
+    bool has_load_stalled = false;  // most of the busy threads have stopped lately
   };
 
   // Whether the kernel keeps the figures in `schedstat`.
@@ -92,7 +92,7 @@ class ThreadWatcher {
   absl::flat_hash_set<Tid> woken_;  // known already, and offered as active since the last round
   std::deque<std::pair<ThreadId, bool>> offered_;
   Sightings seen_;
-  bool was_load_stalled_ = false;
+  Time next_move_{};  // to another CPU
 };
 
 }  // namespace kreel::recorder

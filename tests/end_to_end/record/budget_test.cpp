@@ -89,6 +89,20 @@ TEST_F(Budget, ABusyMachineDropsToTheFloorAndIsNeitherIdleNorIllInTheTrace) {
     EXPECT_EQ(kreel({"export", "--format", format, "-o", folder / format, trace}).status, 0) << format;
 }
 
+TEST_F(Budget, AStormOfNewProgramsIsAGapAndAProgramThatStartsInItGetsItsName) {
+  const auto recording = start({"--max-overhead", "0.5"});
+  const Process storm({"sh", "-c", "while :; do /bin/true; done"});
+  const auto shows = [&](const Arguments& command, std::string_view text) {
+    return eventually([&] {
+      usleep(500'000);
+      return kreel(command + Arguments{trace}).out.find(text) != std::string::npos;
+    });
+  };
+  ASSERT_TRUE(shows({"info"}, "side-band"));
+  const Process late({workload_path("ping_pong")});
+  EXPECT_TRUE(shows({"trace", "-e", "cpu-clock", "--comm", "ping_pong"}, "cpu-clock:"));
+}
+
 TEST_F(Budget, TheFullLevelReturnsAfterTheLoadAndItsEventsPairAgain) {
   const auto recording = start({"--max-overhead", "5"});
   {

@@ -67,8 +67,7 @@ TEST_P(Incidents, IsStillFoundInARedactedCopy) {
   const Json found = serious_findings(copy), original = serious_findings(trace).at(0);
   ASSERT_FALSE(found.empty());
   EXPECT_EQ(found[0].at("kind"), original.at("kind"));
-  // Among victims that lost alike, any may come first.
-  EXPECT_EQ(found[0].at("tid").is_null(), original.at("tid").is_null());
+  EXPECT_EQ(found[0].at("tid"), original.at("tid"));
   for (const char* secret : {"victim (", "app.service", "db.service"})
     EXPECT_THAT(found[0].dump(), testing::Not(HasSubstr(secret)));
 }

@@ -27,7 +27,6 @@ reclaim_after() {
 }
 
 compaction_before() {
-  echo always >/sys/kernel/mm/transparent_hugepage/defrag
   sysctl -w vm.compaction_proactiveness=0
   if [ "$1" = healthy ]; then mib=30; else mib=$(($(free_mib) - 90)); fi
   run db.service victim huge "$mib"
@@ -38,6 +37,7 @@ compaction_healthy() { touch /tmp/go; }
 compaction_after() {
   rm /tmp/go /tmp/fragmented
   wait_until grep -q 'populated 0' $cgroups/db.service/cgroup.events
+  sysctl -w vm.nr_hugepages=0
 }
 
 high() {

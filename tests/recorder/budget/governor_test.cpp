@@ -15,7 +15,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr double kFullSwitch = 6e-6, kTimedSwitch = 0.3e-6, kNamedEvent = 1e-6;
+constexpr double kFullSwitch = 6e-6, kTimedSwitch = 0.3e-6, kNamedEvent = 1e-6, kProgramStart = 16e-6;
 constexpr Duration kTick = 10ms;
 
 // A machine whose costs follow from what the governor has turned on.
@@ -38,6 +38,8 @@ class SimulatedMachine {
       add(EventUse::long_waits,
           options_.has_long_waits && detail.level != Level::floor ? switched * kTimedSwitch : 0);
       add(EventUse::named, detail.has_named ? named * seconds * kNamedEvent : 0);
+      add(EventUse::side_band, detail.has_side_band ? starts * seconds * kProgramStart : 0);
+      spent.recorder += spent.by_use[raw(EventUse::side_band)];
       spent.recorder +=
           (readers + (detail.level == Level::floor ? 0.14 * budget() : 0)) * governor.pace() * seconds;
       const double bytes = (2000 * seconds) + (detail.has_switches() ? 10 * switched : 0);
@@ -61,7 +63,7 @@ class SimulatedMachine {
     return worst / (10 * budget());
   }
 
-  double floor = 0.006, readers = 0, switches = 200, named = 0, busy_cpus = 2;
+  double floor = 0.006, readers = 0, switches = 200, named = 0, starts = 0, busy_cpus = 2;
   Time time{1000s};
   std::vector<double> costs;
   double written = 0;
@@ -80,7 +82,25 @@ class SimulatedMachine {
   Governor governor;
 };
 
-constexpr Governor::Options kDefault{.percent = 1, .cpus = 2, .has_levels = true, .has_long_waits = true};
+constexpr Governor::Options kDefault{
+    .percent = 1, .cpus = 2, .has_levels = true, .has_long_waits = true, .thins_side_band = true};
+
+TEST(Governor, AStormOfNewProgramsStaysWithinTheBudgetAndAShortOneIsKeptWhole) {
+  SimulatedMachine machine(kDefault);
+  machine.run(20s);
+  machine.starts = 1000;
+  machine.run(500ms);
+  EXPECT_TRUE(machine.governor.detail().has_side_band);
+  machine.switches = 5000;
+  machine.run(5min);
+  EXPECT_LE(machine.worst_window(), 1);
+  machine.starts = 20;
+  machine.run(11s);
+  for (int second = 0; second < 30; ++second) {
+    ASSERT_TRUE(machine.governor.detail().has_side_band) << second;
+    machine.run(1s);
+  }
+}
 
 TEST(Governor, AQuietMachineKeepsEverySwitchThroughShortPeaks) {
   SimulatedMachine machine(kDefault);
