@@ -19,6 +19,7 @@ enum class FindingKind : uint8_t {
   cpu_wait,
   leak,
   growing_cache,
+  growing_memory,
   out_of_memory,
   cpu_quota,
   noisy_neighbour,

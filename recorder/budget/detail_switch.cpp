@@ -8,11 +8,13 @@
 namespace kreel::recorder {
 
 DetailSwitch::DetailSwitch(std::span<const PlannedEvent> plan, size_t slots, EventSet& events,
-                           LongWaits* long_waits, Coverage& coverage, Worker& worker, Time start)
+                           LongWaits* long_waits, AllocationFollower* follower, Coverage& coverage,
+                           Worker& worker, Time start)
     : plan_(plan),
       slots_(slots),
       events_(events),
       long_waits_(long_waits),
+      follower_(follower),
       coverage_(coverage),
       worker_(worker) {
   for (const EventUse use : kSwitched) state_.uses[raw(use)] = !is_for_bursts(use);
@@ -35,6 +37,7 @@ void DetailSwitch::set(const Wish& wish) {
   wanted.uses[raw(EventUse::detail)] = wish.detail.has_switches();
   wanted.uses[raw(EventUse::named)] = wish.detail.has_named;
   wanted.uses[raw(EventUse::side_band)] = wish.detail.has_side_band;
+  wanted.uses[raw(EventUse::memory_burst)] = wish.detail.follows_memory && !wish.is_paused;
   if (wish.detail.burst) wanted.uses[raw(events_of(*wish.detail.burst))] = true;
   // During the change, the trace can promise only what holds both before and after it.
   const State meanwhile = common_to(state_, wanted);
@@ -43,6 +46,7 @@ void DetailSwitch::set(const Wish& wish) {
   describe(meanwhile, now());
   is_changing_ = true;
   left_out_ = wish.silent_slots;
+  allocations_ = wish.allocations;
   worker_.post([this, from = state_, wanted, silent = left_out_] {
     return [this, from, wanted, outcome = prepare(from, wanted, silent)] { finish(from, wanted, outcome); };
   });
@@ -65,6 +69,8 @@ DetailSwitch::Outcome DetailSwitch::prepare(const State& from, State to,
     long_waits_->configure(to.thresholds, quiet_from_);
     if (!to.programs) long_waits_->suspend();
   }
+  if (follower_ != nullptr && !to.has(EventUse::memory_burst))
+    silent_slots.empty() ? follower_->detach() : follower_->suspend();
   for (const EventUse use : kSwitched) {
     if (!to.has(use)) events_.turn_off(use, silent_slots);
     if (!to.has(use) || from.has(use)) continue;
@@ -91,11 +97,22 @@ void DetailSwitch::finish(const State& from, const State& wanted, const Outcome&
     }
     if (long_waits_ != nullptr && to.has(EventUse::detail) && !from.has(EventUse::detail))
       long_waits_->configure(to.thresholds, quiet_from_ = now());
-    return [this, to, time = now()] {
+    const std::string failure =
+        to.has(EventUse::memory_burst) && !from.has(EventUse::memory_burst) ? start_following() : "";
+    return [this, to, failure, time = now()] {
+      if (!failure.empty()) warn("memory that grows is not followed, because " + failure);
       is_changing_ = false;
       describe(state_ = to, time);
     };
   });
+}
+
+// Runs on the worker. Returns why it failed, or nothing.
+std::string DetailSwitch::start_following() try {
+  if (follower_ != nullptr && !allocations_.empty()) follower_->start(allocations_);
+  return "";
+} catch (const Error& error) {
+  return error.what();
 }
 
 void DetailSwitch::describe(const State& state, Time time) {

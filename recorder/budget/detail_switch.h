@@ -1,6 +1,7 @@
 #pragma once
 
 #include "recorder/budget/governor.h"
+#include "recorder/sources/allocations/allocation_follower.h"
 #include "recorder/sources/drain/coverage.h"
 #include "recorder/sources/waits/long_waits.h"
 
@@ -19,11 +20,12 @@ class DetailSwitch {
     WaitThresholds thresholds;
     bool is_paused = false;
     std::vector<size_t> silent_slots;
+    AllocationChoice allocations;  // for when a burst for memory begins
   };
 
-  // `long_waits` may be null. `worker` must be the one that `coverage` uses.
+  // `long_waits` and `follower` may be null. `worker` must be the one that `coverage` uses.
   DetailSwitch(std::span<const PlannedEvent> plan, size_t slots, EventSet& events, LongWaits* long_waits,
-               Coverage& coverage, Worker& worker, Time start);
+               AllocationFollower* follower, Coverage& coverage, Worker& worker, Time start);
 
   // Does nothing while an earlier change is under way, so call it again and again.
   void set(const Wish& wish);
@@ -48,12 +50,14 @@ class DetailSwitch {
     std::vector<std::vector<SampleId>> ids;  // by slot, if events were reopened
     std::string failure;
   };
-  static constexpr std::array kSwitched{EventUse::detail, EventUse::named, EventUse::side_band,
-                                        EventUse::disk_burst, EventUse::network_burst};
+  static constexpr std::array kSwitched{EventUse::detail,        EventUse::named,
+                                        EventUse::side_band,     EventUse::disk_burst,
+                                        EventUse::network_burst, EventUse::memory_burst};
 
   static State common_to(const State& first, const State& second);
   Outcome prepare(const State& from, State to, std::span<const size_t> silent_slots);
   void finish(const State& from, const State& wanted, const Outcome& outcome);
+  std::string start_following();
   void describe(const State& state, Time time);
   std::optional<Gap> gap_for(EventUse use, const State& state) const;
 
@@ -61,6 +65,8 @@ class DetailSwitch {
   const size_t slots_;
   EventSet& events_;
   LongWaits* const long_waits_;
+  AllocationFollower* const follower_;
+  AllocationChoice allocations_;  // of the change that is under way
   Coverage& coverage_;
   Worker& worker_;
   State state_;

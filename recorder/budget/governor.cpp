@@ -45,7 +45,7 @@ constexpr double kBurstShare = 0.12;
 
 double optional_part(const std::array<double, kEventUses>& costs) {
   return costs[raw(EventUse::detail)] + costs[raw(EventUse::long_waits)] + costs[raw(EventUse::disk_burst)] +
-         costs[raw(EventUse::network_burst)];
+         costs[raw(EventUse::network_burst)] + costs[raw(EventUse::memory_burst)];
 }
 
 }  // namespace
@@ -91,6 +91,7 @@ void Governor::update(const Reading& reading) {
   skew_ = last_second_.by_use[counted] > 0 ? last_second_.on_one_cpu[counted] / last_second_.by_use[counted]
                                            : skew_ * std::exp2(-seconds / to_seconds(2 * kLongestHold));
   if (detail_.burst) follow_burst(reading);
+  if (detail_.follows_memory) limit_following(reading);
   step_down(reading, seconds);
   if (detail_.level != Level::full && window_exceeds(kFullLimit)) pace_ = kSlowestPace;
   if (options_.thins_side_band) thin_side_band(now);
@@ -162,9 +163,9 @@ double Governor::peak_factor() const {
 }
 
 void Governor::step_down(const Reading& reading, double seconds) {
-  const bool is_ring_filling = options_.spare_bytes > 0 && spare_bytes_ <= 0;
   if (options_.has_levels && detail_.level == Level::full &&
-      (reading.is_overrun || is_ring_filling || is_too_costly(EventUse::detail, peak_factor(), kFullLimit))) {
+      (reading.is_overrun || is_ring_filling() ||
+       is_too_costly(EventUse::detail, peak_factor(), kFullLimit))) {
     leave_level(reading.time);
     // The BPF programs have been running all along, so it is known whether they would be too costly as well.
     const size_t programs = raw(EventUse::long_waits);
@@ -232,8 +233,7 @@ void Governor::step_up(const Reading& reading) {
 bool Governor::start_burst(BurstKind kind, Time now) {
   BurstLimit& limit = burst_limits_[raw(kind)];
   const bool is_needless = kind == BurstKind::scheduler && detail_.has_switches();
-  const bool is_ring_filling = options_.spare_bytes > 0 && spare_bytes_ <= 0;
-  if (detail_.burst || is_needless || is_ring_filling || now < limit.next ||
+  if (detail_.burst || is_needless || is_ring_filling() || now < limit.next ||
       window_exceeds(kBurstLimit - kBurstShare))
     return false;
   // While the symptom lasts, each burst shows the same, so they become rarer.
@@ -246,13 +246,34 @@ bool Governor::start_burst(BurstKind kind, Time now) {
   return true;
 }
 
+// The higher levels make room for it, as a leak that is never followed stays unnamed.
+bool Governor::follow_memory(Time now, Duration length) {
+  constexpr Duration kRest = 5s;
+  if (detail_.follows_memory || is_ring_filling() || now < memory_end_ + kRest ||
+      window_exceeds(kLongWaitsLimit - kNegligible))
+    return false;
+  memory_end_ = now + length;
+  return detail_.follows_memory = true;
+}
+
+void Governor::limit_following(const Reading& reading) {
+  const size_t use = raw(EventUse::memory_burst);
+  const double cost = std::max(window_.by_use[use] / all_cpus_, window_.on_one_cpu[use] / one_cpu_);
+  const double share = window_exceeds(kLongWaitsLimit) ? kNegligible : 2 * kBurstShare;
+  if (reading.time < memory_end_ && cost < share * kWindowSeconds && !reading.is_overrun &&
+      !is_ring_filling())
+    return;
+  detail_.follows_memory = false;
+  memory_end_ = reading.time;
+}
+
 void Governor::follow_burst(const Reading& reading) {
   const size_t use = raw(events_of(detail_.burst.value_or(BurstKind::scheduler)));
   burst_cost_ += std::max(reading.spent.by_use[use] / all_cpus_, reading.spent.on_one_cpu[use] / one_cpu_);
-  if (reading.time >= burst_end_ || burst_cost_ >= kBurstShare * kWindowSeconds || reading.is_overrun ||
-      window_exceeds(kBurstLimit)) {
+  // A burst that waits for a stall to end costs next to nothing, so ending it would not help the budget.
+  const double share = window_exceeds(kBurstLimit) ? kNegligible / 2 : kBurstShare;
+  if (reading.time >= burst_end_ || burst_cost_ >= share * kWindowSeconds || reading.is_overrun)
     detail_.burst.reset();
-  }
 }
 
 }  // namespace kreel::recorder

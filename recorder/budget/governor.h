@@ -27,6 +27,7 @@ struct Detail {
   bool has_named = true;      // the events that the user named
   bool has_side_band = true;  // the records of new tasks and mappings
   std::optional<BurstKind> burst;
+  bool follows_memory = false;  // a burst of its own, as it can last for minutes beside the others
 
   // A burst can turn the scheduler's events on at a lower level.
   bool has_switches() const { return level == Level::full || burst == BurstKind::scheduler; }
@@ -68,6 +69,8 @@ class Governor {
   bool is_overdrawn() const;
   // Starts a burst, unless one of this kind ran lately or the budget has no room.
   bool start_burst(BurstKind kind, Time now);
+  // The same for following memory that grows. It ends early if it costs too much.
+  bool follow_memory(Time now, Duration length);
   // For when the BPF programs cannot be attached after all.
   void drop_long_waits();
 
@@ -85,6 +88,7 @@ class Governor {
 
   bool is_too_costly(EventUse use, double most_in_second, double most_in_window) const;
   bool window_exceeds(double fraction) const;
+  bool is_ring_filling() const { return options_.spare_bytes > 0 && spare_bytes_ <= 0; }
   double peak_factor() const;
   void step_down(const Reading& reading, double seconds);
   void leave_level(Time now);
@@ -93,6 +97,7 @@ class Governor {
   bool would_fit(Level level, double switches_per_second) const;
   void measure_floor(Time now);
   void follow_burst(const Reading& reading);
+  void limit_following(const Reading& reading);
 
   Options options_;
   const double all_cpus_;  // the budget, in CPUs
@@ -115,6 +120,7 @@ class Governor {
   std::array<BurstLimit, kBurstKinds> burst_limits_{};
   Time burst_end_{};
   double burst_cost_ = 0;
+  Time memory_end_{};
 };
 
 }  // namespace kreel::recorder

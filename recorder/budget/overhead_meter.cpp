@@ -27,9 +27,11 @@ Spent OverheadMeter::read(Time now, const Extra& extra) {
     OfCpu& known = by_slot_[slot];
     for (size_t use = 0; use < kEventUses; ++use) {
       double cost = scale * increase(known.costs[use], drain_.costs(slot)[use]);
-      if (const size_t cpu = raw(rings_[slot].cpu);
-          use == raw(EventUse::long_waits) && cpu < extra.timed_switches.size())
+      const size_t cpu = raw(rings_[slot].cpu);
+      if (use == raw(EventUse::long_waits) && cpu < extra.timed_switches.size())
         cost += scale * kCostOfTimedSwitch * increase(known.timed_switches, extra.timed_switches[cpu]);
+      if (use == raw(extra.allocation_use) && cpu < extra.allocation_calls.size())
+        cost += scale * kCostOfAllocationCall * increase(known.allocation_calls, extra.allocation_calls[cpu]);
       spent.kernel += cost;
       spent.by_use[use] += cost;
       spent.on_one_cpu[use] = std::max(spent.on_one_cpu[use], cost);

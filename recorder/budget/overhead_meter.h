@@ -12,8 +12,10 @@ class OverheadMeter {
   struct Extra {
     std::span<const uint64_t> timed_switches;  // by CPU: those that ran the BPF programs
     uint64_t lost_samples = 0;
-    uint64_t contentions = 0;  // runs of the BPF program for locks
-    bool is_starting = false;  // the recorder's own work still belongs to its start-up
+    uint64_t contentions = 0;                    // runs of the BPF program for locks
+    bool is_starting = false;                    // the recorder's own work still belongs to its start-up
+    std::span<const uint64_t> allocation_calls;  // by CPU: runs of the BPF programs that follow allocations
+    EventUse allocation_use = EventUse::memory_burst;
   };
 
   // `slowness` is from measure_slowness().
@@ -30,6 +32,7 @@ class OverheadMeter {
   struct OfCpu {
     EventCosts costs{};
     uint64_t timed_switches = 0;
+    uint64_t allocation_calls = 0;
   };
 
   double percent_of(double seconds, Duration span) const;

@@ -130,7 +130,7 @@ Check readable(std::string name, std::string path, std::string option) {
 
 std::string try_long_waits() {
   try {
-    LongWaits::load()->set_attached(true);
+    LongWaits::make(load_own_programs({.waits = true}))->set_attached(true);
   } catch (const Error& error) {
     throw Error(std::string(error.what()) + ". On a busy machine, the default preset will only sample waits");
   }
@@ -140,7 +140,7 @@ std::string try_long_waits() {
 std::string try_preset(const std::string& name, Tracefs& tracefs, KernelSymbols& symbols) {
   // The recorder itself stands in for a command, so that no other program is probed.
   const Target target{.scope = {.pids = {Pid{getpid()}}}, .is_command = true};
-  RunningMachine machine(tracefs, symbols, target, std::nullopt);
+  RunningMachine machine(tracefs, symbols, target, {});
   PresetChoice choice;
   choice.choose(name);
   PresetPlan plan = choice.plan(machine, false);

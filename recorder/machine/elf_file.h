@@ -1,6 +1,7 @@
 #pragma once
 
 #include "format/base/file.h"
+#include "format/recording/presets/preset.h"
 #include "recorder/machine/elf_layout.h"
 
 namespace kreel::recorder {
@@ -20,10 +21,25 @@ class ElfFile {
   std::optional<Function> find_function(std::string_view name) const;
   // Candidates for a "did you mean" hint: up to 4 MiB of names, at most about twice as long as `name`.
   std::vector<std::string> function_names_like(std::string_view name) const;
+  // Leaves out IFUNCs.
+  std::vector<UserFunction> functions(const std::function<bool(std::string_view)>& is_wanted) const;
+  // Follows the jumps of x86-64 code from this offset, also into the file's other functions. It finds the
+  // first 16 returns and 24 stores.
+  FunctionBody follow(uint64_t offset) const;
+
+  // What the dynamic linker is told to load.
+  struct Needs {
+    std::string interpreter;
+    std::vector<std::string> libraries;
+    std::string folders;  // to search first, separated by colons
+  };
+  Needs needs() const;
 
  private:
   template <typename Visit>
   void for_each_function(Visit visit) const;
+  std::optional<uint64_t> offset_of(uint64_t address) const;
+  std::optional<uint64_t> function_in_slot(uint64_t address) const;
   bool is_old_version(const ElfLayout::Function& exported) const;
 
   UniqueFd fd_;

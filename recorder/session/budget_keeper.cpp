@@ -5,6 +5,7 @@
 #include "format/base/contains.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
+#include "format/model/allocation_events.h"
 #include "format/model/overhead_note.h"
 #include "format/model/wait_events.h"
 #include "recorder/budget/symptoms.h"
@@ -54,6 +55,7 @@ BudgetKeeper::BudgetKeeper(Setup& setup, const Drain& drain, Coverage& coverage,
       meter_(drain, setup.rings, writer.info(), setup.slowness),
       sleeps_(wait_records_per_second(writer.info())),
       waits_(wait_records_per_second(writer.info())),
+      growth_(writer.info().recorder_pid),
       updated_(writer.info().start),
       next_note_(updated_ + overhead_note::kPeriod),
       next_warning_(updated_ + 2 * Spending::kWindow) {
@@ -72,8 +74,9 @@ BudgetKeeper::BudgetKeeper(Setup& setup, const Drain& drain, Coverage& coverage,
   if (const auto ring = setup.output ? setup.output->ring_size() : std::nullopt)
     limit_bytes(options, *ring, setup.options.budget.min_history);
   governor_.emplace(options, info.start);
-  switch_.emplace(setup.events, setup.rings.size(), *setup.event_set, setup.long_waits.get(), coverage,
-                  setup.kernel_worker, info.start);
+  switch_.emplace(setup.events, setup.rings.size(), *setup.event_set, setup.long_waits.get(),
+                  setup.presets.followed ? nullptr : setup.follower.get(), coverage, setup.kernel_worker,
+                  info.start);
   if (setup.sampled_threads == 0) return;
   WaitSampler::Options sampling{setup.sampled_threads, setup.share_of_budget(kSamplerShare, 0).cpus(),
                                 setup.long_waits ? setup.long_waits->lock_owners() : nullptr, [this] {
@@ -84,7 +87,8 @@ BudgetKeeper::BudgetKeeper(Setup& setup, const Drain& drain, Coverage& coverage,
 }
 
 Time BudgetKeeper::next_update() const {
-  return governor_ && !is_stopping_ && governor_->detail().level == Level::long_waits
+  return governor_ && !is_stopping_ &&
+                 (governor_->detail().level == Level::long_waits || governor_->detail().follows_memory)
              ? updated_ + kLongestBetweenUpdates
              : kEndOfTime;
 }
@@ -93,7 +97,15 @@ void BudgetKeeper::update(Time now, bool is_starting) {
   if (now - updated_ < kShortestBetweenUpdates) return;
   const Detail detail = governor_ ? governor_->detail() : Detail{};
   const LongWaits::Counts counts = setup_.long_waits ? setup_.long_waits->counts() : LongWaits::Counts{};
-  const Spent spent = meter_.read(now, {counts.switches, coverage_.lost(), counts.contentions, is_starting});
+  const AllocationFollower::Counts followed =
+      setup_.follower ? setup_.follower->counts() : AllocationFollower::Counts{};
+  const Spent spent =
+      meter_.read(now, {counts.switches, coverage_.lost(), counts.contentions, is_starting, followed.calls,
+                        setup_.presets.followed ? EventUse::named : EventUse::memory_burst});
+  if (followed.untracked > unfollowed_ && destination_.has_room() && !is_stopping_) {
+    coverage_.add_misses(note_type(writer_.info(), allocation_events::kAlloc),
+                         followed.untracked - std::exchange(unfollowed_, followed.untracked), now);
+  }
   time_at_level_[raw(detail.level)] += now - std::exchange(updated_, now);
   if (!governor_ || is_stopping_) return;
   govern(now, spent, counts);
@@ -123,8 +135,11 @@ void BudgetKeeper::govern(Time now, const Spent& spent, const LongWaits::Counts&
 }
 
 void BudgetKeeper::carry_out(Time now) {
-  switch_->set(
-      {governor_->detail(), {sleeps_.value(), waits_.value()}, coverage_.is_paused(), silent_slots(now)});
+  switch_->set({governor_->detail(),
+                {sleeps_.value(), waits_.value()},
+                coverage_.is_paused(),
+                silent_slots(now),
+                allocations_});
 }
 
 // A CPU that misses several of the floor's clock samples may be locked up. While the recording is paused or
@@ -170,7 +185,7 @@ void BudgetKeeper::write_notes(Time now) {
     sampler_->set_mode({beside, coverage_.is_paused(), governor_->is_overdrawn()});
     sampler_->write_notes(now);
   }
-  if (!burst_mark_.empty()) mark_(now, std::exchange(burst_mark_, ""));
+  for (const std::string& text : std::exchange(burst_marks_, {})) mark_(now, "burst: " + text);
   if (now >= next_note_) write_overhead(now);
 }
 
@@ -216,6 +231,20 @@ void BudgetKeeper::on_counters(const CounterChange& change) {
     start_burst(BurstKind::disk, "disk requests, because " + *cause);
   if (const auto cause = find_packet_loss(change))
     start_burst(BurstKind::network, "dropped packets, because " + *cause);
+  if (!governor_ || !setup_.has_events(EventUse::memory_burst)) return;
+  growth_.note(change);
+  if (change.group == "memory" || change.group == "slab") follow_growth(now());
+}
+
+void BudgetKeeper::follow_growth(Time now) {
+  const auto symptom = growth_.symptom(now);
+  if (!symptom || is_stopping_ || coverage_.is_paused() || !governor_->follow_memory(now, symptom->length))
+    return;
+  growth_.note_followed(now);
+  allocations_ = symptom->choice;
+  ++bursts_;
+  burst_marks_.push_back("a sample of allocations and page faults, because " + symptom->cause);
+  carry_out(now);
 }
 
 void BudgetKeeper::on_blocked_task(const Task& task, bool is_stuck) {
@@ -230,7 +259,7 @@ void BudgetKeeper::start_burst(BurstKind kind, const std::string& cause) {
       governor_ && setup_.has_events(events_of(kind)) && !is_stopping_ && !coverage_.is_paused();
   if (!is_possible || !governor_->start_burst(kind, now())) return;
   ++bursts_;
-  burst_mark_ = "burst: " + cause;
+  burst_marks_.push_back(cause);
   carry_out(now());
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "recorder/budget/detail_switch.h"
+#include "recorder/budget/growth_watch.h"
 #include "recorder/budget/overhead_meter.h"
 #include "recorder/budget/wait_threshold.h"
 #include "recorder/control/status.h"
@@ -50,6 +51,7 @@ class BudgetKeeper {
   std::vector<size_t> silent_slots(Time now) const;
   void report_changes(Time now, const Detail& before);
   void start_burst(BurstKind kind, const std::string& cause);
+  void follow_growth(Time now);
   void write_overhead(Time time);
 
   Setup& setup_;
@@ -64,6 +66,8 @@ class BudgetKeeper {
   std::optional<WaitSampler> sampler_;
   const Allowance for_each_counter_group_ = setup_.share_of_budget(0.02, 0);
   WaitThreshold sleeps_, waits_;
+  GrowthWatch growth_;
+  AllocationChoice allocations_;  // of the latest burst for memory
 
   Time updated_;
   Time next_note_;
@@ -74,10 +78,10 @@ class BudgetKeeper {
   // As of the previous update.
   uint64_t bytes_ = 0;
   uint64_t lost_ = 0;
-  uint64_t untracked_ = 0;
+  uint64_t untracked_ = 0, unfollowed_ = 0;
   std::array<Duration, kLevels> time_at_level_{};
   uint64_t bursts_ = 0;
-  std::string burst_mark_;  // still to be written
+  std::vector<std::string> burst_marks_;  // still to be written
 };
 
 }  // namespace kreel::recorder

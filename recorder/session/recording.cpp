@@ -125,6 +125,7 @@ TraceInfo Recording::begin() {
   info.wall_clock = read_wall_clock();
   info.start = now();
   setup_.event_set->start();
+  if (setup_.presets.followed) setup_.follower->start(*setup_.presets.followed);
   for (const auto& extension : setup_.extensions) extension->start(info.start);
   enabled_ = now();
   if (setup_.command) setup_.command->release();

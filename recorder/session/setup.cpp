@@ -10,6 +10,7 @@
 #include "recorder/log/messages.h"
 #include "recorder/machine/host.h"
 #include "recorder/machine/kernel_files.h"
+#include "recorder/sources/allocations/allocator_watch.h"
 #include "recorder/sources/cgroups/task_cgroups.h"
 #include "recorder/sources/events/refusal.h"
 #include "recorder/sources/events/running_machine.h"
@@ -31,6 +32,11 @@ std::unique_ptr<Output> prepare_output(const RecorderOptions& options) {
   Snapshots::check_output(options.output);
   return nullptr;
 }
+
+constexpr uint64_t kLeastToFollow = uint64_t{32} << 20;
+
+// The tracepoints of the kernel's allocators had other arguments before.
+bool has_known_allocators() { return KernelVersion::parse(kernel_release()) >= KernelVersion{6, 1}; }
 
 bool points_at(const PlannedEvent& event, Pointee pointee) {
   return std::ranges::count(event.type.fields, pointee, &Field::pointee) > 0;
@@ -103,7 +109,8 @@ void Setup::choose_events() {
   for (Selection& selection : selections) {
     if (options.events.stacks) selection.selector.attributes.set("stack");
   }
-  RunningMachine machine(tracefs, symbols, target, options.events.frequency);
+  RunningMachine machine(tracefs, symbols, target,
+                         {options.events.frequency, options.command, [this] { return prepare_following(); }});
   presets = options.presets.plan(machine, options.events.stacks, /*bursts=*/!options.budget.is_unlimited);
   budget = options.budget.max_overhead;
   if (!budget && !presets.adaptive.empty() && !options.budget.is_unlimited)
@@ -114,6 +121,7 @@ void Setup::choose_events() {
     }
   }
   events = plan_events(selections, options.events, tracefs, probes);
+  if (presets.followed) add_events(follower->plan_events(EventUse::named));
   if (events.empty() && presets.counted.empty() && !(selections.empty() && (presets.counters || stores_maps)))
     throw Error("this machine has none of the events asked for");
   for (const std::string& warning : presets.warnings) warn(warning);
@@ -135,18 +143,49 @@ void Setup::plan_levels() {
   if (ThreadWatcher::can_work())
     sampled_threads = std::min<uint64_t>(memory_limit / 32 / ThreadWatcher::kBytesPerThread, 384);
   if (options.budget.no_bpf) return;
+  // A recording of the kernel's allocations needs no burst of them.
+  const auto is_of_memory = [](const PlannedEvent& event) { return event.type.attributes.has("role"); };
+  const bool follows = has_events(EventUse::memory_burst) && !follower && memory_limit >= kLeastToFollow &&
+                       has_known_allocators() && std::ranges::none_of(events, is_of_memory);
   try {
-    if (const uint64_t least = symbols.memory() + LongWaits::kMapBytes + LongWaits::kLoadBytes;
-        memory_limit < least)
-      throw Error(fmt::format("loading the BPF programs needs a --max-memory of {}M", (least >> 20) + 1));
-    long_waits =
-        LongWaits::load(RunningMachine(tracefs, symbols, target, {}).has_event("lock:contention_begin"));
+    const auto programs = load_programs(
+        {.waits = true, .locks = tracefs.has_event("lock:contention_begin"), .allocations = follows});
+    long_waits = LongWaits::make(programs);
+    add_events(long_waits->plan_events());
+    if (!follows) return;
+    follower = AllocationFollower::make(programs);
+    add_events(follower->plan_events(EventUse::memory_burst));
   } catch (const Error& error) {
     const std::string_view reason = error.what();
-    return warn(fmt::format("a busy machine's waits will only be sampled, without the level long-waits: {}",
-                            reason.substr(0, reason.find('\n'))));
+    warn(fmt::format("a busy machine's waits will only be sampled, without the level long-waits: {}",
+                     reason.substr(0, reason.find('\n'))));
   }
-  for (PlannedEvent& event : long_waits->plan_events()) {
+}
+
+std::shared_ptr<OwnPrograms> Setup::load_programs(ProgramChoice choice) {
+  if (const uint64_t least = symbols.memory() + LongWaits::kMapBytes + ProgramChoice::kLoadBytes;
+      options.max_memory.value_or(least) < least)
+    throw Error(fmt::format("loading the BPF programs needs a --max-memory of {}M", (least >> 20) + 1));
+  return load_own_programs(choice);
+}
+
+// For --sample. If this fails, the preset samples with the kernel's filters.
+bool Setup::prepare_following() {
+  if (options.budget.no_bpf || !has_known_allocators()) return false;
+  for (const bool hidden_frees : {true, false}) {
+    try {
+      follower = AllocationFollower::make(load_programs({.allocations = true, .hidden_frees = hidden_frees}));
+      follower->start({});
+      return true;
+    } catch (const Error&) {
+      follower.reset();
+    }
+  }
+  return false;
+}
+
+void Setup::add_events(std::vector<PlannedEvent> more) {
+  for (PlannedEvent& event : more) {
     event.type.id = TypeId{static_cast<uint32_t>(events.size())};
     events.push_back(std::move(event));
   }
@@ -183,6 +222,7 @@ void Setup::make_extensions() {
   if (needs_user_symbols())
     extensions.push_back(make_user_symbols(options.max_memory, share_of_budget(0.1, 0.05), inbox));
   if (presets.counters || options.counters.wanted) add_counters();
+  if (!presets.allocator_files.empty()) extensions.push_back(make_allocator_watch(presets.allocator_files));
   if (options.titles && proc_shows_our_pids()) extensions.push_back(make_title_recorder());
   if (auto bpf =
           make_bpf_recorder({options.bpf, events, tracefs, inbox, options.max_memory, options.flight.is_on}))
@@ -195,15 +235,17 @@ void Setup::make_extensions() {
 
 void Setup::share_memory() {
   const size_t online = online_cpus().size();
-  memory_request = {.budget = options.max_memory,
-                    .ring_bytes = options.ring_bytes,
-                    .online_cpus = online,
-                    .offline_cpus = std::max(present_cpus().size(), online) - online,
-                    .fixed = symbols.memory() + (long_waits ? LongWaits::kMapBytes : 0) +
-                             sampled_threads * ThreadWatcher::kBytesPerThread,
-                    .keeps_history = options.flight.is_on,
-                    .threads = options.threads,
-                    .keeps_mappings = needs_mappings()};
+  memory_request = {
+      .budget = options.max_memory,
+      .ring_bytes = options.ring_bytes,
+      .online_cpus = online,
+      .offline_cpus = std::max(present_cpus().size(), online) - online,
+      .fixed = symbols.memory() + (long_waits ? LongWaits::kMapBytes : 0) +
+               (follower ? AllocationFollower::kMapBytes + online * AllocationFollower::kBytesPerCpu : 0) +
+               sampled_threads * ThreadWatcher::kBytesPerThread,
+      .keeps_history = options.flight.is_on,
+      .threads = options.threads,
+      .keeps_mappings = needs_mappings()};
   for (const auto& extension : extensions) memory_request.fixed += extension->memory_needed();
   memory = plan_memory(memory_request);
 }

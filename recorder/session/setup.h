@@ -5,6 +5,7 @@
 #include "recorder/session/command.h"
 #include "recorder/session/memory_plan.h"
 #include "recorder/session/options.h"
+#include "recorder/sources/allocations/allocation_follower.h"
 #include "recorder/sources/cgroups/cgroup_counters.h"
 #include "recorder/sources/events/event_cost.h"
 #include "recorder/sources/events/event_set.h"
@@ -46,8 +47,9 @@ class Setup {
   Probes probes{tracefs};
   std::vector<PlannedEvent> events;
   std::optional<PlannedEvent> cgroup_moves;
-  std::optional<double> budget;           // in percent
-  std::unique_ptr<LongWaits> long_waits;  // null if the recording lacks that level
+  std::optional<double> budget;                  // in percent
+  std::unique_ptr<LongWaits> long_waits;         // null if the recording lacks that level
+  std::unique_ptr<AllocationFollower> follower;  // null if it follows no allocations
   const std::shared_ptr<Allowance::Pace> pace = std::make_shared<Allowance::Pace>(1);
   const double slowness = measure_slowness();
   size_t sampled_threads = 0;  // how many the WaitSampler may watch
@@ -70,6 +72,9 @@ class Setup {
  private:
   void choose_events();
   void plan_levels();
+  std::shared_ptr<OwnPrograms> load_programs(ProgramChoice choice);
+  bool prepare_following();
+  void add_events(std::vector<PlannedEvent> more);
   void load_symbols();
   void add_counters();
   void make_extensions();

@@ -7,6 +7,7 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -93,6 +94,23 @@ void start(const Words& words) {
 void grow(const Words& words) {
   for (size_t left = number(words[0]); left > 0; --left, sleep_ms(number(words[1])))
     touch(map_memory(kMebibyte), kMebibyte);
+}
+
+// open COUNT REST_MS: opens ten descriptors after another ten, and keeps them.
+void hold_descriptors(const Words& words) {
+  const rlimit limit{number(words[0]) + 100, number(words[0]) + 100};
+  require(setrlimit(RLIMIT_NOFILE, &limit) == 0, "setrlimit");
+  for (size_t left = number(words[0]); left > 0; --left) {
+    open_file("/dev/null", O_RDONLY);
+    if (left % 10 == 0) sleep_ms(number(words[1]));
+  }
+}
+
+// look FOLDER REST_MS: looks for ten names after another ten. The kernel caches that they do not exist.
+void look_up_names(const Words& words) {
+  for (size_t name = 0; access((words[0] + "/" + std::to_string(name)).c_str(), F_OK) != 0; ++name) {
+    if (name % 10 == 0) sleep_ms(number(words[1]));
+  }
 }
 
 // huge MIB: frees every other 64 KiB of that much memory, and shares the rest with children, which makes it
@@ -265,11 +283,22 @@ void send_data(const Words& words) {
 }  // namespace
 
 int main(int count, char** arguments) {
-  const std::map<std::string, void (*)(const Words&)> actions{
-      {"work", work},         {"start", start},   {"grow", grow},      {"huge", huge},
-      {"cache", fill_cache},  {"roam", roam},     {"io", io},          {"mutex", share_mutex},
-      {"deadlock", deadlock}, {"pool", pool},     {"map", map_slowly}, {"flock", lock_file},
-      {"serve", serve},       {"send", send_data}};
+  const std::map<std::string, void (*)(const Words&)> actions{{"work", work},
+                                                              {"start", start},
+                                                              {"grow", grow},
+                                                              {"huge", huge},
+                                                              {"cache", fill_cache},
+                                                              {"roam", roam},
+                                                              {"io", io},
+                                                              {"mutex", share_mutex},
+                                                              {"deadlock", deadlock},
+                                                              {"pool", pool},
+                                                              {"map", map_slowly},
+                                                              {"flock", lock_file},
+                                                              {"serve", serve},
+                                                              {"send", send_data},
+                                                              {"open", hold_descriptors},
+                                                              {"look", look_up_names}};
   const auto action = count > 1 ? actions.find(arguments[1]) : actions.end();
   if (action == actions.end()) return 2;
   if (const char* name = getenv("NAME")) prctl(PR_SET_NAME, name);

@@ -60,7 +60,7 @@ Role role_of(const Finding& finding) {
       {Role::leak, {leak}},
       {Role::blocked, {hung_task, blocked_task}},
       {Role::starved, {cpu_wait}},
-      {Role::growth, {growing_cache}},
+      {Role::growth, {growing_cache, growing_memory}},
       {Role::message, {kernel_message}}};
   const auto found =
       std::ranges::find_if(kinds, [&](const auto& entry) { return is_one_of(finding.kind, entry.second); });
@@ -187,8 +187,11 @@ bool explains(const Candidate& earlier, const Candidate& later) {
              (passes_through(effect.stack, FunctionRole::waits_for_disk) ||
               passes_through(effect.stack, FunctionRole::waits_for_file_system));
     case Role::leak:
+      // One function can fill several caches, and the advice names it.
+      if (later.role == Role::leak) return !cause.advice.empty() && cause.advice == effect.advice;
       // Both weights measure bytes, and a small leak cannot explain a large cache.
-      return later.role == Role::growth && covers_most(cause, effect) && cause.weight >= effect.weight / 4;
+      return later.role == Role::growth && effect.tid == Tid::unknown && covers_most(cause, effect) &&
+             cause.weight >= effect.weight / 4;
     case Role::blocked:
       return later.role == Role::blocked && covers_most(cause, effect) && cause.tid != Tid::unknown &&
              (effect.tid == cause.tid || was_woken_through(later.fault, cause.tid));

@@ -61,7 +61,7 @@ Diagnosis Diagnoser::diagnosis() {
     }
   }
   diagnosis.checks.push_back(
-      {"counters", "Slab caches that keep growing, and kills for lack of memory", memory_ != nullptr,
+      {"counters", "Memory that keeps growing, and kills for lack of memory", memory_ != nullptr,
        memory_ ? memory_->limits() : std::vector<std::string>{"kreel-record --preset counters"}});
   if (memory_) {
     std::vector<Fault> faults = memory_->faults();

@@ -3,90 +3,85 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+#include <cctype>
 
+#include "analyzer/results/time_ranges.h"
 #include "format/base/units.h"
-#include "format/recording/selectors/glob.h"
 
 namespace kreel::analyzer {
 namespace {
 
-constexpr size_t kPoints = 64;
-constexpr size_t kFewestRises = 4;
-constexpr int64_t kMebibyte = 1 << 20;
 constexpr std::string_view kOomKills = "memory.oom_kills_total";
 
-// Caches that grow on a healthy machine: the kernel shrinks them when memory is short, or they follow the
-// number of processes, files and connections.
-bool grows_with_use(std::string_view cache) {
-  static constexpr auto kCaches = std::to_array<std::string_view>(
-      {"dentry",        "*inode*",   "buffer_head",    "radix_tree_node", "kmalloc-rcl-*", "ext4_*",
-       "extent_status", "jbd2_*",    "xfs_*",          "btrfs_*",         "dquot",         "mbcache",
-       "kernfs_*",      "lsm_*",     "task_struct",    "task_delay_info", "signal_cache",  "sighand_cache",
-       "files_cache",   "mm_struct", "vm_area_struct", "vma_lock",        "anon_vma*",     "maple_node",
-       "pid*",          "cred*",     "filp",           "perf_event",      "kmalloc-cg-*",  "*TCP*",
-       "UDP*",          "UNIX*",     "nf_conntrack*",  "names_cache"});
-  return std::ranges::any_of(kCaches, [&](std::string_view pattern) { return glob_matches(pattern, cache); });
+std::string summary_of(const Growth& growth) {
+  const std::string amount = format_amount(growth, static_cast<double>(growth.rise.amount())),
+                    time = format_duration(length_of(growth.rise.time));
+  std::string subject = describe(growth);
+  if (!growth.function.empty() && !growth.is_of_process())
+    return fmt::format("{} leaks memory: {} grew steadily, by {} in {}", growth.function, subject, amount,
+                       time);
+  subject[0] = static_cast<char>(std::toupper(subject[0]));
+  return fmt::format("{} grew steadily, by {} in {}{}", subject, amount, time,
+                     growth.function.empty() ? "" : ", in " + growth.function);
 }
 
-bool is_much(std::string_view cache, int64_t before, int64_t growth) {
-  if (grows_with_use(cache)) return growth >= 256 * kMebibyte && growth >= before / 10;
-  return growth >= 64 * kMebibyte || (growth >= kMebibyte && growth >= before / 10) ||
-         (growth >= kMebibyte / 4 && growth >= before);
+std::vector<std::string> how_to_record(const Growth& growth) {
+  if (growth.holder == Holder::heap)
+    return {"--preset", "malloc", "-p", std::to_string(raw(growth.pid)), "-d", "60s"};
+  if (growth.holder > Holder::percpu || !growth.function.empty()) return {};
+  if (growth.holder == Holder::slab_cache)
+    return {"--preset", "kmemleak", "--cache", growth.name, "-a", "-d", "60s"};
+  std::vector<std::string> words{"--preset", "kmemleak", "--sample", "1/64", "-a", "-d", "60s"};
+  if (growth.holder == Holder::pages) words.emplace_back("--pages");
+  return words;
 }
 
-// Returns the period in which the counter rose, if it rose in many small steps and until near the end.
-std::optional<TimeRange> steady_rise(const CounterSeries& series) {
-  const std::vector<CounterPoint>& points = series.points;
-  const int64_t growth = series.change();
-  if (points.size() <= kFewestRises || growth <= 0) return std::nullopt;
-  const int64_t least = growth / static_cast<int64_t>(4 * points.size());
-  size_t rises = 0;
-  double falls = 0;
-  TimeRange rise;
-  for (size_t i = 1; i < points.size(); ++i) {
-    const int64_t step = points[i].value - points[i - 1].value;
-    if (step > growth / 2) return std::nullopt;
-    if (step < 0) falls -= static_cast<double>(step);
-    if (step <= least) continue;
-    if (rises++ == 0) rise.begin = points[i - 1].time;
-    rise.end = points[i].time;
-  }
-  if (rises < kFewestRises || falls > static_cast<double>(growth) / 4) return std::nullopt;
-  return elapsed(rise.end, series.last.time) <= elapsed(rise.begin, rise.end) / 2 && rise.begin < rise.end
-             ? std::optional(rise)
-             : std::nullopt;
+std::string advice_for(const Growth& growth) {
+  if (growth.holder == Holder::descriptors)
+    return fmt::format("See what it does not close, with 'ls -l /proc/{}/fd'.", raw(growth.pid));
+  if (growth.holder == Holder::heap)
+    return "If that is no cache with a limit, find the leak, and restart the process before memory runs out.";
+  return growth.function.empty()
+             ? ""
+             : "Find the path on which the memory from " + growth.function + " is not freed.";
 }
 
-std::string size_of(double bytes) { return format_size(static_cast<uint64_t>(std::min(bytes, 1e18))); }
-
-std::optional<Fault> growing_cache(const CounterSeries& series) {
-  std::string_view cache = series.counter.name;
-  if (!cache.starts_with("slab.") || !cache.ends_with(".bytes") || cache.size() <= 11) return std::nullopt;
-  cache = cache.substr(5, cache.size() - 11);
-  const auto rise = steady_rise(series);
-  if (!rise || !is_much(cache, series.first.value, series.change())) return std::nullopt;
-
-  const Duration time = rise->end - rise->begin;
-  const auto growth = static_cast<double>(series.change());
-  const double rate = growth / std::chrono::duration<double>(time).count();
+Fault fault_of(const Growth& growth) {
+  constexpr double kMebibyte = 1 << 20, kBytesOfHandle = 4096;
+  const bool is_leak = !growth.function.empty() && !growth.is_of_process();
+  const double in_an_hour = 3600 * growth.rise.per_second();
   Finding finding{
-      .kind = FindingKind::growing_cache,
-      .severity = grows_with_use(cache) ? Severity::notice : Severity::warning,
+      .kind = is_leak                               ? FindingKind::leak
+              : growth.holder == Holder::slab_cache ? FindingKind::growing_cache
+                                                    : FindingKind::growing_memory,
+      .severity = growth.severity,
       // As for a leak, 1 MiB weighs as much as 1 s of delay, and the growth is projected for another hour.
-      .weight = (growth + 3600 * rate) / kMebibyte,
-      .summary = fmt::format("The slab cache {} grew steadily, by {} in {}", cache, size_of(growth),
-                             format_duration(time)),
-      .start = rise->begin,
-      .end = rise->end,
+      .weight = (static_cast<double>(growth.rise.amount()) + in_an_hour) *
+                (growth.is_in_bytes() ? 1 : kBytesOfHandle) / kMebibyte,
+      .summary = summary_of(growth),
+      .start = growth.rise.time.begin,
+      .end = growth.rise.time.end,
+      .tid = Tid{raw(growth.pid)},
       .evidence = {fmt::format("it went from {} to {}; at that rate it gains {} an hour",
-                               format_size(static_cast<uint64_t>(series.first.value)),
-                               format_size(static_cast<uint64_t>(series.last.value)), size_of(3600 * rate)),
-                   grows_with_use(cache) ? "this cache also grows with ordinary use"
-                                         : "counters cannot tell a leak from a cache that is still filling"},
-      .command = {"counters", "--name", series.counter.name, "--samples"}};
-  return Fault{.cause = std::move(finding),
-               .record = {"--preset", "kmemleak", "--cache", std::string(cache), "-a", "-d", "60s"}};
+                               format_amount(growth, static_cast<double>(growth.rise.from)),
+                               format_amount(growth, static_cast<double>(growth.rise.to)),
+                               format_amount(growth, in_an_hour))},
+      .stack = growth.stack,
+      .command = {"memory"},
+      .advice = advice_for(growth),
+      .resource = growth.counter};
+  if (growth.time_left && !growth.is_usual) {
+    finding.evidence.push_back(
+        fmt::format("{} in about {}",
+                    growth.is_in_bytes() ? "the machine's memory would run out" : "it would reach its limit",
+                    format_duration(*growth.time_left)));
+  }
+  finding.evidence.insert(finding.evidence.end(), growth.evidence.begin(), growth.evidence.end());
+  if (!is_leak && growth.is_in_bytes())
+    finding.evidence.emplace_back(growth.is_usual
+                                      ? "this also grows with ordinary use"
+                                      : "counters cannot tell a leak from a cache that is still filling");
+  return {.cause = std::move(finding), .record = how_to_record(growth)};
 }
 
 std::optional<Fault> oom_kills(const CounterSeries& series) {
@@ -110,15 +105,10 @@ std::optional<Fault> oom_kills(const CounterSeries& series) {
 
 }  // namespace
 
-MemoryTrends::MemoryTrends(Replay& replay)
-    : counters_(replay, kPoints, [](const CounterInfo& counter) {
-        return counter.group == "slab" || counter.name == kOomKills;
-      }) {}
-
 std::vector<Fault> MemoryTrends::faults() const {
   std::vector<Fault> faults;
-  for (const CounterSeries* series : counters_.series()) {
-    if (auto fault = growing_cache(*series)) faults.push_back(std::move(*fault));
+  for (const Growth& growth : finder_.find()) faults.push_back(fault_of(growth));
+  for (const CounterSeries* series : finder_.series()) {
     if (auto fault = oom_kills(*series)) faults.push_back(std::move(*fault));
   }
   return faults;
@@ -126,12 +116,12 @@ std::vector<Fault> MemoryTrends::faults() const {
 
 std::vector<std::string> MemoryTrends::limits() const {
   uint64_t samples = 0;
-  for (const CounterSeries* series : counters_.series()) {
+  for (const CounterSeries* series : finder_.series()) {
     if (series->counter.group == "slab") samples = std::max(samples, series->samples);
   }
-  if (samples > kFewestRises) return {};
+  if (samples > SteadyRise::kFewestSteps) return {};
   return {fmt::format("{} of the slab caches cannot show steady growth, which takes {}; {}",
-                      format_count(samples, "sample"), kFewestRises + 1,
+                      format_count(samples, "sample"), SteadyRise::kFewestSteps + 1,
                       samples == 0 ? "record as root" : "record for longer")};
 }
 

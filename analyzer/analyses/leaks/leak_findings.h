@@ -9,6 +9,12 @@ namespace kreel::analyzer {
 // The innermost function of the leak's stack that is not part of the allocator.
 std::string leak_site(const Leak& leak);
 
+// Whether a program's stack trace lacks its outer callers.
+bool stops_short(const Leak& leak);
+inline constexpr std::string_view kShortStacks =
+    "stack traces stop short in code without frame pointers; recording with '--call-graph dwarf' completes "
+    "them";
+
 bool is_suspect(const Leak& leak, const LeakSummary& summary);
 
 // Returns findings for the first few leaks that are suspects.

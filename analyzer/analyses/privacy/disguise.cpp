@@ -146,7 +146,9 @@ std::string Disguise::counter_name(std::string_view name) const {
       (thing.starts_with("io.") && thing.find_first_not_of("0123456789:", 3) == std::string_view::npos);
   // "PID.resident_bytes" and "PID:PORT.overflows_total"
   if (const size_t colon = thing.find(':'); to_integer<int32_t>(thing.substr(0, colon))) {
-    if (colon == std::string_view::npos && measure == ".resident_bytes") return std::string(name);
+    if (colon == std::string_view::npos &&
+        is_one_of(measure, {".resident_bytes", ".anon_bytes", ".threads", ".open", ".limit"}))
+      return std::string(name);
     if (const auto number = to_integer<uint16_t>(thing.substr(colon + 1));
         number && measure == ".overflows_total")
       return fmt::format("{}:{}{}", thing.substr(0, colon), port(*number, false), measure);

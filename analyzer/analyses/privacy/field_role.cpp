@@ -6,6 +6,7 @@
 
 #include "format/base/contains.h"
 #include "format/base/strings.h"
+#include "format/model/allocation_events.h"
 #include "format/model/notes.h"
 #include "format/system/events/print_syntax.h"
 #include "format/system/process/stack_copy.h"
@@ -111,7 +112,7 @@ FieldRole integer_role(const EventType& type, const Field& field, bool is_in_hex
 
 bool is_kernel_name(const EventType& type, const Field& field) {
   const std::string_view system = std::string_view(type.name).substr(0, type.name.find(':'));
-  if (type.source != EventSource::tracepoint) return false;
+  if (type.source != EventSource::tracepoint) return type.name == allocation_events::kAlloc;
   return (is_one_of(system, {"kmem", "irq"}) && field.name == "name") ||
          (system == "block" && field.name == "rwbs") || (system == "workqueue" && field.name == "workqueue");
 }

@@ -140,6 +140,10 @@ bool lacks_hidden_free_probes(const MemoryEvents& events) {
   const bool follows_slab = std::ranges::any_of(events.allocs, [](const AllocEvent& alloc) {
     return alloc.is_wanted && alloc.kind == MemoryKind::slab;
   });
+  const bool samples_without_them = std::ranges::any_of(events.frees, [](const FreeEvent& free) {
+    return free.kind == MemoryKind::sampled && !free.type->attributes.has("hidden-frees");
+  });
+  if (samples_without_them) return true;
   return follows_slab && !(has(&FreeEvent::rcu_head) && has(&FreeEvent::count));
 }
 

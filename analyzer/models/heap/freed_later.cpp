@@ -19,6 +19,7 @@ std::vector<Outstanding> list_outstanding(const Heap& heap) {
   };
   add(heap.kernel, MemoryKind::other, Pid::unknown);
   add(heap.pages, MemoryKind::pages, Pid::unknown);
+  add(heap.sampled, MemoryKind::sampled, Pid::unknown);
   for (const auto& [pid, process] : heap.processes) {
     if (!process.has_exited) add(process.objects, MemoryKind::process, pid);
   }
@@ -26,7 +27,9 @@ std::vector<Outstanding> list_outstanding(const Heap& heap) {
 }
 
 bool is_still_there(const Heap& heap, const Outstanding& one) {
-  const LiveObjects* objects = one.object.kind == MemoryKind::pages ? &heap.pages : &heap.kernel;
+  const LiveObjects* objects = one.object.kind == MemoryKind::pages     ? &heap.pages
+                               : one.object.kind == MemoryKind::sampled ? &heap.sampled
+                                                                        : &heap.kernel;
   if (one.object.kind == MemoryKind::process) {
     const auto process = heap.processes.find(one.object.pid);
     if (process == heap.processes.end()) return false;

@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <array>
+#include <set>
 
 #include "analyzer/models/heap/leaks.h"
 #include "analyzer/models/heap/memory_events.h"
@@ -40,6 +41,9 @@ struct Site {
   uint32_t alloc = 0;  // an index into MemoryEvents::allocs
   bool has_several_caches = false;
   std::string cache;
+  uint32_t weight = 0;  // how many allocations each of its objects stands for; 0 unless they are sampled ones
+  // If not 0, its objects are vmalloc's lists of pages, and each byte of them stands for this many.
+  uint64_t vmalloc_scale = 0;
 
   void note_cache(std::string_view name) {
     if (name == cache) return;
@@ -61,8 +65,25 @@ struct Losses {
   bool of_allocations = false;
 };
 
+// How an object got larger, through realloc or by being copied into a larger one. It keeps its time of birth.
+struct Enlargement {
+  Time birth{};  // of the object, whose address may have been used again since
+  Time last{};
+  uint64_t first_size = 0;
+  uint32_t steps = 0;
+};
+
+// An object that had not been freed when a burst ended.
+struct Unfollowed {
+  LiveObject object;
+  TimeRange burst;
+};
+
 struct ProcessHeap {
   LiveObjects objects;
+  absl::flat_hash_map<uint64_t, Enlargement> enlargements;  // by address
+  std::set<uint64_t> mappings;                              // the addresses of the objects that are mappings
+  uint64_t data_end = 0;                                    // as brk last set it
   bool has_exited = false;
 };
 
@@ -75,12 +96,16 @@ struct UnfreedAtExit {
 struct Heap {
   LiveObjects kernel;
   LiveObjects pages;
+  LiveObjects sampled;
+  std::vector<Unfollowed> unfollowed;
+  std::optional<Time> burst_begin;  // of the latest burst, if the sample is followed only in bursts
   absl::flat_hash_map<Pid, ProcessHeap> processes;
   absl::flat_hash_map<SiteId, UnfreedAtExit> unfreed_at_exit;
 
   std::vector<Site> sites;
   std::vector<LeakOwner> owners{1};
-  absl::flat_hash_map<Pid, Time> exits;  // the latest exit of each process id
+  absl::flat_hash_map<Pid, Time> exits;   // the latest exit of each process id
+  absl::flat_hash_map<Pid, Time> starts;  // the latest exec of each process that has a heap
   std::array<Losses, kMemoryKinds> losses;
 
   uint64_t allocations = 0;  // of selected objects

@@ -3,30 +3,15 @@
 #include <algorithm>
 
 #include "analyzer/models/heap/freed_later.h"
+#include "format/base/strings.h"
 
 namespace kreel::analyzer {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr uint64_t kZeroSizePointer = 0x10;
-constexpr uint64_t kHighestError = 4095;
 // No real object is larger. The cap keeps a forged size from overflowing when multiplied by a sampling rate.
 constexpr uint64_t kLargestObject = uint64_t{1} << 47;
-
-uint64_t all_ones(const Field& field) {
-  return field.element_size >= 8 ? ~uint64_t{0} : (uint64_t{1} << (8 * field.element_size)) - 1;
-}
-
-uint64_t address_in(const MemoryEvent& source, const Event& event, uint32_t index = 0) {
-  return event.record.element(*source.address, index) & all_ones(*source.address);
-}
-
-// A failed allocation returns null or an error number, and kmalloc(0) returns ZERO_SIZE_PTR.
-bool is_object(const AllocEvent& alloc, uint64_t address) {
-  if (address == 0 || all_ones(*alloc.address) - address < kHighestError) return false;
-  return address != kZeroSizePointer || alloc.kind == MemoryKind::pages || alloc.kind == MemoryKind::process;
-}
 
 uint64_t size_in(const AllocEvent& alloc, const Event& event) {
   if (alloc.size == nullptr) return 0;
@@ -62,14 +47,23 @@ HeapPairing::HeapPairing(Replay& replay, const MemoryEvents& events) : replay_(r
     const auto handle =
         free.address->kind == FieldKind::integers ? &HeapPairing::on_bulk_free : &HeapPairing::on_free;
     replay.on(
-        *free.type, fields_read(free, {free.cache, free.rcu_head, free.count}),
+        *free.type, fields_read(free, {free.cache, free.rcu_head, free.count, free.size, free.is_inferred}),
         [this, &free, handle](const Event& event) { (this->*handle)(free, event); }, Edges::include);
   }
   for (const AllocEvent& alloc : events.allocs) {
     Allocator& allocator =
         allocators_.emplace_back(Allocator{alloc, static_cast<uint32_t>(allocators_.size())});
+    if (alloc.kind == MemoryKind::sampled && alloc.type->attributes.has(kBurstAttribute))
+      heap_.burst_begin = Time{};
+    if (alloc.frame != nullptr || alloc.place != nullptr || alloc.is_break) {
+      const auto handle = alloc.is_break ? &HeapPairing::on_break : &HeapPairing::on_result;
+      replay.on(*alloc.type,
+                [this, &allocator, handle](const Event& event) { (this->*handle)(allocator, event); });
+      continue;
+    }
     if (alloc.entry.type == nullptr) {
-      replay.on(*alloc.type, fields_read(alloc, {alloc.size, alloc.call_site, alloc.cache}),
+      replay.on(*alloc.type,
+                fields_read(alloc, {alloc.size, alloc.call_site, alloc.cache, alloc.requested, alloc.weight}),
                 [this, &allocator](const Event& event) { on_alloc(allocator, event); });
       continue;
     }
@@ -79,6 +73,8 @@ HeapPairing::HeapPairing(Replay& replay, const MemoryEvents& events) : replay_(r
     replay.on(
         *alloc.type, [this, &allocator](const Event& event) { on_return(allocator, event); }, Edges::include);
   }
+  for (const OuterCall& probe : events.outer_calls)
+    replay.on(*probe.type, [this, &probe](const Event& event) { on_outer_call(probe, event); });
   slab_events_.resize(replay.info().types.size());
   const auto note_slab = [this](const MemoryEvent& source) {
     if (source.kind == MemoryKind::slab) slab_events_[raw(source.type->id)] = &source;
@@ -96,7 +92,10 @@ HeapPairing::HeapPairing(Replay& replay, const MemoryEvents& events) : replay_(r
   }
   replay.on_gap([this](const Gap& gap) { on_gap(gap); }, Standby::include);
   replay.on(Note::task_exit, [this](const Event& event) { on_exit(event); });
-  replay.on(Note::task_exec, [this](const Event& event) { retire(event.task->pid); });
+  replay.on(Note::task_exec, [this, has_programs = !events.outer_calls.empty()](const Event& event) {
+    retire(event.task->pid);
+    if (has_programs) heap_.starts[event.task->pid] = event.time;
+  });
   replay.on(Note::task_start, [this](const Event& event) {
     if (raw(event.task->pid) == raw(event.task->tid)) retire(event.task->pid);
   });
@@ -122,34 +121,6 @@ void HeapPairing::on_alloc(Allocator& allocator, const Event& event) {
       Time::max());
 }
 
-void HeapPairing::on_entry(Allocator& allocator, const Event& event) {
-  const AllocEvent::Entry& entry = allocator.event.entry;
-  Call call{event.time, event.record.integer(*entry.size)};
-  if (entry.count != nullptr) call.size *= event.record.integer(*entry.count);
-  if (entry.old_address != nullptr) {
-    call.old_address = event.record.integer(*entry.old_address);
-    const LiveObjects& objects = objects_of(MemoryKind::process, event);
-    if (const auto old = objects.find(call.old_address); old != objects.end())
-      call.old_birth = old->second.birth;
-  }
-  allocator.calls[event.task->tid] = call;
-}
-
-void HeapPairing::on_return(Allocator& allocator, const Event& event) {
-  const AllocEvent& alloc = allocator.event;
-  const auto pending = allocator.calls.extract(event.task->tid);
-  const Call call = pending ? pending.mapped() : Call{Time::max()};
-  const uint64_t address = address_in(alloc, event);
-  LiveObjects& objects = objects_of(MemoryKind::process, event);
-  const auto old = call.old_birth ? objects.find(call.old_address) : objects.end();
-  const bool has_failed = address == 0 && call.size > 0;
-  if (old != objects.end() && old->second.birth == call.old_birth && !has_failed)
-    release(objects, call.old_address, event.time);
-  // A realloc of a known object is not a new allocation, so it counts at an edge too.
-  if (!is_object(alloc, address) || (replay_.is_at_edge(event.time) && !call.old_birth)) return;
-  add(objects, address, make_object(allocator, event, call.size), call.begin);
-}
-
 // Whether a realloc of the object is in progress. Another thread can get its address before that returns.
 bool HeapPairing::is_being_resized(uint64_t address, const LiveObject& object) const {
   return std::ranges::any_of(allocators_, [&](const Allocator& allocator) {
@@ -164,7 +135,12 @@ void HeapPairing::on_free(const FreeEvent& free, const Event& event) {
   uint64_t address = address_in(free, event);
   if (free.rcu_head != nullptr) address = rcu_object(event.record.integer(*free.rcu_head), address);
   if (address == 0) return;
+  if (free.size != nullptr)
+    return unmap(process_of(event), address, event.record.integer(*free.size), event.time);
+  if (free.kind == MemoryKind::process) return on_process_free(address, event);
   Site* site = release(objects_of(free.kind, event), address, event.time);
+  if (site != nullptr && free.is_inferred != nullptr)
+    site->free_stats.hidden += event.record.integer(*free.is_inferred) & 1;
   // Most kernels give the slab cache's name only in the free event.
   if (site != nullptr && free.cache != nullptr) site->note_cache(event.record.text(*free.cache));
 }
@@ -184,6 +160,10 @@ void HeapPairing::on_bulk_free(const FreeEvent& free, const Event& event) {
 void HeapPairing::on_gap(const Gap& gap) {
   for (size_t index = 0; index < kMemoryKinds; ++index) {
     const auto kind = static_cast<MemoryKind>(index);
+    if (kind == MemoryKind::sampled && heap_.burst_begin) {
+      end_burst(gap);
+      continue;
+    }
     Losses& losses = heap_.losses[index];
     uint64_t frees = 0;
     const auto add_lost = [&](uint64_t lost) {
@@ -206,10 +186,25 @@ void HeapPairing::on_gap(const Gap& gap) {
   }
 }
 
+// Nothing is known of a sampled object once its free could have been missed.
+void HeapPairing::end_burst(const Gap& gap) {
+  const auto is_affected = [&](const FreeEvent& free) {
+    return free.kind == MemoryKind::sampled && gap.affects(free.type->id);
+  };
+  if (std::ranges::none_of(events_.frees, is_affected)) return;
+  const Time begin = heap_.burst_begin.value_or(gap.begin);
+  for (const auto& [address, object] : std::exchange(heap_.sampled, {})) {
+    heap_.live_bytes -= object.size;
+    if (object.birth >= begin) heap_.unfollowed.push_back({object, {begin, gap.begin}});
+  }
+  heap_.burst_begin = std::max(begin, gap.end);
+}
+
 // Threads can outlive the main thread, so its exit keeps the process's objects for them to free.
 void HeapPairing::on_exit(const Event& event) {
   constexpr size_t kExitedKept = 256;
   const Pid pid = event.task->pid;
+  threads_.erase(event.task->tid);
   if (raw(pid) != raw(event.task->tid)) return;
   heap_.exits[pid] = event.time;
   const auto process = heap_.processes.find(pid);
@@ -223,6 +218,7 @@ void HeapPairing::on_exit(const Event& event) {
 }
 
 void HeapPairing::retire(Pid pid) {
+  heap_.starts.erase(pid);
   const auto process = heap_.processes.extract(pid);
   if (!process) return;
   for (const auto& [address, object] : process.mapped().objects) {
@@ -235,17 +231,30 @@ void HeapPairing::retire(Pid pid) {
   }
 }
 
-LiveObjects& HeapPairing::objects_of(MemoryKind kind, const Event& event) {
-  if (kind != MemoryKind::process) return kind == MemoryKind::pages ? heap_.pages : heap_.kernel;
+ProcessHeap& HeapPairing::process_of(const Event& event) {
   ProcessHeap& process = heap_.processes[event.task->pid];
   process.has_exited = false;
-  return process.objects;
+  return process;
 }
 
-LiveObject HeapPairing::make_object(Allocator& allocator, const Event& event, uint64_t size) {
+LiveObjects& HeapPairing::objects_of(MemoryKind kind, const Event& event) {
+  if (kind == MemoryKind::process) return process_of(event).objects;
+  return kind == MemoryKind::pages ? heap_.pages : kind == MemoryKind::sampled ? heap_.sampled : heap_.kernel;
+}
+
+// `stack`, if given, takes the place of the event's.
+LiveObject HeapPairing::make_object(Allocator& allocator, const Event& event, uint64_t size, StackId stack) {
   const AllocEvent& alloc = allocator.event;
-  const SiteId site = find_site(allocator, event);
-  if (alloc.cache != nullptr) heap_.site(site).note_cache(event.record.text(*alloc.cache));
+  const size_t known_sites = heap_.sites.size();
+  SiteId site = stack != StackId::none ? site_of_stack(allocator, stack) : find_site(allocator, event);
+  if (raw(site) >= known_sites) heap_.site(site).vmalloc_scale = vmalloc_scale(alloc, event);
+  if (alloc.weight != nullptr) site = weighted_site(allocator, site, event.record.integer(*alloc.weight));
+  if (const uint64_t scale = heap_.site(site).vmalloc_scale; scale != 0) {
+    size = (event.record.integer(*alloc.requested) & 0x1ffff) * scale;
+    heap_.site(site).note_cache(kVmalloc);
+  } else if (alloc.cache != nullptr) {
+    heap_.site(site).note_cache(event.record.text(*alloc.cache));
+  }
   const bool is_selected =
       alloc.is_wanted && replay_.selection().has(event) && (!alloc.filter || alloc.filter->matches(event));
   return {event.time, std::min(size, kLargestObject), site,
@@ -318,6 +327,41 @@ SiteId HeapPairing::find_site(Allocator& allocator, const Event& event) {
   if (part == StackId::none) return site_of_caller(allocator, event);
   known = raw(site_of_stack(allocator, part)) + 1;
   return SiteId{known - 1};
+}
+
+SiteId HeapPairing::weighted_site(Allocator& allocator, SiteId site, uint64_t weight) {
+  constexpr uint64_t kHeaviest = 1 << 20;
+  const auto bounded = static_cast<uint32_t>(std::clamp<uint64_t>(weight, 1, kHeaviest));
+  const auto [entry, is_new] =
+      allocator.by_weight.try_emplace({site, bounded}, SiteId{static_cast<uint32_t>(heap_.sites.size())});
+  if (is_new) heap_.sites.emplace_back(Site(heap_.site(site))).weight = bounded;
+  return entry->second;
+}
+
+// No event gives the size of a vmalloc area on all kernels. But the area has a list of its pages, with a
+// pointer for each. A list of up to a page comes from kmalloc. A longer one is a vmalloc area itself, and so
+// on.
+uint64_t HeapPairing::vmalloc_scale(const AllocEvent& alloc, const Event& event) const {
+  constexpr uint64_t kLargestScale = uint64_t{1} << 30;
+  const auto is_in_vmalloc = [&](uint64_t address) {
+    const Mapping* mapping = event.symbols->kernel_mapping(address);
+    const Symbol* symbol =
+        mapping != nullptr ? event.symbols->symbol(*mapping->module, mapping->offset_of(address)) : nullptr;
+    return symbol != nullptr && symbol->name.starts_with("__vmalloc_node_range");
+  };
+  if (alloc.requested == nullptr || alloc.call_site == nullptr ||
+      !is_in_vmalloc(event.record.integer(*alloc.call_site)))
+    return 0;
+  const uint64_t pointers_in_page =
+      to_integer<uint32_t>(replay_.info().settings.get("page_size").value_or("")).value_or(4096) /
+      sizeof(uint64_t);
+  uint64_t scale = 1;
+  for (const Stack* frame = event.stack; frame != nullptr && scale * pointers_in_page <= kLargestScale;
+       frame = frame->caller)
+    scale *= frame->location->kind == LocationKind::kernel && is_in_vmalloc(frame->location->address)
+                 ? pointers_in_page
+                 : 1;
+  return std::max(scale, pointers_in_page);
 }
 
 SiteId HeapPairing::site_of_stack(Allocator& allocator, StackId stack) {

@@ -20,7 +20,7 @@ namespace {
 constexpr Duration kDefaultMinAge = std::chrono::milliseconds(250);
 
 MemoryEvents require_events(const Replay& replay, const LeakOptions& options) {
-  MemoryEvents events = find_memory_events(replay.info(), options.allocs, options.frees);
+  MemoryEvents events = find_memory_events(replay.info(), options.allocs, options.frees, options.with_bursts);
   if (std::ranges::none_of(events.allocs, &AllocEvent::is_wanted)) {
     throw MissingEvents(replay, "allocations (--alloc and --free name events of your own)",
                         "--preset kmemleak -a -d 30s");
@@ -65,6 +65,7 @@ LeakTracker::LeakTracker(Replay& replay, const LeakOptions& options)
     state_->coverage.push_back(coverage);
     if (!alloc.is_wanted) continue;
     summary.has_sizes |= alloc.has_size();
+    summary.follows_programs |= alloc.kind == MemoryKind::process;
     summary.sample_one_in =
         std::max(summary.sample_one_in, uint64_t{1} << std::popcount(coverage.sampled_bits));
     if (coverage.lacks_frees) {
@@ -90,6 +91,7 @@ LeakTracker::LeakTracker(Replay& replay, const LeakOptions& options)
          "leaked until one of their addresses is reused; record for longer, with -a"});
   }
   for (const EventType* type : replay.info().types_named("uprobe:posix_memalign")) {
+    if (type->find_field("place") != nullptr) continue;
     replay.on(*type, [state = state_.get()](const Event& event) {
       state->unseen_allocations += state->replay.selection().has(event);
     });
@@ -112,6 +114,13 @@ LeakSummary LeakTracker::summarize() {
   state_->groups.update(replay, state_->events, heap);
   judge(replay, {state_->events, state_->coverage, heap, state_->groups, !state_->min_age}, summary);
 
+  const auto heaviest = std::ranges::max_element(heap.sites, {}, &Site::weight);
+  if (heaviest != heap.sites.end() && heaviest->weight > 1) {
+    summary.sample_one_in = heaviest->weight;
+    summary.warnings.push_back(
+        {WarningCode::uncertain,
+         fmt::format("1 in {} allocations was recorded, so totals are estimates", summary.sample_one_in)});
+  }
   if (state_->unseen_allocations > 0) {
     summary.warnings.push_back(
         {WarningCode::left_out,
@@ -121,10 +130,10 @@ LeakSummary LeakTracker::summarize() {
   }
   const bool follows_libc = !replay.info().types_named("uretprobe:malloc").empty();
   if (follows_libc && heap.sites.empty() && !replay.has_intervals()) {
-    summary.warnings.push_back(
-        {WarningCode::missing_events,
-         "no call of malloc was recorded; for a program that is static or has its own allocator, record "
-         "with --allocator FILE"});
+    summary.warnings.push_back({WarningCode::missing_events,
+                                "no call of malloc was recorded; if a script starts the program, or it has "
+                                "an allocator of its own, record it with -p or "
+                                "with --allocator FILE"});
   }
   const bool has_young = std::ranges::count(summary.uncertain, Doubt::young, &Leak::doubt) > 0;
   if (has_young && !replay.has_intervals() &&

@@ -17,6 +17,8 @@ struct LeakOptions {
   std::vector<std::string> allocs;  // selectors; see find_memory_events
   std::vector<std::string> frees;
   std::optional<Duration> min_age;
+  // Also the objects that were followed only until a burst ended. By themselves, those prove no leak.
+  bool with_bursts = false;
 
   // --alloc, --free and --min-age.
   void declare(Options& options);

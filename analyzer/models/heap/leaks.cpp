@@ -27,9 +27,12 @@ std::string_view explain(Doubt doubt) { return kDoubtTexts[raw(doubt)].explanati
 
 uint64_t Leak::growth() const {
   constexpr double kFastest = 1e18;
-  if (!is_steady || last <= first) return 0;
-  const double seconds = std::chrono::duration<double>(last - first).count();
-  return static_cast<uint64_t>(std::min(static_cast<double>(weight()) / seconds, kFastest));
+  const Duration time = followed > Duration::zero() ? followed
+                        : is_steady                 ? elapsed(first, last)
+                                                    : Duration{};
+  if (time == Duration::zero()) return 0;
+  const auto gained = static_cast<double>(weight() - std::min(first_size, weight()));
+  return static_cast<uint64_t>(std::min(gained / std::chrono::duration<double>(time).count(), kFastest));
 }
 
 }  // namespace kreel::analyzer

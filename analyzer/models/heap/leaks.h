@@ -18,6 +18,9 @@ std::string_view to_string(Doubt doubt);
 // An explanation to print after the name.
 std::string_view explain(Doubt doubt);
 
+// Leak::cache for memory from vmalloc.
+inline constexpr std::string_view kVmalloc = "vmalloc";
+
 struct LeakOwner {
   Pid pid = Pid::unknown;
   Comm comm;
@@ -47,6 +50,15 @@ struct Leak {
   // objects that were allocated by the end of its part.
   std::array<uint64_t, kCurvePoints> curve{};
 
+  // If most of the bytes are in one object that kept getting larger: how often it did, and its first size.
+  uint32_t enlargements = 0;
+  uint64_t first_size = 0;
+  // If they were followed only in bursts: for how long in all they could have been allocated and reached the
+  // minimum age.
+  Duration followed{};
+  // Whether they look like what a program allocates once, while it starts.
+  bool is_of_start_up = false;
+
   uint64_t freed = 0;    // freed objects with the same functions, in the whole trace
   uint64_t orphans = 0;  // of `seen_objects`, those that outlived the process that allocated them
   LeakOwner owner;       // the process that allocated the most
@@ -54,7 +66,7 @@ struct Leak {
 
   // Bytes, or objects where there is no size.
   uint64_t weight() const { return bytes > 0 ? bytes : objects; }
-  // weight() per second; 0 unless the leak is steady.
+  // weight() per second; 0 unless the leak is steady, or was followed in bursts.
   uint64_t growth() const;
 };
 
@@ -70,6 +82,7 @@ struct LeakSummary {
   uint64_t frees = 0;        // of those allocations
   uint64_t sample_one_in = 1;
   bool has_sizes = false;
+  bool follows_programs = false;
   bool lacks_hidden_free_probes = false;  // so kfree_rcu and bulk frees are only inferred
   Warnings warnings;
 };

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "analyzer/replay/event_match.h"
+#include "format/base/contains.h"
 #include "format/base/strings.h"
+#include "format/model/allocation_events.h"
 #include "format/recording/selectors/selector.h"
 
 namespace kreel::analyzer {
@@ -23,7 +25,9 @@ constexpr StandardEvent kAllocs[] = {{"kmem:kmalloc", MemoryKind::slab},
                                      {"kmem:kmem_cache_alloc_node", MemoryKind::slab},
                                      {"percpu:percpu_alloc_percpu", MemoryKind::percpu},
                                      {"kretprobe:pcpu_alloc", MemoryKind::percpu},
-                                     {"kmem:mm_page_alloc", MemoryKind::pages, "pfn"}};
+                                     {"kmem:mm_page_alloc", MemoryKind::pages, "pfn"},
+                                     {allocation_events::kAlloc, MemoryKind::sampled},
+                                     {"uprobe:brk", MemoryKind::process, "end"}};
 
 constexpr StandardEvent kFrees[] = {{"kmem:kfree", MemoryKind::slab},
                                     {"kmem:kmem_cache_free", MemoryKind::slab},
@@ -33,7 +37,9 @@ constexpr StandardEvent kFrees[] = {{"kmem:kfree", MemoryKind::slab},
                                     {"percpu:percpu_free_percpu", MemoryKind::percpu},
                                     {"kprobe:free_percpu", MemoryKind::percpu},
                                     {"kmem:mm_page_free", MemoryKind::pages, "pfn"},
-                                    {"uprobe:free", MemoryKind::process}};
+                                    {allocation_events::kFree, MemoryKind::sampled},
+                                    {"uprobe:free", MemoryKind::process},
+                                    {"uprobe:munmap", MemoryKind::process}};
 
 // perf names the probes that it makes in a program "probe_PROGRAM".
 bool is_per_process(std::string_view name) {
@@ -55,16 +61,32 @@ MemoryEvent describe(const EventType& type, const Properties& attributes,
   return event;
 }
 
+// The part of a probe's selector that names its file.
+std::string_view file_in_selector(const EventType& type) {
+  const std::string_view rest =
+      std::string_view(type.selector).substr(std::min(type.selector.find('@'), type.selector.size()));
+  return rest.substr(0, rest.find('('));
+}
+
 AllocEvent::Entry find_entry(const TraceInfo& info, const EventType& exit) {
   constexpr std::string_view kReturn = "uretprobe:";
   if (!exit.name.starts_with(kReturn)) return {};
   const std::string function = exit.name.substr(kReturn.size());
+  const EventType* best = nullptr;
   for (const EventType* type : info.types_named("uprobe:" + function)) {
-    if (type->find_integer("size") == nullptr) continue;
-    return {type, type->find_integer("size"), type->find_integer("count"),
-            function.ends_with("realloc") ? type->find_integer("ptr") : nullptr};
+    if (type->find_integer("size") != nullptr &&
+        (best == nullptr || file_in_selector(*type) == file_in_selector(exit)))
+      best = type;
   }
-  return {};
+  if (best == nullptr) return {};
+  const bool resizes = contains(function, "realloc") || function.ends_with("rallocx") || function == "mremap";
+  return {best,
+          best->find_integer("size"),
+          best->find_integer("count"),
+          resizes ? best->find_integer("ptr") : nullptr,
+          best->find_integer("frame"),
+          best->find_integer("prot"),
+          best->find_integer("old_size")};
 }
 
 AllocEvent describe_alloc(const TraceInfo& info, const EventType& type, const Properties& attributes) {
@@ -80,6 +102,13 @@ AllocEvent describe_alloc(const TraceInfo& info, const EventType& type, const Pr
   }
   event.call_site = type.find_integer("call_site");
   if (event.is_standard) event.cache = type.find_text("name");
+  if (event.is_standard) event.requested = type.find_integer("bytes_req");
+  if (event.kind == MemoryKind::sampled) event.weight = type.find_integer("count");
+  event.is_break = event.is_standard && event.kind == MemoryKind::process;
+  if (type.name.starts_with("uprobe:0x")) {
+    event.frame = type.find_integer("frame");
+    event.place = type.find_integer("place");
+  }
   event.entry = find_entry(info, type);
   return event;
 }
@@ -88,6 +117,8 @@ FreeEvent describe_free(const TraceInfo& /*info*/, const EventType& type, const 
   FreeEvent event{describe(type, attributes, kFrees)};
   if (event.is_standard) event.cache = type.find_text("name");
   if (event.is_standard) event.rcu_head = type.find_integer("head");
+  if (event.is_standard) event.size = type.find_integer("old_size");
+  if (event.kind == MemoryKind::sampled) event.is_inferred = type.find_integer("flags");
   if (event.address != nullptr && event.address->kind == FieldKind::integers) {
     event.count = type.find_integer("count");
   }
@@ -120,7 +151,7 @@ auto select(const TraceInfo& info, const std::vector<std::string>& selectors, De
 
 bool MemoryEvents::releases(const FreeEvent& free, MemoryKind kind) const {
   if (free.kind == kind) return true;
-  if (kind == MemoryKind::process || kind == MemoryKind::pages) return false;
+  if (kind == MemoryKind::process || kind == MemoryKind::pages || kind == MemoryKind::sampled) return false;
   if (free.kind == MemoryKind::other) return true;
   // User-defined objects are released by slab and per-CPU frees, unless there is a user-defined free.
   const bool is_kernel_free = free.kind == MemoryKind::slab || free.kind == MemoryKind::percpu;
@@ -129,9 +160,14 @@ bool MemoryEvents::releases(const FreeEvent& free, MemoryKind kind) const {
 }
 
 MemoryEvents find_memory_events(const TraceInfo& info, const std::vector<std::string>& allocs,
-                                const std::vector<std::string>& frees) {
+                                const std::vector<std::string>& frees, bool with_bursts) {
   MemoryEvents events{select(info, allocs, describe_alloc), select(info, frees, describe_free)};
   for (const EventType& type : info.types) {
+    if (type.attributes.has(kBurstAttribute) && !with_bursts) continue;
+    if (const Field* frame = type.find_integer("frame");
+        frame != nullptr && type.find_integer("return_address") != nullptr && type.name != "uprobe:brk")
+      events.outer_calls.push_back(
+          {&type, frame, type.find_integer("size"), type.find_integer("place"), type.find_integer("step")});
     if (std::ranges::count(events.allocs, &type, &MemoryEvent::type) > 0) continue;
     if (std::ranges::count(events.frees, &type, &MemoryEvent::type) > 0) continue;
     const auto role = type.attributes.get("role");

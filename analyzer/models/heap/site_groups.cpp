@@ -8,6 +8,10 @@ namespace kreel::analyzer {
 
 CallStack name_site(Replay& replay, const Site& site) {
   CallStack stack = replay.name(site.stack);
+  // The stack of a sampled allocation begins in the BPF program.
+  const auto is_tracing = [](const NamedFrame& frame) { return has_role(frame, FunctionRole::tracing); };
+  if (site.weight > 0)
+    stack.erase(stack.begin(), std::find_if(stack.rbegin(), stack.rend(), is_tracing).base());
   const auto entry = std::ranges::find_if(
       stack, [](const NamedFrame& frame) { return has_role(frame, FunctionRole::starts_interrupt); });
   if (entry != stack.end()) stack.erase(entry + 1, stack.end());

@@ -6,6 +6,8 @@
 #include <queue>
 #include <span>
 
+#include "analyzer/models/heap/freed_later.h"
+
 namespace kreel::analyzer {
 namespace {
 
@@ -20,18 +22,33 @@ struct Survivor {
   uint32_t count = 1;  // above 1 for an UnfreedAtExit
   Doubt doubt = Doubt::none;
   bool is_final = false;  // its process ended without freeing it, so waiting would change nothing
+  const Enlargement* enlargement = nullptr;
+  std::optional<TimeRange> burst;  // in which it was followed
 };
 
 std::vector<Survivor> list_survivors(const HeapEvidence& evidence, const Replay& replay) {
   const Heap& heap = evidence.heap;
   std::vector<Survivor> survivors;
-  const auto add = [&](const LiveObjects& objects, Doubt doubt, bool is_final) {
+  const auto add = [&](const LiveObjects& objects, Doubt doubt, bool is_final,
+                       const ProcessHeap* process = nullptr) {
     for (const auto& [address, object] : objects) {
       if (object.owner == OwnerId::unselected) continue;
       survivors.push_back({object, evidence.groups.group_of(object.site), 1, doubt, is_final});
+      if (process == nullptr) continue;
+      const auto found = process->enlargements.find(address);
+      if (found != process->enlargements.end() && found->second.birth == object.birth)
+        survivors.back().enlargement = &found->second;
     }
   };
   survivors.reserve(heap.kernel.size() + heap.pages.size());
+  add(heap.sampled, Doubt::none, false);
+  for (Survivor& one : survivors) {
+    if (heap.burst_begin) one.burst = {*heap.burst_begin, replay.observed_end()};
+  }
+  for (const auto& [object, burst] : heap.unfollowed) {
+    if (object.owner != OwnerId::unselected)
+      survivors.push_back({.object = object, .group = evidence.groups.group_of(object.site), .burst = burst});
+  }
   add(heap.kernel, Doubt::none, false);
   add(heap.pages, Doubt::none, false);
   for (const auto& [pid, process] : heap.processes) {
@@ -39,7 +56,7 @@ std::vector<Survivor> list_survivors(const HeapEvidence& evidence, const Replay&
     const bool is_asked_about =
         replay.selection().restricts_tasks() || std::ranges::count(replay.info().scope.pids, pid) > 0;
     const bool is_released = process.has_exited && !is_asked_about;
-    add(process.objects, is_released ? Doubt::process_ended : Doubt::none, process.has_exited);
+    add(process.objects, is_released ? Doubt::process_ended : Doubt::none, process.has_exited, &process);
   }
   for (const auto& [site, unfreed] : heap.unfreed_at_exit) {
     const auto count = static_cast<uint32_t>(std::min<uint64_t>(unfreed.objects, UINT32_MAX));
@@ -106,6 +123,34 @@ bool is_steady(std::span<const Survivor> row, const TimeRange& window) {
   return used >= kFewestParts && std::ranges::max(born) <= row.size() / 2;
 }
 
+// The row is in time order.
+Duration time_followed(std::span<const Survivor> row, Duration min_age) {
+  Duration sum{};
+  for (std::optional<TimeRange> last; const Survivor& one : row) {
+    if (one.burst && std::exchange(last, one.burst) != one.burst)
+      sum += elapsed(one.burst->begin + min_age, one.burst->end);
+  }
+  return sum;
+}
+
+void note_enlargement(std::span<const Survivor> row, const TimeRange& window, Leak& leak) {
+  constexpr uint32_t kFewestSteps = 4;
+  uint64_t enlarged_bytes = 0;
+  const Survivor* largest = nullptr;
+  for (const Survivor& one : row) {
+    if (one.enlargement == nullptr || one.enlargement->steps < kFewestSteps) continue;
+    enlarged_bytes += one.object.size;
+    if (largest == nullptr || one.object.size > largest->object.size) largest = &one;
+  }
+  if (largest == nullptr || enlarged_bytes < leak.bytes / 2) return;
+  const Enlargement& how = *largest->enlargement;
+  if (elapsed(how.birth, how.last) < elapsed(window.begin, window.end) / 4) return;
+  leak.is_steady = true;
+  leak.last = std::max(leak.last, how.last);
+  leak.enlargements = how.steps;
+  leak.first_size = how.first_size;
+}
+
 template <typename Id>
 Id commonest(const absl::flat_hash_map<Id, uint64_t>& counts) {
   const auto order = [](auto& entry) { return std::pair(~entry.second, entry.first); };
@@ -127,12 +172,16 @@ class Judge {
     const MemoryKind kind = evidence_.events.allocs[heap_.site(group.front().object.site).alloc].kind;
     const Duration min_age =
         std::max(summary_.min_age, evidence_.learns_ages ? usual_life(free_stats) : Duration{});
+    // The kernel skips a BPF program in an interrupt that comes while it runs, so a sample misses a free now
+    // and then.
+    const bool hides_frees = free_stats.hidden > (kind == MemoryKind::sampled ? group.size() / 4 : 0);
     for (Survivor& one : group) {
       if (evidence_.coverage[heap_.site(one.object.site).alloc].lacks_frees) {
         one.doubt = Doubt::frees_not_recorded;
-      } else if (free_stats.hidden > 0) {
+      } else if (hides_frees) {
         one.doubt = Doubt::hidden_free;
-      } else if (!one.is_final && elapsed(one.object.birth, summary_.as_of) < min_age) {
+      } else if (!one.is_final &&
+                 elapsed(one.object.birth, one.burst ? one.burst->end : summary_.as_of) < min_age) {
         one.doubt = Doubt::young;
       }
     }
@@ -144,6 +193,7 @@ class Judge {
       const auto end = std::ranges::upper_bound(group, begin->doubt, {}, &Survivor::doubt);
       Leak leak = sum_up({begin, end});
       leak.freed = free_stats.freed;
+      leak.followed = time_followed({begin, end}, min_age);
       leak.is_lower_bound = is_partial && leak.doubt == Doubt::none;
       (leak.doubt == Doubt::none ? summary_.leaks : summary_.uncertain).push_back(std::move(leak));
       begin = end;
@@ -162,18 +212,19 @@ class Judge {
       const uint32_t index = heap_.site(one.object.site).alloc;
       const AllocEvent& alloc = evidence_.events.allocs[index];
       const uint64_t bits = evidence_.coverage[index].sampled_bits;
-      const uint64_t times = bits != 0 ? multiplier(alloc, bits, one.object.size) : 1;
-      leak.is_estimate |= bits != 0;
+      const uint32_t weight = heap_.site(one.object.site).weight;
+      const uint64_t times = bits != 0 ? multiplier(alloc, bits, one.object.size) : std::max(weight, 1U);
+      leak.is_estimate |= bits != 0 || weight > 0;
       leak.seen_objects += one.count;
       leak.objects += times * one.count;
       leak.bytes += times * one.object.size;
-      leak.curve[part_of(one.object.birth, summary_.window.begin, summary_.window.end, Leak::kCurvePoints)] +=
-          times * (alloc.has_size() ? one.object.size : one.count);
+      add_to_curve(one, times * (alloc.has_size() ? one.object.size : one.count), leak);
       leak.orphans += is_orphan(one.object);
       sites[one.object.site] += one.count;
       owners[one.object.owner] += one.count;
     }
     std::partial_sum(leak.curve.begin(), leak.curve.end(), leak.curve.begin());
+    note_enlargement(row, summary_.window, leak);
 
     const Site& site = heap_.site(commonest(sites));
     const AllocEvent& alloc = evidence_.events.allocs[site.alloc];
@@ -186,7 +237,37 @@ class Judge {
     if (has_one_cache) leak.cache = site.cache;
     leak.owner = heap_.owners[raw(commonest(owners))];
     leak.owners = owners.size();
+    leak.is_of_start_up = is_of_start_up(leak, row.back().is_final);
     return leak;
+  }
+
+  // A start-up can take many seconds while each call is probed. A leak in a program that young goes on for
+  // most of its life.
+  bool is_of_start_up(const Leak& leak, bool has_exited) const {
+    using namespace std::chrono_literals;
+    const auto start = heap_.starts.find(leak.owner.pid);
+    if (leak.kind != MemoryKind::process || start == heap_.starts.end()) return false;
+    const auto exit = heap_.exits.find(leak.owner.pid);
+    const Time end =
+        std::min(summary_.window.end, has_exited && exit != heap_.exits.end() ? exit->second : kEndOfTime);
+    const Duration life = elapsed(start->second, end);
+    if (life >= 1min) return false;
+    const bool is_cut_short = summary_.window.end < summary_.as_of ||
+                              !replay_.info().types_named(make_freed_later_type().name).empty();
+    if (is_cut_short || (!has_exited && life < 2s)) return true;
+    return elapsed(leak.first, leak.last) < life / 2 ||
+           (leak.enlargements == 0 && elapsed(leak.last, end) > summary_.min_age + life / 8);
+  }
+
+  // An object that got larger is taken to have done so evenly.
+  void add_to_curve(const Survivor& one, uint64_t amount, Leak& leak) const {
+    const auto part = [&](Time time) {
+      return part_of(time, summary_.window.begin, summary_.window.end, Leak::kCurvePoints);
+    };
+    const size_t first = part(one.object.birth),
+                 last = one.enlargement != nullptr ? std::max(first, part(one.enlargement->last)) : first;
+    for (size_t i = first; i <= last; ++i) leak.curve[i] += amount / (last - first + 1);
+    leak.curve[last] += amount % (last - first + 1);
   }
 
   // Whether the object outlived its process. RCU and workers free memory for some time after an exit.

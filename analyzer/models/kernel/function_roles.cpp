@@ -14,7 +14,7 @@ const std::vector<std::string_view>& patterns_of(FunctionRole role) {
   // clang-format off
   static const std::map<FunctionRole, std::vector<std::string_view>> table{
       {tracing,
-       {"perf_trace_*", "__traceiter_*", "bpf_prog_*_kreel_*", "bpf_trace_run?", "__bpf_trace_sched_*"}},
+       {"perf_trace_*", "__traceiter_*", "bpf_prog_*_kreel_*", "bpf_trace_run?", "__bpf_trace_*"}},
       {waiting_machinery,
        {"__switch_to*", "__schedule", "schedule", "schedule_*", "io_schedule*", "preempt_schedule*",
         "*wait_for_co*", "*mutex_lock*", "rwsem_down_*", "down_read*", "down_write*", "__down*", "down",
@@ -58,7 +58,14 @@ const std::vector<std::string_view>& patterns_of(FunctionRole role) {
       {allocator,
        {"~kmalloc", "~kzalloc", "~kvmalloc", "~krealloc", "~kmemdup", "~kstrdup", "~kmem_cache_alloc",
         "~pcpu_alloc", "~alloc_percpu", "~alloc_pages", "~alloc_frozen_pages", "~get_free_pages",
-        "~perf_trace", "~kretprobe", "~rethook"}},
+        "~perf_trace", "~kretprobe", "~rethook", "~vmalloc", "~vzalloc", "~get_vm_area", "~alloc_vmap_area",
+        "~folio_alloc", "~get_zeroed_page"}},
+      {opens_file,
+       {"~alloc_file", "~alloc_empty_file", "path_openat", "do_filp_open", "do_file_open*", "file_open_*", "filp_open",
+        "dentry_open", "~anon_inode_get", "~shmem_file_setup", "sk_prot_alloc", "sk_alloc", "sock_alloc",
+        "sock_alloc_inode", "inet*_create", "~sock_create"}},
+      {makes_dentry,
+       {"~d_alloc"}},
       {keeps_memory,
        {// Caches that the kernel shrinks when memory is short.
         "~d_alloc", "~alloc_inode", "~new_inode", "~iget_locked", "~iget5_locked", "~lookup_slow",

@@ -24,6 +24,8 @@ enum class FunctionRole : uint8_t {
   returns_to_user,
   allocator,
   keeps_memory,  // allocates memory that is meant to outlive the call, and often the task
+  opens_file,    // allocates a file or a socket, which a descriptor normally holds
+  makes_dentry,
 };
 
 bool has_role(const NamedFrame& frame, FunctionRole role);

@@ -47,7 +47,8 @@ Warnings MissingFiles::warnings() const {
   constexpr std::string_view kNoSymbols = "some function names are missing for";
   say(findable_, kNoSymbols,
       "; give debug files with --symbols DIR or --sysroot DIR, or set DEBUGINFOD_URLS");
-  say(generated_, "some JIT code has no function names; during recording, the runtime must list them in", "");
+  say(generated_, "some JIT code has no function names; the runtime must list them in",
+      ". If it did so after the recording, give that file with --symbols");
   say(others_, kNoSymbols, "");
   say(not_unwound_, "some stack traces end early without the unwind tables of",
       "; give the recorded programs and libraries with --symbols DIR or --sysroot DIR, or run 'kreel "

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "analyzer/replay/symbols/demangler.h"
+#include "analyzer/replay/symbols/later_perf_maps.h"
 #include "analyzer/replay/symbols/missing_files.h"
 #include "analyzer/replay/symbols/module_files.h"
 #include "analyzer/replay/symbols/unwinder.h"
@@ -31,7 +32,7 @@ void SymbolOptions::declare(Options& options) {
     };
   };
   options.group("Symbols");
-  options.value("--symbols", "DIR", "Search here by build id for programs, libraries and debug files",
+  options.value("--symbols", "DIR", "Search here for programs, libraries, debug files and perf maps",
                 checked([this](std::string_view text) { folders.push_back(existing_path(text)); }));
   options.value("--sysroot", "DIR", "A copy of the recorded machine's files",
                 checked(store(sysroot, existing_path)));
@@ -41,17 +42,22 @@ void SymbolOptions::declare(Options& options) {
 
 class Symbolizer::State {
  public:
-  explicit State(const SymbolOptions& options) : files(options), unwinder(files, missing) {}
+  explicit State(const SymbolOptions& options)
+      : files(options), unwinder(files, missing), perf_maps(options) {}
 
   const Symbol* complete(const Location& location, bool is_caller, const Symbol* recorded) {
     const Module& module = *location.mapping->module;
     if (recorded != nullptr && (recorded->name.empty() || !recorded->source.empty())) return recorded;
-    if (!files.has_any(module)) return recorded;
+    const bool is_generated = module.kind == ModuleKind::jit;
+    if (is_generated ? recorded != nullptr || !perf_maps.has(module) : !files.has_any(module))
+      return recorded;
     if (completed_.size() >= kMostRemembered) completed_.clear();
     // The key says whether the trace had a symbol, because one may have been read since the last lookup.
     const auto [entry, is_new] =
         completed_.try_emplace(std::tuple(module.key, location.symbol_offset(), recorded != nullptr));
-    if (is_new) entry->second = files.describe(location, is_caller, recorded);
+    if (is_new)
+      entry->second = is_generated ? perf_maps.find(module, location.symbol_offset())
+                                   : files.describe(location, is_caller, recorded);
     return entry->second ? &*entry->second : recorded;
   }
 
@@ -82,6 +88,7 @@ class Symbolizer::State {
   MissingFiles missing;
   ModuleFiles files;
   Unwinder unwinder;
+  LaterPerfMaps perf_maps;
 
  private:
   static constexpr size_t kMostRemembered = size_t{1} << 18;
@@ -131,6 +138,8 @@ Warnings Symbolizer::warnings() const {
   Warnings warnings = state_->missing.warnings();
   for (const std::string& refusal : state_->files.refusals())
     warnings.push_back({WarningCode::no_symbols, refusal});
+  for (const std::string& remark : state_->perf_maps.remarks())
+    warnings.push_back({WarningCode::uncertain, remark});
   return warnings;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -29,6 +30,38 @@ struct Processor {
   bool is_zen() const { return (vendor == "AuthenticAMD" || vendor == "HygonGenuine") && family >= 0x17; }
 };
 
+struct UserFunction {
+  std::string name;
+  uint64_t offset = 0;  // in its file
+};
+
+// Instructions that a call of a function can reach without making another call, by their offsets in the file.
+struct FunctionBody {
+  // Stores one register at the address in another. The registers are named as a probe fetches them.
+  struct Store {
+    uint64_t offset = 0;
+    std::string_view value, address;
+  };
+
+  std::vector<uint64_t> returns;
+  std::vector<Store> stores;
+};
+
+// Which of the kernel's allocations the recorder's BPF programs sample.
+struct AllocationChoice {
+  uint32_t least_kmalloc = 0, most_kmalloc = 0;  // by the size of their slab cache
+  bool caches = false;
+  std::vector<std::string> cache_names;  // empty for all
+  bool pages = false;
+  bool percpu = false;
+  uint32_t one_in = 1;
+  // If set, a call site's allocations are thinned further, to about one in this time on each CPU.
+  Duration least_gap{};
+
+  bool empty() const { return most_kmalloc == 0 && !caches && !pages && !percpu; }
+  bool operator==(const AllocationChoice&) const = default;
+};
+
 // What a preset may ask about the machine to be recorded, and about the request.
 class Machine {
  public:
@@ -48,10 +81,19 @@ class Machine {
   virtual std::optional<uint64_t> symbol_address(std::string_view name) = 0;
   // As /proc/slabinfo lists them; none if it cannot be read.
   virtual std::vector<SlabCache> slab_caches() { return {}; }
-  // A path to the C library that the target uses; without a target process, the system's.
-  virtual std::optional<std::string> libc_path() = 0;
-  // Whether a probe can be put on this function of a program or library.
-  virtual bool has_function(const std::string& binary, std::string_view name) = 0;
+  // Whether the recorder's BPF programs can sample the kernel's allocations.
+  virtual bool can_follow_allocations() { return false; }
+
+  // Paths to the programs and libraries that the target has mapped, or that the command will map. Without a
+  // target, the system's C library. `extra` comes first, and no file comes twice.
+  virtual std::vector<std::string> program_files(const std::optional<std::string>& /*extra*/) { return {}; }
+  // The wanted ones of the functions that a program or library defines.
+  virtual std::vector<UserFunction> functions(const std::string& /*binary*/,
+                                              const std::function<bool(std::string_view)>& /*is_wanted*/) {
+    return {};
+  }
+  // Empty if this machine's code cannot be followed.
+  virtual FunctionBody follow_function(const std::string& /*binary*/, uint64_t /*offset*/) { return {}; }
 
   // Whether only some tasks are recorded: a command, -p, -t or -G.
   virtual bool has_target() = 0;
@@ -69,8 +111,9 @@ enum class EventUse : uint8_t {
   side_band,   // the kernel's records of tasks and mappings: while a storm of them would exceed the budget
   disk_burst,  // always, except in a burst of that kind
   network_burst,
+  memory_burst,
 };
-inline constexpr size_t kEventUses = 7;
+inline constexpr size_t kEventUses = 8;
 
 constexpr bool is_for_bursts(EventUse use) { return use >= EventUse::disk_burst; }
 
@@ -93,10 +136,16 @@ struct PresetPlan {
   // Selectors of events that are counted, and read at each interval, in place of being sampled.
   std::vector<std::string> counted;
   std::optional<Duration> count_interval;
+  std::optional<AllocationChoice> followed;  // for the whole recording
+  // The files whose allocator is probed. The recorder warns if the target maps another.
+  std::vector<std::string> allocator_files;
 
   // follow() records an event for the target only, and widen() for the whole machine.
-  void follow(std::string selector) { events.push_back({std::move(selector)}); }
-  void widen(std::string selector) { events.push_back({std::move(selector), true}); }
+  void follow(std::string selector) { events.emplace_back().selector = std::move(selector); }
+  void widen(std::string selector) {
+    follow(std::move(selector));
+    events.back().whole_machine = true;
+  }
 };
 
 // Several presets may declare an option with the same names. Each of them then receives its values.

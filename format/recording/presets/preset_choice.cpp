@@ -97,6 +97,7 @@ PresetPlan PresetChoice::plan(Machine& machine, bool stacks, bool bursts) const 
   const size_t named = sum.includes.size();
   for (size_t i = 0; i < sum.includes.size(); ++i) {
     PresetPlan part = find(sum.includes[i]).preset->plan(machine);
+    std::erase_if(part.events, [&](const PresetEvent& event) { return is_for_bursts(event.use) && !bursts; });
     if (stacks) add_stacks_if_none(part.events);
     sum.adaptive.insert(sum.adaptive.end(), part.adaptive.begin(), part.adaptive.end());
     for (const auto& [name, use] : sum.adaptive) {
@@ -110,6 +111,9 @@ PresetPlan PresetChoice::plan(Machine& machine, bool stacks, bool bursts) const 
     sum.counters |= part.counters;
     sum.counted.insert(sum.counted.end(), part.counted.begin(), part.counted.end());
     if (part.count_interval) sum.count_interval = part.count_interval;
+    if (part.followed) sum.followed = part.followed;
+    sum.allocator_files.insert(sum.allocator_files.end(), part.allocator_files.begin(),
+                               part.allocator_files.end());
   }
   for (const auto& [name, use] : sum.adaptive) {
     if (bursts && is_for_bursts(use) && !is_one_of(name, sum.includes))

@@ -19,6 +19,7 @@ struct SampleType {
   std::optional<RecordDecoder> decoder;
   std::optional<StackCopyFields> stack_copy;
   std::optional<BulkFree> bulk_free;
+  const Field* return_address = nullptr;  // of a probe on a function's entry
   std::vector<Pointer> pointers;
   uint64_t cost = 0;  // see cost_of_sample
 };

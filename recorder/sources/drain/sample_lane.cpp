@@ -61,6 +61,16 @@ inline StackRef SampleLane::find_stack(const Sample& sample, uint64_t space) {
   return memo.stack;
 }
 
+// At a function's entry, the frame pointer still belongs to its caller, so most kernels leave the caller out.
+void SampleLane::add_caller(Sample& sample, uint64_t return_address) {
+  const auto user = std::ranges::find(sample.chain, PERF_CONTEXT_USER);
+  const auto frames = sample.chain.end() - user - 1;
+  if (frames < 1 || (frames > 1 && user[2] == return_address)) return;
+  completed_.assign(sample.chain.begin(), sample.chain.end());
+  completed_.insert(completed_.begin() + (user - sample.chain.begin()) + 2, return_address);
+  sample.chain = completed_;
+}
+
 inline void SampleLane::describe(Pointee pointee, uint64_t address) {
   auto& memo = described_[(address ^ address >> 10) % described_.size()];
   if (memo == std::pair(address, pointee)) [[likely]] {
@@ -78,7 +88,7 @@ inline Time SampleLane::add(const perf_event_header& header, ByteSpan record, Cp
   if (type == nullptr) return {};
   const PlannedEvent& plan = *type->plan;
   costs[raw(plan.use)] += type->cost + cost_of_bytes(record.size());
-  const Sample sample(plan, header, words + 1);
+  Sample sample(plan, header, words + 1);
   if (sample.pid == own_pid_ && !plan.in_recorder && (sample.common_flags() & common_flags::kInterrupt) == 0)
     return sample.time;
 
@@ -89,6 +99,9 @@ inline Time SampleLane::add(const perf_event_header& header, ByteSpan record, Cp
   } else {
     const uint64_t third = plan.has(PERF_SAMPLE_IP) ? sample.ip : sample.address;
     std::ranges::copy(std::array<uint64_t, 4>{sample.period, sample.mode, third, sample.address}, values);
+  }
+  if (type->return_address != nullptr) [[unlikely]] {
+    add_caller(sample, values[type->return_address->slot]);
   }
   const SampleReader::KnownTask& task = find_task(sample);
   const auto copy_stack = [&] {

@@ -45,6 +45,7 @@ class alignas(128) SampleLane {
   const SampleType* find_type(uint64_t id);
   const SampleReader::KnownTask& find_task(const Sample& sample);
   StackRef find_stack(const Sample& sample, uint64_t space);
+  void add_caller(Sample& sample, uint64_t return_address);
   void describe(Pointee pointee, uint64_t address);
 
   SampleReader& reader_;
@@ -56,6 +57,7 @@ class alignas(128) SampleLane {
   uint64_t pass_ = 0;
   uint32_t segment_ = 0;
   StackCopier copier_;
+  std::vector<uint64_t> completed_;  // the call chain that add_caller made
   std::array<std::string_view, limits::kSlotsPerType> strings_;
 
   std::array<std::pair<uint64_t, const SampleType*>, 256> types_{};

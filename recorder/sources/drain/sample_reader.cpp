@@ -48,6 +48,8 @@ SampleReader::SampleReader(std::span<const PlannedEvent> events, ProcessTable& p
     if (event.format) type.decoder.emplace(*event.format);
     type.cost = cost_of_sample(event, writer.info().settings.get("virtual_machine") != "0");
     type.bulk_free = BulkFree::of(event.type);
+    if (event.type.name.starts_with("uprobe:"))
+      type.return_address = event.type.find_integer("return_address");
     type.stack_copy = StackCopyFields::of(event.type);
     for (const Field& field : event.type.fields) {
       if (field.pointee != Pointee::none && field.kind == FieldKind::integer)

@@ -158,7 +158,9 @@ PlannedEvent plan_event(Selection selection, const EventOptions& options, Tracef
   event.type.whole_machine = selection.whole_machine;
   event.use = selection.use;
   if (is_for_bursts(event.use))
-    event.type.attributes.set(kBurstAttribute, event.use == EventUse::disk_burst ? "block" : "drops");
+    event.type.attributes.set(kBurstAttribute, event.use == EventUse::disk_burst      ? "block"
+                                               : event.use == EventUse::network_burst ? "drops"
+                                                                                      : "kmemleak");
   event.bpf_filters = std::move(selection.bpf_filters);
   event.in_recorder = is_needed_in_recorder(selector);
   for (const std::string& filter : selection.triggers) event.triggers.emplace_back(filter, event.type);

@@ -1,17 +1,18 @@
 #include "recorder/sources/events/return_probes.h"
 
-#include <algorithm>
-#include <array>
+#include "format/recording/presets/allocator_functions.h"
 
 namespace kreel::recorder {
 namespace {
 
-// In any implementation, these functions call no code of the program and are not cancellation points. No
-// other function can be proved safe from its file: an exception can come from a callback or a plugin, and a
-// fiber switch is a few instructions under any name.
-constexpr auto kSafeFunctions = std::to_array<std::string_view>(
-    {"malloc", "calloc", "realloc", "reallocarray", "free", "memalign", "aligned_alloc", "posix_memalign",
-     "valloc", "pvalloc", "strdup", "strndup", "mmap", "mmap64", "munmap", "mremap", "brk", "sbrk"});
+// In any implementation, an allocator's functions call no code of the program and are not cancellation
+// points. No other function can be proved safe from its file: an exception can come from a callback or a
+// plugin, and a fiber switch is a few instructions under any name.
+bool is_safe(std::string_view function) {
+  const AllocatorFunction* known = find_allocator_function(function);
+  return function == "mmap64" || (known != nullptr && known->kind != AllocatorFunction::Kind::throws &&
+                                  !known->name.starts_with('*'));
+}
 
 // On these kernels a return probe makes a system call of its own, which a seccomp filter may forbid.
 bool trips_seccomp(std::string_view architecture, KernelVersion kernel) {
@@ -29,7 +30,7 @@ std::optional<std::string> ReturnProbe::danger() const {
            "seccomp filter, as those in containers and many services do";
   }
   if (is_in_go) return "the file is a Go program, which a return probe can crash, as Go moves its stacks";
-  if (std::ranges::count(kSafeFunctions, function) > 0) return std::nullopt;
+  if (is_safe(function)) return std::nullopt;
   return "a return probe kills the program if an exception is thrown through the function, or if a fiber or "
          "a coroutine switches stacks inside it";
 }

@@ -9,24 +9,11 @@
 #include "recorder/machine/elf_file.h"
 #include "recorder/machine/host.h"
 #include "recorder/machine/kernel_files.h"
-#include "recorder/machine/mapped_files.h"
+#include "recorder/machine/program_files.h"
 #include "recorder/machine/slab_caches.h"
 #include "recorder/sources/events/counters.h"
 
 namespace kreel::recorder {
-namespace {
-
-// For a statically linked recorder, which has no C library among its own mappings.
-std::optional<std::string> installed_libc() {
-  const std::string machine = architecture();
-  for (const std::string& path : {"/lib/" + machine + "-linux-gnu/libc.so.6", std::string("/lib64/libc.so.6"),
-                                  std::string("/lib/libc.so.6"), "/lib/ld-musl-" + machine + ".so.1"}) {
-    if (access(path.c_str(), R_OK) == 0) return path;
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 bool RunningMachine::has_event(std::string_view name) {
   if (name.find(':') != std::string_view::npos) return tracefs_.has_event(name);
@@ -70,22 +57,30 @@ std::vector<SlabCache> RunningMachine::slab_caches() {
   return caches;
 }
 
-std::optional<std::string> RunningMachine::libc_path() {
-  const std::vector<Pid> targets = target_.is_command ? std::vector<Pid>() : target_.processes();
-  const Pid pid = targets.empty() ? Pid{getpid()} : targets.front();
-  for (const MappedFile& file : read_mappings(pid)) {
-    const std::string_view name = std::string_view(file.path).substr(file.path.rfind('/') + 1);
-    if (!name.starts_with("libc.so") && !name.starts_with("libc-2") && !name.starts_with("ld-musl")) continue;
-    if (targets.empty()) return file.path;
-    // This path leads to the mapped file even in a container, or after an upgrade has replaced it.
-    return path_of_mapping(process_folder(pid), file.start, file.end);
+std::vector<std::string> RunningMachine::program_files(const std::optional<std::string>& extra) {
+  ProgramFiles files;
+  if (extra) files.add_file(*extra);
+  files.add_command(request_.command);
+  if (target_.is_command || !target_.follows_threads()) {
+    files.add_system_libc();
+  } else {
+    for (const Pid pid : target_.processes()) files.add_process(pid);
   }
-  return targets.empty() ? installed_libc() : std::nullopt;
+  if (target_.cgroup) {
+    for_each_line(
+        fmt::format("/proc/self/fd/{}/cgroup.procs", target_.cgroup.get()),
+        [&](std::string_view line) { files.add_process(Pid{to_integer<int32_t>(line).value_or(0)}); });
+  }
+  return files.paths();
 }
 
-bool RunningMachine::has_function(const std::string& binary, std::string_view name) {
-  const auto function = ElfFile(binary).find_function(name);
-  return function && !function->is_indirect;
+std::vector<UserFunction> RunningMachine::functions(const std::string& binary,
+                                                    const std::function<bool(std::string_view)>& is_wanted) {
+  return ElfFile(binary).functions(is_wanted);
+}
+
+FunctionBody RunningMachine::follow_function(const std::string& binary, uint64_t offset) {
+  return ElfFile(binary).follow(offset);
 }
 
 }  // namespace kreel::recorder

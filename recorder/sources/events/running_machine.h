@@ -10,9 +10,14 @@ namespace kreel::recorder {
 // Answers the presets' questions about the machine that the recorder runs on.
 class RunningMachine final : public Machine {
  public:
-  RunningMachine(Tracefs& tracefs, KernelSymbols& symbols, const Target& target,
-                 std::optional<uint64_t> frequency)
-      : tracefs_(tracefs), symbols_(symbols), target_(target), frequency_(frequency) {}
+  struct Request {
+    std::optional<uint64_t> frequency;
+    std::vector<std::string> command;
+    std::function<bool()> can_follow_allocations;
+  };
+
+  RunningMachine(Tracefs& tracefs, KernelSymbols& symbols, const Target& target, Request request)
+      : tracefs_(tracefs), symbols_(symbols), target_(target), request_(std::move(request)) {}
 
   bool has_event(std::string_view name) override;
   bool has_field(std::string_view tracepoint, std::string_view field) override;
@@ -23,10 +28,15 @@ class RunningMachine final : public Machine {
   Processor processor() override;
   std::optional<uint64_t> symbol_address(std::string_view name) override;
   std::vector<SlabCache> slab_caches() override;
-  std::optional<std::string> libc_path() override;
-  bool has_function(const std::string& binary, std::string_view name) override;
+  bool can_follow_allocations() override {
+    return request_.can_follow_allocations && request_.can_follow_allocations();
+  }
+  std::vector<std::string> program_files(const std::optional<std::string>& extra) override;
+  std::vector<UserFunction> functions(const std::string& binary,
+                                      const std::function<bool(std::string_view)>& is_wanted) override;
+  FunctionBody follow_function(const std::string& binary, uint64_t offset) override;
   bool has_target() override { return !target_.scope.all_tasks(); }
-  std::optional<uint64_t> frequency() override { return frequency_; }
+  std::optional<uint64_t> frequency() override { return request_.frequency; }
 
  private:
   bool can_write(std::string_view tracefs_file);
@@ -34,7 +44,7 @@ class RunningMachine final : public Machine {
   Tracefs& tracefs_;
   KernelSymbols& symbols_;
   const Target& target_;
-  std::optional<uint64_t> frequency_;
+  const Request request_;
 };
 
 }  // namespace kreel::recorder

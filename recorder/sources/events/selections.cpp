@@ -43,6 +43,8 @@ bool gives_same_samples(const EventSelector& a, const EventSelector& b) {
 
 void absorb(Selection& into, const Selection& other) {
   const EventSelector &a = into.selector, &b = other.selector;
+  // A burst's rate must not thin a counter that the user named.
+  if (b.kind == SelectorKind::counter && is_for_bursts(other.use)) return;
   Properties attributes = a.attributes;
   attributes.set_all(b.attributes);
   for (const char* name : {"freq", "max-stack"}) {

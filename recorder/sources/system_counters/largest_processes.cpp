@@ -1,6 +1,7 @@
 #include "recorder/sources/system_counters/largest_processes.h"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 
@@ -17,20 +18,27 @@ void LargestProcesses::operator()(CounterValues& values) {
   std::vector<Pid> pids = rota_.next();
   pids.insert(pids.end(), followed_.begin(), followed_.end());
   sort_unique(pids);
-  std::vector<std::pair<uint64_t, Pid>> sizes;
+  std::vector<std::tuple<uint64_t, Pid, uint64_t>> sizes;  // the last is the part that is not shared
   for (const Pid pid : pids) {
     const std::string text = read_value(rota_.file(pid, "statm")).value_or("");
     std::string_view rest = text;
     take_word(rest);
-    const uint64_t bytes = proc_number(take_word(rest)) * page_size() / kMebibyte * kMebibyte;
-    if (bytes > 0) sizes.emplace_back(bytes, pid);
+    const uint64_t resident = proc_number(take_word(rest)),
+                   shared = std::min(proc_number(take_word(rest)), resident);
+    const auto bytes_of = [](uint64_t pages) { return pages * page_size() / kMebibyte * kMebibyte; };
+    if (bytes_of(resident) > 0) sizes.emplace_back(bytes_of(resident), pid, bytes_of(resident - shared));
   }
   std::ranges::sort(sizes, std::greater{});
   sizes.resize(std::min(sizes.size(), kMostProcesses));
   followed_.clear();
-  for (const auto& [bytes, pid] : sizes) {
+  for (const auto& [bytes, pid, own_bytes] : sizes) {
     followed_.push_back(pid);
-    if (bytes >= kSmallest) values.add(fmt::format("{}.resident_bytes", raw(pid)), bytes);
+    if (bytes < kSmallest) continue;
+    values.add(fmt::format("{}.resident_bytes", raw(pid)), bytes);
+    values.add(fmt::format("{}.anon_bytes", raw(pid)), own_bytes);
+    // A folder has two links, and one more for each folder in it.
+    if (struct stat status{}; stat(rota_.file(pid, "task").c_str(), &status) == 0 && status.st_nlink > 2)
+      values.add(fmt::format("{}.threads", raw(pid)), status.st_nlink - 2);
   }
 }
 

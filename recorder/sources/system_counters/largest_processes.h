@@ -5,7 +5,8 @@
 
 namespace kreel::recorder {
 
-// Gives "PID.resident_bytes" for the largest processes, which shows who grew before memory ran short.
+// Gives "PID.resident_bytes", "PID.anon_bytes" and "PID.threads" for the largest processes, which shows who
+// grew before memory ran short.
 class LargestProcesses {
  public:
   explicit LargestProcesses(std::string root) : rota_(std::move(root)) {}

@@ -13,6 +13,8 @@
 #include "recorder/machine/slab_caches.h"
 #include "recorder/sources/system_counters/busy_interrupts.h"
 #include "recorder/sources/system_counters/counter_files.h"
+#include "recorder/sources/system_counters/descriptor_counts.h"
+#include "recorder/sources/system_counters/kernel_memory.h"
 #include "recorder/sources/system_counters/largest_processes.h"
 #include "recorder/sources/system_counters/socket_counters.h"
 
@@ -137,10 +139,17 @@ std::vector<CounterSource> lock_free_counters(const std::string& root) {
 }
 
 std::vector<CounterSource> blocking_counters(const std::string& root) {
-  return {{"network", std::bind_front(read_network, root)},
-          {"slab", std::bind_front(read_slabs, std::make_shared<SlabReader>(root))},
-          {"sockets", SocketCounters(root)},
-          {"processes", LargestProcesses(root)}};
+  std::vector<CounterSource> sources{
+      {"network", std::bind_front(read_network, root)},
+      {"slab", std::bind_front(read_slabs, std::make_shared<SlabReader>(root))},
+      {"sockets", SocketCounters(root)},
+      {"processes", LargestProcesses(root)},
+      {"kernel", std::bind_front(read_kernel_memory, root)},
+      {"descriptors", DescriptorCounts(root)},
+      {"vmalloc", AllocatingFunctions(root, AllocatingFunctions::File::vmallocinfo)}};
+  if (access((root + "/proc/allocinfo").c_str(), R_OK) == 0)
+    sources.push_back({"allocinfo", AllocatingFunctions(root, AllocatingFunctions::File::allocinfo)});
+  return sources;
 }
 
 }  // namespace kreel::recorder

@@ -5,9 +5,9 @@
 
 #include "format/base/sort_unique.h"
 #include "format/base/strings.h"
+#include "format/system/process/perf_map.h"
 #include "recorder/machine/clock.h"
 #include "recorder/sources/user_symbols/code_file.h"
-#include "recorder/sources/user_symbols/perf_map.h"
 
 namespace kreel::recorder {
 namespace {

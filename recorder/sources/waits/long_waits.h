@@ -4,17 +4,17 @@
 #include <memory>
 
 #include "format/model/gap.h"
+#include "recorder/sources/bpf/own_programs.h"
 #include "recorder/sources/events/event_plan.h"
 #include "recorder/sources/waits/thread_probe.h"
 
 namespace kreel::recorder {
 
-// Nothing is pinned, so the kernel detaches and unloads the programs when the process ends, however it ends.
 // Any thread may call counts(), but only one the rest.
 class LongWaits {
  public:
-  // The kernel's memory for the maps. Loading takes kLoadBytes of the recorder's for a moment.
-  static constexpr size_t kMapBytes = size_t{2} << 20, kLoadBytes = size_t{13} << 20;
+  // The kernel's memory for the maps.
+  static constexpr size_t kMapBytes = size_t{2} << 20;
 
   struct Counts {
     std::vector<uint64_t> switches;  // by CPU
@@ -24,9 +24,8 @@ class LongWaits {
     uint64_t untracked = 0;          // switches of tasks that did not fit in the programs' tables
   };
 
-  // Loads the programs, and attaches only those for locks, which need lock:contention_begin (Linux 5.19).
-  // Throws an Error that says why that is not possible.
-  static std::unique_ptr<LongWaits> load(bool follows_locks = false);
+  // Attaches only the programs for locks, if those are loaded.
+  static std::unique_ptr<LongWaits> make(const std::shared_ptr<OwnPrograms>& programs);
   virtual ~LongWaits() = default;
 
   // The two events that the programs write to. They still need their ids.

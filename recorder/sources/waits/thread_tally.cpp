@@ -53,7 +53,7 @@ ThreadPeriod ThreadTally::end(ThreadId thread, Time time, const RunTimes& times)
 
 bool ThreadTally::wants_look(Time now, const RunTimes& times) const {
   if (!is_open()) return false;
-  if (looked_ == period_.begin) return true;
+  if (looked_ == period_.begin || now <= period_.begin) return true;
   const bool sleeps = awake_time(since(period_.times, times)) < (now - period_.begin) * 19 / 20;
   return sleeps && (repeats_ < kEnoughRepeats || now - looked_ >= kSlowLook);
 }

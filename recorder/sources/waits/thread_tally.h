@@ -42,6 +42,7 @@ class ThreadTally {
   void add_look(Time time, const WaitPlace* place);
   // Whether its last period had many short runs, as a server's thread has under load.
   bool is_busy() const { return is_busy_; }
+  Cpu cpu() const { return period_.cpu; }
 
  private:
   ThreadPeriod period_;

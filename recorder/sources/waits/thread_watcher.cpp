@@ -50,7 +50,10 @@ void ThreadWatcher::offer(ThreadId thread, bool is_active) {
 ThreadWatcher::Sightings ThreadWatcher::round(const Request& request) {
   const Time began = now();
   const Duration time = request.deadline - began;
-  admit(began + time / 3);
+  // The watcher takes a CPU from some thread, and soon the threads that work with that one run out of work.
+  // So only samples at the very start of a round show their short sleeps as they are.
+  sample_in_turn(began + time / 3);
+  admit(began + time / 2);
   std::vector<Watched*> active, dormant;
   for (Watched& one : watched_) {
     const bool is_recent = began - one.since < kDormant;
@@ -72,13 +75,18 @@ ThreadWatcher::Sightings ThreadWatcher::round(const Request& request) {
       check(*due[i]);
     }
   };
-  check_until(active, kLeastRead, began + time * 2 / 3);
-  sample_in_turn(began, request.deadline - (dormant.empty() ? Duration{} : time / 4));
+  check_until(active, kLeastRead, request.deadline - (dormant.empty() ? Duration{} : time / 4));
   check_until(dormant, 0, request.deadline);
   for (Watched& one : watched_) {
     if (request.ends_periods) end_period(one);
   }
   std::erase_if(watched_, [&](const Watched& one) { return !one.file && known_.erase(one.thread.tid) > 0; });
+  // A thread on the watcher's own CPU cannot go back to sleep once it wakes, so its short sleeps are not
+  // seen.
+  if (std::exchange(is_in_the_way_, false) && began >= next_move_) {
+    next_move_ = began + kBetweenMoves;
+    leave_this_cpu();
+  }
   seen_.has_load_stalled = is_load_stalled();
   return std::exchange(seen_, {});
 }
@@ -207,18 +215,24 @@ void ThreadWatcher::look_for_wakeup(Watched& watched) {
   }
 }
 
-void ThreadWatcher::sample_in_turn(Time began, Time deadline) {
+void ThreadWatcher::sample_in_turn(Time deadline) {
+  const Time time = now();
   std::vector<Watched*> due;
   for (Watched& one : watched_) {
-    if (one.file && one.place.state == 0 && one.until >= began && one.tally.wants_look(one.until, one.first))
+    if (one.file && one.place.state == 0 && one.until == one.since &&
+        one.tally.wants_look(one.until, one.first))
       due.push_back(&one);
   }
-  std::ranges::sort(due, std::greater{}, [](const Watched* one) { return one->tally.urgency(one->until); });
+  const auto is_beside = [own = Cpu{static_cast<uint32_t>(sched_getcpu())}](const Watched* one) {
+    return one->tally.is_busy() && one->tally.cpu() == own;
+  };
+  is_in_the_way_ = std::ranges::any_of(due, is_beside);
+  std::ranges::sort(due, std::greater{}, [&](const Watched* one) {
+    return one->tally.urgency(time) * (is_beside(one) ? 0.1 : 1);
+  });
   for (size_t i = 0; i < due.size() && (i < kLeastSampled || now() < deadline); ++i) sample(*due[i]);
 }
 
-// A thread on the watcher's own CPU cannot go back to sleep once it wakes, so its short sleeps are never
-// seen. The watcher then moves on, which gives each CPU its turn.
 void ThreadWatcher::sample(Watched& watched) {
   constexpr int kAttempts = 3;
   std::optional<ThreadStatus> status;
@@ -233,11 +247,6 @@ void ThreadWatcher::sample(Watched& watched) {
   watched.tally.note_status(*status);
   watched.tally.add_look(status->time, place.state != 0 ? &place : nullptr);
   if (place.lock) seen_.lock_waiters.push_back(watched.thread);
-  const bool is_in_the_way = place.state == 0 && watched.tally.is_busy() &&
-                             raw(status->cpu) == static_cast<uint32_t>(sched_getcpu());
-  if (!is_in_the_way || status->time < next_move_) return;
-  next_move_ = status->time + kBetweenMoves;
-  leave_this_cpu();
 }
 
 // A plain sleep is reported only on request, as most threads are in one.

@@ -79,7 +79,7 @@ class ThreadWatcher {
   static void look_for_wakeup(Watched& watched);
   static bool has_run_again(const Watched& watched);
   void sample(Watched& watched);
-  void sample_in_turn(Time began, Time deadline);
+  void sample_in_turn(Time deadline);
   void report_ongoing(Watched& watched);
   void report_ended(Watched& watched, const std::optional<RunTimes>& reading);
   void end_period(Watched& watched);
@@ -92,7 +92,8 @@ class ThreadWatcher {
   absl::flat_hash_set<Tid> woken_;  // known already, and offered as active since the last round
   std::deque<std::pair<ThreadId, bool>> offered_;
   Sightings seen_;
-  Time next_move_{};  // to another CPU
+  bool is_in_the_way_ = false;  // a busy thread shares its CPU
+  Time next_move_{};
 };
 
 }  // namespace kreel::recorder

@@ -1,5 +1,5 @@
 // Any bytes as a /tmp/perf-PID.map, which the recorder reads as root and any user can write.
-#include "recorder/sources/user_symbols/perf_map.h"
+#include "format/system/process/perf_map.h"
 
 #include "format/base/limits.h"
 #include "harness/dice.h"
@@ -7,7 +7,6 @@
 #include "harness/target.h"
 
 using namespace kreel;
-using namespace kreel::recorder;
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view text = as_text({data, size});

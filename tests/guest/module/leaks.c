@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* Memory that stays allocated until `reset`. Each command calls the allocator itself. */
+#include <linux/dcache.h>
+#include <linux/file.h>
+#include <linux/fs.h>
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
 #include <linux/percpu.h>
 #include <linux/sched/signal.h>
+#include <linux/vmalloc.h>
 
 #include "plant.h"
 
@@ -131,6 +135,52 @@ static PLANTED int plant_leak_pages(struct request* request) {
   return error;
 }
 
+static void release_vmalloc(void* area) { vfree(area); }
+
+static PLANTED int plant_leak_vmalloc(struct request* request) {
+  u64 start_ns = ktime_get_ns();
+  unsigned int i;
+  int error = 0;
+
+  for (i = 0; i < request->count && !error; i++)
+    error = pace(request, start_ns, i) ?: hold(vmalloc(request->size), release_vmalloc);
+  report_leak(request, start_ns, PAGE_ALIGN(request->size));
+  return error;
+}
+
+static void release_file(void* file) { fput(file); }
+
+/* Opens files, and keeps the references. */
+static PLANTED int plant_leak_file(struct request* request) {
+  u64 start_ns = ktime_get_ns();
+  unsigned int i;
+  int error = 0;
+
+  for (i = 0; i < request->count && !error; i++) {
+    struct file* file = filp_open("/dev/null", O_RDONLY, 0);
+
+    error = PTR_ERR_OR_ZERO(file) ?: hold(file, release_file) ?: pace(request, start_ns, i);
+  }
+  report_leak(request, start_ns, sizeof(struct file));
+  return error;
+}
+
+static void release_dentry(void* dentry) { dput(dentry); }
+
+static PLANTED int plant_leak_dentry(struct request* request) {
+  struct file* folder = filp_open("/", O_RDONLY, 0);
+  u64 start_ns = ktime_get_ns();
+  unsigned int i;
+  int error = 0;
+
+  if (IS_ERR(folder)) return PTR_ERR(folder);
+  for (i = 0; i < request->count && !error; i++)
+    error = pace(request, start_ns, i) ?: hold(d_alloc_name(folder->f_path.dentry, "leaked"), release_dentry);
+  fput(folder);
+  report_leak(request, start_ns, sizeof(struct dentry));
+  return error;
+}
+
 /* Healthy, though nothing is freed: a steady leak must rank above it. */
 static PLANTED int plant_fill_cache_once(struct request* request) {
   u64 start_ns = ktime_get_ns();
@@ -144,6 +194,14 @@ static PLANTED int plant_fill_cache_once(struct request* request) {
   return error;
 }
 
-const struct command leak_commands[] = {
-    COMMAND(leak_kmalloc), COMMAND(leak_some),       COMMAND(leak_cache), COMMAND(leak_percpu),
-    COMMAND(leak_pages),   COMMAND(fill_cache_once), COMMAND(fragment),   {}};
+const struct command leak_commands[] = {COMMAND(leak_kmalloc),
+                                        COMMAND(leak_some),
+                                        COMMAND(leak_cache),
+                                        COMMAND(leak_percpu),
+                                        COMMAND(leak_pages),
+                                        COMMAND(leak_vmalloc),
+                                        COMMAND(leak_file),
+                                        COMMAND(leak_dentry),
+                                        COMMAND(fill_cache_once),
+                                        COMMAND(fragment),
+                                        {}};

@@ -5,14 +5,20 @@ namespace {
 
 class DefaultPreset final : public Preset {
  public:
-  PresetPlan plan(Machine&) const override {
-    return {.includes = {"sched", "lockup", "profile"},
-            .adaptive = {{"sched", EventUse::detail},
-                         {"lockup", EventUse::floor},
-                         {"profile", EventUse::floor},
-                         {"block", EventUse::disk_burst},
-                         {"drops", EventUse::network_burst}},
-            .counters = true};
+  PresetPlan plan(Machine& machine) const override {
+    PresetPlan plan{.includes = {"sched", "lockup", "profile"},
+                    .adaptive = {{"sched", EventUse::detail},
+                                 {"lockup", EventUse::floor},
+                                 {"profile", EventUse::floor},
+                                 {"block", EventUse::disk_burst},
+                                 {"drops", EventUse::network_burst}},
+                    .counters = true};
+    // The stacks of page faults name the code that makes a process grow.
+    if (!machine.has_target()) {
+      plan.widen("page-faults//freq=29/stack/");
+      plan.events.back().use = EventUse::memory_burst;
+    }
+    return plan;
   }
 };
 

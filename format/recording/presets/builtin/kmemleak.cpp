@@ -70,6 +70,16 @@ class Planner {
   PresetPlan plan() {
     if (request_.cache && !request_.allocs.empty())
       throw UsageError("--cache and --alloc both choose the allocations; give one");
+    const bool is_narrowed =
+        request_.cache || request_.size || !request_.allocs.empty() || !request_.frees.empty();
+    if (request_.one_in > 1 && !is_narrowed && !request_.no_probes && !machine_.has_target() &&
+        machine_.can_follow_allocations()) {
+      return {.followed = AllocationChoice{.most_kmalloc = UINT32_MAX,
+                                           .caches = true,
+                                           .pages = request_.pages,
+                                           .percpu = true,
+                                           .one_in = static_cast<uint32_t>(request_.one_in)}};
+    }
     if (request_.cache) {
       add_cache(*request_.cache);
     } else if (request_.allocs.empty()) {
@@ -249,7 +259,7 @@ class KmemleakPreset final : public Preset {
         {"--alloc", "SELECTOR", "Record these allocations in place of the kernel's own",
          collect_events(request_.allocs)},
         {"--free", "SELECTOR", "Record these frees too", collect_events(request_.frees)},
-        {"--sample", "1/N", "Record 1 in N addresses (N is a power of two); totals become estimates",
+        {"--sample", "1/N", "Record 1 in N allocations (N is a power of two); totals become estimates",
          store(request_.one_in, parse_sample)},
         {"--size", "RANGE", "Only allocations of this size: 192, 1K-4K or 4K-",
          store(request_.size, parse_size_range)},

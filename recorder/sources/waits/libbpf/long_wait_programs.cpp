@@ -5,27 +5,14 @@
 
 #include "format/model/wait_events.h"
 #include "recorder/machine/clock.h"
-#include "recorder/machine/host.h"
-#include "recorder/perf/perf_event.h"
-#include "recorder/sources/bpf/libbpf/bpf_object.h"
+#include "recorder/sources/bpf/libbpf/own_object.h"
 #include "recorder/sources/long_waits_abi.h"
 #include "recorder/sources/waits/long_waits.h"
 
 namespace kreel::recorder {
-
-// The compiled long_waits.bpf.c. The build generates this function.
-ByteSpan long_waits_object();
-
 namespace {
 
-using Link = std::unique_ptr<bpf_link, int (*)(bpf_link*)>;
-
-constexpr uint32_t kOnlyKey = 0;
-
-// The place in the raw data of a member at this offset in a LongWaitRecord.
-constexpr FieldPlace place_of(size_t offset, uint32_t size) {
-  return {static_cast<uint32_t>(offset - offsetof(LongWaitRecord, common)), size};
-}
+using Link = OwnPrograms::Link;
 
 std::optional<LockOwner> ask_for_owner(const std::shared_ptr<UniqueFd>& program, Tid waiter) {
   using enum thread_notes::Lock;
@@ -43,18 +30,14 @@ std::optional<LockOwner> ask_for_owner(const std::shared_ptr<UniqueFd>& program,
 
 class LongWaitPrograms final : public LongWaits {
  public:
-  explicit LongWaitPrograms(bool follows_locks)
-      : object_("the programs for long waits", long_waits_object()) {
-    for (const char* name : {"kreel_contention", "kreel_acquired", "kreel_owner"})
-      bpf_program__set_autoload(program(name), follows_locks);
-    object_.load();
-    if (follows_locks) acquired_link_.reset(bpf_program__attach(program("kreel_acquired")));
-    if (acquired_link_) lock_link_.reset(bpf_program__attach(program("kreel_contention")));
+  explicit LongWaitPrograms(std::shared_ptr<OwnPrograms> programs) : programs_(std::move(programs)) {
+    if (programs_->choice().locks) acquired_link_ = programs_->attach("kreel_acquired");
+    if (acquired_link_) lock_link_ = programs_->attach("kreel_contention");
   }
 
   KernelLockOwners lock_owners() const override {
     if (lock_link_ == nullptr) return nullptr;
-    const int copy = fcntl(bpf_program__fd(program("kreel_owner")), F_DUPFD_CLOEXEC, 0);
+    const int copy = fcntl(bpf_program__fd(programs_->program("kreel_owner")), F_DUPFD_CLOEXEC, 0);
     return std::bind_front(ask_for_owner, std::make_shared<UniqueFd>(copy));
   }
 
@@ -77,17 +60,15 @@ class LongWaitPrograms final : public LongWaits {
     suspend();
     links_.clear();
     if (!attached) return;
-    const int spare_slots = map("spare_slots");
+    const int spare_slots = programs_->map("spare_slots");
     for (uint32_t tid = 0; bpf_map_get_next_key(spare_slots, nullptr, &tid) == 0;)
       bpf_map_delete_elem(spare_slots, &tid);
     for (const char* name : {"kreel_waking", "kreel_switch"}) {
-      bpf_link* link = bpf_program__attach(program(name));
-      if (link == nullptr) {
+      if (links_.emplace_back(programs_->attach(name)) == nullptr) {
         const SystemError error("cannot attach the programs for long waits");
         links_.clear();
         throw Error(error.what());
       }
-      links_.emplace_back(link, bpf_link__destroy);
     }
     change_settings(
         [](LongWaitSettings& settings) { settings.attached = static_cast<uint64_t>(to_ns(now())); });
@@ -106,10 +87,8 @@ class LongWaitPrograms final : public LongWaits {
   }
 
   Counts counts() const override {
-    std::vector<LongWaitCounts> by_cpu(possible_cpus_);
-    bpf_map_lookup_elem(map("counts"), &kOnlyKey, by_cpu.data());
     Counts sum;
-    for (const LongWaitCounts& one : by_cpu) {
+    for (const LongWaitCounts& one : programs_->by_cpu<LongWaitCounts>("counts")) {
       sum.switches.push_back(one.switches);
       sum.sleeps += one.sleeps;
       sum.waits += one.waits;
@@ -120,34 +99,19 @@ class LongWaitPrograms final : public LongWaits {
   }
 
  private:
-  bpf_program* program(const char* name) const {
-    return bpf_object__find_program_by_name(object_.get(), name);
-  }
-  int map(const char* name) const { return bpf_object__find_map_fd_by_name(object_.get(), name); }
-
   PlannedEvent plan(EventType type, const char* output, std::vector<FieldPlace> places) const {
-    type.whole_machine = true;
     type.attributes.set("stack");
-    PlannedEvent event{.type = type,
-                       .attr = base_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_BPF_OUTPUT),
-                       .format = EventFormat{.type = type, .places = std::move(places)},
-                       .in_recorder = true,
-                       .use = EventUse::long_waits};
-    event.attr.sample_type |= PERF_SAMPLE_RAW;
-    event.on_open = [outputs = map(output)](Cpu cpu, int descriptor) {
-      if (bpf_map_update_elem(outputs, &cpu, &descriptor, BPF_ANY) != 0)
-        throw SystemError("cannot connect the programs for long waits to a ring buffer");
-    };
+    PlannedEvent event = programs_->plan(std::move(type), output, std::move(places));
+    event.use = EventUse::long_waits;
     return event;
   }
 
   void change_settings(const auto& change) {
     change(settings_);
-    bpf_map_update_elem(map("settings"), &kOnlyKey, &settings_, BPF_ANY);
+    programs_->write("settings", &settings_);
   }
 
-  BpfObject object_;
-  const size_t possible_cpus_ = static_cast<size_t>(libbpf_num_possible_cpus());
+  const std::shared_ptr<OwnPrograms> programs_;
   std::vector<Link> links_;
   Link acquired_link_{nullptr, bpf_link__destroy}, lock_link_{nullptr, bpf_link__destroy};
   LongWaitSettings settings_{.recorder_pid = getpid()};
@@ -155,12 +119,8 @@ class LongWaitPrograms final : public LongWaits {
 
 }  // namespace
 
-std::unique_ptr<LongWaits> LongWaits::load(bool follows_locks) {
-  if (pid_namespace() != 0)
-    throw Error("the recorder is in a pid namespace, whose ids the BPF programs do not see; use the host's");
-  if (access("/sys/kernel/btf/vmlinux", R_OK) != 0)
-    throw Error("this kernel has no /sys/kernel/btf/vmlinux; it needs CONFIG_DEBUG_INFO_BTF");
-  return std::make_unique<LongWaitPrograms>(follows_locks);
+std::unique_ptr<LongWaits> LongWaits::make(const std::shared_ptr<OwnPrograms>& programs) {
+  return std::make_unique<LongWaitPrograms>(programs);
 }
 
 }  // namespace kreel::recorder

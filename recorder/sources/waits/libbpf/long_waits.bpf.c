@@ -273,4 +273,5 @@ int kreel_switch(__u64* context) {
   return 0;
 }
 
+#include "recorder/sources/allocations/libbpf/allocations.bpf.h"
 #include "recorder/sources/waits/libbpf/lock_owners.bpf.h"

@@ -29,8 +29,6 @@ struct MadeMachine final : Machine {
   KernelVersion kernel_version() override { return {}; }
   std::string architecture() override { return "x86_64"; }
   std::optional<uint64_t> symbol_address(std::string_view) override { return {}; }
-  std::optional<std::string> libc_path() override { return {}; }
-  bool has_function(const std::string&, std::string_view) override { return false; }
   bool has_target() override { return false; }
   std::optional<uint64_t> frequency() override { return {}; }
 };

@@ -1,4 +1,4 @@
-#include "recorder/sources/user_symbols/perf_map.h"
+#include "format/system/process/perf_map.h"
 
 #include <unistd.h>
 
@@ -7,9 +7,9 @@
 
 #include "format/base/limits.h"
 #include "format/base/strings.h"
-#include "recorder/machine/kernel_files.h"
+#include "format/system/kernel/kernel_text.h"
 
-namespace kreel::recorder {
+namespace kreel {
 
 std::optional<PerfMapLine> parse_perf_map_line(std::string_view text) {
   const auto take_number = [&text] {
@@ -45,4 +45,4 @@ uint64_t read_perf_map(int file, uint64_t begin, uint64_t end,
   return finished;
 }
 
-}  // namespace kreel::recorder
+}  // namespace kreel

@@ -7,7 +7,7 @@
 #include <optional>
 #include <string_view>
 
-namespace kreel::recorder {
+namespace kreel {
 
 struct PerfMapLine {
   uint64_t start = 0;
@@ -22,4 +22,4 @@ std::optional<PerfMapLine> parse_perf_map_line(std::string_view text);
 uint64_t read_perf_map(int file, uint64_t begin, uint64_t end,
                        const std::function<void(const PerfMapLine&, uint64_t position)>& visit);
 
-}  // namespace kreel::recorder
+}  // namespace kreel
