@@ -22,7 +22,8 @@ int64_t step_of(std::string_view group, std::string_view name) {
   constexpr int64_t kKiB = 1 << 10;
   if (group == "slab") return name.ends_with(kBytes) ? 64 * kKiB : 0;
   if (group == "processes") return name.ends_with(".anon_bytes") ? 1024 * kKiB : 0;
-  if (group == "kernel") return name == "unexplained_bytes" ? 1024 * kKiB : 0;
+  if (group == "kernel")
+    return name == "unexplained_bytes" ? 1024 * kKiB : name == "dentries_in_use" ? 512 : 0;
   if (group != "memory") return 0;
   return name == "percpu_bytes"                                          ? 256 * kKiB
          : name == "slab_unreclaimable_bytes" || name == "vmalloc_bytes" ? 512 * kKiB
@@ -42,13 +43,14 @@ void add_kmalloc(AllocationChoice& choice, uint64_t least, uint64_t most) {
 // Adds the allocations that make this counter grow, and returns what people call them.
 std::string choose(std::string_view counter, AllocationChoice& choice, bool& wants_all_caches) {
   if (counter.starts_with(kProcesses)) return fmt::format("process {}", split(counter, '.')[1]);
+  if (counter == "kernel.dentries_in_use") counter = "slab.dentry.bytes";
   if (counter.starts_with(kSlabs)) {
     const std::string cache(counter.substr(kSlabs.size(), counter.size() - kSlabs.size() - kBytes.size()));
     if (const auto size = allocation_events::kmalloc_size_of(cache)) {
       add_kmalloc(choice, *size, *size);
     } else {
       choice.caches = true;
-      choice.cache_names.push_back(cache);
+      add_once(choice.cache_names, cache);
     }
     return "the slab cache " + cache;
   }

@@ -87,10 +87,13 @@ BudgetKeeper::BudgetKeeper(Setup& setup, const Drain& drain, Coverage& coverage,
 }
 
 Time BudgetKeeper::next_update() const {
-  return governor_ && !is_stopping_ &&
-                 (governor_->detail().level == Level::long_waits || governor_->detail().follows_memory)
-             ? updated_ + kLongestBetweenUpdates
-             : kEndOfTime;
+  if (!governor_ || is_stopping_) return kEndOfTime;
+  const Detail& detail = governor_->detail();
+  // On a busy server, following allocations uses up its share within a second.
+  if (detail.follows_memory && updated_ - began_following_ < 1500ms)
+    return updated_ + kLongestBetweenUpdates / 4;
+  return detail.level == Level::long_waits || detail.follows_memory ? updated_ + kLongestBetweenUpdates
+                                                                    : kEndOfTime;
 }
 
 void BudgetKeeper::update(Time now, bool is_starting) {
@@ -242,6 +245,7 @@ void BudgetKeeper::follow_growth(Time now) {
     return;
   growth_.note_followed(now);
   allocations_ = symptom->choice;
+  began_following_ = now;
   ++bursts_;
   burst_marks_.push_back("a sample of allocations and page faults, because " + symptom->cause);
   carry_out(now);

@@ -67,6 +67,7 @@ class BudgetKeeper {
   const Allowance for_each_counter_group_ = setup_.share_of_budget(0.02, 0);
   WaitThreshold sleeps_, waits_;
   GrowthWatch growth_;
+  Time began_following_{};
   AllocationChoice allocations_;  // of the latest burst for memory
 
   Time updated_;

@@ -96,12 +96,13 @@ void grow(const Words& words) {
     touch(map_memory(kMebibyte), kMebibyte);
 }
 
-// open COUNT REST_MS: opens ten descriptors after another ten, and keeps them.
+// open COUNT REST_MS: opens pipes, ten descriptors at a time, and keeps them.
 void hold_descriptors(const Words& words) {
   const rlimit limit{number(words[0]) + 100, number(words[0]) + 100};
   require(setrlimit(RLIMIT_NOFILE, &limit) == 0, "setrlimit");
-  for (size_t left = number(words[0]); left > 0; --left) {
-    open_file("/dev/null", O_RDONLY);
+  for (size_t left = number(words[0]); left > 1; left -= 2) {
+    std::array<int, 2> ends{};
+    require(pipe(ends.data()) == 0, "pipe");
     if (left % 10 == 0) sleep_ms(number(words[1]));
   }
 }

@@ -83,11 +83,11 @@ Finding describe(const Leak& leak, const LeakSummary& summary) {
 bool allocates_for_its_caller(const NamedFrame& frame) {
   if (frame.in_kernel) return frame.module == "kernel" && has_role(frame, FunctionRole::allocator);
   constexpr auto kGlobs = std::to_array<std::string_view>(
-      {"operator new*",    "std::*",        "__gnu_cxx::*",    "alloc::*",       "<alloc::*",
-       "<std::*",          "core::*",       "<core::*",        "<* as alloc::*", "<* as core::*",
-       "hashbrown::*",     "<hashbrown::*", "*__rust_*alloc*", "*__rdl_*alloc*", "__libc_*alloc",
-       "__GI_*",           "__strdup",      "__strndup",       "__sbrk",         "__brk",
-       "__posix_memalign", "tc_new*",       "mi_new*"});
+      {"operator new*",  "std::*",        "__gnu_cxx::*",     "alloc::*",       "<alloc::*",
+       "<std::*",        "core::*",       "<core::*",         "<* as alloc::*", "<* as core::*",
+       "<str>::*",       "<[[]*",         "hashbrown::*",     "<hashbrown::*",  "*__rust_*alloc*",
+       "*__rdl_*alloc*", "__libc_*alloc", "__GI_*",           "__strdup",       "__strndup",
+       "__sbrk",         "__brk",         "__posix_memalign", "tc_new*",        "mi_new*"});
   // A template function's name begins with the type that it returns.
   const std::string_view head = std::string_view(frame.name).substr(0, frame.name.find_first_of("<("));
   return find_allocator_function(frame.name) != nullptr ||

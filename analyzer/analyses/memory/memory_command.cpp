@@ -36,7 +36,7 @@ std::vector<Value> with_sizes(std::vector<Value> row, Sizes sizes) {
 }
 
 Table growth_table(const std::vector<Growth>& found) {
-  Table table{.key = "growth",
+  Table table{.key = "growing",
               .title = "What grew steadily",
               .columns = {{"kind", "", kKey},
                           {"what", "WHAT", kKey},

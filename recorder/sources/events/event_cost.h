@@ -23,7 +23,7 @@ inline constexpr uint64_t kCostOfFullSwitch = 11'000, kCostOfTimedSwitch = 260;
 // For the BPF programs that note which lock a task waits for.
 inline constexpr uint64_t kCostOfContention = 100;
 // For an allocation or a free that the BPF programs look at, and do not sample.
-inline constexpr uint64_t kCostOfAllocationCall = 25;
+inline constexpr uint64_t kCostOfAllocationCall = 75;
 
 // How many times as long this machine takes for kernel code as the reference machine. Takes about 0.2 ms.
 double measure_slowness();

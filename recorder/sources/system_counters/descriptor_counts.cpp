@@ -17,11 +17,11 @@ namespace kreel::recorder {
 namespace {
 
 // Nothing if the folder may not be read, or has more than `entries_left`.
-std::optional<uint64_t> count_descriptors(const std::string& path, size_t& entries_left) {
+std::optional<uint64_t> count_descriptors(const std::string& path, bool size_is_count, size_t& entries_left) {
   struct stat status{};
   if (entries_left == 0) return std::nullopt;
   --entries_left;
-  if (stat(path.c_str(), &status) != 0 || status.st_size > 0) return status.st_size;
+  if (stat(path.c_str(), &status) != 0 || size_is_count) return status.st_size;
   const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
   if (folder == nullptr) return errno == ENOENT ? std::optional<uint64_t>(0) : std::nullopt;
   uint64_t count = 0;
@@ -54,9 +54,12 @@ void DescriptorCounts::count(uint64_t files) {
   last_.add("files", files);
   std::vector<std::pair<uint64_t, Pid>> counts;
   size_t entries_left = kMostEntries;
+  struct stat own{};
+  const bool size_is_count = stat((root_ + "/proc/self/fd").c_str(), &own) == 0 && own.st_size > 0;
   std::optional<uint64_t> total = 0;
   for (const Pid pid : list_processes(root_)) {
-    const auto count = count_descriptors(fmt::format("{}/proc/{}/fd", root_, raw(pid)), entries_left);
+    const auto count =
+        count_descriptors(fmt::format("{}/proc/{}/fd", root_, raw(pid)), size_is_count, entries_left);
     total = total && count ? std::optional(*total + *count) : std::nullopt;
     if (count >= kFewest) counts.emplace_back(count.value_or(0), pid);
   }

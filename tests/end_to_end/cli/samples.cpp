@@ -24,6 +24,8 @@ const std::vector<Sample> kSamples{
     {"irq-off", "lockup-irq-off/trace", ""},
     {"kmemleak", "leak-exact/trace", ""},
     {"kmemleak", "leak-loss/trace", ""},
+    {"kmemleak", "growth-processes/malloc", ""},
+    {"memory", "growth-processes/heap-quiet", ""},
     {"kvm-exit", "kvm-exit/trace", "--by cpu"},
     {"kvm-exit", "kvm-exit/trace", kOutliers},
     {"latency block", "latency-block/trace", "--by cpu"},

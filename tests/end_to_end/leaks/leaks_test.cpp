@@ -51,6 +51,63 @@ TEST_F(RecordedLeaks, APlantedMallocLeakIsExact) {
   EXPECT_THAT(kreel({"kmemleak", "--folded", trace}).out, ContainsRegex(";leak_[^ ;]+ 27400\n"));
 }
 
+class AnyAllocator : public RecordedLeaks, public testing::WithParamInterface<std::string> {};
+
+TEST_P(AnyAllocator, EachWayToLeakIsExactAndNamedByItsCaller) {
+  Arguments command{
+      "--preset", "malloc", "--", "env", "LD_PRELOAD=" + GetParam(), workload_path("leak_many_ways")};
+  // mimalloc aborts by itself where the others throw bad_alloc.
+  if (!GetParam().starts_with("libmimalloc")) command.emplace_back("throw");
+  const Outcome recording = record(command);
+  ASSERT_EQ(recording.status, 0) << recording.err;
+  ASSERT_THAT(recording.err, Not(HasSubstr("cannot be preloaded")));
+  const Json report = kreel_json({"leaks", "--top", "0", trace});
+  std::map<std::string, int64_t> suspects;
+  for (const Json& row : report.at("leaks")) {
+    if (row.at("suspect")) suspects[row.at("function")] += row.at("bytes").get<int64_t>();
+  }
+  constexpr int64_t kRounds = 120, kPage = 4096;
+  const std::map<std::string, int64_t> planted{
+      {"leak_by_new", kRounds * 1000},        {"leak_by_large_new", kRounds * 300'000},
+      {"leak_by_aligned_new", kRounds * 768}, {"leak_by_nothrow_new", kRounds * 200},
+      {"leak_by_strdup", kRounds * 32},       {"leak_by_posix_memalign", kRounds * 640},
+      {"leak_by_mmap", kRounds * 2 * kPage},  {"leak_by_mremap", (1 + 3 * kRounds) * kPage},
+      {"leak_by_sbrk", kRounds * kPage},      {"grow_by_realloc", kRounds * 20'000},
+      {"grow_a_vector", (4 << 20) + 24}};
+  EXPECT_EQ(suspects, planted);
+  EXPECT_THAT(report.dump(), Not(HasSubstr("decoy")));
+  EXPECT_THAT(kreel_json({"diagnose", trace}).at("findings").at(0).at("summary"),
+              testing::StartsWith("leak_by_large_new "));
+
+  // What is left of a program's first moments may all be its start-up.
+  ASSERT_EQ(kreel({"cut", "--to", "1500ms", "-o", folder / "cut.kreel", trace}).status, 0);
+  EXPECT_THAT(kreel_json({"diagnose", folder / "cut.kreel"}).at("findings").dump(),
+              Not(HasSubstr("\"leak\"")));
+}
+
+INSTANTIATE_TEST_SUITE_P(Programs, AnyAllocator,
+                         testing::Values("", "libjemalloc.so.2", "libtcmalloc_minimal.so.4",
+                                         "libmimalloc.so.2"),
+                         [](const auto& one) {
+                           return one.param.empty() ? "glibc"
+                                                    : one.param.substr(3, one.param.find_first_of("._") - 3);
+                         });
+
+TEST_F(RecordedLeaks, ASampleOfTheKernelsAllocationsEstimatesThePipesThatAProgramHolds) {
+  const std::string program = "timeout 2 " + workload_path("trouble") + " open 6000 1 & sleep 1.5";
+  const Outcome recording =
+      record({"--preset", "kmemleak", "--sample", "1/4", "-a", "--", "sh", "-c", program});
+  ASSERT_EQ(recording.status, 0) << recording.err;
+  const Json report = kreel_json({"leaks", "--top", "0", "--comm", "trouble", "--min-age", "0", trace});
+  double files = 0;
+  for (const Json& row : report.at("leaks")) {
+    if (row.at("cache") == "filp") files += row.at("objects").get<double>();
+  }
+  if (kreel({"info", trace}).out.find("kreel:alloc") == std::string::npos)
+    GTEST_SKIP() << "the BPF programs for long waits cannot run here";
+  EXPECT_NEAR(files, 6000, 600);
+}
+
 TEST_F(RecordedLeaks, AUprobeNeedsItsFileOnlyWhenItIsRecorded) {
   const Outcome refused = record({"-e", "uprobe:calloc", "--", "true"});
   EXPECT_EQ(refused.status, 2);
@@ -100,7 +157,7 @@ TEST_F(RecordedLeaks, ABadOptionOfThePresetIsAUsageErrorThatNamesTheFix) {
 void expect_pipes_on_top(const Outcome& demo) {
   EXPECT_EQ(demo.status, 0) << demo.err;
   EXPECT_THAT(demo.out.substr(0, demo.out.find("\nUncertain")),
-              ContainsRegex("Leaks:.*hold_pipes.*create_pipe_files"));
+              ContainsRegex("Not freed.*hold_pipes.*create_pipe_files"));
 }
 
 TEST_F(RecordedLeaks, TheDemoShowsItsWorkloadsStackOnTop) {

@@ -129,6 +129,14 @@ TEST(Kmemleak, EstimatesASampledLeakWithinAQuarter) {
   expect_no_decoy(report);
 }
 
+TEST(Kmemleak, GivesAVmallocLeakItsTrueSizeInOneFinding) {
+  KREEL_SCENARIO(run, "growth-kernel");
+  const Json report = kreel_json({"kmemleak", run.file("exact.kreel")});
+  EXPECT_EQ(report.at("leaks").at(0).at("function"), "plant_leak_vmalloc");
+  EXPECT_EQ(report.at("leaks").at(0).at("bytes"), run.number("leak_vmalloc.bytes"));
+  EXPECT_EQ(kreel_json({"diagnose", run.file("exact.kreel")}).at("findings").size(), 1);
+}
+
 TEST(Kmemleak, PairsKprobesMadeByHand) {
   KREEL_SCENARIO(run, "leak-probes");
   const Json named_when_recording = kreel_json({"kmemleak", run.trace()});

@@ -1,5 +1,5 @@
 # Kernel memory that leaks at up to a megabyte a second, under the default preset.
-# keep: slab-quiet.kreel pages-quiet.kreel vmalloc-quiet.kreel percpu-quiet.kreel file-quiet.kreel dentry-quiet.kreel exact.kreel
+# keep: pages-quiet.kreel file-quiet.kreel exact.kreel
 # timeout: 400
 # shellcheck source=shared/incidents.sh
 . /scenarios/shared/incidents.sh
@@ -9,7 +9,11 @@ pages() { run_plant leaker leak_pages count=100000 order=2 every_us=16000; }
 vmalloc() { run_plant leaker leak_vmalloc count=100000 size=65536 every_us=64000; }
 percpu() { run_plant leaker leak_percpu count=100000 size=2048 every_us=4000; }
 file() { run_plant leaker leak_file count=100000 every_us=1000; }
-dentry() { run_plant leaker leak_dentry count=100000 every_us=1000; }
+# Only the counter of its own cache shows this one, and a slow guest reads that every few seconds.
+dentry() {
+  run_plant leaker leak_dentry count=100000 every_us=1000
+  seconds=40
+}
 
 seconds=25
 for leak in slab pages vmalloc percpu file dentry; do

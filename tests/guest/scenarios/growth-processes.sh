@@ -1,5 +1,5 @@
 # Processes that keep growing under the default preset, and memory that grows on a healthy machine.
-# keep: heap-quiet.kreel descriptors-quiet.kreel caches-quiet.kreel warm-quiet.kreel
+# keep: heap-quiet.kreel warm-quiet.kreel malloc.kreel
 # timeout: 400
 # shellcheck source=shared/incidents.sh
 . /scenarios/shared/incidents.sh
@@ -34,3 +34,5 @@ for growth in heap descriptors caches warm; do
   console "recording $growth"
   record_case $growth quiet
 done
+
+kreel-record --preset malloc -o malloc.kreel -- leak_many_ways

@@ -15,7 +15,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr double kFullSwitch = 6e-6, kTimedSwitch = 0.3e-6, kNamedEvent = 1e-6, kProgramStart = 16e-6;
+constexpr double kFullSwitch = 6e-6, kTimedSwitch = 0.3e-6, kNamedEvent = 1e-6, kProgramStart = 16e-6,
+                 kAllocationCall = 75e-9;
 constexpr Duration kTick = 10ms;
 
 // A machine whose costs follow from what the governor has turned on.
@@ -39,6 +40,7 @@ class SimulatedMachine {
           options_.has_long_waits && detail.level != Level::floor ? switched * kTimedSwitch : 0);
       add(EventUse::named, detail.has_named ? named * seconds * kNamedEvent : 0);
       add(EventUse::side_band, detail.has_side_band ? starts * seconds * kProgramStart : 0);
+      add(EventUse::memory_burst, detail.follows_memory ? allocations * seconds * kAllocationCall : 0);
       spent.recorder += spent.by_use[raw(EventUse::side_band)];
       spent.recorder +=
           (readers + (detail.level == Level::floor ? 0.14 * budget() : 0)) * governor.pace() * seconds;
@@ -63,7 +65,7 @@ class SimulatedMachine {
     return worst / (10 * budget());
   }
 
-  double floor = 0.006, readers = 0, switches = 200, named = 0, starts = 0, busy_cpus = 2;
+  double floor = 0.006, readers = 0, switches = 200, named = 0, starts = 0, allocations = 0, busy_cpus = 2;
   Time time{1000s};
   std::vector<double> costs;
   double written = 0;
@@ -84,6 +86,24 @@ class SimulatedMachine {
 
 constexpr Governor::Options kDefault{
     .percent = 1, .cpus = 2, .has_levels = true, .has_long_waits = true, .thins_side_band = true};
+
+TEST(Governor, MemoryIsFollowedForAsLongAsAskedOnAQuietMachineAndWithinTheBudgetOnABusyOne) {
+  SimulatedMachine machine(kDefault);
+  machine.allocations = 10'000;
+  machine.run(20s);
+  ASSERT_TRUE(machine.governor.follow_memory(machine.time, 1min));
+  machine.run(59s);
+  EXPECT_TRUE(machine.governor.detail().follows_memory);
+  machine.run(2s);
+  EXPECT_FALSE(machine.governor.detail().follows_memory);
+  machine.allocations = 1e6;
+  machine.switches = 20'000;
+  int bursts = 0;
+  for (int second = 0; second < 300; ++second, machine.run(1s))
+    bursts += machine.governor.follow_memory(machine.time, 1min) ? 1 : 0;
+  EXPECT_GT(bursts, 10);
+  EXPECT_LE(machine.worst_window(), 1);
+}
 
 TEST(Governor, AStormOfNewProgramsStaysWithinTheBudgetAndAShortOneIsKeptWhole) {
   SimulatedMachine machine(kDefault);

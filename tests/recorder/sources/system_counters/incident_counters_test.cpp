@@ -6,6 +6,8 @@
 
 #include "recorder/perf/ring.h"
 #include "recorder/sources/system_counters/busy_interrupts.h"
+#include "recorder/sources/system_counters/descriptor_counts.h"
+#include "recorder/sources/system_counters/kernel_memory.h"
 #include "recorder/sources/system_counters/largest_processes.h"
 #include "recorder/sources/system_counters/socket_counters.h"
 #include "support/process.h"
@@ -43,6 +45,58 @@ class MadeUpProc : public testing::Test {
 
   TempDir root;
 };
+
+TEST_F(MadeUpProc, UnexplainedPagesAreWhatAllOtherCountersLeave) {
+  put("meminfo",
+      "MemTotal: 1024000 kB\nMemFree: 512000 kB\nActive: 102400 kB\nActive(anon): 9999 kB\nInactive: 102400 "
+      "kB\nSlab: 51200 kB\n"
+      "KernelStack: 10240 kB\nVmallocUsed: 20480 kB\nPageTables: 10240 kB\nHugetlb: 102400 kB\n");
+  put("zoneinfo", fmt::format("    cpu: 0\n              count: {}\n", (16 << 20) / recorder::page_size()));
+  put("net/sockstat",
+      fmt::format("TCP: inuse 5 mem {}\nFRAG: inuse 0 memory 7777\n", (4 << 20) / recorder::page_size()));
+  const auto source = std::bind_front(recorder::read_kernel_memory, root.path());
+  EXPECT_THAT(read(source), ElementsAre(Pair("huge_page_bytes", 100 << 20), Pair("socket_bytes", 4 << 20),
+                                        Pair("unexplained_bytes", 100 << 20)));
+}
+
+TEST_F(MadeUpProc, AllocatingFunctionsAreReadAgainOnlyOnceTheirMemoryHasChangedAndUpToALimit) {
+  using recorder::AllocatingFunctions;
+  const auto put_areas = [&](size_t count, int used_kib) {
+    std::string text = "0x1-0x2 8192 map_device+0x1/0x9 phys=0xa0000 ioremap\n";
+    for (size_t i = 0; i < count; ++i)
+      text += "0x3-0x4 4198400 take.part.0+0x9f/0x140 [driver] pages=1024 vmalloc N0=1024\n";
+    put("vmallocinfo", text);
+    put("meminfo", fmt::format("VmallocUsed: {} kB\n", used_kib));
+  };
+  AllocatingFunctions areas(root.path(), AllocatingFunctions::File::vmallocinfo);
+  put_areas(1, 5000);
+  EXPECT_THAT(read(areas), ElementsAre(Pair("take.bytes", 1024 * recorder::page_size())));
+  put_areas(2, 5100);
+  EXPECT_THAT(read(areas), ElementsAre(Pair("take.bytes", 1024 * recorder::page_size())));
+  put_areas(2, 9000);
+  EXPECT_THAT(read(areas), ElementsAre(Pair("take.bytes", 2048 * recorder::page_size())));
+  put_areas(AllocatingFunctions::kMostLines, 90'000);
+  EXPECT_THAT(read(areas), ElementsAre(Pair("omitted", 1)));
+
+  put("allocinfo",
+      "allocinfo - version: 1.0\n  4194304  9 a.c:12 [driver] func:take \n  1048576 1 a.c:99 func:take\n 64 "
+      "1 b.c:1 func:small\n");
+  AllocatingFunctions all(root.path(), AllocatingFunctions::File::allocinfo);
+  EXPECT_THAT(read(all), ElementsAre(Pair("take.bytes", 5 << 20)));
+}
+
+TEST_F(MadeUpProc, DescriptorsAreCountedAgainOnlyOnceTheNumberOfFilesHasChanged) {
+  constexpr int kPid = 1 << 23;  // above any real one
+  recorder::DescriptorCounts source(root.path());
+  put("sys/fs/file-nr", "300 0 9999\n");
+  put("1/fd/0", "");
+  for (int i = 0; i < 200; ++i) put(fmt::format("{}/fd/{}", kPid, i), "");
+  EXPECT_THAT(read(source), ElementsAre(Pair("8388608.open", 200), Pair("files", 300), Pair("held", 201)));
+  put("1/fd/1", "");
+  EXPECT_THAT(read(source), Contains(Pair("held", 201)));
+  put("sys/fs/file-nr", "900 0 9999\n");
+  EXPECT_THAT(read(source), Contains(Pair("held", 202)));
+}
 
 TEST_F(MadeUpProc, AnInterruptCountsForTheCpuThatTookMostAlsoWhenItsCounterWraps) {
   recorder::BusyInterrupts interrupts(root.path());
