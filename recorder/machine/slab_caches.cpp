@@ -4,9 +4,11 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <memory>
+#include <utility>
 
 #include "format/base/file.h"
 #include "format/base/strings.h"
@@ -15,6 +17,9 @@
 
 namespace kreel::recorder {
 namespace {
+
+// Twice this is still less than kLongestWalk pages.
+constexpr uint64_t kSmallCache = 16 << 20;
 
 template <typename Visit>
 void for_each_entry(const std::string& path, unsigned char type, Visit visit) {
@@ -53,11 +58,25 @@ uint64_t SlabReader::number(const std::string& cache, std::string_view file) con
   return to_integer<uint64_t>(take_word(rest)).value_or(0);
 }
 
+// Asking every cache for its partly used slabs costs more than all the rest. But a cache that was small last
+// time has too few slabs to matter, unless all slab memory has grown much since.
+bool SlabReader::are_all_short() {
+  std::optional<uint64_t> total;
+  for_each_line(root_ + "/proc/meminfo", [&](std::string_view line) {
+    if (take_word(line) == "Slab:") total = to_integer<uint64_t>(take_word(line)).value_or(0) << 10;
+  });
+  const std::optional<uint64_t> before = std::exchange(total_bytes_, total);
+  return total && before && *total < *before + kSmallCache && too_long_to_walk_.empty() &&
+         std::ranges::none_of(
+             large_, [&](const std::string& cache) { return number(cache, "partial") > kLongestWalk; });
+}
+
 std::vector<SlabUse> SlabReader::read() {
   if (!walks_all_) return read_slabinfo();
   // The older allocator, SLAB, walks nothing and has no /sys/kernel/slab. Without /sys the allocator is
   // unknown, so reading is not safe.
   if (access((root_ + "/sys/kernel").c_str(), F_OK) != 0) return {};
+  if (are_all_short()) return read_slabinfo();
   std::vector<std::string> caches;
   for_each_entry(folder_, DT_DIR, [&](const dirent& entry) { caches.emplace_back(entry.d_name); });
   for (const std::string& cache : caches) {
@@ -67,13 +86,16 @@ std::vector<SlabUse> SlabReader::read() {
 }
 
 // "name active_objects objects object_size ...", after two lines of headings.
-std::vector<SlabUse> SlabReader::read_slabinfo() const {
+std::vector<SlabUse> SlabReader::read_slabinfo() {
+  large_.clear();
   std::vector<SlabUse> uses;
   for_each_line(root_ + "/proc/slabinfo", [&](std::string_view line) {
     const std::string_view name = take_word(line);
     const auto active = to_integer<uint64_t>(take_word(line)), all = to_integer<uint64_t>(take_word(line));
     const auto bytes = to_integer<uint64_t>(take_word(line));
-    if (active && all && bytes) uses.push_back({std::string(name), *bytes, *active});
+    if (!active || !all || !bytes) return;
+    uses.push_back({std::string(name), *bytes, *active});
+    if (*all * *bytes >= kSmallCache) large_.emplace_back(name);
   });
   return uses;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -28,12 +29,16 @@ class SlabReader {
 
  private:
   uint64_t number(const std::string& cache, std::string_view file) const;
-  std::vector<SlabUse> read_slabinfo() const;
+  bool are_all_short();
+  std::vector<SlabUse> read_slabinfo();
   std::vector<SlabUse> read_each(const std::vector<std::string>& caches) const;
 
   std::string root_;
   std::string folder_;
   bool walks_all_;
+  // As of the last reading.
+  std::optional<uint64_t> total_bytes_;
+  std::vector<std::string> large_;
   std::set<std::string> too_long_to_walk_;  // the folders of caches with too many slabs to walk
 };
 

@@ -176,7 +176,7 @@ class Memory final : public Analysis {
 void add_memory_analysis(std::vector<AnalysisEntry>& all) {
   all.push_back({.name = "memory",
                  .summary = "Where the machine's memory is, and what keeps growing",
-                 .examples = "kreel memory trace.kreel\nkreel memory --from -10m trace.kreel",
+                 .examples = "kreel memory trace.kreel\nkreel memory --from 14:05 --to 14:30 trace.kreel",
                  .preset = "default",
                  .make = [] { return std::make_unique<Memory>(); }});
 }

@@ -48,8 +48,12 @@ std::optional<SteadyRise> find_steady_rise(const CounterSeries& series) {
   constexpr Duration kShortestPart = std::chrono::minutes(1);
   const std::span<const CounterPoint> all = series.points;
   for (size_t count = all.size(); count > SteadyRise::kFewestSteps; count /= 2) {
-    const auto rise = rise_of(thinned(all.last(count)));
+    auto rise = rise_of(thinned(all.last(count)));
     if (!rise) continue;
+    // Thinning blurs the start, so look again from there.
+    const std::span<const CounterPoint> since(
+        std::ranges::lower_bound(all, rise->time.begin, {}, &CounterPoint::time), all.end());
+    if (const auto closer = rise_of(thinned(since))) rise->time = closer->time;
     if (count == all.size()) return rise;
     const int64_t earlier = std::ranges::max(all.first(all.size() - count), {}, &CounterPoint::value).value;
     if (length_of(rise->time) >= kShortestPart && rise->to - earlier >= rise->amount() / 2) return rise;

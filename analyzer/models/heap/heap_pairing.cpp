@@ -343,24 +343,27 @@ SiteId HeapPairing::weighted_site(Allocator& allocator, SiteId site, uint64_t we
 // on.
 uint64_t HeapPairing::vmalloc_scale(const AllocEvent& alloc, const Event& event) const {
   constexpr uint64_t kLargestScale = uint64_t{1} << 30;
-  const auto is_in_vmalloc = [&](uint64_t address) {
+  const auto is_in = [&](uint64_t address, std::string_view function) {
     const Mapping* mapping = event.symbols->kernel_mapping(address);
     const Symbol* symbol =
         mapping != nullptr ? event.symbols->symbol(*mapping->module, mapping->offset_of(address)) : nullptr;
-    return symbol != nullptr && symbol->name.starts_with("__vmalloc_node_range");
+    return symbol != nullptr && symbol->name.starts_with(function);
   };
+  constexpr std::string_view kAllocatesArea = "__vmalloc_node_range";
   if (alloc.requested == nullptr || alloc.call_site == nullptr ||
-      !is_in_vmalloc(event.record.integer(*alloc.call_site)))
+      !is_in(event.record.integer(*alloc.call_site), kAllocatesArea))
     return 0;
   const uint64_t pointers_in_page =
       to_integer<uint32_t>(replay_.info().settings.get("page_size").value_or("")).value_or(4096) /
       sizeof(uint64_t);
   uint64_t scale = 1;
-  for (const Stack* frame = event.stack; frame != nullptr && scale * pointers_in_page <= kLargestScale;
-       frame = frame->caller)
-    scale *= frame->location->kind == LocationKind::kernel && is_in_vmalloc(frame->location->address)
-                 ? pointers_in_page
-                 : 1;
+  for (const Stack* frame = event.stack; frame != nullptr && frame->location->kind == LocationKind::kernel;
+       frame = frame->caller) {
+    // The kernel keeps the stacks of threads that have exited for new ones, which would look like a leak.
+    if (is_in(frame->location->address, "copy_process")) return 0;
+    if (is_in(frame->location->address, kAllocatesArea) && scale * pointers_in_page <= kLargestScale)
+      scale *= pointers_in_page;
+  }
   return std::max(scale, pointers_in_page);
 }
 

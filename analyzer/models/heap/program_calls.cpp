@@ -43,15 +43,12 @@ Time end_of_last_size(const ProcessHeap& process, uint64_t address, Time birth, 
 // Of calls within one another, the outermost has the program's own function as its caller.
 void HeapPairing::on_outer_call(const OuterCall& probe, const Event& event) {
   const uint64_t frame = event.record.integer(*probe.frame);
-  if (probe.step != nullptr) {
-    threads_[event.task->tid].sbrk = {&probe, event.time, replay_.stacks().keep(event.stack), frame,
-                                      event.record.integer(*probe.step)};
-    return;
-  }
-  std::optional<PendingCall>& outer = threads_[event.task->tid].outer;
+  Thread& thread = threads_[event.task->tid];
+  std::optional<PendingCall>& outer = probe.step != nullptr ? thread.sbrk : thread.outer;
   if (!outer || outer->probe == &probe || !is_called_from(outer->frame, frame))
     outer = {&probe, event.time, replay_.stacks().keep(event.stack), frame};
   if (probe.size != nullptr) outer->size = event.record.integer(*probe.size);
+  if (probe.step != nullptr) outer->size = event.record.integer(*probe.step);
   if (probe.place != nullptr) outer->place = event.record.integer(*probe.place);
 }
 
@@ -181,7 +178,8 @@ void HeapPairing::on_process_free(uint64_t address, const Event& event) {
   const uint64_t latest = std::exchange(threads_[event.task->tid].last_object, 0), size = old->second.size;
   const auto copy =
       latest != address && size >= kSmallestCopied ? process.objects.find(latest) : process.objects.end();
-  const bool has_grown = copy != process.objects.end() && copy->second.site == old->second.site &&
+  const bool has_grown = copy != process.objects.end() &&
+                         heap_.site(copy->second.site).stack == heap_.site(old->second.site).stack &&
                          copy->second.birth > old->second.birth && copy->second.size >= size + size / 4 &&
                          copy->second.size <= 4 * size;
   const Time end = has_grown ? end_of_last_size(process, address, old->second.birth, event.time) : event.time;

@@ -122,7 +122,7 @@ TEST_F(MadeUpProc, AProcessThatGrowsJoinsTheLargest) {
   for (int pid = 100; pid < 160; ++pid) put_size(pid, pid < 120 ? static_cast<size_t>(pid) : 2);
   recorder::LargestProcesses largest(root.path());
   const auto first = read(largest);
-  EXPECT_EQ(first.size(), 16);
+  EXPECT_EQ(first.size(), 2 * 16);
   EXPECT_THAT(first, Contains(Pair("119.resident_bytes", 119 << 20)));
   EXPECT_THAT(first, Not(Contains(Key("103.resident_bytes"))));
   put_size(150, 900);
