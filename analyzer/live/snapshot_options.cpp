@@ -9,7 +9,8 @@
 namespace kreel::analyzer {
 
 void SnapshotOptions::declare(Options& options) {
-  options.flag("--snapshot", "Save a short trace around each lockup, or outlier longer than --than", is_on);
+  options.flag("--snapshot", "Save a short trace around each incident, lockup or outlier (see --than)",
+               is_on);
   const auto tuning = [&](std::string name, std::string value_name, std::string help, Options::Setter set) {
     options.value(std::move(name), std::move(value_name), std::move(help),
                   [this, set = std::move(set)](std::string_view text) {

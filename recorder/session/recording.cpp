@@ -48,8 +48,7 @@ Recording::Recording(Setup& setup)
     setup.counters->on_change(std::bind_front(&BudgetKeeper::on_counters, &*budget_));
   if (setup.presets.task_states && proc_shows_our_pids()) {
     TaskStates::Options states{setup.watched_processes(), setup.share_of_budget(0.04, 0.0025),
-                               std::bind_front(&BudgetKeeper::on_blocked_task, &*budget_),
-                               setup.budget.has_value()};
+                               std::bind_front(&BudgetKeeper::on_blocked_task, &*budget_)};
     task_states_.emplace(std::move(states), setup.proc_worker, processes_, setup.symbols, writer_);
   }
 }

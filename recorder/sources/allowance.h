@@ -18,6 +18,8 @@ class Allowance {
       : cpus_(cpus), pace_(std::move(pace)) {}
 
   double cpus() const { return pace_ ? cpus_ * pace_->load(std::memory_order_relaxed) : cpus_; }
+  // Whether it is a part of a budget, which holds over any ten seconds. Long work must then be spread out.
+  bool is_of_budget() const { return pace_ != nullptr; }
   // How long a reader must rest after work that took this much CPU time.
   Duration time_to_earn(Duration cost) const { return std::chrono::duration_cast<Duration>(cost / cpus()); }
 

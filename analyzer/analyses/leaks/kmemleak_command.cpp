@@ -6,8 +6,9 @@
 
 #include "analyzer/analyses/common/analysis.h"
 #include "analyzer/analyses/leaks/leak_findings.h"
+#include "analyzer/analyses/leaks/resident_growth.h"
 #include "analyzer/models/heap/leak_tracker.h"
-#include "analyzer/models/system_counters/counter_series.h"
+#include "analyzer/models/system_counters/counter_reader.h"
 #include "analyzer/replay/empty_selection.h"
 #include "analyzer/results/value.h"
 #include "format/base/units.h"
@@ -130,27 +131,6 @@ std::vector<Fact> facts(const LeakSummary& summary) {
           {"sample_one_in", is_estimate ? "Sampled, one in" : "", summary.sample_one_in}};
 }
 
-// Sets what the recorded calls left allocated beside what the target's resident memory gained.
-void compare_with_resident(const CounterCollector& counters, const LeakSummary& summary, Report& report) {
-  constexpr uint64_t kNotable = 8 << 20;
-  const std::vector<const CounterSeries*> series = counters.series();
-  if (series.empty() || series[0]->samples < 2) return;
-  Total unfreed;
-  for (const auto* leaks : {&summary.leaks, &summary.uncertain})
-    std::ranges::for_each(*leaks, [&](const Leak& leak) { unfreed.add(leak); });
-  const auto growth = static_cast<uint64_t>(std::max<int64_t>(series[0]->change(), 0));
-  const uint64_t unexplained = growth - std::min(growth, unfreed.bytes);
-  report.facts.push_back({"resident_growth_bytes", "Resident memory grew by", ByteCount{growth}});
-  report.facts.push_back({"unexplained_bytes", "Of that, unexplained", ByteCount{unexplained}});
-  if (unexplained < std::max(kNotable, growth / 2)) return;
-  report.warnings.push_back(
-      {WarningCode::uncertain,
-       fmt::format("resident memory grew by {}, and the recorded calls do not explain {} of it: the program "
-                   "may be using memory that it "
-                   "had reserved or mapped earlier, or its allocator may be keeping freed memory",
-                   format_size(growth), format_size(unexplained))});
-}
-
 std::string folded_stacks(const std::vector<Leak>& leaks) {
   std::string text;
   for (const Leak& leak : leaks) {
@@ -172,16 +152,14 @@ class Kmemleak final : public Analysis {
 
   void start(Replay& replay) override {
     tracker_ = &replay.model<LeakTracker>(options_);
-    if (counter_interval(replay.info()))
-      resident_.emplace(replay, 0,
-                        [](const CounterInfo& counter) { return counter.name == "target.resident_bytes"; });
+    if (counter_interval(replay.info())) resident_.emplace(replay, *tracker_);
   }
 
   Report report(Replay& replay) override {
     LeakSummary summary = tracker_->summarize();
     Report report{.facts = facts(summary), .warnings = summary.warnings, .findings = leak_findings(summary)};
     if (folded_) report.attachments.push_back({"-", folded_stacks(summary.leaks)});
-    if (resident_ && summary.follows_programs) compare_with_resident(*resident_, summary, report);
+    if (resident_ && summary.follows_programs) resident_->add_to(report);
     if (std::ranges::any_of(summary.leaks, [](const Leak& leak) { return stops_short(leak); }))
       report.warnings.push_back({WarningCode::no_stacks, std::string(kShortStacks)});
     const bool has_suspect = !report.findings.empty();
@@ -203,7 +181,7 @@ class Kmemleak final : public Analysis {
   LeakOptions options_;
   bool folded_ = false;
   LeakTracker* tracker_ = nullptr;
-  std::optional<CounterCollector> resident_;
+  std::optional<ResidentGrowth> resident_;
 };
 
 }  // namespace

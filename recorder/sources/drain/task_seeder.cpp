@@ -88,6 +88,7 @@ void TaskSeeder::rescan_if_due(Worker& worker, Time now) {
                        .done = rest,
                        .pace =
                            [this, rest](Duration cost, ProcessSweep::Resume resume) {
+                             if (!share_.is_of_budget()) return resume();
                              rest(cost);
                              resume_ = std::move(resume);
                            }});

@@ -52,7 +52,7 @@ void TaskStates::start(Time now, bool is_paced) {
     blocked_ = std::exchange(newly_blocked_, {});
   };
   ProcessSweep sweep{options_.pids, read, use, done};
-  if (is_paced && options_.spreads_cost) sweep.pace = std::bind_front(&TaskStates::pace, this);
+  if (is_paced && options_.share.is_of_budget()) sweep.pace = std::bind_front(&TaskStates::pace, this);
   start_sweep(worker_, std::move(sweep));
 }
 

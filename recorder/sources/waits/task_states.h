@@ -18,7 +18,6 @@ class TaskStates {
     Allowance share;        // for the periodic scans
     // Called for each task in state D. It is stuck if it has not run since the previous scan.
     std::function<void(const Task&, bool is_stuck)> on_blocked;
-    bool spreads_cost = false;  // a long scan rests on the way, as a CPU budget needs
   };
 
   TaskStates(Options options, Worker& worker, ProcessTable& processes, KernelSymbols& symbols,

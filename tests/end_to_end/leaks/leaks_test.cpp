@@ -93,6 +93,16 @@ INSTANTIATE_TEST_SUITE_P(Programs, AnyAllocator,
                                                     : one.param.substr(3, one.param.find_first_of("._") - 3);
                          });
 
+TEST_F(RecordedLeaks, ResidentGrowthIsSetBesideWhatTheCallsExplain) {
+  constexpr double kMebibyte = 1 << 20;
+  ASSERT_EQ(record({"--preset", "malloc", "-d", "2500ms", "--", workload_path("trouble"), "grow", "40", "20"})
+                .status,
+            0);
+  const Json explained = kreel_json({"leaks", trace});
+  EXPECT_NEAR(explained.at("resident_growth_bytes").get<double>() / kMebibyte, 40, 10);
+  EXPECT_LT(explained.at("unexplained_bytes").get<double>() / kMebibyte, 8);
+}
+
 TEST_F(RecordedLeaks, ASampleOfTheKernelsAllocationsEstimatesThePipesThatAProgramHolds) {
   const std::string program = "timeout 2 " + workload_path("trouble") + " open 6000 1 & sleep 1.5";
   const Outcome recording =
