@@ -214,15 +214,16 @@ void pool(const Words& words) {
 // map MIB: one thread fills that much memory in one call, which holds mmap_lock, and another maps single
 // pages.
 void map_slowly(const Words& words) {
+  // Starting a thread needs the lock too, so the victim goes first.
+  start_thread("mapper", [] {
+    munmap(map_memory(kPage), kPage);
+    sleep_ms(2);
+  });
   start_thread("loader", [bytes = number(words[0]) * kMebibyte] {
     char* memory = map_memory(bytes);
     madvise(memory, bytes, MADV_POPULATE_WRITE);
     munmap(memory, bytes);
     sleep_ms(20);
-  });
-  start_thread("mapper", [] {
-    munmap(map_memory(kPage), kPage);
-    sleep_ms(2);
   });
 }
 

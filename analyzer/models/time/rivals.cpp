@@ -151,9 +151,11 @@ std::vector<std::string> Rivals::growers(TimeRange range) const {
   for (const CounterSeries* series : model_.counters().with_prefix("processes.")) {
     const std::string_view name = series->counter.own_name();
     const auto pid = to_integer<int32_t>(name.substr(0, name.find('.')));
-    if (!pid || series->first.time > lately.end || series->last.time < range.begin - 30s) continue;
+    if (!pid || !name.ends_with(".resident_bytes") || series->last.time < range.begin - 30s) continue;
     const Account* account = model_.ledger().book().find(Tid{*pid});
     const bool is_new = account != nullptr && account->task.birth > lately.begin;
+    // Within a budget, it can take a few seconds until a new process is first read.
+    if (series->first.time > lately.end + (is_new && account->task.birth < range.end ? 5s : 0s)) continue;
     int64_t peak = CounterHistory::level(*series, range.begin);
     for (const CounterPoint& point : series->points) {
       if (point.time >= range.begin && point.time <= lately.end) peak = std::max(peak, point.value);

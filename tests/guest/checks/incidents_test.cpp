@@ -81,6 +81,13 @@ TEST_P(Incidents, IsNamedOnAQuietMachineAndItsLookAlikeIsNot) {
 INSTANTIATE_TEST_SUITE_P(Guest, Incidents, testing::ValuesIn(read_incidents()),
                          [](const auto& one) { return one.param.name; });
 
+TEST(Diagnose, ListsEachProcessThatGrewBeforeAKillOnce) {
+  KREEL_SCENARIO(run, "incidents-memory");
+  const std::string evidence = serious_findings(run.file("oom-flood.kreel")).at(0).at("evidence").dump();
+  EXPECT_THAT(evidence, HasSubstr("grower ("));
+  EXPECT_EQ(evidence.find("grower ("), evidence.rfind("grower (")) << evidence;
+}
+
 // The victim wants a whole CPU, and its quota is a fifth of one.
 TEST(Why, AQuotaOfAFifthTakesFourFifthsOfTheTime) {
   KREEL_SCENARIO(run, "incidents-cpu");
