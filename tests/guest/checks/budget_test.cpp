@@ -47,7 +47,8 @@ TEST(Budget, BothLowerLevelsShowTheLockupAndTheHungTaskAndAccuseNothingElse) {
 TEST(Budget, TheMemoryBoundHoldsAndAKillLeavesAReadableTraceAndNoProgram) {
   KREEL_FRESH_SCENARIO(run, "budget-levels");
   EXPECT_LE(run.number("peak_kib"), (40 << 10) + kBaseKiB);
-  EXPECT_EQ(run.number("programs.running"), 5);
+  // Two for waits, three for locks and eight for allocations.
+  EXPECT_EQ(run.number("programs.running"), 13);
   EXPECT_EQ(run.number("programs.after_kill"), 0);
   const Json info = kreel_json({"info", run.file("killed.kreel")});
   EXPECT_EQ(info.at("complete"), false);

@@ -41,12 +41,18 @@ static int plant_reset(struct request* request) {
   return 0;
 }
 
+static int plant_release(struct request* request) {
+  release_held();
+  return 0;
+}
+
 static int plant_steady_tracepoints(struct request* request) {
   set_tracepoints_steady(true);
   return 0;
 }
 
-static const struct command control_commands[] = {COMMAND(reset), COMMAND(steady_tracepoints), {}};
+static const struct command control_commands[] = {
+    COMMAND(reset), COMMAND(release), COMMAND(steady_tracepoints), {}};
 
 static const struct command* find_command(const char* name) {
   static const struct command* const lists[] = {

@@ -19,8 +19,7 @@ seconds=25
 for leak in slab pages vmalloc percpu file dentry; do
   console "recording $leak"
   record_case $leak quiet
-  plant reset
-  plant steady_tracepoints
+  plant release
 done
 
 kreel-record --preset kmemleak -o exact.kreel -- sh -c 'plant leak_vmalloc count=120 size=100000 every_us=12000; sleep 1'
