@@ -121,7 +121,7 @@ void huge(const Words& words) {
   char* small = map_memory(bytes);
   madvise(small, bytes, MADV_POPULATE_WRITE);
   for (size_t at = 0; at < bytes; at += 32 * kPage) madvise(small + at, 16 * kPage, MADV_DONTNEED);
-  for (int child = 0; child < 12; ++child) {
+  for (int child = 0; child < 30; ++child) {
     if (fork() != 0) continue;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_NAME, "sharer");

@@ -30,30 +30,36 @@ ForkStorms::ForkStorms(Replay& replay) {
 void ForkStorms::find(const Scene& scene, std::vector<Finding>& findings) const {
   const double cpus = static_cast<double>(scene.replay().info().cpus.size());
   const double storm = 3000 * std::max(1.0, cpus / 4) / std::max(1.0, scene.slowness() / 2);
-  const auto is_stormy = [&](const auto& entry) {
-    return static_cast<double>(entry.second.processes + entry.second.threads) >= storm &&
-           scene.window.touches(entry.first, entry.first + 1s);
+  // In a storm, the recorder may turn off the records of new tasks. The counter still gives their number.
+  const auto starts_in = [&](Time second) {
+    const auto entry = seconds_.find(second);
+    const double seen =
+        entry != seconds_.end() ? static_cast<double>(entry->second.processes + entry->second.threads) : 0;
+    return scene.window.touches(second, second + 1s)
+               ? std::max(seen, scene.counters().increase("cpu.forks_total", {second, second + 1s}))
+               : 0;
   };
-  for (auto entry = seconds_.begin();
-       (entry = std::find_if(entry, seconds_.end(), is_stormy)) != seconds_.end();) {
-    TimeRange range{entry->first, entry->first};
-    Second sum = entry->second;
-    sum.processes = sum.threads = 0;
-    for (; entry != seconds_.end() && entry->first == range.end && is_stormy(*entry); ++entry) {
-      range.end += 1s;
-      sum.processes += entry->second.processes;
-      sum.threads += entry->second.threads;
-    }
+  constexpr Duration kLongestStorm = 24h;
+  for (auto entry = seconds_.begin(); entry != seconds_.end();) {
+    const Second& sum = entry->second;
+    const Time begin = starts_in(entry->first) >= storm || seconds_.contains(entry->first + 1s)
+                           ? entry->first
+                           : entry->first + 1s;
+    TimeRange range{begin, begin};
+    double starts = 0;
+    for (; length_of(range) < kLongestStorm && starts_in(range.end) >= storm; range.end += 1s)
+      starts += starts_in(range.end);
+    entry = seconds_.lower_bound(std::max(range.end, entry->first + 1s));
     if (length_of(range) < 2 * scene.least_harm() || !scene.replay().selection().has_task(sum.child))
       continue;
-    Finding finding = finding_for(
-        scene, intersection(range, scene.window), FindingKind::fork_storm,
-        fmt::format(
-            "{} ({}) caused a storm of new {}: {} a second for {}", sum.child.comm.view(), raw(sum.parent),
-            sum.threads > sum.processes ? "threads" : "processes",
-            format_count((sum.processes + sum.threads) / static_cast<uint64_t>(length_of(range) / 1s)),
-            format_duration(length_of(range))),
-        "Make it reuse its workers, or limit it with pids.max and cpu.max.", "cpu.forks_total");
+    Finding finding =
+        finding_for(scene, intersection(range, scene.window), FindingKind::fork_storm,
+                    fmt::format("{} ({}) caused a storm of new {}: {} a second for {}", sum.child.comm.view(),
+                                raw(sum.parent), sum.threads > sum.processes ? "threads" : "processes",
+                                format_count(static_cast<uint64_t>(std::min(starts, 1e18)) /
+                                             static_cast<uint64_t>(length_of(range) / 1s)),
+                                format_duration(length_of(range))),
+                    "Make it reuse its workers, or limit it with pids.max and cpu.max.", "cpu.forks_total");
     finding.tid = Tid{raw(sum.parent)};
     add_cgroup_evidence(finding, sum.child);
     findings.push_back(std::move(finding));

@@ -9,10 +9,53 @@ namespace kreel::analyzer {
 namespace {
 
 // A pattern is a glob, or "~PART", which matches PART at the start of a name or after an underscore.
+using RoleTable = std::map<FunctionRole, std::vector<std::string_view>>;
+
+const RoleTable& memory_roles() {
+  using enum FunctionRole;
+  // clang-format off
+  static const RoleTable table{
+      {allocator,
+       {"~kmalloc", "~kzalloc", "~kvmalloc", "~krealloc", "~kmemdup", "~kstrdup", "~kmem_cache_alloc",
+        "~pcpu_alloc", "~alloc_percpu", "~alloc_pages", "~alloc_frozen_pages", "~get_free_pages",
+        "~perf_trace", "~kretprobe", "~rethook", "~vmalloc", "~vzalloc", "~get_vm_area", "~alloc_vmap_area",
+        "~folio_alloc", "~get_zeroed_page"}},
+      {opens_file,
+       {"~alloc_file", "~alloc_empty_file", "path_openat", "do_filp_open", "do_file_open*", "file_open_*", "filp_open",
+        "dentry_open", "~anon_inode_get", "~shmem_file_setup", "sk_prot_alloc", "sk_alloc", "sock_alloc",
+        "sock_alloc_inode", "inet*_create", "~sock_create"}},
+      {makes_dentry,
+       {"~d_alloc"}},
+      {keeps_memory,
+       {// Caches that the kernel shrinks when memory is short.
+        "~d_alloc", "~alloc_inode", "~new_inode", "~iget_locked", "~iget5_locked", "~lookup_slow",
+        "~alloc_buffer_head", "~xas_alloc", "~xas_nomem", "~radix_tree_", "~filemap_", "~page_cache_",
+        "~_es_insert_extent", "~_es_cache_extent", "~mb_cache_entry_create", "~jbd2_", "~alloc_extent_",
+        "~xfs_buf_", "~list_lru", "~shmem_", "~fscache_",
+        // The allocators' own needs.
+        "~allocate_slab", "~new_slab", "~alloc_slab_obj_exts", "~memcg_alloc_slab_cgroups",
+        "~pcpu_create_chunk", "~pcpu_populate_chunk", "~mempool_",
+        // What a process owns, and hands on to its children.
+        "~copy_process", "~execve", "~handle_mm_fault", "~mmap_region", "~vm_area_", "~anon_vma_",
+        "~mas_alloc_nodes", "~alloc_empty_file", "~alloc_pipe_info", "~pipe_write", "~sk_alloc",
+        "~sk_clone", "~sock_alloc", "~ep_insert", "~epoll_ctl", "~do_eventfd", "~timerfd_create",
+        "~inotify_", "~perf_event_",
+        // Connections and tables that expire.
+        "~inet_twsk_alloc", "~inet_bind_bucket", "~inet_bind2_bucket", "~nf_conntrack_alloc",
+        "~neigh_alloc", "~dst_alloc",
+        // What lasts until somebody removes it.
+        "~kernfs_", "~load_module", "~do_init_module", "~path_mount", "~copy_namespaces", "~cgroup_mkdir",
+        "~register_netdev", "~register_sysctl", "~proc_create", "~device_add", "~bpf_prog_load",
+        "~map_create", "~map_update_elem"}},
+  };
+  // clang-format on
+  return table;
+}
+
 const std::vector<std::string_view>& patterns_of(FunctionRole role) {
   using enum FunctionRole;
   // clang-format off
-  static const std::map<FunctionRole, std::vector<std::string_view>> table{
+  static const RoleTable table{
       {tracing,
        {"perf_trace_*", "__traceiter_*", "bpf_prog_*_kreel_*", "bpf_trace_run?", "__bpf_trace_*"}},
       {waiting_machinery,
@@ -55,41 +98,9 @@ const std::vector<std::string_view>& patterns_of(FunctionRole role) {
        {"watchdog_timer_fn", "hrtimer_interrupt"}},
       {returns_to_user,
        {"*exit_to_user_mode*"}},
-      {allocator,
-       {"~kmalloc", "~kzalloc", "~kvmalloc", "~krealloc", "~kmemdup", "~kstrdup", "~kmem_cache_alloc",
-        "~pcpu_alloc", "~alloc_percpu", "~alloc_pages", "~alloc_frozen_pages", "~get_free_pages",
-        "~perf_trace", "~kretprobe", "~rethook", "~vmalloc", "~vzalloc", "~get_vm_area", "~alloc_vmap_area",
-        "~folio_alloc", "~get_zeroed_page"}},
-      {opens_file,
-       {"~alloc_file", "~alloc_empty_file", "path_openat", "do_filp_open", "do_file_open*", "file_open_*", "filp_open",
-        "dentry_open", "~anon_inode_get", "~shmem_file_setup", "sk_prot_alloc", "sk_alloc", "sock_alloc",
-        "sock_alloc_inode", "inet*_create", "~sock_create"}},
-      {makes_dentry,
-       {"~d_alloc"}},
-      {keeps_memory,
-       {// Caches that the kernel shrinks when memory is short.
-        "~d_alloc", "~alloc_inode", "~new_inode", "~iget_locked", "~iget5_locked", "~lookup_slow",
-        "~alloc_buffer_head", "~xas_alloc", "~xas_nomem", "~radix_tree_", "~filemap_", "~page_cache_",
-        "~_es_insert_extent", "~_es_cache_extent", "~mb_cache_entry_create", "~jbd2_", "~alloc_extent_",
-        "~xfs_buf_", "~list_lru", "~shmem_", "~fscache_",
-        // The allocators' own needs.
-        "~allocate_slab", "~new_slab", "~alloc_slab_obj_exts", "~memcg_alloc_slab_cgroups",
-        "~pcpu_create_chunk", "~pcpu_populate_chunk", "~mempool_",
-        // What a process owns, and hands on to its children.
-        "~copy_process", "~execve", "~handle_mm_fault", "~mmap_region", "~vm_area_", "~anon_vma_",
-        "~mas_alloc_nodes", "~alloc_empty_file", "~alloc_pipe_info", "~pipe_write", "~sk_alloc",
-        "~sk_clone", "~sock_alloc", "~ep_insert", "~epoll_ctl", "~do_eventfd", "~timerfd_create",
-        "~inotify_", "~perf_event_",
-        // Connections and tables that expire.
-        "~inet_twsk_alloc", "~inet_bind_bucket", "~inet_bind2_bucket", "~nf_conntrack_alloc",
-        "~neigh_alloc", "~dst_alloc",
-        // What lasts until somebody removes it.
-        "~kernfs_", "~load_module", "~do_init_module", "~path_mount", "~copy_namespaces", "~cgroup_mkdir",
-        "~register_netdev", "~register_sysctl", "~proc_create", "~device_add", "~bpf_prog_load",
-        "~map_create", "~map_update_elem"}},
   };
   // clang-format on
-  return table.at(role);
+  return (table.contains(role) ? table : memory_roles()).at(role);
 }
 
 // "d_alloc" is in "__d_alloc", and not in "thread_alloc".

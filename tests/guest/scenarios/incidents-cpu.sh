@@ -41,7 +41,12 @@ realtime_healthy() {
 shortage() { for _ in 1 2 3 4 5 6 7 8; do run web.service victim work 1000 0; done; }
 shortage_healthy() { for _ in 1 2; do run web.service victim work 1000 0; done; }
 
-forks() { run cron.service forker start threads 0; }
+forks() {
+  run cron.service forker start threads 0
+  cpus=1
+  run cron.service forker start threads 0
+  cpus=''
+}
 forks_healthy() { run cron.service forker start processes 50; }
 
 interrupts() { run_plant stormer timer_storm every_us=50 ms=10000; }

@@ -13,7 +13,7 @@ run() {
     echo 0 >"$cgroups/$1/cgroup.procs"
     name=$2
     shift 2
-    NAME=$name exec taskset 2 trouble "$@"
+    NAME=$name exec taskset "${cpus:-2}" trouble "$@"
   ) &
   started="$started $!"
 }
