@@ -4,6 +4,7 @@
 #include <linux/delay.h>
 #include <linux/hrtimer.h>
 #include <linux/interrupt.h>
+#include <linux/irq_work.h>
 #include <linux/kthread.h>
 #include <linux/module.h>
 
@@ -67,10 +68,25 @@ static PLANTED int plant_softirqs_off(struct request* request) {
 struct fast_timer {
   struct hrtimer timer;
   ktime_t period;
+  struct irq_work echo;
+  unsigned int echoes, echoes_left;
 };
 
+/* The emulator's timers are too coarse for a storm, but a CPU can interrupt itself at any rate. */
+static void echo_again(struct irq_work* work) {
+  struct fast_timer* fast = container_of(work, struct fast_timer, echo);
+
+  if (--fast->echoes_left) irq_work_queue(work);
+}
+
 static enum hrtimer_restart fire_again(struct hrtimer* timer) {
-  hrtimer_forward_now(timer, container_of(timer, struct fast_timer, timer)->period);
+  struct fast_timer* fast = container_of(timer, struct fast_timer, timer);
+
+  if (!fast->echoes_left) {
+    fast->echoes_left = fast->echoes;
+    irq_work_queue(&fast->echo);
+  }
+  hrtimer_forward_now(timer, fast->period);
   return HRTIMER_RESTART;
 }
 
@@ -80,11 +96,14 @@ static int plant_timer_storm(struct request* request) {
 
   if (!fast) return -ENOMEM;
   fast->period = ns_to_ktime((u64)max(request->every_us, 10U) * NSEC_PER_USEC);
+  fast->echoes = request->batch;
+  fast->echo = IRQ_WORK_INIT_HARD(echo_again);
   hrtimer_init(&fast->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED);
   fast->timer.function = fire_again;
   hrtimer_start(&fast->timer, fast->period, HRTIMER_MODE_REL_PINNED);
   msleep_interruptible(request->ms);
   hrtimer_cancel(&fast->timer);
+  irq_work_sync(&fast->echo);
   kfree(fast);
   return 0;
 }

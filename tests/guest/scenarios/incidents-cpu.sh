@@ -49,8 +49,8 @@ forks() {
 }
 forks_healthy() { run cron.service forker start processes 50; }
 
-interrupts() { run_plant stormer timer_storm every_us=50 ms=10000; }
-interrupts_healthy() { run_plant stormer timer_storm every_us=2000 ms=10000; }
+interrupts() { run_plant stormer timer_storm every_us=1000 batch=32 ms=10000; }
+interrupts_healthy() { run_plant stormer timer_storm every_us=2000 batch=2 ms=10000; }
 
 softirqs() { run_plant driver softirqs_off ms=1500; }
 softirqs_healthy() { run_plant driver decoy_busy ms=1500; }
