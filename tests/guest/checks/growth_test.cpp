@@ -42,6 +42,7 @@ TEST_P(GrowingMemory, IsTheOnlyFindingAboveANoticeAlsoInARedactedCopy) {
 
 INSTANTIATE_TEST_SUITE_P(Guest, GrowingMemory,
                          testing::Values(Growing{"kernel", "slab", "leak", "plant_leak_kmalloc leaks"},
+                                         Growing{"kernel", "slow", "leak", "plant_leak_kmalloc leaks"},
                                          Growing{"kernel", "pages", "leak", "plant_leak_pages leaks"},
                                          Growing{"kernel", "vmalloc", "leak", "plant_leak_vmalloc leaks"},
                                          Growing{"kernel", "percpu", "leak", "plant_leak_percpu leaks"},

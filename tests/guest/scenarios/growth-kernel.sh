@@ -1,6 +1,6 @@
 # Kernel memory that leaks at up to a megabyte a second, under the default preset.
 # keep: pages-quiet.kreel file-quiet.kreel exact.kreel
-# timeout: 400
+# timeout: 500
 # shellcheck source=shared/incidents.sh
 . /scenarios/shared/incidents.sh
 
@@ -14,9 +14,14 @@ dentry() {
   run_plant leaker leak_dentry count=100000 every_us=1000
   seconds=40
 }
+# A fortieth of a megabyte a second.
+slow() {
+  run_plant leaker leak_kmalloc count=100000 size=1000 every_us=40000
+  seconds=90
+}
 
 seconds=25
-for leak in slab pages vmalloc percpu file dentry; do
+for leak in slab pages vmalloc percpu file dentry slow; do
   console "recording $leak"
   record_case $leak quiet
   plant release
