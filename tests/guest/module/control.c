@@ -41,7 +41,7 @@ static int plant_reset(struct request* request) {
   return 0;
 }
 
-static int plant_release(struct request* request) {
+static int plant_free_leaks(struct request* request) {
   release_held();
   return 0;
 }
@@ -52,7 +52,7 @@ static int plant_steady_tracepoints(struct request* request) {
 }
 
 static const struct command control_commands[] = {
-    COMMAND(reset), COMMAND(release), COMMAND(steady_tracepoints), {}};
+    COMMAND(reset), COMMAND(free_leaks), COMMAND(steady_tracepoints), {}};
 
 static const struct command* find_command(const char* name) {
   static const struct command* const lists[] = {

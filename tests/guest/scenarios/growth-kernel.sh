@@ -24,7 +24,7 @@ seconds=25
 for leak in slab pages vmalloc percpu file dentry slow; do
   console "recording $leak"
   record_case $leak quiet
-  plant release
+  plant free_leaks
 done
 
 kreel-record --preset kmemleak -o exact.kreel -- sh -c 'plant leak_vmalloc count=120 size=100000 every_us=12000; sleep 1'
