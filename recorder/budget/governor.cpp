@@ -69,6 +69,12 @@ Governor::Governor(Options options, Time start)
       updated_(start),
       spare_bytes_(options.spare_bytes) {
   patience_.fill({kShortestHold});
+  // A level that would last only a moment would take the room that the start of a recording needs for
+  // symbols.
+  constexpr double kHopeless = 8;
+  if (!options.has_levels || options.switches_at_start * options.full_switch < kHopeless * all_cpus_) return;
+  leave_level(start);
+  if (options.switches_at_start * options.timed_switch > (1 - kWantedFloor) * all_cpus_) leave_level(start);
 }
 
 void Governor::update(const Reading& reading) {
@@ -145,7 +151,8 @@ bool Governor::window_exceeds(double fraction) const {
 }
 
 bool Governor::is_overdrawn() const {
-  return options_.has_levels && detail_.level == Level::floor && window_exceeds(kLongWaitsLimit);
+  return options_.has_levels && detail_.level == Level::floor &&
+         (updated_ < saves_until_ || window_exceeds(kLongWaitsLimit));
 }
 
 bool Governor::is_too_costly(EventUse use, double most_in_second, double most_in_window) const {
@@ -246,11 +253,12 @@ bool Governor::start_burst(BurstKind kind, Time now) {
   return true;
 }
 
-// The higher levels make room for it, as a leak that is never followed stays unnamed.
+// The higher levels and the floor make room for it, as a leak that is never followed stays unnamed.
 bool Governor::follow_memory(Time now, Duration length) {
   constexpr Duration kRest = 5s;
-  if (detail_.follows_memory || is_ring_filling() || now < memory_end_ + kRest ||
-      window_exceeds(kLongWaitsLimit - kNegligible))
+  if (detail_.follows_memory || is_ring_filling() || now < memory_end_ + kRest) return false;
+  saves_until_ = now + Spending::kWindow;
+  if (window_exceeds(detail_.level == Level::floor ? kFullLimit : kLongWaitsLimit - kNegligible))
     return false;
   memory_end_ = now + length;
   return detail_.follows_memory = true;

@@ -46,6 +46,7 @@ class Governor {
     // Seconds for a context switch and its wakeup, at the levels `long_waits` and `full`.
     double timed_switch = 0;
     double full_switch = 0;
+    double switches_at_start = 0;  // in a second
     // For a ring file: the average rate at which it may fill, and how much more one busy period may write.
     double bytes_per_second = 0;
     double spare_bytes = 0;
@@ -65,7 +66,7 @@ class Governor {
   const Detail& detail() const { return detail_; }
   // The fraction of their allowances that the background readers may take.
   double pace() const { return pace_; }
-  // Whether the budget is about to run out although nothing more can be turned off.
+  // Whether the floor must be thrifty, as the budget is about to run out or a burst needs room.
   bool is_overdrawn() const;
   // Starts a burst, unless one of this kind ran lately or the budget has no room.
   bool start_burst(BurstKind kind, Time now);
@@ -121,6 +122,7 @@ class Governor {
   Time burst_end_{};
   double burst_cost_ = 0;
   Time memory_end_{};
+  Time saves_until_{};  // to make room for following memory
 };
 
 }  // namespace kreel::recorder

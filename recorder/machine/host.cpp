@@ -12,9 +12,11 @@
 #include <algorithm>
 #include <array>
 
+#include "format/base/strings.h"
 #include "format/base/units.h"
 #include "format/base/version.h"
 #include "recorder/log/messages.h"
+#include "recorder/machine/clock.h"
 #include "recorder/machine/kernel_files.h"
 
 namespace kreel::recorder {
@@ -70,6 +72,18 @@ Properties read_settings() {
   return settings;
 }
 
+// Each time that the recorder gives up a CPU, another task later gives one up to it.
+double switches_of_others() {
+  double switches = 0;
+  for_each_line("/proc/stat", [&](std::string_view line) {
+    if (take_word(line) == "ctxt")
+      switches = static_cast<double>(to_integer<uint64_t>(take_word(line)).value_or(0));
+  });
+  rusage own{};
+  getrusage(RUSAGE_SELF, &own);
+  return switches - 2 * static_cast<double>(own.ru_nvcsw + own.ru_nivcsw);
+}
+
 }  // namespace
 
 std::vector<Cpu> online_cpus() { return read_cpus("online", _SC_NPROCESSORS_ONLN); }
@@ -95,6 +109,12 @@ uint64_t pid_namespace() {
 bool proc_shows_our_pids() {
   std::array<char, 32> link{};
   return readlink("/proc/self", link.data(), link.size() - 1) > 0 && link.data() == std::to_string(getpid());
+}
+
+SwitchRate::SwitchRate() : began_(now()), switches_(switches_of_others()) {}
+
+double SwitchRate::per_second() const {
+  return (switches_of_others() - switches_) / std::chrono::duration<double>(now() - began_).count();
 }
 
 void raise_limits() {

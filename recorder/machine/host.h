@@ -16,6 +16,17 @@ uint64_t pid_namespace();
 // False if /proc is missing, or shows the ids of another pid namespace.
 bool proc_shows_our_pids();
 
+// Measures how often the other tasks of the machine switch, from its construction on.
+class SwitchRate {
+ public:
+  SwitchRate();
+  double per_second() const;
+
+ private:
+  Time began_;
+  double switches_;
+};
+
 // Raises the soft limits on open files and locked memory to the hard limits.
 void raise_limits();
 

@@ -70,13 +70,16 @@ BudgetKeeper::BudgetKeeper(Setup& setup, const Drain& drain, Coverage& coverage,
       // Only these records show which new tasks belong to a command or a process.
       .thins_side_band = setup.has_events(EventUse::detail) && !setup.target.follows_threads(),
       .timed_switch = setup.slowness * kCostOfTimedSwitch / 1e9,
-      .full_switch = setup.slowness * kCostOfFullSwitch / 1e9};
+      .full_switch = setup.slowness * kCostOfFullSwitch / 1e9,
+      .switches_at_start =
+          setup.command || setup.target.follows_threads() ? 0 : setup.switch_rate.per_second()};
   if (const auto ring = setup.output ? setup.output->ring_size() : std::nullopt)
     limit_bytes(options, *ring, setup.options.budget.min_history);
   governor_.emplace(options, info.start);
   switch_.emplace(setup.events, setup.rings.size(), *setup.event_set, setup.long_waits.get(),
                   setup.presets.followed ? nullptr : setup.follower.get(), coverage, setup.kernel_worker,
                   info.start);
+  if (governor_->detail().level != Level::full) carry_out(now());
   if (setup.sampled_threads == 0) return;
   WaitSampler::Options sampling{setup.sampled_threads, setup.share_of_budget(kSamplerShare, 0).cpus(),
                                 setup.long_waits ? setup.long_waits->lock_owners() : nullptr, [this] {

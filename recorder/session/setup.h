@@ -1,6 +1,7 @@
 #pragma once
 
 #include "recorder/control/control_server.h"
+#include "recorder/machine/host.h"
 #include "recorder/machine/kernel_symbols.h"
 #include "recorder/session/command.h"
 #include "recorder/session/memory_plan.h"
@@ -37,6 +38,7 @@ class Setup {
   RecorderOptions& options;
   // Before `signals`: opening a FIFO waits for a reader, and Ctrl-C must work meanwhile. Null with --flight.
   std::unique_ptr<Output> output;
+  const SwitchRate switch_rate;
   Signals signals;
   std::unique_ptr<Command> command;
   std::optional<ControlServer> control;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <map>
@@ -110,12 +111,25 @@ void keep_watch(const std::stop_token& stop, const cpu_set_t& all, const cpu_set
 
 }  // namespace
 
-void leave_this_cpu() {
+std::function<void()> prepare_to_leave_cpu(Worker& helper) {
+  constexpr Duration kLongestMove = 3ms;
   const std::optional<cpu_set_t> allowed = affinity_of(Tid{0});
-  if (!allowed) return;
+  if (!allowed || CPU_COUNT(&*allowed) < 2) return [] {};
   cpu_set_t others = *allowed;
   CPU_CLR(static_cast<size_t>(sched_getcpu()), &others);
-  if (sched_setaffinity(0, sizeof others, &others) == 0) sched_setaffinity(0, sizeof *allowed, &*allowed);
+  const auto has_arrived = std::make_shared<std::atomic<bool>>(false);
+  helper.start([has_arrived, tid = gettid(), all = *allowed, kLongestMove] {
+    std::this_thread::sleep_for(kLongestMove);
+    if (*has_arrived) return;
+    cpu_set_t here{};
+    CPU_SET(static_cast<size_t>(sched_getcpu()), &here);
+    if (sched_setaffinity(tid, sizeof here, &here) == 0) sched_setaffinity(tid, sizeof all, &all);
+  });
+  return [has_arrived, others, all = *allowed] {
+    sched_setaffinity(0, sizeof others, &others);
+    *has_arrived = true;
+    sched_setaffinity(0, sizeof all, &all);
+  };
 }
 
 CpuGuard::CpuGuard() {

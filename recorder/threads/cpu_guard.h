@@ -3,6 +3,8 @@
 #include <thread>
 #include <vector>
 
+#include "recorder/threads/worker.h"
+
 namespace kreel::recorder {
 
 // Moves the recorder's threads off a CPU that is locked up.
@@ -18,7 +20,9 @@ class CpuGuard {
   std::vector<std::jthread> watchers_;
 };
 
-// Moves the calling thread to another of its CPUs, if it has one.
-void leave_this_cpu();
+// Returns a function, to be called at once and with no lock held, that moves the calling thread to another of
+// its CPUs. That CPU may turn out to be held by a real-time task, or locked up. `helper` then fetches it
+// back.
+std::function<void()> prepare_to_leave_cpu(Worker& helper);
 
 }  // namespace kreel::recorder

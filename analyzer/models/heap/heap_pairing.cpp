@@ -353,9 +353,7 @@ uint64_t HeapPairing::vmalloc_scale(const AllocEvent& alloc, const Event& event)
   if (alloc.requested == nullptr || alloc.call_site == nullptr ||
       !is_in(event.record.integer(*alloc.call_site), kAllocatesArea))
     return 0;
-  const uint64_t pointers_in_page =
-      to_integer<uint32_t>(replay_.info().settings.get("page_size").value_or("")).value_or(4096) /
-      sizeof(uint64_t);
+  const uint64_t pointers_in_page = page_size_ / sizeof(uint64_t);
   uint64_t scale = 1;
   for (const Stack* frame = event.stack; frame != nullptr && frame->location->kind == LocationKind::kernel;
        frame = frame->caller) {

@@ -88,12 +88,14 @@ class HeapPairing {
   SiteId find_site(Allocator& allocator, const Event& event);
   SiteId weighted_site(Allocator& allocator, SiteId site, uint64_t weight);
   uint64_t vmalloc_scale(const AllocEvent& alloc, const Event& event) const;
+  uint64_t whole_pages(uint64_t bytes) const;
   SiteId site_of_stack(Allocator& allocator, StackId stack);
   SiteId site_of_caller(Allocator& allocator, const Event& event);
   OwnerId find_owner(const Task& task);
 
   Replay& replay_;
   const MemoryEvents& events_;
+  const uint64_t page_size_ = page_size_of(replay_.info());
   Heap heap_;
   std::deque<Allocator> allocators_;
   absl::flat_hash_map<Tid, Thread> threads_;

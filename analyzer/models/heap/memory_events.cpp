@@ -95,7 +95,7 @@ AllocEvent describe_alloc(const TraceInfo& info, const EventType& type, const Pr
   if (event.size == nullptr && event.kind == MemoryKind::pages) {
     event.size = type.find_integer("order");
     event.size_is_order = true;
-    event.size_unit = to_integer<uint32_t>(info.settings.get("page_size").value_or("")).value_or(4096);
+    event.size_unit = page_size_of(info);
   } else if (event.size == nullptr) {
     event.size = type.find_integer("size");
     if (event.kind == MemoryKind::percpu) event.size_unit = std::max<size_t>(1, info.cpus.size());
@@ -157,6 +157,10 @@ bool MemoryEvents::releases(const FreeEvent& free, MemoryKind kind) const {
   const bool is_kernel_free = free.kind == MemoryKind::slab || free.kind == MemoryKind::percpu;
   return kind == MemoryKind::other && is_kernel_free &&
          std::ranges::count(frees, MemoryKind::other, &FreeEvent::kind) == 0;
+}
+
+uint32_t page_size_of(const TraceInfo& info) {
+  return std::max(to_integer<uint32_t>(info.settings.get("page_size").value_or("")).value_or(0), 4096U);
 }
 
 MemoryEvents find_memory_events(const TraceInfo& info, const std::vector<std::string>& allocs,

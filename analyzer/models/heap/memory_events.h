@@ -106,6 +106,9 @@ struct MemoryEvents {
   bool releases(const FreeEvent& free, MemoryKind kind) const;
 };
 
+// In bytes, on the recorded machine.
+uint32_t page_size_of(const TraceInfo& info);
+
 // Finds the standard events and those recorded with role=. The selectors in `allocs`, if any, choose the
 // allocations to report, and those in `frees` add free events. Events that were recorded only in bursts need
 // `with_bursts`. Throws UsageError for a bad selector.

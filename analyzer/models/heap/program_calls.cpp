@@ -11,11 +11,6 @@ namespace {
 // small frames.
 bool is_called_from(uint64_t outer, uint64_t inner) { return outer - inner <= 1024; }
 
-uint64_t whole_pages(uint64_t bytes) {
-  constexpr uint64_t kPage = 4096, kMost = uint64_t{1} << 47;
-  return (std::min(bytes, kMost) + kPage - 1) / kPage * kPage;
-}
-
 // An allocator maps memory for its objects, and the C library for the stacks of threads.
 bool is_in_allocator_library(const Location* caller) {
   return caller != nullptr && caller->mapping != nullptr &&
@@ -190,6 +185,11 @@ void HeapPairing::on_process_free(uint64_t address, const Event& event) {
   }
   process.enlargements.erase(address);
   release(process.objects, address, end);
+}
+
+uint64_t HeapPairing::whole_pages(uint64_t bytes) const {
+  constexpr uint64_t kMost = uint64_t{1} << 47;
+  return (std::min(bytes, kMost) + page_size_ - 1) / page_size_ * page_size_;
 }
 
 // What is left of a mapping on either side of the range stays an object.

@@ -7,7 +7,6 @@
 
 #include "recorder/machine/clock.h"
 #include "recorder/machine/host.h"
-#include "recorder/threads/cpu_guard.h"
 
 namespace kreel::recorder {
 namespace {
@@ -20,7 +19,6 @@ constexpr Duration kStalled = 85ms;
 constexpr Duration kDormant = 2s;
 // A stall that is not a plain sleep is reported at this age, and again each time that its age has doubled.
 constexpr Duration kFirstReport = 450ms, kLongestBetweenReports = 30s;
-constexpr Duration kBetweenMoves = 400ms;
 constexpr size_t kAdmissionsInRound = 64;
 // However short a round is, it admits, reads and samples this many active threads.
 constexpr size_t kLeastAdmitted = 4, kLeastRead = 24, kLeastSampled = 1;
@@ -52,10 +50,12 @@ ThreadWatcher::Sightings ThreadWatcher::round(const Request& request) {
   const Duration time = request.deadline - began;
   // The watcher takes a CPU from some thread, and soon the threads that work with that one run out of work.
   // So only samples at the very start of a round show their short sleeps as they are.
-  sample_in_turn(began + time / 3);
+  if (!request.is_light) sample_in_turn(began + time / 3);
   admit(began + time / 2);
   std::vector<Watched*> active, dormant;
   for (Watched& one : watched_) {
+    const bool is_at_work = one.tally.is_busy() && one.until == one.since;
+    if (request.is_light && (is_at_work || one.place.state == 'I')) continue;
     const bool is_recent = began - one.since < kDormant;
     const bool is_waiting = one.place.state != 0 && !is_plain_sleep(one.place);
     const bool is_due = began - one.until >= kStalled;
@@ -81,12 +81,6 @@ ThreadWatcher::Sightings ThreadWatcher::round(const Request& request) {
     if (request.ends_periods) end_period(one);
   }
   std::erase_if(watched_, [&](const Watched& one) { return !one.file && known_.erase(one.thread.tid) > 0; });
-  // A thread on the watcher's own CPU cannot go back to sleep once it wakes, so its short sleeps are not
-  // seen.
-  if (std::exchange(is_in_the_way_, false) && began >= next_move_) {
-    next_move_ = began + kBetweenMoves;
-    leave_this_cpu();
-  }
   seen_.has_load_stalled = is_load_stalled();
   return std::exchange(seen_, {});
 }
@@ -226,7 +220,7 @@ void ThreadWatcher::sample_in_turn(Time deadline) {
   const auto is_beside = [own = Cpu{static_cast<uint32_t>(sched_getcpu())}](const Watched* one) {
     return one->tally.is_busy() && one->tally.cpu() == own;
   };
-  is_in_the_way_ = std::ranges::any_of(due, is_beside);
+  seen_.is_in_the_way = std::ranges::any_of(due, is_beside);
   std::ranges::sort(due, std::greater{}, [&](const Watched* one) {
     return one->tally.urgency(time) * (is_beside(one) ? 0.1 : 1);
   });

@@ -36,12 +36,17 @@ class ThreadWatcher {
     bool reads_dormant = false;  // also the threads that have not run lately
     bool restates = false;       // report each stall of a thread that has been active
     bool ends_periods = false;
+    bool is_light =
+        false;  // no samples, no idle kernel threads, and no busy thread that ran in the last round
   };
   struct Sightings {
     std::vector<SampledWait> waits;
     std::vector<ThreadPeriod> periods;
     std::vector<ThreadId> lock_waiters;
     bool has_load_stalled = false;  // most of the busy threads have stopped lately
+    // A busy thread shares the watcher's CPU. It cannot go back to sleep during a round, so its short sleeps
+    // are not seen until the watcher moves.
+    bool is_in_the_way = false;
   };
 
   // Whether the kernel keeps the figures in `schedstat`.
@@ -92,8 +97,6 @@ class ThreadWatcher {
   absl::flat_hash_set<Tid> woken_;  // known already, and offered as active since the last round
   std::deque<std::pair<ThreadId, bool>> offered_;
   Sightings seen_;
-  bool is_in_the_way_ = false;  // a busy thread shares its CPU
-  Time next_move_{};
 };
 
 }  // namespace kreel::recorder

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "recorder/machine/clock.h"
+#include "recorder/threads/cpu_guard.h"
 
 namespace kreel::recorder {
 namespace {
@@ -14,11 +15,11 @@ using namespace std::chrono_literals;
 
 // By WaitSampler::Beside: the part of its allowance that the sampler takes.
 constexpr std::array kPartTaken{1.0, 0.7, 0.35};
-// By WaitSampler::Beside: how many rounds in a row the sampler may skip when it is short of time.
-constexpr std::array kMostSkipped{1, 3, 3};
+// How many rounds in a row the sampler may skip when it is short of time. It skips none when it is alone.
+constexpr int kMostSkipped = 3;
 // Credit is saved for this many rounds. With a debt of as many, the sampler is short of time.
 constexpr int kRoundsOfCredit = 8;
-constexpr Duration kBetweenHolders = 90ms;
+constexpr Duration kBetweenHolders = 90ms, kBetweenMoves = 400ms;
 constexpr size_t kWaitersAtOnce = 4;
 constexpr Duration kLastRound = 20ms;
 
@@ -55,14 +56,16 @@ struct WaitSampler::Shared : std::enable_shared_from_this<Shared> {
     const Duration used = thread_cpu_time();
     credit = std::clamp(credit + allowance - (used - std::exchange(cpu_time, used)) - std::exchange(debt, {}),
                         -3 * kRoundsOfCredit * allowance, kRoundsOfCredit * allowance);
-    const bool is_short = beside == Beside::nothing ? is_overdrawn : credit < -kRoundsOfCredit * allowance;
-    if (is_paused || (is_short && !is_last && !restates && skipped++ < kMostSkipped[raw(beside)])) return;
+    const bool may_save = !is_last && !restates, is_short = credit < -kRoundsOfCredit * allowance;
+    if (is_paused || (beside != Beside::nothing && may_save && is_short && skipped++ < kMostSkipped)) return;
     skipped = 0;
+    is_light = beside == Beside::nothing && may_save && is_overdrawn && !is_light;
     for (const auto& [thread, is_active] : offers) watcher.offer(thread, is_active);
     offers.clear();
     const bool is_restating = std::exchange(restates, false) || is_last;
     const ThreadWatcher::Request request{now() + (is_last ? kLastRound : std::min(credit, 2 * allowance)),
-                                         beside == Beside::nothing, is_restating, is_last};
+                                         beside == Beside::nothing && !is_light, is_restating, is_last,
+                                         is_light};
     lock.unlock();
     ThreadWatcher::Sightings seen = watcher.round(request);
     lock.lock();
@@ -74,6 +77,12 @@ struct WaitSampler::Shared : std::enable_shared_from_this<Shared> {
     has_load_stalled |= seen.has_load_stalled && is_alone;
     if (inbox != nullptr && (has_load_stalled || is_restating)) inbox->post([] {});
     ask_for_holders(std::move(seen.lock_waiters));
+    if (!seen.is_in_the_way || now() < next_move || holder_worker == nullptr || holder_worker->is_busy())
+      return;
+    next_move = now() + kBetweenMoves;
+    const std::function<void()> move = prepare_to_leave_cpu(*holder_worker);
+    lock.unlock();
+    move();
   }
 
   void ask_for_holders(std::vector<ThreadId> waiters) {
@@ -110,12 +119,13 @@ struct WaitSampler::Shared : std::enable_shared_from_this<Shared> {
   Inbox* inbox;      // these two are null once the sampler has gone
   Worker* holder_worker;
   Mode mode;
-  int skipped = 0;  // rounds in a row
+  int skipped = 0;        // rounds in a row
+  bool is_light = false;  // the last round was
   bool restates = false;
   bool has_load_stalled = false;
   Duration credit{}, cpu_time{};
   Duration debt{};  // what finding holders has cost
-  Time next_holders{};
+  Time next_holders{}, next_move{};
   size_t turn = 0;
   std::vector<std::pair<ThreadId, bool>> offers;
   std::vector<SampledWait> waits;

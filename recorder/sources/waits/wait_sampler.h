@@ -29,7 +29,7 @@ class WaitSampler {
   struct Mode {
     Beside beside = Beside::every_switch;
     bool is_paused = false;
-    bool is_overdrawn = false;  // the budget has run out, so only every other round is made
+    bool is_overdrawn = false;  // the budget has run out, so every other round is a light one
 
     bool operator==(const Mode&) const = default;
   };

@@ -104,6 +104,8 @@ TEST_F(RecordedLeaks, ResidentGrowthIsSetBesideWhatTheCallsExplain) {
 }
 
 TEST_F(RecordedLeaks, ASampleOfTheKernelsAllocationsEstimatesThePipesThatAProgramHolds) {
+  if (kreel_record({"--doctor"}).out.find("yes  long waits") == std::string::npos)
+    GTEST_SKIP() << "kreel's BPF programs cannot run here";
   const std::string program = "timeout 2 " + workload_path("trouble") + " open 6000 1 & sleep 1.5";
   const Outcome recording =
       record({"--preset", "kmemleak", "--sample", "1/4", "-a", "--", "sh", "-c", program});
@@ -113,8 +115,7 @@ TEST_F(RecordedLeaks, ASampleOfTheKernelsAllocationsEstimatesThePipesThatAProgra
   for (const Json& row : report.at("leaks")) {
     if (row.at("cache") == "filp") files += row.at("objects").get<double>();
   }
-  if (kreel({"info", trace}).out.find("kreel:alloc") == std::string::npos)
-    GTEST_SKIP() << "the BPF programs for long waits cannot run here";
+  EXPECT_THAT(kreel({"info", trace}).out, HasSubstr("kreel:alloc"));
   EXPECT_NEAR(files, 6000, 600);
 }
 

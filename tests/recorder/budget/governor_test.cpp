@@ -30,7 +30,7 @@ class SimulatedMachine {
       time += kTick;
       const Detail detail = governor.detail();
       const double seconds = to_seconds(kTick), switched = switches * seconds;
-      Spent spent{.recorder = floor * seconds};
+      Spent spent{.recorder = (floor - (governor.is_overdrawn() ? thrift : 0)) * seconds};
       const auto add = [&](EventUse use, double cost) {
         spent.kernel += spent.by_use[raw(use)] = cost;
         spent.on_one_cpu[raw(use)] = cost / busy_cpus;
@@ -65,7 +65,8 @@ class SimulatedMachine {
     return worst / (10 * budget());
   }
 
-  double floor = 0.006, readers = 0, switches = 200, named = 0, starts = 0, allocations = 0, busy_cpus = 2;
+  double floor = 0.006, thrift = 0, readers = 0, switches = 200, named = 0, starts = 0, allocations = 0,
+         busy_cpus = 2;
   Time time{1000s};
   std::vector<double> costs;
   double written = 0;
@@ -102,6 +103,32 @@ TEST(Governor, MemoryIsFollowedForAsLongAsAskedOnAQuietMachineAndWithinTheBudget
   for (int second = 0; second < 300; ++second, machine.run(1s))
     bursts += machine.governor.follow_memory(machine.time, 1min) ? 1 : 0;
   EXPECT_GT(bursts, 10);
+  EXPECT_LE(machine.worst_window(), 1);
+}
+
+TEST(Governor, ARecordingStartsBelowTheLevelsThatAreHopelessOnABusyMachine) {
+  const auto first_level = [](double switches) {
+    Governor::Options options = kDefault;
+    options.switches_at_start = switches;
+    options.percent = 0.5;
+    return SimulatedMachine(options).governor.detail().level;
+  };
+  EXPECT_EQ(first_level(5000), Level::full);
+  EXPECT_EQ(first_level(100'000), Level::floor);
+}
+
+TEST(Governor, AFloorThatNearlyFillsTheBudgetSavesUpToFollowMemory) {
+  SimulatedMachine machine(kDefault);
+  machine.floor = 0.018;
+  machine.thrift = 0.004;
+  machine.switches = 100'000;
+  machine.allocations = 500'000;
+  machine.run(30s);
+  machine.costs.clear();
+  int seconds = 0;
+  for (; seconds < 60 && !machine.governor.follow_memory(machine.time, 10s); ++seconds) machine.run(1s);
+  EXPECT_LE(seconds, 10);
+  machine.run(30s);
   EXPECT_LE(machine.worst_window(), 1);
 }
 

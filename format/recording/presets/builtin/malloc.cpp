@@ -24,7 +24,7 @@ class FileProbes {
         plan_(plan),
         functions_(machine.functions(
             binary_, [](std::string_view name) { return find_allocator_function(name) != nullptr; })) {
-    // Of several names for one function, prefer the usual one. The table's order is that of its addresses.
+    // A function can have several names. Prefer the one that kreel lists first, and then the shortest.
     std::ranges::sort(functions_, {}, [](const UserFunction& one) {
       return std::pair(find_allocator_function(one.name), one.name.size());
     });
