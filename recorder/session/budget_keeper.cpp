@@ -80,6 +80,7 @@ BudgetKeeper::BudgetKeeper(Setup& setup, const Drain& drain, Coverage& coverage,
                   setup.presets.followed ? nullptr : setup.follower.get(), coverage, setup.kernel_worker,
                   info.start);
   if (governor_->detail().level != Level::full) carry_out(now());
+  report_changes(info.start, Detail{});
   if (setup.sampled_threads == 0) return;
   WaitSampler::Options sampling{setup.sampled_threads, setup.share_of_budget(kSamplerShare, 0).cpus(),
                                 setup.long_waits ? setup.long_waits->lock_owners() : nullptr, [this] {
