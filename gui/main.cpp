@@ -1,6 +1,8 @@
 #include <QApplication>
+#include <QFile>
 #include <QIcon>
 #include <QSettings>
+#include <QStandardPaths>
 #include <cstdio>
 
 #include "format/base/error.h"
@@ -8,6 +10,7 @@
 #include "format/base/strings.h"
 #include "format/base/units.h"
 #include "gui/window/main_window.h"
+#include "gui/window/panel_docks.h"
 #include "gui/window/picture_file.h"
 
 namespace kreel::gui {
@@ -18,8 +21,8 @@ constexpr std::string_view kExamples = R"(Examples:
   kreel-gui --symbols build/ --panel flame trace.kreel
   kreel-gui --from 2s --to 3s --screenshot stall.png trace.kreel)";
 
-constexpr std::array<std::string_view, 7> kOptionsForATrace{"--panel", "--finding", "--from", "--to",
-                                                            "--cpu",   "--pid",     "--comm"};
+constexpr std::array<std::string_view, 8> kOptionsForATrace{"--panel", "--finding", "--from", "--to",
+                                                            "--cpu",   "--pid",     "--comm", "--cgroup"};
 
 struct Request {
   std::optional<std::string> file, screenshot;
@@ -29,6 +32,7 @@ struct Request {
   uint64_t finding = 0;  // counted from 1; 0 if not given
   const Theme* theme = nullptr;
   std::optional<QSize> size;
+  bool has_no_cache = false;
 };
 
 const Theme* parse_palette(std::string_view text) {
@@ -58,15 +62,15 @@ std::optional<std::string> parse_request(std::span<const std::string> arguments,
   options.argument("[FILE]", "The trace", store(request.file));
   options.value("--screenshot", "OUT.png", "Load the trace, save a picture of the window, and exit",
                 store(request.screenshot));
-  options.value("--panel", "NAME",
-                "Show this panel: findings, details, events, flame, latency, leaks, lockups or trace",
-                collect(request.panels));
+  options.value("--panel", "NAME", "Show one of the panels " + PanelDocks::names(), collect(request.panels));
   options.value("--finding", "N", "Go to finding number N; 1 is the worst",
                 store(request.finding, parse_finding));
   options.value("--palette", "light|dark", "The colour scheme (default: the last one used)",
                 store(request.theme, parse_palette));
   options.value("--window-size", "WIDTHxHEIGHT", "The size of the window (default: the last one used)",
                 store(request.size, parse_window_size));
+  options.flag("--no-cache", "Neither use nor keep the tracks of a large trace in ~/.cache/kreel",
+               request.has_no_cache);
   request.selection.declare(options);
   request.symbols.declare(options);
   auto text =
@@ -129,7 +133,9 @@ int run(std::span<const std::string> arguments) {
   QApplication::setWindowIcon(QIcon(":/kreel.png"));
   QApplication::setDesktopFileName("kreel-gui");
   QSettings settings("kreel", "kreel-gui");
-  Session session(request.symbols);
+  const QString caches = QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation);
+  const timeline::SurveyCache cache(QFile::encodeName(caches + "/kreel/surveys").toStdString());
+  Session session(request.symbols, request.has_no_cache ? std::nullopt : std::optional(cache));
   if (request.file) session.open(*request.file);  // loads in the background while the window is built
   // A screenshot ignores the settings, so it looks the same on every machine and does not change them.
   MainWindow window(session, request.screenshot ? nullptr : &settings);

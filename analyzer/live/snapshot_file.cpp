@@ -20,10 +20,7 @@ class MarkCause final : public Rewrite {
   void start(CopyPlan& plan) override {
     if (source_.is_still_recording && !source_.trace.info().settings.has(history::kWasUnfinished))
       plan.info.settings.erase(history::kWasUnfinished);
-    const auto same = std::ranges::find_if(plan.info.types, [&](const EventType& type) {
-      return type.name == type_.name && type.fields == type_.fields;
-    });
-    type_.id = same != plan.info.types.end() ? same->id : plan.info.add_type(type_);
+    type_.id = find_or_add_type(plan.info, type_);
   }
 
   void on_time(Time watermark) override {

@@ -40,6 +40,9 @@ uint32_t FlameTreeBuilder::frame(const FlameFrame& frame) {
   const auto [entry, is_new] = frames_.try_emplace(std::tuple(frame.name, frame.module, frame.origin),
                                                    static_cast<uint32_t>(frames.size()));
   if (is_new) frames.push_back(frame);
+  FlameFrame& known = frames[entry->second];
+  if (frame.line != 0 && (known.line == 0 || (frame.file == known.file && frame.line < known.line)))
+    known = frame;
   return entry->second;
 }
 

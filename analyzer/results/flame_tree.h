@@ -25,6 +25,9 @@ struct FlameFrame {
   std::string name;
   std::string module;
   FrameOrigin origin = FrameOrigin::label;
+  // The first of the function's lines that any of the stacks has. Empty without debug information.
+  std::string file;
+  uint32_t line = 0;
 };
 
 // Nodes are numbered from the root, and a parent comes before its children.

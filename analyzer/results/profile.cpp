@@ -33,7 +33,7 @@ std::string Profile::describe(uint64_t weight) const {
     case WeightUnit::count:
       break;
   }
-  return format_count(weight);
+  return format_count(weight) + (counted.empty() ? "" : " " + counted);
 }
 
 double Profile::percent(uint64_t weight) const {

@@ -25,7 +25,8 @@ struct Profile {
   std::string title;  // "On-CPU time"
   WeightUnit unit = WeightUnit::count;
   std::optional<Duration> sample_period;  // the time that each sample stands for, for timer samples
-  bool is_grouped = false;                // the root's children are groups
+  std::string counted;      // for the unit `count`, the plural of what is counted: "cycles"; may be empty
+  bool is_grouped = false;  // the root's children are groups
   FlameTree tree;
   uint64_t idle_samples = 0;  // left out
   std::vector<BusySecond> busy_seconds;

@@ -20,6 +20,7 @@ Curve::Curve(std::string group, std::string name, CounterUnit unit, bool is_rate
 
 void Curve::add(Time time, double value) {
   peak_ = std::max(peak_, value);
+  lowest_ = std::min(lowest_, value);
   if (points_.empty() || time - points_.back().time >= resolution_) {
     points_.push_back({time, value, value, value});
   } else {
@@ -35,6 +36,7 @@ std::span<const Curve::Point> Curve::points(TimeRange range) const {
 }
 
 std::string Curve::format(double value) const {
+  if (is_rate_ && unit_ == CounterUnit::nanoseconds) return format_percent(value / 1e7);
   const auto whole = static_cast<uint64_t>(std::clamp(value, 0.0, 9e18));
   const std::string text = unit_ == CounterUnit::bytes ? format_size(whole)
                            : unit_ == CounterUnit::count

@@ -23,6 +23,10 @@ class Density {
   double before(Time time) const;
   double within(TimeRange range) const { return before(range.end) - before(range.begin); }
   Time time_after(double events) const;
+  template <typename Archive>
+  void serialize(Archive& archive) {
+    archive(counts_);
+  }
 
  private:
   static constexpr size_t kBins = 4096;

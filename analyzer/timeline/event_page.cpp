@@ -6,6 +6,8 @@
 #include <deque>
 #include <map>
 
+#include "analyzer/models/syscalls/call_text.h"
+#include "analyzer/models/syscalls/system_calls.h"
 #include "analyzer/replay/chosen_events.h"
 #include "analyzer/replay/event_text/field_label.h"
 #include "analyzer/replay/event_text/print_format.h"
@@ -70,7 +72,17 @@ class Scan {
     if (query_.tid != Tid::unknown && event.task->tid != query_.tid) return false;
     if (!chosen.passes(event)) return false;
     return words_.empty() || tid_ == raw(event.task->tid) || mentions(event.task->comm.view(), words_) ||
-           mentions(event.type->name, words_) || stack_mentions_words(event.stack);
+           mentions(event.type->name, words_) || is_searched_call(event) || stack_mentions_words(event.stack);
+  }
+
+  bool is_searched_call(const Event& event) {
+    const Field* field =
+        event.type->name.starts_with("raw_syscalls:") ? event.type->find_integer("id") : nullptr;
+    if (field == nullptr) return false;
+    const int64_t number = event.record.signed_integer(*field);
+    const auto [entry, is_new] = calls_.try_emplace({number, event.task->is_32_bit});
+    if (is_new) entry->second = mentions(syscall_name(replay.info(), *event.task, number), words_);
+    return entry->second;
   }
 
   bool stack_mentions_words(const Stack* stack) {
@@ -88,6 +100,8 @@ class Scan {
   std::string words_;
   std::optional<int32_t> tid_;
   std::vector<std::optional<bool>> verdicts_;  // by StackId: whether the stack matches words_
+  absl::flat_hash_map<std::pair<int64_t, bool>, bool>
+      calls_;  // likewise, by a call's number and Task::is_32_bit
 };
 
 std::string integer_text(const Field& field, uint64_t value) {
@@ -111,9 +125,16 @@ std::string field_text(const Field& field, const Record& record) {
 
 class RowMaker {
  public:
+  explicit RowMaker(const TraceInfo& info) : info_(info) {}
+
   EventRow make(const Event& event) {
-    const Printer& printer = types_.try_emplace(event.type, *event.type).first->second;
     EventRow row{.time = event.time, .cpu = event.cpu, .task = *event.task, .type = event.type};
+    if (std::optional<CallText> call = describe_call(info_, event)) {
+      row.text = std::move(call->line);
+      row.fields = std::move(call->fields);
+      return row;
+    }
+    const Printer& printer = types_.try_emplace(event.type, *event.type).first->second;
     printer.format.append(row.text, event);
     for (size_t i = 0; i < event.type->fields.size(); ++i) {
       const Field& field = event.type->fields[i];
@@ -134,6 +155,7 @@ class RowMaker {
     PrintFormat format;
     std::vector<FieldLabel> labels;
   };
+  const TraceInfo& info_;
   std::map<const EventType*, Printer> types_;
 };
 
@@ -165,6 +187,23 @@ bool mentions(std::string_view text, std::string_view part) {
          !std::ranges::search(text, part, {}, absl::ascii_tolower, absl::ascii_tolower).empty();
 }
 
+Matches find_matches(const TraceReader& trace, const EventQuery& query, const ThreadTable* threads,
+                     const Progress& progress) {
+  constexpr size_t kMostMatchSlices = 300'000;
+  TrackSetBuilder cpus(length(whole_range(trace)), {}, kMostMatchSlices), by_thread = cpus;
+  uint64_t count = 0;
+  Scan(trace, query).run(query.selection.range, progress, [&](const Event& event) {
+    const Slice slice = Slice::exact(event.time, event.time, TaskState::running, 0);
+    cpus.add(0, slice);
+    if (event.cpu != Cpu::none) cpus.add(size_t{raw(event.cpu)} + 1, slice);
+    const ThreadId thread = threads != nullptr ? threads->find(event.task->tid, event.time) : ThreadId::none;
+    if (thread != ThreadId::none) by_thread.add(raw(thread), slice);
+    ++count;
+    return true;
+  });
+  return {count, cpus.finish(), by_thread.finish()};
+}
+
 EventPage read_events(const TraceReader& trace, const EventQuery& query, Time time, size_t before,
                       size_t after, const Progress& progress) {
   const TimeRange all = whole_range(trace), selected = query.selection.range;
@@ -178,7 +217,7 @@ EventPage read_events(const TraceReader& trace, const EventQuery& query, Time ti
   // Many events may share the earliest time. Only the last `before` rows are kept, to bound the page's size.
   std::deque<std::pair<EventRow, StackId>> rows;
   Scan scan(trace, query);
-  RowMaker maker;
+  RowMaker maker(trace.info());
   const auto take = [&](const Event& event) {
     page.has_later = event.time >= time && rows.size() - page.anchor == after;
     if (page.has_later) return false;

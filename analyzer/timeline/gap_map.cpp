@@ -10,12 +10,38 @@ constexpr size_t kMostListed = 20'000;
 
 GapMap::GapMap(Duration extent) : builder_(extent, {}, kMostSlices) {}
 
+void GapMap::add_level(const Slice& slice) {
+  if (level_ && level_->who == slice.who && level_->end >= slice.begin) {
+    level_->end = std::max(level_->end, slice.end);
+    return;
+  }
+  if (level_) builder_.add(kLevels, *level_);
+  level_ = slice;
+}
+
+void GapMap::add_standby(const Gap& gap) {
+  if (gap.types.empty()) return;
+  Time& until = standby_until_.try_emplace(gap.types.front().type, gap.begin).first->second;
+  if (gap.begin > until) builder_.add(kBursts, Slice::exact(until, gap.begin, TaskState::running, 0));
+  until = std::max(until, gap.end);
+}
+
+void GapMap::finish() {
+  if (level_) builder_.add(kLevels, *level_);
+  tracks_ = builder_.finish();
+}
+
 void GapMap::add(const Gap& gap) {
-  if (!gap.costs_events() || gap.reason == GapReason::standby) return;
+  if (gap.reason == GapReason::standby) return add_standby(gap);
+  if (!gap.costs_events()) return;
   const Slice slice = Slice::exact(gap.begin, gap.end, TaskState::running, raw(gap.reason));
-  builder_.add(track_of(gap.cpu), slice);
-  // Track 0 is drawn on thread rows. No task runs on an offline CPU, so threads miss no events there.
-  if (gap.reason != GapReason::offline) builder_.add(0, slice);
+  if (is_lower_level(gap.reason)) {
+    add_level(slice);
+  } else {
+    builder_.add(track_of(gap.cpu), slice);
+    // This track is drawn on thread rows. No task runs on an offline CPU, so threads miss no events there.
+    if (gap.reason != GapReason::offline) builder_.add(kAnywhere, slice);
+  }
   // A level of detail can last for hours, and is written in pieces of a second.
   Gap* const last = listed_.empty() ? nullptr : &listed_.back();
   if (last != nullptr && is_lower_level(gap.reason) && last->reason == gap.reason && last->end == gap.begin &&

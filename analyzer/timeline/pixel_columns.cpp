@@ -12,6 +12,10 @@ void add(PixelColumn& column, const Slice& slice, float cover) {
   const float part = cover / kWholeShare;
   for (size_t i = 0; i < column.shares.size(); ++i) column.shares[i] += part * slice.shares[i];
   column.is_known = true;
+  if (const float blocked = part * slice.shares[2]; blocked > column.kind_share) {
+    column.kind = slice.kind();
+    column.kind_share = blocked;
+  }
   if (slice.shares[0] == 0) return;
   const float own = slice.is_mixed ? 0 : part * slice.shares[0];
   if (slice.who == column.who) {

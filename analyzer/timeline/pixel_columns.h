@@ -12,6 +12,8 @@ struct PixelColumn {
   uint32_t who = 0;     // the `who` of the slices that ran the most
   float who_share = 0;  // the fraction of the column's time in which `who` certainly ran
   bool is_known = false;
+  TimeKind kind = TimeKind::unknown;  // of the longest block in it
+  float kind_share = 0;
 
   bool has_one_runner() const { return who_share > shares[0] / 2; }
 };

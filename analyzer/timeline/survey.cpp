@@ -30,11 +30,41 @@ void add_reading(std::vector<std::optional<Curve>>& curves, const CounterReading
   }
 }
 
+std::vector<Curve> sorted_curves(const std::vector<std::optional<Curve>>& curves) {
+  std::vector<Curve> sorted;
+  for (const std::optional<Curve>& curve : curves) {
+    if (curve && !curve->points().empty()) sorted.push_back(*curve);
+  }
+  std::ranges::sort(sorted, {}, [](const Curve& curve) { return std::tie(curve.group(), curve.name()); });
+  return sorted;
+}
+
+// Says when a draft is due. Making drafts may take a twentieth of the time.
+class DraftPacer {
+ public:
+  explicit DraftPacer(Duration first) : next_(began_ + first) {}
+
+  void run_if_due(const std::function<void()>& make_draft) {
+    const Clock::time_point before = Clock::now();
+    if (before < next_) return;
+    make_draft();
+    next_ = Clock::now() + std::max(20 * (Clock::now() - before), (before - began_) / 2);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  const Clock::time_point began_ = Clock::now();
+  Clock::time_point next_;
+};
+
 }  // namespace
 
+Survey::Survey(TimeRange range) : density(range), damage(length(range)) {}
+
 Survey::Survey(const TraceReader& trace, const Progress& progress, const SymbolOptions& symbols,
-               SurveyLimits limits)
-    : recorder(trace.info().recorder_pid), density(whole_range(trace)), damage(length(whole_range(trace))) {
+               SurveyLimits limits, const OnDraft& on_draft)
+    : Survey(whole_range(trace)) {
+  recorder = trace.info().recorder_pid;
   const TimeRange range = whole_range(trace);
   Replay replay(trace, {}, symbols);
   TileBuilder builder(
@@ -68,7 +98,20 @@ Survey::Survey(const TraceReader& trace, const Progress& progress, const SymbolO
     if (!is_too_late) add_reading(curves, reading, length(range));
   });
   Diagnoser diagnoser(replay);
-  replay.on_progress(progress);
+  const auto make_draft = [&] {
+    const auto draft = std::make_shared<Survey>(range);
+    draft->reached = replay.observed_end();
+    draft->tile = std::make_shared<const TrackTile>(builder.draft());
+    draft->recorder = recorder;
+    draft->counters = sorted_curves(curves);
+    draft->marks = marks;
+    on_draft(draft);
+  };
+  bool goes_on = true;
+  replay.on_progress([&, pacer = DraftPacer(limits.first_draft)](Time time) mutable {
+    if (on_draft) pacer.run_if_due(make_draft);
+    return goes_on = !progress || progress(time);
+  });
   replay.run();
 
   tile = std::make_shared<const TrackTile>(builder.finish());
@@ -76,10 +119,7 @@ Survey::Survey(const TraceReader& trace, const Progress& progress, const SymbolO
   if (bytes.peak() > 0) outstanding = std::move(bytes);
   density.finish();
   damage.finish();
-  for (std::optional<Curve>& curve : curves) {
-    if (curve && !curve->points().empty()) counters.push_back(std::move(*curve));
-  }
-  std::ranges::sort(counters, {}, [](const Curve& curve) { return std::tie(curve.group(), curve.name()); });
+  counters = sorted_curves(curves);
   warnings = replay.warnings();
   if (tile->threads->size() == ThreadTable::kMostThreads)
     warnings.push_back({WarningCode::left_out,
@@ -89,7 +129,7 @@ Survey::Survey(const TraceReader& trace, const Progress& progress, const SymbolO
         {WarningCode::left_out, "too many cgroups to draw their counters; 'kreel counters' has them all"});
   if (marks.size() == kMostMarks)
     warnings.push_back({WarningCode::left_out, "too many marks to draw; the event table has them all"});
-  diagnosis = diagnoser.diagnosis();
+  if (goes_on) diagnosis = diagnoser.diagnosis();
   diagnosis_warnings = replay.warnings();
 }
 

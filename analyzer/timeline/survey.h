@@ -20,14 +20,21 @@ struct UserMark {
 struct SurveyLimits {
   size_t cpu_slices = 1'000'000;
   size_t thread_slices = 4'000'000;
+  Duration first_draft = std::chrono::milliseconds(150);  // of real time
 };
 
 struct Survey {
-  explicit Survey(const TraceReader& trace, const Progress& progress = {}, const SymbolOptions& symbols = {},
-                  SurveyLimits limits = {});
+  // Receives the tracks, counters and marks so far, ever less often.
+  using OnDraft = std::function<void(std::shared_ptr<const Survey>)>;
 
+  explicit Survey(const TraceReader& trace, const Progress& progress = {}, const SymbolOptions& symbols = {},
+                  SurveyLimits limits = {}, const OnDraft& on_draft = {});
+  // An empty one, to be filled in.
+  explicit Survey(TimeRange range);
+
+  std::optional<Time> reached;  // only for a draft
   std::shared_ptr<const TrackTile> tile;
-  Pid recorder;
+  Pid recorder = Pid::unknown;
   Density density;
   GapMap damage;                // gaps from damaged data, which the index does not show
   std::vector<Curve> counters;  // by group and name

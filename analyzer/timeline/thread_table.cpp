@@ -12,6 +12,7 @@ ThreadId ThreadTable::note(const Task& task, Time time) {
     Task& kept = (*this)[known].task;
     if (task.pid != Pid::unknown) kept.pid = task.pid;
     if (task.comm != Comm()) kept.comm = task.comm;
+    if (task.cgroup != nullptr) kept.cgroup = task.cgroup;
     return known;
   }
   if (threads_.size() == kMostThreads) return ThreadId::none;
@@ -28,8 +29,11 @@ ThreadId ThreadTable::find(Tid tid, Time time) const {
   return id;
 }
 
-std::string ThreadTable::describe_on_cpu(Duration time) const {
-  return (has_unseen_runs_ ? "at least " : "") + format_duration(time) + " on a CPU";
+std::string ThreadTable::describe_on_cpu(Duration time, Duration sampled) const {
+  return (sampled > Duration{} ? "about "
+          : has_unseen_runs_   ? "at least "
+                               : "") +
+         format_duration(time + sampled) + " on a CPU";
 }
 
 std::string task_name(const Task& task) {

@@ -13,9 +13,11 @@ namespace kreel::analyzer::timeline {
 enum class ThreadId : uint32_t { none = 0xffffffff };
 
 struct Thread {
-  Task task;  // with the last name that it had
+  Task task;  // with the last name and cgroup that it had
   Duration on_cpu{};
-  uint64_t events = 0;                // not counting scheduler events
+  Duration sampled{};   // more time on a CPU, which is estimated from samples
+  uint64_t events = 0;  // not counting scheduler events
+  bool has_calls = false;
   ThreadId earlier = ThreadId::none;  // the previous thread with the same tid
 };
 
@@ -34,8 +36,18 @@ class ThreadTable {
 
   // For a trace that lacks some context switches, so that each `on_cpu` is a lower bound.
   void note_unseen_runs() { has_unseen_runs_ = true; }
-  // "at least 12.0 ms on a CPU"
-  std::string describe_on_cpu(Duration time) const;
+  // "at least 12.0 ms on a CPU", or "about 1.20 s on a CPU" if some of it is sampled.
+  std::string describe_on_cpu(Duration time, Duration sampled = {}) const;
+
+  template <typename Archive>
+  void save(Archive& archive) const {
+    archive(threads_, has_unseen_runs_);
+  }
+  template <typename Archive>
+  void load(Archive& archive) {
+    archive(threads_, has_unseen_runs_);
+    for (uint32_t i = 0; i < threads_.size(); ++i) latest_[threads_[i].task.tid] = ThreadId{i};
+  }
 
  private:
   absl::flat_hash_map<Tid, ThreadId> latest_;

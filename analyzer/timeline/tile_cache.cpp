@@ -15,6 +15,7 @@ constexpr double kQuickEvents = 3'000'000;
 
 void TileCache::set_whole(std::shared_ptr<const TrackTile> whole) {
   whole_ = std::move(whole);
+  draft_.reset();
   parts_.clear();
   bytes_ = 0;
 }
@@ -36,20 +37,23 @@ const TrackTile* TileCache::finest(TimeRange range, TrackSet TrackTile::* tracks
 }
 
 const TrackTile* TileCache::for_cpus(TimeRange range) const {
-  return finest(range, &TrackTile::cpu_tracks, [](const TrackTile&) { return true; });
+  const TrackTile* best = finest(range, &TrackTile::cpu_tracks, [](const TrackTile&) { return true; });
+  return best != nullptr ? best : draft_.get();
 }
 
 const TrackTile* TileCache::for_thread(TimeRange range, ThreadId id) const {
   return whole_
              ? finest(range, &TrackTile::thread_tracks, [&](const TrackTile& tile) { return tile.has(id); })
-             : nullptr;
+             : draft_.get();
 }
 
 std::optional<TileRequest> TileCache::missing(const Viewport& view, std::span<const ThreadId> shown,
                                               std::vector<ThreadId> near, const Density& density) const {
+  // Only the whole trace's tile gives the threads their ids.
+  if (!whole_) shown = {}, near.clear();
   const Duration tolerance = view.pixel() * kWidestMergedPixels;
   const auto is_detailed = [&](const TrackTile* tile, TrackSet TrackTile::* tracks) {
-    return tile != nullptr && (tile->*tracks).resolution() <= tolerance;
+    return tile != nullptr && tile != draft_.get() && (tile->*tracks).resolution() <= tolerance;
   };
   const auto thread_is_detailed = [&](ThreadId id) {
     return is_detailed(for_thread(view.range, id), &TrackTile::thread_tracks);

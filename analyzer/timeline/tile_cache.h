@@ -16,6 +16,8 @@ class TileCache {
 
   // Sets the whole trace's tile, which is outside the memory limit. Drops the others, whose ThreadIds differ.
   void set_whole(std::shared_ptr<const TrackTile> whole);
+  // Until then, a draft of it serves where no other tile does.
+  void set_draft(std::shared_ptr<const TrackTile> draft) { draft_ = std::move(draft); }
   // Drops the oldest tiles to stay within the memory limit.
   void add(std::shared_ptr<const TrackTile> tile);
 
@@ -35,7 +37,7 @@ class TileCache {
 
   size_t most_bytes_ = size_t{48} << 20;
   size_t bytes_ = 0;
-  std::shared_ptr<const TrackTile> whole_;
+  std::shared_ptr<const TrackTile> whole_, draft_;
   std::deque<std::shared_ptr<const TrackTile>> parts_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace kreel::analyzer::timeline {
 namespace {
@@ -40,7 +41,7 @@ Track::Track(std::vector<Slice> slices, Duration resolution) : slices_(std::move
     if (count * 3 > finer->size()) continue;
     SliceDownsampler downsampler;
     for (const Slice& slice : *finer) downsampler.add(slice, resolution);
-    finer = &levels_.emplace_back(Level{resolution, downsampler.finish()}).slices;
+    finer = &levels_.emplace_back(Level{resolution, downsampler.so_far()}).slices;
   }
 }
 
@@ -132,13 +133,12 @@ size_t SliceDownsampler::coarsen(Duration resolution) {
   return closed_.size() + 1;
 }
 
-std::vector<Slice> SliceDownsampler::finish() {
+std::vector<Slice> SliceDownsampler::so_far() const {
   if (!has_open_) return {};
   std::vector<Slice> slices;
   slices.reserve(closed_.size() + 1);
   slices.assign(closed_.begin(), closed_.end());
   slices.push_back(close());
-  *this = {};
   return slices;
 }
 
@@ -152,10 +152,13 @@ void TrackSetBuilder::coarsen() {
   most_slices_ = std::max(most_slices_, count_ + count_ / 8);
 }
 
+TrackSet TrackSetBuilder::so_far() const { return TrackSetBuilder(*this).finish(); }
+
 TrackSet TrackSetBuilder::finish() {
   std::vector<Track> tracks;
   tracks.reserve(downsamplers_.size());
-  for (SliceDownsampler& downsampler : downsamplers_) tracks.emplace_back(downsampler.finish(), resolution_);
+  for (SliceDownsampler& downsampler : downsamplers_)
+    tracks.emplace_back(std::exchange(downsampler, {}).so_far(), resolution_);
   return {std::move(tracks), resolution_};
 }
 

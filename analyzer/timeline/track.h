@@ -7,11 +7,13 @@
 #include <vector>
 
 #include "analyzer/models/scheduler/task_state.h"
+#include "analyzer/models/time/time_kind.h"
 #include "format/base/time.h"
 
 namespace kreel::analyzer::timeline {
 
-// The states whose share of the time is kept when slices are merged, in the order of Slice::shares.
+// The states whose share of the time is kept when slices are merged, in the order of Slice::shares. A sleep
+// that waits for a lock counts as blocked.
 inline constexpr std::array kMeasuredStates{TaskState::running, TaskState::runnable, TaskState::blocked};
 inline constexpr uint8_t kWholeShare = 255;
 
@@ -19,7 +21,8 @@ inline constexpr uint8_t kWholeShare = 255;
 struct Slice {
   Time begin{};
   Time end{};
-  // A thread, a CPU or an event type, depending on the track. In a merged slice, the one that ran the most.
+  // A thread, a CPU, an event type or the like, depending on the track. In a merged slice, the one that ran
+  // the most.
   uint32_t who = 0;
   std::array<uint8_t, kMeasuredStates.size()> shares{};  // out of kWholeShare; never rounded down to 0
   TaskState state : 4 = TaskState::unknown;              // meaningless if merged
@@ -30,6 +33,10 @@ struct Slice {
 
   static Slice exact(Time begin, Time end, TaskState state, uint32_t who);
   Duration duration() const { return end - begin; }
+  // On a thread's track of states: what it waited for, if it was asleep.
+  TimeKind kind() const {
+    return !is_merged && is_asleep(state) ? static_cast<TimeKind>(who) : TimeKind::unknown;
+  }
 };
 
 // Slices in time order, without overlap. Coarser copies let any view draw only a few slices for each pixel.
@@ -44,11 +51,20 @@ class Track {
   // The slice at `time`, or else the nearest within `reach`. Null if there is none.
   const Slice* at(Time time, Duration reach = {}) const;
   size_t memory() const;
+  template <typename Archive>
+  void serialize(Archive& archive) {
+    archive(slices_, levels_);
+  }
 
  private:
   struct Level {
-    Duration resolution;
+    Duration resolution{};
     std::vector<Slice> slices;
+
+    template <typename Archive>
+    void serialize(Archive& archive) {
+      archive(resolution, slices);
+    }
   };
 
   std::vector<Slice> slices_;
@@ -68,6 +84,10 @@ class TrackSet {
   // Every merged slice is shorter than this.
   Duration resolution() const { return resolution_; }
   size_t memory() const;
+  template <typename Archive>
+  void serialize(Archive& archive) {
+    archive(tracks_, resolution_);
+  }
 
  private:
   std::vector<Track> tracks_;
@@ -82,7 +102,7 @@ class SliceDownsampler {
   bool add(Slice slice, Duration resolution);
   // Merges the slices again at a coarser resolution, and returns how many are left.
   size_t coarsen(Duration resolution);
-  std::vector<Slice> finish();
+  std::vector<Slice> so_far() const;
 
  private:
   void open(const Slice& slice);
@@ -108,6 +128,10 @@ class TrackSetBuilder {
     if (track >= downsamplers_.size()) downsamplers_.resize(track + 1);
     if (downsamplers_[track].add(slice, resolution_) && ++count_ > most_slices_) coarsen();
   }
+  // Slices that are shorter than this will be merged, unless they stand alone.
+  Duration resolution() const { return resolution_; }
+  TrackSet so_far() const;
+  // The same, but it frees its own memory as it goes.
   TrackSet finish();
 
  private:

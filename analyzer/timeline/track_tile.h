@@ -1,4 +1,4 @@
-// A tile holds the tracks of CPUs and threads for one time range, read in one pass.
+// A tile holds the tracks of CPUs, threads and disks for one time range, read in one pass.
 //
 // A pass that starts in the middle of a trace cannot see spans that began long before. Those are copied from
 // the tile of the whole trace, which has exactly every span at least as long as its resolution. Shorter spans
@@ -9,8 +9,8 @@
 #include <functional>
 #include <optional>
 
+#include "analyzer/timeline/disk_tracks.h"
 #include "analyzer/timeline/thread_table.h"
-#include "analyzer/timeline/track.h"
 
 namespace kreel {
 class TraceReader;
@@ -24,12 +24,16 @@ namespace kreel::analyzer::timeline {
 // Called with the time that a pass has reached. Returning false cancels the pass; discard its result then.
 using Progress = std::function<bool(Time)>;
 
-// A slice's `who` is a ThreadId in `tasks`, and a TypeId in the others.
-enum class CpuLane : uint8_t { tasks, hard_irqs, soft_irqs, events };
-inline constexpr size_t kCpuLanes = 4;
-// A slice's `who` is a Cpu in `states`, and a TypeId in `events`.
-enum class ThreadLane : uint8_t { states, events };
-inline constexpr size_t kThreadLanes = 2;
+// A slice's `who` is a ThreadId in `tasks` and `samples`, and a TypeId in the others. The samples are those
+// of a lower level of detail, each as long as the time that it stands for.
+enum class CpuLane : uint8_t { tasks, hard_irqs, soft_irqs, events, samples };
+inline constexpr size_t kCpuLanes = 5;
+// A slice's `who` is a TypeId in `events`, a position in the CallNames in `calls`, and else a Cpu. For a
+// sleep, see Slice::kind.
+enum class ThreadLane : uint8_t { states, events, calls, samples };
+inline constexpr size_t kThreadLanes = 4;
+
+using CallNames = std::vector<std::string>;  // printable
 
 struct TileRequest {
   TimeRange range;
@@ -44,8 +48,10 @@ struct TileRequest {
 struct TrackTile {
   TileRequest request;
   std::shared_ptr<const ThreadTable> threads;
+  std::shared_ptr<const CallNames> call_names;
   TrackSet cpu_tracks;
   TrackSet thread_tracks;
+  DiskTracks disk_tracks;
 
   const Track& track(Cpu cpu, CpuLane lane) const { return cpu_tracks[raw(cpu) * kCpuLanes + raw(lane)]; }
   const Track& track(ThreadId id, ThreadLane lane) const {
@@ -55,7 +61,7 @@ struct TrackTile {
     return request.range.begin <= range.begin && range.end <= request.range.end;
   }
   bool has(ThreadId id) const;
-  size_t memory() const { return cpu_tracks.memory() + thread_tracks.memory(); }
+  size_t memory() const { return cpu_tracks.memory() + thread_tracks.memory() + disk_tracks.quick.memory(); }
 };
 
 class TileBuilder {
@@ -65,6 +71,8 @@ class TileBuilder {
   TileBuilder(Replay& replay, TileRequest request, const TrackTile* whole);
   ~TileBuilder();
 
+  // A copy of what has been read so far, while the replay of the whole trace runs.
+  TrackTile draft() const;
   // Call after the replay has run.
   TrackTile finish();
 

@@ -51,6 +51,9 @@ const Theme& Theme::light() {
                            .faint = 0x636c78,
                            .accent = 0x1f66c9,
                            .states = {0x2166ac, 0xe8b12e, 0xb8485c},
+                           .lock = 0x7a4fc0,
+                           .storage = 0x1a9580,
+                           .memory = 0xd9691e,
                            .asleep = 0xd5d9e0,
                            .load = 0x7f9cc0,
                            .hard_irq = 0x3b1f66,
@@ -60,7 +63,7 @@ const Theme& Theme::light() {
                            .warning = 0xb26b00,
                            .kernel_frame = 0xf4b36e,
                            .user_frame = 0x9cc5ec,
-                           .match = 0x7a3db8};
+                           .match = 0xc2158c};
   return theme;
 }
 
@@ -74,6 +77,9 @@ const Theme& Theme::dark() {
                            .faint = 0x98a1ae,
                            .accent = 0x6aa9ff,
                            .states = {0x4f9be8, 0xf2cf5b, 0xc9566b},
+                           .lock = 0xa584e8,
+                           .storage = 0x3fbfa5,
+                           .memory = 0xe8874a,
                            .asleep = 0x3a414c,
                            .load = 0x5b7ca6,
                            .hard_irq = 0xf0e6ff,
@@ -83,7 +89,7 @@ const Theme& Theme::dark() {
                            .warning = 0xf0b849,
                            .kernel_frame = 0xdc9d5c,
                            .user_frame = 0x7fadda,
-                           .match = 0x8a4fd0};
+                           .match = 0xff62c6};
   return theme;
 }
 
@@ -127,6 +133,12 @@ QColor Theme::series(uint64_t number) const {
 
 QColor Theme::of(Severity severity) const {
   return severity == Severity::critical ? critical : severity == Severity::warning ? warning : accent;
+}
+
+const QColor& Theme::of(TimeKind kind) const {
+  if (is_lock(kind)) return lock;
+  if ((kind >= TimeKind::disk && kind <= TimeKind::journal) || kind == TimeKind::frozen) return storage;
+  return kind >= TimeKind::reclaim && kind <= TimeKind::page_fault ? memory : states[2];
 }
 
 QColor Theme::heat(double fraction) const {

@@ -1,4 +1,4 @@
-// The fields, stacks and waker of whatever is picked.
+// The fields, stacks and waker of whatever is picked, or else a summary of what is selected.
 #include <QBoxLayout>
 #include <QClipboard>
 #include <QGuiApplication>
@@ -14,8 +14,10 @@
 namespace kreel::gui {
 namespace {
 
-enum class LineKind : uint8_t { heading, field, prose, kernel_frame, user_frame };
+enum class LineKind : uint8_t { heading, field, prose, link, kernel_frame, user_frame };
 constexpr int kLineKindRole = Qt::UserRole, kAsideRole = Qt::UserRole + 1;
+
+bool is_wrapped(LineKind kind) { return kind == LineKind::prose || kind == LineKind::link; }
 
 // Draws one line of the panel: its text, and a fainter field name or module name beside it.
 class DetailLine : public WrappedItem {
@@ -23,7 +25,7 @@ class DetailLine : public WrappedItem {
   DetailLine(const Session& session, QListWidget* list) : WrappedItem(session, list) {}
 
   QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override {
-    if (kind_of(index) == LineKind::prose) return {1, text_size(option, index, 2 * kMargin).height() + 4};
+    if (is_wrapped(kind_of(index))) return {1, text_size(option, index, 2 * kMargin).height() + 4};
     return {1, option.fontMetrics.height() + (kind_of(index) == LineKind::heading ? 9 : 2)};
   }
 
@@ -42,16 +44,16 @@ class DetailLine : public WrappedItem {
       const int indent = std::min(box.width() * 2 / 5, 120);
       draw_fitted(*painter, QRect(box.topLeft(), QSize(indent - 6, box.height())), aside);
       box.adjust(indent, 0, 0, 0);
-    } else if (kind != LineKind::prose) {
+    } else if (!is_wrapped(kind)) {
       painter->fillRect(box.left(), box.top(), 3, box.height(),
                         kind == LineKind::kernel_frame ? theme().kernel_frame : theme().user_frame);
       box.adjust(9, 0, 0, 0);
       draw_fitted(*painter, box.adjusted(option.fontMetrics.horizontalAdvance(text) + 8, 0, 0, 0), aside,
                   Qt::AlignRight);
     }
-    painter->setPen(theme().text);
-    kind == LineKind::prose ? painter->drawText(box.adjusted(0, 2, 0, 0), Qt::TextWordWrap, text)
-                            : draw_fitted(*painter, box, text);
+    painter->setPen(kind == LineKind::link ? theme().accent : theme().text);
+    is_wrapped(kind) ? painter->drawText(box.adjusted(0, 2, 0, 0), Qt::TextWordWrap, text)
+                     : draw_fitted(*painter, box, text);
     painter->restore();
   }
 
@@ -65,10 +67,11 @@ class DetailLine : public WrappedItem {
 class DetailsPanel final : public Panel {
  public:
   explicit DetailsPanel(Session& session)
-      : Panel(session, "Details", {Change::focus}),
+      : Panel(session, "Details", {Change::summary}),
         title_(note_label()),
         lines_(new QListWidget),
-        follow_(new QPushButton("Go to the waker")),
+        follow_(new QPushButton("Waker")),
+        path_(new QPushButton("Critical path")),
         copy_(new QPushButton("Copy stack")) {
     title_->setObjectName("details_title");
     title_->setForegroundRole(QPalette::Text);
@@ -78,6 +81,18 @@ class DetailsPanel final : public Panel {
     lines_->setItemDelegate(new DetailLine(session, lines_));
     follow_->setObjectName("follow_waker");
     connect(follow_, &QPushButton::clicked, this, [this] { session_.follow_waker(); });
+    path_->setObjectName("critical_path");
+    follow_->setToolTip("Go to the task that ended this wait (B)");
+    path_->setToolTip("Draw all that this thread waited for, across threads (C)");
+    connect(path_, &QPushButton::clicked, this, [this] { session_.find_path(); });
+    for (const auto signal : {&QListWidget::itemClicked, &QListWidget::itemActivated}) {
+      connect(lines_, signal, this, [this](const QListWidgetItem* item) {
+        if (const auto link = links_.find(lines_->row(item)); link != links_.end())
+          session_.inspect(link->second, Follow::show);
+      });
+    }
+    session.on({Change::focus}, [this] { show_latest(false); });
+    session.on({Change::selection}, [this] { show_latest(true); });
     connect(copy_, &QPushButton::clicked, this, [this] { copy_stack(); });
     connect(lines_, &QListWidget::itemDoubleClicked, this, [this](const QListWidgetItem* item) {
       if (item->data(kLineKindRole).toInt() >= raw(LineKind::kernel_frame))
@@ -85,9 +100,10 @@ class DetailsPanel final : public Panel {
     });
 
     auto* buttons = new QHBoxLayout;
-    buttons->setContentsMargins(8, 4, 8, 4);
+    buttons->setContentsMargins(8, 2, 8, 2);
     buttons->setSpacing(6);
     buttons->addWidget(follow_);
+    buttons->addWidget(path_);
     buttons->addWidget(copy_);
     buttons->addStretch();
     auto* content = new QWidget;
@@ -99,43 +115,70 @@ class DetailsPanel final : public Panel {
     layout->addWidget(title_);
     layout->addWidget(lines_, 1);
     layout->addLayout(buttons);
-    set_content(content);
+    set_content(content, lines_);
   }
 
  private:
+  void show_latest(bool is_selection) {
+    prefers_selection_ = is_selection;
+    invalidate();
+  }
+
   void refresh() override {
+    const bool is_of_selection =
+        session_.selection() != Selection{} && (prefers_selection_ || !session_.focus());
+    if (is_of_selection) {
+      session_.want_summary();
+      if (session_.summary() == nullptr) return show_message("Reading the trace…");
+      show_focus(focus_on(*session_.summary(), session_.origin()));
+    } else if (session_.focus()) {
+      show_focus(*session_.focus());
+    } else {
+      return show_message(
+          "Click anything to see its details, or hold Shift and drag to see where the time went.");
+    }
+    const bool is_of_thread = !is_of_selection && session_.can_follow_waker();
+    follow_->setVisible(is_of_thread);
+    path_->setVisible(is_of_thread);
+    copy_->setVisible(!shown_.stack().empty());
+    show_content();
+  }
+
+  void show_focus(Focus focus) {
+    shown_ = std::move(focus);
     lines_->clear();
-    const auto& focus = session_.focus();
-    if (!focus)
-      return show_message("Click a finding, a span or an event to see its fields, stack and waker.");
-    title_->setText(to_qt(focus->title));
-    for (const std::string& note : focus->notes) add(LineKind::prose, note);
-    for (const Focus::Section& section : focus->sections) {
+    links_.clear();
+    title_->setText(to_qt(shown_.title));
+    for (const std::string& note : shown_.notes) add(LineKind::prose, note);
+    for (const Focus::Section& section : shown_.sections) {
       add(LineKind::heading, section.heading);
-      for (const auto& [name, value] : section.fields)
-        add(name.empty() ? LineKind::prose : LineKind::field, value, name);
+      for (size_t i = 0; const auto& [name, value] : section.fields) {
+        const auto link = section.links.find(i++);
+        if (link != section.links.end()) links_[lines_->count()] = link->second;
+        add(link != section.links.end() ? LineKind::link
+            : name.empty()              ? LineKind::prose
+                                        : LineKind::field,
+            value, name);
+      }
       for (const NamedFrame& frame : section.stack) {
         const LineKind kind = frame.in_kernel ? LineKind::kernel_frame : LineKind::user_frame;
         add(kind, frame.name, frame.has_symbol && frame.module != "kernel" ? frame.module : "")
             ->setToolTip(as_tooltip(to_qt(describe(frame))));
       }
     }
-    follow_->setVisible(session_.can_follow_waker());
-    copy_->setVisible(!focus->stack().empty());
-    show_content();
   }
 
   QListWidgetItem* add(LineKind kind, std::string_view text, std::string_view aside = {}) {
     auto* item = new QListWidgetItem(to_qt(text), lines_);
     item->setData(kLineKindRole, static_cast<int>(kind));
     item->setData(kAsideRole, to_qt(aside));
-    if (kind != LineKind::prose) item->setToolTip(as_tooltip(item->text()));
+    if (!is_wrapped(kind)) item->setToolTip(as_tooltip(item->text()));
     return item;
   }
 
   // Copies the stack that contains the current line, or else the first stack.
   void copy_stack() const {
-    const Focus& focus = *session_.focus();
+    const Focus& focus = shown_;
     size_t headings = 0;
     for (int i = 0; i <= lines_->currentRow(); ++i)
       headings += lines_->item(i)->data(kLineKindRole).toInt() == raw(LineKind::heading);
@@ -146,7 +189,10 @@ class DetailsPanel final : public Panel {
 
   QLabel* title_;
   QListWidget* lines_;
-  QPushButton *follow_, *copy_;
+  QPushButton *follow_, *path_, *copy_;
+  Focus shown_;
+  std::map<int, timeline::Spot> links_;  // by line
+  bool prefers_selection_ = false;       // it has changed since the focus did
 };
 
 }  // namespace

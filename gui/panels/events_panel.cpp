@@ -111,7 +111,7 @@ class EventsPanel final : public Panel {
     layout->setSpacing(0);
     layout->addWidget(table_);
     layout->addWidget(bar_);
-    set_content(content);
+    set_content(content, table_);
 
     on_row_picked(*table_, [this](const QModelIndex& index) {
       if (!is_placing_)

@@ -5,7 +5,6 @@
 
 #include "analyzer/analyses/diagnose/diagnosis.h"
 #include "analyzer/timeline/viewport.h"
-#include "format/base/strings.h"
 #include "format/base/units.h"
 #include "gui/look/fonts.h"
 #include "gui/look/plain_text.h"
@@ -31,19 +30,32 @@ Focus focus_on_fault(const Fault& fault) {
   Focus::Section wakers{"Chain of wakeups"}, effects{"Probably the same fault"};
   for (const WakeLink& link : fault.wakers) wakers.fields.emplace_back("", describe(link));
   for (const Finding& effect : fault.effects) effects.fields.emplace_back("", effect.summary);
+  if (!fault.cause.advice.empty()) focus.notes.push_back("Next step: " + fault.cause.advice);
+  if (!fault.repeats.empty())
+    focus.notes.push_back("It happened " + format_count(fault.repeats.size(), "more time") + ".");
   for (const Focus::Section& section : {wakers, effects}) {
     if (!section.fields.empty()) focus.sections.push_back(section);
   }
   return focus;
 }
 
-std::string checked_words(const Diagnosis& diagnosis) {
-  std::vector<std::string> names;
+// What `diagnose` prints below its findings.
+Focus focus_on_checks(const Diagnosis& diagnosis) {
+  Focus::Section limits{"Limits of these checks"}, idle{"Not checked, because there was nothing to look at"},
+      lacking{"Not checked, because the trace lacks the events"}, checked{"Checked"};
   for (const Check& check : diagnosis.checks) {
-    if (check.ran) names.push_back(check.name);
+    if (check.ran) checked.fields.emplace_back("", check.name + ": " + check.what);
+    if (!check.lack.empty()) idle.fields.emplace_back("", check.name + ": " + check.lack);
+    for (const std::string& note : check.notes)
+      (check.ran ? limits : lacking)
+          .fields.emplace_back("", check.name + (check.ran ? ": " : ": record with ") + note);
   }
-  return names.empty() ? "No check could run, as this trace lacks the events they need."
-                       : "Nothing found.\n\nChecked: " + join(names, ", ") + ".";
+  Focus focus{.title = format_count(checked.fields.size(), "check") + " ran, with " +
+                       format_count(limits.fields.size(), "limit") + "; " +
+                       format_count(diagnosis.checks.size() - checked.fields.size()) + " could not run",
+              .sections = {limits, idle, lacking, checked}};
+  std::erase_if(focus.sections, [](const Focus::Section& section) { return section.fields.empty(); });
+  return focus;
 }
 
 // A heading in the severity's colour, above the wrapped summary.
@@ -57,21 +69,23 @@ class FindingCard : public WrappedItem {
 
   void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
     const auto severity = static_cast<Severity>(index.data(kSeverityRole).toInt());
+    const bool is_finding = index.data(kSeverityRole).isValid();
+    const QColor color = is_finding ? theme().of(severity) : theme().faint;
     const QRect card = option.rect;
     painter->save();
     if (option.state.testFlag(QStyle::State_Selected)) painter->fillRect(card, option.palette.highlight());
     painter->fillRect(card.left(), card.bottom(), card.width(), 1, theme().line);
     if (index.data(kOutsideRole).toBool()) painter->setOpacity(0.45);
-    painter->fillRect(card.left() + 6, card.top() + kTop, 3, card.height() - 2 * kTop, theme().of(severity));
+    painter->fillRect(card.left() + 6, card.top() + kTop, 3, card.height() - 2 * kTop, color);
     const QRect text = card.adjusted(kLeft, kTop, -kRight, -kTop);
     const QRect heading(text.topLeft(), QSize(text.width(), option.fontMetrics.height()));
     painter->setPen(theme().faint);
-    draw_fitted(*painter, heading, to_qt(to_string(severity)), Qt::AlignRight);
+    if (is_finding) draw_fitted(*painter, heading, to_qt(to_string(severity)), Qt::AlignRight);
     painter->setPen(theme().text);
     painter->drawText(text.adjusted(0, heading.height() + 2, 0, 0), Qt::TextWordWrap,
                       index.data().toString());
     painter->setFont(emboldened(option.font));
-    painter->setPen(theme().of(severity));
+    painter->setPen(color);
     draw_fitted(*painter, heading.adjusted(0, 0, -60, 0), index.data(kHeadingRole).toString());
     painter->restore();
   }
@@ -88,7 +102,8 @@ class FindingsPanel final : public Panel {
     list_->setItemDelegate(new FindingCard(session, list_));
     set_content(list_);
     on_row_picked(*list_, [this](const QModelIndex& index) {
-      session_.set_focus(found_[static_cast<size_t>(index.row())].focus, Follow::zoom);
+      const auto row = static_cast<size_t>(index.row());
+      session_.set_focus(row < found_.size() ? found_[row].focus : checks_, Follow::zoom);
     });
     session.on({Change::selection}, [this] { dim_unselected(); });
   }
@@ -114,15 +129,21 @@ class FindingsPanel final : public Panel {
       item->setData(kHeadingRole, to_qt(kind));
       item->setData(kSeverityRole, static_cast<int>(finding.severity));
     }
+    checks_ = focus_on_checks(diagnosis);
+    const bool has_checked = std::ranges::any_of(diagnosis.checks, &Check::ran);
+    (new QListWidgetItem(to_qt(checks_.title), list_))
+        ->setData(kHeadingRole, !found_.empty() ? "What was checked"
+                                : has_checked   ? "Nothing found"
+                                                : "Nothing could be checked");
     session_.set_flags("findings", found_);
     dim_unselected();
-    found_.empty() ? show_message(to_qt_lines(checked_words(diagnosis)), warnings) : show_content(warnings);
+    show_content(warnings);
   }
 
   // Findings are computed from the whole trace, so a selection only dims those that lie outside it.
   void dim_unselected() {
     const Selection& selection = session_.selection();
-    for (int i = 0; i < list_->count(); ++i) {
+    for (int i = 0; i < std::ssize(found_); ++i) {
       const Focus& focus = found_[static_cast<size_t>(i)].focus;
       list_->item(i)->setData(kOutsideRole, !selection.range.touches(focus.range->begin, focus.range->end) ||
                                                 !selection.has_cpu(focus.place.cpu));
@@ -131,6 +152,7 @@ class FindingsPanel final : public Panel {
 
   QListWidget* list_;
   std::vector<Flag> found_;
+  Focus checks_;  // the last item
 };
 
 }  // namespace

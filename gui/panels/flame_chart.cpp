@@ -27,8 +27,18 @@ void FlameChart::show_profile(std::shared_ptr<const Profile> profile) {
   profile_ = std::move(profile);
   tree_ = &profile_->tree;
   zoomed_ = 0;
+  marked_.clear();
   lay_out();
   verticalScrollBar()->setValue(0);
+}
+
+void FlameChart::mark(std::string name) {
+  marked_ = std::move(name);
+  const auto first =
+      std::ranges::find(boxes_, marked_, [this](const auto& box) { return name_of(box.second); });
+  if (first != boxes_.end())
+    verticalScrollBar()->setValue(qRound(first->first.center().y()) - viewport()->height() / 2);
+  viewport()->update();
 }
 
 std::string FlameChart::weight_of(Node node) const {
@@ -96,6 +106,7 @@ void FlameChart::paintEvent(QPaintEvent* /*event*/) {
     if (origin == FrameOrigin::label || is_above_zoomed) color = mix(theme.window, theme.line, 0.7);
     if (node != 0 && !session_.search().empty() && timeline::mentions(name, session_.search()))
       color = theme.match;
+    if (node != 0 && name == marked_) color = theme.accent;
     painter.fillRect(box.adjusted(0, 0, box.width() > 3 ? -1 : 0, -1), color);
     painter.setPen(ink_on(color));
     if (box.width() > 24)

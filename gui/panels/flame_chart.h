@@ -27,6 +27,9 @@ class FlameChart : public QAbstractScrollArea {
   // The percentage of the total weight in stacks where a function's name contains `text`.
   double percent_matching(std::string_view text) const;
 
+  // Marks the boxes of the function with this name, as the search does its matches.
+  void mark(std::string name);
+
   std::function<void(Node)> on_pick;
 
  protected:
@@ -43,6 +46,7 @@ class FlameChart : public QAbstractScrollArea {
   std::shared_ptr<const Profile> profile_;
   const FlameTree* tree_ = nullptr;  // points into profile_
   Node zoomed_ = 0;
+  std::string marked_;
   Boxes boxes_;
 };
 

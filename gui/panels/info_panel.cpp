@@ -19,13 +19,19 @@ class InfoPanel final : public Panel {
     text_->setLineWrapMode(QPlainTextEdit::NoWrap);
     text_->setFont(fixed_font(text_->font()));
     set_content(text_);
+    warns_of_symbols_ = true;
   }
 
  private:
   void refresh() override {
     run([this, trace = session_.trace(),
          selection = session_.selection()](const timeline::Progress& progress) {
-      return [this, report = analyse(*make_analysis("info"), *trace, selection, progress)] {
+      Report report = analyse(*make_analysis("info"), *trace, selection, progress);
+      // The reader may have a temporary copy, which was unpacked or imported.
+      for (Fact& fact : report.facts) {
+        if (fact.title == "Size") fact.value = ByteCount{trace->file_size};
+      }
+      return [this, report] {
         text_->setPlainText(to_qt_lines(to_text(report)));
         show_content(report.warnings);
       };

@@ -33,7 +33,7 @@ class LeaksPanel final : public Panel {
     splitter->addWidget(table_);
     splitter->addWidget(chart_);
     splitter->setSizes({680, 320});
-    set_content(splitter);
+    set_content(splitter, table_);
     session.on({Change::picture}, [this] { chart_->update(); });
   }
 

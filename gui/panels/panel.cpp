@@ -1,5 +1,6 @@
 #include "gui/panels/panel.h"
 
+#include <QApplication>
 #include <QBoxLayout>
 #include <QLabel>
 #include <QPainter>
@@ -57,8 +58,10 @@ Panel::Panel(Session& session, const QString& title, std::initializer_list<Chang
   layout->addWidget(warnings_);
 
   session.on({Change::trace}, [this] {
-    is_new_trace_ = true;
-    show_message({});
+    if (!session_.is_reloaded()) {
+      is_new_trace_ = true;
+      show_message({});
+    }
     invalidate();
   });
   session.on(changes, [this] { invalidate(); });
@@ -91,17 +94,31 @@ QHBoxLayout& Panel::controls() {
   return *controls_;
 }
 
-void Panel::set_content(QWidget* content) { pages_->addWidget(content); }
+void Panel::set_content(QWidget* content, QWidget* main) {
+  pages_->addWidget(content);
+  main_ = main != nullptr ? main : content;
+}
+
+void Panel::take_keys() {
+  const bool is_ready = pages_->currentIndex() == 1 || !pages_->isAncestorOf(main_);
+  keys_were_on_ = is_ready ? nullptr : QApplication::focusWidget();
+  if (is_ready) main_->setFocus();
+}
 
 void Panel::show_content(const Warnings& warnings) {
   pages_->setCurrentIndex(1);
+  if (keys_were_on_ != nullptr && std::exchange(keys_were_on_, nullptr) == QApplication::focusWidget())
+    main_->setFocus();
   show_warnings(warnings);
 }
 
 void Panel::show_warnings(Warnings own) {
   // Warnings about the whole trace are already in the window's banner.
   std::erase_if(own, [&](const Warning& warning) {
-    return std::ranges::count(session_.trace()->outline.warnings, warning) > 0;
+    const Warnings& in_banner =
+        session_.survey() != nullptr ? session_.survey()->warnings : session_.trace()->outline.warnings;
+    return warning.code == WarningCode::no_symbols ? !warns_of_symbols_
+                                                   : std::ranges::count(in_banner, warning) > 0;
   });
   warnings_->setVisible(!own.empty());
   if (own.empty()) return;

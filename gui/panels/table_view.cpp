@@ -1,5 +1,7 @@
 #include "gui/panels/table_view.h"
 
+#include <QAction>
+#include <QClipboard>
 #include <QGuiApplication>
 #include <QHeaderView>
 #include <numeric>
@@ -103,19 +105,29 @@ class TableView::Model : public QAbstractTableModel {
 TableView::TableView() : model_(new Model(this)) {
   style_as_table(*this);
   setModel(model_);
+  header()->setSortIndicator(-1, Qt::DescendingOrder);
   setSortingEnabled(true);
   header()->setStretchLastSection(false);
   on_row_picked(*this, [this](const QModelIndex& index) {
     if (on_pick) on_pick(model_->order[static_cast<size_t>(index.row())]);
   });
+  connect(this, &QTreeView::activated, this, [this](const QModelIndex& index) {
+    if (on_open) on_open(model_->order[static_cast<size_t>(index.row())]);
+  });
 }
 
 void TableView::show_table(Table table, Time origin) {
-  header()->setSortIndicator(-1, Qt::DescendingOrder);
+  const auto title_of = [this](int column) {
+    return model_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString();
+  };
+  const Qt::SortOrder direction = header()->sortIndicatorOrder();
+  if (header()->sortIndicatorSection() >= 0 && model_->columnCount({}) > 0)
+    sorted_by_ = title_of(header()->sortIndicatorSection());
+  header()->setSortIndicator(-1, direction);
   model_->load(std::move(table), origin);
   for (int i = 0; i < model_->columnCount({}); ++i) {
-    const int title =
-        fontMetrics().horizontalAdvance(model_->headerData(i, Qt::Horizontal, Qt::DisplayRole).toString());
+    if (title_of(i) == sorted_by_) sortByColumn(i, direction);
+    const int title = fontMetrics().horizontalAdvance(title_of(i));
     const bool is_last = i + 1 == model_->columnCount({});
     setColumnWidth(
         i, std::min(std::max(sizeHintForColumn(i), title + 4) + 12, (is_last ? 3 : 1) * kWidestColumn));
@@ -131,6 +143,13 @@ void style_as_table(QTreeView& view) {
   view.setAllColumnsShowFocus(true);
   view.setEditTriggers(QAbstractItemView::NoEditTriggers);
   view.header()->setResizeContentsPrecision(60);
+  const auto copy_row = [&view] {
+    QStringList cells;
+    for (int i = 0; i < view.model()->columnCount(); ++i)
+      cells << view.currentIndex().siblingAtColumn(i).data().toString();
+    if (view.currentIndex().isValid()) QGuiApplication::clipboard()->setText(cells.join('\t'));
+  };
+  view.addAction("Copy the row", QKeySequence::Copy, &view, copy_row)->setShortcutContext(Qt::WidgetShortcut);
 }
 
 void on_row_picked(QAbstractItemView& view, const std::function<void(const QModelIndex&)>& picked) {

@@ -7,83 +7,20 @@
 #include "analyzer/timeline/viewport.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
+#include "gui/session/words.h"
 
 namespace kreel::gui {
-namespace {
 
-using timeline::task_label;
-
-std::string on_cpu(Cpu cpu) { return cpu == Cpu::none ? "" : fmt::format(" on CPU {}", raw(cpu)); }
-
-std::string waker_words(const timeline::Wakeup& wakeup) {
-  switch (wakeup.source) {
-    case WakeSource::task:
-      return task_label(wakeup.waker);
-    case WakeSource::softirq:
-      return "a softirq";
-    case WakeSource::interrupt:
-      return "an interrupt";
-    case WakeSource::unknown:
-      break;
-  }
-  return "something that the trace does not name";
+void Focus::Section::add_link(std::string text, const timeline::Spot& spot) {
+  links[fields.size()] = spot;
+  fields.emplace_back("", std::move(text));
 }
-
-void describe_span(Focus& focus, const timeline::InspectedSpan& span, Time origin) {
-  const bool is_idle = span.task.tid == Tid::idle;
-  const std::string length =
-      (span.is_whole ? "" : "at least ") + format_duration(timeline::length(span.range));
-  focus.title = is_idle
-                    ? fmt::format("CPU {} idle for {}", raw(span.cpu), length)
-                    : fmt::format("{}: {} for {}", task_label(span.task), state_words(span.state), length);
-  focus.notes.push_back("From " + time_words(span.range.begin, origin) +
-                        (span.state == TaskState::running ? on_cpu(span.cpu) : ""));
-  if (!span.is_whole) focus.notes.emplace_back("The trace does not show both of its ends.");
-  focus.range = span.range;
-  if (!is_idle) focus.place.tid = span.task.tid;
-  if (span.state == TaskState::running || is_idle) focus.place.cpu = span.cpu;
-  if (!span.stack.empty())
-    focus.sections.push_back({.heading = "Stack when it left the CPU", .stack = span.stack});
-}
-
-void describe_event(Focus& focus, const timeline::EventRow& event, Time origin) {
-  if (!focus.title.empty()) {
-    focus.sections.push_back(
-        {.heading = event.type->name + " at " + time_words(event.time, origin), .stack = *event.stack});
-    return;
-  }
-  focus.title = event.type->name;
-  focus.notes.push_back("At " + time_words(event.time, origin) + on_cpu(event.cpu) + ", in " +
-                        task_label(event.task));
-  focus.range = {event.time, event.time};
-  focus.place.cpu = event.cpu;
-  if (raw(event.task.tid) > 0) focus.place.tid = event.task.tid;
-  if (!event.fields.empty()) focus.sections.push_back({.heading = "Fields", .fields = event.fields});
-  if (!event.stack->empty()) focus.sections.push_back({.heading = "Stack", .stack = *event.stack});
-}
-
-}  // namespace
 
 const CallStack& Focus::stack() const {
   static const CallStack none;
   const auto found =
       std::ranges::find_if(sections, [](const Section& section) { return !section.stack.empty(); });
   return found != sections.end() ? found->stack : none;
-}
-
-Focus focus_on(timeline::Inspection inspection, Time origin) {
-  Focus focus;
-  if (inspection.span) describe_span(focus, *inspection.span, origin);
-  if (inspection.event) describe_event(focus, *inspection.event, origin);
-  if (const auto& wakeup = inspection.wakeup) {
-    focus.sections.push_back(
-        {.heading = "Woken by " + waker_words(*wakeup),
-         .fields = {{"at", time_words(wakeup->time, origin) + on_cpu(wakeup->cpu)},
-                    {"waited", format_duration(elapsed(wakeup->time, wakeup->ran)) + " for a CPU"}},
-         .stack = wakeup->stack});
-  }
-  focus.inspection = std::move(inspection);
-  return focus;
 }
 
 Focus focus_on(const Finding& finding) {
@@ -95,6 +32,73 @@ Focus focus_on(const Finding& finding) {
   if (!finding.command.empty()) evidence.fields.emplace_back("", "More: kreel " + join(finding.command, " "));
   if (!evidence.fields.empty()) focus.sections.push_back(std::move(evidence));
   if (!finding.stack.empty()) focus.sections.push_back({.heading = "Stack", .stack = finding.stack});
+  return focus;
+}
+
+Focus focus_on(const Annotation& note, Time origin) {
+  const bool is_instant = note.range.begin == note.range.end;
+  return {.title = note.text,
+          .notes = {is_instant ? "A note at " + time_words(note.range.begin, origin)
+                               : "A note on " + range_words(note.range, origin),
+                    "N changes it, and Delete removes it."},
+          .range = note.range,
+          .note = note};
+}
+
+Focus focus_on(const timeline::CriticalPath& path, const timeline::ThreadTable& threads) {
+  constexpr size_t kMostListed = 30;
+  const TimeRange range{path.steps.front().range.begin, path.steps.back().range.end};
+  const Task& waiter = threads[path.waiter].task;
+  Focus focus{.title = fmt::format("What {} really waited for, in {}", timeline::task_label(waiter),
+                                   format_duration(timeline::length(range))),
+              .notes = {"The timeline shows only the threads on this critical path, until you press Escape."},
+              .sections = {{.heading = "The longest first"}},
+              .place = {.tid = waiter.tid},
+              .range = range};
+  for (const auto& [step, time] : sum_steps(path)) {
+    if (focus.sections[0].fields.size() == kMostListed) break;
+    const Task& task = threads[step.thread].task;
+    focus.sections[0].add_link(fmt::format("{}: {} {}", format_duration(time), timeline::task_label(task),
+                                           state_words(step.state, step.kind)),
+                               {{.tid = task.tid}, step.range.begin + timeline::length(step.range) / 2});
+  }
+  return focus;
+}
+
+Focus focus_on(const timeline::RangeSummary& summary, Time origin) {
+  using timeline::CpuUser;
+  Focus focus{.title = range_words(summary.window, origin)};
+  if (!summary.lack.empty()) focus.notes.push_back(summary.lack);
+  const auto add = [&](const char* heading, const Table& table, size_t most, const auto& words) {
+    Focus::Section section{.heading = heading};
+    for (size_t row = 0; row < std::min(table.rows.size(), most); ++row) {
+      section.fields.emplace_back("", words([&](std::string_view key) {
+                                    const Value* value = find_cell(table, row, key);
+                                    return value != nullptr && !value->is_null() ? to_text(*value, origin)
+                                                                                 : "";
+                                  }));
+    }
+    if (!section.fields.empty()) focus.sections.push_back(std::move(section));
+  };
+  const auto time = [](const auto& cell, std::string_view key) {
+    return (cell("estimated") == "yes" ? "about " : "") + cell(key);
+  };
+  const auto cause = [&](const auto& cell) {
+    const std::string who = cell("comm").empty() ? "" : cell("comm") + " " + cell("tid") + ": ";
+    return who + time(cell, "time_ns") + " " + cell("kind") + (cell("by").empty() ? "" : ", " + cell("by")) +
+           (cell("inferred") == "yes" ? " (inferred)" : "");
+  };
+  const auto use = [&](const auto& cell) {
+    return time(cell, "running_ns") + " " + cell("name") + (cell("tid").empty() ? "" : " " + cell("tid"));
+  };
+  Table causes = why_table(summary, "causes");
+  std::erase_if(causes.rows, [](const std::vector<Value>& row) { return *row.front().get<double>() < 1; });
+  add("Where the threads' time went", causes, 4, cause);
+  add("What the tasks behind that did", why_table(summary, "chain"), 8, cause);
+  if (const Table cgroups = cpu_use_table(summary, CpuUser::cgroup); cgroups.rows.size() > 1)
+    add("CPU time by cgroup", cgroups, 3, use);
+  add("CPU time by process", cpu_use_table(summary, CpuUser::process), 3, use);
+  add("CPU time by thread", cpu_use_table(summary, CpuUser::thread), 3, use);
   return focus;
 }
 
@@ -120,7 +124,9 @@ Focus focus_on(const Table& table, size_t row, Time origin) {
   const Time* start = cell_as<Time>(table, row, "start_ns");
   if (start == nullptr) start = cell_as<Time>(table, row, "time_ns");
   const auto* duration = cell_as<Duration>(table, row, "duration_ns");
-  if (start != nullptr) focus.range = {*start, *start + (duration != nullptr ? *duration : Duration{})};
+  if (start != nullptr)
+    focus.range = {
+        *start, *start + std::min(duration != nullptr ? *duration : Duration{}, elapsed(*start, kEndOfTime))};
   if (duration != nullptr) focus.title += ": " + format_duration(*duration);
   if (const auto* cpu = cell_as<Identifier>(table, row, "cpu"))
     focus.place.cpu = Cpu{static_cast<uint32_t>(cpu->number)};
@@ -137,18 +143,11 @@ std::string stack_lines(const CallStack& stack) {
 
 std::string column_caption(const Column& column) {
   std::string caption = column.title.empty() ? column.key : column.title;
-  if (caption == "CPU" || caption == "TID" || caption == "PID") return caption;
+  if (caption == column.key || caption == "TID" || caption == "PID") return caption;
+  const size_t cpu = caption.find("CPU");
   for (size_t i = 1; i < caption.size(); ++i) caption[i] = absl::ascii_tolower(caption[i]);
+  if (cpu != std::string::npos) caption.replace(cpu, 3, "CPU");
   return caption;
 }
-
-std::string state_words(TaskState state) {
-  constexpr std::array<std::string_view, kTaskStates> kWords{
-      "unknown",     "running",  "waiting for a CPU", "sleeping (S)",
-      "blocked (D)", "idle (I)", "stopped (T)",       "dead"};
-  return std::string(kWords[raw(state)]);
-}
-
-std::string time_words(Time time, Time origin) { return format_seconds(elapsed(origin, time)) + " s"; }
 
 }  // namespace kreel::gui

@@ -43,6 +43,13 @@ void Worker::start(Work work, Failed failed) {
   on_change_();
 }
 
+void Worker::deliver_early(Continuation then) {
+  const auto deliver = [this, generation = running_, then = std::move(then)] {
+    if (generation == generation_) then();
+  };
+  QMetaObject::invokeMethod(mailbox_.get(), deliver, Qt::QueuedConnection);
+}
+
 void Worker::abandon() {
   {
     const std::lock_guard lock(mutex_);
@@ -80,7 +87,7 @@ void Worker::serve() {
     wake_.wait(lock, [this] { return is_closing_ || waiting_; });
     if (is_closing_) return;
     const Work work = std::exchange(waiting_, nullptr);
-    const uint64_t generation = generation_;
+    const uint64_t generation = running_ = generation_;
     lock.unlock();
     const auto deliver = [this, generation, then = attempt(work, generation)] {
       if (generation != generation_) return;

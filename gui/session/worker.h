@@ -15,7 +15,7 @@ class QObject;
 
 namespace kreel::gui {
 
-// Call all of its methods on the GUI thread.
+// Call its methods on the GUI thread, except for deliver_early().
 class Worker {
  public:
   // Work runs on the worker's thread, so it must hold copies of all that it reads. The function that it
@@ -29,6 +29,8 @@ class Worker {
   ~Worker();
 
   void start(Work work, Failed failed);
+  // For the work to call, on its own thread: runs `then` on the GUI thread while the work goes on.
+  void deliver_early(Continuation then);
   // Stops the work and calls its `failed` callback.
   void cancel();
   // Stops the work without calling `failed`.
@@ -49,6 +51,7 @@ class Worker {
   bool is_busy_ = false;
 
   std::atomic<uint64_t> generation_ = 0;
+  uint64_t running_ = 0;  // the generation of the work in progress; only for the worker's thread
   std::atomic<Time> reached_{};
   std::mutex mutex_;
   std::condition_variable wake_;

@@ -3,6 +3,7 @@
 #include <QPainter>
 #include <cmath>
 
+#include "analyzer/results/time_ranges.h"
 #include "format/base/units.h"
 #include "gui/look/plain_text.h"
 #include "gui/timeline/gap_painter.h"
@@ -42,6 +43,10 @@ void paint_overview(QPainter& painter, const Scene& scene) {
   for (const Flag* flag : scene.session.flags())
     painter.fillRect(span_of(*flag->focus.range).adjusted(0, 2, 0, 5 - box.height()),
                      theme.of(flag->severity));
+  if (const timeline::Matches* matches = scene.session.matches()) {
+    for (const timeline::Slice& slice : matches->anywhere().slices({}, whole.pixel()))
+      painter.fillRect(span_of({slice.begin, slice.end}).adjusted(0, box.height() - 6, -1, 0), theme.match);
+  }
   if (scene.selected) painter.fillRect(span_of(*scene.selected), translucent(theme.accent, 60));
   painter.setPen(scene.view.range == whole.range ? theme.line : theme.accent);
   painter.setBrush(Qt::NoBrush);
@@ -51,10 +56,17 @@ void paint_overview(QPainter& painter, const Scene& scene) {
 void paint_ruler(QPainter& painter, const Scene& scene) {
   const Theme& theme = scene.session.theme();
   const QRect box = scene.ruler;
+  painter.setPen(scene.selected ? theme.accent : theme.faint);
+  const QRect beside(9, box.top(), box.left() - 17, box.height());
+  draw_fitted(painter, beside,
+              to_qt(scene.selected ? format_duration(timeline::length(*scene.selected)) + " selected"
+                                   : format_duration(timeline::length(scene.view.range)) + " of " +
+                                         format_duration(timeline::length(scene.session.bounds()))));
   painter.setPen(theme.faint);
-  draw_fitted(painter, QRect(9, box.top(), box.left() - 17, box.height()),
-              to_qt(format_duration(timeline::length(scene.view.range)) + " of " +
-                    format_duration(timeline::length(scene.session.bounds()))));
+  for (int top = scene.flags.top(); const char* lane : {"Findings", "Notes and marks"})
+    draw_fitted(painter,
+                QRect(9, std::exchange(top, top + scene.flag_height), beside.width(), scene.flag_height),
+                lane);
   for (const auto& tick : ruler_ticks(scene.view, painter.fontMetrics().averageCharWidth(),
                                       scene.session.origin(), scene.session.ruler_clock())) {
     const int x = qRound(scene.x_of(tick.time));
@@ -79,7 +91,8 @@ void paint_user_marks(QPainter& painter, const Scene& scene, std::span<const tim
                         x - 3;
     const double width =
         std::min<double>(room, painter.fontMetrics().horizontalAdvance(to_qt(mark->text)) + 10);
-    const QRectF label(x, scene.flags.top() + 1, std::max(width, 2.0), scene.flag_height - 2);
+    const QRectF label(x, scene.flags.top() + scene.flag_height + 1, std::max(width, 2.0),
+                       scene.flag_height - 2);
     painter.fillRect(QRectF(x, label.top(), 1, scene.tracks.bottom() - label.top()),
                      translucent(theme.text, 110));
     painter.fillRect(label, theme.faint);
@@ -97,9 +110,7 @@ void on_rows_of(QPainter& painter, const Scene& scene, const Focus& focus, Paint
   for (const PlacedRow& placed : scene.rows) {
     if (!scene.is_on(*placed.row, focus.place, focus.range->begin)) continue;
     painter.save();
-    painter.setClipRect(placed.is_pinned
-                            ? scene.tracks
-                            : scene.tracks.adjusted(0, scene.scrolling_top - scene.tracks.top(), 0, 0));
+    painter.setClipRect(scene.visible_part(placed));
     paint(QRectF(left, placed.top, std::max(right - left, 1.0), placed.height));
     painter.restore();
   }
@@ -108,13 +119,18 @@ void on_rows_of(QPainter& painter, const Scene& scene, const Focus& focus, Paint
 void paint_flag(QPainter& painter, const Scene& scene, const Flag& flag) {
   const Theme& theme = scene.session.theme();
   if (!scene.view.range.touches(flag.focus.range->begin, flag.focus.range->end)) return;
-  const QColor color = theme.of(flag.severity);
+  const QColor color = flag.focus.note ? mix(theme.states[1], Qt::white, 0.35) : theme.of(flag.severity);
   const QRectF box = scene.box_of(flag) & scene.flags;
   painter.setPen(theme.window);
   painter.setBrush(color);
   painter.drawRoundedRect(box, 3, 3);
   painter.setPen(ink_on(color));
-  if (box.width() > 30) draw_fitted(painter, box.adjusted(6, 0, -3, 0), to_qt(flag.label));
+  if (box.width() > 30) {
+    draw_fitted(painter, box.adjusted(6, 0, -3, 0), to_qt(flag.label));
+  } else if (flag.focus.note) {
+    painter.setPen(theme.text);
+    draw_fitted(painter, box.translated(box.width() + 4, 0).adjusted(0, 0, 200, 0), to_qt(flag.label));
+  }
   on_rows_of(painter, scene, flag.focus, [&](const QRectF& row) {
     painter.fillRect(QRectF(box.left(), row.top(), box.width(), 2), color);
   });
@@ -163,30 +179,50 @@ void paint_focus(QPainter& painter, const Scene& scene, const Focus& focus) {
   });
 }
 
+// One line that runs under each step on its thread's row.
+void paint_path(QPainter& painter, const Scene& scene, const timeline::CriticalPath& path) {
+  const Theme& theme = scene.session.theme();
+  std::map<timeline::ThreadId, QRect> lanes;
+  for (const PlacedRow& placed : scene.rows) lanes[placed.row->thread] = scene.lanes_of(placed).spans;
+  const auto first = std::ranges::lower_bound(path.steps, scene.view.range.begin, {},
+                                              [](const timeline::PathStep& step) { return step.range.end; });
+  QPolygonF line;
+  for (auto step = first; step != path.steps.end() && step->range.begin < scene.view.range.end; ++step) {
+    const auto lane = lanes.find(step->thread);
+    const double left = scene.x_of(step->range.begin), right = scene.x_of(step->range.end);
+    if (lane == lanes.end() || (!line.isEmpty() && right - line.back().x() < 0.5)) continue;
+    line << QPointF(left, lane->second.bottom() + 2) << QPointF(right, lane->second.bottom() + 2);
+  }
+  for (const QPen& pen : {QPen(theme.base, 5), QPen(theme.critical, 2.5)}) {
+    painter.setPen(pen);
+    painter.drawPolyline(line);
+  }
+}
+
+void paint_edges(QPainter& painter, const Scene& scene, TimeRange range, const QPen& pen) {
+  if (!scene.view.range.touches(range.begin, range.end)) return;
+  const double left = std::round(scene.x_of(range.begin)) + 0.5,
+               right = std::round(scene.x_of(range.end)) + 0.5;
+  const double top = scene.ruler.bottom();
+  painter.setPen(pen);
+  painter.drawPolyline(QPolygonF({QPointF(left, scene.tracks.bottom()),
+                                  {left, top},
+                                  {right, top},
+                                  QPointF(right, scene.tracks.bottom())}));
+}
+
+// Fades the tracks outside the range, but not the headings.
 void paint_selection(QPainter& painter, const Scene& scene, TimeRange range) {
   const Theme& theme = scene.session.theme();
-  const QRectF area = scene.ruler | scene.tracks;
-  const double left = std::round(scene.x_of(range.begin)), right = std::round(scene.x_of(range.end));
-  const QRectF below = scene.flags | scene.tracks;
-  painter.fillRect(QRectF(QPointF(-2e4, below.top()), QPointF(left, below.bottom())) & below,
-                   translucent(theme.window, 150));
-  painter.fillRect(QRectF(QPointF(right, below.top()), QPointF(2e4 + area.right(), below.bottom())) & below,
-                   translucent(theme.window, 150));
-  if (!scene.view.range.touches(range.begin, range.end)) return;
-  for (const double x : {left, right})
-    painter.fillRect(QRectF(x, area.top(), 1, area.height()), theme.accent);
-  painter.fillRect(QRectF(left, scene.ruler.bottom() - 1, right - left, 2), theme.accent);
-
-  const QString text = to_qt(format_duration(timeline::length(range)));
-  const double width = painter.fontMetrics().horizontalAdvance(text) + 16;
-  const double middle = (std::max(left, area.left()) + std::min(right, area.right())) / 2;
-  const QRectF pill(std::max(std::min(middle - width / 2, area.right() - width), area.left()), area.top() + 2,
-                    width, scene.ruler.height() - 3);
-  painter.setPen(Qt::NoPen);
-  painter.setBrush(theme.accent);
-  painter.drawRoundedRect(pill, 4, 4);
-  painter.setPen(ink_on(theme.accent));
-  draw_fitted(painter, pill, text, Qt::AlignHCenter);
+  const int left = qRound(scene.x_of(range.begin)), right = qRound(scene.x_of(range.end));
+  for (const PlacedRow& placed : scene.rows) {
+    if (placed.row->is_heading()) continue;
+    for (const QRect& outside : {QRect(left - 40'000, 0, 40'000, 20'000), QRect(right, 0, 40'000, 20'000)})
+      painter.fillRect(outside & scene.visible_part(placed), translucent(theme.window, 150));
+  }
+  painter.fillRect(QRect(left, scene.ruler.top(), right - left, scene.ruler.height()),
+                   translucent(theme.accent, 45));
+  paint_edges(painter, scene, range, QPen(theme.accent, 1));
 }
 
 }  // namespace
@@ -209,11 +245,15 @@ void paint_scene(QPainter& painter, const Scene& scene) {
 
   painter.setClipRect(scene.ruler | scene.tracks);
   painter.setRenderHint(QPainter::Antialiasing);
+  if (session.tracks() != nullptr) paint_user_marks(painter, scene, session.tracks()->marks);
   for (const Flag* flag : session.flags()) paint_flag(painter, scene, *flag);
-  if (session.survey() != nullptr) paint_user_marks(painter, scene, session.survey()->marks);
   if (scene.selected) paint_selection(painter, scene, *scene.selected);
+  if (session.held())
+    paint_edges(painter, scene, intersection(session.held()->range, session.bounds()),
+                QPen(theme.text, 1, Qt::DashLine));
   if (session.focus() && session.focus()->range) paint_focus(painter, scene, *session.focus());
   painter.setClipRect(scene.tracks);
+  if (session.path()) paint_path(painter, scene, *session.path());
   for (const timeline::Wakeup& wakeup : session.wakeups()) paint_wakeup(painter, scene, wakeup);
 }
 

@@ -33,6 +33,10 @@ class Strip {
     for (int y = std::max(height_ - to, 0); y < height_ - from; ++y)
       pixels_[static_cast<size_t>(y) * stride + x] = color;
   }
+  // Leaves out every other pixel, which is how sampled time looks.
+  void fill_dotted(size_t x, int to, QRgb color) {
+    for (int y = static_cast<int>(x % 2); y < to; y += 2) fill(x, y, y + 1, color);
+  }
   void draw(QPainter& painter, const QRect& box) const {
     painter.drawImage(box, image_, QRect(0, 0, width(), height_));
   }

@@ -1,4 +1,4 @@
-// The timeline widget. It lays out the rows, and turns mouse input into changes to the session.
+// The timeline widget. It lays out the rows, and turns input into changes to the session.
 #pragma once
 
 #include <QWidget>
@@ -18,6 +18,13 @@ class TimelineView : public QWidget {
   Scene scene() const;
   // Zooms around the pointer, or else the focus, or else the middle of the view.
   void zoom(double factor);
+  // These judge the threads by what they do in the time that is now in view.
+  void order_by_activity();
+  void toggle_hiding_inactive();
+  bool hides_inactive() const { return list_.hides_inactive(); }
+  // These act on the current row.
+  void analyse_only_current();
+  void toggle_pin_of_current();
 
  protected:
   bool event(QEvent* event) override;
@@ -32,7 +39,7 @@ class TimelineView : public QWidget {
   void contextMenuEvent(QContextMenuEvent* event) override;
 
  private:
-  enum class Gesture : uint8_t { pan, select, overview };
+  enum class Gesture : uint8_t { pan, select, overview, widen_labels };
   struct Drag {
     Gesture gesture;
     QPoint start;
@@ -47,7 +54,16 @@ class TimelineView : public QWidget {
   void measure_rows();
   void fit_scroll_bar();
   int height_of(const timeline::Row& row) const;
+  int fitting_label_width() const;
+  void scroll_to(const timeline::Row& row);
   void reveal_focus();
+  void show_path();
+  const timeline::Row* current_row() const;
+  void move_current(ptrdiff_t rows);
+  void activate(const timeline::Row& row);
+  // The selections that keep only this row's CPU, thread, process or cgroup, the narrowest first, each with
+  // its name.
+  std::vector<std::pair<std::string, Selection>> narrowings_of(const timeline::Row& row) const;
   void ask_for_detail(const Scene& scene);
   void drag_in_overview(const Scene& scene, int x);
   void click(const Scene& scene, QPoint point);
@@ -57,6 +73,9 @@ class TimelineView : public QWidget {
   std::vector<int> tops_{0};  // the top of each scrolling row, then the bottom of the last
   QLineEdit* filter_;
   QScrollBar* scroll_;
+  int label_width_ = 0;
+  bool is_width_chosen_ = false;  // by the user
+  std::string current_key_;
   std::optional<Drag> drag_;
   std::optional<TimeRange> selecting_;
   std::optional<QPoint> pointer_;

@@ -1,4 +1,4 @@
-// The File menu: opening, recent files, saving a selection, and exporting a picture.
+// The File menu: opening, reloading, following, saving a selection, and exporting a picture.
 #pragma once
 
 #include <QStringList>
@@ -9,6 +9,7 @@ class QAction;
 class QMainWindow;
 class QMenu;
 class QSettings;
+class QTimer;
 
 namespace kreel::gui {
 
@@ -28,15 +29,16 @@ class FileActions {
                     std::function<void(QString)> use);
   void ask_to_save(bool redacts);
   void save_selection(const QString& path, bool redacts);
+  void follow(bool is_on);
   void export_picture(bool whole_window);
   void remember_trace();
-  void say(const QString& message) const;
 
   Session& session_;
   QSettings* settings_;
   QMainWindow& window_;
   Worker& saver_;
   QAction* open_;
+  QTimer* following_;
 };
 
 }  // namespace kreel::gui

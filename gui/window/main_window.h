@@ -13,6 +13,7 @@ class QStackedWidget;
 namespace kreel::gui {
 
 class FileActions;
+class PanelDocks;
 class TimelineView;
 
 class MainWindow : public QMainWindow {
@@ -21,7 +22,7 @@ class MainWindow : public QMainWindow {
   MainWindow(Session& session, QSettings* settings);
   ~MainWindow() override;
 
-  // "findings", "details", "events", "flame", "latency", "leaks", "lockups" or "trace". Throws UsageError.
+  // By one of PanelDocks::names(). Throws UsageError.
   void show_panel(const std::string& name);
   // Runs the event loop until all work is done and drawn.
   void settle();
@@ -33,14 +34,14 @@ class MainWindow : public QMainWindow {
 
  private:
   void add_centre();
-  void add_panels();
   void add_view_menu(QToolBar& tools);
-  void add_go_menu(QToolBar& tools);
-  void add_search(QToolBar& tools);
+  void add_tracks_menu();
+  void add_panels_menu();
+  void add_go_menu();
+  void add_selection_menu(QToolBar& tools);
   void add_help_menu();
   QAction* add_action(QMenu& menu, const QString& text, const QList<QKeySequence>& keys,
                       std::function<void()> act);
-  void lay_out_panels();
   void show_trace();
   void show_banner();
   void fit();
@@ -53,7 +54,7 @@ class MainWindow : public QMainWindow {
   QStackedWidget* pages_;
   QLabel* banner_;
   QLineEdit* search_ = nullptr;
-  std::vector<QDockWidget*> docks_;
+  std::unique_ptr<PanelDocks> docks_;
   std::vector<QAction*> trace_actions_;  // those that need a trace
   bool has_shown_trace_ = false;
 };

@@ -17,9 +17,13 @@ constexpr std::pair<const char*, const char*> kGestures[] = {
     {"Drag", "Pan and scroll"},
     {"Shift+drag, or drag in the ruler", "Select and measure a range"},
     {"Drag in the overview", "Move the view, or choose a new range to view"},
-    {"Click", "Pick a span or an event; open or close a group"},
+    {"Click", "Pick a span, call, request or event; open or close a group"},
+    {"Up and Down, on the timeline", "Choose the current track"},
+    {"Enter, on the timeline", "Pick its longest wait in view; open or close a group"},
+    {"Drag the edge of the labels", "Widen them"},
+    {"Ctrl+C, in a table", "Copy the row"},
     {"Double-click a label", "Pin or unpin its track"},
-    {"Right-click a track", "Analyse only that CPU, process or thread"},
+    {"Right-click a track", "Analyse only that CPU, thread, process or cgroup"},
     {"Double-click a function in a stack", "Search for it"}};
 
 }  // namespace
@@ -44,7 +48,7 @@ void show_shortcut_list(QMainWindow& window) {
   auto* layout = new QVBoxLayout(dialog);
   layout->setContentsMargins({});
   layout->addWidget(list);
-  dialog->resize(list->fontMetrics().averageCharWidth() * 90, 640);
+  dialog->resize(list->fontMetrics().averageCharWidth() * 104, 640);
   dialog->show();
 }
 

@@ -18,11 +18,12 @@ namespace {
 
 // Work that ends sooner than this is not shown, to avoid flicker.
 constexpr int kTickMilliseconds = 150;
+constexpr int kNoticeMilliseconds = 8000;
 
 std::string trace_words(const OpenTrace& trace) {
   const TraceInfo& info = trace.reader.info();
-  std::vector<std::string> parts{format_count(trace.outline.samples, "event"),
-                                 format_size(trace.reader.file_size()), info.host, info.kernel_release,
+  std::vector<std::string> parts{format_count(trace.outline.samples, "event"), format_size(trace.file_size),
+                                 info.host, info.kernel_release,
                                  format_wall_time(info.wall_clock, trace.outline.range.begin)};
   std::erase(parts, "");
   return join(parts, "  ·  ");
@@ -79,6 +80,8 @@ QStatusBar* make_status_line(Session& session) {
   about->setIndent(6);
   line->addWidget(about, 1);
   session.on({Change::trace}, [&session, about] { about->setText(to_qt(trace_words(*session.trace()))); });
+  session.on({Change::notice},
+             [&session, line] { line->showMessage(to_qt(session.notice()), kNoticeMilliseconds); });
 
   QWidget* work = make_work_indicator(session);
   // The line keeps its height, so that the timeline does not jump when work begins.

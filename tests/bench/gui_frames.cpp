@@ -103,7 +103,7 @@ double p95(std::vector<double> values) {
 }
 
 int measure(std::span<const std::string> arguments) {
-  if (arguments.size() != 1) throw UsageError("usage: gui_frames TRACE");
+  if (arguments.size() != 2) throw UsageError("usage: gui_frames TRACE CACHE_FOLDER");
   const Stopwatch start;
   qInstallMessageHandler(
       [](QtMsgType, const QMessageLogContext&, const QString&) {});  // about having no screen
@@ -111,7 +111,7 @@ int measure(std::span<const std::string> arguments) {
   std::string name = "gui_frames";
   std::array<char*, 2> words{name.data(), nullptr};
   const QApplication application(count, words.data());
-  Session session;
+  Session session({}, timeline::SurveyCache(arguments[1]));
   const double read_before = bytes_read();
   double read_for_outline = 0;
   session.on({Change::trace}, [&] { read_for_outline = bytes_read() - read_before; });
@@ -128,12 +128,17 @@ int measure(std::span<const std::string> arguments) {
   report("first_picture_cpu_ms", Stopwatch::read(CLOCK_PROCESS_CPUTIME_ID));
   report("first_picture_bytes", read_for_outline);
 
-  while (session.survey() == nullptr && session.problem().empty())
-    QApplication::processEvents(QEventLoop::WaitForMoreEvents);
-  report("all_tracks_ms", start.elapsed_ms());
+  const auto wait_until = [&](std::string_view figure, const std::function<bool()>& is_there) {
+    while (!is_there() && session.problem().empty())
+      QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+    window.repaint();
+    report(figure, start.elapsed_ms());
+  };
+  wait_until("first_threads_ms",
+             [&] { return session.tracks() != nullptr && session.tracks()->tile->threads->size() > 0; });
+  wait_until("loaded_ms", [&] { return session.survey() != nullptr; });
   window.settle();
   if (!session.problem().empty()) throw Error(session.problem());
-  report("findings_ms", start.elapsed_ms());
   report("threads", static_cast<double>(session.survey()->tile->threads->size()));
 
   auto& view = *static_cast<TimelineView*>(window.findChild<QWidget*>("timeline"));

@@ -5,8 +5,15 @@
 
 #include <QApplication>
 #include <QFileDialog>
+#include <QInputDialog>
 #include <QLabel>
+#include <QLineEdit>
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QPushButton>
+#include <QTabBar>
 #include <QTextDocumentFragment>
+#include <QTimer>
 #include <QToolTip>
 
 #include "format/base/strings.h"
@@ -85,6 +92,7 @@ void DrivenWindow::click(QWidget* widget, QPoint point) {
 
 void DrivenWindow::click_row(const char* list, int row) {
   auto* view = find<QAbstractItemView>(list);
+  view->scrollTo(view->model()->index(row, 0));
   const QRect box = view->visualRect(view->model()->index(row, 0));
   click(view->viewport(), {box.left() + 30, box.center().y()});
 }
@@ -110,6 +118,68 @@ void DrivenWindow::choose_file(const std::string& path) {
   QWidget* name = dialog->findChild<QWidget*>("fileNameEdit");
   name->setProperty("text", QString::fromStdString(path));
   QTest::keyClick(name, Qt::Key_Return);
+  reactivate();
+}
+
+void DrivenWindow::answer_dialog(const QString& text) {
+  auto* dialog = window->findChild<QInputDialog*>();
+  ASSERT_NE(dialog, nullptr);
+  auto* line = dialog->findChild<QLineEdit*>();
+  QTest::keyClicks(line, text);
+  QTest::keyClick(line, Qt::Key_Return);
+  reactivate();
+}
+
+void DrivenWindow::answer_question_later(const QString& button) {
+  auto* timer = new QTimer(window.get());
+  QObject::connect(timer, &QTimer::timeout, timer, [this, timer, button] {
+    const auto* box = window->findChild<QMessageBox*>();
+    if (box == nullptr) return;
+    timer->stop();
+    const QList<QAbstractButton*> buttons = box->buttons();
+    const auto found = std::ranges::find_if(
+        buttons, [&](const QAbstractButton* one) { return one->text().endsWith(button); });
+    EXPECT_NE(found, buttons.end());
+    QTest::keyClick(found != buttons.end() ? *found : buttons.front(), Qt::Key_Space);
+  });
+  timer->start(10);
+}
+
+void DrivenWindow::click_dock_tab(const QString& title) {
+  for (QTabBar* bar : window->findChildren<QTabBar*>(Qt::FindDirectChildrenOnly)) {
+    for (int tab = 0; tab < bar->count(); ++tab) {
+      if (bar->isVisible() && bar->tabText(tab) == title) return click(bar, bar->tabRect(tab).center());
+    }
+  }
+  FAIL() << "no tab is titled " << title.toStdString();
+}
+
+void DrivenWindow::click_menu(const QString& menu, const QString& item) {
+  const auto titled = [](const QWidget& parent, const QString& text) {
+    const QList<QAction*> actions = parent.actions();
+    const auto found = std::ranges::find(actions, text, &QAction::text);
+    return found != actions.end() ? *found
+                                  : throw std::runtime_error("no item is titled " + text.toStdString());
+  };
+  QMenuBar* bar = window->menuBar();
+  QAction* heading = titled(*bar, menu);
+  QTest::mouseClick(bar, Qt::LeftButton, {}, bar->actionGeometry(heading).center());
+  QTest::mouseClick(heading->menu(), Qt::LeftButton, {},
+                    heading->menu()->actionGeometry(titled(*heading->menu(), item)).center());
+  window->settle();
+}
+
+void DrivenWindow::go_down_to(const char* list, const std::string& text) {
+  const auto* view = find<QAbstractItemView>(list);
+  ASSERT_EQ(QApplication::focusWidget(), view);
+  const int row = row_with(list, text);
+  for (int presses = 0; view->currentIndex().row() != row; ++presses) {
+    ASSERT_LE(presses, row);
+    press(Qt::Key_Down);
+  }
+}
+
+void DrivenWindow::reactivate() {
   QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
   window->activateWindow();
   EXPECT_TRUE(QTest::qWaitForWindowActive(window.get(), 60'000));
@@ -138,6 +208,16 @@ std::vector<std::string> DrivenWindow::column_of(const char* list, int column) c
     texts.push_back(model.index(row, column).data().toString().toStdString());
   return texts;
 }
+
+int DrivenWindow::row_with(const char* list, const std::string& text) const {
+  const std::vector<std::string> rows = column_of(list);
+  const auto found =
+      std::ranges::find_if(rows, [&](const std::string& row) { return row.find(text) != std::string::npos; });
+  if (found == rows.end()) throw std::runtime_error("no row has " + text + " among: " + join(rows, " | "));
+  return static_cast<int>(found - rows.begin());
+}
+
+std::string DrivenWindow::title() const { return find<QLabel>("details_title")->text().toStdString(); }
 
 std::string DrivenWindow::visible_text() const {
   std::string text;

@@ -31,6 +31,16 @@ class DrivenWindow : public testing::Test {
   void turn_wheel(QPoint point, int notches);
   // Answers the file dialog that is open.
   void choose_file(const std::string& path);
+  // Types into the dialog that asks for a text.
+  void answer_dialog(const QString& text);
+  // Presses this button of the next message box, whose own event loop keeps the test from doing so.
+  void answer_question_later(const QString& button);
+  void click_dock_tab(const QString& title);
+  void click_menu(const QString& menu, const QString& item);
+  // Presses Down in the list that has the keys, until its current row contains the text.
+  void go_down_to(const char* list, const std::string& text);
+  // There is no window manager to give the keys back after a dialog.
+  void reactivate();
 
   template <typename Widget = QWidget>
   Widget* find(const char* name) const {
@@ -43,6 +53,10 @@ class DrivenWindow : public testing::Test {
   QPoint point_on(const std::string& label, Time time) const;
   std::vector<std::string> row_labels() const;
   std::vector<std::string> column_of(const char* list, int column = 0) const;
+  // The first row whose first column contains the text.
+  int row_with(const char* list, const std::string& text) const;
+  // Of the Details panel.
+  std::string title() const;
   // Of all labels that can be seen, on a line each.
   std::string visible_text() const;
   // What hovering shows, as the user reads it.

@@ -130,8 +130,6 @@ class SmallTrace : public DrivenWindow {
     open(made.trace.finish(100ms));
   }
 
-  std::string title() const { return find<QLabel>("details_title")->text().toStdString(); }
-
   test::ScheduleBuilder made;
 };
 
@@ -179,7 +177,7 @@ TEST_F(SmallTrace, AClickShowsASpanAndItsWakersAreFollowedBack) {
   EXPECT_EQ(title(), "t10 10: blocked (D) for 40.0 ms");
   EXPECT_THAT(column_of("details"), testing::IsSupersetOf({"wait_for_disk", "Woken by t20 20", "end_io"}));
   press(Qt::Key_Period);
-  EXPECT_EQ(title(), "t10 10: waiting for a CPU for 1.00 ms");
+  EXPECT_EQ(title(), "t10 10: waiting for CPU 0 for 1.00 ms");
   press(Qt::Key_Comma);
   click(find("follow_waker"), {10, 10});
   EXPECT_THAT(column_of("details"), Contains("Woken by t30 30"));
@@ -206,6 +204,15 @@ TEST_F(SmallTrace, SearchFindsAFunctionOrASelectorAndExplainsABadOne) {
   type("_pipe");
   EXPECT_THAT(column_of("events"), ElementsAre("0.020000000", "0.030000000"));
   EXPECT_THAT(column_of("details"), Contains("read_pipe"));
+  EXPECT_THAT(visible_text(), HasSubstr("2 matches"));
+  const QImage picture = timeline().grab().toImage();
+  const auto is_marked = [&](Duration time) {
+    const QPoint point = point_on("CPU 1", kStart + time);
+    const int y = timeline().scene().lanes_of(*timeline().scene().row_at(point.y())).events.center().y();
+    return picture.pixelColor(point.x(), y) == session->theme().match;
+  };
+  EXPECT_TRUE(is_marked(30ms));
+  EXPECT_FALSE(is_marked(50ms));
   press(Qt::Key_Period);
   EXPECT_THAT(column_of("details"), Contains("write_pipe"));
   EXPECT_EQ(find<QAbstractItemView>("events")->currentIndex().row(), 1);
@@ -215,6 +222,9 @@ TEST_F(SmallTrace, SearchFindsAFunctionOrASelectorAndExplainsABadOne) {
   press(Qt::Key_Slash);
   type("sched:sched_swich");
   EXPECT_THAT(visible_text(), HasSubstr("did you mean"));
+  press(Qt::Key_Slash);
+  type("_pipe");
+  EXPECT_THAT(visible_text(), Not(HasSubstr("did you mean")));
 }
 
 TEST_F(SmallTrace, TracksAreCollapsedPinnedAndFiltered) {

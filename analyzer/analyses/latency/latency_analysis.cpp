@@ -90,8 +90,17 @@ bool LatencyAnalysis::is_selected(const Measurement& measurement) const {
          (selection.has_cpu(start.cpu) || selection.has_cpu(measurement.end_cpu));
 }
 
+bool LatencyAnalysis::is_left_out(const Measurement& measurement) const {
+  if (!narrowing_) return false;
+  const Subject& subject = subjects_[raw(measurement.subject)];
+  return (narrowing_->subject.empty() ? subject.is_idle : subject.name != narrowing_->subject) ||
+         (narrowing_->tid != Tid::unknown && measurement.start.task.tid != narrowing_->tid);
+}
+
 void LatencyAnalysis::draw_and_list(const Measurement& measurement) {
-  if (heat_map_ && subjects_[raw(measurement.subject)].in_total)
+  if (is_left_out(measurement)) return;
+  const bool is_named = narrowing_ && !narrowing_->subject.empty();
+  if (heat_map_ && (is_named || subjects_[raw(measurement.subject)].in_total))
     heat_map_->add(measurement.start.time, static_cast<uint64_t>(measurement.duration().count()));
   if (measurement.duration() <= than_) return;
   offer(outliers_, measurement, false);
@@ -108,7 +117,7 @@ void LatencyAnalysis::announce_outlier(const Measurement& measurement) const {
 
 void LatencyAnalysis::still_open(SubjectId subject, const Moment& start, const Waker* waker, uint64_t tag) {
   const Measurement measurement{subject, start, replay_->observed_end(), start.cpu, {}, {}, waker, tag};
-  if (measurement.duration() > than_ && is_selected(measurement))
+  if (measurement.duration() > than_ && is_selected(measurement) && !is_left_out(measurement))
     offer(reported_outliers_, measurement, true);
 }
 

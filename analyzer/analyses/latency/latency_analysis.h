@@ -23,6 +23,13 @@ class LatencyAnalysis : public Analysis {
   const std::optional<HeatMap>& heat_map() const { return heat_map_; }
   const HeatMapLabels& heat_map_labels() const { return heat_map_labels_; }
 
+  // Limits the heat map and the outliers, but not the statistics. Call it before start().
+  struct Narrowing {
+    std::string subject;  // a row's name. If it is empty, all subjects count except the idle ones.
+    Tid tid = Tid::unknown;
+  };
+  void narrow_to(Narrowing narrowing) { narrowing_ = std::move(narrowing); }
+
  protected:
   struct Style {
     std::string title;         // "System call latency"
@@ -40,6 +47,7 @@ class LatencyAnalysis : public Analysis {
     std::vector<Value> cells;
     // Whether it counts in the overall histogram and the heat map. False for a part of another subject.
     bool in_total = true;
+    bool is_idle = false;  // a way to wait for work
   };
 
   explicit LatencyAnalysis(Style style);
@@ -94,6 +102,7 @@ class LatencyAnalysis : public Analysis {
     return replay_->stacks().keep(lists_outliers() ? event.stack : nullptr);
   }
   bool is_selected(const Measurement& measurement) const;
+  bool is_left_out(const Measurement& measurement) const;
   void draw_and_list(const Measurement& measurement);
   void announce_outlier(const Measurement& measurement) const;
   void offer(Longest<Outlier>& outliers, const Measurement& measurement, bool ongoing) const;
@@ -108,6 +117,7 @@ class LatencyAnalysis : public Analysis {
   bool shows_histograms_ = false;
   bool keeps_heat_map_ = false;
   std::optional<std::string> heat_map_path_;
+  std::optional<Narrowing> narrowing_;
 
   Replay* replay_ = nullptr;
   bool selects_all_ = true;

@@ -162,6 +162,7 @@ void PrivacySurvey::add_value(const std::string& field, FieldRole role, const st
       return add(Redaction::replaced, "kernel messages", value);
     case FieldRole::text:
       if (field == "kreel:title.text") return add(Redaction::replaced, "process titles", value);
+      if (field == "kreel:note.text") return add(Redaction::replaced, "notes", value);
       return field == "kreel:mark.text" ? add(Redaction::replaced, "marks", value)
                                         : add(Redaction::replaced, "text", value, field);
     case FieldRole::network_number:

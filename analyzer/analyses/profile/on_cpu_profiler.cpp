@@ -43,6 +43,7 @@ class OnCpuProfiler final : public Profiler {
     Profile profile{.title = cycles_ != nullptr ? "CPU cycles" : "On-CPU time",
                     .unit = cycles_ != nullptr ? WeightUnit::count : WeightUnit::samples,
                     .sample_period = period_,
+                    .counted = cycles_ != nullptr ? "cycles" : "",
                     .is_grouped = options_.grouping != Grouping::none,
                     .tree = weights_.tree(),
                     .idle_samples = idle_samples_,

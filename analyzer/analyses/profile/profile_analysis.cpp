@@ -42,6 +42,8 @@ void check(const ProfileOptions& options) {
 
 void ProfileAnalysis::declare(Options& options) {
   options.flag("--on-cpu", "Measure CPU time (the default)", is_on_cpu_);
+  options.flag("--running", "Measure CPU time as the scheduler counts it, even where samples are missing",
+               is_running_);
   options.flag("--off-cpu", "Measure time spent asleep or waiting for a CPU", is_off_cpu_);
   options.flag("--wall", "Measure running and waiting time together", is_wall_);
   options.flag("--leaks", "Measure bytes that were never freed", is_of_leaks_);
@@ -68,23 +70,24 @@ void ProfileAnalysis::declare(Options& options) {
 
 void ProfileAnalysis::adjust(RecordingNeeds& needs) const {
   if (is_off_cpu_) needs.preset = "sched";
-  if (is_wall_) needs.preset = "default";
+  if (is_wall_ || is_running_) needs.preset = "default";
   if (is_of_leaks_) needs.preset = "kmemleak";
   if (!options_.selectors.empty()) needs.arguments.emplace_back("-g");
 }
 
 bool ProfileAnalysis::has_weighing_options() const {
-  return is_on_cpu_ || is_off_cpu_ || is_wall_ || is_of_leaks_ || grouping_ || options_.exclude_user ||
-         options_.exclude_kernel || options_.includes_idle || options_.busier_than ||
+  return is_on_cpu_ || is_off_cpu_ || is_wall_ || is_running_ || is_of_leaks_ || grouping_ ||
+         options_.exclude_user || options_.exclude_kernel || options_.includes_idle || options_.busier_than ||
          !options_.states.empty() || !options_.weight_field.empty() || options_.includes_uncertain ||
          options_.leaks != LeakOptions{};
 }
 
 void ProfileAnalysis::start(Replay& replay) {
   // Indexed by ProfileKind.
-  const std::array asked{is_on_cpu_, is_off_cpu_, is_of_leaks_, !options_.selectors.empty(), is_wall_};
+  const std::array asked{is_on_cpu_, is_off_cpu_, is_of_leaks_, !options_.selectors.empty(),
+                         is_wall_,   is_running_};
   if (std::ranges::count(asked, true) > 1)
-    throw UsageError("give only one of --on-cpu, --off-cpu, --wall, --leaks and -e");
+    throw UsageError("give only one of --on-cpu, --running, --off-cpu, --wall, --leaks and -e");
   if (const auto* kind = std::ranges::find(asked, true); kind != asked.end())
     options_.kind = static_cast<ProfileKind>(kind - asked.begin());
   if (is_of_leaks_ && grouping_.value_or(Grouping::none) != Grouping::none)

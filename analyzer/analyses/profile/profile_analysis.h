@@ -32,6 +32,7 @@ class ProfileAnalysis : public Analysis {
   bool is_on_cpu_ = false;
   bool is_off_cpu_ = false;
   bool is_wall_ = false;
+  bool is_running_ = false;
   bool is_of_leaks_ = false;
   std::unique_ptr<Profiler> profiler_;
 };

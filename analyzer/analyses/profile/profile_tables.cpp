@@ -45,7 +45,47 @@ void weigh_functions(const FlameTree& tree, uint32_t group, std::vector<Function
   for (const auto& [frame, tally] : tallies) all.push_back(tally.weight);
 }
 
+// A recursive call is inside another, so only the outermost calls of the function count.
+Table neighbour_table(const Profile& profile, std::string_view function, std::string_view module,
+                      bool of_callers) {
+  const FlameTree& tree = profile.tree;
+  std::map<uint32_t, uint64_t> weights;  // by frame
+  for (std::vector<uint32_t> open{FlameTree::kRoot}; !open.empty();) {
+    const uint32_t node = open.back();
+    open.pop_back();
+    const auto children = tree.children(node);
+    if (node == FlameTree::kRoot || tree.frame_of(node).name != function ||
+        tree.frame_of(node).module != module) {
+      open.insert(open.end(), children.begin(), children.end());
+    } else if (of_callers) {
+      weights[tree.frame(tree.parent(node))] += tree.total(node);
+    } else {
+      for (const uint32_t child : children) weights[tree.frame(child)] += tree.total(child);
+    }
+  }
+  weights.erase(tree.frame(FlameTree::kRoot));
+  std::vector<std::pair<uint32_t, uint64_t>> ranked(weights.begin(), weights.end());
+  std::ranges::stable_sort(ranked, std::greater{}, &std::pair<uint32_t, uint64_t>::second);
+  Table table{.key = of_callers ? "callers" : "callees",
+              .columns = {{"name", of_callers ? "CALLER" : "CALLEE", kKey},
+                          {"total", "TOTAL", kMeasure},
+                          {"module", "", kKey}},
+              .is_ranked = true};
+  for (const auto& [frame, weight] : ranked)
+    table.rows.push_back(
+        {tree.frames[frame].name, amount(profile, weight), text_or_null(tree.frames[frame].module)});
+  return table;
+}
+
 }  // namespace
+
+Table caller_table(const Profile& profile, std::string_view function, std::string_view module) {
+  return neighbour_table(profile, function, module, true);
+}
+
+Table callee_table(const Profile& profile, std::string_view function, std::string_view module) {
+  return neighbour_table(profile, function, module, false);
+}
 
 std::vector<Fact> profile_facts(const Profile& profile) {
   return {{"profile", "Profile", profile.title},
@@ -84,6 +124,29 @@ Table function_table(const Profile& profile) {
                           profile.percent(one.total),
                           profile.is_grouped ? Value{tree.frame_of(one.group).name} : Value{},
                           text_or_null(frame.module), frame.origin == FrameOrigin::kernel, frame.name});
+  }
+  return table;
+}
+
+Table merged_function_table(const Profile& profile) {
+  const FlameTree& tree = profile.tree;
+  std::vector<FunctionWeight> all;
+  weigh_functions(tree, FlameTree::kRoot, all);
+  std::ranges::stable_sort(all, std::greater{},
+                           [](const FunctionWeight& one) { return std::pair(one.self, one.total); });
+  Table table{.key = "functions",
+              .columns = {{"name", "FUNCTION", kKey},
+                          {"self", "SELF", kMeasure},
+                          {"total", "TOTAL", kMeasure},
+                          {"source", "FILE AND LINE"},
+                          {"module", "MODULE", kKey}},
+              .is_ranked = true};
+  for (const FunctionWeight& one : all) {
+    const FlameFrame& frame = tree.frames[one.frame];
+    if (frame.origin == FrameOrigin::label && one.self == 0) continue;
+    table.rows.push_back({frame.name, amount(profile, one.self), amount(profile, one.total),
+                          frame.line != 0 ? Value{frame.file + ":" + std::to_string(frame.line)} : Value{},
+                          text_or_null(frame.module)});
   }
   return table;
 }

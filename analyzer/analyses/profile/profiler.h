@@ -15,7 +15,8 @@
 
 namespace kreel::analyzer {
 
-enum class ProfileKind : uint8_t { on_cpu, off_cpu, leaks, events, wall };
+// `running` is the time on a CPU that the scheduler's events give, divided among stacks by the CPU samples.
+enum class ProfileKind : uint8_t { on_cpu, off_cpu, leaks, events, wall, running };
 
 struct ProfileOptions {
   ProfileKind kind = ProfileKind::on_cpu;

@@ -123,11 +123,13 @@ std::string group_label(Grouping grouping, const Task& task, Cpu cpu) {
 std::optional<FlameFrame> shown_frame(const NamedFrame& frame, const ProfileOptions& options) {
   if (frame.in_kernel ? options.exclude_kernel : options.exclude_user) return std::nullopt;
   // CPU profiles keep tracing frames, because the time in a tracepoint's handler was really spent there.
-  if (options.kind != ProfileKind::on_cpu && has_role(frame, FunctionRole::tracing)) return std::nullopt;
+  const bool is_of_cpu_time = options.kind == ProfileKind::on_cpu || options.kind == ProfileKind::running;
+  if (!is_of_cpu_time && has_role(frame, FunctionRole::tracing)) return std::nullopt;
   if (options.hides_waiting && options.kind == ProfileKind::off_cpu &&
       has_role(frame, FunctionRole::waiting_machinery))
     return std::nullopt;
-  return FlameFrame{frame.name, frame.module, frame.in_kernel ? FrameOrigin::kernel : FrameOrigin::user};
+  return FlameFrame{frame.name, frame.module, frame.in_kernel ? FrameOrigin::kernel : FrameOrigin::user,
+                    frame.file, frame.line};
 }
 
 }  // namespace kreel::analyzer

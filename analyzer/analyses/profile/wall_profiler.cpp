@@ -1,4 +1,5 @@
-// Adds up all the time of the threads that did something, running or not, by stack.
+// Adds up all the time of the threads that did something, running or not, by stack. Or else only the running
+// time of all threads.
 #include <fmt/core.h>
 
 #include "analyzer/analyses/profile/profiler_kinds.h"
@@ -21,25 +22,38 @@ class WallProfiler final : public Profiler {
 
   Profile profile() override {
     model_.refresh();
-    const BusyThreads busy(model_, intersection(model_.window(), {.begin = interval_begin_}));
     weights_.clear();
-    for (const ThreadTime& thread : busy.threads) {
-      for (const TimePart& part : thread.parts) {
-        weights_.add({part.stack, weights_.group_of(thread.account->task, part.cpu), labels_[raw(part.kind)]},
-                     static_cast<uint64_t>(to_duration(part.time).count()));
-      }
-    }
-    Profile profile{.title = "Wall-clock time",
-                    .unit = WeightUnit::nanoseconds,
-                    .is_grouped = options_.grouping != Grouping::none,
-                    .tree = weights_.tree()};
-    profile.warnings = busy.warnings;
-    return profile;
+    const TimeRange window = intersection(model_.window(), {.begin = interval_begin_});
+    const bool is_wall = options_.kind == ProfileKind::wall;
+    Warnings warnings;
+    is_wall ? add_all_time(window, warnings) : add_running_time(window);
+    return {.title = is_wall ? "Wall-clock time" : "Running time",
+            .unit = WeightUnit::nanoseconds,
+            .is_grouped = options_.grouping != Grouping::none,
+            .tree = weights_.tree(),
+            .warnings = std::move(warnings)};
   }
 
   void clear() override { interval_begin_ = model_.window().end; }
 
  private:
+  void add(const TimePart& part, LabelId leaf) {
+    weights_.add({part.stack, weights_.group_of(part.account->task, part.cpu), leaf},
+                 static_cast<uint64_t>(to_duration(part.time).count()));
+  }
+
+  void add_all_time(TimeRange window, Warnings& warnings) {
+    const BusyThreads busy(model_, window);
+    for (const ThreadTime& thread : busy.threads) {
+      for (const TimePart& part : thread.parts) add(part, labels_[raw(part.kind)]);
+    }
+    warnings = busy.warnings;
+  }
+
+  void add_running_time(TimeRange window) {
+    model_.visit_runs(window, [this](const TimePart& part) { add(part, LabelId::none); });
+  }
+
   ProfileOptions options_;
   TimeModel& model_;
   StackWeights weights_;

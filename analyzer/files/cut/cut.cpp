@@ -76,6 +76,7 @@ Cut::Cut(const TraceReader& trace, CutOptions options)
     throw UsageError(
         fmt::format("--cpu selects nothing: {} has only CPU {}", trace.name(), format_cpu_list(known)));
   choose_types();
+  annotations_ = read_annotations(trace);
 }
 
 void Cut::choose_types() {
@@ -134,6 +135,7 @@ void Cut::start(CopyPlan& plan) {
   if (!status.complete && status.end - last_ < kLongestFlush)
     plan.info.settings.set(history::kWasUnfinished, "1");
   if (carried_->has_running_tasks()) running_type_.id = plan.info.add_type(running_type_);
+  if (!annotations_.empty()) annotation_type_.id = find_or_add_type(plan.info, annotation_type_);
 
   freed_later_.clear();
   const auto is_kept_free = [&](const EventType& type) {
@@ -155,6 +157,9 @@ void Cut::begin() {
   carried_->emit_sleepers_at_start(note_sink_);
   carried_->emit_running_tasks(running_type_, note_sink_);
   emit_earlier_maps(trace_, first_, note_sink_);
+  for (const Annotation& annotation : annotations_) {
+    if (annotation.range.begin < first_) emit_annotation(annotation, range(), annotation_type_, note_sink_);
+  }
 }
 
 void Cut::end() {

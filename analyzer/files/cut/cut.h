@@ -4,7 +4,7 @@
 
 #include "analyzer/files/cut/carried_notes.h"
 #include "analyzer/files/cut/task_family.h"
-#include "analyzer/files/rewrite/rewrite.h"
+#include "analyzer/files/rewrite/annotate_stage.h"
 #include "analyzer/models/heap/freed_later.h"
 #include "analyzer/models/scheduler/running_note.h"
 #include "analyzer/replay/selection.h"
@@ -57,6 +57,8 @@ class Cut final : public Rewrite {
   Time last_{};
   std::optional<CarriedNotes> carried_;
   std::vector<FreedLater> freed_later_;
+  std::vector<Annotation> annotations_;
+  EventType annotation_type_ = make_annotation_type();
   EventType running_type_ = make_running_type();
   EventType freed_later_type_ = make_freed_later_type();
   CarriedNotes::Sink note_sink_ = [this](const Event& note) { pass_note(note); };

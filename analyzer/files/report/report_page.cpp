@@ -53,7 +53,8 @@ std::string card(const std::string& markup) { return "<div class=\"card\">" + ma
 
 }  // namespace
 
-ReportPage::ReportPage(Replay& replay) : replay_(replay), diagnoser_(replay) {
+ReportPage::ReportPage(Replay& replay)
+    : replay_(replay), diagnoser_(replay), annotations_(replay.model<Annotations>()) {
   for (const ProfileKind kind : {ProfileKind::on_cpu, ProfileKind::off_cpu, ProfileKind::leaks})
     add_profiler(kind);
   add_analyses();
@@ -93,6 +94,16 @@ ReportPage::Section ReportPage::profile_section(Profiler& profiler) const {
   return {profile.title, profile.describe(profile.tree.total()), card(markup)};
 }
 
+ReportPage::Section ReportPage::note_section() const {
+  Table table{.columns = {{"start_ns", "TIME"}, {"duration_ns", "LENGTH"}, {"text", "NOTE"}}};
+  for (const auto& [range, text] : annotations_.all()) {
+    if (replay_.selection().range.touches(range.begin, range.end))
+      table.rows.push_back({range.begin, range.end > range.begin ? Value{length_of(range)} : Value{}, text});
+  }
+  return {.title = "Notes",
+          .markup = table.rows.empty() ? "" : card(html_table(table, replay_.origin(), kListedRows))};
+}
+
 ReportPage::Section ReportPage::why_section() const {
   if (causes_ == nullptr) return {};
   causes_->model().refresh();
@@ -125,6 +136,7 @@ ReportPage::Section ReportPage::trace_section() const {
 
 std::vector<ReportPage::Section> ReportPage::sections() {
   std::vector<Section> all{{.title = "Findings", .markup = draw_findings(diagnoser_.diagnosis(), replay_)}};
+  all.push_back(note_section());
   all.push_back(why_section());
   const auto after_answer = std::ssize(all);
   for (const auto& profiler : profilers_) all.push_back(profile_section(*profiler));

@@ -8,6 +8,7 @@
 #include "analyzer/analyses/diagnose/diagnoser.h"
 #include "analyzer/analyses/latency/latency_analysis.h"
 #include "analyzer/analyses/profile/profiler.h"
+#include "analyzer/models/annotations/annotations.h"
 #include "analyzer/models/system_counters/counter_series.h"
 #include "analyzer/models/time/causes.h"
 
@@ -30,6 +31,7 @@ class ReportPage {
   void add_profiler(ProfileKind kind);
   void add_analyses();
   Section profile_section(Profiler& profiler) const;
+  Section note_section() const;
   Section why_section() const;
   Section latency_section() const;
   Section trace_section() const;
@@ -38,6 +40,7 @@ class ReportPage {
 
   Replay& replay_;
   Diagnoser diagnoser_;
+  const Annotations& annotations_;
   const CauseFinder* causes_ = nullptr;
   std::vector<std::unique_ptr<Profiler>> profilers_;
   // Includes analyses that failed to start, because the replay may already hold their callbacks.

@@ -56,6 +56,14 @@ class Rewrite {
   Rewrite* next_ = nullptr;
 };
 
+// The id of the type with this name and these fields, which is added if the copy has none.
+inline TypeId find_or_add_type(TraceInfo& info, const EventType& type) {
+  for (const EventType& known : info.types) {
+    if (known.name == type.name && known.fields == type.fields) return known.id;
+  }
+  return info.add_type(type);
+}
+
 // A note that a stage adds. None of its fields may point to a symbol or a string.
 inline Event note_event(Time time, const EventType& type, const Task& task, Record record,
                         const Stack* stack = nullptr) {

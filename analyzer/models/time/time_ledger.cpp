@@ -187,15 +187,6 @@ void TimeLedger::on_period(const Event& event) {
   }
 }
 
-const Location* TimeLedger::first_user_frame(StackId stack) const {
-  const StackTable& stacks = replay_.stacks();
-  while (stack != StackId::none && stacks.location(stack).kind == LocationKind::kernel)
-    stack = stacks.caller(stack);
-  return stack != StackId::none ? &stacks.location(stack) : nullptr;
-}
-
-// Waits for a mutex and for a condition variable have the same kernel stack, and differ in their first user
-// frame.
 void TimeLedger::on_lock_wait(const Event& event) {
   LockWait wait = std::exchange(held_, {});
   const uint64_t* values = event.record.values;
@@ -209,20 +200,8 @@ void TimeLedger::on_lock_wait(const Event& event) {
   wait.lock = static_cast<Lock>(values[kLock]);
   wait.is_shared = values[kIsShared] != 0;
   wait.stack = replay_.stacks().keep(event.stack);
-  if (wait.lock != Lock::user_mutex) {
-    if (wait.stack != StackId::none) kernel_locks_[replay_.stacks().kernel_part(wait.stack)] = wait.lock;
-  } else if (const Location* frame = first_user_frame(wait.stack)) {
-    user_locks_[frame] = wait.lock;
-  }
   // A long wait is looked at ever more seldom, so looks far from the window count too.
   book_.add(book_.of(*event.task), wait);
-}
-
-std::optional<Lock> TimeLedger::lock_at(StackId stack) const {
-  if (const auto found = user_locks_.find(first_user_frame(stack)); found != user_locks_.end())
-    return found->second;
-  const auto found = kernel_locks_.find(replay_.stacks().kernel_part(stack));
-  return found != kernel_locks_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 void TimeLedger::refresh() {

@@ -19,8 +19,6 @@ class TimeLedger {
   // Brings each account's open span up to Replay::observed_end().
   void refresh();
   const AccountBook& book() const { return book_; }
-  // The kind of lock that a thread with this stack waits for, if the recorder has seen one do so.
-  std::optional<thread_notes::Lock> lock_at(StackId stack) const;
 
  private:
   struct SleepSample {
@@ -38,7 +36,6 @@ class TimeLedger {
   void on_period(const Event& event);
   std::vector<TimeRange> find_holes(const Account& account, TimeRange period, TimeByState& known) const;
   void on_lock_wait(const Event& event);
-  const Location* first_user_frame(StackId stack) const;
 
   Replay& replay_;
   Scheduler& scheduler_;
@@ -49,8 +46,6 @@ class TimeLedger {
   absl::flat_hash_map<Tid, SleepSample> usual_sleep_;
   absl::flat_hash_map<StackId, StackId> kernel_parts_;  // of wakers' stacks
   LockWait held_;                                       // from the latest note of a holder
-  absl::flat_hash_map<StackId, thread_notes::Lock> kernel_locks_;
-  absl::flat_hash_map<const Location*, thread_notes::Lock> user_locks_;
 };
 
 }  // namespace kreel::analyzer

@@ -68,11 +68,6 @@ double fit_notes(Draft& draft, double total, double& variance) {
 
 }  // namespace
 
-TimeKind kind_of(thread_notes::Lock lock) {
-  if (lock == thread_notes::Lock::user_mutex) return TimeKind::user_lock;
-  return lock == thread_notes::Lock::file ? TimeKind::file_lock : TimeKind::kernel_lock;
-}
-
 TimeWeights weights_of(std::span<const TimePart> parts) {
   std::vector<TimeWeights::Piece> pieces;
   for (const TimePart& part : parts) {
@@ -100,7 +95,8 @@ TimeModel::TimeModel(Replay& replay)
     : replay_(replay),
       ledger_(replay),
       counters_(replay.model<CounterHistory>()),
-      limits_(replay, counters_) {}
+      limits_(replay, counters_),
+      kinds_(replay.model<WaitKinds>()) {}
 
 void TimeModel::refresh() {
   ledger_.refresh();
@@ -125,13 +121,6 @@ bool TimeModel::is_selected(const Account& account) const {
   return selection.restricts_tasks() ? selection.has_task(account.task) : account.in_scope && !is_recorder;
 }
 
-std::optional<TimeKind> TimeModel::kind_by_its_waker(const Booking& booking) {
-  if (booking.waker_stack == StackId::none) return std::nullopt;
-  const auto [entry, is_new] = by_waker_.try_emplace(std::pair(booking.state, booking.waker_stack));
-  if (is_new) entry->second = kind_by_waker(booking.state, replay_.name(booking.waker_stack));
-  return entry->second;
-}
-
 // The processes of one program, such as PostgreSQL's, hand over their own locks with signals. A timer's
 // signal may interrupt such a wait, for example to check for deadlocks. The wait then resumes at once.
 const Booking* TimeModel::find_lock_handover(const Account& account, const Booking& signalled) {
@@ -146,19 +135,15 @@ const Booking* TimeModel::find_lock_handover(const Account& account, const Booki
     sleep = next;
   }
   const bool is_from_its_like = sleep->waker != nullptr && sleep->waker->task.comm == account.task.comm;
-  return is_from_its_like && kind_by_its_waker(*sleep) == TimeKind::user_lock ? sleep : nullptr;
+  return is_from_its_like && kinds_.by_waker(sleep->state, sleep->waker_stack) == TimeKind::user_lock
+             ? sleep
+             : nullptr;
 }
 
 void TimeModel::classify(const Booking& booking, TimePart& part) {
-  const auto [own, is_new] =
-      by_stack_.try_emplace(std::pair(booking.state, replay_.stacks().kernel_part(booking.stack)));
-  if (is_new) own->second = kind_by_stack(booking.state, replay_.name(own->first.second));
-  part.kind = own->second;
-  if (booking.state != TaskState::sleeping && booking.state != TaskState::blocked) return;
-  if (const auto lock = booking.stack != StackId::none ? ledger_.lock_at(booking.stack) : std::nullopt)
-    part.kind = kind_of(*lock);
+  part.kind = kinds_.by_stack(booking.state, booking.stack);
   if (part.kind != TimeKind::idle && part.kind != TimeKind::unknown) return;
-  const std::optional<TimeKind> by_waker = kind_by_its_waker(booking);
+  const std::optional<TimeKind> by_waker = kinds_.by_waker(booking.state, booking.waker_stack);
   if (by_waker == TimeKind::user_lock) {
     const Booking* handover = find_lock_handover(*part.account, booking);
     if (handover == nullptr) return;
@@ -235,6 +220,17 @@ std::vector<TimePart> TimeModel::parts(const Account& account, const TimeWeights
   split_by_limits(all, account, extent);
   split_off_steal(all, extent);
   return all;
+}
+
+void TimeModel::visit_runs(TimeRange window, const std::function<void(const TimePart&)>& visit) {
+  const Selection& selection = replay_.selection();
+  const TimeWeights weights(window);
+  for (const Account& account : accounts()) {
+    if (selection.restricts_tasks() ? !selection.has_task(account.task) : !account.in_scope) continue;
+    for (const TimePart& part : parts(account, weights)) {
+      if (part.state == TaskState::running && selection.has_cpu(part.cpu)) visit(part);
+    }
+  }
 }
 
 // A throttled task looks like any other that waits for a CPU or a disk. Only its cgroup's counters tell, and

@@ -7,9 +7,9 @@
 #pragma once
 
 #include "analyzer/models/time/cgroup_limits.h"
-#include "analyzer/models/time/time_kind.h"
 #include "analyzer/models/time/time_ledger.h"
 #include "analyzer/models/time/time_weights.h"
+#include "analyzer/models/time/wait_kinds.h"
 
 namespace kreel::analyzer {
 
@@ -34,7 +34,6 @@ struct TimePart {
   bool is_lost() const { return is_loss(kind) || (kind == TimeKind::unknown && state == TaskState::blocked); }
 };
 
-TimeKind kind_of(thread_notes::Lock lock);
 TimeWeights weights_of(std::span<const TimePart> parts);
 double time_of(std::span<const TimePart> parts);
 
@@ -54,6 +53,8 @@ class TimeModel {
 
   // The parts add up to the weight of the thread's lifetime. Those of one thread may be many.
   std::vector<TimePart> parts(const Account& account, const TimeWeights& weights);
+  // Visits the parts in which the selected threads ran on the selected CPUs. The recorder counts too.
+  void visit_runs(TimeRange window, const std::function<void(const TimePart&)>& visit);
 
   Replay& replay() const { return replay_; }
   const TimeLedger& ledger() const { return ledger_; }
@@ -63,7 +64,6 @@ class TimeModel {
  private:
   TimePart weigh(const Account& account, const Booking& booking, const TimeWeights& weights);
   void classify(const Booking& booking, TimePart& part);
-  std::optional<TimeKind> kind_by_its_waker(const Booking& booking);
   const Booking* find_lock_handover(const Account& account, const Booking& signalled);
   void split_by_limits(std::vector<TimePart>& parts, const Account& account, TimeRange extent) const;
   void split_off_steal(std::vector<TimePart>& parts, TimeRange extent) const;
@@ -72,8 +72,7 @@ class TimeModel {
   TimeLedger ledger_;
   CounterHistory& counters_;
   CgroupLimits limits_;
-  absl::flat_hash_map<std::pair<TaskState, StackId>, TimeKind> by_stack_;
-  absl::flat_hash_map<std::pair<TaskState, StackId>, std::optional<TimeKind>> by_waker_;
+  WaitKinds& kinds_;
 };
 
 // The part of the CPUs' busy time that the hypervisor took, from 0 to 1.

@@ -6,7 +6,7 @@
 namespace kreel::built {
 namespace {
 
-constexpr uint64_t kKernelText = 0xffffffff81000000, kFirstObject = 0xffff888100000000;
+constexpr uint64_t kFirstObject = 0xffff888100000000;
 constexpr TypeId kAlloc{0}, kFree{1};
 
 TraceInfo describe_heap(const Shape& shape) {
@@ -22,14 +22,6 @@ TraceInfo describe_heap(const Shape& shape) {
     info.add_type(type);
   }
   return info;
-}
-
-// The digits of its number choose the inner frames, so stacks share their callers as real ones do.
-std::array<uint64_t, 12> stack_numbered(uint64_t number) {
-  std::array<uint64_t, 12> frames{};
-  for (size_t depth = 0; depth < frames.size(); ++depth, number /= 8)
-    frames[depth] = kKernelText + (depth * 8 + number % 8) * 256;
-  return frames;
 }
 
 }  // namespace

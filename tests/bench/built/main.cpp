@@ -28,6 +28,8 @@ int write_trace(std::span<const std::string> arguments) {
   options.value("--cpus", "N", "CPUs", store(shape.cpus, parse_number));
   options.value("--threads", "N", "Threads", store(shape.threads, parse_number));
   options.value("--stacks", "N", "Distinct stacks of a heap", store(shape.stacks, parse_number));
+  options.value("--sched-stacks", "N", "Distinct stacks of a schedule (default: it has none)",
+                store(shape.sched_stacks, parse_number));
   options.value("--live", "N", "Objects that a heap holds", store(shape.live, parse_number));
   if (const auto help = options.parse({"built_trace", "Writes a trace for a benchmark"}, arguments))
     return std::fputs(help->c_str(), stdout) < 0;

@@ -24,7 +24,10 @@ EventType scheduler_type(std::string name, std::initializer_list<std::string> fi
 class Machine {
  public:
   Machine(FrameSink& sink, const Shape& shape)
-      : writer_(sink, describe(shape)), threads_(make_threads(shape)), cpus_(shape.cpus) {}
+      : writer_(sink, describe(shape)),
+        threads_(make_threads(shape)),
+        cpus_(shape.cpus),
+        stacks_(shape.sched_stacks) {}
 
   void run(uint64_t events) {
     Time end = kStart;
@@ -50,6 +53,9 @@ class Machine {
     info.add_type(scheduler_type("sched:sched_switch",
                                  {"prev_comm", "prev_pid", "prev_state", "next_comm", "next_pid"}));
     info.add_type(scheduler_type("sched:sched_waking", {"comm", "pid", "target_cpu"}));
+    for (EventType& type : info.types) {
+      if (shape.sched_stacks > 0) type.attributes.set("stack", "");
+    }
     return info;
   }
 
@@ -67,11 +73,15 @@ class Machine {
     const uint64_t leaves_as = cpu.running == nullptr ? 0 : random_() % 16 == 0 ? 2 : 1;
     const auto values = wakes ? std::array<uint64_t, 5>{1, id(other), number}
                               : std::array<uint64_t, 5>{0, id(current), leaves_as, 1, id(other)};
+    // A thread of a server sleeps and wakes others in a few places of its own.
+    constexpr uint64_t kPlaces = 4;
+    const auto frames =
+        stack_numbered(stacks_ > 0 ? (id(current) * kPlaces + random_() % kPlaces) % stacks_ : 0);
     writer_.add({cpu.next,
                  Cpu{number},
                  TypeId{wakes ? 1U : 0U},
                  &current,
-                 StackRef::none,
+                 stacks_ > 0 ? writer_.intern(CallChain{.kernel = frames}) : StackRef::none,
                  {values.data(), names.data()}});
     ++written_;
     if (!wakes) cpu.running = cpu.woken;
@@ -84,6 +94,7 @@ class Machine {
   std::vector<Task> threads_;
   Task idle_{Pid{0}, Tid::idle, {}, Comm("swapper")};
   std::vector<CpuState> cpus_;
+  const uint32_t stacks_;
   uint64_t written_ = 0;
 };
 

@@ -8,6 +8,14 @@ TraceInfo describe_machine(const Shape& shape) {
   return info;
 }
 
+// The digits of its number choose the inner frames, so stacks share their callers as real ones do.
+std::array<uint64_t, 12> stack_numbered(uint64_t number) {
+  std::array<uint64_t, 12> frames{};
+  for (size_t depth = 0; depth < frames.size(); ++depth, number /= 8)
+    frames[depth] = kKernelText + (depth * 8 + number % 8) * 256;
+  return frames;
+}
+
 std::vector<Task> make_threads(const Shape& shape) {
   constexpr uint32_t kThreadsInAProcess = 25;
   std::vector<Task> threads;

@@ -15,6 +15,7 @@
 #include "analyzer/render/json_report.h"
 #include "analyzer/render/text_report.h"
 #include "analyzer/replay/event_text/event_printer.h"
+#include "analyzer/timeline/critical_path.h"
 #include "analyzer/timeline/inspection.h"
 #include "analyzer/timeline/outline.h"
 #include "analyzer/timeline/row_list.h"
@@ -153,6 +154,13 @@ class Exercise {
     timeline::read_events(trace_, {}, time, 5, 5);
     const timeline::Inspector inspector(trace_, survey.tile.get());
     inspector.step(inspector.span_at({.cpu = Cpu{0}}, time), dice_.one_in(2), {});
+    const timeline::ThreadTable& threads = *survey.tile->threads;
+    if (threads.size() == 0) return;
+    const timeline::ThreadId thread{static_cast<uint32_t>(dice_.below(threads.size()))};
+    const timeline::Place row{.tid = threads[thread].task.tid};
+    inspector.step(inspector.at({row, time, length(), timeline::Part::call}), dice_.one_in(2), {});
+    inspector.longest_in(dice_.one_in(2) ? row : timeline::Place{.disk = timeline::DiskId{0}}, outline.range);
+    timeline::find_critical_path(trace_, *survey.tile, thread, {time, outline.range.end});
   }
 
   Bytes file_;

@@ -86,6 +86,14 @@ TEST(Lockup, ACutInsideASpinHasTheSpinnerOnItsCpu) {
   EXPECT_THAT(kreel({"diagnose", folder / "cut"}).out, testing::Not(testing::HasSubstr("not recovered")));
 }
 
+TEST(Lockup, TheRunningProfileGivesASpinItsWholeLengthAlthoughSamplesAreMissing) {
+  KREEL_SCENARIO(run, "timeline-tour");
+  const Json profile = kreel_json({"profile", "--running", "--comm", "spinner", run.trace()});
+  const auto planted = static_cast<double>(run.number("preempt_off.duration_ns"));
+  EXPECT_THAT(profile.at("total").get<double>(),
+              testing::AllOf(testing::Ge(planted * 0.98), testing::Lt(planted * 1.25)));
+}
+
 TEST(Lockup, WarnsOfASpinInAPipeWhileItBuildsUp) {
   KREEL_SCENARIO(run, "lockup-soft");
   const Outcome outcome = shell("cat '" + run.trace() + "' | kreel watchdog --kind soft -i 1s -");
