@@ -28,12 +28,15 @@ StackId StackTable::add(const Stack& stack) {
 }
 
 StackId StackTable::kernel_part(StackId id) {
+  if (raw(id) >= kernel_parts_.size()) kernel_parts_.resize(size_t{raw(id)} + 1);
+  std::optional<StackId>& known = kernel_parts_[raw(id)];
+  if (known) return *known;
   for (; id != StackId::none; id = caller(id)) {
     if (location(id).kind == LocationKind::kernel) kernel_places_.push_back(stacks_.label(raw(id)));
   }
   for (; !kernel_places_.empty(); kernel_places_.pop_back())
     id = StackId{stacks_.child(raw(id), kernel_places_.back())};
-  return id;
+  return *(known = id);
 }
 
 const Stack* StackTable::get(StackId id) {

@@ -5,6 +5,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <deque>
+#include <optional>
 #include <tuple>
 #include <vector>
 
@@ -57,6 +58,7 @@ class StackTable {
   // Reused from call to call.
   std::vector<const Stack*> new_frames_;
   std::vector<uint32_t> kernel_places_;
+  std::vector<std::optional<StackId>> kernel_parts_;  // by StackId, once asked for
   std::vector<Stack> linked_;
 };
 

@@ -235,7 +235,10 @@ Inspection Inspector::span_at(Place place, Time time, Duration reach) const {
     if (span.stack.empty() && slice->begins_unseen)
       span.stack = noted_stack(trace_, symbols_, span.task, *slice, progress_);
   }
-  span.kind = slice->kind();
+  // The tracks do not tell the kind of a sleep that is too short to draw.
+  span.kind = slice->kind() == TimeKind::unknown && is_asleep(span.state)
+                  ? kind_by_stack(span.state, span.stack)
+                  : slice->kind();
   if (span.state == TaskState::runnable) span.holders = holders_of(span.cpu, span.range, span.task.tid);
   if (span.state == TaskState::blocked && !is_lock(span.kind)) found.requests = requests_during(span.range);
   found.wakeup = find_wakeup(span.task, *slice);

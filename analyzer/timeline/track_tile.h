@@ -72,7 +72,7 @@ class TileBuilder {
   ~TileBuilder();
 
   // A copy of what has been read so far, while the replay of the whole trace runs.
-  TrackTile draft() const;
+  TrackTile draft();
   // Call after the replay has run.
   TrackTile finish();
 

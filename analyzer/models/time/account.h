@@ -1,6 +1,8 @@
 // What the trace says of one thread's time, before any stack has been named.
 #pragma once
 
+#include <array>
+
 #include "analyzer/models/scheduler/task_span.h"
 #include "analyzer/results/time_ranges.h"
 #include "format/model/thread_notes.h"
@@ -53,6 +55,9 @@ struct Account {
   bool in_scope = true;
   bool is_pool = false;  // it stands for many short tasks of one name, in a trace that has too many
   std::vector<Booking> bookings;
+  // A hash of the key and cell of each of the latest bookings, by its position modulo the size. Comparing
+  // with these spares the AccountBook most of its cache misses.
+  std::array<uint16_t, 16> latest_keys{};
   std::optional<Booking> open;  // the span that has not ended
   std::vector<LockWait> lock_waits;
 };

@@ -20,6 +20,10 @@ void merge(Booking& into, const Booking& more) {
   into.samples += more.samples;
 }
 
+uint16_t& latest_key(Account& account, size_t position) {
+  return account.latest_keys[position % account.latest_keys.size()];
+}
+
 bool is_peak(const Booking& booking) {
   return booking.time >= kPeakTime && booking.density() >= kPeakDensity;
 }
@@ -58,7 +62,37 @@ std::pair<int64_t, int> AccountBook::cell_of(const Booking& booking) const {
   return {begin.time_since_epoch() / cell_, begin < window_.begin ? -1 : begin >= window_.end ? 1 : 0};
 }
 
+uint16_t AccountBook::hash_of(const Booking& booking) const {
+  return static_cast<uint16_t>(absl::HashOf(booking.key(), cell_of(booking)));
+}
+
+void AccountBook::add_soon(Account& account, const Booking& booking) {
+  auto& slot = waiting_[queued_ % waiting_.size()];
+  if (queued_ - settled_ == waiting_.size()) {
+    divide(*slot.first, slot.second);
+    ++settled_;
+  }
+  slot = {&account, booking};
+  __builtin_prefetch(&account.bookings);
+  __builtin_prefetch(&account.latest_keys.back());
+  if (const Account* halfway = waiting_[(++queued_ + waiting_.size() / 2) % waiting_.size()].first)
+    __builtin_prefetch(std::to_address(halfway->bookings.end()), 1);
+}
+
+void AccountBook::settle() {
+  for (; settled_ < queued_; ++settled_) {
+    const auto& [account, booking] = waiting_[settled_ % waiting_.size()];
+    divide(*account, booking);
+  }
+}
+
 void AccountBook::add(Account& account, const Booking& booking) {
+  settle();
+  divide(account, booking);
+}
+
+// Books the parts before, in and after the window separately.
+void AccountBook::divide(Account& account, const Booking& booking) {
   if (booking.range.end <= booking.range.begin || booking.time <= 0) return;
   if (booking.range.begin >= window_.begin && booking.range.end <= window_.end)
     return insert(account, booking);
@@ -79,13 +113,15 @@ void AccountBook::add(Account& account, const Booking& booking) {
 void AccountBook::insert(Account& account, const Booking& booking) {
   std::vector<Booking>& all = account.bookings;
   const auto key = booking.key();
+  const uint16_t hash = hash_of(booking);
   for (size_t back = 1; back <= std::min(all.size(), kSearched) && length_of(booking.range) < cell_; ++back) {
     Booking& other = all[all.size() - back];
-    if (other.key() != key) continue;
+    if (latest_key(account, all.size() - back) != hash || other.key() != key) continue;
     if (length_of(other.range) < 2 * cell_ && cell_of(other) == cell_of(booking))
       return merge(other, booking);
     break;
   }
+  latest_key(account, all.size()) = hash;
   all.push_back(booking);
   if (++bookings_ > shrinks_at_) shrink();
 }
@@ -93,26 +129,46 @@ void AccountBook::insert(Account& account, const Booking& booking) {
 void AccountBook::merge_cells(Account& account, bool keeps_peaks) const {
   std::vector<Booking>& all = account.bookings;
   // Wakers are compared by number, as their addresses would give another order in each run.
-  const auto order = [this](const Booking& one) {
-    return std::tuple(cell_of(one), one.basis, one.state, one.stack, one.waker_stack,
-                      one.waker != nullptr ? one.waker->number + 1 : 0, one.source, one.cpu, one.range.begin);
-  };
-  std::ranges::sort(all, {}, order);
-  std::vector<Booking> merged;
-  for (const Booking& one : all) {
-    Booking both = merged.empty() ? one : merged.back();
-    const bool is_alike = !merged.empty() && both.key() == one.key() && cell_of(both) == cell_of(one);
-    const bool has_peak = keeps_peaks && (is_peak(both) || is_peak(one));
-    merge(both, one);
-    if (is_alike && (!has_peak || is_peak(both))) {
-      merged.back() = both;
-    } else {
-      merged.push_back(one);
+  struct Sorted {
+    int64_t cell;
+    uint64_t kind, stacks, waker;
+    Time begin;
+    const Booking* booking;
+
+    bool is_like(const Sorted& other) const {
+      return cell == other.cell && booking->key() == other.booking->key();
     }
+    auto operator<=>(const Sorted&) const = default;
+  };
+  std::vector<Sorted> sorted;
+  sorted.reserve(all.size());
+  for (const Booking& one : all) {
+    const auto [cell, zone] = cell_of(one);
+    const uint64_t waker = one.waker != nullptr ? one.waker->number + 1 : 0;
+    sorted.push_back({cell * 4 + zone, uint64_t{raw(one.basis)} << 8 | raw(one.state),
+                      uint64_t{raw(one.stack)} << 32 | raw(one.waker_stack),
+                      waker << 40 | uint64_t{raw(one.source)} << 32 | raw(one.cpu), one.range.begin, &one});
+  }
+  std::ranges::sort(sorted);
+  std::vector<Booking> merged;
+  for (size_t i = 0; i < sorted.size(); ++i) {
+    const Booking& one = *sorted[i].booking;
+    if (i > 0 && sorted[i].is_like(sorted[i - 1])) {
+      Booking both = merged.back();
+      const bool has_peak = keeps_peaks && (is_peak(both) || is_peak(one));
+      merge(both, one);
+      if (!has_peak || is_peak(both)) {
+        merged.back() = both;
+        continue;
+      }
+    }
+    merged.push_back(one);
   }
   std::ranges::stable_sort(merged, {}, [](const Booking& one) { return one.range.end; });
   merged.shrink_to_fit();
   all = std::move(merged);
+  for (size_t i = all.size() - std::min(all.size(), kSearched); i < all.size(); ++i)
+    latest_key(account, i) = hash_of(all[i]);
 }
 
 void AccountBook::shrink() {

@@ -30,11 +30,17 @@ class AccountBook {
   // Whether bookings at this time are kept. A few seconds around the window are.
   bool covers(TimeRange range) const { return kept_.touches(range.begin, range.end); }
   void add(Account& account, const Booking& booking);
+  // The same, but a few calls later, when the memory that it needs has been fetched. add() and settle() do
+  // not wait.
+  void add_soon(Account& account, const Booking& booking);
+  void settle();
   void add(Account& account, const LockWait& wait);
   bool has_lost_stacks() const { return has_lost_stacks_; }
 
  private:
   std::pair<int64_t, int> cell_of(const Booking& booking) const;
+  uint16_t hash_of(const Booking& booking) const;
+  void divide(Account& account, const Booking& booking);
   void insert(Account& account, const Booking& booking);
   void shrink();
   void merge_cells(Account& account, bool keeps_peaks) const;
@@ -45,6 +51,8 @@ class AccountBook {
   std::deque<Account> accounts_;
   absl::flat_hash_map<Tid, Account*> current_;
   absl::flat_hash_map<std::string, Account*> pools_;
+  std::array<std::pair<Account*, Booking>, 16> waiting_;  // a ring
+  size_t queued_ = 0, settled_ = 0;
   size_t bookings_ = 0;
   size_t shrinks_at_;
   size_t lock_waits_ = 0;

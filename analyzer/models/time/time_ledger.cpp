@@ -32,7 +32,7 @@ TimeLedger::TimeLedger(Replay& replay)
   using enum TaskState;
   scheduler_.keep_stacks();
   scheduler_.on_span({running, runnable, sleeping, blocked, idle, stopped}, [this](const TaskSpan& span) {
-    if (book_.covers({span.begin, span.end})) book_.add(account_of(span), booking_of(span));
+    if (book_.covers({span.begin, span.end})) book_.add_soon(account_of(span), booking_of(span));
   });
   const EventType* samples = find_cpu_samples(replay.info());
   if (const auto period = samples != nullptr ? sampling_period_of(*samples) : std::nullopt)
@@ -88,9 +88,7 @@ Booking TimeLedger::booking_of(const TaskSpan& span) {
   booking.stack = span.stack;
   booking.source = span.waker.source;
   if (booking.source == WakeSource::unknown) return booking;
-  const auto [part, is_new] = kernel_parts_.try_emplace(span.waker.stack);
-  if (is_new) part->second = replay_.stacks().kernel_part(span.waker.stack);
-  booking.waker_stack = part->second;
+  booking.waker_stack = replay_.stacks().kernel_part(span.waker.stack);
   if (booking.source != WakeSource::interrupt && raw(span.waker.task.tid) > 0)
     booking.waker = &book_.of(span.waker.task, span.duration() >= kNotable);
   return booking;
@@ -166,6 +164,7 @@ void TimeLedger::on_period(const Event& event) {
   }
   // Take away what the spans have accounted for, and fit the rest into the time that they leave.
   TimeByState known{}, noted{};
+  book_.settle();
   const std::vector<TimeRange> holes = find_holes(account, whole, known);
   for (const Booking& share : shares) noted[raw(share.state)] += share.time;
   double left = nanoseconds_in(whole), rest = 0, room = 0;
@@ -205,6 +204,7 @@ void TimeLedger::on_lock_wait(const Event& event) {
 }
 
 void TimeLedger::refresh() {
+  book_.settle();
   for (Account& account : book_.all()) account.open.reset();
   scheduler_.visit_open_spans([this](const TaskSpan& span) {
     if (span.end > span.begin) account_of(span).open = booking_of(span);

@@ -44,8 +44,7 @@ class TimeLedger {
   std::vector<SleepSample> sleeps_;
   Tid sleeper_ = Tid::unknown;
   absl::flat_hash_map<Tid, SleepSample> usual_sleep_;
-  absl::flat_hash_map<StackId, StackId> kernel_parts_;  // of wakers' stacks
-  LockWait held_;                                       // from the latest note of a holder
+  LockWait held_;  // from the latest note of a holder
 };
 
 }  // namespace kreel::analyzer
