@@ -50,7 +50,7 @@ class FlamePanel final : public Panel {
     splitter->setHandleWidth(1);
     splitter->addWidget(chart_);
     splitter->addWidget(functions_);
-    splitter->setSizes({520, 480});
+    splitter->setSizes({460, 540});
     set_content(splitter, functions_->widget(0));
     functions_->on_pick = [this](const std::string& name) { chart_->mark(name); };
 

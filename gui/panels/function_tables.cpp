@@ -22,7 +22,7 @@ FunctionTables::FunctionTables()
   addWidget(functions_);
   addWidget(neighbours_);
   for (QSplitter* splitter : {static_cast<QSplitter*>(this), neighbours_}) splitter->setHandleWidth(1);
-  setSizes({600, 400});
+  setSizes({670, 330});
 }
 
 void FunctionTables::show_profile(std::shared_ptr<const Profile> profile) {

@@ -69,7 +69,7 @@ Focus focus_on(const timeline::RangeSummary& summary, Time origin) {
   using timeline::CpuUser;
   Focus focus{.title = range_words(summary.window, origin)};
   if (!summary.lack.empty()) focus.notes.push_back(summary.lack);
-  const auto add = [&](const char* heading, const Table& table, size_t most, const auto& words) {
+  const auto add = [&](const std::string& heading, const Table& table, size_t most, const auto& words) {
     Focus::Section section{.heading = heading};
     for (size_t row = 0; row < std::min(table.rows.size(), most); ++row) {
       section.fields.emplace_back("", words([&](std::string_view key) {
@@ -93,8 +93,9 @@ Focus focus_on(const timeline::RangeSummary& summary, Time origin) {
   };
   Table causes = why_table(summary, "causes");
   std::erase_if(causes.rows, [](const std::vector<Value>& row) { return *row.front().get<double>() < 1; });
-  add("Where the threads' time went", causes, 4, cause);
-  add("What the tasks behind that did", why_table(summary, "chain"), 8, cause);
+  add("Where the threads' time went", causes, 5, cause);
+  const Table chain = why_table(summary, "chain");
+  add(chain.title.substr(0, chain.title.find(" meanwhile")), chain, 8, cause);
   if (const Table cgroups = cpu_use_table(summary, CpuUser::cgroup); cgroups.rows.size() > 1)
     add("CPU time by cgroup", cgroups, 3, use);
   add("CPU time by process", cpu_use_table(summary, CpuUser::process), 3, use);

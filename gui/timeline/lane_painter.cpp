@@ -74,7 +74,8 @@ void LanePainter::label_slices(Slices slices, const QRect& box,
     };
     QString text = to_qt(label.text);
     if (label.is_phrase && !fits(text))
-      text.remove("waiting for a ").remove("waiting for the ").remove("waiting ");
+      text = text.startsWith("waiting for CPU") ? "waiting"
+                                                : text.remove("waiting for a ").remove("waiting for the ");
     painter_.setPen(label.ink);
     if (!label.is_phrase || fits(text)) draw_fitted(painter_, room, text);
   }
@@ -125,12 +126,13 @@ void LanePainter::paint_interrupts(const Track& track, const QRect& box, const Q
 
 void LanePainter::paint_named(const Track& track, const QRect& box,
                               const std::function<std::string(uint32_t)>& name_of,
-                              const std::function<QColor(uint32_t)>& color_of) {
+                              const std::function<QColor(uint32_t)>& color_of, bool is_rare) {
   const QRgb mixed = theme_.load.rgb();
   std::pair<uint32_t, QRgb> last{UINT32_MAX, mixed};
   const auto slices = paint_columns(track, box, [&](size_t x, const PixelColumn& column) {
     if (column.has_one_runner() && column.who != last.first) last = {column.who, color_of(column.who).rgb()};
-    strip_.fill(x, 0, strip_.height_of(column.shares[0]), column.has_one_runner() ? last.second : mixed);
+    strip_.fill(x, 0, strip_.height_of(is_rare ? 1 : column.shares[0]),
+                column.has_one_runner() ? last.second : mixed);
   });
   label_slices(slices, box,
                [&](const Slice& slice) { return Label{name_of(slice.who), ink_on(color_of(slice.who))}; });
@@ -216,7 +218,8 @@ void LanePainter::paint_disk(const PlacedRow& placed) {
         [](uint32_t operation) { return std::string(to_string(static_cast<BlockOperation>(operation))); },
         [&](uint32_t operation) {
           return mix(theme_.storage, theme_.base, operation == raw(BlockOperation::write) ? 0 : 0.5);
-        });
+        },
+        /*is_rare=*/speed > 0);
   }
 }
 
@@ -240,7 +243,7 @@ void LanePainter::paint_levels(const QRect& box) {
   paint_stretch({reached, outline_.range.end}, 0.6, "full");
   paint_named(
       outline_.gaps.bursts(), box, [](uint32_t) { return std::string("burst"); },
-      [&](uint32_t) { return theme_.warning; });
+      [&](uint32_t) { return theme_.warning; }, /*is_rare=*/true);
 }
 
 // The row spans the curve's lowest value to its peak, or else a small change in a large value would not show.

@@ -36,9 +36,10 @@ class LanePainter {
                   bool is_sampled = false);
   void paint_ticks(const timeline::Track& track, const QRect& box, const QColor& color);
   void paint_interrupts(const timeline::Track& track, const QRect& box, const QColor& color);
+  // A bar is as high as the part of its pixel that it covers, unless such slices are rare.
   void paint_named(const timeline::Track& track, const QRect& box,
                    const std::function<std::string(uint32_t)>& name_of,
-                   const std::function<QColor(uint32_t)>& color_of);
+                   const std::function<QColor(uint32_t)>& color_of, bool is_rare = false);
   void paint_cpu(const timeline::Row& row, const Lanes& lanes);
   void paint_states(const timeline::Track& states, const QRect& box);
   void paint_thread(const timeline::Row& row, const Lanes& lanes);

@@ -11,8 +11,6 @@ namespace {
 
 using namespace timeline;
 
-constexpr int kIndent = 12;
-
 class RowPainter {
  public:
   RowPainter(QPainter& painter, const Scene& scene)

@@ -9,6 +9,9 @@
 
 namespace kreel::gui {
 
+// For each level of a row's depth, in pixels.
+inline constexpr int kIndent = 12;
+
 struct PlacedRow {
   const timeline::Row* row = nullptr;
   int top = 0;

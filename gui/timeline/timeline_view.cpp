@@ -46,18 +46,16 @@ TimelineView::TimelineView(Session& session)
     drag_.reset();
     selecting_.reset();
     current_key_.clear();
+    widest_thread_ = 0;
     filter_->clear();
     scroll_->setValue(0);
   });
   session.on({Change::trace, Change::tracks}, [this] { load_rows(); });
   session.on({Change::selection}, [this] {
     filter_rows();
-    const auto thread = std::ranges::find(list_.scrolling(), RowKind::thread, &Row::kind);
-    if (session_.selection().restricts_tasks() && thread != list_.scrolling().end() &&
-        current_row() == nullptr)
-      scroll_to(**thread);
-    if (const Row* row = current_row(); row != nullptr && session_.selection().restricts_tasks())
-      scroll_to(*row);
+    if (!session_.selection().restricts_tasks()) return;
+    const Row* row = current_row();
+    row != nullptr ? scroll_to(*row) : scroll_to_first_thread();
   });
   session.on({Change::path}, [this] { show_path(); });
   session.on({Change::focus, Change::survey}, [this] { reveal_focus(); });
@@ -92,6 +90,7 @@ void TimelineView::order_by_activity() {
   if (session_.tracks() == nullptr) return;
   list_.order_by(activity_in(*session_.tracks()->tile, session_.view()));
   measure_rows();
+  scroll_to_first_thread();
 }
 
 void TimelineView::toggle_hiding_inactive() {
@@ -99,6 +98,7 @@ void TimelineView::toggle_hiding_inactive() {
   list_.hide_inactive(hides_inactive() ? std::vector<double>{}
                                        : activity_in(*session_.tracks()->tile, session_.view()));
   measure_rows();
+  scroll_to_first_thread();
 }
 
 int TimelineView::height_of(const Row& row) const {
@@ -112,20 +112,24 @@ int TimelineView::height_of(const Row& row) const {
   return cpus <= 4 ? line * 5 / 2 : cpus <= 16 ? line + 12 : line + 3;
 }
 
-// Wide enough for the longest task name at the deepest level, or else for the longest counter's name that is
-// shown.
-int TimelineView::fitting_label_width() const {
-  constexpr int kAroundALabel = 54;
-  int widest = fontMetrics().horizontalAdvance("kworker/u16:2-e 1234567") - 14;
-  for (const Row* row : list_.scrolling()) {
-    if (row->kind == RowKind::curve)
-      widest = std::max(widest, fontMetrics().horizontalAdvance(to_qt(row->label)));
+// Measuring text is slow, so only the first rows count. The width for threads only grows, so that the tracks
+// do not jump back and forth with a filter.
+void TimelineView::fit_labels() {
+  constexpr size_t kMeasuredRows = 300;
+  constexpr int kAroundALabel = 26;
+  int widest = fontMetrics().averageCharWidth() * 24;
+  for (const Row* row :
+       std::span(list_.scrolling()).first(std::min(list_.scrolling().size(), kMeasuredRows))) {
+    int& width = row->kind == RowKind::thread ? widest_thread_ : widest;
+    if (!row->is_heading())
+      width = std::max(width,
+                       row->depth * kIndent + fontMetrics().horizontalAdvance(to_qt(row->label + row->note)));
   }
-  return widest + kAroundALabel;
+  label_width_ = std::max(widest, widest_thread_) + kAroundALabel;
 }
 
 void TimelineView::measure_rows() {
-  if (!is_width_chosen_) label_width_ = fitting_label_width();
+  if (!is_width_chosen_) fit_labels();
   tops_.assign(1, 0);
   for (const Row* row : list_.scrolling()) tops_.push_back(tops_.back() + height_of(*row));
   fit_scroll_bar();
@@ -177,6 +181,12 @@ void TimelineView::scroll_to(const Row& row) {
   if (i == list_.scrolling().size()) return;
   if (tops_[i] < scroll_->value() || tops_[i + 1] > scroll_->value() + scroll_->pageStep())
     scroll_->setValue(tops_[i] - scroll_->pageStep() / 2);
+}
+
+void TimelineView::scroll_to_first_thread() {
+  scroll_->setValue(0);
+  const auto first = std::ranges::find(list_.scrolling(), RowKind::thread, &Row::kind);
+  if (first != list_.scrolling().end()) scroll_to(**first);
 }
 
 void TimelineView::reveal_focus() {

@@ -54,8 +54,9 @@ class TimelineView : public QWidget {
   void measure_rows();
   void fit_scroll_bar();
   int height_of(const timeline::Row& row) const;
-  int fitting_label_width() const;
+  void fit_labels();
   void scroll_to(const timeline::Row& row);
+  void scroll_to_first_thread();
   void reveal_focus();
   void show_path();
   const timeline::Row* current_row() const;
@@ -73,7 +74,7 @@ class TimelineView : public QWidget {
   std::vector<int> tops_{0};  // the top of each scrolling row, then the bottom of the last
   QLineEdit* filter_;
   QScrollBar* scroll_;
-  int label_width_ = 0;
+  int label_width_ = 0, widest_thread_ = 0;
   bool is_width_chosen_ = false;  // by the user
   std::string current_key_;
   std::optional<Drag> drag_;

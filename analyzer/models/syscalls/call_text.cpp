@@ -65,7 +65,7 @@ constexpr std::pair<std::string_view, std::string_view> kArguments[] = {
 };
 
 std::string argument_text(char style, uint64_t value) {
-  if (style == '#') return value == 0 ? "0" : fmt::format("{:#x}", value);
+  if (style == '#') return fmt::format("{:#x}", value);
   return std::to_string(style == '-' ? static_cast<int32_t>(value) : static_cast<int64_t>(value));
 }
 
