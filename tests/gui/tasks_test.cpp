@@ -129,6 +129,9 @@ class ServerTrace : public DrivenWindow {
     ask_to_save();
     choose_file(folder / "public.kreel");
     EXPECT_FALSE(session->has_unsaved_notes());
+    // Pseudonyms are longer than names, and would widen the labels.
+    const QPoint edge = timeline().scene().tracks.topLeft() + QPoint(-3, 10);
+    drag(edge, edge + QPoint(20, 0));
     const TimeRange inside{range.begin + 1ms, range.end - 1ms};
     const QImage before = picture_of_thread(reader, inside);
     EXPECT_EQ(before.pixelColor(before.width() / 2, 1), session->theme().lock);

@@ -29,10 +29,14 @@ static void change_probes(struct tracepoint* tracepoint, void* unused) {
   }
 }
 
-/* The same holds for the first event that counts page faults. */
+/* The same holds for the first event that counts page faults, and the first that needs a hook in each context
+ * switch. */
 static void change_fault_counter(void) {
-  static struct perf_event_attr attr = {
-      .type = PERF_TYPE_SOFTWARE, .size = sizeof(attr), .config = PERF_COUNT_SW_PAGE_FAULTS, .disabled = 1};
+  static struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
+                                        .size = sizeof(attr),
+                                        .config = PERF_COUNT_SW_PAGE_FAULTS,
+                                        .disabled = 1,
+                                        .context_switch = 1};
   static struct perf_event* counter;
 
   if (!IS_ERR_OR_NULL(counter)) perf_event_release_kernel(counter);
