@@ -62,7 +62,7 @@ std::optional<std::string> parse_request(std::span<const std::string> arguments,
   options.argument("[FILE]", "The trace", store(request.file));
   options.value("--screenshot", "OUT.png", "Load the trace, save a picture of the window, and exit",
                 store(request.screenshot));
-  options.value("--panel", "NAME", "Show one of the panels " + PanelDocks::names(), collect(request.panels));
+  options.value("--panel", "NAME", "Show this panel: " + PanelDocks::names(), collect(request.panels));
   options.value("--finding", "N", "Go to finding number N; 1 is the worst",
                 store(request.finding, parse_finding));
   options.value("--palette", "light|dark", "The colour scheme (default: the last one used)",

@@ -151,7 +151,8 @@ std::optional<Wakeup> Inspector::find_wakeup(const Task& task, Slice slice) cons
   // sleep.
   constexpr int kGrowth = 16;
   const Time first = whole_->request.range.begin;
-  for (Duration back = std::chrono::milliseconds(1);; back *= kGrowth) {
+  for (Duration back = std::chrono::milliseconds(1);;
+       back = std::min(back, Duration::max() / kGrowth) * kGrowth) {
     const std::vector<Slice> slices =
         slices_in(row, {slice.begin - std::min(back, slice.begin - first), slice.begin});
     Slice woken = slice;

@@ -77,12 +77,14 @@ RangeSummary::RangeSummary(const TraceReader& trace, const Selection& selection,
   if (!goes_on) return;
   model.refresh();
   window = model.window();
+  // A part can be an estimate only because samples divide the time among kinds, which leaves the sum exact.
+  const bool has_every_switch = model.ledger().sees_waits() && replay.omissions().empty() &&
+                                replay.gaps().of(GapReason::lost).duration == Duration{};
   const Account* last = nullptr;
   model.visit_runs(window, [&](const TimePart& part) {
     if (std::exchange(last, part.account) != part.account) uses.push_back({part.account->task});
     uses.back().time += part.time;
-    uses.back().is_estimated |= part.is_estimated && part.variance > 0 && part.kind == TimeKind::on_cpu &&
-                                (!model.ledger().sees_waits() || !replay.omissions().empty());
+    uses.back().is_estimated |= part.is_estimated && !has_every_switch;
   });
   try {
     require_waits(model);

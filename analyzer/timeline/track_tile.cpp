@@ -153,9 +153,10 @@ class TileBuilder::State {
     while (positions_.size() <= raw(call) && positions_.size() < kMostCallNames) {
       const std::string name = printable(calls_->name_of(CallId{static_cast<uint32_t>(positions_.size())}));
       positions_.push_back(static_cast<uint32_t>(std::ranges::find(call_names_, name) - call_names_.begin()));
-      if (positions_.back() == call_names_.size()) call_names_.push_back(name);
+      if (positions_.back() == call_names_.size() && whole_ == nullptr) call_names_.push_back(name);
     }
-    return raw(call) < positions_.size() ? std::optional(positions_[raw(call)]) : std::nullopt;
+    const bool is_named = raw(call) < positions_.size() && positions_[raw(call)] < call_names_.size();
+    return is_named ? std::optional(positions_[raw(call)]) : std::nullopt;
   }
 
   void add_call(CallId call, const Moment& start, std::optional<Time> end) {

@@ -47,7 +47,7 @@ PanelDocks::~PanelDocks() {
 std::string PanelDocks::names() {
   std::string text;
   for (const PanelEntry& entry : kPanels)
-    text += (text.empty() ? "" : &entry == std::end(kPanels) - 1 ? " and " : ", ") + std::string(entry.name);
+    text += (text.empty() ? "" : &entry == std::end(kPanels) - 1 ? " or " : ", ") + std::string(entry.name);
   return text;
 }
 
@@ -59,7 +59,7 @@ void PanelDocks::show(size_t number) const {
 
 void PanelDocks::show(const std::string& name) const {
   const auto* entry = std::ranges::find(kPanels, name, &PanelEntry::name);
-  if (entry == std::end(kPanels)) throw UsageError("there is no panel '" + name + "'; there are " + names());
+  if (entry == std::end(kPanels)) throw UsageError("there is no panel '" + name + "'; choose " + names());
   show(static_cast<size_t>(entry - kPanels));
 }
 

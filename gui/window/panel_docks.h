@@ -16,7 +16,7 @@ class PanelDocks : public QObject {
   PanelDocks(Session& session, QMainWindow& window);
   ~PanelDocks() override;
 
-  // "findings, details, ... and sql"
+  // "findings, details, ... or sql"
   static std::string names();
   const std::vector<QDockWidget*>& all() const { return docks_; }
   // Raises a panel, and gives it the keyboard.
