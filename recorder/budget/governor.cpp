@@ -41,7 +41,7 @@ constexpr Duration kProbation = 30s;
 // A burst of switches waits for a stall to end, and costs little until then.
 constexpr Duration kLongestSchedulerBurst = 10s;
 constexpr Duration kLongestBurst = 2s, kShortestBurstPause = 30s, kLongestBurstPause = 10min;
-constexpr double kBurstShare = 0.12;
+constexpr double kBurstShare = 0.12, kStalledBurstLimit = 1;
 
 double optional_part(const std::array<double, kEventUses>& costs) {
   return costs[raw(EventUse::detail)] + costs[raw(EventUse::long_waits)] + costs[raw(EventUse::disk_burst)] +
@@ -237,11 +237,11 @@ void Governor::step_up(const Reading& reading) {
   }
 }
 
-bool Governor::start_burst(BurstKind kind, Time now) {
+bool Governor::start_burst(BurstKind kind, Time now, bool is_load_stalled) {
   BurstLimit& limit = burst_limits_[raw(kind)];
   const bool is_needless = kind == BurstKind::scheduler && detail_.has_switches();
   if (detail_.burst || is_needless || is_ring_filling() || now < limit.next ||
-      window_exceeds(kBurstLimit - kBurstShare))
+      window_exceeds(is_load_stalled ? kStalledBurstLimit : kBurstLimit - kBurstShare))
     return false;
   // While the symptom lasts, each burst shows the same, so they become rarer.
   const bool persists = now - limit.next < limit.pause;
@@ -251,6 +251,10 @@ bool Governor::start_burst(BurstKind kind, Time now) {
   burst_end_ = now + (kind == BurstKind::scheduler ? kLongestSchedulerBurst : kLongestBurst);
   burst_cost_ = 0;
   return true;
+}
+
+bool Governor::is_burst_tight() const {
+  return detail_.burst == BurstKind::scheduler && window_exceeds(kBurstLimit - kBurstShare);
 }
 
 // The higher levels and the floor make room for it, as a leak that is never followed stays unnamed.

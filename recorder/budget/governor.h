@@ -69,7 +69,10 @@ class Governor {
   // Whether the floor must be thrifty, as the budget is about to run out or a burst needs room.
   bool is_overdrawn() const;
   // Starts a burst, unless one of this kind ran lately or the budget has no room.
-  bool start_burst(BurstKind kind, Time now);
+  // While the load is stalled, a burst costs next to nothing, so it needs no room of its own.
+  bool start_burst(BurstKind kind, Time now, bool is_load_stalled = false);
+  // Whether a burst runs that has no room of its own, and so must end at once when the load comes back.
+  bool is_burst_tight() const;
   // The same for following memory that grows. It ends early if it costs too much.
   bool follow_memory(Time now, Duration length);
   // For when the BPF programs cannot be attached after all.

@@ -85,7 +85,8 @@ BudgetKeeper::BudgetKeeper(Setup& setup, const Drain& drain, Coverage& coverage,
   WaitSampler::Options sampling{setup.sampled_threads, setup.share_of_budget(kSamplerShare, 0).cpus(),
                                 setup.long_waits ? setup.long_waits->lock_owners() : nullptr, [this] {
                                   start_burst(BurstKind::scheduler,
-                                              "context switches, because the busy threads have stalled");
+                                              "context switches, because the busy threads have stalled",
+                                              /*is_load_stalled=*/true);
                                 }};
   sampler_.emplace(std::move(sampling), setup.inbox, processes, setup.symbols, writer);
 }
@@ -93,6 +94,7 @@ BudgetKeeper::BudgetKeeper(Setup& setup, const Drain& drain, Coverage& coverage,
 Time BudgetKeeper::next_update() const {
   if (!governor_ || is_stopping_) return kEndOfTime;
   const Detail& detail = governor_->detail();
+  if (governor_->is_burst_tight()) return updated_ + kLongestBetweenUpdates / 10;
   // On a busy server, following allocations uses up its share within a second.
   if (detail.follows_memory && updated_ - began_following_ < 1500ms)
     return updated_ + kLongestBetweenUpdates / 4;
@@ -262,10 +264,10 @@ void BudgetKeeper::on_blocked_task(const Task& task, bool is_stuck) {
                                                 task.comm.view(), raw(task.tid)));
 }
 
-void BudgetKeeper::start_burst(BurstKind kind, const std::string& cause) {
+void BudgetKeeper::start_burst(BurstKind kind, const std::string& cause, bool is_load_stalled) {
   const bool is_possible =
       governor_ && setup_.has_events(events_of(kind)) && !is_stopping_ && !coverage_.is_paused();
-  if (!is_possible || !governor_->start_burst(kind, now())) return;
+  if (!is_possible || !governor_->start_burst(kind, now(), is_load_stalled)) return;
   ++bursts_;
   burst_marks_.push_back(cause);
   carry_out(now());

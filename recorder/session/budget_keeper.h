@@ -50,7 +50,7 @@ class BudgetKeeper {
   void carry_out(Time now);
   std::vector<size_t> silent_slots(Time now) const;
   void report_changes(Time now, const Detail& before);
-  void start_burst(BurstKind kind, const std::string& cause);
+  void start_burst(BurstKind kind, const std::string& cause, bool is_load_stalled = false);
   void follow_growth(Time now);
   void write_overhead(Time time);
 

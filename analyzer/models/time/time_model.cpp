@@ -37,6 +37,26 @@ void split_off(std::vector<TimePart>& parts, TimeKind kind,
   }
 }
 
+// A short block often ends before the recorder has read its stack. The nearest sampled block of the same
+// thread that has a stack then stands in for it.
+StackId borrowed_stack(const Account& account, const Booking& booking) {
+  constexpr ptrdiff_t kMostSearched = 1024;
+  const ptrdiff_t position = &booking - account.bookings.data();
+  StackId stack = StackId::none;
+  Duration nearest = 3s;
+  for (ptrdiff_t i = std::max(position - kMostSearched, ptrdiff_t{0});
+       i < std::min(position + kMostSearched, std::ssize(account.bookings)); ++i) {
+    const Booking& other = account.bookings[static_cast<size_t>(i)];
+    const Duration distance = abs(other.range.begin - booking.range.begin);
+    if (other.basis != Basis::period || other.state != booking.state || other.stack == StackId::none ||
+        distance >= nearest)
+      continue;
+    nearest = distance;
+    stack = other.stack;
+  }
+  return stack;
+}
+
 // One thread's weighed bookings, while they are being fitted together.
 struct Draft {
   std::vector<TimePart> waits, runs, samples;
@@ -141,7 +161,12 @@ const Booking* TimeModel::find_lock_handover(const Account& account, const Booki
 }
 
 void TimeModel::classify(const Booking& booking, TimePart& part) {
-  part.kind = kinds_.by_stack(booking.state, booking.stack);
+  if (booking.basis == Basis::period && booking.state == TaskState::blocked &&
+      booking.stack == StackId::none) {
+    part.stack = borrowed_stack(*part.account, booking);
+    part.is_inferred = part.stack != StackId::none;
+  }
+  part.kind = kinds_.by_stack(booking.state, part.stack);
   if (part.kind != TimeKind::idle && part.kind != TimeKind::unknown) return;
   const std::optional<TimeKind> by_waker = kinds_.by_waker(booking.state, booking.waker_stack);
   if (by_waker == TimeKind::user_lock) {

@@ -117,6 +117,24 @@ TEST(Governor, ARecordingStartsBelowTheLevelsThatAreHopelessOnABusyMachine) {
   EXPECT_EQ(first_level(100'000), Level::floor);
 }
 
+TEST(Governor, AStalledLoadGetsItsBurstOnAFullBudgetUntilItComesBack) {
+  SimulatedMachine machine(kDefault);
+  machine.floor = 0.018;
+  machine.switches = 40'000;
+  machine.run(30s);
+  machine.costs.clear();
+  machine.switches = 50;
+  EXPECT_FALSE(machine.governor.start_burst(BurstKind::scheduler, machine.time));
+  ASSERT_TRUE(machine.governor.start_burst(BurstKind::scheduler, machine.time, /*is_load_stalled=*/true));
+  machine.run(2s);
+  EXPECT_TRUE(machine.governor.is_burst_tight());
+  machine.switches = 40'000;
+  machine.run(100ms);
+  EXPECT_FALSE(machine.governor.detail().burst);
+  machine.run(20s);
+  EXPECT_LE(machine.worst_window(), 1);
+}
+
 TEST(Governor, AFloorThatNearlyFillsTheBudgetSavesUpToFollowMemory) {
   SimulatedMachine machine(kDefault);
   machine.floor = 0.018;
