@@ -1,8 +1,8 @@
-# The target `packages`: a Debian package of each program, and the static recorder.
+# The target `packages`: a Debian package of each program and of the Python module, a wheel, and the static recorder.
 if(KREEL_LIBPERF)
   set(obstacle "A recorder with libperf may not be distributed. Run ./dev package, or give -DKREEL_LIBPERF=OFF")
 endif()
-foreach(needed kreel-record-static kreel kreel-gui)
+foreach(needed kreel-record-static kreel kreel-gui kreel_python)
   if(NOT TARGET ${needed})
     set(obstacle "The packages need ${needed}, which this build lacks")
   endif()
@@ -12,7 +12,6 @@ if(obstacle)
   return()
 endif()
 
-set(KREEL_PACKAGES ${PROJECT_BINARY_DIR}/packages CACHE PATH "Where the packages go")
 set(packages ${KREEL_PACKAGES})
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/staging)
@@ -21,7 +20,7 @@ set(CPACK_PACKAGE_CONTACT "The kreel authors" CACHE STRING "The packages' Mainta
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "")  # or it would come before each package's own
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
-set(CPACK_COMPONENTS_ALL kreel-record kreel kreel-gui)
+set(CPACK_COMPONENTS_ALL kreel-record kreel kreel-gui python3-kreel)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 set(CPACK_DEB_COMPONENT_INSTALL ON)
@@ -57,6 +56,15 @@ set(CPACK_DEBIAN_KREEL-GUI_DESCRIPTION "timeline viewer for recordings of the Li
 Shows the traces of kreel-record and of perf on a timeline, with their leaks,
 latencies, lockups and flame graphs.")
 
+set(CPACK_DEBIAN_PYTHON3-KREEL_PACKAGE_NAME python3-kreel)
+set(CPACK_DEBIAN_PYTHON3-KREEL_PACKAGE_SECTION python)
+set(CPACK_DEBIAN_PYTHON3-KREEL_PACKAGE_DEPENDS "python3 (>= 3.10)")
+set(CPACK_DEBIAN_PYTHON3-KREEL_PACKAGE_SUGGESTS "kreel, libdebuginfod1")
+file(GLOB CPACK_DEBIAN_PYTHON3-KREEL_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/analyzer/python/packaging/debian/*)
+set(CPACK_DEBIAN_PYTHON3-KREEL_DESCRIPTION "reads recordings of the Linux kernel from Python
+Runs the analyses of kreel and SQL queries on a trace. Its tables go to pandas,
+Polars, DuckDB and Apache Spark through Apache Arrow.")
+
 include(CPack)
 
 add_custom_target(packages
@@ -66,5 +74,6 @@ add_custom_target(packages
   COMMAND ${CMAKE_CPACK_COMMAND} --config ${CPACK_OUTPUT_CONFIG_FILE}
   COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:kreel-record-static> ${packages}/kreel-record
   COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_BINARY_DIR}/recorder/packaging/kreel-record.copyright ${packages}
+  COMMAND ${kreel_make_wheel}
   USES_TERMINAL VERBATIM)
 add_dependencies(packages programs viewer kreel-record-static)

@@ -59,4 +59,4 @@ function(kreel_install_program program)
 endfunction()
 
 set(kreel_format_compiled_in libabsl-dev libcli11-dev libflatbuffers-dev libfmt-dev libxxhash-dev)
-set(kreel_analyzer_compiled_in libiberty-dev libprotozero-dev)
+set(kreel_analyzer_compiled_in libcereal-dev libiberty-dev libprotozero-dev)

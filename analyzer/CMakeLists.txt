@@ -1,4 +1,4 @@
-kreel_add_layer(kreel_analyzer EXCLUDE "^(api|cli)/")
+kreel_add_layer(kreel_analyzer EXCLUDE "^(api|cli|python)/")
 # Abseil otherwise checks every use of a hash table, and analyses make one or two for each event.
 if(NOT KREEL_SANITIZE)
   target_compile_definitions(kreel_analyzer PRIVATE NDEBUG)
@@ -17,6 +17,7 @@ kreel_add_registry(kreel_analyzer FILES analyses/*_command.cpp SUFFIX analysis N
                    TYPE AnalysisEntry FUNCTION all_analyses HEADER analyzer/analyses/common/analysis.h)
 
 add_subdirectory(api)
+add_subdirectory(python)
 
 file(GLOB_RECURSE cli CONFIGURE_DEPENDS cli/*.cpp)
 kreel_add_program(kreel ${cli})

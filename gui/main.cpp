@@ -25,7 +25,8 @@ constexpr std::array<std::string_view, 8> kOptionsForATrace{"--panel", "--findin
                                                             "--cpu",   "--pid",     "--comm", "--cgroup"};
 
 struct Request {
-  std::optional<std::string> file, screenshot;
+  std::vector<std::string> files;
+  std::optional<std::string> screenshot;
   std::vector<std::string> panels;
   SelectionOptions selection;
   SymbolOptions symbols;
@@ -59,7 +60,7 @@ uint64_t parse_finding(std::string_view text) {
 // For --help or --version, returns the text to print.
 std::optional<std::string> parse_request(std::span<const std::string> arguments, Request& request) {
   Options options;
-  options.argument("[FILE]", "The trace", store(request.file));
+  options.argument("[FILE...]", "The trace, or a folder of traces", collect(request.files));
   options.value("--screenshot", "OUT.png", "Load the trace, save a picture of the window, and exit",
                 store(request.screenshot));
   options.value("--panel", "NAME", "Show this panel: " + PanelDocks::names(), collect(request.panels));
@@ -75,7 +76,7 @@ std::optional<std::string> parse_request(std::span<const std::string> arguments,
   request.symbols.declare(options);
   auto text =
       options.parse({"kreel-gui", "Explore a trace on a timeline", std::string(kExamples)}, arguments);
-  if (text || request.file) return text;
+  if (text || !request.files.empty()) return text;
   for (const std::string_view word : arguments) {
     const std::string_view name = word.substr(0, word.find('='));
     if (std::ranges::count(kOptionsForATrace, name) > 0)
@@ -136,13 +137,14 @@ int run(std::span<const std::string> arguments) {
   const QString caches = QStandardPaths::writableLocation(QStandardPaths::GenericCacheLocation);
   const timeline::SurveyCache cache(QFile::encodeName(caches + "/kreel/surveys").toStdString());
   Session session(request.symbols, request.has_no_cache ? std::nullopt : std::optional(cache));
-  if (request.file) session.open(*request.file);  // loads in the background while the window is built
+  if (!request.files.empty())
+    session.open_all(request.files);  // loads in the background while the window is built
   // A screenshot ignores the settings, so it looks the same on every machine and does not change them.
   MainWindow window(session, request.screenshot ? nullptr : &settings);
   if (request.theme != nullptr) session.set_theme(*request.theme);
   if (request.size) window.resize(*request.size);
   window.show();
-  if (request.file) {
+  if (!request.files.empty()) {
     while (!session.trace() && session.busy_worker() != nullptr && window.isVisible())
       QApplication::processEvents(QEventLoop::WaitForMoreEvents);
     if (session.trace()) apply_to_trace(request, session, window);
@@ -151,7 +153,7 @@ int run(std::span<const std::string> arguments) {
 
   window.settle();
   if (!session.problem().empty()) throw Error(session.problem());
-  save_picture(window.grab(), *request.screenshot, request.file.value_or("-"));
+  save_picture(window.grab(), *request.screenshot, request.files.empty() ? "-" : request.files.front());
   return 0;
 }
 

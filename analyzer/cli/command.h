@@ -10,6 +10,11 @@ namespace kreel::analyzer {
 
 using Arguments = std::span<const std::string>;
 
+// Declares the argument FILE, which may be repeated.
+inline void declare_files(Options& options, std::vector<std::string>& paths) {
+  options.argument("FILE...", "The trace, a folder of traces, or - for standard input", collect(paths));
+}
+
 struct Command {
   std::string name;
   std::vector<std::string> aliases;

@@ -1,5 +1,6 @@
 #include "analyzer/cli/console.h"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -12,6 +13,7 @@
 #include "format/base/error.h"
 #include "format/base/printable.h"
 #include "format/base/program.h"
+#include "format/base/units.h"
 
 namespace kreel::analyzer {
 
@@ -30,6 +32,20 @@ void FormatOptions::declare(Options& options) {
 OutputFormat FormatOptions::format() const {
   if (json_ && csv_) throw UsageError("--json and --csv cannot be given together");
   return json_ ? OutputFormat::json : csv_ ? OutputFormat::csv : OutputFormat::text;
+}
+
+void VerdictOptions::declare(Options& options, const std::string& noun) {
+  FormatOptions::declare(options);
+  options.value("--top", "N", "How many " + noun + "s to list; 0 for all (default: 20 in text, else all)",
+                store(top_, parse_count));
+  options.value("--fail-on", "SEVERITY",
+                "Exit with 4 if a " + noun + " is at least this severe: notice, warning or critical",
+                store(fail_on_, parse_severity));
+}
+
+void VerdictOptions::shorten(Report& report) const {
+  if (const uint64_t rows = top_.value_or(format() == OutputFormat::text ? kRowsInText : 0); rows > 0)
+    report.keep_top(rows);
 }
 
 bool ReportPrinter::write_attachments(const Report& report) const {
@@ -91,12 +107,17 @@ ProgressLine::ProgressLine(Replay& replay) {
 
 void ProgressLine::show(const TraceReader& trace, Time reached) {
   const TraceStatus& status = trace.status();
-  const auto now = std::chrono::steady_clock::now();
-  if (now < next_ || status.end <= status.begin) return;
-  next_ = now + std::chrono::milliseconds(200);
-  if (!trace.is_file() || ::isatty(STDERR_FILENO) == 0) return;
+  if (!trace.is_file() || status.end <= status.begin || std::chrono::steady_clock::now() < next_) return;
   const double part = std::chrono::duration<double>(reached - status.begin) / (status.end - status.begin);
-  std::fprintf(stderr, "\rreplaying: %.0f%%\x1b[K", 100 * part);
+  show(fmt::format("replaying: {:.0f}%", 100 * part));
+}
+
+void ProgressLine::show(const std::string& text) {
+  const auto now = std::chrono::steady_clock::now();
+  if (now < next_) return;
+  next_ = now + std::chrono::milliseconds(200);
+  if (::isatty(STDERR_FILENO) == 0) return;
+  std::fprintf(stderr, "\r%s\x1b[K", text.c_str());
   is_shown_ = true;
 }
 

@@ -1,6 +1,7 @@
 // Results go to standard output; warnings and progress to standard error.
 #pragma once
 
+#include <algorithm>
 #include <set>
 
 #include "analyzer/render/output_format.h"
@@ -12,6 +13,9 @@ namespace kreel::analyzer {
 
 // Writes to standard output. Throws if the write fails.
 void print(std::string_view text);
+
+// How many rows of a ranked table text shows, unless --top is given.
+inline constexpr uint64_t kRowsInText = 20;
 
 void print_warnings(const Warnings& warnings);
 
@@ -25,6 +29,24 @@ class FormatOptions {
  private:
   bool json_ = false;
   bool csv_ = false;
+};
+
+// Also declares --top and --fail-on, for a command whose rows have a severity.
+class VerdictOptions : public FormatOptions {
+ public:
+  // `noun` is what a row is: "change".
+  void declare(Options& options, const std::string& noun);
+  void shorten(Report& report) const;
+  int status_for(const auto& rows) const {
+    return std::ranges::any_of(rows,
+                               [this](const auto& row) { return fail_on_ && row.severity >= *fail_on_; })
+               ? 4
+               : 0;
+  }
+
+ private:
+  std::optional<uint64_t> top_;
+  std::optional<Severity> fail_on_;
 };
 
 // Prints each report as it arrives and writes its attachments. A warning that repeats is printed once.
@@ -62,6 +84,7 @@ class ProgressLine {
   ~ProgressLine() { clear(); }
 
   void show(const TraceReader& trace, Time reached);
+  void show(const std::string& text);
   void clear();
 
  private:

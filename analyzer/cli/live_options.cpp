@@ -36,7 +36,7 @@ void check_output(const std::string& path, const std::string& saved_path) {
 }  // namespace
 
 void LiveOptions::declare(Options& options) {
-  if (!is_live_) options.argument("FILE", "The trace, or - for standard input", store(path_));
+  if (!is_live_) declare_files(options, paths_);
   selection_.declare(options);
   symbols_.declare(options);
   if (options.has("-o")) output_options_.insert(output_options_.end(), {"-o", "--output"});
@@ -58,7 +58,7 @@ bool LiveOptions::parse(const Command& command, const Options& options) {
 
 LiveReplay::LiveReplay(const LiveOptions& options, const RecordingNeeds& needs)
     : trace_(open_trace(options, needs)),
-      replay_(trace_, options.selection_.resolve(trace_), options.symbols_) {
+      replay_(trace_, options.selection_.apply(trace_), options.symbols_) {
   PipeSource* pipe = trace_.pipe();
   if (pipe == nullptr) return;
   if (!stop_signals_) pipe->end_when_readable(stop_signals_.emplace(std::nullopt).deadline());
@@ -66,7 +66,7 @@ LiveReplay::LiveReplay(const LiveOptions& options, const RecordingNeeds& needs)
 }
 
 TraceReader LiveReplay::open_trace(const LiveOptions& options, const RecordingNeeds& needs) {
-  if (!options.is_live()) return analyzer::open_trace(options.path_);
+  if (!options.is_live()) return analyzer::open_trace(options.paths_);
   for (const std::string_view name : options.output_options_) {
     for (const std::string& path : options.divided_->values_of(name)) check_output(path, options.saved_path_);
   }

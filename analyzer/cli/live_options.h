@@ -30,14 +30,14 @@ class LiveOptions {
 
   bool is_live() const { return is_live_; }
   // The trace's path, which no output may overwrite.
-  const std::string& path() const { return is_live_ ? saved_path_ : path_; }
+  const std::string& path() const { return is_live_ ? saved_path_ : paths_.front(); }
 
  private:
   friend class LiveReplay;
 
   Arguments arguments_;
   bool is_live_;
-  std::string path_;
+  std::vector<std::string> paths_;
   std::string saved_path_;
   std::vector<std::string_view> output_options_{"--heatmap"};  // the options that name an output file
   SelectionOptions selection_;

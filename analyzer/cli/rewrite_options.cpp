@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "analyzer/cli/command.h"
 #include "analyzer/cli/console.h"
+#include "analyzer/replay/recording_warnings.h"
 #include "format/base/error.h"
 #include "format/base/printable.h"
 #include "format/base/program.h"
@@ -12,12 +14,12 @@ namespace kreel::analyzer {
 
 void RewriteOptions::declare(Options& options) {
   options.value("-o,--output", "OUT", "The trace to write, or - for standard output", store(output_));
-  options.argument("FILE", "The trace, or - for standard input", store(input_));
+  declare_files(options, inputs_);
 }
 
-const std::string& RewriteOptions::input() const {
+std::span<const std::string> RewriteOptions::input() const {
   if (!output_) throw UsageError("name the trace to write with -o OUT");
-  return input_;
+  return inputs_;
 }
 
 void RewriteOptions::save(const TraceReader& trace, std::span<Rewrite* const> stages,
@@ -28,8 +30,9 @@ void RewriteOptions::save(const TraceReader& trace, std::span<Rewrite* const> st
     return true;
   };
   const CopyResult result =
-      save_trace(trace, input(), *output_, stages, {.writer = writer, .on_progress = show});
+      save_trace(trace, input().front(), *output_, stages, {.writer = writer, .on_progress = show});
   progress.clear();
+  print_warnings(warnings_of_files(trace));
   if (result.source.damage_count > 0) {
     print_warnings({{WarningCode::damaged,
                      fmt::format("{} is damaged in {}; what could not be read is a gap in the copy",

@@ -11,13 +11,13 @@ class RewriteOptions {
   void declare(Options& options);
 
   // Throws UsageError if no output was named.
-  const std::string& input() const;
+  std::span<const std::string> input() const;
   // Copies `trace`, which was opened from input(), and prints a summary on standard error.
   void save(const TraceReader& trace, std::span<Rewrite* const> stages,
             const WriterOptions& writer = {}) const;
 
  private:
-  std::string input_;
+  std::vector<std::string> inputs_;
   std::optional<std::string> output_;
 };
 

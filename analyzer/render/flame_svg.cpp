@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <queue>
 #include <ranges>
 
@@ -60,6 +61,24 @@ std::string colour_class(const FlameFrame& frame) {
   return fmt::format("{}{}", frame.origin == FrameOrigin::kernel ? "kernel" : "user", sum / 4 % 4);
 }
 
+// In a comparison, a box has a colour only if chance does not explain its change.
+std::string change_class(const Profile& profile, uint32_t node) {
+  const auto after = static_cast<double>(profile.tree.total(node));
+  const double before = static_cast<double>(profile.baseline[node]) * profile.baseline_scale;
+  const double factor = std::max(before, after) / std::max(std::min(before, after), 1.0);
+  if (factor < 1.25 || std::abs(after - before) < 3 * std::sqrt(after + before * profile.baseline_scale))
+    return "label";
+  return fmt::format("{}{}", after > before ? "more" : "less", factor >= 2 ? 1 : 0);
+}
+
+std::string describe_weight(const Profile& profile, uint32_t node) {
+  const std::string own = profile.describe(profile.tree.total(node));
+  if (profile.baseline.empty()) return own;
+  const double before = static_cast<double>(profile.baseline[node]) * profile.baseline_scale;
+  return own + "; before, in the same time: " +
+         profile.describe(static_cast<uint64_t>(std::min(before + 0.5, 1e18)));
+}
+
 std::string draw_box(const Profile& profile, const Box& box) {
   const FlameFrame& frame = profile.tree.frame_of(box.node);
   const uint64_t total = profile.tree.total(box.node);
@@ -68,13 +87,13 @@ std::string draw_box(const Profile& profile, const Box& box) {
       R"(<svg class="box {}{}" x="{:.7g}%" y="{}" width="{:.7g}%" height="{}"><title>{}{}: {} ({:.2f}%)</title>)"
       R"(<rect width="100%" height="100%" rx="2"/><text x="4" y="13">{}</text></svg>)"
       "\n",
-      colour_class(frame),
+      profile.baseline.empty() ? colour_class(frame) : change_class(profile, box.node),
       width < kThin     ? " gone narrow"
       : width < kNarrow ? " narrow"
                         : "",
       profile.percent(box.start), box.depth * kRowHeight, width, kRowHeight - 1, escape_markup(frame.name),
-      frame.module.empty() ? "" : " [" + escape_markup(frame.module) + "]", profile.describe(total), width,
-      escape_markup(frame.name));
+      frame.module.empty() ? "" : " [" + escape_markup(frame.module) + "]",
+      describe_weight(profile, box.node), width, escape_markup(frame.name));
 }
 
 // SVG does not break lines.
@@ -109,11 +128,15 @@ FlameDrawing draw_graph(const Profile& profile, int top) {
       R"(<foreignObject y="{}" width="100%" height="{}"><div xmlns="http://www.w3.org/1999/xhtml" class="tools">)"
       R"(<input type="search" placeholder="Search functions" aria-label="Search functions" spellcheck="false"/>)"
       R"(<button type="button" disabled="">Reset zoom</button><output></output>)"
-      R"(<span class="key kernel">kernel</span><span class="key user">user</span></div></foreignObject>)"
+      R"({}</div></foreignObject>)"
       "\n"
       R"(<svg class="boxes" y="{}"{}>)"
       "\n",
-      top, kToolbarHeight, top + kToolbarHeight, threshold > 0 ? R"( data-partial="")" : "");
+      top, kToolbarHeight,
+      profile.baseline.empty()
+          ? R"(<span class="key kernel">kernel</span><span class="key user">user</span>)"
+          : R"(<span class="key more">more than before</span><span class="key less">less</span>)",
+      top + kToolbarHeight, threshold > 0 ? R"( data-partial="")" : "");
   for (const Box& box : boxes) markup += draw_box(profile, box);
   markup += "</svg>\n";
   const int height = top + kToolbarHeight + (std::ranges::max(boxes, {}, &Box::depth).depth + 1) * kRowHeight;

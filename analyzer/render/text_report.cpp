@@ -68,7 +68,9 @@ class TextWriter {
       aligner.append_line(text, texts);
       line(indent, text);
     };
-    if (!shown.empty()) aligned_line([&](size_t column) { return printable(table.columns[column].title); });
+    const auto has_heading = [&](size_t column) { return table.columns[column].title != " "; };
+    if (std::ranges::any_of(shown, has_heading))
+      aligned_line([&](size_t column) { return printable(table.columns[column].title); });
     for (const auto& row : table.rows) {
       aligned_line([&](size_t column) { return to_text(row[column], times_); });
       const size_t before = out_.size();

@@ -7,6 +7,7 @@
 
 #include "format/base/contains.h"
 #include "format/base/strings.h"
+#include "format/file/read/joined_files.h"
 #include "format/recording/selectors/bpf_filter.h"
 
 namespace kreel::analyzer {
@@ -58,6 +59,8 @@ bool is_repeat(const TraceInfo& info, const EventType& type) {
   const EventType* whole =
       type.source == EventSource::tracepoint ? find_unfiltered(info, type.name) : nullptr;
   if (whole == nullptr || whole == &type) return false;
+  if (type.attributes.has(kEarlierFilesAttribute) != whole->attributes.has(kEarlierFilesAttribute))
+    return false;
   // Either type may have extra fields at its end, such as a stack copy.
   const auto [own, other] = std::ranges::mismatch(type.fields, whole->fields);
   if (own != type.fields.end() && other != whole->fields.end()) return false;

@@ -2,13 +2,35 @@
 
 #include "analyzer/replay/history.h"
 #include "analyzer/replay/import_warnings.h"
+#include "format/file/read/joined_files.h"
 #include "format/model/scope_children.h"
 #include "format/model/shortfall_settings.h"
 #include "format/recording/selectors/bpf_filter.h"
 
 namespace kreel::analyzer {
 
-void add_recording_warnings(const TraceInfo& info, Warnings& warnings) {
+Warnings warnings_of_files(const TraceReader& trace) {
+  Warnings warnings;
+  const JoinedFiles* joined = trace.joined();
+  if (joined == nullptr) return warnings;
+  for (const std::string& error : joined->unreadable())
+    warnings.push_back({WarningCode::damaged, "a file is left out: " + error});
+  for (const JoinedFile& file : joined->files()) {
+    if (!file.reader.status().complete && &file != &joined->files().back())
+      warnings.push_back(
+          {WarningCode::unfinished,
+           file.reader.name() + " is unfinished: the machine crashed, or the recorder was killed"});
+    if (file.is_moved)
+      warnings.push_back({WarningCode::uncertain, file.reader.name() +
+                                                      " overlaps another boot by its wall clock, so it is "
+                                                      "put after that, and clock times may be wrong"});
+  }
+  return warnings;
+}
+
+void add_recording_warnings(const TraceReader& trace, Warnings& warnings) {
+  const TraceInfo& info = trace.info();
+  std::ranges::move(warnings_of_files(trace), std::back_inserter(warnings));
   perf_data::add_import_warnings(info.settings, warnings);
   if (info.settings.has(history::kWasUnfinished))
     warnings.push_back(

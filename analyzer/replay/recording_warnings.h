@@ -3,10 +3,12 @@
 #pragma once
 
 #include "analyzer/results/warning.h"
-#include "format/model/trace_info.h"
+#include "format/file/read/trace_reader.h"
 
 namespace kreel::analyzer {
 
-void add_recording_warnings(const TraceInfo& info, Warnings& warnings);
+void add_recording_warnings(const TraceReader& trace, Warnings& warnings);
+// The part of those that is about the files of a folder.
+Warnings warnings_of_files(const TraceReader& trace);
 
 }  // namespace kreel::analyzer

@@ -19,6 +19,7 @@ Replay::Replay(const TraceReader& trace, Selection selection, const SymbolOption
       origin_(trace.status().begin),
       observed_begin_(origin_),
       observed_end_(origin_),
+      symbol_options_(symbols),
       symbolizer_(symbols) {
   read_options_.slots.resize(subscribers_.size());
 }
@@ -87,7 +88,7 @@ void Replay::run() {
     reach(step->time);
     if (step->gap != nullptr) deliver(*step->gap);
     deliver(step->events);
-    stopped = on_progress_ && !on_progress_(observed_end_);
+    stopped = !report_progress(observed_end_);
     if (stopped) break;
   }
   if (!stopped) reach(std::min(status().end, read_options_.range.end));
@@ -162,7 +163,7 @@ Warnings Replay::warnings() const {
   Warnings warnings = trace_warnings(status(), gaps_, clock);
   for (const auto& [reason, total] : omissions())
     warnings.push_back(gap_warning(reason, total, time_labels()));
-  add_recording_warnings(info(), warnings);
+  add_recording_warnings(trace_, warnings);
   if (!selection_.cgroups.empty() && trace_.cgroups().empty() && !status().end_unknown)
     warnings.push_back({WarningCode::empty_selection,
                         "this trace does not say which cgroup a task is in; kreel 1.0 and perf store none"});

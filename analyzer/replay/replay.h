@@ -39,6 +39,7 @@ class Replay {
   const TraceReader& trace() const { return trace_; }
   const TraceInfo& info() const { return trace_.info(); }
   const Selection& selection() const { return selection_; }
+  const SymbolOptions& symbol_options() const { return symbol_options_; }
 
   // Whether --cgroup selects the cgroup at this path. A container's name is known once a task of it has been
   // read.
@@ -70,6 +71,8 @@ class Replay {
   bool has_intervals() const { return !timers_.empty(); }
   // Called now and then with the time reached. Returning false ends the replay there.
   void on_progress(std::function<bool(Time)> handler) { on_progress_ = std::move(handler); }
+  // Calls that handler, for work that goes on beside the replay.
+  bool report_progress(Time time) const { return !on_progress_ || on_progress_(time); }
   // The replay's shared model of this class, such as the Scheduler. The first call constructs it from the
   // replay and the options, which subscribes it. Different options give a separate model.
   template <typename Model, typename... ModelOptions>
@@ -156,6 +159,7 @@ class Replay {
   GapTotals gaps_;         // without omissions
   Omissions omissions_;
   StackTable stacks_;
+  SymbolOptions symbol_options_;
   Symbolizer symbolizer_;
   std::vector<OwnedModel> models_;
 };

@@ -45,6 +45,14 @@ class SelectionOptions {
   void declare(Options& options);
   // Throws UsageError.
   Selection resolve(const TraceReader& trace) const;
+  // The same, and a recording of several files keeps only those that have the selected time.
+  Selection apply(TraceReader& trace) const;
+  bool has_times() const { return from_ || to_; }
+  // As if --from and --to had been given.
+  void set_times(std::optional<std::string> from, std::optional<std::string> to) {
+    from_ = std::move(from);
+    to_ = std::move(to);
+  }
 
  private:
   std::optional<std::string> from_, to_;
@@ -52,7 +60,8 @@ class SelectionOptions {
 };
 
 bool is_wall_time(std::string_view text);
-// A time from the trace's start ("1.5s"), or on the recorded machine's clock ("14:05:09"). Throws UsageError.
+// A time from the trace's start ("1.5s") or end ("-10m"), or on the recorded machine's clock ("14:05:09").
+// Throws UsageError.
 Time parse_trace_time(const TraceReader& trace, std::string_view text);
 
 }  // namespace kreel::analyzer

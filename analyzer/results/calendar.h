@@ -1,6 +1,7 @@
 // Trace times as dates, in the zone of the recorded machine.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,13 @@ std::string format_wall_time(const WallClock& clock, Time time);
 
 // "2026-03-01T14:05:09.250000+01:00" as in RFC 3339, or "".
 std::string format_iso_time(const WallClock& clock, Time time);
+
+// Nanoseconds since 1970. Nothing if the trace has no wall clock.
+inline std::optional<int64_t> to_unix_ns(const WallClock& clock, Time time) {
+  const uint64_t sum = static_cast<uint64_t>(clock.unix_ns) + static_cast<uint64_t>(to_ns(time)) -
+                       static_cast<uint64_t>(to_ns(clock.time));
+  return clock.unix_ns == 0 ? std::nullopt : std::optional(static_cast<int64_t>(sum));
+}
 
 // "14:05:09.250000000"
 std::string format_time_of_day(const WallClock& clock, Time time);

@@ -81,6 +81,10 @@ struct Finding {
   std::string resource;        // findings of one kind about the same disk, lock or cgroup are one
   std::vector<Tid> victims;    // whose other findings at that time it explains
   Tid blocker = Tid::unknown;  // whose findings at that time explain it
+
+  // The function, program or port that causes it, if neither its stack nor `resource` says so. `kreel fleet`
+  // groups by it.
+  std::string origin;
 };
 
 }  // namespace kreel::analyzer

@@ -31,6 +31,9 @@ struct Profile {
   uint64_t idle_samples = 0;  // left out
   std::vector<BusySecond> busy_seconds;
   Warnings warnings;
+  // For a comparison: each node's total in the earlier profile, and what one unit of that stands for here.
+  std::vector<uint64_t> baseline;
+  double baseline_scale = 1;
 
   // "1.20 s", "300 samples, 3.03 s"
   std::string describe(uint64_t weight) const;

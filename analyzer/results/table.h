@@ -19,7 +19,7 @@ struct Column {
   // The name in JSON and CSV, which scripts rely on. Empty leaves the column out of them. The names of times
   // and durations end in "_ns".
   std::string key;
-  std::string title;  // the heading in text; empty leaves the column out of text
+  std::string title;  // the heading in text; empty leaves the column out of text, and " " only its heading
   ColumnRole role = ColumnRole::detail;
   bool is_sparse = false;  // most rows have nothing in it, so JSON leaves out its nulls
   Accuracy accuracy = Accuracy::exact;

@@ -55,7 +55,7 @@ Outline::Outline(const TraceReader& trace)
     totals.add(*step->gap);
   }
   warnings = trace_warnings(cursor.status(), totals);
-  add_recording_warnings(trace.info(), warnings);
+  add_recording_warnings(trace, warnings);
   load = builder.finish();
   density.finish();
   gaps.finish();

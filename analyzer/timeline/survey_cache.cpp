@@ -17,6 +17,7 @@
 
 #include "analyzer/timeline/outline.h"
 #include "format/base/strings.h"
+#include "format/file/read/joined_files.h"
 #include "format/file/read/preamble.h"
 
 // The structured bindings stop compiling when a struct gains a member, so none can be forgotten here.
@@ -64,9 +65,9 @@ KREEL_MEMBERS(TimeRange, begin, end)
 KREEL_MEMBERS(Warning, code, text)
 KREEL_MEMBERS(NamedFrame, name, has_symbol, offset, address, module, in_kernel, is_inlined, file, line)
 KREEL_MEMBERS(Finding, kind, severity, weight, summary, start, end, cpu, tid, evidence, stack, command,
-              advice, resource, victims, blocker)
+              advice, resource, victims, blocker, origin)
 KREEL_MEMBERS(WakeLink, sleeper, state, slept, sleeper_stack, woken, source, waker, waker_stack)
-KREEL_MEMBERS(Fault, cause, wakers, effects, repeats, record)
+KREEL_MEMBERS(Fault, cause, wakers, effects, repeats, record, file)
 KREEL_MEMBERS(Check, name, what, ran, notes, lack)
 KREEL_MEMBERS(Diagnosis, faults, checks)
 KREEL_MEMBERS(timeline::Thread, task, on_cpu, sampled, events, has_calls, earlier)
@@ -97,14 +98,16 @@ void transfer(auto& archive, auto& survey, auto& tile, auto& threads, auto& call
 
 // Throws if the file is not itself a trace.
 fs::path SurveyCache::path_of(const TraceReader& trace, const SymbolOptions& symbols) const {
+  const std::string& name =
+      (trace.joined() != nullptr ? trace.joined()->files().back().reader : trace).name();
   Bytes head(kPreambleBytes);
-  head.resize(read_at(open_file(trace.name(), O_RDONLY).get(), head, 0, trace.name()));
+  head.resize(read_at(open_file(name, O_RDONLY).get(), head, 0, name));
   const fs::path program = "/proc/self/exe";
   const std::string rest =
       fmt::format("{} {} {} {} {} {} {} {}", trace.file_size(), to_ns(trace.status().begin),
                   to_ns(trace.status().end), join(symbols.folders, "\n"), symbols.sysroot, symbols.trace_only,
                   fs::file_size(program), fs::last_write_time(program).time_since_epoch().count());
-  return folder_ / fmt::format("{:016x}-{:016x}{}", raw(parse_preamble(head, trace.name()).trace_id),
+  return folder_ / fmt::format("{:016x}-{:016x}{}", raw(parse_preamble(head, name).trace_id),
                                std::hash<std::string>{}(rest), kEntrySuffix);
 }
 

@@ -5,6 +5,7 @@
 #include <CLI/Formatter.hpp>
 
 #include <algorithm>
+#include <utility>
 
 #include "format/base/error.h"
 #include "format/base/strings.h"
@@ -23,10 +24,8 @@ auto with_name_in_errors(const std::string& name, const Options::Setter& set) {
   };
 }
 
-// An argument named "[NAME]" is optional. One named "[NAME...]" has no setter: it only documents, in the
-// help, the arguments that Options::trailing collects.
 bool is_optional(std::string_view name) { return name.starts_with('['); }
-bool describes_trailing(std::string_view name) { return name.ends_with("...]"); }
+bool is_repeated(std::string_view name) { return name.ends_with("...") || name.ends_with("...]"); }
 
 std::string bare(std::string_view name) {
   if (is_optional(name)) name.remove_prefix(1);
@@ -101,8 +100,11 @@ std::optional<std::string> Options::parse(const Usage& usage, std::span<const st
   app.get_formatter()->label("REQUIRED", "");
   // CLI11 would split a positional such as "[a,b]", so a trailing command comes from its unparsed arguments.
   app.prefix_command(trailing_ != nullptr);
+  const Option* repeated = nullptr;
   for (const Option& option : options_) {
-    if (describes_trailing(option.names)) continue;
+    if (!option.set) continue;
+    if (option.kind == Kind::argument && is_repeated(option.names) && trailing_ == nullptr)
+      repeated = &option;
     const auto set = with_name_in_errors(bare(split(option.names, ',').back()), option.set);
     if (option.kind == Kind::flag) {
       app.add_flag_callback(option.names, [set] { set(""); }, option.help)->group(option.group);
@@ -123,8 +125,11 @@ std::optional<std::string> Options::parse(const Usage& usage, std::span<const st
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::CallForHelp&) {
     for (const Option& option : options_) {
-      if (describes_trailing(option.names))
+      if (!option.set) {
         app.add_option(bare(option.names), CLI::callback_t{}, option.help)->expected(0, -1);
+      } else if (&option == repeated) {
+        app.get_option(bare(option.names))->expected(1, -1);
+      }
     }
     return evenly_spaced(app.help());
   } catch (const CLI::CallForVersion& version) {
@@ -136,7 +141,14 @@ std::optional<std::string> Options::parse(const Usage& usage, std::span<const st
   std::vector<std::string> rest = app.remaining();
   const bool after_dashes = !rest.empty() && rest.front() == "--";
   if (after_dashes) rest.erase(rest.begin());
-  if (!rest.empty()) {
+  if (repeated != nullptr) {
+    bool may_be_option = !after_dashes;
+    for (const std::string& word : rest) {
+      if (word == "--" && std::exchange(may_be_option, false)) continue;
+      if (may_be_option && word.starts_with('-') && word.size() > 1) throw unexpected(app, word);
+      repeated->set(word);
+    }
+  } else if (!rest.empty()) {
     if (trailing_ == nullptr || (!after_dashes && rest.front().starts_with('-')))
       throw unexpected(app, rest.front());
     *trailing_ = rest;

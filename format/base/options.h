@@ -24,7 +24,8 @@ class Options {
   void flag(std::string names, std::string help, Setter set);
   void value(std::string names, std::string value_name, std::string help, Setter set);
   // A positional argument. These are filled in the order of declaration. "[NAME]" is optional, and
-  // "[NAME...]" only documents the `trailing` arguments in the help.
+  // "[NAME...]" only documents the `trailing` arguments in the help, if it has no setter. Otherwise it and
+  // "NAME..." take all further arguments, unless `trailing` does.
   void argument(std::string name, std::string help, Setter set);
   // Collects the rest of the command line, from the first unclaimed argument or from after "--".
   void trailing(std::vector<std::string>& target) { trailing_ = &target; }

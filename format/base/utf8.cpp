@@ -1,5 +1,6 @@
 #include "format/base/utf8.h"
 
+#include <fmt/core.h>
 #include <utf8proc.h>
 
 namespace kreel {
@@ -16,6 +17,18 @@ Character first_character(std::string_view text) {
   const auto length = utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()),
                                        static_cast<utf8proc_ssize_t>(text.size()), &code_point);
   return {text.substr(0, length > 0 ? static_cast<size_t>(length) : 1), code_point};
+}
+
+void append_utf8(std::string& out, std::string_view text) {
+  char bits = 0;
+  for (const char c : text) bits |= c;
+  if ((bits & 0x80) == 0) return void(out += text);
+  while (!text.empty()) {
+    const Character character = first_character(text);
+    out += character.is_valid() ? std::string(character.bytes)
+                                : fmt::format("\\x{:02x}", static_cast<uint8_t>(text[0]));
+    text.remove_prefix(character.bytes.size());
+  }
 }
 
 size_t width_of(std::string_view text) {

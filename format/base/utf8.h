@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace kreel {
@@ -16,6 +17,9 @@ struct Character {
 
 // `text` must not be empty.
 Character first_character(std::string_view text);
+
+// Appends valid UTF-8: a byte that is not becomes the four characters \xNN.
+void append_utf8(std::string& out, std::string_view text);
 
 // In terminal columns: a CJK character takes two, and a combining accent none.
 size_t width_of(std::string_view text);

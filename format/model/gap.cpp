@@ -7,8 +7,8 @@ namespace kreel {
 
 std::string_view to_string(GapReason reason) {
   constexpr std::array<std::string_view, raw(kLastGapReason) + 1> kNames{
-      "lost", "side-band", "throttled", "probe-missed", "paused",     "offline", "edge",    "damaged",
-      "cut",  "no-room",   "unnamed",   "detached",     "long-waits", "floor",   "thinned", "standby"};
+      "lost",    "side-band", "throttled", "probe-missed", "paused", "offline", "edge",    "damaged",   "cut",
+      "no-room", "unnamed",   "detached",  "long-waits",   "floor",  "thinned", "standby", "unrecorded"};
   return raw(reason) < kNames.size() ? kNames[raw(reason)] : "unknown";
 }
 

@@ -26,9 +26,11 @@ enum class GapReason : uint8_t {
   floor,       // the same, but it only sampled the tasks that wait
   thinned,     // those that the user named, to stay within its budget
   standby,     // those that it records only in bursts
+  // In a recording of several files: the time between two of them, or the types that one of them lacks.
+  unrecorded,
 };
 
-inline constexpr GapReason kLastGapReason = GapReason::standby;
+inline constexpr GapReason kLastGapReason = GapReason::unrecorded;
 
 std::string_view to_string(GapReason reason);
 
@@ -73,6 +75,9 @@ struct Gap {
   // Whether events may be missing, so that an analysis must not pair events across this gap.
   bool costs_events() const;
   bool affects(TypeId type) const;
+  // Whether the machine may have restarted in it, so that what is known of tasks and counters no longer
+  // holds.
+  bool is_between_files() const { return reason == GapReason::unrecorded && types.empty(); }
   bool operator==(const Gap&) const = default;
 };
 

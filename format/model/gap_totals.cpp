@@ -72,6 +72,8 @@ std::string what_is_missing(GapReason reason, const GapTotal& total) {
       return "events turned off to stay within --max-overhead" + lasting;
     case GapReason::standby:
       return "the events that only bursts record were off" + lasting;
+    case GapReason::unrecorded:
+      return "the recorder stopped or set to other events" + lasting;
   }
   return "events missing";
 }

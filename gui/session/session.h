@@ -17,13 +17,14 @@ namespace kreel::gui {
 
 // Shared with workers, and never changed.
 struct OpenTrace {
-  OpenTrace(std::string file, SymbolOptions symbol_options);
+  OpenTrace(std::vector<std::string> files, SymbolOptions symbol_options);
 
   // Whether the file is no longer as it was when it was opened.
   bool has_changed() const;
 
-  std::string path;
-  uint64_t file_size = 0;  // on disk, before it was unpacked or imported
+  std::vector<std::string> paths;  // files and folders of one host
+  std::string path;                // the first of them
+  uint64_t file_size = 0;          // on disk, before it was unpacked or imported
   std::filesystem::file_time_type modified;
   SymbolOptions symbols;
   TraceReader reader;
@@ -66,7 +67,8 @@ class Session {
   void retry();
 
   // Opens a trace in the background. If that fails, the current trace stays open and problem() says why.
-  void open(const std::string& path);
+  void open(const std::string& path) { open_all({path}); }
+  void open_all(const std::vector<std::string>& paths);
   // Reads the file again, and keeps the view, the selection, the search and the notes. A view of the end
   // moves on to the new end.
   void reload();

@@ -15,42 +15,51 @@ using timeline::Survey;
 constexpr auto kWorthCaching = std::chrono::seconds(1);
 
 // Rejects pipes and devices: opening a pipe could block for ever, and a timeline reads its trace many times.
-TraceReader open_seekable(const std::string& path) {
-  struct stat file{};
-  const bool is_stream =
-      path == "-" || (::stat(path.c_str(), &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode));
-  if (is_stream) throw Error(path + " is a pipe or a device; save the trace in a file, and open that");
-  return open_trace(path);
+TraceReader open_seekable(std::span<const std::string> paths) {
+  for (const std::string& path : paths) {
+    struct stat file{};
+    const bool is_stream =
+        path == "-" || (::stat(path.c_str(), &file) == 0 && !S_ISREG(file.st_mode) && !S_ISDIR(file.st_mode));
+    if (is_stream) throw Error(path + " is a pipe or a device; save the trace in a file, and open that");
+  }
+  return open_trace(paths);
 }
 
-// These are 0 for what is not a file, and opening it then says why.
-uint64_t size_of(const std::string& path) {
-  std::error_code error;
-  const uint64_t size = std::filesystem::file_size(path, error);
-  return error ? 0 : size;
-}
-
-std::filesystem::file_time_type time_of_change(const std::string& path) {
-  std::error_code ignored;
-  return std::filesystem::last_write_time(path, ignored);
+// The size of all the files, and the time of the latest change. What cannot be read counts for nothing, and
+// opening it then says why.
+std::pair<uint64_t, std::filesystem::file_time_type> look_at_files(std::span<const std::string> paths) try {
+  uint64_t size = 0;
+  auto changed = std::filesystem::file_time_type::min();
+  for (const std::string& path : paths) {
+    for (const std::string& file : traces_in(path)) {
+      std::error_code error;
+      const uint64_t bytes = std::filesystem::file_size(file, error);
+      size += error ? 0 : bytes;
+      changed = std::max(changed, std::filesystem::last_write_time(file, error));
+    }
+  }
+  return {size, changed};
+} catch (const Error&) {
+  return {};
 }
 
 }  // namespace
 
-OpenTrace::OpenTrace(std::string file, SymbolOptions symbol_options)
-    : path(std::move(file)),
-      file_size(size_of(path)),
-      modified(time_of_change(path)),
+OpenTrace::OpenTrace(std::vector<std::string> files, SymbolOptions symbol_options)
+    : paths(std::move(files)),
+      path(paths.front()),
+      file_size(look_at_files(paths).first),
+      modified(look_at_files(paths).second),
       symbols(std::move(symbol_options)),
-      reader(open_seekable(path)),
+      reader(open_seekable(paths)),
       outline(reader),
       notes(read_annotations(reader)) {}
 
-bool OpenTrace::has_changed() const { return size_of(path) != file_size || time_of_change(path) != modified; }
+bool OpenTrace::has_changed() const { return look_at_files(paths) != std::pair(file_size, modified); }
 
-void Session::open(const std::string& path) {
-  const auto work = [this, path, symbols = symbols_](const timeline::Progress&) {
-    return [this, trace = std::make_shared<const OpenTrace>(path, symbols)] {
+void Session::open_all(const std::vector<std::string>& paths) {
+  const auto work = [this, paths, symbols = symbols_](const timeline::Progress&) {
+    return [this, trace = std::make_shared<const OpenTrace>(paths, symbols)] {
       take_trace(trace, {.view = trace->outline.range, .notes = trace->notes, .saved_notes = trace->notes});
     };
   };
@@ -59,8 +68,8 @@ void Session::open(const std::string& path) {
 
 // The old picture stays until the new one is whole, and the cache is not asked.
 void Session::reload() {
-  const auto work = [this, path = trace_->path, symbols = symbols_](const timeline::Progress& progress) {
-    const auto trace = std::make_shared<const OpenTrace>(path, symbols);
+  const auto work = [this, paths = trace_->paths, symbols = symbols_](const timeline::Progress& progress) {
+    const auto trace = std::make_shared<const OpenTrace>(paths, symbols);
     return [this, trace, survey = std::make_shared<const Survey>(trace->reader, progress, symbols)] {
       State state = state_after_reload(*trace);
       state.survey = survey;

@@ -49,6 +49,9 @@ FileActions::FileActions(Session& session, QSettings* settings, QMainWindow& win
     ask_for_file("Open a trace", kTraceFilter, {}, [this](const QString& path) { open(path); });
   });
   open_->setIconText("Open");
+  menu.addAction("Open &a folder…", Qt::CTRL | Qt::SHIFT | Qt::Key_O, &window, [this] {
+    ask_for_file("Open a folder of traces", {}, {}, [this](const QString& path) { open(path); });
+  });
   QMenu* recent_menu = menu.addMenu("Open &recent");
   QObject::connect(&menu, &QMenu::aboutToShow, recent_menu, [this, recent_menu] {
     recent_menu->clear();
@@ -114,7 +117,7 @@ void FileActions::ask_for_file(const QString& title, const QString& filter, cons
   auto* dialog = new QFileDialog(&window_, title, current.absolutePath(), filter);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   if (suggestion.isEmpty()) {
-    dialog->setFileMode(QFileDialog::ExistingFile);
+    dialog->setFileMode(filter.isEmpty() ? QFileDialog::Directory : QFileDialog::ExistingFile);
   } else {
     dialog->setAcceptMode(QFileDialog::AcceptSave);
     dialog->setDefaultSuffix(QFileInfo(suggestion).suffix());

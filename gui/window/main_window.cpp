@@ -2,6 +2,7 @@
 
 #include <QApplication>
 #include <QBoxLayout>
+#include <QDir>
 #include <QDockWidget>
 #include <QDropEvent>
 #include <QFileInfo>
@@ -84,7 +85,9 @@ void MainWindow::show_panel(const std::string& name) { docks_->show(name); }
 void MainWindow::show_trace() {
   if (session_.is_reloaded()) return;
   // In a window title, "[*]" is Qt's placeholder for the modified marker. Doubling it escapes it.
-  setWindowTitle(QFileInfo(to_qt(session_.trace()->path)).fileName().replace("[*]", "[*][*]") + " – kreel");
+  setWindowTitle(
+      QFileInfo(QDir::cleanPath(to_qt(session_.trace()->path))).fileName().replace("[*]", "[*][*]") +
+      " – kreel");
   for (QAction* action : trace_actions_) action->setEnabled(true);
   pages_->setCurrentWidget(timeline_);
   timeline_->setFocus();

@@ -10,7 +10,7 @@ from recording import WORKLOAD
 from shell_line import unquote
 
 # Names that stand for "your trace". Any other must be made by an earlier command of the page.
-ANY_TRACE = ("trace.kreel", "snapshot-*.kreel", "fleet/*.kreel")
+ANY_TRACE = ("trace.kreel", "snapshot-*.kreel")
 
 # Which trace of testdata/6.1/ it is: the first whose text is in the command.
 FITTING_TRACES = {

@@ -19,7 +19,7 @@ NEVER_RUN = {
     **dict.fromkeys(("scp", "ssh"), "it needs another machine"),
     **dict.fromkeys(("cmake", "ctest", "ninja"), "it builds or installs"),
     **dict.fromkeys(("man", "journalctl"), "it needs the packages installed"),
-    "duckdb": "Debian does not package it",
+    "pip": "it installs",
 }
 
 GUEST = ROOT / "tests/guest"

@@ -59,7 +59,8 @@ Table finding_table(const std::vector<Fault>& faults, const Replay& replay) {
                           {"effects"},
                           {"command"},
                           {"record_command"},
-                          {"stack"}},
+                          {"stack"},
+                          {.key = "file", .is_sparse = true}},
               .is_ranked = true};
   for (const Fault& fault : faults) {
     const Finding& cause = fault.cause;
@@ -69,7 +70,7 @@ Table finding_table(const std::vector<Fault>& faults, const Replay& replay) {
                           cause.tid, cause.evidence, text_or_null(cause.advice), fault.repeats.size(),
                           waker_table(fault.wakers), effect_table(fault.effects),
                           text_or_null(command_for_more(fault, replay)),
-                          text_or_null(command_to_record(fault)), cause.stack});
+                          text_or_null(command_to_record(fault)), cause.stack, text_or_null(fault.file)});
   }
   return table;
 }

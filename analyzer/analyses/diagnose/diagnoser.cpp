@@ -2,6 +2,7 @@
 
 #include "analyzer/analyses/common/analysis.h"
 #include "analyzer/analyses/diagnose/causes.h"
+#include "analyzer/analyses/diagnose/diagnosis_of_files.h"
 #include "analyzer/analyses/diagnose/memory_trends.h"
 #include "analyzer/analyses/diagnose/trace_faults.h"
 #include "analyzer/analyses/diagnose/waker_chains.h"
@@ -11,6 +12,10 @@
 namespace kreel::analyzer {
 
 Diagnoser::Diagnoser(Replay& replay) : replay_(replay) {
+  if (replay.trace().joined() != nullptr) {
+    files_ = std::make_unique<DiagnosisOfFiles>(replay);
+    return;
+  }
   for (const AnalysisEntry& entry : all_analyses()) {
     if (!entry.diagnoses) continue;
     // Keep an analysis even if start() fails, because it may already have subscribed.
@@ -38,6 +43,7 @@ Diagnoser::Diagnoser(Replay& replay) : replay_(replay) {
 Diagnoser::~Diagnoser() = default;
 
 Diagnosis Diagnoser::diagnosis() {
+  if (files_) return files_->diagnosis(interval_begin_);
   Diagnosis diagnosis;
   std::vector<Fault> findings = trace_faults(replay_);
   std::erase_if(findings, [&](const Fault& fault) { return fault.cause.end < interval_begin_; });

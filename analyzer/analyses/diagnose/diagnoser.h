@@ -16,6 +16,7 @@ namespace kreel::analyzer {
 struct Alert;
 class Analysis;
 class CheckInput;
+class DiagnosisOfFiles;
 class IncidentFinder;
 class MemoryTrends;
 class Replay;
@@ -47,6 +48,7 @@ class Diagnoser {
   void announce_incidents();
 
   Replay& replay_;
+  std::unique_ptr<DiagnosisOfFiles> files_;  // if there are several, it does all the work
   std::vector<Member> members_;
   std::unique_ptr<MemoryTrends> memory_;  // each is null if the trace lacks its events
   std::unique_ptr<WakerChains> chains_;

@@ -18,6 +18,8 @@ struct Fault {
   std::vector<TimeRange> repeats;
   // The arguments of kreel-record that would show more than this trace can. May be empty.
   std::vector<std::string> record;
+  // In a recording of several files, the one that has it. Times in its texts count from that file's start.
+  std::string file;
 };
 
 struct Check {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "analyzer/analyses/diagnose/markdown.h"
 #include "analyzer/models/kernel/function_roles.h"
+#include "analyzer/render/markdown.h"
 #include "analyzer/render/text_report.h"
 #include "analyzer/replay/replay.h"
 #include "analyzer/results/calendar.h"
@@ -96,7 +96,7 @@ Lines frames(const CallStack& stack) {
 
 void add_fault(Page& page, size_t rank, const Fault& fault, const Replay& replay) {
   page.heading(fmt::format("{}. {}: {}", rank, to_string(fault.cause.severity), fault.cause.summary));
-  page.line(when(fault.cause, replay));
+  page.line(when(fault.cause, replay) + (fault.file.empty() ? "" : ", in " + fault.file));
   page.list(evidence(fault));
   Lines wakers, effects;
   for (const WakeLink& link : fault.wakers) wakers.push_back(describe(link));
@@ -156,7 +156,9 @@ void introduce(Page& page, const Replay& replay) {
 std::string command_for_more(const Fault& fault, const Replay& replay) {
   if (fault.cause.command.empty()) return "";
   Lines words = fault.cause.command;
-  words.push_back(replay.trace().is_file() ? replay.trace().name() : "FILE");
+  words.push_back(!fault.file.empty()        ? fault.file
+                  : replay.trace().is_file() ? replay.trace().name()
+                                             : "FILE");
   return command_line("kreel", words);
 }
 

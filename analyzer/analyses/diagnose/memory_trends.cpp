@@ -69,7 +69,10 @@ Fault fault_of(const Growth& growth) {
       .stack = growth.stack,
       .command = {"memory"},
       .advice = advice_for(growth),
-      .resource = growth.counter};
+      .resource = growth.counter,
+      .origin = is_leak               ? growth.function
+                : growth.name.empty() ? growth.counter
+                                      : growth.name};
   if (growth.time_left && !growth.is_usual) {
     finding.evidence.push_back(
         fmt::format("{} in about {}",

@@ -26,13 +26,15 @@ std::optional<Finding> judge_real_time(const Scene& scene, const Episode& episod
   }
   if (urgent.total() < 0.6 * episode.cause.time) return std::nullopt;
   const Account& hog = *urgent.top();
-  return finding_for(
+  Finding finding = finding_for(
       scene, episode, FindingKind::real_time,
       fmt::format("because the real-time task {} kept its CPU", describe(hog)),
       std::to_string(raw(hog.task.tid)),
       fmt::format("Make {} sleep, give it a CPU of its own, or take its real-time priority away with "
                   "'chrt --other -p 0 {}'.",
                   hog.task.comm.view(), raw(hog.task.tid)));
+  finding.origin = hog.task.comm.view();
+  return finding;
 }
 
 // A neighbour is noisy if it takes much more than the victim's whole cgroup gets. Two equals just share.

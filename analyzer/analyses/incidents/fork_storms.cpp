@@ -61,6 +61,7 @@ void ForkStorms::find(const Scene& scene, std::vector<Finding>& findings) const 
                                 format_duration(length_of(range))),
                     "Make it reuse its workers, or limit it with pids.max and cpu.max.", "cpu.forks_total");
     finding.tid = Tid{raw(sum.parent)};
+    finding.origin = sum.child.comm.view();
     add_cgroup_evidence(finding, sum.child);
     findings.push_back(std::move(finding));
   }

@@ -56,6 +56,11 @@ Finding deadlock(const Scene& scene, const std::vector<std::pair<const Account*,
                                            function.empty() ? "" : " in " + function, to_string(wait->lock),
                                            describe(*wait->holder)));
   }
+  // Each host may see the cycle from another of its tasks.
+  for (const auto& [account, wait] : cycle) {
+    const std::string_view name = account->task.comm.view();
+    if (finding.origin.empty() || name < finding.origin) finding.origin = name;
+  }
   names.push_back(names.front());
   finding.summary = fmt::format("Deadlock for at least {}: {}", format_duration(length_of(range)),
                                 join(names, " waits for "));
@@ -89,6 +94,7 @@ std::optional<Finding> judge_lock(const Scene& scene, const Episode& episode) {
       fmt::format("waiting{} for {}{}", function.empty() ? "" : " in " + function, lock, holder), resource,
       kind == FindingKind::user_lock ? "Hold that mutex for less time, or split it."
                                      : "Look at what the holder does while it has the lock.");
+  if (kind != FindingKind::kernel_lock) finding.origin = episode.victim->task.comm.view();
   if (cause.blocker == nullptr) {
     finding.evidence.emplace_back("the trace does not show who held it");
     return finding;

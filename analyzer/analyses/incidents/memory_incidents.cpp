@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "analyzer/analyses/incidents/episode.h"
+#include "analyzer/models/kernel/function_roles.h"
 #include "format/base/units.h"
 
 namespace kreel::analyzer {
@@ -21,6 +22,23 @@ void add_memory_evidence(const Scene& scene, const Episode& episode, Finding& fi
     finding.evidence.push_back(std::move(grower));
 }
 
+// Pages are also evicted on purpose while memory is plentiful, as by DAMON, memory.reclaim or drop_caches.
+bool is_machine_short(const Scene& scene, const Episode& episode) {
+  const CounterHistory& counters = scene.counters();
+  const auto total = counters.level("memory.total_bytes", episode.range.end);
+  const auto is_low = [&](Time time) {
+    return counters.level("memory.free_bytes", time) < total.value_or(0) / 8;
+  };
+  return is_low(episode.range.begin) || is_low(episode.range.end) ||
+         counters.increase("memory.reclaim_stalls_total", episode.range) > 0;
+}
+
+// Such a wait is for the task's own writes, whatever others read meanwhile.
+bool waits_for_its_writes(const Scene& scene, const Episode& episode) {
+  return episode.cause.kind == TimeKind::disk &&
+         passes_through(scene.replay().name(episode.cause.stack), FunctionRole::writes_files);
+}
+
 // A refault reads a page again that was evicted only lately. Reading a file for the first time is none.
 std::optional<Finding> judge_thrashing(const Scene& scene, const Episode& episode) {
   constexpr double kLeastRefaultsPerSecond = 50;
@@ -32,6 +50,8 @@ std::optional<Finding> judge_thrashing(const Scene& scene, const Episode& episod
   if (again < kLeastRefaultsPerSecond * nanoseconds_in(episode.range) / 1e9 || again * kPageBytes < read / 4)
     return std::nullopt;
   const auto limit = scene.model().limits().memory(episode.victim->task, episode.range);
+  if (waits_for_its_writes(scene, episode) || (!limit && !is_machine_short(scene, episode)))
+    return std::nullopt;
   Finding finding = finding_for(
       scene, episode, FindingKind::thrashing,
       fmt::format("because {} is thrashing: what it needs does not fit in {}",

@@ -47,6 +47,7 @@ void OomKills::find(const Scene& scene, std::vector<Finding>& findings) const {
     finding.weight = 1;
     finding.tid = victim.tid;
     finding.victims = {victim.tid};
+    finding.origin = victim.comm.view();
     finding.resource = kill.limited + " memory";
     finding.evidence = scene.finder.rivals().growers({time, time});
     finding.evidence.push_back(

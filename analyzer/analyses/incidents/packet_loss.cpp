@@ -83,6 +83,7 @@ void PacketLoss::find(const Scene& scene, std::vector<Finding>& findings) const 
               ? "Check the network path, and record the flows with 'kreel-record --preset net,drops -a'."
               : "Look up that reason in the kernel's dropreason.h, and check that queue or rule.",
           series.counter.name);
+      finding.origin = reason;
       if (reason.empty() && !is_drops)
         finding.evidence.emplace_back("the trace shows no drop on this machine that would explain it");
       findings.push_back(std::move(finding));
@@ -134,6 +135,7 @@ void find_listen_overflows(const Scene& scene, std::vector<Finding>& findings) {
             count_of(count, "attempt") + " to connect were", format_duration(length_of(range))),
         "Find out why the server accepts so slowly, or raise its backlog and net.core.somaxconn.",
         all->counter.name);
+    finding.origin = port.empty() ? "" : fmt::format("port {}", port);
     if (!port.empty())
       finding.evidence.emplace_back(
           "the port is inferred: its queue was the longest when the overflows were counted");

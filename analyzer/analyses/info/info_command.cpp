@@ -11,6 +11,7 @@
 #include "analyzer/results/value.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
+#include "format/file/read/joined_files.h"
 
 namespace kreel::analyzer {
 namespace {
@@ -57,6 +58,29 @@ Table gap_table(const GapTotals& gaps) {
     if (reason == GapReason::edge) continue;
     table.rows.push_back(
         {to_string(reason), total.gaps, total.lost, total.duration, total.first, total.last, total.affected});
+  }
+  return table;
+}
+
+Table file_table(const JoinedFiles& joined) {
+  Table table{.key = "files",
+              .title = "Files",
+              .columns = {{"path", "FILE", kKey},
+                          {"start_time", "START"},
+                          {"end_time", "END"},
+                          {"start_ns"},
+                          {"end_ns"},
+                          {"size_bytes", "SIZE", kMeasure},
+                          {"kernel", "KERNEL"},
+                          {"complete", "COMPLETE"}}};
+  for (const JoinedFile& file : joined.files()) {
+    const TraceStatus& status = file.reader.status();
+    const TraceInfo& info = file.reader.info();
+    table.rows.push_back({file.reader.name(),
+                          format_wall_time(info.wall_clock, file.first - file.placement.shift),
+                          format_wall_time(info.wall_clock, status.end), file.first, file.last,
+                          ByteCount{file.reader.file_size()}, info.kernel_release,
+                          status.complete && status.damage_count == 0});
   }
   return table;
 }
@@ -115,7 +139,9 @@ class Info final : public Analysis {
     if (index_only_) cost_->read_end();
     std::vector<Fact> all = facts(replay);
     std::ranges::move(cost_->facts(gaps_), std::back_inserter(all));
-    return {.facts = std::move(all), .tables = {type_table(replay.info()), gap_table(gaps_)}};
+    Report report{.facts = std::move(all), .tables = {type_table(replay.info()), gap_table(gaps_)}};
+    if (const JoinedFiles* joined = replay.trace().joined()) report.tables.push_back(file_table(*joined));
+    return report;
   }
 
   void next_interval() override {

@@ -13,6 +13,16 @@ namespace kreel::analyzer {
 
 RecordingCost::RecordingCost(Replay& replay) : replay_(replay), base_{replay.info().start} {
   subscribe(replay);
+  // Each file counts from 0 again, so the overhead is that of the last.
+  replay.on_gap([this](const Gap& gap) {
+    if (!gap.is_between_files()) return;
+    const TimeRange range = replay_.selection().range;
+    between_files_ +=
+        elapsed(std::max({gap.begin, range.begin, interval_begin_}), std::min(gap.end, range.end));
+    has_restarted_ = true;
+    base_ = {replay_.info().start};
+    last_.reset();
+  });
 }
 
 void RecordingCost::subscribe(Replay& replay) {
@@ -23,14 +33,14 @@ void RecordingCost::subscribe(Replay& replay) {
                                       1e9};
     // In a trace or a selection that begins later than the recording, the first note is the base.
     const bool begins_later =
-        std::max(replay_.origin(), replay_.selection().range.begin) > replay_.info().start;
+        has_restarted_ || std::max(replay_.origin(), replay_.selection().range.begin) > replay_.info().start;
     if (last_ && begins_later && base_.time == replay_.info().start) base_ = *last_;
     last_ = total;
   });
 }
 
 void RecordingCost::read_end() {
-  if (replay_.info().types_named(overhead_note::make_type().name).empty()) return;
+  if (has_restarted_ || replay_.info().types_named(overhead_note::make_type().name).empty()) return;
   Replay end(replay_.trace(), {});
   subscribe(end);
   const TraceStatus& status = replay_.status();
@@ -41,10 +51,12 @@ void RecordingCost::read_end() {
 
 void RecordingCost::next_interval() {
   if (last_) base_ = *std::exchange(last_, std::nullopt);
+  between_files_ = {};
   interval_begin_ = replay_.observed_end();
 }
 
 std::optional<double> RecordingCost::percent() const {
+  if (has_restarted_ && base_.time == replay_.info().start) return std::nullopt;
   if (!last_ || last_->time <= base_.time || replay_.info().cpus.empty()) return std::nullopt;
   return 100 * std::max(last_->seconds - base_.seconds, 0.0) /
          std::chrono::duration<double>(last_->time - base_.time).count() /
@@ -75,8 +87,9 @@ std::vector<Fact> RecordingCost::facts(const GapTotals& gaps) const {
       elapsed(std::max({replay_.origin(), range.begin, interval_begin_}), std::min(end, range.end));
   Table levels{.is_map = true};
   std::vector<std::string> words;
-  for (const auto& [name, time] : {std::pair{"full", std::max(whole - long_waits - floor, Duration{})},
-                                   std::pair{"long-waits", long_waits}, std::pair{"floor", floor}}) {
+  for (const auto& [name, time] :
+       {std::pair{"full", std::max(whole - between_files_ - long_waits - floor, Duration{})},
+        std::pair{"long-waits", long_waits}, std::pair{"floor", floor}}) {
     levels.rows.push_back({absl::StrReplaceAll(name, {{"-", "_"}}) + "_ns", time});
     if (time > Duration::zero()) words.push_back(fmt::format("{} for {}", name, format_duration(time)));
   }

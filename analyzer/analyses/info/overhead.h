@@ -33,6 +33,8 @@ class RecordingCost {
   Total base_;  // the last before the selected time, or else the recording's start
   std::optional<Total> last_;
   Time interval_begin_{};
+  Duration between_files_{};
+  bool has_restarted_ = false;
 };
 
 }  // namespace kreel::analyzer

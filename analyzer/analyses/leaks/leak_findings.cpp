@@ -58,7 +58,8 @@ Finding describe(const Leak& leak, const LeakSummary& summary) {
       .start = leak.first,
       .end = leak.last,
       .stack = leak.stack,
-      .command = {"kmemleak"}};
+      .command = {"kmemleak"},
+      .origin = leak_site(leak)};
   if (grows) {
     finding.evidence.push_back(
         fmt::format("it grew by {} a second for {}",

@@ -213,7 +213,8 @@ Finding make_finding(const KernelMessage& message) {
           .summary = "The kernel reported: " + message.text,
           .start = message.time,
           .end = message.time,
-          .command = {"trace", "-e", "printk:console"}};
+          .command = {"trace", "-e", "printk:console"},
+          .origin = message.text};
 }
 
 }  // namespace

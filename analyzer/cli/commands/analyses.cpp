@@ -10,7 +10,6 @@
 namespace kreel::analyzer {
 namespace {
 
-constexpr uint64_t kRowsInText = 20;
 constexpr uint64_t kRowsOnScreen = 500;
 constexpr Duration kRedrawEvery = std::chrono::seconds(1);
 
@@ -54,6 +53,8 @@ class AnalysisRun {
     analysis_->adjust(needs);
     LiveReplay open(input_, needs);
 
+    if (snapshots_.is_on && open.replay().trace().joined() != nullptr)
+      throw UsageError("--snapshot takes one file; 'kreel cut' saves a part of a folder");
     std::optional<AlertWatch> alerts;
     if (snapshots_.is_on || !open.replay().trace().is_file())
       alerts.emplace(*analysis_, open.replay(), snapshots_, printer);

@@ -42,8 +42,8 @@ int run_cut(const Command& command, Arguments arguments) {
   if (!command.parse(options, arguments)) return 0;
   if (around && !fit) throw UsageError("--around needs --fit SIZE; to choose a range, use --from and --to");
 
-  const TraceReader trace = open_trace_as_file(files.input());
-  wanted.selection = selection.resolve(trace);
+  TraceReader trace = open_trace_as_file(files.input());
+  wanted.selection = selection.apply(trace);
   if (wanted.keeps_context && wanted.selection.restricts_only_time())
     throw UsageError(
         "--keep-context needs --pid, --comm, --cgroup or --cpu; without them, the events of all tasks are "
@@ -76,6 +76,7 @@ void add_cut_command(std::vector<Command>& all) {
   all.push_back({.name = "cut",
                  .summary = "Write part of a trace to a smaller file",
                  .examples = "kreel cut --from 14:05:00 --to 14:05:30 -o incident.kreel trace.kreel\n"
+                             "kreel cut --from -10m -o bug.kreel /var/lib/kreel\n"
                              "kreel cut --fit 25M --around 93s -o attachment.kreel trace.kreel",
                  .group = CommandGroup::share,
                  .run = run_cut});

@@ -93,7 +93,7 @@ Warnings write(Request& request, Replay& replay, const OutputFile& file) {
 
 int run_export(const Command& command, Arguments arguments) {
   Request request;
-  std::string input;
+  std::vector<std::string> inputs;
   SelectionOptions selection;
   SymbolOptions symbols;
   Options options;
@@ -105,15 +105,15 @@ int run_export(const Command& command, Arguments arguments) {
   options.flag("--no-stacks", "Leave stacks out", request.without_stacks);
   options.group("Options for pprof and folded (-e applies to every format)");
   request.weighing.declare(options);
-  options.argument("FILE", "The trace, or - for standard input", store(input));
+  declare_files(options, inputs);
   selection.declare(options);
   symbols.declare(options);
   if (!command.parse(options, arguments)) return 0;
   request.check();
 
-  const TraceReader trace = open_trace(input);
-  Replay replay(trace, selection.resolve(trace), symbols);
-  OutputFile file(*request.path, input, 0666);
+  TraceReader trace = open_trace(inputs);
+  Replay replay(trace, selection.apply(trace), symbols);
+  OutputFile file(*request.path, inputs.front(), 0666);
   ProgressLine progress(replay);
   const Warnings warnings = write(request, replay, file);
   file.commit();

@@ -37,8 +37,10 @@ std::string_view verdict(const Replay& replay) {
   const Properties& settings = replay.info().settings;
   const bool is_from_damage =
       perf_data::Shortfalls::of(settings).has_damage() && !settings.has(history::kRepaired);
-  if (replay.status().damage_count > 0 || is_from_damage) return "damaged";
-  return replay.status().complete ? "intact" : "unfinished";
+  const Warnings of_files = warnings_of_files(replay.trace());
+  const auto has = [&](WarningCode code) { return std::ranges::count(of_files, code, &Warning::code) > 0; };
+  if (replay.status().damage_count > 0 || is_from_damage || has(WarningCode::damaged)) return "damaged";
+  return replay.status().complete && !has(WarningCode::unfinished) ? "intact" : "unfinished";
 }
 
 Report describe(const Replay& replay, uint64_t samples) {
@@ -61,15 +63,15 @@ Report describe(const Replay& replay, uint64_t samples) {
 }
 
 int run_verify(const Command& command, Arguments arguments) {
-  std::string path;
+  std::vector<std::string> paths;
   FormatOptions output;
   Options options;
-  options.argument("FILE", "The trace, or - for standard input", store(path));
+  declare_files(options, paths);
   output.declare(options);
   if (!command.parse(options, arguments, kNotes)) return 0;
 
-  ReportPrinter printer(output.format(), path);
-  const TraceReader trace = open_trace(path);
+  ReportPrinter printer(output.format(), paths.front());
+  const TraceReader trace = open_trace(paths);
   Replay replay(trace, {});
   uint64_t samples = 0;
   for (const EventType& type : trace.info().types) {
@@ -80,7 +82,7 @@ int run_verify(const Command& command, Arguments arguments) {
   progress.clear();
 
   Report report = describe(replay, samples);
-  add_recording_warnings(trace.info(), report.warnings);
+  add_recording_warnings(trace, report.warnings);
   const bool is_intact = verdict(replay) == "intact";
   if (!is_intact) {
     report.warnings.emplace_back(

@@ -60,10 +60,9 @@ class RowExporter {
 
  private:
   Cell unix_time(const Cell& since_start) const {
-    const WallClock& clock = replay_.info().wall_clock;
-    if (clock.unix_ns == 0 || since_start.kind == CellKind::null) return {};
-    const auto offset = static_cast<uint64_t>((replay_.origin() - clock.time).count());
-    return {CellKind::integer, static_cast<uint64_t>(clock.unix_ns) + offset + since_start.bits};
+    const auto unix_ns =
+        to_unix_ns(replay_.info().wall_clock, replay_.origin() + Duration(since_start.as_integer()));
+    return unix_ns && since_start.kind != CellKind::null ? Cell::integer(*unix_ns) : Cell{};
   }
 
   void close_row() {
@@ -91,8 +90,7 @@ class RowExporter {
 Warnings export_rows(Replay& replay, const RowTable& table, OutputFormat format, bool with_stacks,
                      const OutputFile& file) {
   RowRequest request;
-  for (const RowColumn& column : table.columns)
-    request.columns.push_back(column.use != ColumnUse::sql_only && (with_stacks || column.key != "stack"));
+  for (const RowColumn& column : table.columns) request.columns.push_back(column.is_exported(with_stacks));
   RowExporter writer(replay, table, request, format, file);
   if (table.name != "gaps") {
     replay.on_gap([&](const Gap& gap) {

@@ -5,11 +5,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <filesystem>
+
 #include "analyzer/files/import/import.h"
 #include "analyzer/files/open/gunzip.h"
 #include "analyzer/files/open/open_perf_data.h"
 #include "analyzer/render/output_file.h"
 #include "format/base/error.h"
+#include "format/base/regular_file.h"
+#include "format/file/read/joined_files.h"
 #include "format/file/read/preamble.h"
 
 namespace kreel::analyzer {
@@ -43,6 +48,7 @@ struct Input {
   std::string name;
   Bytes head;  // its first bytes; a pipe no longer has them
   bool is_pipe = false;
+  bool is_copy = false;
 };
 
 // Stops reading as soon as it sees a trace's magic, because the rest of a pipe may be slow to arrive.
@@ -101,6 +107,7 @@ Input open_input(const std::string& path) {
     if (!input.is_pipe) ::lseek(input.fd.get(), static_cast<off_t>(input.head.size()), SEEK_SET);
     UniqueFd plain = gunzip_to_scratch_file(input.fd.get(), input.name, input.head);
     input = look_at(std::move(plain), input.name);
+    input.is_copy = true;
   }
   refuse_wrappers(input);
   return input;
@@ -122,16 +129,77 @@ Input open_or_import(const std::string& path) {
   UniqueFd trace = open_scratch_file();
   DescriptorSink sink(trace.get(), "a temporary copy of " + input.name);
   perf_data::import_perf_data(*perf, sink, {.compression_level = 1});
-  return {std::move(trace), input.name};
+  return {.fd = std::move(trace), .name = input.name, .is_copy = true};
 }
 
 TraceReader read(Input input) {
-  return {std::move(input.fd), std::move(input.name), input.is_pipe ? std::move(input.head) : Bytes{}};
+  TraceReader reader(std::move(input.fd), input.name, input.is_pipe ? std::move(input.head) : Bytes{});
+  if (input.is_copy) reader.keep_open(open_regular_file(input.name));
+  return reader;
+}
+
+// A file that cannot be read costs only itself if the user named its folder.
+TraceReader open_joined(std::span<const std::string> paths) {
+  constexpr size_t kMostFiles = 500;
+  std::vector<TraceReader> readers;
+  std::vector<std::string> unreadable;
+  for (const std::string& path : paths) {
+    for (const std::string& file : traces_in(path)) {
+      if (readers.size() + unreadable.size() == kMostFiles)
+        throw Error(
+            fmt::format("a recording can have up to {} files; name fewer, or use 'kreel fleet'", kMostFiles));
+      try {
+        readers.push_back(read(open_or_import(file)));
+      } catch (const Error& error) {
+        if (file == path) throw;
+        unreadable.emplace_back(error.what());
+      }
+    }
+  }
+  if (readers.empty()) throw Error(unreadable.front());
+  return {JoinedFiles(std::move(readers), std::move(unreadable)),
+          paths.size() == 1 ? paths[0] : fmt::format("{} and {} more", paths[0], paths.size() - 1)};
 }
 
 }  // namespace
 
-TraceReader open_trace(const std::string& path) { return read(open_or_import(path)); }
+bool is_trace_folder(const std::string& path) {
+  std::error_code ignored;
+  return path != "-" && std::filesystem::is_directory(path, ignored) && !perf_data::open_perf_folder(path);
+}
+
+bool has_trace_name(std::string_view name) {
+  // macOS puts a "._NAME" beside each file that it copies.
+  return !name.starts_with('.') && (name.ends_with(".kreel") || name.ends_with(".kreel.gz"));
+}
+
+std::vector<std::string> traces_in(const std::string& path) try {
+  if (!is_trace_folder(path)) return {path};
+  std::vector<std::string> files;
+  for (const auto& entry : std::filesystem::directory_iterator(path)) {
+    std::error_code ignored;
+    if (has_trace_name(entry.path().filename().native()) && entry.is_regular_file(ignored))
+      files.push_back(entry.path());
+  }
+  if (files.empty())
+    throw Error(path + " is a directory with no file named *.kreel; name a trace, or a directory of traces");
+  std::ranges::sort(files);
+  return files;
+} catch (const std::filesystem::filesystem_error& error) {
+  throw SystemError("cannot list " + path, error.code().value());
+}
+
+TraceReader open_trace(const std::string& path) {
+  return is_trace_folder(path) ? open_joined({&path, 1}) : read(open_or_import(path));
+}
+
+TraceReader open_trace(std::span<const std::string> paths) {
+  return paths.size() == 1 ? open_trace(paths[0]) : open_joined(paths);
+}
+
+TraceReader open_trace_as_file(std::span<const std::string> paths) {
+  return paths.size() == 1 ? open_trace_as_file(paths[0]) : open_joined(paths);
+}
 
 perf_data::PerfInput open_perf_data(const std::string& path) {
   Input input = open_input(path);
@@ -142,6 +210,7 @@ perf_data::PerfInput open_perf_data(const std::string& path) {
 }
 
 TraceReader open_trace_as_file(const std::string& path) {
+  if (is_trace_folder(path)) return open_trace(path);
   Input input = open_or_import(path);
   if (input.is_pipe) {
     // A pipe that is not a trace may never end, so refuse it before the copy fills the disk.

@@ -9,13 +9,11 @@
 #include "analyzer/files/report/counter_charts.h"
 #include "analyzer/files/report/finding_cards.h"
 #include "analyzer/files/report/html_parts.h"
-#include "analyzer/render/assets.h"
 #include "analyzer/render/flame_svg.h"
 #include "analyzer/render/markup.h"
 #include "analyzer/results/calendar.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
-#include "format/base/version.h"
 
 namespace kreel::analyzer {
 namespace {
@@ -23,33 +21,6 @@ namespace {
 constexpr size_t kChartPoints = 240;
 constexpr size_t kRankedRows = 10;
 constexpr size_t kListedRows = 100;
-
-// The Content-Security-Policy is a second defence: even if escaping fails, the page loads nothing remote.
-constexpr std::string_view kPage = R"(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy"
-      content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>{title}</title>
-<style>
-{page_style}{flame_style}</style>
-</head>
-<body>
-<header><h1>{title}</h1>{heading}</header>
-<nav><div>{links}</div></nav>
-<main>
-{sections}</main>
-<footer>Written by kreel {version}. Times count from the start of the trace.</footer>
-<script>
-{script}</script>
-</body>
-</html>
-)";
-
-std::string card(const std::string& markup) { return "<div class=\"card\">" + markup + "</div>\n"; }
 
 }  // namespace
 
@@ -169,20 +140,10 @@ std::string ReportPage::heading() const {
 }
 
 std::string ReportPage::draw() {
-  std::string links, markup;
-  size_t number = 0;
-  for (const Section& section : sections()) {
-    const std::string title = escape_markup(section.title);
-    links += fmt::format(R"(<a href="#part{}">{}</a>)", ++number, title);
-    markup += fmt::format("<section id=\"part{}\"><h2>{}{}</h2>\n{}</section>\n", number, title,
-                          html_text("small", section.remark), section.markup);
-  }
+  const std::vector<Section> all = sections();
   const std::string& host = replay_.info().host;
-  return fmt::format(kPage,
-                     fmt::arg("title", escape_markup("kreel report" + (host.empty() ? "" : ": " + host))),
-                     fmt::arg("page_style", assets::kPageStyle), fmt::arg("flame_style", assets::kFlameStyle),
-                     fmt::arg("heading", heading()), fmt::arg("links", links), fmt::arg("sections", markup),
-                     fmt::arg("version", version()), fmt::arg("script", assets::kFlameScript));
+  return html_page("kreel report" + (host.empty() ? "" : ": " + host), heading(), all,
+                   "Times count from the start of the trace.");
 }
 
 }  // namespace kreel::analyzer

@@ -8,6 +8,7 @@
 #include "analyzer/analyses/diagnose/diagnoser.h"
 #include "analyzer/analyses/latency/latency_analysis.h"
 #include "analyzer/analyses/profile/profiler.h"
+#include "analyzer/files/report/html_page.h"
 #include "analyzer/models/annotations/annotations.h"
 #include "analyzer/models/system_counters/counter_series.h"
 #include "analyzer/models/time/causes.h"
@@ -22,11 +23,7 @@ class ReportPage {
   std::string draw();
 
  private:
-  struct Section {
-    std::string title;
-    std::string remark;
-    std::string markup;
-  };
+  using Section = PageSection;
 
   void add_profiler(ProfileKind kind);
   void add_analyses();

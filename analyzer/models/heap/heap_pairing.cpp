@@ -267,8 +267,10 @@ void HeapPairing::add(LiveObjects& objects, uint64_t address, const LiveObject& 
   heap_.allocations += is_selected;
   const auto [entry, is_new] = objects.try_emplace(address, object);
   heap_.live_bytes += is_new ? object.size : 0;
-  if (is_new) return;
   LiveObject& old = entry->second;
+  if (on_object && is_selected && (is_new || (old.birth < call_begin && !is_same_allocation(old, object))))
+    on_object(object);
+  if (is_new) return;
   const bool was_selected = old.owner != OwnerId::unselected;
   if (old.birth >= call_begin) {
     heap_.allocations -= was_selected;

@@ -16,6 +16,8 @@ class HeapPairing {
   HeapPairing& operator=(const HeapPairing&) = delete;
 
   const Heap& heap() const { return heap_; }
+  // Called once for each selected allocation.
+  std::function<void(const LiveObject&)> on_object;
 
  private:
   // A call of a user-space allocator that has not returned.

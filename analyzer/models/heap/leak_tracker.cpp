@@ -102,6 +102,15 @@ LeakTracker::~LeakTracker() = default;
 
 uint64_t LeakTracker::outstanding_bytes() const { return state_->pairing.heap().live_bytes; }
 
+void LeakTracker::on_allocation(std::function<void(const EventType&, Time, StackId, double)> handler) {
+  const HeapEvidence evidence{state_->events, state_->coverage, state_->pairing.heap(), state_->groups};
+  state_->pairing.on_object = [evidence, handler = std::move(handler)](const LiveObject& object) {
+    const Site& site = evidence.heap.site(object.site);
+    handler(*evidence.events.allocs[site.alloc].type, object.birth, site.stack,
+            static_cast<double>(object.size) * static_cast<double>(evidence.stands_for(object)));
+  };
+}
+
 LeakSummary LeakTracker::summarize() {
   Replay& replay = state_->replay;
   const Heap& heap = state_->pairing.heap();

@@ -36,6 +36,10 @@ class LeakTracker {
   LeakSummary summarize();
   // The size of all unfreed objects, whatever the selection. Cheap enough to call at every event.
   uint64_t outstanding_bytes() const;
+  // Sets the one handler of selected allocations. For a sampled one, `bytes` includes those that it stands
+  // for.
+  void on_allocation(
+      std::function<void(const EventType& type, Time time, StackId stack, double bytes)> handler);
 
  private:
   struct State;

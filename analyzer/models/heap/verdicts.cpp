@@ -99,7 +99,7 @@ void doubt_across_losses(std::span<Survivor> group, std::span<const Loss> losses
   }
 }
 
-// How many objects a sampled one stands for. Address bits that alignment makes zero filter nothing out.
+// Address bits that alignment makes zero filter nothing out.
 uint64_t multiplier(const AllocEvent& alloc, uint64_t sampled_bits, uint64_t size) {
   const uint64_t span = alloc.size_is_order ? size / std::max<uint64_t>(alloc.size_unit, 1) : size;
   const bool is_aligned =
@@ -211,10 +211,9 @@ class Judge {
     for (const Survivor& one : row) {
       const uint32_t index = heap_.site(one.object.site).alloc;
       const AllocEvent& alloc = evidence_.events.allocs[index];
-      const uint64_t bits = evidence_.coverage[index].sampled_bits;
-      const uint32_t weight = heap_.site(one.object.site).weight;
-      const uint64_t times = bits != 0 ? multiplier(alloc, bits, one.object.size) : std::max(weight, 1U);
-      leak.is_estimate |= bits != 0 || weight > 0;
+      const uint64_t times = evidence_.stands_for(one.object);
+      leak.is_estimate |=
+          evidence_.coverage[index].sampled_bits != 0 || heap_.site(one.object.site).weight > 0;
       leak.seen_objects += one.count;
       leak.objects += times * one.count;
       leak.bytes += times * one.object.size;
@@ -291,6 +290,12 @@ void rank(std::vector<Leak>& leaks) {
 }
 
 }  // namespace
+
+uint64_t HeapEvidence::stands_for(const LiveObject& object) const {
+  const Site& site = heap.site(object.site);
+  const uint64_t bits = coverage[site.alloc].sampled_bits;
+  return bits != 0 ? multiplier(events.allocs[site.alloc], bits, object.size) : std::max(site.weight, 1U);
+}
 
 void judge(Replay& replay, const HeapEvidence& evidence, LeakSummary& summary) {
   std::vector<Survivor> survivors = list_survivors(evidence, replay);

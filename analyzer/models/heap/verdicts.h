@@ -19,6 +19,9 @@ struct HeapEvidence {
   const SiteGroups& groups;
   // Whether to raise the minimum age to the usual lifetime of the freed objects from the same stack.
   bool learns_ages = false;
+
+  // How many objects this one stands for, if only a sample was recorded.
+  uint64_t stands_for(const LiveObject& object) const;
 };
 
 // Fills `summary.leaks` and `summary.uncertain`. The summary's times and `min_age` must be set already.

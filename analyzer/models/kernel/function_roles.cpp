@@ -77,6 +77,8 @@ const std::vector<std::string_view>& patterns_of(FunctionRole role) {
         // An RCU grace period, the freezer, and writing back all that a program has asked for.
         "synchronize_rcu*", "synchronize_srcu*", "__synchronize_srcu*", "__wait_rcu_gp*", "rcu_barrier*",
         "__refrigerator*", "ksys_sync*", "sync_filesystem*"}},
+      {writes_files,
+       {"*sys_fsync", "*sys_fdatasync", "vfs_fsync*", "vfs_write*", "do_iter_write", "blkdev_issue_*", "*_write_and_wait*"}},
       {freezer,
        {"__refrigerator*", "do_freezer_trap*"}},
       {wakes_task,

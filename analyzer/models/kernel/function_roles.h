@@ -13,6 +13,7 @@ enum class FunctionRole : uint8_t {
   waits_for_file_system,  // for its journal or its writeback
   waits_for_other_cpu,    // spins until another CPU answers or releases a lock
   waits_by_design,        // may sleep in state D for long on a healthy machine
+  writes_files,
   freezer,
   wakes_task,
   runs_softirqs,

@@ -11,6 +11,19 @@ Scheduler::Model::Model(Replay& replay) : events(replay.info()), tasks(replay.in
   subscribe_to_waits();
   blind_.watch(replay, {events.switches, events.wakeups, events.first_wakeups},
                [this](const Gap& gap) { cut_at(gap); });
+  replay.on_gap([this](const Gap& gap) {
+    if (gap.is_between_files()) retire_all(gap.begin);
+  });
+}
+
+void Scheduler::Model::retire_all(Time time) {
+  std::vector<std::pair<TaskSerial, Tid>> all;
+  for (const auto& [key, live] : tasks.all()) all.emplace_back(live.span.serial, key);
+  std::ranges::sort(all);
+  for (const auto& [serial, key] : all) {
+    lose_track(*tasks.find(key), time);
+    tasks.erase(key);
+  }
 }
 
 void Scheduler::Model::cut_at(const Gap& gap) {

@@ -62,6 +62,7 @@ class Scheduler::Model {
   void add_wait(LiveTask& live, TaskSpan wait);
   void add_sampled_run(const Event& event, Duration period);
   void retire_later(Tid key, Time time);
+  void retire_all(Time time);
   bool is_at_lower_level(Time time) const { return time <= lower_level_.end && time >= lower_level_.begin; }
 
   // scheduler.cpp

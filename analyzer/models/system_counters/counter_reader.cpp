@@ -43,6 +43,18 @@ std::optional<double> CounterReading::rate() const {
 CounterReader::CounterReader(Replay& replay) {
   replay.on(Note::counter, [this](const Event& event) { read(event); });
   blind_.watch_if(replay, may_lose_notes);
+  replay.on_gap([this](const Gap& gap) {
+    if (gap.is_between_files()) forget_values();
+  });
+}
+
+void CounterReader::forget_values() {
+  for (auto& [name, group] : groups_) {
+    for (State* state : group.live) {
+      state->value.reset();
+      state->previous.reset();
+    }
+  }
 }
 
 void CounterReader::read(const Event& event) {

@@ -69,6 +69,7 @@ class CounterReader {
   };
 
   void read(const Event& event);
+  void forget_values();
   State* find(Group& group, std::string_view group_name, std::string_view name);
   void end_sample(Group& group, Time time, uint64_t number);
 

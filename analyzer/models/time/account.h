@@ -48,9 +48,10 @@ struct LockWait {
 };
 
 struct Account {
-  Task task;          // as last seen
-  size_t number = 0;  // in order of appearance
-  Time exit = kEndOfTime;
+  Task task;               // as last seen
+  size_t number = 0;       // in order of appearance
+  Time since{};            // in a recording of several files, the start of its file
+  Time exit = kEndOfTime;  // or the end of its file
   int priority = thread_notes::kUsualPriority;
   bool in_scope = true;
   bool is_pool = false;  // it stands for many short tasks of one name, in a trace that has too many

@@ -48,13 +48,20 @@ Account& AccountBook::of(const Task& task, bool is_notable) {
     return *known;
   }
   if (accounts_.size() < (is_notable ? kMostAccounts : kManyAccounts))
-    return *(current_[task.tid] = &accounts_.emplace_back(Account{task, accounts_.size()}));
+    return *(current_[task.tid] = &accounts_.emplace_back(Account{task, accounts_.size(), since_}));
   const Comm name = pools_.size() < kMostPools ? task.comm : Comm("[others]");
   Account*& pool = pools_[std::string(name.view())];
   if (pool == nullptr)
     pool =
         &accounts_.emplace_back(Account{.task = {.comm = name}, .number = accounts_.size(), .is_pool = true});
   return *pool;
+}
+
+void AccountBook::retire_all(TimeRange gap) {
+  for (Account& account : accounts_)
+    account.exit = account.is_pool ? account.exit : std::min(account.exit, gap.begin);
+  current_.clear();
+  since_ = gap.end;
 }
 
 std::pair<int64_t, int> AccountBook::cell_of(const Booking& booking) const {

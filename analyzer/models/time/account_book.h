@@ -24,6 +24,8 @@ class AccountBook {
   Account* find(Tid tid) const;
   // The next thread with this id gets a new account.
   void retire(Tid tid) { current_.erase(tid); }
+  // Ends every account at the start of the gap. New ones begin at its end.
+  void retire_all(TimeRange gap);
   const std::deque<Account>& all() const { return accounts_; }
   std::deque<Account>& all() { return accounts_; }
 
@@ -48,6 +50,7 @@ class AccountBook {
   const TimeRange window_, kept_;
   const size_t most_bookings_;
   Duration cell_;
+  Time since_{};
   std::deque<Account> accounts_;
   absl::flat_hash_map<Tid, Account*> current_;
   absl::flat_hash_map<std::string, Account*> pools_;

@@ -46,6 +46,9 @@ TimeLedger::TimeLedger(Replay& replay)
     });
   }
   subscribe_to_notes();
+  replay.on_gap([this](const Gap& gap) {
+    if (gap.is_between_files()) book_.retire_all({gap.begin, gap.end});
+  });
 }
 
 void TimeLedger::subscribe_to_notes() {

@@ -217,7 +217,7 @@ std::vector<TimePart> TimeModel::parts(const Account& account, const TimeWeights
   std::ranges::for_each(account.bookings, add);
   if (account.open) add(*account.open);
 
-  const TimeRange life = intersection({account.task.birth, account.exit}, extent);
+  const TimeRange life = intersection({std::max(account.task.birth, account.since), account.exit}, extent);
   const double total =
       account.is_pool ? draft.proven + std::max(draft.noted, time_of(draft.samples) - draft.proven_running)
                       : std::max(weights.over(life), draft.proven);

@@ -22,6 +22,12 @@ class Titles {
   struct Entry {
     std::string title;
     bool is_reused = false;
+    bool is_of_earlier_file = false;
+
+    void set(std::string_view text) {
+      is_reused |= std::exchange(is_of_earlier_file, false) && text != title;
+      title = text;
+    }
   };
 
   absl::flat_hash_map<Pid, Entry> by_pid_;

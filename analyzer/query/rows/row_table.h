@@ -39,6 +39,10 @@ struct RowColumn : Column {
             ColumnUse used = ColumnUse::always)
       : Column{std::move(name)}, kind(of_cells), limit(limits), use(used) {}
 
+  bool is_exported(bool with_stacks) const {
+    return use != ColumnUse::sql_only && (with_stacks || key != "stack");
+  }
+
   CellKind kind;
   ColumnLimit limit;
   ColumnUse use;

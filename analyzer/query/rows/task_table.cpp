@@ -40,6 +40,9 @@ class TaskRows {
       }
     });
     replay.on(Note::task_exit, [this](const Event& event) { on_exit(event); });
+    replay.on_gap([this](const Gap& gap) {
+      if (gap.is_between_files()) between_files_.push_back({gap.begin, gap.end + Duration{1}});
+    });
   }
 
   void finish() {
@@ -94,8 +97,12 @@ class TaskRows {
     const Cgroup none("", "", ""), &cgroup = task.cgroup != nullptr ? *task.cgroup : none;
     const std::string name = cgroup.name();
     const auto text = [](std::string_view value) { return value.empty() ? Cell{} : Cell::text(value); };
+    // After a reboot, a task whose fork was not recorded has the boot for its birth.
+    const bool has_start = task.birth != Time{} && std::ranges::none_of(between_files_, [&](TimeRange gap) {
+                             return gap.contains(task.birth);
+                           });
     sink_({std::array{
-        task.birth != Time{} ? time_cell(replay_, task.birth) : Cell{},
+        has_start ? time_cell(replay_, task.birth) : Cell{},
         life.exit ? time_cell(replay_, *life.exit) : Cell{}, Cell::of(task.pid), Cell::of(task.tid),
         Cell::text(task.comm.view()), Cell::of(life.parent_pid), Cell::of(life.parent_tid),
         time_cell(replay_, life.first), time_cell(replay_, life.last), Cell::integer(life.samples),
@@ -104,6 +111,7 @@ class TaskRows {
   }
 
   Replay& replay_;
+  std::vector<TimeRange> between_files_;
   const RowSink& sink_;
   const Titles& titles_;
   absl::flat_hash_map<Tid, Life> lives_;

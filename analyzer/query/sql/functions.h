@@ -2,11 +2,11 @@
 #pragma once
 
 #include "analyzer/query/sql/sqlite.h"
-#include "format/model/trace_info.h"
+#include "format/file/read/trace_reader.h"
 
 namespace kreel::analyzer::sql {
 
-// `info` outlives the connection.
-void add_functions(sqlite3* connection, const TraceInfo& info);
+// `trace` outlives the connection.
+void add_functions(sqlite3* connection, const TraceReader& trace);
 
 }  // namespace kreel::analyzer::sql

@@ -23,6 +23,8 @@ class QueryResult {
 
   // Column names are printable and distinct. A statement such as CREATE VIEW has no columns.
   virtual void begin(std::span<const std::string> columns) = 0;
+  // Called after begin(), with the kind of each column that comes straight from a table, and otherwise null.
+  virtual void declare(std::span<const CellKind> /*kinds*/) {}
   virtual void add(std::span<const Cell> row) = 0;
   // Not called if the statement fails.
   virtual void end(const QueryOutcome& outcome) = 0;

@@ -13,34 +13,17 @@ constexpr size_t kMostBatchRows = 8192;
 constexpr size_t kMostBatchBytes = size_t{1} << 20;
 constexpr size_t kMostRowBytes = size_t{256} << 20;
 
-// Thrown to stop a replay whose rows are no longer needed.
-struct Abandoned : std::exception {};
-
 }  // namespace
 
 RowScan::RowScan(QueryState& query, const RowTable& table, std::span<const size_t> columns, RowLimits limits)
     : query_(query), columns_(columns) {
   RowRequest request{std::move(limits), std::vector<bool>(table.columns.size())};
   for (const size_t column : columns) request.columns[column] = true;
-  thread_ = std::thread([this, &table, request = std::move(request)] {
-    try {
-      produce(table, request);
-    } catch (...) {
-      failure_ = std::current_exception();
-    }
-    const std::lock_guard lock(mutex_);
-    has_ended_ = true;
-    changed_.notify_all();
-  });
+  producer_.start([this, &table, request = std::move(request)] { produce(table, request); });
 }
 
 RowScan::~RowScan() {
-  {
-    const std::lock_guard lock(mutex_);
-    is_abandoned_ = true;
-    changed_.notify_all();
-  }
-  thread_.join();
+  producer_.stop();
   QueryOutcome& total = query_.outcome;
   ++total.scans;
   total.chunks_read += outcome_.chunks_read;
@@ -56,7 +39,7 @@ void RowScan::produce(const RowTable& table, const RowRequest& request) {
   };
   replay.on_progress([this](Time) {
     if (query_.is_interrupted) throw Error("interrupted");
-    if (is_abandoned_) throw Abandoned();
+    producer_.check();
     return true;
   });
   Warnings own_warnings;
@@ -89,13 +72,8 @@ void RowScan::store(const Row& row) {
 }
 
 void RowScan::hand_over() {
-  {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return ready_.keys.empty() || is_abandoned_; });
-    if (is_abandoned_) throw Abandoned();
-    std::swap(ready_, filling_);
-  }
-  changed_.notify_all();
+  if (filling_.keys.empty()) return;
+  producer_.give(filling_);
   batch_rows_ = std::min(batch_rows_ * 4, kMostBatchRows);
 }
 
@@ -105,12 +83,7 @@ bool RowScan::next() {
   current_.cells.clear();
   current_.keys.clear();
   current_.text.clear();
-  std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return !ready_.keys.empty() || has_ended_; });
-  if (ready_.keys.empty() && failure_) std::rethrow_exception(failure_);
-  std::swap(current_, ready_);
-  changed_.notify_all();
-  return !current_.keys.empty();
+  return producer_.take(current_);
 }
 
 Cell RowScan::cell(size_t position) const {

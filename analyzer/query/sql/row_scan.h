@@ -1,10 +1,7 @@
-// A table's rows one at a time. A replay pushes and SQLite pulls, so the replay runs on a thread of its own,
-// at most two batches of rows ahead. Private to this folder.
+// A table's rows one at a time, as SQLite pulls them. Private to this folder.
 #pragma once
 
-#include <condition_variable>
-#include <thread>
-
+#include "analyzer/query/rows/batch_producer.h"
 #include "analyzer/query/rows/row_table.h"
 #include "analyzer/query/sql/query_state.h"
 
@@ -50,14 +47,8 @@ class RowScan {
   size_t batch_rows_ = 1;
   uint64_t rows_ = 0;
   QueryOutcome outcome_;
-  std::exception_ptr failure_;
 
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  Batch ready_;  // waits to be taken, if it has rows
-  bool has_ended_ = false;
-  std::atomic<bool> is_abandoned_ = false;
-  std::thread thread_;
+  BatchProducer<Batch> producer_;
 };
 
 }  // namespace kreel::analyzer::sql

@@ -3,17 +3,19 @@
 #include "analyzer/query/rows/name_set.h"
 #include "analyzer/query/rows/trace_tables.h"
 #include "analyzer/query/sql/functions.h"
+#include "analyzer/query/sql/percentiles.h"
 #include "analyzer/query/sql/refusal.h"
 #include "analyzer/query/sql/virtual_tables.h"
 
 namespace kreel::analyzer {
 namespace {
 
-CellKind whole_number_kind(const char* declared) {
-  for (const CellKind kind : {CellKind::unsigned_integer, CellKind::address}) {
+CellKind declared_kind(const char* declared) {
+  using enum CellKind;
+  for (const CellKind kind : {integer, unsigned_integer, address, real, text, json, bytes}) {
     if (declared != nullptr && declared == sql::declared_type(kind)) return kind;
   }
-  return CellKind::integer;
+  return null;
 }
 
 void give_rows(sqlite3_stmt* statement, QueryResult& result) {
@@ -22,13 +24,15 @@ void give_rows(sqlite3_stmt* statement, QueryResult& result) {
   std::vector<CellKind> kinds;
   for (int i = 0; i < sqlite3_column_count(statement); ++i) {
     names.push_back(taken.claim(sqlite3_column_name(statement, i)));
-    kinds.push_back(whole_number_kind(sqlite3_column_decltype(statement, i)));
+    kinds.push_back(declared_kind(sqlite3_column_decltype(statement, i)));
   }
   result.begin(names);
+  result.declare(kinds);
   std::vector<Cell> row(names.size());
   while (sql::step(statement)) {
     for (size_t i = 0; i < row.size(); ++i)
-      row[i] = sql::column_cell(statement, static_cast<int>(i), kinds[i]);
+      row[i] = sql::column_cell(statement, static_cast<int>(i),
+                                is_whole_number(kinds[i]) ? kinds[i] : CellKind::integer);
     result.add(row);
   }
 }
@@ -45,7 +49,8 @@ class TraceDatabase::State {
     // Otherwise SQLite would treat a misspelt "name" in double quotes as a string.
     sqlite3_db_config(connection.get(), SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
     virtual_tables.register_with(connection.get());
-    sql::add_functions(connection.get(), trace.info());
+    sql::add_functions(connection.get(), trace);
+    sql::add_percentiles(connection.get());
   }
 
   // Returns false if the text held only white space or a comment.

@@ -32,37 +32,38 @@ WantedTypes wanted_types(const TraceInfo& info, const ReadOptions& options) {
 
 }  // namespace
 
-class Cursor::State {
+class Cursor::State final : public Pass {
  public:
   State(std::shared_ptr<FrameSource> frame_source, TraceId trace_id, const TraceInfo& info,
-        CgroupPool& cgroups, ReadOptions options)
-      : source(std::move(frame_source)),
+        const Names& names, ReadOptions options, Placement placement)
+      : source_(std::move(frame_source)),
+        symbols_(*names.symbols),
+        placement_(placement),
         trace_id_(trace_id),
         info_(info),
-        cgroups_(cgroups),
+        cgroups_(names.cgroups),
         options_(std::move(options)),
         wanted_(wanted_types(info, options_)),
         // Reading ahead in a pipe would hold back what has already arrived.
-        read_ahead_(source->may_block()
+        read_ahead_(source_->may_block()
                         ? 1
                         : std::clamp<size_t>(std::thread::hardware_concurrency(), 2, kMostDecoders)) {}
 
-  std::optional<Step> next() {
+  std::optional<Step> next() override {
     for (;;) {
       if (auto step = merge_.take(settled_)) return step;
       if (settled_ >= options_.range.end) return std::nullopt;
-      if (const Time now = std::min(settled_, source->log().status().end); now > announced_) {
+      if (const Time now = std::min(settled_, source_->log().status().end); now > announced_) {
         announced_ = now;
         return Step{.time = now};
       }
       read_ahead();
       merge_front();
-      if (!source->may_block()) read_ahead();  // so that decoding goes on while the caller works
+      if (!source_->may_block()) read_ahead();  // so that decoding goes on while the caller works
     }
   }
 
-  const std::shared_ptr<FrameSource> source;
-  SymbolTable symbols;
+  const TraceStatus& status() const override { return source_->log().status(); }
 
  private:
   // A chunk that waits to be merged. Member order matters: `decoding` must end before `chunk` is freed.
@@ -77,7 +78,7 @@ class Cursor::State {
 
   void read_ahead() {
     while (!exhausted_ && pending_.size() < read_ahead_) {
-      auto frame = source->next();
+      auto frame = source_->next();
       if (!frame) {
         exhausted_ = true;
       } else if (frame->header.kind == FrameKind::events) {
@@ -90,24 +91,24 @@ class Cursor::State {
 
   SegmentDictionary& dictionary_for(const FrameHeader& header) {
     if (!dictionary_ || dictionary_->segment() != header.segment) {
-      dictionary_ = std::make_shared<SegmentDictionary>(header.segment, symbols, cgroups_);
+      dictionary_ = std::make_shared<SegmentDictionary>(header.segment, symbols_, cgroups_, placement_);
     }
     return *dictionary_;
   }
 
   void read_other_frame(const Frame& frame) try {
-    source->log().status().bytes_read += frame.header.frame_size();
+    source_->log().status().bytes_read += frame.header.frame_size();
     if (frame.header.kind == FrameKind::definitions) {
       if (!options_.index_only) dictionary_for(frame.header).add_frame(frame.table(trace_id_, decompressor_));
     } else if (frame.header.kind == FrameKind::symbols) {
       for (auto& entry : decode_definitions(frame.table(trace_id_, decompressor_)).symbols) {
-        symbols.add(entry.module, std::move(entry.symbol));
+        symbols_.add(placement_.key_of(entry.module), std::move(entry.symbol));
       }
     } else if (!frame.header.matches(trace_id_, frame.payload)) {
       throw FormatError("a frame's checksum is wrong");
     }
   } catch (const FormatError& error) {
-    source->log().add_damage(damage_to(frame, error.what()));
+    source_->log().add_damage(damage_to(frame, error.what()));
   }
 
   void start_chunk(Frame frame) {
@@ -115,9 +116,9 @@ class Cursor::State {
     Pending& pending = pending_.emplace_back(Pending{.summary = std::move(frame.summary),
                                                      .first_time = header.first_time,
                                                      .last_time = header.last_time,
-                                                     .settled = source->settled()});
+                                                     .settled = source_->settled()});
     if (pending.summary) return;
-    source->log().status().bytes_read += header.frame_size();
+    source_->log().status().bytes_read += header.frame_size();
     if (frame.payload.empty() || !options_.range.touches(header.first_time, header.last_time)) return;
 
     ChunkTable table;
@@ -127,7 +128,7 @@ class Cursor::State {
         throw FormatError("the definitions that these events need are unreadable");
       }
     } catch (const FormatError& error) {
-      source->log().add_damage(damage_to(frame, error.what()));
+      source_->log().add_damage(damage_to(frame, error.what()));
       return;
     }
     pending.summary = table.summary;
@@ -138,7 +139,7 @@ class Cursor::State {
     pending.chunk = merge_.take_spare();
     if (!pending.chunk) pending.chunk = std::make_unique<ChunkDecoder>(info_, wanted_, options_.range);
     pending.chunk->load(std::move(frame), std::move(table), dictionary_);
-    const bool use_thread = !source->may_block() && header.sample_count >= kSamplesWorthAThread;
+    const bool use_thread = !source_->may_block() && header.sample_count >= kSamplesWorthAThread;
     pending.decoding =
         std::async(use_thread ? std::launch::async | std::launch::deferred : std::launch::deferred,
                    &ChunkDecoder::decode, pending.chunk.get());
@@ -156,15 +157,15 @@ class Cursor::State {
         if (front.chunk) merge_.add(std::move(front.chunk));
       } catch (const FormatError& error) {
         if (!front.chunk) throw;
-        source->log().add_damage(damage_to(front.chunk->frame(), error.what()));
+        source_->log().add_damage(damage_to(front.chunk->frame(), error.what()));
       }
       settled_ = std::max(settled_, front.settled);
     }
-    add_gaps(source->log().take_gaps());
+    add_gaps(source_->log().take_gaps());
   }
 
   void account(Pending& chunk) {
-    TraceStatus& status = source->log().status();
+    TraceStatus& status = source_->log().status();
     for (const auto& [type, count] : chunk.summary->types) status.type_counts[raw(type)] += count;
     status.late += chunk.summary->late;
     if (options_.on_chunk) options_.on_chunk(chunk.first_time, chunk.last_time, *chunk.summary);
@@ -177,6 +178,9 @@ class Cursor::State {
     }
   }
 
+  const std::shared_ptr<FrameSource> source_;
+  SymbolTable& symbols_;
+  Placement placement_;
   TraceId trace_id_;
   const TraceInfo& info_;
   CgroupPool& cgroups_;
@@ -193,16 +197,8 @@ class Cursor::State {
 };
 
 Cursor::Cursor(std::shared_ptr<FrameSource> source, TraceId trace_id, const TraceInfo& info,
-               CgroupPool& cgroups, ReadOptions options)
-    : state_(std::make_unique<State>(std::move(source), trace_id, info, cgroups, std::move(options))) {}
-
-Cursor::Cursor(Cursor&&) noexcept = default;
-Cursor::~Cursor() = default;
-
-std::optional<Step> Cursor::next() { return state_->next(); }
-
-const TraceStatus& Cursor::status() const { return state_->source->log().status(); }
-
-const SymbolTable& Cursor::symbols() const { return state_->symbols; }
+               const Names& names, ReadOptions options, Placement placement)
+    : Cursor(std::make_unique<State>(std::move(source), trace_id, info, names, std::move(options), placement),
+             names) {}
 
 }  // namespace kreel

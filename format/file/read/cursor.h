@@ -8,6 +8,7 @@
 #include <span>
 
 #include "format/file/frames/frame.h"
+#include "format/file/read/placement.h"
 #include "format/file/read/trace_status.h"
 #include "format/model/chunk_summary.h"
 #include "format/model/event.h"
@@ -46,22 +47,37 @@ struct Step {
 // Made by TraceReader::read, and must not outlive that reader.
 class Cursor {
  public:
-  Cursor(std::shared_ptr<FrameSource> source, TraceId trace_id, const TraceInfo& info, CgroupPool& cgroups,
-         ReadOptions options);
-  Cursor(Cursor&&) noexcept;
-  ~Cursor();
+  // A pass over one file or pipe, or over several files.
+  class Pass {
+   public:
+    virtual ~Pass() = default;
+    virtual std::optional<Step> next() = 0;
+    virtual const TraceStatus& status() const = 0;
+  };
+
+  // What the files of one recording share in a pass.
+  struct Names {
+    std::shared_ptr<SymbolTable> symbols;
+    CgroupPool& cgroups;
+  };
+
+  Cursor(std::shared_ptr<FrameSource> source, TraceId trace_id, const TraceInfo& info, const Names& names,
+         ReadOptions options, Placement placement = {});
+  Cursor(std::unique_ptr<Pass> pass, const Names& names) : symbols_(names.symbols), pass_(std::move(pass)) {}
 
   // Returns nothing at the end. A step's pointers are valid until the next call. Damage does not throw: it
   // becomes a gap, and is listed in status().
-  std::optional<Step> next();
+  std::optional<Step> next() { return pass_->next(); }
 
-  const TraceStatus& status() const;
+  const TraceStatus& status() const { return pass_->status(); }
   // Every symbol read so far.
-  const SymbolTable& symbols() const;
+  const SymbolTable& symbols() const { return *symbols_; }
 
  private:
   class State;
-  std::unique_ptr<State> state_;
+
+  std::shared_ptr<SymbolTable> symbols_;
+  std::unique_ptr<Pass> pass_;
 };
 
 }  // namespace kreel

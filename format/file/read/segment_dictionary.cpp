@@ -5,7 +5,8 @@ namespace kreel {
 void SegmentDictionary::add_frame(ByteSpan table) {
   Definitions definitions = decode_definitions(table);
   // Symbols do not refer to dictionary entries, so they are usable even if an earlier frame was lost.
-  for (auto& entry : definitions.symbols) symbols_.add(entry.module, std::move(entry.symbol));
+  for (auto& entry : definitions.symbols)
+    symbols_.add(placement_.key_of(entry.module), std::move(entry.symbol));
   if (is_broken_ || definitions.ordinal != frames_) return;
 
   is_broken_ = true;  // until every entry has been added
@@ -15,9 +16,13 @@ void SegmentDictionary::add_frame(ByteSpan table) {
   for (Cgroup& cgroup : definitions.cgroups) cgroups_.add(cgroup_pool_.intern(std::move(cgroup)));
   for (auto& [task, cgroup] : definitions.tasks) {
     if (cgroup != 0) task.cgroup = cgroups_.at(cgroup);
+    task.birth = placement_.birth_of(task);
     tasks_.add(task);
   }
-  for (Module& module : definitions.modules) modules_.add(std::make_shared<const Module>(std::move(module)));
+  for (Module& module : definitions.modules) {
+    module.key = placement_.key_of(module.key);
+    modules_.add(std::make_shared<const Module>(std::move(module)));
+  }
   for (const auto& entry : definitions.mappings) {
     mappings_.add({entry.start, entry.end, entry.offset, modules_.at(entry.module)});
     const Mapping& mapping = mappings_.at(mappings_.size());

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "format/file/frames/definitions_table.h"
+#include "format/file/read/placement.h"
 #include "format/file/read/stable_list.h"
 #include "format/file/read/symbol_table.h"
 #include "format/model/cgroup_pool.h"
@@ -13,8 +14,8 @@ namespace kreel {
 class SegmentDictionary final : public SymbolSource {
  public:
   // `symbols` and `cgroups` are shared by all segments, and outlive this.
-  SegmentDictionary(uint32_t segment, SymbolTable& symbols, CgroupPool& cgroups)
-      : segment_(segment), symbols_(symbols), cgroup_pool_(cgroups) {}
+  SegmentDictionary(uint32_t segment, SymbolTable& symbols, CgroupPool& cgroups, Placement placement = {})
+      : segment_(segment), symbols_(symbols), cgroup_pool_(cgroups), placement_(placement) {}
 
   uint32_t segment() const { return segment_; }
   // How many definitions frames have been added. Once one is lost, all later ones are ignored.
@@ -44,6 +45,7 @@ class SegmentDictionary final : public SymbolSource {
   uint32_t segment_;
   SymbolTable& symbols_;
   CgroupPool& cgroup_pool_;
+  Placement placement_;
   uint32_t frames_ = 0;
   bool is_broken_ = false;
   size_t bytes_ = 0;

@@ -8,7 +8,9 @@
 
 #include "format/base/error.h"
 #include "format/file/read/file_source.h"
+#include "format/file/read/joined_pass.h"
 #include "format/file/read/pipe_source.h"
+#include "format/file/read/symbol_table.h"
 
 namespace kreel {
 namespace {
@@ -69,23 +71,36 @@ TraceReader::TraceReader(UniqueFd fd, std::string name, Bytes head) : name_(std:
   trace_id_ = index_->file().preamble().trace_id;
 }
 
+TraceReader::TraceReader(JoinedFiles files, std::string name)
+    : name_(std::move(name)), joined_(std::make_shared<const JoinedFiles>(std::move(files))) {}
+
 TraceReader TraceReader::open(const std::string& path) {
   if (path == "-") return {UniqueFd(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)), "standard input"};
   return {open_file(path, O_RDONLY), path};
 }
 
-const TraceInfo& TraceReader::info() const { return index_ ? index_->info() : pipe_->info(); }
-
-const TraceStatus& TraceReader::status() const {
-  return index_ ? index_->log().status() : pipe_->log().status();
+const TraceInfo& TraceReader::info() const {
+  return joined_ ? joined_->info() : index_ ? index_->info() : pipe_->info();
 }
 
-uint64_t TraceReader::file_size() const { return index_ ? index_->file().size() : 0; }
+const TraceStatus& TraceReader::status() const {
+  return joined_ ? joined_->status() : index_ ? index_->log().status() : pipe_->log().status();
+}
+
+uint64_t TraceReader::file_size() const {
+  return joined_ ? joined_->size() : index_ ? index_->file().size() : 0;
+}
 
 Cursor TraceReader::read(ReadOptions options) const {
+  const Cursor::Names names{std::make_shared<SymbolTable>(), *cgroups_};
+  if (joined_) return {make_joined_pass(*joined_, names, std::move(options)), names};
+  return read(std::move(options), names, {});
+}
+
+Cursor TraceReader::read(ReadOptions options, const Cursor::Names& names, Placement placement) const {
   std::shared_ptr<FrameSource> source = pipe_;
   if (index_) source = std::make_shared<FileSource>(*index_, options);
-  return {std::move(source), trace_id_, info(), *cgroups_, std::move(options)};
+  return {std::move(source), trace_id_, info(), names, std::move(options), placement};
 }
 
 }  // namespace kreel

@@ -7,6 +7,7 @@
 
 namespace kreel {
 
+class JoinedFiles;
 class PipeSource;
 class TraceIndex;
 
@@ -15,8 +16,13 @@ class TraceReader {
   // A regular file is read through its index, and anything else as a pipe. `name` is for messages. Throws an
   // Error that says why if nothing can be read. `head` is what the caller has already taken from a pipe.
   TraceReader(UniqueFd fd, std::string name, Bytes head = {});
+  // Several files as one recording.
+  TraceReader(JoinedFiles files, std::string name);
   // "-" is standard input.
   static TraceReader open(const std::string& path);
+
+  // For a trace that was unpacked or imported: keeps its file open, which tells outputs not to replace it.
+  void keep_open(UniqueFd original) { original_ = std::make_shared<const UniqueFd>(std::move(original)); }
 
   const std::string& name() const { return name_; }
   const TraceInfo& info() const;
@@ -24,19 +30,25 @@ class TraceReader {
   const TraceStatus& status() const;
 
   // A file can be read any number of times, from several threads at once; a pipe once.
-  bool is_file() const { return index_ != nullptr; }
+  bool is_file() const { return pipe_ == nullptr; }
   // Null for a file.
   PipeSource* pipe() const { return pipe_.get(); }
+  // Null unless it has several files, or is a folder.
+  const JoinedFiles* joined() const { return joined_.get(); }
   uint64_t file_size() const;
   Cursor read(ReadOptions options = {}) const;
+  // For a file of a larger recording. The placement applies to tasks and modules, and not to times.
+  Cursor read(ReadOptions options, const Cursor::Names& names, Placement placement) const;
   // The cgroups of the tasks that have been read so far.
   CgroupPool& cgroups() const { return *cgroups_; }
 
  private:
   std::string name_;
+  std::shared_ptr<const UniqueFd> original_;
   TraceId trace_id_{};
   std::shared_ptr<const TraceIndex> index_;
   std::shared_ptr<PipeSource> pipe_;
+  std::shared_ptr<const JoinedFiles> joined_;
   std::shared_ptr<CgroupPool> cgroups_ = std::make_shared<CgroupPool>();
 };
 

@@ -57,6 +57,7 @@ std::vector<Use> special_uses() {
   std::vector<Use> uses{
       {"kreel counters", faults, "{in}"},
       {"kreel diagnose", recorded("diagnose-faults/leak"), "{in}"},
+      {"kreel diff", faults, "{in} " + shell_words(std::vector{recorded("diff/usual")})},
       {"kreel flame", faults, "--folded {in}"},
       {"kreel import", folder / "perf.data", "{in}"},
       {"kreel irq-off", recorded("lockup-irq-off/trace"), "{in}"},

@@ -54,8 +54,9 @@ TEST(Help, AMistypedCommandSuggestsTheNearest) {
 }
 
 TEST(Help, AnOptionHasOneSpellingAndOneKindOfValueEverywhere) {
-  // A field need not be a duration, and ctl steers one recorder.
-  const std::set<std::string> own_values{"kreel num-dist --than", "kreel ctl -p,--pid"};
+  // A field need not be a duration, ctl steers one recorder, and diff takes no snapshots.
+  const std::set<std::string> own_values{"kreel num-dist --than", "kreel ctl -p,--pid", "kreel diff --before",
+                                         "kreel diff --after"};
   std::map<std::string, std::set<std::string>> values, long_names;
   for (const std::string& command : all_commands()) {
     for (const auto& [names, option] : read_help(command).options) {

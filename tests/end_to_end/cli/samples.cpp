@@ -17,9 +17,14 @@ const std::vector<Sample> kSamples{
     {"counters", "cgroups-v2/trace", ""},
     {"diagnose", "diagnose-faults/chain", ""},
     {"diagnose", "timeline-tour/trace", ""},
+    {"diagnose", "folder", ""},
+    {"diff", "diff/usual", "'" + source_path("testdata/6.1/diff/quota.kreel") + "'"},
+    {"fleet", "lockup-soft/trace", ""},
+    {"fleet", "fleet", ""},
     {"flame", "timeline-tour/trace", ""},
     {"info", "leak-loss/trace", ""},
     {"info", "budget-levels/floor", ""},
+    {"info", "folder", ""},
     {"info", "share/trace", "--privacy"},
     {"irq-off", "lockup-irq-off/trace", ""},
     {"kmemleak", "leak-exact/trace", ""},
@@ -84,13 +89,36 @@ std::string write_damaged(const std::string& path) {
   return path;
 }
 
+// Six hosts, of which one is far busier, and two bad files.
+std::string write_fleet(const TempDir& folder) {
+  for (int host = 0; host < 6; ++host) {
+    TraceBuilder trace;
+    trace.info.host = "web" + std::to_string(host);
+    trace.info.settings.set("counters.interval_ns", "1000000000");
+    for (int64_t second = 0; second < 3; ++second) {
+      trace.at(second * 1s);
+      for (const auto& [name, value] : {std::pair<std::string, int64_t>{"idle_ns", 0},
+                                        {"user_ns", host == 0 ? second * 4'000'000'000 : 0},
+                                        {"#", second}})
+        trace.add("kreel:counter", {{"group", "cpu"}, {"name", name}, {"value", value}});
+    }
+    write_file(folder / (trace.info.host + ".kreel"), read_file(trace.finish(3s)));
+  }
+  write_damaged(folder / "damaged.kreel");
+  write_file(folder / "empty.kreel", "");
+  return folder.path();
+}
+
 }  // namespace
 
 std::string Sample::path() const {
   static TraceBuilder builder;
   static const TempDir folder;
   static const std::string built = build(builder), damaged = write_damaged(folder / "damaged.kreel");
+  static const TempDir hosts;
   if (trace == "built") return built;
+  if (trace == "fleet") return write_fleet(hosts);
+  if (trace == "folder") return source_path("testdata/6.1/diff");
   return trace == "damaged" ? damaged : source_path("testdata/6.1/" + trace + ".kreel");
 }
 

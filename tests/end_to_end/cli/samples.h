@@ -8,7 +8,7 @@ namespace kreel::test {
 
 struct Sample {
   std::string command;  // the words after "kreel"
-  std::string trace;    // in testdata/6.1/, or else "built" or "damaged"
+  std::string trace;    // in testdata/6.1/, or else "built", "damaged", "fleet" or "folder"
   std::string options;
 
   std::string path() const;

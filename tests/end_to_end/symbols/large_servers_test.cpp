@@ -71,12 +71,14 @@ TEST_F(LargeServer, TenThousandProcessesFromBeforeTheRecordingLeaveRoom) {
 }
 
 TEST_F(LargeServer, NamesMissedInAShortageAreToldOfAndComeBackAfterIt) {
-  // The second program starts while the table is full, loses its parent, and goes on marking.
+  // The second program starts while the table is full, loses its parent, and goes on marking. A large process
+  // that does not fit leaves some room, which the small ones after it take.
   std::string marks;
   for (int i = 0; i < 100; ++i) marks += "mark shell 'test -e end || sleep 0.3' ";
   write_file(folder_ / "late.sh", "exec bin/crowd shell 'touch late' " + marks);
-  start_recorder("--max-memory 24M --control socket -- bin/crowd crowd 600 400 shell 'sh late.sh &' " +
-                 waits_for("told") + "disperse " + waits_for("end"));
+  start_recorder(
+      "--max-memory 24M --control socket -- bin/crowd crowd 600 400 crowd 400 1 shell 'sh late.sh &' " +
+      waits_for("told") + "disperse " + waits_for("end"));
   await("late");
   EXPECT_TRUE(eventually([&] { return recorder_->err().find("names of tasks") != std::string::npos; }));
   EXPECT_THAT(sh("kreel ctl status --control socket").out, HasSubstr("names of tasks"));

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "analyzer/analyses/diagnose/markdown.h"
+#include "analyzer/render/markdown.h"
 
 namespace kreel::test {
 

@@ -151,6 +151,33 @@ TEST(AccountBook, ShrinkingKeepsTheSumOfTheWindowAndAShortPeak) {
   EXPECT_GE(dense, 3e9);
 }
 
+// A real PostgreSQL waited in fdatasync while another program read pages that DAMON had evicted.
+TEST(Thrashing, NeedsAShortageOfMemoryAndATaskThatReads) {
+  constexpr int64_t kTotal = int64_t{16} << 30;
+  for (const auto& [function, free, expected] : {std::tuple{"folio_wait_bit_common", kTotal / 100, true},
+                                                 std::tuple{"folio_wait_bit_common", kTotal / 2, false},
+                                                 std::tuple{"blkdev_issue_flush", kTotal / 100, false}}) {
+    Machine machine;
+    machine.built.info.settings.set(counter_notes::kIntervalSetting, "1000000000");
+    for (Duration time = 1s; time < 5s; time += 4ms) {
+      const int64_t second = time / 1s;
+      for (const auto& [name, value] : {std::pair{"total_bytes", kTotal},
+                                        {"free_bytes", free},
+                                        {"refaults_total", 2000 * second},
+                                        {"#", second}}) {
+        if (time % 1s == 0s)
+          machine.built.at(time).add("kreel:counter",
+                                     {{"group", "memory"}, {"name", name}, {"value", value}});
+      }
+      machine.enter(time, 7);
+      machine.leave(time + 1ms, 7, 2, function);
+      machine.wake(time + 4ms, 7, 0);
+    }
+    const std::string findings = analyse("diagnose", {}, machine.built.finish(5s))["findings"].dump();
+    EXPECT_EQ(findings.find("thrashing") != std::string::npos, expected) << function << " " << free;
+  }
+}
+
 // The emulator has no steal time, so this one incident is tested on a built trace.
 TEST(Steal, IsAFindingOnlyIfItIsALargeShareOfWhatTheTasksWanted) {
   for (const auto& [stolen, expected] : {std::pair{600ms, 1}, std::pair{50ms, 0}}) {

@@ -53,6 +53,24 @@ class Sql : public testing::Test, private QueryResult {
   std::string text_;
 };
 
+TEST_F(Sql, HasPercentilesAndClockTimes) {
+  trace.info.wall_clock = {TraceBuilder::kStart, 1'772'323'200'000'000'000, 3600};
+  trace.declare("test:one", "size");
+  for (const int size : {40, 10, 30, 20}) trace.at(2s).add("test:one", {{"size", size}});
+  open(5s);
+  EXPECT_EQ(rows("SELECT median(size) = 25, percentile(size, 0) = 10, percentile(size, 75) = 32.5, "
+                 "percentile(size, 100) = 40 FROM one"),
+            "1,1,1,1");
+  EXPECT_EQ(rows("SELECT median(NULL) IS NULL, (SELECT median(size) FROM one WHERE 0) IS NULL FROM one"),
+            "1,1");
+  expect_refusal("SELECT percentile(size, 101) FROM one", "from 0 to 100");
+  expect_refusal("SELECT percentile(size, size) FROM one", "the same p");
+  expect_refusal("SELECT median(comm) FROM one", "take numbers");
+  EXPECT_EQ(rows("SELECT DISTINCT wall_time(time_ns), unix_ns(time_ns), trace_time('01:00:02') FROM one"),
+            "2026-03-01T01:00:02.000000+01:00,1772323202000000000,2000000000");
+  expect_refusal("SELECT trace_time('noon:ish')", "is not a time");
+}
+
 TEST_F(Sql, GivesEachFieldATypedColumn) {
   trace.declare("test:all", "small:s32 big site:symbol name:string blob:bytes args:2 pid:s32");
   const uint64_t site = trace.address_of("caller");

@@ -35,7 +35,9 @@ static int crowd_pipe[2];
 // Children that sleep until `disperse`. With `mappings`, each has that many of its own.
 static void crowd(int count, int mappings) {
   int ready[2];
-  if (pipe(crowd_pipe) != 0 || pipe(ready) != 0 || fcntl(crowd_pipe[1], F_SETFD, FD_CLOEXEC) != 0) exit(1);
+  if ((crowd_pipe[1] == 0 && pipe(crowd_pipe) != 0) || pipe(ready) != 0 ||
+      fcntl(crowd_pipe[1], F_SETFD, FD_CLOEXEC) != 0)
+    exit(1);
   for (int i = 0; i < count; ++i) {
     const pid_t child = fork();
     if (child < 0) exit(1);

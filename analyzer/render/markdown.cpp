@@ -1,9 +1,11 @@
-#include "analyzer/analyses/diagnose/markdown.h"
+#include "analyzer/render/markdown.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 
+#include "analyzer/render/text_report.h"
 #include "format/base/contains.h"
 #include "format/base/printable.h"
 #include "format/base/strings.h"
@@ -42,7 +44,40 @@ void append_word(std::string& out, std::string_view word) {
   }
 }
 
+std::string markdown_table(const Table& table, Time origin) {
+  if (table.rows.empty())
+    return table.when_empty.empty() ? "" : "\n" + markdown_text(table.when_empty) + "\n";
+  std::string heading, rule;
+  std::vector<std::string> rows(table.rows.size());
+  for (size_t column = 0; column < table.columns.size(); ++column) {
+    if (table.columns[column].title.empty()) continue;
+    heading += "| " + markdown_text(table.columns[column].title) + " ";
+    rule += "|---";
+    for (size_t i = 0; i < rows.size(); ++i) {
+      // A bar ends a cell even inside a code span.
+      const Value& value = table.rows[i][column];
+      const std::string text = value.is_null() ? "" : markdown_text(to_text(value, origin));
+      rows[i] += "| " + absl::StrReplaceAll(text, {{"\\|", "\\|"}, {"|", "\\|"}}) + " ";
+    }
+  }
+  return "\n#### " + markdown_text(table.title) + "\n\n" + heading + "|\n" + rule + "|\n" +
+         join(rows, "|\n") + "|\n" +
+         (table.omitted_rows > 0 ? "\nAnd " + std::to_string(table.omitted_rows) + " more.\n" : "");
+}
+
 }  // namespace
+
+std::string to_markdown(const Report& report) {
+  std::string out;
+  for (const Fact& fact : report.facts) {
+    if (!fact.title.empty())
+      out += "- " + markdown_text(fact.title + ": " + to_text(fact.value, report.origin)) + "\n";
+  }
+  for (const Table& table : report.tables) out += markdown_table(table, report.origin);
+  if (!report.warnings.empty()) out += "\n#### Warnings\n\n";
+  for (const Warning& warning : report.warnings) out += "- " + markdown_text(warning.text) + "\n";
+  return out;
+}
 
 std::string markdown_text(std::string_view text) {
   const std::string safe = printable(trim(text));
