@@ -36,14 +36,16 @@ void survive_failed_writes() {
   }
 }
 
-// When a thread cannot start, the standard library gives only the unhelpful text of EAGAIN.
-std::string explain(const std::system_error& error) {
-  if (error.code() != std::errc::resource_unavailable_try_again) return error.what();
+}  // namespace
+
+std::string explain(const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return "out of memory";
+  // When a thread cannot start, the standard library gives only the unhelpful text of EAGAIN.
+  const auto* system = dynamic_cast<const std::system_error*>(&error);
+  if (system == nullptr || system->code() != std::errc::resource_unavailable_try_again) return error.what();
   return "cannot start a thread; raise the limit on tasks (ulimit -u, or the cgroup's pids.max) or on "
          "address space (ulimit -v)";
 }
-
-}  // namespace
 
 bool is_stdout_pipe_closed() {
   pollfd output{STDOUT_FILENO, POLLOUT};
@@ -70,12 +72,8 @@ int run_program(std::string_view program, int argc, char** argv,
   } catch (const SystemError& error) {
     if (error.code() == EPIPE && is_stdout_pipe_closed()) return 128 + SIGPIPE;
     print_message(program, error.what());
-  } catch (const std::bad_alloc&) {
-    print_message(program, "out of memory");
-  } catch (const std::system_error& error) {
-    print_message(program, explain(error));
   } catch (const std::exception& error) {
-    print_message(program, error.what());
+    print_message(program, explain(error));
   }
   return 1;
 }

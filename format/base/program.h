@@ -1,6 +1,7 @@
 // What every kreel program does the same way: messages on standard error, and exit statuses.
 #pragma once
 
+#include <exception>
 #include <functional>
 #include <span>
 #include <string>
@@ -10,6 +11,9 @@ namespace kreel {
 
 // Prints "PROGRAM: MESSAGE" on standard error, made safe for a terminal.
 void print_message(std::string_view program, std::string_view message);
+
+// The message of an exception, in words for a user also when the standard library threw it.
+std::string explain(const std::exception& error);
 
 // Whether the reader of standard output has gone, as after 'kreel trace | head'.
 bool is_stdout_pipe_closed();

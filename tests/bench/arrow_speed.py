@@ -20,13 +20,19 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
     return time.monotonic() - start, result
 
 
+def are_equal(first: Any, second: Any) -> bool:
+    if pyarrow.types.is_dictionary(first.type):
+        first, second = first.cast(pyarrow.string()), second.cast(pyarrow.string())
+    return bool(first.equals(second))
+
+
 def one_round() -> tuple[float, float, float]:
     direct, table = timed(lambda: kreel.open(trace).events().to_arrow())
     writing, _ = timed(lambda: subprocess.run([program, "export", "--format=csv", "--no-stacks", "-o", export, trace], check=True))
     # pyarrow reads on all cores, and is told the types, which spares it guessing.
     wanted = pyarrow.csv.ConvertOptions(column_types=table.schema, include_columns=table.column_names, strings_can_be_null=True)
     reading, other = timed(lambda: pyarrow.csv.read_csv(export, convert_options=wanted))
-    if len(table) < 10_000_000 or not table.equals(other):
+    if len(table) < 10_000_000 or not all(map(are_equal, table.columns, other.columns)):
         sys.exit("bench: the tables differ, or lack events")
     return direct, writing, reading
 

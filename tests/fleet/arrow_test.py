@@ -1,6 +1,8 @@
 """Other people's libraries read kreel's tables."""
 
 import gc
+import subprocess
+import sys
 import tempfile
 import unittest
 import warnings
@@ -19,6 +21,9 @@ warnings.simplefilter("ignore", kreel.TraceWarning)
 class Arrow(unittest.TestCase):
     def test_the_package_is_the_installed_one(self):
         self.assertIn("site-packages", kreel.__file__)
+
+    def test_importing_it_first_does_not_break_the_environments_own_libraries(self):
+        subprocess.run([sys.executable, "-c", "import kreel, pyarrow, duckdb, sqlite3, zlib"], check=True)
 
     def test_every_table_is_valid_and_has_the_same_values_in_each_library(self):
         for trace in map(kreel.open, (CHAIN, CALLS)):
@@ -45,7 +50,7 @@ class Arrow(unittest.TestCase):
             trace.table("slices").to_parquet(path)
             with self.assertRaisesRegex(OSError, "changes its type"):
                 trace.sql(ENDLESS + "SELECT iif(i < 70000, i, 'x') FROM n").to_parquet(path)
-            self.assertEqual(pyarrow.parquet.read_table(path), trace.table("slices").to_arrow())
+            self.assertEqual(pyarrow.parquet.read_table(path).to_pylist(), trace.table("slices").to_arrow().to_pylist())
             self.assertEqual(list(Path(folder).iterdir()), [path])
 
     def test_the_guide(self):

@@ -40,6 +40,17 @@ TEST_F(GuiProgram, AScreenshotNeedsNoDisplayAndFollowsItsOptions) {
   EXPECT_GT(picture("all.png").pixelColor(1000, 5).lightness(), 200);
 }
 
+TEST_F(GuiProgram, AFolderOfPartsLooksLikeThePartsNamedOneByOne) {
+  const test::Outcome outcome = run(R"(mkdir parts &&
+      kreel cut --to 2s -o parts/a.kreel "$TRACE" && kreel cut --from 4s -o parts/b.kreel "$TRACE" &&
+      kreel-gui parts --screenshot folder.png && kreel-gui parts/b.kreel parts/a.kreel --screenshot both.png &&
+      kreel-gui parts/a.kreel --screenshot first.png)");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const QRect tracks(200, 150, 700, 200);
+  EXPECT_TRUE(picture("folder.png").copy(tracks) == picture("both.png").copy(tracks));
+  EXPECT_FALSE(picture("folder.png").copy(tracks) == picture("first.png").copy(tracks));
+}
+
 TEST_F(GuiProgram, BadInputGetsOneClearLineAndNoPicture) {
   const std::tuple<const char*, int, const char*> cases[] = {
       {"kreel-gui missing.kreel --screenshot out.png", 1, "missing.kreel"},
@@ -47,7 +58,7 @@ TEST_F(GuiProgram, BadInputGetsOneClearLineAndNoPicture) {
       {R"(kreel-gui "$TRACE" --from 1h --screenshot out.png)", 2, "select nothing"},
       {R"(kreel-gui "$TRACE" --panel flames --screenshot out.png)", 2, "no panel 'flames'"},
       {R"(cp "$TRACE" own && kreel-gui own --screenshot own)", 2, "own"},
-      {"kreel-gui a b", 2, "unexpected argument 'b'"},
+      {R"(kreel-gui "$TRACE" missing.kreel --screenshot out.png)", 1, "missing.kreel"},
       {"kreel-gui --finding 1 --screenshot out.png", 2, "name its FILE"},
       {R"(kreel-gui "$TRACE")", 1, "no display"}};
   for (const auto& [command, status, words] : cases) {

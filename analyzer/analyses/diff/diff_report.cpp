@@ -118,7 +118,8 @@ Profile Diff::profile() const {
   const Figures &old = before.of(Subject::function), &fresh = after.of(Subject::function);
   if (!before.profile || !after.profile || !old.lack.empty() || !fresh.lack.empty())
     throw Error(
-        "a flame graph needs clock samples in both traces; 'kreel-record --preset profile -a' records them");
+        "a flame graph needs clock samples in both traces; record them with:\n  kreel-record --preset "
+        "profile -a");
   FlameTreeBuilder builder;
   add_stacks(after.profile->tree, true, builder);
   const FlameTree& earlier = before.profile->tree;

@@ -50,6 +50,8 @@ Measurements measure(const TraceReader& trace, const Selection& selection, const
                      const std::function<void()>& poll) {
   Replay replay(trace, selection, symbols);
   const Slicer slicer(replay);
+  if (trace.status().end <= trace.status().begin)
+    throw MissingEvents(replay, "events that span any time", "--duration 10s");
   if (length_of(slicer.range()) == Duration::zero()) {
     throw UsageError(fmt::format("the range selects nothing of {}: {}", trace.name(),
                                  describe_range(trace.status(), replay.time_labels().clock)));

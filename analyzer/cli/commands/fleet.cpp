@@ -24,7 +24,10 @@ int run_fleet(const Command& command, Arguments arguments) {
   // Find out before the long work whether the page can be written.
   if (page && has_trace_name(std::filesystem::path(*page).filename().native()))
     throw UsageError("--html " + *page + " is named like a trace; name another file for the page");
-  for (const std::string& path : page ? paths : std::vector<std::string>()) refuse_to_replace(*page, path);
+  for (const std::string& path : paths) {
+    refuse_to_replace("-", path);
+    if (page) refuse_to_replace(*page, path);
+  }
   if (std::error_code ignored; page && !std::filesystem::is_other(*page, ignored))
     const OutputFile trial(*page, "");
 

@@ -114,8 +114,10 @@ Fleet FleetOptions::scan(std::span<const std::string> paths,
     throw;
   }
   if (fleet.readable() == 0)
-    throw Error(first_error.empty() ? "there is no file named *.kreel in " + join(paths, ", ")
-                                    : "no trace can be read: " + first_error);
+    throw Error(first_error.empty()
+                    ? join(paths, ", ") + (paths.size() == 1 ? " is a directory" : " are directories") +
+                          " with no file named *.kreel"
+                    : "no trace can be read: " + first_error);
   return fleet;
 }
 

@@ -13,6 +13,7 @@
 #include "analyzer/models/kernel/kernel_frames.h"
 #include "format/base/contains.h"
 #include "format/base/error.h"
+#include "format/base/program.h"
 #include "format/base/version.h"
 
 namespace kreel::analyzer {
@@ -74,7 +75,7 @@ TraceDigest digest_trace(const std::string& path, const SelectionOptions& select
   diagnose_into(digest, selection, symbols);
   return digest;
 } catch (const std::exception& error) {
-  return {path, error.what()};
+  return {path, explain(error)};
 }
 
 std::string encode_digest(const TraceDigest& digest) {

@@ -62,8 +62,10 @@ class Table:
     def to_pandas(self) -> Any:
         """All rows as a `pandas.DataFrame`, with Arrow's types, so that integers with nulls stay exact."""
         import pandas
+        import pyarrow
 
-        return self.to_arrow().to_pandas(types_mapper=pandas.ArrowDtype)
+        # Names that repeat become categories.
+        return self.to_arrow().to_pandas(types_mapper=lambda kind: None if pyarrow.types.is_dictionary(kind) else pandas.ArrowDtype(kind))
 
     def to_parquet(self, path: str | os.PathLike[str]) -> None:
         """Writes a Parquet file, one batch at a time. It needs pyarrow. After an error, the old file stays."""

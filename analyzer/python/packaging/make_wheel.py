@@ -51,7 +51,8 @@ def bundle_libraries(module: Path, notices: Path) -> None:
     output_of("strip", module)
     for file in (module, *map(module.with_name, names.values())):
         output_of("patchelf", *(word for pair in names.items() for word in ("--replace-needed", *pair)), file)
-        output_of("patchelf", "--set-rpath", "$ORIGIN", file)
+        # A RUNPATH would hide the paths of Python itself, where conda keeps the libstdc++ that its packages need.
+        output_of("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN", file)
 
 
 def main(package: str, version: str, copyright_file: str, output: str) -> None:

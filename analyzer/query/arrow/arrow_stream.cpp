@@ -14,6 +14,8 @@ template <typename Node>
 struct Owned {
   std::string name;
   std::optional<BatchColumn> column;
+  std::shared_ptr<const BatchStrings> strings;
+  Node dictionary;
   std::vector<const void*> buffers{nullptr};
   std::deque<Node> children;
   std::vector<Node*> pointers;
@@ -22,6 +24,7 @@ struct Owned {
   Owned(const Owned&) = delete;
   Owned& operator=(const Owned&) = delete;
   ~Owned() {
+    if (dictionary.release != nullptr) dictionary.release(&dictionary);
     for (Node& child : children) {
       if (child.release != nullptr) child.release(&child);
     }
@@ -34,6 +37,7 @@ template <typename Node>
 Node with_owner(Node node, std::unique_ptr<Owned<Node>> owned) {
   node.n_children = std::ssize(owned->pointers);
   node.children = owned->pointers.data();
+  node.dictionary = owned->dictionary.release != nullptr ? &owned->dictionary : nullptr;
   node.private_data = owned.release();
   node.release = [](Node* self) {
     delete static_cast<Owned<Node>*>(self->private_data);
@@ -49,11 +53,23 @@ ArrowSchema schema_of(std::span<const BatchField> fields) {
   for (const BatchField& field : fields) {
     auto owned = std::make_unique<Owned<ArrowSchema>>();
     owned->name = field.name;
-    const ArrowSchema schema{
-        .format = kFormats[raw(field.kind)], .name = owned->name.c_str(), .flags = kArrowNullable};
+    if (field.has_dictionary)
+      owned->dictionary = with_owner({.format = "u", .name = ""}, std::make_unique<Owned<ArrowSchema>>());
+    const ArrowSchema schema{.format = field.has_dictionary ? "i" : kFormats[raw(field.kind)],
+                             .name = owned->name.c_str(),
+                             .flags = kArrowNullable};
     whole->add(with_owner(schema, std::move(owned)));
   }
   return with_owner({.format = "+s", .name = ""}, std::move(whole));
+}
+
+ArrowArray dictionary_of(const std::shared_ptr<const BatchStrings>& strings) {
+  auto owned = std::make_unique<Owned<ArrowArray>>();
+  owned->strings = strings;
+  owned->buffers = {nullptr, strings->offsets.data(), strings->bytes.data()};
+  const ArrowArray array{
+      .length = static_cast<int64_t>(strings->size()), .n_buffers = 3, .buffers = owned->buffers.data()};
+  return with_owner(array, std::move(owned));
 }
 
 ArrowArray array_of(ColumnBatch batch) {
@@ -68,6 +84,7 @@ ArrowArray array_of(ColumnBatch batch) {
     auto owned = std::make_unique<Owned<ArrowArray>>();
     const BatchColumn& kept = owned->column.emplace(std::move(column));
     owned->buffers = kept.buffers();
+    if (const auto strings = kept.dictionary()) owned->dictionary = dictionary_of(strings);
     const ArrowArray array = node(*owned, batch.rows - kept.values());
     whole->add(with_owner(array, std::move(owned)));
   }

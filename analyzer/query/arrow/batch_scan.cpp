@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "analyzer/render/cells.h"
+#include "format/base/contains.h"
 #include "format/base/error.h"
 
 namespace kreel::analyzer {
@@ -69,7 +70,7 @@ class BatchScan::QueryRows final : public QueryResult {
   void pass(std::span<const Cell> row) {
     row_.assign(row.begin(), row.end());
     for (size_t i = 0; i < row.size(); ++i) {
-      const auto& [name, kind] = scan_.fields_[i];
+      const auto& [name, kind, has_dictionary] = scan_.fields_[i];
       Cell& cell = row_[i];
       if (cell.kind == CellKind::null) continue;
       if (has_bytes(kind) && !has_bytes(cell.kind)) {
@@ -106,7 +107,9 @@ void BatchScan::start_table(RowTable table, bool with_stacks) {
     request.columns.push_back(column.is_exported(with_stacks));
     if (!request.columns.back()) continue;
     sources.push_back(request.columns.size() - 1);
-    fields_.push_back({column.key, column.kind});
+    fields_.push_back(
+        {column.key, column.kind,
+         column.kind == CellKind::text && is_one_of(column.key, {"comm", "event", "cgroup", "stack"})});
   }
   producer_.start([this, table = std::move(table), request, sources] {
     Replay replay(trace_, selection_, symbols_);
@@ -134,19 +137,29 @@ void BatchScan::start_query(std::string script) {
   });
 }
 
+void BatchScan::begin_batch() {
+  const auto allocate = [capacity = fields_.size() * BatchColumn::kMostBytes](size_t expected) {
+    return std::make_shared<BatchMemory>(capacity, expected);
+  };
+  const size_t used = memory_ ? memory_->used() : 0;
+  memory_ = next_memory_.valid() ? next_memory_.get() : allocate(used);
+  if (used > 0) next_memory_ = std::async(std::launch::async, allocate, used);
+  for (const BatchField& field : fields_) filling_.columns.emplace_back(field, memory_);
+}
+
 void BatchScan::add(std::span<const Cell> cells, std::span<const size_t> sources) {
-  if (filling_.rows == 0) {
-    filling_.columns.clear();
-    for (const BatchField& field : fields_) filling_.columns.emplace_back(field.kind);
-  }
+  if (filling_.rows == 0) begin_batch();
   BatchColumn* column = filling_.columns.data();
+  const size_t row = filling_.rows;
+  size_t bytes = filled_bytes_;
   for (const size_t source : sources) {
     if (const Cell& cell = cells[source]; cell.kind != CellKind::null) {
-      if ((filled_bytes_ += cell.bytes.size()) > kMostRowBytes) throw Error("a row is too large");
-      column->set(filling_.rows, cell);
+      if ((bytes += cell.bytes.size()) > kMostRowBytes) throw Error("a row is too large");
+      column->set(row, cell);
     }
     ++column;
   }
+  filled_bytes_ = bytes;
   if (++filling_.rows == BatchColumn::kRows || filled_bytes_ >= kMostBatchBytes) flush();
 }
 

@@ -1,6 +1,8 @@
 // Reads a table of a trace, or the result of a query, in batches of typed columns.
 #pragma once
 
+#include <future>
+
 #include "analyzer/query/arrow/column_batch.h"
 #include "analyzer/query/rows/batch_producer.h"
 #include "analyzer/query/sql/trace_database.h"
@@ -33,6 +35,7 @@ class BatchScan {
  private:
   class QueryRows;
 
+  void begin_batch();
   void add(std::span<const Cell> cells, std::span<const size_t> sources);
   void flush();
 
@@ -46,6 +49,8 @@ class BatchScan {
   // The producer's thread writes these.
   std::vector<BatchField> fields_;
   ColumnBatch filling_;
+  std::shared_ptr<BatchMemory> memory_;
+  std::future<std::shared_ptr<BatchMemory>> next_memory_;
   size_t filled_bytes_ = 0;
   Warnings warnings_;
 

@@ -91,19 +91,28 @@ class EventRows {
 
   void add(const Event& event, Source& source) {
     if (cpus_ && !std::ranges::binary_search(*cpus_, event.cpu)) return;
-    cells_[kTime] = time_cell(replay_, event.time);
-    cells_[kCpu] = Cell::of(event.cpu);
-    cells_[kPid] = Cell::of(event.task->pid);
-    cells_[kTid] = Cell::of(event.task->tid);
-    cells_[kComm] = Cell::text(event.task->comm.view());
-    cells_[kEvent] = Cell::text(event.type->name);
-    for (const PlacedField* placed : source.fields) cells_[placed->column] = placed->field.read(event);
+    put(kTime, Cell::integer((event.time - replay_.origin()).count()));
+    put(kCpu, Cell::of(event.cpu));
+    put(kPid, Cell::of(event.task->pid));
+    put(kTid, Cell::of(event.task->tid));
+    put(kComm, Cell::text(event.task->comm.view()));
+    put(kEvent, Cell::text(event.type->name));
+    for (const PlacedField* placed : source.fields) put(placed->column, placed->field.read(event));
     fill_trailing(event, source);
     sink_({cells_, key_of(event, source)});
     for (const PlacedField* placed : source.fields) cells_[placed->column] = {};
   }
 
  private:
+  // Assigning a whole Cell would load in wide pieces what was just stored in narrow ones, which stalls the
+  // CPU.
+  void put(size_t column, const Cell& cell) {
+    Cell& place = cells_[column];
+    place.kind = cell.kind;
+    place.bits = cell.bits;
+    place.bytes = {cell.bytes.data(), cell.bytes.size()};
+  }
+
   static uint64_t key_of(const Event& event, Source& source) {
     source.ties = event.time == source.last_time && event.cpu == source.last_cpu ? source.ties + 1 : 0;
     source.last_time = event.time;
@@ -125,8 +134,9 @@ class EventRows {
       source.format->append(text_, event);
       trailing_[kPrinted] = Cell::text(text_);
     }
-    trailing_[kCgroup] = cgroup_cell(*event.task);
-    if (wants_[kStackId]) trailing_[kStackId] = stacks_.id(replay_.stacks().keep(event.stack));
+    const size_t first = cells_.size() - kTrailing;
+    put(first + kCgroup, cgroup_cell(*event.task));
+    if (wants_[kStackId]) put(first + kStackId, stacks_.id(replay_.stacks().keep(event.stack)));
     if (wants_[kStack]) trailing_[kStack] = stacks_.folded(replay_.stacks().keep(event.stack));
   }
 

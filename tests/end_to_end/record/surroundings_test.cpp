@@ -39,11 +39,13 @@ TEST_F(Recorder, ATraceThatIsBeingWrittenIsNeverDeleted) {
 }
 
 TEST_F(Recorder, ATraceThatWasDeletedMeanwhileIsAFailure) {
-  const auto recording = start(Arguments{"-e", kCalls, "--"} + workload({"await", folder / "end"}));
+  // A flush would notice the loss in time, and carry on in a new file.
+  const auto recording =
+      start(Arguments{"-e", kCalls, "--flush", "10m", "--"} + workload({"await", folder / "end"}));
   ASSERT_EQ(unlink(trace.c_str()), 0);
   create("end");
   const Outcome outcome = recording->wait();
-  EXPECT_EQ(outcome.status, 1);
+  EXPECT_EQ(outcome.status, 1) << outcome.err;
   EXPECT_THAT(outcome.err, HasSubstr("was deleted"));
 }
 

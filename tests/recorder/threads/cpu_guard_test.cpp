@@ -34,9 +34,11 @@ TEST(CpuGuard, AThreadThatMovesToACpuWhichARealTimeTaskHoldsIsFetchedBack) {
   std::thread([&] { may_be_real_time = become_real_time(); }).join();
   if (cpus.size() < 2 || !may_be_real_time) GTEST_SKIP() << "needs two CPUs and real-time priority";
 
-  std::atomic<bool> is_held = false, has_run_again = false;
+  std::atomic<bool> is_ready = false, is_held = false, has_run_again = false;
   bool ran_while_held = false;
   std::thread hog([&] {
+    // Otherwise the mover could start on this CPU, and wait there from the outset.
+    while (!is_ready) std::this_thread::sleep_for(1ms);
     run_on({cpus[1]});
     is_held = become_real_time();
     for (const Time end = now() + 800ms; !has_run_again && now() < end;) {
@@ -47,6 +49,7 @@ TEST(CpuGuard, AThreadThatMovesToACpuWhichARealTimeTaskHoldsIsFetchedBack) {
     run_on({cpus[0]});
     become_real_time();
     Worker helper;
+    is_ready = true;
     while (!is_held) std::this_thread::sleep_for(1ms);
     run_on({cpus[0], cpus[1]});
     prepare_to_leave_cpu(helper)();
