@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(kreel VERSION 1.0.0 LANGUAGES C CXX)
+project(kreel VERSION 1.1.0 LANGUAGES C CXX)
 
 option(KREEL_RECORDER "Build kreel-record" ON)
 option(KREEL_LIBPERF "Open perf events through libperf, which needs the kernel's source and is GPL-2.0 only" ON)

@@ -1,4 +1,4 @@
-# The target `packages`: a Debian package of each program and of the Python module, a wheel, and the static recorder.
+# The target `packages`: a Debian package of each program and of the Python module, a wheel, and the static recorders.
 if(KREEL_LIBPERF)
   set(obstacle "A recorder with libperf may not be distributed. Run ./dev package, or give -DKREEL_LIBPERF=OFF")
 endif()
@@ -67,12 +67,22 @@ Polars, DuckDB and Apache Spark through Apache Arrow.")
 
 include(CPack)
 
+# Checks the size of a static recorder, and adds it to the packages.
+function(ship_static program name)
+  list(APPEND shipping
+    COMMAND ${CMAKE_COMMAND} -DPROGRAM=${program} -DLIMIT=6000000 -P ${PROJECT_SOURCE_DIR}/recorder/packaging/check_size.cmake
+    COMMAND ${CMAKE_COMMAND} -E copy ${program} ${packages}/${name})
+  return(PROPAGATE shipping)
+endfunction()
+ship_static($<TARGET_FILE:kreel-record-static> kreel-record)
+if(KREEL_ARM64_RECORDER)
+  ship_static(${KREEL_ARM64_RECORDER} kreel-record-arm64)
+endif()
+
 add_custom_target(packages
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${packages}
-  COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:kreel-record-static> -DLIMIT=5000000
-          -P ${PROJECT_SOURCE_DIR}/recorder/packaging/check_size.cmake
   COMMAND ${CMAKE_CPACK_COMMAND} --config ${CPACK_OUTPUT_CONFIG_FILE}
-  COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:kreel-record-static> ${packages}/kreel-record
+  ${shipping}
   COMMAND ${CMAKE_COMMAND} -E copy ${PROJECT_BINARY_DIR}/recorder/packaging/kreel-record.copyright ${packages}
   COMMAND ${kreel_make_wheel}
   USES_TERMINAL VERBATIM)

@@ -19,3 +19,6 @@ if(KREEL_SANITIZE)
   add_compile_options(-fsanitize=${KREEL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${KREEL_SANITIZE})
 endif()
+
+# Clang does not know where the kernel's headers are when it compiles for BPF.
+set(kreel_bpf_headers -I${CMAKE_SYSROOT}/usr/include/${CMAKE_LIBRARY_ARCHITECTURE} -idirafter ${CMAKE_SYSROOT}/usr/include)

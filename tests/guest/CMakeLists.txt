@@ -37,7 +37,7 @@ if(KREEL_BPF AND KREEL_BPF_COMPILER)
     set(object ${PROJECT_BINARY_DIR}/tests/bpf/${name}.bpf.o)
     add_custom_command(OUTPUT ${object} DEPENDS ${source} bpf/known_call.h
       COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/tests/bpf
-      COMMAND ${KREEL_BPF_COMPILER} -target bpf -O2 -g -Wall -Werror -I/usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
+      COMMAND ${KREEL_BPF_COMPILER} -target bpf -O2 -g -Wall -Werror ${kreel_bpf_headers}
               -c ${source} -o ${object})
     list(APPEND bpf_objects ${object})
   endforeach()

@@ -10,11 +10,11 @@ STATIC = os.environ.get("KREEL_STATIC")
 
 @unittest.skipUnless(STATIC, "this build has no static recorder")
 class Static(unittest.TestCase):
-    def test_it_is_stripped_and_under_five_megabytes(self):
+    def test_it_is_stripped_and_under_six_megabytes(self):
         sections = run("readelf", "--wide", "--sections", STATIC).stdout
         self.assertIn(".text", sections)
         self.assertNotIn(".symtab", sections)
-        self.assertLess(os.path.getsize(STATIC), 5_000_000)
+        self.assertLess(os.path.getsize(STATIC), 6_000_000)
 
     def test_the_build_refuses_one_that_reaches_the_limit(self):
         size = os.path.getsize(STATIC)

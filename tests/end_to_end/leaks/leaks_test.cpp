@@ -171,9 +171,12 @@ void expect_pipes_on_top(const Outcome& demo) {
               ContainsRegex("Not freed.*hold_pipes.*create_pipe_files"));
 }
 
-TEST_F(RecordedLeaks, TheDemoShowsItsWorkloadsStackOnTop) {
+constexpr const char* kLockFinding = "1\\. warning: victim [^\n]*lock[^\n]*holder";
+
+TEST_F(RecordedLeaks, TheDemoNamesTheHolderAndShowsItsWorkloadsStackOnTop) {
   const Outcome demo = run({source_path("tests/demo/run"), build_path("")});
   expect_pipes_on_top(demo);
+  EXPECT_THAT(demo.out, testing::ContainsRegex(kLockFinding));
   EXPECT_THAT(demo.out, Not(HasSubstr("stored trace")));
 }
 
@@ -184,6 +187,7 @@ TEST(Demo, WithoutPrivilegeItSaysSoAndReplaysAStoredTrace) {
   if (outcome.status == 0 && outcome.err.find(" 0 lost") != std::string::npos)
     GTEST_SKIP() << "anybody may record on this machine";
   expect_pipes_on_top(outcome);
+  EXPECT_THAT(outcome.out, testing::ContainsRegex(kLockFinding));
   EXPECT_THAT(outcome.out, HasSubstr("takes root"));
 }
 

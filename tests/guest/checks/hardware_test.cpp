@@ -51,6 +51,22 @@ TEST(KvmExit, IsTheSameLiveAndCanBeFilteredInTheKernel) {
             (Json{{"cpuid", 20}}));
 }
 
+TEST(Cycles, SamplesSplitThreeToOneAndHaveTheirCallers) {
+  KREEL_SCENARIO(run, "hardware-cycles");
+  const auto samples_in = [&](const std::string& function) {
+    const std::string query = "SELECT count(*) AS n FROM cycles WHERE stack LIKE '%main;" + function + "%'";
+    return kreel_json({"sql", run.trace(), query}).at("rows").at(0).at("n").get<double>();
+  };
+  EXPECT_NEAR(samples_in("spin_three_parts"), 600, 90);
+  EXPECT_NEAR(samples_in("spin_one_part"), 200, 30);
+}
+
+TEST(Cycles, AreCountedAsPerfCountsThem) {
+  KREEL_SCENARIO(run, "hardware-cycles");
+  const double counted = kreel_json({"stat", run.file("counts.kreel")}).at("rows").at(0).at("count");
+  EXPECT_NEAR(counted / static_cast<double>(run.number("perf.cycles")), 1, 0.15);
+}
+
 TEST(Stat, CountsEachCpuOfTheMachineAndOnlyTheTasksOfACgroup) {
   KREEL_SCENARIO(run, "stat-machine");
   const Json cpus = kreel_json({"stat", run.trace()}).at("cpus");

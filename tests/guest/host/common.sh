@@ -4,6 +4,8 @@ set -euo pipefail
 export LC_ALL=C PATH=$PATH:/usr/sbin:/sbin
 
 guest_dir=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+# shellcheck disable=SC2034 # for the scripts
+project=$(realpath "$guest_dir/../..")
 cache_dir=${XDG_CACHE_HOME:-$HOME/.cache}/kreel
 
 die() {
@@ -15,8 +17,16 @@ need() {
   local tool
   for tool; do
     command -v "$tool" >/dev/null ||
-      die "$tool is missing: install the packages in .ci/packages/guest, or run ./dev guest"
+      die "$tool is missing: run ./dev guest, which installs what the guest needs"
   done
+}
+
+# use_architecture_of KERNEL: sets `architecture` as Debian names it, `cpu` as GCC and QEMU do, and `tools`, the
+# prefix of the compiler and binutils for it. KERNEL is a series or a release.
+# shellcheck disable=SC2034 # for the scripts
+use_architecture_of() {
+  if [[ $1 == *arm64 ]]; then architecture=arm64 cpu=aarch64; else architecture=amd64 cpu=x86_64; fi
+  tools=$cpu-linux-gnu-
 }
 
 # hash_of FILE...: a short name for the files' contents.

@@ -7,9 +7,19 @@
 #include <linux/mm.h>
 #include <linux/percpu.h>
 #include <linux/sched/signal.h>
+#include <linux/version.h>
 #include <linux/vmalloc.h>
 
 #include "plant.h"
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0)
+/* The sizes of kmalloc's caches are the powers of two, 96 and 192. */
+static size_t kmalloc_size_roundup(size_t size) {
+  if (size > 64 && size <= 96) return 96;
+  if (size > 128 && size <= 192) return 192;
+  return max_t(size_t, KMALLOC_MIN_SIZE, roundup_pow_of_two(size));
+}
+#endif
 
 /* Sleeps until object `index` is due. Counting from the start keeps the rate when we run late. */
 static int pace(const struct request* request, u64 start_ns, unsigned int index) {

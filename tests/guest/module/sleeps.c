@@ -81,7 +81,7 @@ static int add_hung_task(struct request* request) {
   hung_tasks[hung_count++] = thread;
   wake_up_process(thread);
   wait_for_completion(&started);
-  while (READ_ONCE(thread->__state) != TASK_UNINTERRUPTIBLE || READ_ONCE(thread->on_cpu)) msleep(1);
+  while (task_state_to_char(thread) != 'D' || READ_ONCE(thread->on_cpu)) msleep(1);
   report_task(request, thread);
   report(request, "start_ns=%llu\n", ktime_get_ns());
   return 0;

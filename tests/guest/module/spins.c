@@ -97,7 +97,7 @@ static int plant_timer_storm(struct request* request) {
   if (!fast) return -ENOMEM;
   fast->period = ns_to_ktime((u64)max(request->every_us, 10U) * NSEC_PER_USEC);
   fast->echoes = request->batch;
-  fast->echo = IRQ_WORK_INIT_HARD(echo_again);
+  init_irq_work(&fast->echo, echo_again);
   hrtimer_init(&fast->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED);
   fast->timer.function = fire_again;
   hrtimer_start(&fast->timer, fast->period, HRTIMER_MODE_REL_PINNED);

@@ -1,4 +1,6 @@
 # A trace of each shape that a release must go on reading. tests/conformance/freeze stores them.
+# shellcheck source=shared/containers.sh
+. /scenarios/shared/containers.sh
 start_recorder --preset kmemleak,sched,counters -a -o plain.kreel
 plant --comm leaker leak_kmalloc count=137 size=192
 plant --as plain --comm napper sleep_d ms=250
@@ -28,3 +30,12 @@ size=$(($(stat -c %s whole.kreel) + 100))
 wait_until has_grown "$size"
 stop_recorder
 head -c "$size" whole.kreel >truncated.kreel
+
+# The default preset steps down under a load, and then tasks run in a service and in a container.
+# shellcheck source=shared/levels.sh
+. /scenarios/shared/levels.sh
+make_cgroups /sys/fs/cgroup
+start_at_level long-waits -e "$calls" -o levels.kreel
+plant --as levels --comm napper sleep_d ms=250
+run_in_cgroups /sys/fs/cgroup
+stop_recorder

@@ -5,7 +5,8 @@ mkdir /tmp/static
 cp /bin/kreel-record-static /tmp/static/kreel-record
 PATH=/tmp/static:$PATH
 
-mount -t tmpfs none /lib/x86_64-linux-gnu
+libraries=/lib/$(uname -m)-linux-gnu
+mount -t tmpfs none "$libraries"
 mount -t tmpfs none /lib64
 if /bin/kreel --version; then fail "the shared libraries are still in reach"; fi
 
@@ -23,5 +24,5 @@ fi
 # An error is an exception, which must find its handler.
 kreel-record -e sched:sched_swich -- true 2>misspelt.err || fact misspelt.status $?
 
-umount /lib/x86_64-linux-gnu /lib64
+umount "$libraries" /lib64
 kreel-record -o malloc.kreel --preset malloc -- leak_malloc

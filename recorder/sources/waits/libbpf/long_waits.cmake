@@ -1,5 +1,4 @@
-# Compiles the BPF programs for long waits, and embeds them in the recorder. BPF code is the same for every
-# little-endian architecture, so a cross build uses the build machine's headers.
+# Compiles the BPF programs for long waits, and embeds them in the recorder.
 find_program(KREEL_BPF_COMPILER NAMES clang-19 clang)
 if(NOT KREEL_BPF_COMPILER)
   message(FATAL_ERROR "clang was not found; install it, or give -DKREEL_BPF=OFF")
@@ -12,7 +11,7 @@ add_custom_command(OUTPUT ${embedded} DEPFILE ${object}.d
   DEPENDS ${source} ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
   COMMAND ${KREEL_BPF_COMPILER} -target bpfel -mcpu=v2 -O2 -g -Wall -Wextra -Werror
           -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -fdebug-compilation-dir=. -I${PROJECT_SOURCE_DIR}
-          ${libbpf_includes} -I/usr/include/${CMAKE_LIBRARY_ARCHITECTURE}
+          ${libbpf_includes} ${kreel_bpf_headers}
           -MD -MT ${embedded} -MF ${object}.d -c ${source} -o ${object}
   COMMAND ${CMAKE_COMMAND} -DOBJECT=${object} -DOUTPUT=${embedded} -P ${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
 target_sources(kreel_recorder PRIVATE ${embedded})
