@@ -16,6 +16,7 @@
 #include "recorder/machine/mapped_files.h"
 #include "recorder/machine/proc_tasks.h"
 #include "recorder/perf/ring.h"
+#include "recorder/sources/bpf/kernel_needs.h"
 #include "recorder/sources/events/refusal.h"
 #include "recorder/sources/events/running_machine.h"
 #include "recorder/sources/perf_counters/count_plan.h"
@@ -137,6 +138,11 @@ std::string try_long_waits() {
   return "";
 }
 
+std::string fail_on(std::string_view lack) {
+  if (!lack.empty()) throw Error(std::string(lack));
+  return "";
+}
+
 std::string try_preset(const std::string& name, Tracefs& tracefs, KernelSymbols& symbols) {
   // The recorder itself stands in for a command, so that no other program is probed.
   const Target target{.scope = {.pids = {Pid{getpid()}}}, .is_command = true};
@@ -166,6 +172,8 @@ std::vector<Check> facility_checks(Tracefs& tracefs, KernelSymbols& symbols) {
           {"uprobes", [&] { return try_uprobes(tracefs); }},
           {"hardware counters", [&] { return try_hardware(tracefs); }},
           {"long waits", try_long_waits},
+          {"lock holders", [&] { return fail_on(lack_of_lock_holders(tracefs)); }},
+          {"leak samples", [] { return fail_on(lack_of_leak_samples()); }},
           {"kernel symbols", [&] { return try_kernel_symbols(symbols); }},
           {"counts of losses", try_loss_counts},
           {"locked memory", try_rings},

@@ -11,6 +11,7 @@
 #include "recorder/machine/host.h"
 #include "recorder/machine/kernel_files.h"
 #include "recorder/sources/allocations/allocator_watch.h"
+#include "recorder/sources/bpf/kernel_needs.h"
 #include "recorder/sources/cgroups/task_cgroups.h"
 #include "recorder/sources/events/refusal.h"
 #include "recorder/sources/events/running_machine.h"
@@ -34,9 +35,6 @@ std::unique_ptr<Output> prepare_output(const RecorderOptions& options) {
 }
 
 constexpr uint64_t kLeastToFollow = uint64_t{32} << 20;
-
-// The tracepoints of the kernel's allocators had other arguments before.
-bool has_known_allocators() { return KernelVersion::parse(kernel_release()) >= KernelVersion{6, 1}; }
 
 bool points_at(const PlannedEvent& event, Pointee pointee) {
   return std::ranges::count(event.type.fields, pointee, &Field::pointee) > 0;
@@ -143,13 +141,16 @@ void Setup::plan_levels() {
   if (ThreadWatcher::can_work())
     sampled_threads = std::min<uint64_t>(memory_limit / 32 / ThreadWatcher::kBytesPerThread, 384);
   if (options.budget.no_bpf) return;
+  for (const std::string_view lack : {lack_of_lock_holders(tracefs), lack_of_leak_samples()}) {
+    if (!lack.empty()) warn(std::string(lack));
+  }
   // A recording of the kernel's allocations needs no burst of them.
   const auto is_of_memory = [](const PlannedEvent& event) { return event.type.attributes.has("role"); };
   const bool follows = has_events(EventUse::memory_burst) && !follower && memory_limit >= kLeastToFollow &&
-                       has_known_allocators() && std::ranges::none_of(events, is_of_memory);
+                       lack_of_leak_samples().empty() && std::ranges::none_of(events, is_of_memory);
   try {
     const auto programs = load_programs(
-        {.waits = true, .locks = tracefs.has_event("lock:contention_begin"), .allocations = follows});
+        {.waits = true, .locks = lack_of_lock_holders(tracefs).empty(), .allocations = follows});
     long_waits = LongWaits::make(programs);
     add_events(long_waits->plan_events());
     if (!follows) return;
@@ -171,7 +172,7 @@ std::shared_ptr<OwnPrograms> Setup::load_programs(ProgramChoice choice) {
 
 // For --sample. If this fails, the preset samples with the kernel's filters.
 bool Setup::prepare_following() {
-  if (options.budget.no_bpf || !has_known_allocators()) return false;
+  if (options.budget.no_bpf || !lack_of_leak_samples().empty()) return false;
   for (const bool hidden_frees : {true, false}) {
     try {
       follower = AllocationFollower::make(load_programs({.allocations = true, .hidden_frees = hidden_frees}));

@@ -7,6 +7,8 @@
 #include <map>
 #include <string>
 
+#include "format/system/kernel/kernel_version.h"
+
 namespace kreel::test {
 
 class Scenario {
@@ -25,6 +27,9 @@ class Scenario {
   std::string file(const std::string& name) const;
   std::string trace() const { return file("trace.kreel"); }
 
+  bool has_kernel_before(KernelVersion version) const {
+    return KernelVersion::parse(text("kernel.release")) < version;
+  }
   bool has(const std::string& key) const { return truth_.contains(key); }
   const std::string& text(const std::string& key) const;
   std::int64_t number(const std::string& key) const;

@@ -140,7 +140,7 @@ void find_interrupt_storms(const Scene& scene, std::vector<Finding>& findings) {
   for (const CounterSeries* series : scene.counters().with_prefix("interrupts.")) {
     const std::string_view own = series->counter.own_name(), name = own.substr(0, own.rfind('.'));
     // These only wake tasks on other CPUs.
-    if (name == "RES" || name == "CAL" || name.starts_with("IPI")) continue;
+    if (name == "RES" || name == "CAL") continue;
     const auto rate = [&](TimeRange range) {
       return CounterHistory::increase(*series, range) / nanoseconds_in(range) * 1e9;
     };

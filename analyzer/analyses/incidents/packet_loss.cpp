@@ -107,6 +107,7 @@ void PacketLoss::find(const Scene& scene, std::vector<Finding>& findings) const 
 // The recorder names the listener in a counter "sockets.PID:PORT.overflows_total".
 void find_listen_overflows(const Scene& scene, std::vector<Finding>& findings) {
   constexpr double kFewest = 5;
+  constexpr size_t kMostListeners = 128;
   const CounterSeries* all = scene.counters().find("sockets.listen_overflows_total");
   if (all == nullptr) return;
   const auto has_risen = [&](TimeRange step) {
@@ -115,6 +116,7 @@ void find_listen_overflows(const Scene& scene, std::vector<Finding>& findings) {
   for (const TimeRange range : CounterHistory::stretches(*all, scene.window, has_risen)) {
     const double count = CounterHistory::increase(*all, range);
     if (count < kFewest) continue;
+    // The pid is 0 until the recorder has found the socket's owner.
     Tally<std::pair<int32_t, std::string>> listeners;
     for (const CounterSeries* series : scene.counters().with_prefix("sockets.")) {
       const std::string_view own = series->counter.own_name();
@@ -125,7 +127,10 @@ void find_listen_overflows(const Scene& scene, std::vector<Finding>& findings) {
       if (pid)
         listeners.add({*pid, std::string(words[1])}, at_first + CounterHistory::increase(*series, range));
     }
-    const auto [pid, port] = listeners.top();
+    auto [pid, port] = listeners.top();
+    for (const auto& [other, overflows] : listeners.ranked(kMostListeners)) {
+      if (pid == 0 && other.second == port) pid = other.first;
+    }
     const std::string owner = pid > 0 ? " of " + scene.finder.rivals().describe_process(Pid{pid}) : "";
     Finding finding = finding_for(
         scene, range, FindingKind::listen_overflow,

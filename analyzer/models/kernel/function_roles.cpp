@@ -76,7 +76,7 @@ const std::vector<std::string_view>& patterns_of(FunctionRole role) {
         "kthread*", "wait_for_vfork_done*", "kernel_clone*", "_do_fork*", "do_fork*",
         // An RCU grace period, the freezer, and writing back all that a program has asked for.
         "synchronize_rcu*", "synchronize_srcu*", "__synchronize_srcu*", "__wait_rcu_gp*", "rcu_barrier*",
-        "__refrigerator*", "ksys_sync*", "sync_filesystem*"}},
+        "__refrigerator*", "ksys_sync*", "*sys_sync", "sync_filesystem*"}},
       {writes_files,
        {"*sys_fsync", "*sys_fdatasync", "vfs_fsync*", "vfs_write*", "do_iter_write", "blkdev_issue_*", "*_write_and_wait*"}},
       {freezer,
@@ -90,7 +90,7 @@ const std::vector<std::string_view>& patterns_of(FunctionRole role) {
        {"__do_softirq", "handle_softirqs*", "__softirqentry*"}},
       {starts_interrupt,
        {"*__do_softirq", "handle_softirqs", "__softirqentry_text_start", "__handle_irq_event_percpu",
-        "asm_sysvec_*"}},
+        "asm_sysvec_*", "el?_interrupt"}},
       {enables_interrupts,
        {"*irqrestore*", "*unlock_irq*", "*irq_enable*", "*irq_restore*", "finish_task_switch*",
         "console_*"}},

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "format/base/strings.h"
+#include "format/system/kernel/kernel_version.h"
 #include "recorder/log/messages.h"
+#include "recorder/machine/host.h"
 #include "recorder/machine/kernel_files.h"
 #include "recorder/perf/perf_event.h"
 #include "recorder/sources/events/counters.h"
@@ -45,6 +47,13 @@ void set_stack(PlannedEvent& event, const EventSelector& selector, const EventOp
   event.attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
   event.attr.exclude_callchain_user = options.exclude_user || event.attr.exclude_user;
   event.attr.exclude_callchain_kernel = options.exclude_kernel || event.attr.exclude_kernel;
+  if (event.type.find_field("__probe_ret_ip") != nullptr && !selector.is_uprobe() &&
+      KernelVersion::parse(kernel_release()) < KernelVersion{5, 16}) {
+    warn(fmt::format(
+        "before Linux 5.16, the kernel cannot walk the stack from a return probe, so the stacks of "
+        "{} lack their callers",
+        selector.name));
+  }
   const uint64_t most = std::min<uint64_t>(kernel_limit("kernel.perf_event_max_stack", 127), UINT16_MAX);
   const auto depth = count_attribute(selector, "max-stack");
   if (depth > most) warn(fmt::format("stacks stop at {} frames, as kernel.perf_event_max_stack says", most));

@@ -95,30 +95,36 @@ void SocketCounters::blame_listener(const Namespace& space, uint64_t overflows) 
   Listener longest;
   for (const char* file : {"tcp", "tcp6"}) find_longest_queue(space.folder + file, longest);
   if (longest.queued == 0 || (owners_.size() >= kMostListeners && !owners_.contains(longest.inode))) return;
-  const auto [owner, is_new] = owners_.try_emplace(longest.inode);
-  if (is_new) owner->second = find_owner(longest.inode);
-  totals_.add(fmt::format("{}:{}.overflows_total", raw(owner->second), longest.port), overflows);
+  OwnerSearch& search = owners_[longest.inode];
+  if (!search.is_over) search_on(longest.inode, search);
+  totals_.add(fmt::format("{}:{}.overflows_total", raw(search.owner), longest.port), overflows);
 }
 
 // A server opens its listening sockets early, so only the first descriptors of each process are searched.
-// Following a descriptor's link could wait for a file system, so only its text is read. Gives 0 if none is
-// found.
-Pid SocketCounters::find_owner(uint64_t inode) {
+// Following a descriptor's link could wait for a file system, so only its text is read. On a large machine,
+// the search takes several calls.
+void SocketCounters::search_on(uint64_t inode, OwnerSearch& search) {
   constexpr int kMostDescriptors = 256, kMostMissing = 8;
-  const Duration deadline = thread_cpu_time() + std::chrono::milliseconds(50);
+  const Duration deadline = thread_cpu_time() + search_time_;
   const std::string wanted = fmt::format("socket:[{}]", inode);
-  for (const Pid pid : rota_.all()) {
-    if (thread_cpu_time() > deadline) break;
-    if (inode_of(rota_.file(pid, "ns/net")) != last_read_) continue;
-    for (int number = 0, missing = 0; number < kMostDescriptors && missing < kMostMissing; ++number) {
+  for (const Pid pid :
+       std::span(std::ranges::upper_bound(rota_.all(), search.last_searched), rota_.all().end())) {
+    search.last_searched = pid;
+    const bool may_own = inode_of(rota_.file(pid, "ns/net")) == last_read_;
+    for (int number = 0, missing = 0; may_own && number < kMostDescriptors && missing < kMostMissing;
+         ++number) {
       std::array<char, 32> link{};
       const ssize_t size =
           readlink(rota_.file(pid, fmt::format("fd/{}", number)).c_str(), link.data(), link.size() - 1);
-      if (link.data() == wanted) return pid;
+      if (link.data() == wanted) {
+        search = {.owner = pid, .is_over = true};
+        return;
+      }
       missing = size < 0 ? missing + 1 : 0;
     }
+    if (thread_cpu_time() >= deadline) return;
   }
-  return Pid{0};
+  search.is_over = true;
 }
 
 }  // namespace kreel::recorder

@@ -47,8 +47,11 @@ TEST(Budget, BothLowerLevelsShowTheLockupAndTheHungTaskAndAccuseNothingElse) {
 TEST(Budget, TheMemoryBoundHoldsAndAKillLeavesAReadableTraceAndNoProgram) {
   KREEL_FRESH_SCENARIO(run, "budget-levels");
   EXPECT_LE(run.number("peak_kib"), (40 << 10) + kBaseKiB);
-  // Two for waits, three for locks and eight for allocations.
-  EXPECT_EQ(run.number("programs.running"), 13);
+  // Two for waits, three for locks and eight for allocations. An old kernel has only the first, and says so.
+  const bool is_old = run.has_kernel_before({5, 19});
+  EXPECT_EQ(run.number("programs.running"), is_old ? 2 : 13);
+  for (const char* lack : {"the holder of a kernel lock", "not which function leaks"})
+    EXPECT_EQ(read_file(run.file("log")).find(lack) != std::string::npos, is_old) << lack;
   EXPECT_EQ(run.number("programs.after_kill"), 0);
   const Json info = kreel_json({"info", run.file("killed.kreel")});
   EXPECT_EQ(info.at("complete"), false);

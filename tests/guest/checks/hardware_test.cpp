@@ -53,12 +53,13 @@ TEST(KvmExit, IsTheSameLiveAndCanBeFilteredInTheKernel) {
 
 TEST(Cycles, SamplesSplitThreeToOneAndHaveTheirCallers) {
   KREEL_SCENARIO(run, "hardware-cycles");
-  const auto samples_in = [&](const std::string& function) {
-    const std::string query = "SELECT count(*) AS n FROM cycles WHERE stack LIKE '%main;" + function + "%'";
-    return kreel_json({"sql", run.trace(), query}).at("rows").at(0).at("n").get<double>();
+  const Json functions = kreel_json({"profile", run.trace()}).at("rows");
+  const auto cycles_in = [&](const char* name) {
+    return row_with(functions, {{"name", name}}).at("total").get<double>();
   };
-  EXPECT_NEAR(samples_in("spin_three_parts"), 600, 90);
-  EXPECT_NEAR(samples_in("spin_one_part"), 200, 30);
+  const double three = cycles_in("spin_three_parts"), one = cycles_in("spin_one_part");
+  EXPECT_NEAR(three / (three + one), 0.75, 0.05);
+  EXPECT_GE(cycles_in("main"), three + one);
 }
 
 TEST(Cycles, AreCountedAsPerfCountsThem) {

@@ -139,6 +139,10 @@ TEST(Kmemleak, GivesAVmallocLeakItsTrueSizeInOneFinding) {
 
 TEST(Kmemleak, PairsKprobesMadeByHand) {
   KREEL_SCENARIO(run, "leak-probes");
+  if (run.has_kernel_before({5, 16})) {
+    EXPECT_THAT(read_file(run.file("log")), HasSubstr("cannot walk the stack from a return probe"));
+    GTEST_SKIP() << "this kernel cannot walk the stack from a return probe";
+  }
   const Json named_when_recording = kreel_json({"kmemleak", run.trace()});
   const Json named_at_replay = kreel_json({"kmemleak", "--alloc", "kprobes:alloc_percpu//ptr=ptr/", "--free",
                                            "kprobes:free_percpu", run.file("plain.kreel")});

@@ -43,11 +43,14 @@ TEST(Record, KeepsToTheCpusAndTheCgroupAsked) {
 
 TEST(Record, KernelProbesFetchValuesCountMissesAndAloneAreRemoved) {
   KREEL_FRESH_SCENARIO(run, "record-scopes");
-  const std::vector<Json> calls = events(run.file("probes.kreel"), "kprobe:ksys_lseek");
+  const std::vector<Json> calls = events(run.file("probes.kreel"), "kprobe:" + run.text("probes.function"));
   ASSERT_EQ(calls.size(), 6U);
   EXPECT_EQ(calls.back().at("fields").at("offset"), 5);
-  EXPECT_THAT(calls.back().at("stack"), Contains("do_syscall_64"));
-  EXPECT_EQ(events(run.file("probes.kreel"), "kretprobe:ksys_lseek").back().at("fields").at("result"),
+  EXPECT_THAT(calls.back().at("stack"), Contains(testing::AnyOf("do_syscall_64", "el0_svc")));
+  EXPECT_EQ(events(run.file("probes.kreel"), "kretprobe:" + run.text("probes.function"))
+                .back()
+                .at("fields")
+                .at("result"),
             -EBADF);
   EXPECT_THAT(gap_reasons(run.file("probes.kreel")), Contains("probe-missed"));
   EXPECT_EQ(run.text("probes.left"), "p:mine/kept");

@@ -162,8 +162,13 @@ static PLANTED int plant_decoy_zero_size(struct request* request) {
   unsigned int i;
 
   OPTIMIZER_HIDE_VAR(nothing);
-  for (i = 0; i < request->count; i++)
-    if (kmalloc(nothing, GFP_KERNEL) != ZERO_SIZE_PTR) return refuse(request, "the allocation was not empty");
+  for (i = 0; i < request->count; i++) {
+    void* object = kmalloc(nothing, GFP_KERNEL);
+
+    /* The compiler takes the result to be aligned, which on arm64 ZERO_SIZE_PTR is not. */
+    OPTIMIZER_HIDE_VAR(object);
+    if (object != ZERO_SIZE_PTR) return refuse(request, "the allocation was not empty");
+  }
   kfree(ZERO_SIZE_PTR);
   return report_objects(request);
 }

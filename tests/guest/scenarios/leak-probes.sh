@@ -2,7 +2,7 @@
 # keep: trace.kreel plain.kreel no-probes.kreel
 allocator=$(awk '$3 == "pcpu_alloc" || $3 == "pcpu_alloc_noprof" { print $3 }' /proc/kallsyms)
 echo "r:alloc_percpu $allocator ptr=\$retval" >>/sys/kernel/tracing/kprobe_events
-echo 'p:free_percpu free_percpu ptr=%di' >>/sys/kernel/tracing/kprobe_events
+echo "p:free_percpu free_percpu ptr=\$arg1" >>/sys/kernel/tracing/kprobe_events
 start_recorder -e 'kprobes:alloc_percpu//stack/,kprobes:free_percpu' -a -o plain.kreel
 plain=$recorder
 kreel-record --alloc 'kprobes:alloc_percpu//ptr=ptr/' --free kprobes:free_percpu -- sh -c \

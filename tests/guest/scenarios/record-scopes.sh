@@ -20,10 +20,15 @@ stop_recorder
 
 tracing=/sys/kernel/tracing
 echo 'p:mine/kept vfs_read' >>$tracing/kprobe_events
-# perf_output_sample runs inside every probe's handler, where a probe on it cannot fire.
-# shellcheck disable=SC2016
-kreel-record -e 'kprobe:ksys_lseek(fd=%di:u32,offset=%si:s64)/fd==777777/stack/' \
-  -e 'kretprobe:ksys_lseek(result=$retval:s64)' -e kprobe:perf_output_sample -o probes.kreel -- known_calls calls 6
+if [ "$(uname -m)" = aarch64 ]; then
+  lseek=__arm64_sys_lseek arguments='fd=+0(%x0):u32,offset=+8(%x0):s64'
+else
+  lseek=ksys_lseek arguments='fd=%di:u32,offset=%si:s64'
+fi
+fact probes.function $lseek
+# __task_pid_nr_ns runs inside every probe's handler, where a probe on it cannot fire.
+kreel-record -e "kprobe:$lseek($arguments)/fd==777777/stack/" -e "kretprobe:$lseek(result=\$retval:s64)" \
+  -e kprobe:__task_pid_nr_ns -o probes.kreel -- known_calls calls 6
 fact probes.left "$(cut -d' ' -f1 $tracing/kprobe_events | xargs)"
 
 sysctl -qw kernel.perf_event_max_sample_rate=250

@@ -5,13 +5,14 @@ hostname MARKhost
 mkdir /tmp/MARKfolder
 cp /bin/busybox /tmp/MARKfolder/busybox
 plant hang name=MARKstuck
+# shellcheck disable=SC2016 # for the kernel
 start_recorder --preset sched,lockup,counters -a \
   -e 'raw_syscalls:*/COMM == "MARKtask"/,sched:sched_process_exec/filename != "MARKargument"/' \
-  -e 'sock:inet_sock_set_state,kprobe:do_sys_openat2(path=+0(%si):ustring)/COMM == "busybox"/'
+  -e 'sock:inet_sock_set_state,kprobe:do_sys_openat2(path=+0($arg2):ustring)/COMM == "busybox"/'
 plant --comm MARKtask sleep_d ms=250
 /tmp/MARKfolder/busybox cat /tmp/MARKfolder/MARKfile || true
 nc -w 1 127.77.65.82 9 </dev/null || true
-echo MARKmessage >/dev/kmsg
+console MARKmessage
 sleep 3
 stop_recorder
 

@@ -224,6 +224,11 @@ class Planner {
   void add_slab_frees() {
     add_free(event("kmem:kfree"));
     add_free(event(fmt::format("kmem:kmem_cache_free/{}/", cache_filter_)));
+    if (machine_.kernel_version() < KernelVersion{5, 16}) {
+      plan_.warnings.emplace_back(
+          "before Linux 5.16, another CPU can reuse a slab object before its free is traced; its function is "
+          "then listed as uncertain, even if it leaks");
+    }
     const auto first = argument(0), second = argument(1), third = argument(2);
     if (!first || !second || !third) return;
     // These frees have no tracepoint. --sample cannot filter them: a filter cannot subtract or test an array.

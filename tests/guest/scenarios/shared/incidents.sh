@@ -75,6 +75,7 @@ record_case() {
 # Emulation makes the floor about twelve times dearer, so the budgets are larger. The emulator cannot switch tasks
 # fast enough to push long waits out of such a budget, so the flood is recorded without them.
 flood_options='--max-overhead 14 --no-bpf'
+if [ "$(uname -m)" = aarch64 ]; then flood_options='--max-overhead 20 --no-bpf'; fi
 
 record_cases() {
   for incident; do

@@ -115,6 +115,23 @@ TEST_F(MadeUpProc, AnInterruptCountsForTheCpuThatTookMostAlsoWhenItsCounterWraps
                                             Pair("LOC.busiest_total", 500'000)));
 }
 
+TEST_F(MadeUpProc, InterruptsBetweenArmCpusHaveTheNamesOfX86) {
+  recorder::BusyInterrupts interrupts(root.path());
+  const auto put_counts = [&](int count) {
+    put("interrupts", fmt::format("      CPU0  CPU1\n"
+                                  "IPI0:  1  {0}  Rescheduling interrupts\n"
+                                  "IPI1:  1  {0}  Function call interrupts\n"
+                                  "IPI4:  1  {0}  Timer broadcast interrupts\n"
+                                  "IPI5:  1  {0}  IRQ work interrupts\n",
+                                  count));
+  };
+  put_counts(1);
+  read(interrupts);
+  put_counts(900'000);
+  EXPECT_THAT(read(interrupts), ElementsAre(Key("CAL.busiest_total"), Key("IPI4.busiest_total"),
+                                            Key("IWI.busiest_total"), Key("RES.busiest_total")));
+}
+
 TEST_F(MadeUpProc, AProcessThatGrowsJoinsTheLargest) {
   const auto put_size = [&](int pid, size_t mebibytes) {
     put(fmt::format("{}/statm", pid), fmt::format("9 {} 0\n", (mebibytes << 20) / recorder::page_size()));
@@ -128,6 +145,25 @@ TEST_F(MadeUpProc, AProcessThatGrowsJoinsTheLargest) {
   put_size(150, 900);
   for (int reading = 0; reading < 4; ++reading) read(largest);
   EXPECT_THAT(read(largest), Contains(Pair("150.resident_bytes", 900 << 20)));
+}
+
+TEST_F(MadeUpProc, TheSearchForASocketsOwnerGoesOnInLaterReadings) {
+  put("10/ns/net", "");
+  put_network(10, 0, 0, 0);
+  put("10/net/tcp",
+      "   0: 00000000:1F90 00000000:0000 0A 00000000:00000081 00:00000000 00000000 0 0 222 1\n");
+  for (const int pid : {20, 30})
+    std::filesystem::create_hard_link(place("10/ns/net"), place(fmt::format("{}/ns/net", pid)));
+  std::filesystem::create_symlink("socket:[222]", place("30/fd/3"));
+  recorder::SocketCounters sockets(root.path(), Duration::zero());  // one process in each reading
+  read(sockets);
+  for (const int overflows : {10, 20}) {
+    put_network(10, 0, 0, overflows);
+    read(sockets);
+  }
+  put_network(10, 0, 0, 25);
+  EXPECT_THAT(read(sockets), testing::IsSupersetOf(
+                                 {Pair("0:8080.overflows_total", 20), Pair("30:8080.overflows_total", 5)}));
 }
 
 TEST_F(MadeUpProc, SocketsAddUpOverNamespacesAndAnOverflowGoesToTheLongestQueue) {
