@@ -61,25 +61,51 @@ std::string colour_class(const FlameFrame& frame) {
   return fmt::format("{}{}", frame.origin == FrameOrigin::kernel ? "kernel" : "user", sum / 4 % 4);
 }
 
-// In a comparison, a box has a colour only if chance does not explain its change.
-std::string change_class(const Profile& profile, uint32_t node) {
-  const auto after = static_cast<double>(profile.tree.total(node));
-  const double before = static_cast<double>(profile.baseline[node]) * profile.baseline_scale;
-  const double factor = std::max(before, after) / std::max(std::min(before, after), 1.0);
-  if (factor < 1.25 || std::abs(after - before) < 3 * std::sqrt(after + before * profile.baseline_scale))
+// The samples of a box or a function in a comparison.
+struct WeightChange {
+  double after = 0, before = 0;  // both for the same time
+
+  double factor() const { return std::max(before, after) / std::max(std::min(before, after), 1.0); }
+  // 1 or -1 if chance does not explain the change, and otherwise 0.
+  int direction(double scale) const {
+    if (std::abs(after - before) < 3 * std::sqrt(after + before * scale)) return 0;
+    return after > before ? 1 : -1;
+  }
+};
+
+WeightChange change_of(const Profile& profile, uint32_t node) {
+  return {static_cast<double>(profile.tree.total(node)),
+          static_cast<double>(profile.baseline[node]) * profile.baseline_scale};
+}
+
+// By frame, over all its stacks. Empty if the profile is no comparison.
+std::vector<WeightChange> changes_of_functions(const Profile& profile) {
+  std::vector<WeightChange> changes(profile.baseline.empty() ? 0 : profile.tree.frames.size());
+  for (uint32_t node = 0; node < profile.baseline.size(); ++node) {
+    changes[profile.tree.frame(node)].after += change_of(profile, node).after;
+    changes[profile.tree.frame(node)].before += change_of(profile, node).before;
+  }
+  return changes;
+}
+
+// A box has a colour only if its function changed too. Otherwise one new caller would colour all below it.
+std::string change_class(const Profile& profile, uint32_t node, const WeightChange& function) {
+  const WeightChange box = change_of(profile, node);
+  const int direction = box.direction(profile.baseline_scale);
+  if (box.factor() < 1.25 || direction == 0 || direction != function.direction(profile.baseline_scale))
     return "label";
-  return fmt::format("{}{}", after > before ? "more" : "less", factor >= 2 ? 1 : 0);
+  return fmt::format("{}{}", direction > 0 ? "more" : "less", box.factor() >= 2 ? 1 : 0);
 }
 
 std::string describe_weight(const Profile& profile, uint32_t node) {
   const std::string own = profile.describe(profile.tree.total(node));
   if (profile.baseline.empty()) return own;
-  const double before = static_cast<double>(profile.baseline[node]) * profile.baseline_scale;
+  const double before = change_of(profile, node).before;
   return own + "; before, in the same time: " +
          profile.describe(static_cast<uint64_t>(std::min(before + 0.5, 1e18)));
 }
 
-std::string draw_box(const Profile& profile, const Box& box) {
+std::string draw_box(const Profile& profile, const Box& box, std::span<const WeightChange> functions) {
   const FlameFrame& frame = profile.tree.frame_of(box.node);
   const uint64_t total = profile.tree.total(box.node);
   const double width = profile.percent(total);
@@ -87,7 +113,8 @@ std::string draw_box(const Profile& profile, const Box& box) {
       R"(<svg class="box {}{}" x="{:.7g}%" y="{}" width="{:.7g}%" height="{}"><title>{}{}: {} ({:.2f}%)</title>)"
       R"(<rect width="100%" height="100%" rx="2"/><text x="4" y="13">{}</text></svg>)"
       "\n",
-      profile.baseline.empty() ? colour_class(frame) : change_class(profile, box.node),
+      functions.empty() ? colour_class(frame)
+                        : change_class(profile, box.node, functions[profile.tree.frame(box.node)]),
       width < kThin     ? " gone narrow"
       : width < kNarrow ? " narrow"
                         : "",
@@ -137,7 +164,8 @@ FlameDrawing draw_graph(const Profile& profile, int top) {
           ? R"(<span class="key kernel">kernel</span><span class="key user">user</span>)"
           : R"(<span class="key more">more than before</span><span class="key less">less</span>)",
       top + kToolbarHeight, threshold > 0 ? R"( data-partial="")" : "");
-  for (const Box& box : boxes) markup += draw_box(profile, box);
+  const std::vector<WeightChange> functions = changes_of_functions(profile);
+  for (const Box& box : boxes) markup += draw_box(profile, box, functions);
   markup += "</svg>\n";
   const int height = top + kToolbarHeight + (std::ranges::max(boxes, {}, &Box::depth).depth + 1) * kRowHeight;
   return {std::move(markup), height};

@@ -10,7 +10,7 @@
 #include "format/base/contains.h"
 #include "format/base/error.h"
 #include "format/base/regular_file.h"
-#include "recorder/machine/x86_instruction.h"
+#include "recorder/machine/instruction.h"
 
 namespace kreel::recorder {
 namespace {
@@ -107,21 +107,24 @@ std::optional<uint64_t> ElfFile::function_in_slot(uint64_t address) const {
 }
 
 FunctionBody ElfFile::follow(uint64_t offset) const {
-  using enum X86Instruction::Kind;
+  using enum Instruction::Kind;
   constexpr size_t kMostInstructions = 4096, kMostReturns = 16, kMostStores = 24;
+  const bool is_arm64 = elf_.header().e_machine == EM_AARCH64;
+  const auto name_of = is_arm64 ? arm64_register : x86_register;
   std::deque<uint64_t> starts;  // addresses
   for (const ElfLayout::Segment& segment : layout_.code) {
-    if (offset - segment.offset < segment.size && elf_.header().e_machine == EM_X86_64)
+    if (offset - segment.offset < segment.size && (is_arm64 || elf_.header().e_machine == EM_X86_64))
       starts.push_back(segment.address + offset - segment.offset);
   }
   FunctionBody body;
   for (std::set<uint64_t> seen; !starts.empty(); starts.pop_front()) {
     bool follows_call = false;
     for (uint64_t address = starts.front(); seen.size() < kMostInstructions && seen.insert(address).second;) {
-      std::array<uint8_t, X86Instruction::kMostBytes> code{};
+      std::array<uint8_t, Instruction::kMostBytes> code{};
       const auto place = offset_of(address);
       const ssize_t size = place ? pread(fd_.get(), code.data(), code.size(), static_cast<off_t>(*place)) : 0;
-      const auto one = size > 0 ? decode_x86(ByteSpan(code).first(static_cast<size_t>(size))) : std::nullopt;
+      const ByteSpan bytes = ByteSpan(code).first(static_cast<size_t>(std::max<ssize_t>(size, 0)));
+      const auto one = is_arm64 ? decode_arm64(bytes, address) : decode_x86(bytes);
       // Padding follows a call that never returns, and then another function.
       if (!one || !place || (one->kind == padding && follows_call)) break;
       follows_call = one->kind == call;
@@ -131,8 +134,8 @@ FunctionBody ElfFile::follow(uint64_t offset) const {
       if (const auto function = one->kind == jump_through ? function_in_slot(target) : std::nullopt)
         starts.push_back(*function);
       if (one->kind == ret && body.returns.size() < kMostReturns) body.returns.push_back(*place);
-      if (one->kind == store && x86_register(one->address) != "%sp" && body.stores.size() < kMostStores)
-        body.stores.push_back({*place, x86_register(one->value), x86_register(one->address)});
+      if (one->kind == store && name_of(one->address) != "%sp" && body.stores.size() < kMostStores)
+        body.stores.push_back({*place, name_of(one->value), name_of(one->address)});
       if (is_one_of(one->kind, {jump, jump_through, stop, ret})) break;
     }
   }

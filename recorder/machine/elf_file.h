@@ -23,8 +23,8 @@ class ElfFile {
   std::vector<std::string> function_names_like(std::string_view name) const;
   // Leaves out IFUNCs.
   std::vector<UserFunction> functions(const std::function<bool(std::string_view)>& is_wanted) const;
-  // Follows the jumps of x86-64 code from this offset, also into the file's other functions. It finds the
-  // first 16 returns and 24 stores.
+  // Follows the jumps of x86-64 or arm64 code from this offset, also into the file's other functions. It
+  // finds the first 16 returns and 24 stores.
   FunctionBody follow(uint64_t offset) const;
 
   // What the dynamic linker is told to load.

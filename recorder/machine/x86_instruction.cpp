@@ -1,10 +1,9 @@
-#include "recorder/machine/x86_instruction.h"
-
 #include <algorithm>
 #include <array>
 #include <utility>
 
 #include "format/base/contains.h"
+#include "recorder/machine/instruction.h"
 
 namespace kreel::recorder {
 namespace {
@@ -32,14 +31,14 @@ constexpr uint8_t kRexW = 8, kRexR = 4, kRexB = 1;
 class X86Decoder {
  public:
   explicit X86Decoder(ByteSpan code) {
-    std::ranges::copy(code.first(std::min(code.size(), X86Instruction::kMostBytes)), bytes_.begin());
+    std::ranges::copy(code.first(std::min(code.size(), Instruction::kMostBytes)), bytes_.begin());
   }
 
-  std::optional<X86Instruction> decode() {
+  std::optional<Instruction> decode() {
     const char form = read_opcode();
     // With the prefix for 16 bits, processors disagree on the length of a jump.
     if (form == 'x' || (is_short_ && (rex_ & kRexW) == 0 && contains("JKc", form))) return std::nullopt;
-    X86Instruction found;
+    Instruction found;
     if (contains("mBZgGf", form)) read_operand();
     const bool is_test = (modrm_ >> 3 & 7) < 2;
     const size_t word = is_short_ && (rex_ & kRexW) == 0 ? 2 : 4;
@@ -91,8 +90,8 @@ class X86Decoder {
     return size == 1 ? load<int8_t>(start) : size == 4 ? load<int32_t>(start) : 0;
   }
 
-  void classify(char form, X86Instruction& found) const {
-    using enum X86Instruction::Kind;
+  void classify(char form, Instruction& found) const {
+    using enum Instruction::Kind;
     const int operation = modrm_ >> 3 & 7;
     if (is_nop_ || (opcode_ == 0x90 && rex_ == 0 && (is_short_ || !has_prefix_))) found.kind = padding;
     if (contains("jJ", form)) found.kind = branch;
@@ -108,7 +107,7 @@ class X86Decoder {
   }
 
   // The zeros after the code let decoding run past its end. The caller then rejects the result.
-  std::array<uint8_t, 3 * X86Instruction::kMostBytes> bytes_{};
+  std::array<uint8_t, 3 * Instruction::kMostBytes> bytes_{};
   size_t at_ = 0;
   bool has_prefix_ = false, is_short_ = false, is_nop_ = false;
   uint8_t rex_ = 0, opcode_ = 0, modrm_ = 0;
@@ -118,9 +117,10 @@ class X86Decoder {
 
 }  // namespace
 
-std::optional<X86Instruction> decode_x86(ByteSpan code) {
+std::optional<Instruction> decode_x86(ByteSpan code) {
+  constexpr size_t kLongest = 15;
   const auto found = X86Decoder(code).decode();
-  return found && found->size <= std::min(code.size(), X86Instruction::kMostBytes) ? found : std::nullopt;
+  return found && found->size <= std::min(code.size(), kLongest) ? found : std::nullopt;
 }
 
 std::string_view x86_register(uint8_t number) {

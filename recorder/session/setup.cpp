@@ -173,7 +173,9 @@ std::shared_ptr<OwnPrograms> Setup::load_programs(ProgramChoice choice) {
 // For --sample. If this fails, the preset samples with the kernel's filters.
 bool Setup::prepare_following() {
   if (options.budget.no_bpf || !lack_of_leak_samples().empty()) return false;
-  for (const bool hidden_frees : {true, false}) {
+  using enum HiddenFrees;
+  for (const HiddenFrees hidden_frees : {by_fentry, by_arm64_kprobe, unseen}) {
+    if (hidden_frees == by_arm64_kprobe && architecture() != "aarch64") continue;
     try {
       follower = AllocationFollower::make(load_programs({.allocations = true, .hidden_frees = hidden_frees}));
       follower->start({});

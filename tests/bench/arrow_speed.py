@@ -28,9 +28,15 @@ def are_equal(first: Any, second: Any) -> bool:
 
 def one_round() -> tuple[float, float, float]:
     direct, table = timed(lambda: kreel.open(trace).events().to_arrow())
-    writing, _ = timed(lambda: subprocess.run([program, "export", "--format=csv", "--no-stacks", "-o", export, trace], check=True))
+    writing, _ = timed(
+        lambda: subprocess.run(
+            [program, "export", "--format=csv", "--no-stacks", "-o", export, trace], check=True
+        )
+    )
     # pyarrow reads on all cores, and is told the types, which spares it guessing.
-    wanted = pyarrow.csv.ConvertOptions(column_types=table.schema, include_columns=table.column_names, strings_can_be_null=True)
+    wanted = pyarrow.csv.ConvertOptions(
+        column_types=table.schema, include_columns=table.column_names, strings_can_be_null=True
+    )
     reading, other = timed(lambda: pyarrow.csv.read_csv(export, convert_options=wanted))
     if len(table) < 10_000_000 or not all(map(are_equal, table.columns, other.columns)):
         sys.exit("bench: the tables differ, or lack events")
@@ -39,7 +45,11 @@ def one_round() -> tuple[float, float, float]:
 
 rounds = [one_round() for _ in range(3)]
 print(f"The package in {kreel.__path__[0]} gives the same values as the export.")
-print("Seconds: kreel {:.2f}, writing the CSV {:.2f}, reading it {:.2f}".format(*map(statistics.median, zip(*rounds))))
+print(
+    "Seconds: kreel {:.2f}, writing the CSV {:.2f}, reading it {:.2f}".format(
+        *map(statistics.median, zip(*rounds))
+    )
+)
 for name, ratios in (
     ("writing and reading", [(writing + reading) / direct for direct, writing, reading in rounds]),
     ("reading alone", [reading / direct for direct, _, reading in rounds]),

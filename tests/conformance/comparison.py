@@ -25,6 +25,8 @@ REASONS = {
     GapReason.Cut: "cut",
     GapReason.LongWaits: "long-waits",
     GapReason.Floor: "floor",
+    GapReason.Thinned: "thinned",
+    GapReason.Standby: "standby",
 }
 
 

@@ -27,17 +27,28 @@ class Arrow(unittest.TestCase):
 
     def test_every_table_is_valid_and_has_the_same_values_in_each_library(self):
         for trace in map(kreel.open, (CHAIN, CALLS)):
-            for table in (trace.events(stacks=True), *map(trace.table, set(trace.tables()) - {"slices", "counters"})):
+            for table in (
+                trace.events(stacks=True),
+                *map(trace.table, set(trace.tables()) - {"slices", "counters"}),
+            ):
                 rows, arrow = list(table), pyarrow.table(table)
                 arrow.validate(full=True)
                 self.assertEqual([tuple(row.values()) for row in arrow.to_pylist()], rows)
                 self.assertEqual(polars.DataFrame(table).rows(), rows)
                 self.assertEqual(duckdb.sql('SELECT * FROM "table"').fetchall(), rows)
                 frame = table.to_pandas()
-                self.assertEqual([tuple(None if pandas.isna(v) else v for v in row) for row in frame.itertuples(index=False)], rows)
+                self.assertEqual(
+                    [
+                        tuple(None if pandas.isna(v) else v for v in row)
+                        for row in frame.itertuples(index=False)
+                    ],
+                    rows,
+                )
 
     def test_a_column_outlives_its_table_and_an_endless_stream_can_be_dropped(self):
-        reader = pyarrow.RecordBatchReader.from_stream(kreel.open(CHAIN).sql(ENDLESS + "SELECT i, 'x' || i FROM n"))
+        reader = pyarrow.RecordBatchReader.from_stream(
+            kreel.open(CHAIN).sql(ENDLESS + "SELECT i, 'x' || i FROM n")
+        )
         column = reader.read_next_batch()[1]
         del reader
         gc.collect()
@@ -50,7 +61,9 @@ class Arrow(unittest.TestCase):
             trace.table("slices").to_parquet(path)
             with self.assertRaisesRegex(OSError, "changes its type"):
                 trace.sql(ENDLESS + "SELECT iif(i < 70000, i, 'x') FROM n").to_parquet(path)
-            self.assertEqual(pyarrow.parquet.read_table(path).to_pylist(), trace.table("slices").to_arrow().to_pylist())
+            self.assertEqual(
+                pyarrow.parquet.read_table(path).to_pylist(), trace.table("slices").to_arrow().to_pylist()
+            )
             self.assertEqual(list(Path(folder).iterdir()), [path])
 
     def test_the_guide(self):

@@ -34,19 +34,34 @@ class Spark(unittest.TestCase):
         self.assertEqual(frame.rdd.getNumPartitions(), 13)
         counts = frame.groupBy("host", "error").agg({"event": "count"}).collect()
         infos = [command_json("info", file) for file in self.files]
-        self.assertEqual({host: count for host, error, count in counts if not error}, {info["host"]: info["events"] for info in infos})
+        self.assertEqual(
+            {host: count for host, error, count in counts if not error},
+            {info["host"]: info["events"] for info in infos},
+        )
         self.assertEqual(["bad.kreel" in error for _, error, _ in counts if error], [True])
 
     def test_findings_name_the_planted_hosts(self):
-        rows = self.traces.findings().where("severity != 'notice'").select("kind", "host").distinct().collect()
-        self.assertCountEqual(map(tuple, rows), [(kind, host) for kind, hosts in self.planted.items() for host in hosts])
+        rows = (
+            self.traces.findings().where("severity != 'notice'").select("kind", "host").distinct().collect()
+        )
+        self.assertCountEqual(
+            map(tuple, rows), [(kind, host) for kind, hosts in self.planted.items() for host in hosts]
+        )
 
     def test_histograms_add_up(self):
         expected = Counter()
         for file in self.files:
-            for bucket in command_json("latency", "runqueue", file)["histogram"] if "0004" not in str(file) else []:
+            for bucket in (
+                command_json("latency", "runqueue", file)["histogram"] if "0004" not in str(file) else []
+            ):
                 expected[bucket["low_ns"]] += bucket["count"]
-        rows = self.traces.latencies("runqueue").where("count IS NOT NULL").groupBy("low_ns").sum("count").collect()
+        rows = (
+            self.traces.latencies("runqueue")
+            .where("count IS NOT NULL")
+            .groupBy("low_ns")
+            .sum("count")
+            .collect()
+        )
         self.assertEqual(dict(map(tuple, rows)), dict(expected))
         self.assertGreater(expected.total(), 1000)
 
@@ -56,7 +71,10 @@ class Spark(unittest.TestCase):
         self.assertEqual(len(list(out.glob("host=web0001/date=20*/*.parquet"))), 1)
         query = "SELECT count(*) AS n, sum(value) AS total FROM counters WHERE name = 'cpu.user_ns'"
         rows = self.spark.read.parquet(str(out)).where("host = 'web0001' AND name = 'cpu.user_ns'").collect()
-        self.assertEqual([{"n": len(rows), "total": sum(row.value for row in rows)}], command_json("sql", self.files[1], query)["rows"])
+        self.assertEqual(
+            [{"n": len(rows), "total": sum(row.value for row in rows)}],
+            command_json("sql", self.files[1], query)["rows"],
+        )
 
     def test_the_guide(self):
         self.assertIn("soft-lockup", run_examples("docs/guides/fleet.md", names={"spark": self.spark}))

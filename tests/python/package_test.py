@@ -13,7 +13,17 @@ from datetime import timedelta
 from pathlib import Path
 
 import kreel
-from samples import CALLS, CHAIN, ENDLESS, ROOT, command_json, exported, hosts_by_kind, make_fleet, run_examples
+from samples import (
+    CALLS,
+    CHAIN,
+    ENDLESS,
+    ROOT,
+    command_json,
+    exported,
+    hosts_by_kind,
+    make_fleet,
+    run_examples,
+)
 
 warnings.simplefilter("ignore", kreel.TraceWarning)
 
@@ -75,7 +85,9 @@ class Tables(unittest.TestCase):
             for row, texts in zip(rows, expected):
                 for name, value in zip(table.columns, row):
                     text = texts[name]
-                    self.assertEqual(value or None, (int(text, 0) if isinstance(value, int) else text) or None, name)
+                    self.assertEqual(
+                        value or None, (int(text, 0) if isinstance(value, int) else text) or None, name
+                    )
 
     def test_a_table_can_be_read_twice_and_outlives_its_trace(self):
         table = kreel.open(CHAIN).table("slices", comm="waiter")
@@ -85,7 +97,10 @@ class Tables(unittest.TestCase):
     def test_a_computed_column_has_one_type(self):
         trace = kreel.open(CHAIN)
         mixed = "CREATE VIEW v(a, b, c) AS VALUES (1, 2, NULL), (2.5, 'x', NULL); SELECT *, x'ff00', CAST(x'61ff' AS TEXT) FROM v"
-        self.assertEqual(list(trace.sql(mixed)), [(1.0, "2", None, b"\xff\0", "a\\xff"), (2.5, "x", None, b"\xff\0", "a\\xff")])
+        self.assertEqual(
+            list(trace.sql(mixed)),
+            [(1.0, "2", None, b"\xff\0", "a\\xff"), (2.5, "x", None, b"\xff\0", "a\\xff")],
+        )
         with self.assertRaisesRegex(kreel.Error, "column late changes its type"):
             list(trace.sql(ENDLESS + "SELECT iif(i < 70000, i, 0.5) AS late FROM n LIMIT 70001"))
 
@@ -103,10 +118,14 @@ class Tables(unittest.TestCase):
 
     def test_the_stream_has_arrows_layout(self):
         words = ctypes.c_int64 * 10
-        pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(("PyCapsule_GetPointer", ctypes.pythonapi))
+        pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+            ("PyCapsule_GetPointer", ctypes.pythonapi)
+        )
         capsule = kreel.open(CHAIN).sql("VALUES (5), (NULL), (7)").__arrow_c_stream__()
         stream, array = pointer_of(capsule, b"arrow_array_stream"), words()
-        get_next = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)(words.from_address(stream)[1])
+        get_next = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)(
+            words.from_address(stream)[1]
+        )
         self.assertEqual(get_next(stream, ctypes.addressof(array)), 0)
         column = words.from_address(words.from_address(array[6])[0])
         validity, values = words.from_address(column[5])[:2]
@@ -135,5 +154,8 @@ class Fleet(unittest.TestCase):
             self.assertEqual((report["traces"], report["hosts"]), (151, 150))
             self.assertEqual([row["path"] for row in report["unreadable"]], [f"{folder}/empty.kreel"])
             self.assertIn(f"{folder}/web0001/half.kreel", [row["path"] for row in report["incomplete"]])
-            self.assertEqual([group["kind"] for group in report["groups"] if "all with Linux 6.12" in group["summary"]], ["soft-lockup"])
+            self.assertEqual(
+                [group["kind"] for group in report["groups"] if "all with Linux 6.12" in group["summary"]],
+                ["soft-lockup"],
+            )
             self.assertEqual(kreel.fleet(folder, jobs=3), report)

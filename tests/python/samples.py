@@ -33,7 +33,9 @@ def exported(*words):
 def make_fleet(folder, count):
     """Gives the hosts of each planted fault."""
     planted = {}
-    for line in subprocess.check_output([BUILD / "tests/fleet/make_fleet", folder, str(count)], text=True).splitlines():
+    for line in subprocess.check_output(
+        [BUILD / "tests/fleet/make_fleet", folder, str(count)], text=True
+    ).splitlines():
         kind, host = line.split()
         planted.setdefault(kind, []).append(host)
     return planted
@@ -47,7 +49,9 @@ def run_examples(page, leave_out=None, names=None):
     """Runs the page's Python blocks in order, except those that match `leave_out`. Gives what they printed."""
     blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
     names, printed = dict(names or {}), io.StringIO()
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), contextlib.redirect_stdout(printed):
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), contextlib.redirect_stdout(
+        printed
+    ):
         shutil.copyfile(CHAIN, "trace.kreel")
         make_fleet("traces", 12)
         for block in blocks:

@@ -119,7 +119,7 @@ void look_up_names(const Words& words) {
 void huge(const Words& words) {
   const size_t bytes = number(words[0]) * kMebibyte;
   char* small = map_memory(bytes);
-  madvise(small, bytes, MADV_POPULATE_WRITE);
+  for (size_t at = 0; at < bytes; at += kPage) small[at] = 1;
   for (size_t at = 0; at < bytes; at += 32 * kPage) madvise(small + at, 16 * kPage, MADV_DONTNEED);
   for (int child = 0; child < 30; ++child) {
     if (fork() != 0) continue;

@@ -107,10 +107,14 @@ Report Diff::report() const {
                 {"after", "After", after.label},
                 {"compared", "Figures", changes.compared}},
       .tables = {change_table(changes.changes), difference_table(before, after), std::move(skipped)}};
+  const auto has = [](const Measurements& side, const Warning& warning) {
+    return std::ranges::count(side.warnings, warning.text, &Warning::text) > 0;
+  };
   for (const Warning& warning : before.warnings)
-    report.warnings.push_back({warning.code, "before: " + warning.text});
-  for (const Warning& warning : after.warnings)
-    report.warnings.push_back({warning.code, "after: " + warning.text});
+    report.warnings.push_back({warning.code, (has(after, warning) ? "both: " : "before: ") + warning.text});
+  for (const Warning& warning : after.warnings) {
+    if (!has(before, warning)) report.warnings.push_back({warning.code, "after: " + warning.text});
+  }
   return report;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "analyzer/models/system_counters/counter_history.h"
 #include "analyzer/results/time_ranges.h"
 #include "format/base/contains.h"
 #include "format/base/strings.h"
@@ -147,6 +148,14 @@ bool GrowthFinder::is_lasting(const Growth& growth) const {
   return length_of(growth.rise.time) >= 30s && !is_new;
 }
 
+// The page cache needs a little of kmalloc's memory for each of its pages.
+bool GrowthFinder::follows_page_cache(const Growth& growth, const AllSeries& all) {
+  const CounterSeries* series = find_series(all, "memory.cached_bytes");
+  const auto cached = [&](Time time) { return series != nullptr ? CounterHistory::level(*series, time) : 0; };
+  return growth.counter.starts_with("slab.kmalloc-") && growth.function.empty() &&
+         (cached(growth.rise.time.end) - cached(growth.rise.time.begin)) / 100 >= growth.rise.amount();
+}
+
 void GrowthFinder::judge(Growth& growth) const {
   const Duration left = growth.time_left.value_or(Duration::max());
   bool is_serious = length_of(growth.rise.time) >= 1min;
@@ -175,6 +184,7 @@ std::vector<Growth> GrowthFinder::find() const {
     if (growth->holder <= Holder::percpu) {
       if (tracker_ != nullptr && !allocations) allocations = tracker_->summarize();
       find_kernel_culprit(*growth, allocations ? &*allocations : nullptr, all);
+      growth->is_usual |= follows_page_cache(*growth, all);
     }
     found.push_back(std::move(*growth));
   }

@@ -24,6 +24,7 @@ class GrowthFinder {
  private:
   std::optional<Growth> growth_of(const CounterSeries& series, const AllSeries& all) const;
   bool is_lasting(const Growth& growth) const;
+  static bool follows_page_cache(const Growth& growth, const AllSeries& all);
   void judge(Growth& growth) const;
 
   Replay& replay_;

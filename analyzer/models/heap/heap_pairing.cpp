@@ -351,17 +351,19 @@ uint64_t HeapPairing::vmalloc_scale(const AllocEvent& alloc, const Event& event)
         mapping != nullptr ? event.symbols->symbol(*mapping->module, mapping->offset_of(address)) : nullptr;
     return symbol != nullptr && symbol->name.starts_with(function);
   };
-  constexpr std::string_view kAllocatesArea = "__vmalloc_node_range";
-  if (alloc.requested == nullptr || alloc.call_site == nullptr ||
-      !is_in(event.record.integer(*alloc.call_site), kAllocatesArea))
-    return 0;
+  if (alloc.requested == nullptr || alloc.call_site == nullptr) return 0;
+  // Newer kernels inline the first of these into the second.
+  const uint64_t call_site = event.record.integer(*alloc.call_site);
+  const std::string_view allocates_area =
+      is_in(call_site, "__vmalloc_area_node") ? "__vmalloc_area_node" : "__vmalloc_node_range";
+  if (!is_in(call_site, allocates_area)) return 0;
   const uint64_t pointers_in_page = page_size_ / sizeof(uint64_t);
   uint64_t scale = 1;
   for (const Stack* frame = event.stack; frame != nullptr && frame->location->kind == LocationKind::kernel;
        frame = frame->caller) {
     // The kernel keeps the stacks of threads that have exited for new ones, which would look like a leak.
     if (is_in(frame->location->address, "copy_process")) return 0;
-    if (is_in(frame->location->address, kAllocatesArea) && scale * pointers_in_page <= kLargestScale)
+    if (is_in(frame->location->address, allocates_area) && scale * pointers_in_page <= kLargestScale)
       scale *= pointers_in_page;
   }
   return std::max(scale, pointers_in_page);

@@ -18,7 +18,7 @@ const RoleTable& memory_roles() {
       {allocator,
        {"~kmalloc", "~kzalloc", "~kvmalloc", "~krealloc", "~kmemdup", "~kstrdup", "~kmem_cache_alloc",
         "~pcpu_alloc", "~alloc_percpu", "~alloc_pages", "~alloc_frozen_pages", "~get_free_pages",
-        "~perf_trace", "~kretprobe", "~rethook", "~vmalloc", "~vzalloc", "~get_vm_area", "~alloc_vmap_area",
+        "~perf_trace", "~traceiter", "~kretprobe", "~rethook", "~vmalloc", "~vzalloc", "~get_vm_area", "~alloc_vmap_area",
         "~folio_alloc", "~get_zeroed_page"}},
       {opens_file,
        {"~alloc_file", "~alloc_empty_file", "path_openat", "do_filp_open", "do_file_open*", "file_open_*", "filp_open",

@@ -65,7 +65,9 @@ class Table:
         import pyarrow
 
         # Names that repeat become categories.
-        return self.to_arrow().to_pandas(types_mapper=lambda kind: None if pyarrow.types.is_dictionary(kind) else pandas.ArrowDtype(kind))
+        return self.to_arrow().to_pandas(
+            types_mapper=lambda kind: None if pyarrow.types.is_dictionary(kind) else pandas.ArrowDtype(kind)
+        )
 
     def to_parquet(self, path: str | os.PathLike[str]) -> None:
         """Writes a Parquet file, one batch at a time. It needs pyarrow. After an error, the old file stays."""

@@ -34,7 +34,9 @@ class Trace:
 
     def analyse(self, name: str, /, *arguments: str, **options: Option) -> Result:
         """What `kreel NAME --json` prints, as a dict. For example, `analyse("latency runqueue", than="10ms")`."""
-        result: Result = json.loads(_native.analyse(self._handle, encode(name), arguments_of(options, arguments)))
+        result: Result = json.loads(
+            _native.analyse(self._handle, encode(name), arguments_of(options, arguments))
+        )
         return result
 
     def tables(self) -> list[str]:

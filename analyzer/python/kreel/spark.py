@@ -28,9 +28,31 @@ _Columns = dict[str, Any]
 # Gives the rows of one trace: batches, or lists of dicts. It adds to the list of warnings.
 _Reader = Callable[[Trace, list[str]], Iterable[Any]]
 
-_EVENTS = dict(unix_ns=_INTEGER, time_ns=_INTEGER, cpu=_INTEGER, pid=_INTEGER, tid=_INTEGER, comm=_TEXT, cgroup=_TEXT, event=_TEXT, fields=_TEXT, stack=_TEXT)
-_COUNTERS = dict(unix_ns=_INTEGER, time_ns=_INTEGER, name=_TEXT, value=_INTEGER, rate=_REAL, unit=_TEXT, cgroup=_TEXT)
-_FINDINGS = dict(kind=_TEXT, severity=_TEXT, summary=_TEXT, start_time=_TEXT, end_time=_TEXT, evidence=_TEXTS, advice=_TEXT, stack=_TEXTS)
+_EVENTS = dict(
+    unix_ns=_INTEGER,
+    time_ns=_INTEGER,
+    cpu=_INTEGER,
+    pid=_INTEGER,
+    tid=_INTEGER,
+    comm=_TEXT,
+    cgroup=_TEXT,
+    event=_TEXT,
+    fields=_TEXT,
+    stack=_TEXT,
+)
+_COUNTERS = dict(
+    unix_ns=_INTEGER, time_ns=_INTEGER, name=_TEXT, value=_INTEGER, rate=_REAL, unit=_TEXT, cgroup=_TEXT
+)
+_FINDINGS = dict(
+    kind=_TEXT,
+    severity=_TEXT,
+    summary=_TEXT,
+    start_time=_TEXT,
+    end_time=_TEXT,
+    evidence=_TEXTS,
+    advice=_TEXT,
+    stack=_TEXTS,
+)
 _LATENCIES = dict(low_ns=_INTEGER, high_ns=_INTEGER, count=_INTEGER)
 # Every row says where it comes from. A row with an error or warnings has nothing else.
 _SOURCE = dict(path=_TEXT, host=_TEXT, date=_TEXT)
@@ -46,7 +68,9 @@ def _query(query: str, options: dict[str, Option], trace: Trace, warnings: list[
     return _rows_of(trace.sql(query, **options), warnings)
 
 
-def _analysis(name: str, key: str, options: dict[str, Option], trace: Trace, warnings: list[str]) -> list[Any]:
+def _analysis(
+    name: str, key: str, options: dict[str, Option], trace: Trace, warnings: list[str]
+) -> list[Any]:
     result = trace.analyse(name, **options)
     warnings += result["warnings"]
     return [result[key]]
@@ -141,10 +165,14 @@ class Traces:
         """The same as `kreel.fleet`. The workers diagnose the traces, and the driver groups their findings."""
         arguments = arguments_of(options)
         _native.merge_digests([], arguments)  # refuses a wrong option before the work begins
-        result: Result = json.loads(_native.merge_digests(self._tasks().map(partial(_digest, arguments)).collect(), arguments))
+        result: Result = json.loads(
+            _native.merge_digests(self._tasks().map(partial(_digest, arguments)).collect(), arguments)
+        )
         return result
 
 
 def write_parquet(frame: DataFrame, path: str | os.PathLike[str], mode: str = "errorifexists") -> None:
     """Writes a DataFrame of `Traces` as Parquet files, in a folder for each host and date."""
-    frame.write.partitionBy("host", "date").parquet(os.fspath(path) if "://" in str(path) else os.path.abspath(path), mode=mode, compression="zstd")
+    frame.write.partitionBy("host", "date").parquet(
+        os.fspath(path) if "://" in str(path) else os.path.abspath(path), mode=mode, compression="zstd"
+    )

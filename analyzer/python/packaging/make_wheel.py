@@ -10,7 +10,9 @@ import tempfile
 from pathlib import Path
 
 # Every Linux that the wheel's tag allows has these.
-ON_EVERY_LINUX = re.compile(r"(libc|libm|libdl|libpthread|librt|libz|libgcc_s|libstdc\+\+|ld-linux[\w-]*)\.so")
+ON_EVERY_LINUX = re.compile(
+    r"(libc|libm|libdl|libpthread|librt|libz|libgcc_s|libstdc\+\+|ld-linux[\w-]*)\.so"
+)
 
 METADATA = """\
 Metadata-Version: 2.1
@@ -64,7 +66,9 @@ def main(package: str, version: str, copyright_file: str, output: str) -> None:
         shutil.copyfile(copyright_file, info / "LICENSE")
         (info / "METADATA").write_text(METADATA.format(version=version))
         tag = f"cp310-abi3-manylinux_{glibc}_{platform.machine()}"
-        (info / "WHEEL").write_text(f"Wheel-Version: 1.0\nGenerator: kreel\nRoot-Is-Purelib: false\nTag: {tag}\n")
+        (info / "WHEEL").write_text(
+            f"Wheel-Version: 1.0\nGenerator: kreel\nRoot-Is-Purelib: false\nTag: {tag}\n"
+        )
         bundle_libraries(Path(folder) / "kreel/_native.abi3.so", info)
         Path(output).mkdir(parents=True, exist_ok=True)
         print(output_of(sys.executable, "-m", "wheel", "pack", "--dest-dir", output, folder), end="")

@@ -3,11 +3,15 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 
 namespace kreel::recorder {
 
 class OwnPrograms;
+
+// How kfree_rcu and bulk frees are seen, which have no tracepoint.
+enum class HiddenFrees : uint8_t { unseen, by_fentry, by_arm64_kprobe };
 
 // Which of the programs to load.
 struct ProgramChoice {
@@ -15,9 +19,9 @@ struct ProgramChoice {
   static constexpr size_t kLoadBytes = size_t{13} << 20;
 
   bool waits = false;
-  bool locks = false;         // needs lock:contention_begin, of Linux 5.19
-  bool allocations = false;   // needs Linux 6.1
-  bool hidden_frees = false;  // kfree_rcu and bulk frees; needs a kernel that can trace its functions
+  bool locks = false;        // needs lock:contention_begin, of Linux 5.19
+  bool allocations = false;  // needs Linux 6.1
+  HiddenFrees hidden_frees = HiddenFrees::unseen;
 };
 
 // Attaches nothing. Throws an Error that says why loading is not possible.

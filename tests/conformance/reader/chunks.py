@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, islice
 
 import zstandard
+from kreel.fb.Cgroup import CgroupT
 from kreel.fb.Chunk import ChunkT
 from kreel.fb.Column import ColumnT
 from kreel.fb.EventType import EventTypeT
@@ -31,6 +32,10 @@ class Event:
     stack: tuple[Location, ...]
     values: tuple[Value, ...]  # One for each of the type's fields.
     dictionaries: Dictionaries
+
+    @property
+    def cgroup(self) -> CgroupT | None:
+        return self.dictionaries.cgroups[self.task.cgroupNumber]
 
 
 def read_events(

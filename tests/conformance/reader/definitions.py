@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from kreel.fb.Cgroup import CgroupT
 from kreel.fb.Definitions import DefinitionsT
 from kreel.fb.LocationKind import LocationKind
 from kreel.fb.Mapping import MappingT
@@ -27,6 +28,7 @@ class Dictionaries:
     def __init__(self) -> None:
         self.frames_read = 0
         self.tasks: list[TaskT | None] = [None]
+        self.cgroups: list[CgroupT | None] = [None]
         self.modules: list[ModuleT | None] = [None]
         self.mappings: list[MappingT | None] = [None]
         self.locations: list[Location] = [Location(0, None, 0)]
@@ -38,6 +40,7 @@ class Dictionaries:
             return
         self.frames_read += 1
         self.tasks += table.tasks or []
+        self.cgroups += table.cgroups or []
         self.modules += table.modules or []
         self.mappings += table.mappings or []
         lists = table.locationAddresses, table.locationMappings, table.locationKinds

@@ -59,5 +59,27 @@ TEST(GrowingHeap, AWarmUpGarbageCollectionAndAProcessThatHasEndedAreNoFinding) {
   EXPECT_EQ(findings_of_heap([](double minute) { return 500 + 10 * minute; }, 300), Json::array());
 }
 
+// The findings about 20 seconds in which kmalloc-512 grows by 1 MiB a second.
+Json findings_of_slab_beside(int64_t cached_mebibytes_a_second) {
+  TraceBuilder trace;
+  trace.info.settings.set(counter_notes::kIntervalSetting, "1000000000");
+  const auto add = [&](const char* group, const char* name, int64_t value, int64_t sample) {
+    trace.add("kreel:counter", {{"group", group}, {"name", name}, {"value", value}});
+    trace.add("kreel:counter", {{"group", group}, {"name", "#"}, {"value", sample}});
+  };
+  for (int64_t sample = 0; sample <= 20; ++sample) {
+    trace.at(sample * 1s);
+    add("memory", "cached_bytes", (100 + sample * cached_mebibytes_a_second) << 20, sample);
+    add("slab", "kmalloc-512.bytes", (1 + sample) << 20, sample);
+  }
+  trace.finish(21s);
+  return kreel_json({"diagnose", trace.path()}).at("findings");
+}
+
+TEST(GrowingSlab, IsNoFindingWhileItOnlyFollowsThePageCache) {
+  EXPECT_EQ(findings_of_slab_beside(300), Json::array());
+  EXPECT_EQ(findings_of_slab_beside(10).at(0).at("kind"), "growing-cache");
+}
+
 }  // namespace
 }  // namespace kreel::test

@@ -3,6 +3,7 @@
 #include "guest/scenario.h"
 #include "support/decompressed.h"
 #include "support/json.h"
+#include "support/rows.h"
 
 namespace kreel::test {
 namespace {
@@ -24,8 +25,9 @@ void expect_tasks_and_counters(const Scenario& run) {
   EXPECT_EQ(web.at("cpu_limit"), 0.2);
   EXPECT_EQ(web.at("memory_max_bytes"), 64 << 20);
   EXPECT_EQ(web.at("throttled_ns"), run.number("throttled_ns"));
-  EXPECT_EQ(kreel_json({"latency", "runqueue", "--by", "cgroup", run.trace()}).at("rows").at(0).at("name"),
-            "secret-web");
+  // The quota lets it run for 20 ms, and then makes it wait for 80.
+  const Json waits = kreel_json({"latency", "runqueue", "--by", "cgroup", run.trace()}).at("rows");
+  EXPECT_NEAR(row_with(waits, {{"name", "secret-web"}}).at("p95_ns"), 80e6, 15e6);
 }
 
 TEST(Cgroups, Version2GivesEachEventItsCgroupAndEachCgroupItsCounters) {

@@ -12,6 +12,8 @@ namespace {
 
 using testing::HasSubstr;
 
+constexpr const char* kNoSamples = "before Linux 6.1, the default preset cannot follow allocations";
+
 struct Growing {
   std::string area, name, kind, words;
 };
@@ -26,6 +28,7 @@ TEST_P(GrowingMemory, IsTheOnlyFindingAboveANoticeAlsoInARedactedCopy) {
   if (!run.fresh() &&
       !std::filesystem::exists(std::filesystem::path(run.file("truth")).replace_filename(name)))
     GTEST_SKIP() << "this check reads files that testdata/ does not keep";
+  if (GetParam().kind == "leak" && run.has_kernel_before({6, 1})) GTEST_SKIP() << kNoSamples;
   const TempDir folder;
   const std::string copy = folder / "public.kreel";
   ASSERT_EQ(kreel({"redact", "-o", copy, run.file(name)}).status, 0);
@@ -54,11 +57,20 @@ INSTANTIATE_TEST_SUITE_P(Guest, GrowingMemory,
                                          Growing{"processes", "caches"}, Growing{"processes", "warm"}),
                          [](const auto& one) { return one.param.name; });
 
+TEST(Memory, WhatGrowsIsTheFirstFindingAlsoWithoutSamplesOfAllocations) {
+  KREEL_FRESH_SCENARIO(run, "growth-kernel");
+  for (const std::string name : {"slab", "slow", "pages", "vmalloc", "percpu"}) {
+    const Json found = kreel_json({"diagnose", run.file(name + "-quiet.kreel")}).at("findings");
+    EXPECT_THAT(found.at(0).at("summary"), HasSubstr("grew steadily")) << name;
+  }
+}
+
 // The module takes 16 KiB every 16 ms, and the workload 1 MiB in a little over 500 ms.
 TEST(Memory, GivesThePlantedRatesAndTheFunctions) {
   KREEL_SCENARIO(kernel, "growth-kernel");
   const Json report = kreel_json({"memory", kernel.file("pages-quiet.kreel")});
-  EXPECT_EQ(report.at("growing").at(0).at("function"), "plant_leak_pages");
+  EXPECT_EQ(report.at("growing").at(0).at("function"),
+            kernel.has_kernel_before({6, 1}) ? Json() : Json("plant_leak_pages"));
   EXPECT_NEAR(report.at("growing").at(0).at("per_second"), 1'024'000, 100'000);
   double explained = 0;
   for (const Json& use : report.at("uses")) explained += use.at("last_bytes").get<double>();

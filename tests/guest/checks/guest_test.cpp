@@ -26,7 +26,7 @@ TEST(GuestModule, LeaksAsManyObjectsAsPerfCounts) {
 // The scenario's filters let perf count only objects of these sizes.
 TEST(GuestModule, ReportsTheBytesThatTheTracepointsGive) {
   KREEL_SCENARIO(run, "selftest-memory");
-  EXPECT_EQ(run.number("leak_kmalloc.bytes"), run.number("perf.kmem:kmalloc") * 192);
+  EXPECT_EQ(run.number("leak_kmalloc.bytes"), run.number("perf.kmem:kmalloc") * 256);
   EXPECT_EQ(run.number("leak_cache.bytes"), run.number("perf.kmem:kmem_cache_alloc") * 264);
   EXPECT_EQ(run.number("leak_percpu.bytes"), run.number("perf.percpu:percpu_alloc_percpu") * 88);
 }

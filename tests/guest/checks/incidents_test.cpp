@@ -17,7 +17,10 @@ using testing::HasSubstr;
 struct Incident {
   std::string area, name, kind;
   std::vector<std::string> words;
+  KernelVersion since;
 };
+
+constexpr const char* kTooOld = "this kernel is too old to show the cause";
 
 std::ostream& operator<<(std::ostream& out, const Incident& incident) { return out << incident.name; }
 
@@ -29,7 +32,13 @@ std::vector<Incident> read_incidents() {
     Incident& incident = incidents.emplace_back();
     std::istringstream words(line);
     words >> incident.area >> incident.name >> incident.kind;
-    for (std::string word; words >> word;) incident.words.push_back(word);
+    for (std::string word; words >> word;) {
+      if (word.starts_with("since=")) {
+        incident.since = KernelVersion::parse(word.substr(word.find('=') + 1));
+      } else {
+        incident.words.push_back(word);
+      }
+    }
   }
   return incidents;
 }
@@ -56,11 +65,13 @@ class Incidents : public testing::TestWithParam<Incident> {};
 
 TEST_P(Incidents, IsNamedAtTheFloor) {
   KREEL_SCENARIO(run, "incidents-" + GetParam().area);
+  if (run.has_kernel_before(GetParam().since)) GTEST_SKIP() << kTooOld;
   expect_cause(GetParam(), run.file(GetParam().name + "-flood.kreel"));
 }
 
 TEST_P(Incidents, IsStillFoundInARedactedCopy) {
   KREEL_SCENARIO(run, "incidents-" + GetParam().area);
+  if (run.has_kernel_before(GetParam().since)) GTEST_SKIP() << kTooOld;
   const TempDir folder;
   const std::string trace = run.file(GetParam().name + "-flood.kreel"), copy = folder / "public.kreel";
   ASSERT_EQ(kreel({"redact", "-o", copy, trace}).status, 0);
@@ -74,8 +85,9 @@ TEST_P(Incidents, IsStillFoundInARedactedCopy) {
 
 TEST_P(Incidents, IsNamedOnAQuietMachineAndItsLookAlikeIsNot) {
   KREEL_FRESH_SCENARIO(run, "incidents-" + GetParam().area);
-  expect_cause(GetParam(), run.file(GetParam().name + "-quiet.kreel"));
   EXPECT_THAT(serious_findings(run.file(GetParam().name + "-healthy.kreel")), testing::IsEmpty());
+  if (run.has_kernel_before(GetParam().since)) GTEST_SKIP() << kTooOld;
+  expect_cause(GetParam(), run.file(GetParam().name + "-quiet.kreel"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Guest, Incidents, testing::ValuesIn(read_incidents()),

@@ -188,7 +188,8 @@ TEST(Kmemleak, FollowsPagesOnRequest) {
   expect_exact(report, run, "leak_pages");
   // A decoy may leave the slab allocator with a new page, but none of its own.
   for (const Json& row : rows_under(report.at("leaks"), "plant_decoy")) {
-    EXPECT_THAT(rows_under(Json::array({row}), "allocate_slab"), Not(IsEmpty())) << row;
+    EXPECT_THAT(row.at("stack").dump(), testing::AnyOf(HasSubstr("allocate_slab"), HasSubstr("new_slab")));
+    EXPECT_THAT(row.at("function"), Not(HasSubstr("traceiter")));
   }
 }
 

@@ -5,7 +5,7 @@
 taskset -p 1 $$
 echo 1 >/sys/devices/virtual/workqueue/cpumask
 for affinity in /proc/irq/*/smp_affinity; do echo 1 >"$affinity" || true; done
-for thread in $(pgrep jbd2); do taskset -p 1 "$thread"; done
+taskset -p 1 "$(grep -ls '^jbd2/' /proc/[0-9]*/comm | cut -d/ -f3)"
 # shellcheck source=shared/levels.sh
 . /scenarios/shared/levels.sh
 start_below_full

@@ -1,7 +1,8 @@
 # A task passes through 2,000 cgroups that stay and 2,000 that go, and then runs in one more.
 # timeout: 900
 root=/sys/fs/cgroup
-start_recorder --preset default -e 'syscalls:sys_enter_lseek/fd==777777/' --max-memory 40M
+# Under emulation, the usual budget would not pay for the records of new tasks.
+start_recorder --preset default --max-overhead 100 -e 'syscalls:sys_enter_lseek/fd==777777/' --max-memory 40M
 for first in $(seq 0 100 3900); do
   folders=$(seq "$first" $((first + 99)) | sed "s|.*|$root/job&.scope|")
   # shellcheck disable=SC2086

@@ -20,7 +20,7 @@ record_server() {
   stop_recorder
   stop_work
   wait
-  wait_until rmmod null_blk
+  remove_disk
   rmdir $cgroups/db.service
 }
 

@@ -12,7 +12,7 @@ descriptors_before() { run app.service opener open 20000 100; }
 descriptors() { seconds=38; }
 
 caches_before() {
-  disk gb=1 memory_backed=1
+  disk size=1024 memory_backed=1
   /bin/mke2fs -q -t ext4 -b 4096 -N 64 -E nodiscard /dev/nullb0 16M
   mkdir -p /tmp/fs
   mount -t ext4 /dev/nullb0 /tmp/fs

@@ -8,7 +8,7 @@ free_mib() { awk '/^MemFree:/ { print int($2 / 1024) }' /proc/meminfo; }
 
 # Background reclaim has to share CPU 1 with the victim, so it falls behind.
 reclaim_before() {
-  disk gb=64
+  disk size=65536
   [ "$1" != healthy ] || return 0
   mount -t tmpfs -o size=100%,huge=always ballast /tmp
   fallocate -l "$(($(free_mib) - 130))M" /tmp/ballast

@@ -17,7 +17,7 @@ slow_before() { disk_unless_healthy "$1" irqmode=2 completion_nsec=80000000; }
 slow() { run db.service victim io direct-read /dev/nullb0 4 0; }
 slow_healthy() { slow; }
 
-saturated_before() { disk_unless_healthy "$1" mbps=8 max_sectors=64; }
+saturated_before() { disk_unless_healthy "$1" mbps=8; }
 saturated() {
   run backup.service backup io direct-write /dev/nullb0 2048 0
   run db.service victim io direct-read /dev/nullb0 32 1
@@ -44,7 +44,7 @@ stuck_after() {
 }
 
 dirty_before() {
-  disk mbps=4 max_sectors=64
+  disk mbps=4
   sysctl -w vm.dirty_bytes=4194304 vm.dirty_background_bytes=1048576
 }
 dirty() { run log.service victim io write /dev/nullb0 256 0; }
@@ -61,7 +61,7 @@ unmount() {
   umount /tmp/fs
 }
 
-journal_before() { mode=journal file_system mbps=6 max_sectors=64; }
+journal_before() { mode=journal file_system mbps=6; }
 journal() {
   run backup.service backup io write /tmp/fs/bulk 128 20
   run db.service victim io sync /tmp/fs/log 4 1

@@ -31,5 +31,7 @@ kreel-record -e "kprobe:$lseek($arguments)/fd==777777/stack/" -e "kretprobe:$lse
   -e kprobe:__task_pid_nr_ns -o probes.kreel -- known_calls calls 6
 fact probes.left "$(cut -d' ' -f1 $tracing/kprobe_events | xargs)"
 
-sysctl -qw kernel.perf_event_max_sample_rate=250
+# The rate can be set only while the kernel may lower it.
+sysctl -qw kernel.perf_cpu_time_max_percent=25 kernel.perf_event_max_sample_rate=250
 kreel-record -e 'cpu-clock//period=500000/' -o throttled.kreel -- known_calls spin 300
+sysctl -qw kernel.perf_event_max_sample_rate=100000

@@ -10,13 +10,13 @@ called_from() {
 }
 
 perf stat -x, -o /tmp/counts \
-  -e kmem:kmalloc --filter "$(called_from plant_leak_kmalloc) && bytes_alloc == 192" \
+  -e kmem:kmalloc --filter "$(called_from plant_leak_kmalloc) && bytes_alloc == 256" \
   -e kmem:kmem_cache_alloc --filter "$(called_from plant_leak_cache) && bytes_alloc == 264" \
   -e percpu:percpu_alloc_percpu --filter "size == 88" \
   -e kmem:mm_page_alloc --filter "order == 5" \
   -e kmem:kfree --filter "$(called_from plant_leak_some)" \
   -- sh -ec '
-    plant leak_kmalloc count=137 size=150
+    plant leak_kmalloc count=137 size=200
     plant leak_cache count=61 every_us=2000
     plant leak_percpu count=23 size=88
     plant leak_pages count=7 order=5

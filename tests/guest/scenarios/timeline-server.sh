@@ -32,5 +32,5 @@ sleep 2
 stop_recorder
 stop_work
 wait
-wait_until rmmod null_blk
+remove_disk
 find "$cgroups" -mindepth 1 -depth -type d -exec rmdir {} +

@@ -1,9 +1,8 @@
-#include "recorder/machine/x86_instruction.h"
-
 #include <gmock/gmock.h>
 
 #include <sstream>
 
+#include "recorder/machine/instruction.h"
 #include "recorder/machine/program_files.h"
 #include "support/process.h"
 
@@ -15,7 +14,7 @@ TEST(X86Instruction, LengthsAndKindsAgreeWithObjdumpOnTheWholeCLibrary) {
 #ifndef __x86_64__
   GTEST_SKIP() << "this machine's code is not x86-64";
 #endif
-  using enum X86Instruction::Kind;
+  using enum Instruction::Kind;
   ProgramFiles files;
   files.add_system_libc();
   const test::Outcome listing = test::run({"objdump", "-d", "--insn-width=16", files.paths().at(0)});
@@ -30,7 +29,7 @@ TEST(X86Instruction, LengthsAndKindsAgreeWithObjdumpOnTheWholeCLibrary) {
     for (size_t at = first + 2; line[at] != ' '; at += 3)
       code.push_back(static_cast<uint8_t>(std::stoi(line.substr(at, 2), nullptr, 16)));
     const size_t size = code.size();
-    code.resize(X86Instruction::kMostBytes, 0x90);
+    code.resize(Instruction::kMostBytes, 0x90);
     const auto one = decode_x86(code);
     ++all;
     // objdump joins FWAIT to the next instruction.

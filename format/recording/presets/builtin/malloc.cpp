@@ -64,16 +64,18 @@ class FileProbes {
       return probe("uretprobe", function.name, "ptr=$retval", "//stack/role=alloc/");
     }
     if (what.name == "munmap") return probe("uprobe", function.name, arguments);
+    const bool has_results = has_heap && (what.kind == Kind::throws || what.kind == Kind::stores);
+    // Without its result, the call would be taken for the caller of the thread's next allocation.
+    if (has_results && !add_results(function, what.kind) && what.kind == Kind::stores) return;
     // At a function's entry, its caller is on no chain of frame pointers yet.
     probe("uprobe", function.name,
           fmt::format("{}, return_address={}", arguments, return_address_place(architecture_)), "//stack/");
-    if (has_heap && (what.kind == Kind::throws || what.kind == Kind::stores))
-      add_results(function, what.kind);
   }
 
   // A return probe would kill a program that catches bad_alloc, and could not read what posix_memalign
-  // stores. So these probes are on the instructions that return or store the object.
-  void add_results(const UserFunction& function, Kind kind) {
+  // stores. So these probes are on the instructions that return or store the object. False if the code cannot
+  // be followed.
+  bool add_results(const UserFunction& function, Kind kind) {
     const FunctionBody body = machine_.follow_function(binary_, function.offset);
     const auto add_result = [&](uint64_t offset, const std::string& arguments) {
       if (results_.insert(offset).second)
@@ -84,11 +86,13 @@ class FileProbes {
                fmt::format("cannot follow the code of {}, so operator new and posix_memalign may be missed",
                            binary_));
     } else if (kind == Kind::throws) {
-      for (const uint64_t offset : body.returns) add_result(offset, "ptr=%ax, frame=%sp");
+      for (const uint64_t offset : body.returns)
+        add_result(offset, architecture_ == "x86_64" ? "ptr=%ax, frame=%sp" : "ptr=%x0, frame=%sp");
     } else {
       for (const auto& [offset, value, address] : body.stores)
         add_result(offset, fmt::format("ptr={}, place={}", value, address));
     }
+    return !body.returns.empty();
   }
 
   Machine& machine_;

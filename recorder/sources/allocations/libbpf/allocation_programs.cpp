@@ -34,7 +34,8 @@ class AllocationPrograms final : public AllocationFollower {
       event.use = use;
       if (is_for_bursts(use)) event.type.attributes.set(kBurstAttribute, "kmemleak");
     }
-    if (programs_->choice().hidden_frees) events[1].type.attributes.set("hidden-frees");
+    if (programs_->choice().hidden_frees != HiddenFrees::unseen)
+      events[1].type.attributes.set("hidden-frees");
     return events;
   }
 
@@ -45,7 +46,9 @@ class AllocationPrograms final : public AllocationFollower {
     if (choice.caches) attach("kreel_cache_alloc", "kreel_cache_free");
     if (choice.pages) attach("kreel_page_alloc", "kreel_page_free");
     if (choice.percpu) attach("kreel_percpu_alloc", "kreel_percpu_free");
-    if (programs_->choice().hidden_frees) attach("kreel_rcu_free", "kreel_bulk_free");
+    const HiddenFrees hidden = programs_->choice().hidden_frees;
+    if (hidden == HiddenFrees::by_fentry) attach("kreel_rcu_free", "kreel_bulk_free");
+    if (hidden == HiddenFrees::by_arm64_kprobe) attach("kreel_rcu_probe", "kreel_bulk_probe");
     AllocationSettings settings{.run = run_ = run_ % UINT8_MAX + 1,
                                 .one_in = choice.one_in,
                                 .least_gap = static_cast<uint64_t>(choice.least_gap.count()),

@@ -192,15 +192,13 @@ int kreel_percpu_free(__u64* context) { return on_free(context, context[2]); }
 
 // These two ways of freeing have no tracepoint. Their arguments are copied, which makes them plain numbers.
 // Before Linux 6.3, kfree_rcu passes the offset of the rcu_head in place of the object.
-SEC("fentry/kvfree_call_rcu")
-int kreel_rcu_free(void* context) {
+static __always_inline int on_rcu_free(void* context) {
   __u64 arguments[2] = {};
   bpf_probe_read_kernel(arguments, sizeof arguments, context);
   return on_free(context, arguments[1] < 4096 ? arguments[0] - arguments[1] : arguments[1]);
 }
 
-SEC("fentry/kmem_cache_free_bulk")
-int kreel_bulk_free(void* context) {
+static __always_inline int on_bulk_free(void* context) {
   enum { kMostObjects = 64 };
   __u64 arguments[3] = {};
   bpf_probe_read_kernel(arguments, sizeof arguments, context);
@@ -212,3 +210,14 @@ int kreel_bulk_free(void* context) {
   }
   return 0;
 }
+
+SEC("fentry/kvfree_call_rcu")
+int kreel_rcu_free(void* context) { return on_rcu_free(context); }
+SEC("fentry/kmem_cache_free_bulk")
+int kreel_bulk_free(void* context) { return on_bulk_free(context); }
+
+// arm64 has no fentry before Linux 6.4. There, a kprobe's context also begins with the arguments.
+SEC("kprobe/kvfree_call_rcu")
+int kreel_rcu_probe(void* context) { return on_rcu_free(context); }
+SEC("kprobe/kmem_cache_free_bulk")
+int kreel_bulk_probe(void* context) { return on_bulk_free(context); }

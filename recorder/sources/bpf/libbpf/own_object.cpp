@@ -16,10 +16,12 @@ OwnPrograms::OwnPrograms(ProgramChoice choice)
   for (bpf_program* one : object_.programs()) {
     const std::string_view name = bpf_program__name(one), section = bpf_program__section_name(one);
     const bool is_for_locks = name == "kreel_contention" || name == "kreel_acquired" || name == "kreel_owner";
-    bpf_program__set_autoload(one, is_for_locks                     ? choice.locks
-                                   : section.starts_with("raw_tp/") ? choice.allocations
-                                   : section.starts_with("fentry/") ? choice.hidden_frees
-                                                                    : choice.waits);
+    bpf_program__set_autoload(
+        one, is_for_locks                     ? choice.locks
+             : section.starts_with("raw_tp/") ? choice.allocations
+             : section.starts_with("fentry/") ? choice.hidden_frees == HiddenFrees::by_fentry
+             : section.starts_with("kprobe/") ? choice.hidden_frees == HiddenFrees::by_arm64_kprobe
+                                              : choice.waits);
   }
   for (const auto& [name, is_used] : {std::pair("slots", choice.waits),
                                       {"spare_slots", choice.waits},

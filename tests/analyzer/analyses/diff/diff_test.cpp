@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "analyzer/analyses/common/portable_names.h"
+#include "analyzer/render/flame_svg.h"
 #include "analyzer/render/markdown.h"
 #include "support/trace_builder.h"
 
@@ -18,7 +19,7 @@ using testing::IsEmpty;
 // One CPU is sampled, and `choose` says which function each sample is in.
 struct Sampled {
   Sampled(int hertz, Duration length, const std::function<std::string(int sample, Duration time)>& choose,
-          Duration gap = {}) {
+          Duration gap = {}, const std::string& caller = "main") {
     EventType& type = builder.declare("cpu-clock", "", EventSource::software);
     type.attributes.set("freq", std::to_string(hertz));
     type.attributes.set("stack");
@@ -26,7 +27,7 @@ struct Sampled {
     int sample = 0;
     for (Duration time = 1ms; time < length; time += Duration(1s) / hertz) {
       if (time < 1s || time > 1s + gap)
-        builder.at(time).task(hertz, "server").stack({choose(sample++, time), "main"}).add("cpu-clock");
+        builder.at(time).task(hertz, "server").stack({choose(sample++, time), caller}).add("cpu-clock");
     }
     reader.emplace(TraceReader::open(builder.finish(length)));
   }
@@ -61,6 +62,15 @@ TEST(DiffOfSamples, GivesEachSideItsShareOfACpu) {
   EXPECT_NEAR(first.before, 10, 0.2);
   EXPECT_NEAR(first.after, 50, 0.2);
   EXPECT_EQ(first.detail, "under main");
+}
+
+TEST(DiffOfSamples, TheFlameGraphColoursNoFunctionThatOnlyHasANewCaller) {
+  const auto before = [](int sample, Duration) { return sample % 2 == 0 ? "moved" : "shrunk"; };
+  const auto after = [](int sample, Duration) { return sample % 2 == 0 ? "moved" : "grown"; };
+  const std::string picture =
+      draw_flame_file(compare({100, 20s, before}, {100, 20s, after, 0s, "wrapper"}).profile(), {});
+  EXPECT_THAT(picture, testing::ContainsRegex("box more1[^>]*><title>grown"));
+  EXPECT_THAT(picture, testing::ContainsRegex("box label[^>]*><title>moved"));
 }
 
 TEST(DiffOfSamples, AFewSamplesOrOneBurstAreNoise) {

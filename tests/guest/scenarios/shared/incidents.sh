@@ -30,10 +30,25 @@ limit() {
   echo "$3" >"$cgroups/$1/$2"
 }
 
-# disk OPTION...: makes /dev/nullb0.
+# disk SETTING=VALUE...: makes /dev/nullb0. It goes through configfs, because an old module lacks some options.
+null_disk=/run/config/nullb/nullb0
 disk() {
-  modprobe null_blk gb=2 "$@"
-  has_disk=yes
+  modprobe null_blk nr_devices=0
+  mkdir -p /run/config
+  mount -t configfs none /run/config
+  mkdir $null_disk
+  for setting in size=2048 "$@" power=1; do
+    echo "${setting#*=}" >"$null_disk/${setting%=*}"
+  done
+  # With a limit on its bandwidth, a larger request would never run.
+  if [ "$(cat $null_disk/mbps)" != 0 ]; then echo 32 >/sys/block/nullb0/queue/max_sectors_kb; fi
+}
+
+remove_disk() {
+  [ -d $null_disk ] || return 0
+  rmdir $null_disk
+  umount /run/config
+  wait_until rmmod null_blk
 }
 
 stop_work() {
@@ -47,7 +62,7 @@ call_if_defined() {
 
 # record_case NAME quiet|flood|healthy
 record_case() {
-  started='' has_disk='' flood=''
+  started='' flood=''
   call_if_defined "$1_before" "$2"
   if [ "$2" = flood ]; then
     # The emulator can hang a CPU that runs code while another CPU patches it. So the recorder shares the flood's.
@@ -68,7 +83,7 @@ record_case() {
   stop_work
   call_if_defined "$1_after"
   wait
-  if [ "$has_disk" ]; then wait_until rmmod null_blk; fi
+  remove_disk
   find $cgroups -mindepth 1 -depth -type d -exec rmdir {} +
 }
 

@@ -1,5 +1,5 @@
-// Decodes as much of x86-64 code as it takes to find where a function returns. A probe in the middle of an
-// instruction would break the program, so what is not known for certain is not decoded.
+// Decodes as much of x86-64 or arm64 code as it takes to find where a function returns. A probe in the middle
+// of an instruction would break the program, so what is not known for certain is not decoded.
 #pragma once
 
 #include <optional>
@@ -8,8 +8,9 @@
 
 namespace kreel::recorder {
 
-struct X86Instruction {
-  static constexpr size_t kMostBytes = 15;
+struct Instruction {
+  // What a decoder may need: the longest instruction of x86-64, or a stub of arm64's procedure linkage table.
+  static constexpr size_t kMostBytes = 16;
 
   enum class Kind : uint8_t {
     plain,
@@ -29,9 +30,12 @@ struct X86Instruction {
   uint8_t value = 0, address = 0;
 };
 
-std::optional<X86Instruction> decode_x86(ByteSpan code);
+std::optional<Instruction> decode_x86(ByteSpan code);
+// `address` is where the code is loaded.
+std::optional<Instruction> decode_arm64(ByteSpan code, uint64_t address);
 
-// As a probe fetches it: "%ax".
+// As a probe fetches it: "%ax" or "%x0".
 std::string_view x86_register(uint8_t number);
+std::string_view arm64_register(uint8_t number);
 
 }  // namespace kreel::recorder
