@@ -2,11 +2,27 @@
 
 #include <fmt/core.h>
 
+#include "analyzer/results/time_ranges.h"
 #include "format/base/units.h"
 #include "format/file/read/trace_reader.h"
 #include "format/model/cgroup.h"
 
 namespace kreel::analyzer {
+namespace {
+
+// An older kernel traces only the messages that reach the console, and those do not name the cgroups. Returns
+// whether the limited cgroup was inferred.
+bool infer_cgroups(const Scene& scene, Time time, OomKill& kill) {
+  const Account* account = scene.model().ledger().book().find(kill.victim.tid);
+  if (account == nullptr || account->task.cgroup == nullptr) return false;
+  kill.cgroup = account->task.cgroup->path();
+  const auto limit =
+      scene.model().limits().memory(account->task, widened({time, time}, std::chrono::seconds(3)));
+  if (kill.is_at_limit && limit) kill.limited = limit->path;
+  return !kill.limited.empty();
+}
+
+}  // namespace
 
 OomKills::OomKills(Replay& replay) {
   constexpr size_t kMostKills = 1000;
@@ -22,7 +38,8 @@ OomKills::OomKills(Replay& replay) {
 
 void OomKills::find(const Scene& scene, std::vector<Finding>& findings) const {
   const CgroupLimits& limits = scene.model().limits();
-  for (const auto& [time, kill] : kills_) {
+  for (auto [time, kill] : kills_) {
+    const bool is_inferred = kill.cgroup.empty() && infer_cgroups(scene, time, kill);
     Task victim = kill.victim;
     const Cgroup cgroup = scene.replay().trace().cgroups().at_path(kill.cgroup.empty() ? "/" : kill.cgroup);
     victim.cgroup = &cgroup;
@@ -52,6 +69,8 @@ void OomKills::find(const Scene& scene, std::vector<Finding>& findings) const {
     finding.evidence = scene.finder.rivals().growers({time, time});
     finding.evidence.push_back(
         fmt::format("the victim had {} of memory of its own", format_size(kill.resident_bytes)));
+    if (is_inferred)
+      finding.evidence.emplace_back("the cgroup that reached its limit is inferred from its counters");
     findings.push_back(std::move(finding));
   }
 }

@@ -61,7 +61,9 @@ void Schedule::fill_with_unknown(Cpu cpu, Time until) {
 }
 
 void Schedule::add_wakeup(const TaskSpan& span) {
-  const Waker& waker = span.waker;
+  Waker waker = span.waker;
+  // A wakeup can come just before its task has left the CPU. Perfetto would ignore it, and show a sleep.
+  if (waker.time < span.begin && span.begin < span.end) waker.time = span.begin + Duration{1};
   if (waker.cpu == Cpu::none || !selection_.range.contains(waker.time) || !selection_.has_task(span.task))
     return;
   // By WakeSource.

@@ -244,6 +244,25 @@ TEST_F(Export, PerfettoIsToldOfWakeupsFromInterruptsInTheFormThatItReads) {
   EXPECT_EQ(file.text({1, 1, 4, 12}), R"("\010")") << "the flag of a hard interrupt";
 }
 
+TEST_F(Export, PerfettoGetsAnEarlyWakeupAfterItsTaskHasLeftTheCpu) {
+  if (lacks("protoc")) GTEST_SKIP() << "needs protoc";
+  TraceBuilder early;
+  early.declare("sched:sched_switch", "prev_pid:s32 prev_state next_pid:s32");
+  early.declare("sched:sched_waking", "pid:s32");
+  early.at(5ns).task(20, "other").add("sched:sched_switch", {{"prev_pid", 20}, {"next_pid", 10}});
+  early.at(10ns).cpu(1).task(30, "waker").add("sched:sched_waking", {{"pid", 10}});
+  early.at(20ns).cpu(0).task(10, "a").add("sched:sched_switch",
+                                          {{"prev_pid", 10}, {"prev_state", 2}, {"next_pid", 20}});
+  early.at(50ns).task(20, "other").add("sched:sched_switch", {{"prev_pid", 20}, {"next_pid", 10}});
+  path = early.finish(100ns);
+  const Decoded file = from_perfetto();
+  std::vector<int64_t> times;
+  for (const Decoded& event : file.all({1, 1, 2})) {
+    if (!event.all({20}).empty()) times.push_back(std::stoll(event.text({1})) - to_ns(early.info.start));
+  }
+  EXPECT_THAT(times, ElementsAre(21));
+}
+
 TEST_F(Export, PerfettoHasSamplesEventsCountersAndGaps) {
   if (lacks("protoc")) GTEST_SKIP() << "needs protoc";
   const Decoded file = from_perfetto();

@@ -46,7 +46,10 @@ TEST(Record, KernelProbesFetchValuesCountMissesAndAloneAreRemoved) {
   const std::vector<Json> calls = events(run.file("probes.kreel"), "kprobe:" + run.text("probes.function"));
   ASSERT_EQ(calls.size(), 6U);
   EXPECT_EQ(calls.back().at("fields").at("offset"), 5);
-  EXPECT_THAT(calls.back().at("stack"), Contains(testing::AnyOf("do_syscall_64", "el0_svc")));
+  // An older kernel cannot walk the stack past the return probe.
+  if (!run.has_kernel_before({5, 16})) {
+    EXPECT_THAT(calls.back().at("stack"), Contains(testing::AnyOf("do_syscall_64", "el0_svc")));
+  }
   EXPECT_EQ(events(run.file("probes.kreel"), "kretprobe:" + run.text("probes.function"))
                 .back()
                 .at("fields")

@@ -8,6 +8,7 @@ quota() {
   limit web.service cpu.max '20000 100000'
   run web.service victim work 50 0
   run other.service bystander work 5 20
+  seconds=6
 }
 quota_healthy() {
   limit web.service cpu.max '80000 100000'
