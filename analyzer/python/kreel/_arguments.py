@@ -27,7 +27,7 @@ def paths_of(paths: Iterable[AnyPath]) -> list[bytes]:
 def _text_of(value: object) -> str:
     if isinstance(value, timedelta):
         return f"{value // timedelta(microseconds=1)}us"
-    return os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+    return os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
 
 
 def arguments_of(options: Mapping[str, Option], words: Iterable[str] = ()) -> list[bytes]:
