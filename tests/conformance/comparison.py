@@ -18,6 +18,7 @@ from reader.frames import File, Frame
 from reader.trace import Trace, read_trace
 
 TESTDATA = Path(__file__).resolve().parents[2] / "testdata"
+# Standby is not among these, because `kreel info` lists only gaps in what was meant to be recorded.
 REASONS = {
     GapReason.Lost: "lost",
     GapReason.Throttled: "throttled",
@@ -26,7 +27,6 @@ REASONS = {
     GapReason.LongWaits: "long-waits",
     GapReason.Floor: "floor",
     GapReason.Thinned: "thinned",
-    GapReason.Standby: "standby",
 }
 
 
@@ -57,7 +57,7 @@ def frame_name(trace: Trace, location: Location, last_segment: int | None) -> st
         return demangled(text(name))
     if location.module:
         return f"{os.path.basename(text(location.module.name))}+{location.offset:#x}"
-    return hex(location.address)
+    return "[truncated]" if location.is_truncation else hex(location.address)
 
 
 def stack_as_printed(trace: Trace, event: Event, printed: list[str]) -> list[str]:

@@ -51,9 +51,10 @@ class Spark(unittest.TestCase):
     def test_histograms_add_up(self):
         expected = Counter()
         for file in self.files:
-            for bucket in (
-                command_json("latency", "runqueue", file)["histogram"] if "0004" not in str(file) else []
-            ):
+            # A host with a planted fault may have been recorded with another preset.
+            if "sched:sched_switch" not in str(command_json("info", file)):
+                continue
+            for bucket in command_json("latency", "runqueue", file)["histogram"]:
                 expected[bucket["low_ns"]] += bucket["count"]
         rows = (
             self.traces.latencies("runqueue")

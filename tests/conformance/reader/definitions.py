@@ -21,6 +21,11 @@ class Location:
     offset: int
     is_return: bool = False
 
+    @property
+    def is_truncation(self) -> bool:
+        """It stands for callers that were too deep to record."""
+        return self.is_return and self.address == 0 and not self.module
+
 
 class Dictionaries:
     """Entry number n is at position n, and position 0 is what "none" stands for."""
@@ -56,7 +61,7 @@ class Dictionaries:
 
     def _locate(self, address: int, mapping: MappingT | None, kind: int) -> Location:
         if not mapping:
-            return Location(address, None, 0)
+            return Location(address, None, 0, kind == LocationKind.UserReturn)
         offset = address - mapping.start + mapping.offset
         return Location(address, self.modules[mapping.moduleNumber], offset, kind == LocationKind.UserReturn)
 
