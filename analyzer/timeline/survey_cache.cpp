@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
+#include <zlib.h>
 
 // For the adapter that lets a task find the trace's pool of cgroups.
 #define CEREAL_FUTURE_EXPERIMENTAL
@@ -86,6 +87,16 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kEntrySuffix = ".survey";
 
+// An entry begins with this checksum of its other bytes. Nothing else checks its sizes and indexes.
+uint64_t checksum_of(const fs::path& entry) {
+  const UniqueFd file = open_file(entry, O_RDONLY);
+  Bytes block(256 << 10);
+  uint64_t sum = 0, offset = sizeof sum;
+  for (size_t size = 0; (size = read_at(file.get(), block, offset, entry.native())) > 0; offset += size)
+    sum = crc32_z(sum, block.data(), size);
+  return sum;
+}
+
 // Saves or loads, by the archive and by whether the arguments are const.
 void transfer(auto& archive, auto& survey, auto& tile, auto& threads, auto& call_names) {
   archive(tile.request, threads, call_names, tile.cpu_tracks, tile.thread_tracks);
@@ -116,6 +127,9 @@ std::shared_ptr<const Survey> SurveyCache::load(const TraceReader& trace, const 
   const fs::path path = path_of(trace, symbols);
   std::ifstream file(path, std::ios::binary);
   cereal::UserDataAdapter<CgroupPool, cereal::BinaryInputArchive> archive(trace.cgroups(), file);
+  uint64_t checksum = 0;
+  archive(checksum);
+  if (checksum != checksum_of(path)) return nullptr;
   const auto survey = std::make_shared<Survey>(whole_range(trace));
   const auto tile = std::make_shared<TrackTile>();
   const auto threads = std::make_shared<ThreadTable>();
@@ -145,7 +159,10 @@ void SurveyCache::store(const TraceReader& trace, const SymbolOptions& symbols, 
     file.exceptions(std::ios::failbit | std::ios::badbit);
     file.open(unfinished, std::ios::binary);
     cereal::BinaryOutputArchive archive(file);
+    archive(uint64_t{0});
     transfer(archive, survey, *survey.tile, *survey.tile->threads, *survey.tile->call_names);
+    file.flush().seekp(0);
+    archive(checksum_of(unfinished));
     file.close();
     fs::rename(unfinished, path);
     trim();

@@ -16,7 +16,7 @@ class SurveyCache {
   explicit SurveyCache(std::filesystem::path folder, uint64_t most_bytes = kMostBytes)
       : folder_(std::move(folder)), most_bytes_(most_bytes) {}
 
-  // Null if there is no entry. The survey has no summary of leaks.
+  // Null if there is no intact entry. The survey has no summary of leaks.
   std::shared_ptr<const Survey> load(const TraceReader& trace, const SymbolOptions& symbols) const;
   // Then removes the entries that were used longest ago, to stay within the bound. Stores nothing for a trace
   // that is unfinished or damaged, or that had to be unpacked or imported.

@@ -1,5 +1,5 @@
 // Makes each target's first inputs from the recordings in testdata/.
-//   make_seeds TESTDATA OUT
+//   make_seeds OUT
 #include <fmt/core.h>
 
 #include <filesystem>
@@ -7,6 +7,7 @@
 #include <set>
 
 #include "analyzer/files/rewrite/trace_copy.h"
+#include "harness/machine_files.h"
 #include "harness/memory_trace.h"
 #include "harness/unpacked.h"
 
@@ -23,6 +24,9 @@ constexpr const char* kSelectors[] = {
     "name == 'x' || text != \"y\" || COMM ~ \"*ask\" || CPU < 3 || common_pid == -1",
     "call_site.function == function && mask & CPUS{0-3,8}",
     "1.5ms",
+    "-10m..+1.5s",
+    "14:05:09.1..2026-12-30T14:06:00+01:00",
+    "system.slice/*.service",
     "64KiB",
     "0-3,8"};
 constexpr const char* kPerfMaps[] = {"7f0000001000 40 LazyCompile:~main app.js:1\n0x7f0000001040 0x8 Stub\n",
@@ -99,24 +103,46 @@ class Seeds {
     add("frames", as_text(as_ring(segments)));
   }
 
+  // An incident or a leak shows only in many events.
+  void add_long_trace(const fs::path& path) {
+    constexpr size_t kLongestInput = 256 << 10;
+    const TraceReader trace = TraceReader::open(path);
+    for (uint64_t per_type = 4096; per_type > 0; per_type /= 2) {
+      const Bytes packed = thinned(trace, per_type), unpacked = fuzz::unpack(packed);
+      if (unpacked.size() <= kLongestInput && fuzz::is_quick_to_replay(fuzz::open_as_file(packed)))
+        return add("replay", as_text(unpacked));
+    }
+  }
+
  private:
   fs::path folder_;
   size_t count_ = 0;
   std::set<std::string> formats_;  // and selectors
 };
 
+std::set<fs::path> files_in(const fs::path& folder) {
+  return {fs::recursive_directory_iterator(folder), fs::recursive_directory_iterator()};
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 3) return std::fputs("usage: make_seeds TESTDATA OUT\n", stderr), 2;
-  fs::remove_all(argv[2]);
-  Seeds seeds(argv[2]);
-  std::set<fs::path> paths;
-  for (const auto& entry : fs::recursive_directory_iterator(argv[1])) paths.insert(entry.path());
-  for (const fs::path& path : paths) {
+  if (argc != 2) return std::fputs("usage: make_seeds OUT\n", stderr), 2;
+  fs::remove_all(argv[1]);
+  Seeds seeds(argv[1]);
+  for (const fs::path& path : files_in(KREEL_TESTDATA "/6.12")) {
     if (path.extension() == ".kreel") seeds.add_trace(path);
     if (path.extension() == ".data") seeds.add("perf_data", try_read_file(path).value());
   }
+  for (const fs::path& path : files_in(KREEL_TESTDATA "/6.1")) {
+    const std::string scenario = path.parent_path().filename();
+    if (path.extension() == ".kreel" &&
+        (scenario.starts_with("incidents-") || scenario.starts_with("growth-")))
+      seeds.add_long_trace(path);
+  }
+  seeds.add("program", try_read_file(KREEL_SMALL_LIBRARY).value());
+  for (char number = 0; const fuzz::MachineFile& file : fuzz::kMachineFiles)
+    seeds.add("machine", number++ + std::string(file.text));
   for (const char* text : kSelectors) seeds.add("selector", text);
   for (const char* text : kPerfMaps) seeds.add("perf_map", text);
 }

@@ -4,6 +4,8 @@
 #include <cereal/types/array.hpp>
 #include <cereal/types/string.hpp>
 #include <cereal/types/vector.hpp>
+#include <fmt/core.h>
+#include <zlib.h>
 
 #include <sstream>
 
@@ -30,6 +32,10 @@ void serialize(auto& archive, TraceDigest& one) {
 namespace {
 
 constexpr size_t kMostFindings = 100;
+
+std::string checksum_of(std::string_view bytes) {
+  return std::to_string(crc32_z(0, as_byte_span(bytes).data(), bytes.size()));
+}
 
 std::string cause_of(const Finding& finding, const TraceReader& trace) {
   using enum FindingKind;
@@ -80,27 +86,30 @@ TraceDigest digest_trace(const std::string& path, const SelectionOptions& select
 
 std::string encode_digest(const TraceDigest& digest) {
   std::ostringstream out;
-  out << version() << '\n';
   cereal::PortableBinaryOutputArchive archive(out);
   archive(digest);
-  return out.str();
+  return fmt::format("{}\n{}\n{}", version(), checksum_of(out.view()), out.view());
 }
 
 TraceDigest decode_digest(const std::string& bytes) try {
   std::istringstream in(bytes);
-  if (std::string line; !std::getline(in, line) || line != version())
+  std::string line;
+  if (!std::getline(in, line) || line != version())
     throw Error("this is not a digest of kreel " + std::string(version()) +
                 "; install the same version on every machine");
+  if (!std::getline(in, line) || in.eof() ||
+      line != checksum_of(in.view().substr(static_cast<size_t>(in.tellg()))))
+    throw Error("a digest is damaged or cut short");
   TraceDigest digest;
   cereal::PortableBinaryInputArchive archive(in);
   archive(digest);
   const auto is_known = [](const DigestFinding& one) {
     return one.kind <= FindingKind::unfinished && one.severity <= Severity::critical;
   };
-  if (!std::ranges::all_of(digest.findings, is_known)) throw Error("a digest is damaged");
+  if (!std::ranges::all_of(digest.findings, is_known)) throw Error("a digest has an unknown kind of finding");
   return digest;
 } catch (const cereal::Exception&) {
-  throw Error("a digest is cut short");
+  throw Error("a digest is from another build of kreel; install the same one on every machine");
 }
 
 }  // namespace kreel::analyzer

@@ -32,7 +32,7 @@ TraceDigest digest_trace(const std::string& path, const SelectionOptions& select
                          const SymbolOptions& symbols);
 
 std::string encode_digest(const TraceDigest& digest);
-// Throws Error unless this version of kreel encoded it.
+// Throws Error unless this version of kreel encoded it, and it is intact.
 TraceDigest decode_digest(const std::string& bytes);
 
 }  // namespace kreel::analyzer

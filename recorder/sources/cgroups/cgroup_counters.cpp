@@ -87,8 +87,11 @@ std::vector<CounterSample> CgroupCounters::read(bool all) {
   const Duration began = thread_cpu_time();
   const auto earned = std::chrono::duration_cast<Duration>(options_.interval * options_.share.cpus());
   const bool is_end = all || round_ == 0;
-  size_t sure_visits = is_end ? kLeastAtEnds : 0;
   credit_ = is_end ? kCreditAtEnds : std::min(credit_ + earned, kMostCredit);
+  // Choosing what to read can cost more than a round earns. So a round waits until the last one is paid for,
+  // and then reads at least one cgroup.
+  if (credit_ <= Duration::zero()) return {};
+  size_t sure_visits = is_end ? kLeastAtEnds : 1;
   ++round_;
   take_active();
   std::vector<CounterSample> samples;

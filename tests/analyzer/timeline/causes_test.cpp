@@ -202,6 +202,21 @@ TEST_F(CachedSurvey, ComesBackWithItsTracksNamesAndFindings) {
   EXPECT_EQ(std::filesystem::status(path).permissions(), std::filesystem::perms::owner_all);
 }
 
+TEST_F(CachedSurvey, IgnoresAnEntryWithADamagedByte) {
+  const SurveyCache cache(path);
+  cache.store(trace, {}, survey);
+  const std::string entry = std::filesystem::directory_iterator(path)->path();
+  const std::string intact = try_read_file(entry).value();
+  for (size_t at = 0; at < intact.size(); at += 1 + at / 8) {
+    std::string damaged = intact;
+    damaged[at] ^= 0x40;
+    test::write_file(entry, damaged);
+    EXPECT_EQ(cache.load(trace, {}), nullptr) << at;
+  }
+  test::write_file(entry, intact);
+  EXPECT_NE(cache.load(trace, {}), nullptr);
+}
+
 TEST_F(CachedSurvey, StaysWithinItsBoundAndIgnoresAnEntryThatIsCutShort) {
   SurveyCache(path).store(trace, {}, survey);
   const std::filesystem::path entry = *std::filesystem::directory_iterator(path);

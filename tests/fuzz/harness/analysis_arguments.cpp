@@ -10,7 +10,7 @@ struct Argument {
 
 const std::vector<Argument>& known_arguments() {
   static const std::vector<Argument> arguments{{"--than", {"1ns", "1us", "1", "50"}},
-                                               {"--by", {"task", "comm", "cpu", "none"}},
+                                               {"--by", {"task", "comm", "cpu", "cgroup", "none"}},
                                                {"--key", {"cpu", "tid", "common_pid", "comm"}},
                                                {"--heatmap", {"out.svg"}},
                                                {"--output", {"out.svg"}},
@@ -26,7 +26,7 @@ const std::vector<Argument>& known_arguments() {
 constexpr std::string_view kFlags[] = {"--all",     "--delta",   "--detail",    "--folded",  "--hist",
                                        "--idle",    "--leaks",   "--markdown",  "--off-cpu", "--only-comm",
                                        "--per-cpu", "--privacy", "--per-vcpu",  "--raw",     "--reverse",
-                                       "--samples", "--signed",  "--uncertain", "--woken"};
+                                       "--samples", "--signed",  "--uncertain", "--wall",    "--woken"};
 
 }  // namespace
 

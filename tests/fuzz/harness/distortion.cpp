@@ -123,7 +123,7 @@ class Distortion final : public Rewrite {
     Gap gap{.begin = moved(time),
             .end = moved(time + some_duration() / 1024),
             .cpu = odd_cpu(dice_),
-            .reason = static_cast<GapReason>(dice_.below(raw(GapReason::cut) + 1)),
+            .reason = static_cast<GapReason>(dice_.below(raw(kLastGapReason) + 1)),
             .lost = dice_.extreme()};
     if (dice_.one_in(2)) gap.types.push_back({static_cast<TypeId>(dice_.below(type_count_)), gap.lost});
     Rewrite::on_gap(gap);
@@ -135,7 +135,13 @@ class Distortion final : public Rewrite {
     if (dice_.one_in(3)) task_.pid = static_cast<Pid>(dice_.extreme());
     if (dice_.one_in(3)) task_.comm = Comm(odd_text(dice_));
     if (dice_.one_in(6)) task_.birth = time_from_ns(static_cast<int64_t>(dice_.extreme() >> 2));
+    if (dice_.one_in(4)) task_.cgroup = odd_cgroup();
     return &task_;
+  }
+
+  const Cgroup* odd_cgroup() {
+    const std::string path = (dice_.one_in(4) ? "" : "/") + odd_text(dice_), container = odd_text(dice_);
+    return dice_.one_in(8) ? nullptr : cgroups_.intern({path, container, odd_text(dice_)});
   }
 
   Record odd_record(const Event& event) {
@@ -167,6 +173,7 @@ class Distortion final : public Rewrite {
   size_t type_count_ = 0;
   Duration delay_{};
   Task task_, earlier_task_;
+  CgroupPool cgroups_;
   Symbol symbol_;
   std::string text_;
   std::vector<uint64_t> values_;

@@ -1,24 +1,32 @@
 // An unpacked trace through every analysis and each output of its report. Then, by turns, through one of the
-// other things that read a trace: printing, the HTML page, exports, tables, rewriting and the timeline.
+// other things that read a trace: printing, the HTML page, exports, tables, rewriting, the timeline,
+// comparing and grouping. Now and then, the trace is joined with a distorted copy first.
 #include <nlohmann/json.hpp>
 
 #include "analyzer/analyses/common/analysis.h"
+#include "analyzer/analyses/diff/diff.h"
 #include "analyzer/files/cut/cut.h"
 #include "analyzer/files/export/row_export.h"
+#include "analyzer/files/fleet/fleet_page.h"
 #include "analyzer/files/perfetto/perfetto_export.h"
 #include "analyzer/files/redact/redact.h"
 #include "analyzer/files/report/report_page.h"
+#include "analyzer/files/rewrite/annotate_stage.h"
 #include "analyzer/files/rewrite/symbolize_stage.h"
 #include "analyzer/files/rewrite/trace_copy.h"
 #include "analyzer/query/rows/trace_tables.h"
 #include "analyzer/render/csv_report.h"
+#include "analyzer/render/flame_svg.h"
 #include "analyzer/render/json_report.h"
+#include "analyzer/render/markdown.h"
 #include "analyzer/render/text_report.h"
 #include "analyzer/replay/event_text/event_printer.h"
 #include "analyzer/timeline/critical_path.h"
 #include "analyzer/timeline/inspection.h"
 #include "analyzer/timeline/outline.h"
+#include "analyzer/timeline/range_summary.h"
 #include "analyzer/timeline/row_list.h"
+#include "format/file/read/joined_files.h"
 #include "harness/analysis_arguments.h"
 #include "harness/distortion.h"
 #include "harness/memory_trace.h"
@@ -51,11 +59,14 @@ class Exercise {
 
   void run() {
     if (!is_quick_to_replay(trace_)) return;
+    if (dice_.one_in(8)) trace_ = {JoinedFiles({trace_, distorted()}, {}), "folder"};
     static const std::vector<AnalysisEntry> analyses = all_analyses();
     for (const AnalysisEntry& entry : analyses) attempt([&] { analyse(*entry.make()); });
     constexpr std::array kOthers{
-        &Exercise::print, &Exercise::draw_page, &Exercise::export_for_perfetto, &Exercise::export_table,
-        &Exercise::cut,   &Exercise::redact,    &Exercise::symbolize,           &Exercise::survey};
+        &Exercise::print,        &Exercise::draw_page, &Exercise::export_for_perfetto,
+        &Exercise::export_table, &Exercise::cut,       &Exercise::redact,
+        &Exercise::symbolize,    &Exercise::survey,    &Exercise::annotate,
+        &Exercise::summarize,    &Exercise::compare,   &Exercise::group};
     (this->*dice_.pick(kOthers))();
   }
 
@@ -63,12 +74,15 @@ class Exercise {
   Duration length() const { return elapsed(trace_.status().begin, trace_.status().end); }
   Time some_time() { return trace_.status().begin + length() / 8 * static_cast<int>(dice_.below(9)); }
 
+  TraceReader distorted() { return open_as_file(pack(distort(open_as_file(file_), dice_.below(1 << 20)))); }
+
   Selection some_selection() {
     Selection selection;
     if (dice_.one_in(8)) selection.range.begin = some_time();
     if (dice_.one_in(8)) selection.range.end = std::max(some_time(), selection.range.begin + Duration{1});
     if (dice_.one_in(12)) selection.cpus = {Cpu{1}};
     if (dice_.one_in(12)) selection.comms = {"*a*"};
+    if (dice_.one_in(12)) selection.cgroups.add("*e*");
     return selection;
   }
 
@@ -143,6 +157,43 @@ class Exercise {
   void symbolize() {
     SymbolizeStage stage(symbols_);
     copy_through(stage);
+  }
+
+  void annotate() {
+    std::vector<Annotation> annotations = read_annotations(trace_);
+    annotations.push_back({{some_time(), trace_.status().end}, std::string(kPlantedTag)});
+    Annotate stage(std::move(annotations));
+    copy_through(stage);
+  }
+
+  void summarize() {
+    const timeline::RangeSummary held(trace_, some_selection(), symbols_),
+        shown(trace_, some_selection(), symbols_);
+    check_report(shown.why);
+    timeline::cpu_use_table(shown, static_cast<timeline::CpuUser>(dice_.below(3)), &held);
+    timeline::why_table(shown, "causes", &held);
+  }
+
+  void compare() {
+    DiffOptions wanted;
+    Options options;
+    wanted.declare(options);
+    options.parse({}, std::vector<std::string>{"--trace-only"});
+    const TraceReader after = distorted();
+    const Diff diff = wanted.compare(trace_, &after);
+    const Report report = diff.report();
+    check_report(report);
+    expect_safe_for_a_terminal(to_markdown(report));
+    expect_safe_markup(draw_flame_file(diff.profile(), report.warnings));
+  }
+
+  void group() {
+    const UniqueFd file = memory_file(file_);
+    Fleet fleet(Severity::notice);
+    const TraceDigest digest = digest_trace("/proc/self/fd/" + std::to_string(file.get()), {}, symbols_);
+    expect(attempt([&] { fleet.add(decode_digest(encode_digest(digest))); }), "a digest can be decoded");
+    check_report(fleet.report());
+    expect_safe_markup(draw_fleet_page(fleet));
   }
 
   void survey() {

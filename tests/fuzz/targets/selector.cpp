@@ -1,6 +1,9 @@
-// Text as a selector, as a filter, and as each kind of number that a user types. A trace holds the first two.
+// Text as a selector, as a filter, as a pattern of cgroups, and as each kind of number and time that a user
+// types. A trace holds the first two.
 #include "format/recording/selectors/selector.h"
 
+#include "analyzer/files/open/open_trace.h"
+#include "analyzer/replay/selection.h"
 #include "format/base/units.h"
 #include "format/recording/selectors/filter.h"
 #include "harness/made_event.h"
@@ -52,6 +55,24 @@ void check_event(const EventSelector& event) {
   attempt([&] { check_filter(event.filter); });
 }
 
+// Within one file, and within a recording of several.
+void check_times(std::string_view text) {
+  static const std::vector<std::string> paths{KREEL_TESTDATA "/6.12/diagnose-healthy/idle.kreel",
+                                              KREEL_TESTDATA "/6.12/diagnose-healthy/loaded.kreel"};
+  static const std::array traces{analyzer::open_trace(paths[0]), analyzer::open_trace(paths)};
+  const size_t dots = std::min(text.find(".."), text.size());
+  analyzer::SelectionOptions options;
+  options.set_times(std::string(text.substr(0, dots)),
+                    dots < text.size() ? std::optional<std::string>(text.substr(dots + 2)) : std::nullopt);
+  for (TraceReader trace : traces) {
+    attempt([&] {
+      const TimeRange range = options.apply(trace).range;
+      expect(range.begin >= Time{} && range.begin <= range.end && range.end <= kEndOfTime,
+             "a range is in order, and within the limits of time");
+    });
+  }
+}
+
 }  // namespace
 }  // namespace kreel::fuzz
 
@@ -66,5 +87,13 @@ int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   fuzz::attempt([&] { format_size(parse_size(text)); });
   fuzz::attempt([&] { format_cpu_list(parse_cpu_list(text)); });
   fuzz::attempt([&] { parse_pid_list(text); });
+  fuzz::attempt([&] { parse_percent(text); });
+  fuzz::attempt([&] {
+    analyzer::CgroupPatterns patterns;
+    patterns.add(text);
+    patterns.match({"/system.slice/web.service/worker", "nginx", "shop/web-0"});
+    patterns.match({text, text, text});
+  });
+  fuzz::check_times(text);
   return 0;
 }

@@ -65,9 +65,14 @@ TEST(FleetOfDigests, ThePageKeepsAStrangersTextAsText) {
   EXPECT_THAT(page, HasSubstr("img src=x"));
 }
 
-TEST(FleetOfDigests, RefusesADigestThatIsCutShortOrForeign) {
+TEST(FleetOfDigests, RefusesADigestThatIsCutShortDamagedOrForeign) {
   const std::string bytes = encode_digest(usual_hosts()[0]);
-  EXPECT_THROW(decode_digest(bytes.substr(0, bytes.size() - 1)), Error);
+  for (size_t at = 0; at < bytes.size(); ++at) {
+    std::string damaged = bytes;
+    damaged[at] ^= 0x40;
+    EXPECT_THROW(decode_digest(damaged), Error) << at;
+    EXPECT_THROW(decode_digest(bytes.substr(0, at)), Error) << at;
+  }
   EXPECT_THROW(decode_digest("0.1\n" + bytes), Error);
 }
 

@@ -146,5 +146,20 @@ TEST_F(CgroupFiles, AnActiveCgroupIsSampledAmongTooManyIdleOnesWhichAreCounted) 
   EXPECT_THAT(seen, Contains("cgroup:/new/busy"));
 }
 
+TEST_F(CgroupFiles, AShareThatCannotPayForOneRoundStillReadsAfterSeveral) {
+  // Each round earns 100 ns.
+  CgroupCounters counters({{root.path()}, "", 1e-7, 1s});
+  EXPECT_THAT(counters.read(false), testing::IsEmpty());
+  int samples = 0, rounds = 0;
+  for (int used = 1; used <= 3; ++used) {
+    put("/busy/cpu.stat", "usage_usec " + std::to_string(used * 1'000'000) + "\n");
+    counters.note_active("/busy");
+    while (++rounds < 5'000'000 && counters.read(false).empty()) continue;
+    samples += rounds < 5'000'000 ? 1 : 0;
+  }
+  EXPECT_EQ(samples, 3);
+  EXPECT_GT(rounds, 10) << "reading a cgroup takes microseconds, which must be earned";
+}
+
 }  // namespace
 }  // namespace kreel::recorder
