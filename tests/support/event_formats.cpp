@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 #include <glob.h>
+#include <sys/mount.h>
+#include <unistd.h>
 
 #include "support/paths.h"
 
@@ -42,6 +44,9 @@ std::vector<EventFormat> read_formats(const std::string& folder, std::string_vie
 }
 
 std::vector<EventFormat> kernel_formats(std::string_view events) {
+  // Nothing has mounted tracefs yet if no test has recorded since the boot.
+  if (access("/sys/kernel/tracing/events", F_OK) != 0)
+    mount("tracefs", "/sys/kernel/tracing", "tracefs", MS_NOSUID | MS_NODEV | MS_NOEXEC, nullptr);
   return read_formats("/sys/kernel/tracing/events", fmt::format("{}/format", events));
 }
 

@@ -12,7 +12,8 @@ namespace kreel {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
-constexpr std::string_view kSpace = " \t\r\n";
+// The same that trim() removes.
+constexpr std::string_view kSpace = " \t\r\n\f\v";
 
 // The first character that is neither a letter, a digit nor one of `others`.
 size_t find_stray(std::string_view text, std::string_view others) {
@@ -137,7 +138,7 @@ class SelectorParser {
   }
 
   void parse_name(EventSelector& event) {
-    const std::string_view name = take_until("/,(@ \t\r\n");
+    const std::string_view name = take_until("/,(@ \t\r\n\f\v");
     if (name.empty()) fail(name, "expected an event, such as sched:sched_switch or cpu-clock");
     event.name_position = position_of(name);
     const size_t colon = name.find(':');
@@ -201,7 +202,7 @@ class SelectorParser {
     while (!take(')')) {
       if (at_ == text_.size()) fail(opening, "this '(' is never closed");
       if (take(',')) continue;
-      const std::string_view argument = take_balanced(",) \t\r\n");
+      const std::string_view argument = take_balanced(",) \t\r\n\f\v");
       // The argument is written to tracefs, where these characters would start another command or a comment.
       if (const size_t stray = argument.find_first_of("\n#;"); stray != kNowhere) {
         fail(argument.substr(stray), "this character cannot be part of a fetch argument");

@@ -78,6 +78,14 @@ TEST(Selector, ForgivesSpacesAndAMissingFinalSlash) {
   EXPECT_EQ(events[2].filter, "cpu & CPUS{1,2}");
 }
 
+TEST(Selector, EveryKindOfSpaceIsSkippedAlike) {
+  for (const std::string space : {" ", "\t", "\r\n", "\f", "\v"}) {
+    const auto events = parse_selector("kprobe:f" + space + "(" + space + "a=%di" + space + "b=%si)/" +
+                                       space + "a>1/" + space + "stack/");
+    EXPECT_EQ(to_string(events.at(0)), "kprobe:f(a=%di,b=%si)/a>1/stack/");
+  }
+}
+
 TEST(Selector, RepeatedColumnsAddUp) {
   EXPECT_EQ(one("a:b//top-add=x/top-add=y/").attributes.get("top-add"), "x+y");
 }

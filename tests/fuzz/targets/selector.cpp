@@ -67,7 +67,7 @@ void check_times(std::string_view text) {
   for (TraceReader trace : traces) {
     attempt([&] {
       const TimeRange range = options.apply(trace).range;
-      expect(range.begin >= Time{} && range.begin <= range.end && range.end <= kEndOfTime,
+      expect(range.begin >= Time{} && range.begin <= range.end && range.end <= TimeRange().end,
              "a range is in order, and within the limits of time");
     });
   }
