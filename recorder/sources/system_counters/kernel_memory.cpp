@@ -15,23 +15,34 @@ namespace {
 
 constexpr int64_t kKibibyte = 1 << 10, kMiB = 1 << 20;
 
+// Bounded, so that no sum of these can overflow.
+int64_t to_bytes(uint64_t count, uint64_t unit) {
+  constexpr uint64_t kMostBytes = uint64_t{1} << 56;
+  return static_cast<int64_t>(std::min(count, kMostBytes / unit) * unit);
+}
+
 // In bytes.
 struct MemoryInfo {
   int64_t total = 0, free = 0, of_programs = 0, slab = 0, stacks = 0, vmalloc = 0, huge = 0, other = 0;
 
   explicit MemoryInfo(const std::string& root) {
+    uint64_t kibibytes_of_programs = 0, other_kibibytes = 0;
     for_each_line(root + "/proc/meminfo", [&](std::string_view line) {
       const std::string_view key = take_word(line);
-      const int64_t bytes = kKibibyte * static_cast<int64_t>(proc_number(take_word(line)));
+      const uint64_t kibibytes = proc_number(take_word(line));
+      const int64_t bytes = to_bytes(kibibytes, kKibibyte);
       if (key == "MemTotal:") total = bytes;
       if (key == "MemFree:") free = bytes;
       if (key == "Slab:") slab = bytes;
       if (key == "KernelStack:") stacks = bytes;
       if (key == "VmallocUsed:") vmalloc = bytes;
       if (key == "Hugetlb:") huge = bytes;
-      if (is_one_of(key, {"Active:", "Inactive:", "Unevictable:"})) of_programs += bytes;
-      if (is_one_of(key, {"PageTables:", "SecPageTables:", "Percpu:", "Zswap:", "Balloon:"})) other += bytes;
+      if (is_one_of(key, {"Active:", "Inactive:", "Unevictable:"})) kibibytes_of_programs += kibibytes;
+      if (is_one_of(key, {"PageTables:", "SecPageTables:", "Percpu:", "Zswap:", "Balloon:"}))
+        other_kibibytes += kibibytes;
     });
+    of_programs = to_bytes(kibibytes_of_programs, kKibibyte);
+    other = to_bytes(other_kibibytes, kKibibyte);
   }
 };
 
@@ -44,7 +55,7 @@ int64_t pages_after(const std::string& file, std::string_view key) {
       pages += proc_number(take_word(line));
     }
   });
-  return static_cast<int64_t>(pages * page_size());
+  return to_bytes(pages, page_size());
 }
 
 // Sizes are rounded, so that they do not change in every sample.
