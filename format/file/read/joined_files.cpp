@@ -142,8 +142,11 @@ void JoinedFiles::describe() {
   const Time start = info_.start;
   info_ = newest.reader.info();
   info_.start = start;
-  info_.wall_clock.time = newest.placement.place(newest.reader.status().begin);
-  info_.wall_clock.unix_ns = to_ns(newest.reader.status().begin + boot_of(newest.reader));
+  // A trace cannot store a reading of the wall clock from before 1970, or beyond the end of time.
+  const Duration boot = boot_of(newest.reader);
+  const Time reading = std::clamp(newest.reader.status().begin, Time{} - boot, kEndOfTime - boot);
+  info_.wall_clock.time = newest.placement.place(reading);
+  info_.wall_clock.unix_ns = to_ns(reading + boot);
   TypeMerger types(info_);
   for (JoinedFile& file : files_ | std::views::reverse) {
     const TraceInfo& own = file.reader.info();
