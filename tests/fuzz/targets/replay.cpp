@@ -178,7 +178,8 @@ class Exercise {
     DiffOptions wanted;
     Options options;
     wanted.declare(options);
-    options.parse({}, std::vector<std::string>{"--trace-only"});
+    expect(attempt([&] { options.parse({}, std::vector<std::string>{"--no-debug-files"}); }),
+           "diff accepts its options");
     const TraceReader after = distorted();
     const Diff diff = wanted.compare(trace_, &after);
     const Report report = diff.report();
