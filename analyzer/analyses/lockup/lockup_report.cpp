@@ -221,6 +221,7 @@ Finding make_finding(const KernelMessage& message) {
 
 bool stands_out(const Lockup& lockup, Duration longest_pause) {
   if (lockup.certain() || lockup.kernel_reported) return true;
+  // After a long pause the second test is the easier one to pass, and the first could overflow.
   return (longest_pause < 200ms && lockup.duration >= 50ms + 8 * longest_pause) ||
          lockup.duration >= std::max<Duration>(200ms, longest_pause + longest_pause / 2);
 }

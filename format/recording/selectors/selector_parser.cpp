@@ -12,7 +12,7 @@ namespace kreel {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
-// The same that trim() removes.
+// These are the characters that trim() removes.
 constexpr std::string_view kSpace = " \t\r\n\f\v";
 
 // The first character that is neither a letter, a digit nor one of `others`.

@@ -36,7 +36,7 @@ class Machine {
     fs::remove_all(root, ignored);
   }
 
-  // A file system may write a file to its disk at once if it replaces another's content.
+  // The old file is removed first, because overwriting one makes ext4 write it to the disk, which is slow.
   void put(const MachineFile& file) const {
     const std::string path = root + std::string(file.path);
     unlink(path.c_str());
@@ -65,7 +65,8 @@ void check_text(std::string_view text) {
   expect(find_file_lock_holder(text, Pid{7}).value_or(Pid{1}) > Pid{0}, "a lock's holder is a process");
 }
 
-// Most readers remember their last values, so each reads the usual file between two reads of the changed one.
+// Most readers compare with their last values. So they get the changed text, the usual one, and the changed
+// one again.
 void check_file(const MachineFile& usual, std::string_view text) {
   static const Machine machine;
   const std::string one = machine.root + "/one";
