@@ -30,6 +30,10 @@ constexpr double kNegligible = 0.05;
 constexpr double kAssumedFloor = 0.5, kAssumedBusyFloor = 0.75;
 // The background readers are slowed while the floor takes more than this fraction, but never stopped.
 constexpr double kWantedFloor = 0.66, kSlowestPace = 0.25;
+// Threads are sampled less often while the floor takes more than this fraction. At the longest stride, a wait
+// of 300 ms still spans two samples.
+constexpr double kHighestFloor = 0.82;
+constexpr int kLongestStride = 3;
 // A peak is followed by seconds at the floor, and the load that caused it makes those dearer by this
 // fraction.
 constexpr double kFloorUnderLoad = 0.15;
@@ -133,6 +137,7 @@ void Governor::measure_floor(Time now) {
   const double lately =
       std::accumulate(recent.begin(), recent.end(), 0.0) / static_cast<double>(recent.size());
   pace_ = std::clamp(pace_ * std::clamp(kWantedFloor * all_cpus_ / lately, 0.7, 1.1), kSlowestPace, 1.0);
+  choose_stride(now, floors);
   // The median ignores one-time work, such as reading a large program's symbols.
   std::ranges::sort(floors);
   floor_ = floors[floors.size() / 2];
@@ -140,6 +145,16 @@ void Governor::measure_floor(Time now) {
       std::max(floor_, std::min(floor_ + kFloorUnderLoad * all_cpus_, kWantedFloor * all_cpus_));
   double rise = coming_rise_ = 0;
   for (const double total : totals) coming_rise_ = std::max(coming_rise_, rise += coming - total);
+}
+
+// Two seconds must agree, as a single one may have had one-time work.
+void Governor::choose_stride(Time now, std::span<const double> floors) {
+  if (floors.size() < 2) return;
+  const auto [least, most] = std::ranges::minmax(floors.last(2));
+  const bool may_shorten = most < kWantedFloor * all_cpus_ && now - stride_changed_ >= kShortestHold;
+  const int change = least > kHighestFloor * all_cpus_ ? 1 : may_shorten ? -1 : 0;
+  stride_ = std::clamp(stride_ + change, 1, kLongestStride);
+  if (change != 0) stride_changed_ = now;
 }
 
 bool Governor::window_exceeds(double fraction) const {
@@ -150,9 +165,10 @@ bool Governor::window_exceeds(double fraction) const {
          optional_part(window_.on_one_cpu) + named >= fraction * kWindowSeconds * one_cpu_;
 }
 
-bool Governor::is_overdrawn() const {
-  return options_.has_levels && detail_.level == Level::floor &&
-         (updated_ < saves_until_ || window_exceeds(kLongWaitsLimit));
+int Governor::stride() const {
+  if (detail_.level != Level::floor) return stride_;
+  if (window_exceeds(kLongWaitsLimit)) return kLongestStride;
+  return std::max(stride_, updated_ < saves_until_ ? 2 : 1);
 }
 
 bool Governor::is_too_costly(EventUse use, double most_in_second, double most_in_window) const {

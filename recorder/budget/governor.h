@@ -7,6 +7,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "recorder/budget/spending.h"
 
@@ -66,8 +67,9 @@ class Governor {
   const Detail& detail() const { return detail_; }
   // The fraction of their allowances that the background readers may take.
   double pace() const { return pace_; }
-  // Whether the floor must be thrifty, as the budget is about to run out or a burst needs room.
-  bool is_overdrawn() const;
+  // Threads are sampled this many times less often than usual. A stall that falls between two samples is gone
+  // for good, so this is the last saving that the floor makes.
+  int stride() const;
   // Starts a burst, unless one of this kind ran lately or the budget has no room.
   // While the load is stalled, a burst costs next to nothing, so it needs no room of its own.
   bool start_burst(BurstKind kind, Time now, bool is_load_stalled = false);
@@ -100,6 +102,7 @@ class Governor {
   void step_up(const Reading& reading);
   bool would_fit(Level level, double switches_per_second) const;
   void measure_floor(Time now);
+  void choose_stride(Time now, std::span<const double> floors);
   void follow_burst(const Reading& reading);
   void limit_following(const Reading& reading);
 
@@ -113,6 +116,8 @@ class Governor {
   double spare_bytes_;
   double floor_ = 0;  // in CPUs
   double pace_ = 1;
+  int stride_ = 1;  // what the floor needs in the long run
+  Time stride_changed_{};
   // How much the last ten seconds' cost would still grow at the floor, as cheaper seconds drop out of them.
   double coming_rise_ = 0;
   Time floor_measured_{};

@@ -20,8 +20,7 @@ using namespace std::chrono_literals;
 // A flood of samples wakes the recorder by itself, but the BPF programs cost time without writing any.
 constexpr Duration kLongestBetweenUpdates = 330ms, kShortestBetweenUpdates = 5ms;
 
-// The fraction of the budget that the sampling of threads may take. The Governor's pace does not apply to it,
-// as a stall that it misses is gone for good.
+// The fraction of the budget that the sampling of threads may take, at a stride of 1.
 constexpr double kSamplerShare = 0.2;
 
 constexpr Duration kPerSideBandWakeup = 100ms, kSideBandCredit = 100 * kPerSideBandWakeup;
@@ -191,7 +190,7 @@ void BudgetKeeper::write_notes(Time now) {
     const auto beside = switch_->has_switches()   ? every_switch
                         : switch_->has_programs() ? long_waits
                                                   : nothing;
-    sampler_->set_mode({beside, coverage_.is_paused(), governor_->is_overdrawn()});
+    sampler_->set_mode({beside, coverage_.is_paused(), governor_->stride()});
     sampler_->write_notes(now);
   }
   for (const std::string& text : std::exchange(burst_marks_, {})) mark_(now, "burst: " + text);
@@ -220,8 +219,9 @@ void BudgetKeeper::write_overhead(Time time) {
 }
 
 void BudgetKeeper::note_side_band_wakeup(Time now) {
-  if (governor_)
-    side_band_paid_ = std::min(std::max(side_band_paid_, now), now + kSideBandCredit) + kPerSideBandWakeup;
+  if (!governor_) return;
+  side_band_paid_ = std::min(std::max(side_band_paid_, now), now + kSideBandCredit) +
+                    std::chrono::duration_cast<Duration>(kPerSideBandWakeup / governor_->pace());
 }
 
 std::optional<Time> BudgetKeeper::side_band_pause(Time now) const {

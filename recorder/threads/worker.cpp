@@ -93,6 +93,13 @@ void Worker::repeat(Time first, Duration period, std::function<void()> job) {
   shared_->changed.notify_all();
 }
 
+void Worker::set_period(Duration period) {
+  const std::scoped_lock lock(shared_->mutex);
+  if (shared_->repeat_due == kEndOfTime || period == shared_->repeat_period) return;
+  shared_->repeat_due += period - std::exchange(shared_->repeat_period, period);
+  shared_->changed.notify_all();
+}
+
 bool Worker::is_busy() const {
   const std::scoped_lock lock(shared_->mutex);
   return shared_->unfinished > 0;

@@ -28,6 +28,8 @@ class Worker {
   void start(std::function<void()> job);
   // Also runs `job` at `first` and then every `period`. Turns missed while busy become one late run.
   void repeat(Time first, Duration period, std::function<void()> job);
+  // Changes that period, beginning with the turn that is due next.
+  void set_period(Duration period);
 
   // Whether a job that was posted has yet to end.
   bool is_busy() const;

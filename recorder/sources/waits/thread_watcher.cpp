@@ -50,12 +50,10 @@ ThreadWatcher::Sightings ThreadWatcher::round(const Request& request) {
   const Duration time = request.deadline - began;
   // The watcher takes a CPU from some thread, and soon the threads that work with that one run out of work.
   // So only samples at the very start of a round show their short sleeps as they are.
-  if (!request.is_light) sample_in_turn(began + time / 3);
+  sample_in_turn(began + time / 3);
   admit(began + time / 2);
   std::vector<Watched*> active, dormant;
   for (Watched& one : watched_) {
-    const bool is_at_work = one.tally.is_busy() && one.until == one.since;
-    if (request.is_light && (is_at_work || one.place.state == 'I')) continue;
     const bool is_recent = began - one.since < kDormant;
     const bool is_waiting = one.place.state != 0 && !is_plain_sleep(one.place);
     const bool is_due = began - one.until >= kStalled;
@@ -75,7 +73,9 @@ ThreadWatcher::Sightings ThreadWatcher::round(const Request& request) {
       check(*due[i]);
     }
   };
-  check_until(active, kLeastRead, request.deadline - (dormant.empty() ? Duration{} : time / 4));
+  // A longer stride saves mostly on wakeups and samples. Reading as few threads as before would miss stalls.
+  const size_t least_read = kLeastRead * static_cast<size_t>(request.stride + 1) / 2;
+  check_until(active, least_read, request.deadline - (dormant.empty() ? Duration{} : time / 4));
   check_until(dormant, 0, request.deadline);
   for (Watched& one : watched_) {
     if (request.ends_periods) end_period(one);

@@ -36,8 +36,7 @@ class ThreadWatcher {
     bool reads_dormant = false;  // also the threads that have not run lately
     bool restates = false;       // report each stall of a thread that has been active
     bool ends_periods = false;
-    bool is_light =
-        false;  // no samples, no idle kernel threads, and no busy thread that ran in the last round
+    int stride = 1;  // the rounds are this many periods apart
   };
   struct Sightings {
     std::vector<SampledWait> waits;

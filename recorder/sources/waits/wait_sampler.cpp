@@ -15,8 +15,8 @@ using namespace std::chrono_literals;
 
 // By WaitSampler::Beside: the part of its allowance that the sampler takes.
 constexpr std::array kPartTaken{1.0, 0.7, 0.35};
-// How many rounds in a row the sampler may skip when it is short of time. It skips none when it is alone.
-constexpr int kMostSkipped = 3;
+// The stride while the sampler is short of time. It does not apply when the sampler is alone.
+constexpr int kStrideWhenShort = 4;
 // Credit is saved for this many rounds. With a debt of as many, the sampler is short of time.
 constexpr int kRoundsOfCredit = 8;
 constexpr Duration kBetweenHolders = 90ms, kBetweenMoves = 400ms;
@@ -39,33 +39,34 @@ void become_real_time() {
 
 // A read of /proc can hang, and the worker is then abandoned. So it shares nothing else with the sampler.
 struct WaitSampler::Shared : std::enable_shared_from_this<Shared> {
-  Shared(const Options& options, Inbox& to_drain, Worker& for_holders)
+  Shared(const Options& options, Inbox& to_drain, Worker& for_rounds, Worker& for_holders)
       : most_waiting(options.most_threads),
         share(options.share),
         watcher(most_waiting, options.kernel_owners),
         finder(options.kernel_owners),
         inbox(&to_drain),
+        round_worker(&for_rounds),
         holder_worker(&for_holders) {}
 
   void round(bool is_last) {
     std::unique_lock lock(mutex);
-    const auto [beside, is_paused, is_overdrawn] = mode;
+    const auto [beside, is_paused, least_stride] = mode;
     const auto allowance =
         std::chrono::duration_cast<Duration>(ThreadWatcher::kPeriod * share * kPartTaken[raw(beside)]);
     // This includes the cost of waking this thread.
     const Duration used = thread_cpu_time();
-    credit = std::clamp(credit + allowance - (used - std::exchange(cpu_time, used)) - std::exchange(debt, {}),
+    const Duration earned = allowance * stride / least_stride;
+    credit = std::clamp(credit + earned - (used - std::exchange(cpu_time, used)) - std::exchange(debt, {}),
                         -3 * kRoundsOfCredit * allowance, kRoundsOfCredit * allowance);
-    const bool may_save = !is_last && !restates, is_short = credit < -kRoundsOfCredit * allowance;
-    if (is_paused || (beside != Beside::nothing && may_save && is_short && skipped++ < kMostSkipped)) return;
-    skipped = 0;
-    is_light = beside == Beside::nothing && may_save && is_overdrawn && !is_light;
+    const bool is_short = beside != Beside::nothing && credit < -kRoundsOfCredit * allowance;
+    stride = is_short ? kStrideWhenShort : least_stride;
+    if (round_worker != nullptr) round_worker->set_period(stride * ThreadWatcher::kPeriod);
+    if (is_paused) return;
     for (const auto& [thread, is_active] : offers) watcher.offer(thread, is_active);
     offers.clear();
     const bool is_restating = std::exchange(restates, false) || is_last;
     const ThreadWatcher::Request request{now() + (is_last ? kLastRound : std::min(credit, 2 * allowance)),
-                                         beside == Beside::nothing && !is_light, is_restating, is_last,
-                                         is_light};
+                                         beside == Beside::nothing, is_restating, is_last, stride};
     lock.unlock();
     ThreadWatcher::Sightings seen = watcher.round(request);
     lock.lock();
@@ -116,11 +117,11 @@ struct WaitSampler::Shared : std::enable_shared_from_this<Shared> {
   HolderFinder finder;
 
   std::mutex mutex;  // for the rest
-  Inbox* inbox;      // these two are null once the sampler has gone
+  Inbox* inbox;      // these three are null once the sampler has gone
+  Worker* round_worker;
   Worker* holder_worker;
   Mode mode;
-  int skipped = 0;        // rounds in a row
-  bool is_light = false;  // the last round was
+  int stride = 1;
   bool restates = false;
   bool has_load_stalled = false;
   Duration credit{}, cpu_time{};
@@ -139,7 +140,7 @@ WaitSampler::WaitSampler(Options options, Inbox& inbox, ProcessTable& processes,
       on_load_stalled_(std::move(options.on_load_stalled)),
       writer_(writer),
       notes_(processes, symbols, writer) {
-  shared_ = std::make_shared<Shared>(options, inbox, finding_holders_);
+  shared_ = std::make_shared<Shared>(options, inbox, watching_, finding_holders_);
   processes.visit_living([this](const Task& task) {
     if (shared_->offers.size() < most_threads_ * 3 / 4) offer(task, /*is_active=*/false);
   });
@@ -151,7 +152,7 @@ WaitSampler::WaitSampler(Options options, Inbox& inbox, ProcessTable& processes,
 WaitSampler::~WaitSampler() {
   const std::scoped_lock lock(shared_->mutex);
   shared_->inbox = nullptr;
-  shared_->holder_worker = nullptr;
+  shared_->round_worker = shared_->holder_worker = nullptr;
 }
 
 // When events are turned on, they show how a wait ends, but only a sample shows that it has lasted until
@@ -161,6 +162,7 @@ void WaitSampler::set_mode(Mode mode) {
   const std::scoped_lock lock(shared_->mutex);
   shared_->restates |= mode.beside > mode_.beside;
   shared_->mode = mode_ = mode;
+  watching_.set_period((shared_->stride = shared_->restates ? 1 : mode.stride) * ThreadWatcher::kPeriod);
 }
 
 void WaitSampler::offer(const Task& task, bool is_active) {

@@ -29,7 +29,7 @@ class WaitSampler {
   struct Mode {
     Beside beside = Beside::every_switch;
     bool is_paused = false;
-    bool is_overdrawn = false;  // the budget has run out, so every other round is a light one
+    int stride = 1;  // the rounds are this many periods apart
 
     bool operator==(const Mode&) const = default;
   };

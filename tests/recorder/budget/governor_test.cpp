@@ -30,7 +30,7 @@ class SimulatedMachine {
       time += kTick;
       const Detail detail = governor.detail();
       const double seconds = to_seconds(kTick), switched = switches * seconds;
-      Spent spent{.recorder = (floor - (governor.is_overdrawn() ? thrift : 0)) * seconds};
+      Spent spent{.recorder = (floor + sampler / governor.stride()) * seconds};
       const auto add = [&](EventUse use, double cost) {
         spent.kernel += spent.by_use[raw(use)] = cost;
         spent.on_one_cpu[raw(use)] = cost / busy_cpus;
@@ -65,7 +65,7 @@ class SimulatedMachine {
     return worst / (10 * budget());
   }
 
-  double floor = 0.006, thrift = 0, readers = 0, switches = 200, named = 0, starts = 0, allocations = 0,
+  double floor = 0.006, sampler = 0, readers = 0, switches = 200, named = 0, starts = 0, allocations = 0,
          busy_cpus = 2;
   Time time{1000s};
   std::vector<double> costs;
@@ -137,8 +137,8 @@ TEST(Governor, AStalledLoadGetsItsBurstOnAFullBudgetUntilItComesBack) {
 
 TEST(Governor, AFloorThatNearlyFillsTheBudgetSavesUpToFollowMemory) {
   SimulatedMachine machine(kDefault);
-  machine.floor = 0.018;
-  machine.thrift = 0.004;
+  machine.floor = 0.010;
+  machine.sampler = 0.008;
   machine.switches = 100'000;
   machine.allocations = 500'000;
   machine.run(30s);
@@ -148,6 +148,27 @@ TEST(Governor, AFloorThatNearlyFillsTheBudgetSavesUpToFollowMemory) {
   EXPECT_LE(seconds, 10);
   machine.run(30s);
   EXPECT_LE(machine.worst_window(), 1);
+}
+
+// The costs are those of pgbench on a slow virtual machine, where the floor would take 1.3%.
+TEST(Governor, AFloorThatWouldExceedTheBudgetSamplesThreadsLessOftenUntilTheLoadEnds) {
+  SimulatedMachine machine(kDefault);
+  machine.sampler = 0.002;
+  machine.run(30s);
+  EXPECT_EQ(machine.governor.stride(), 1);
+  machine.switches = 100'000;
+  machine.floor = 0.011;
+  machine.sampler = 0.012;
+  machine.run(3s);
+  EXPECT_EQ(machine.governor.stride(), 3);
+  machine.costs.clear();
+  machine.run(10min);
+  EXPECT_LE(machine.worst_window(), 1);
+  machine.switches = 200;
+  machine.floor = 0.006;
+  machine.sampler = 0.002;
+  machine.run(15s);
+  EXPECT_EQ(machine.governor.stride(), 1);
 }
 
 TEST(Governor, AStormOfNewProgramsStaysWithinTheBudgetAndAShortOneIsKeptWhole) {

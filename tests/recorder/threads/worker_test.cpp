@@ -59,5 +59,15 @@ TEST(Worker, RepeatsAJobAndStillRunsThoseThatArePosted) {
   EXPECT_TRUE(worker.wait(now() + 60s));
 }
 
+TEST(Worker, AShorterPeriodAppliesToTheTurnThatIsDueNext) {
+  const auto turn = std::make_shared<std::promise<void>>();
+  Worker worker;
+  worker.repeat(now() + 1h, 1h, [turn, turns = 0]() mutable {
+    if (++turns == 2) turn->set_value();
+  });
+  worker.set_period(1ms);
+  EXPECT_EQ(turn->get_future().wait_for(60s), std::future_status::ready);
+}
+
 }  // namespace
 }  // namespace kreel::recorder
