@@ -34,6 +34,9 @@ constexpr double kWantedFloor = 0.66, kSlowestPace = 0.25;
 // of 300 ms still spans two samples.
 constexpr double kHighestFloor = 0.82;
 constexpr int kLongestStride = 3;
+// A server that switches this often on each CPU loses a multiple of the time that the floor takes, as it must
+// refill its caches, and its threads end up on other CPUs than those that wake them.
+constexpr double kSwitchesOfBusyServer = 2000, kHarmToBusyServer = 2;
 // A peak is followed by seconds at the floor, and the load that caused it makes those dearer by this
 // fraction.
 constexpr double kFloorUnderLoad = 0.15;
@@ -93,7 +96,7 @@ void Governor::update(const Reading& reading) {
       std::clamp(spare_bytes_ + seconds * options_.bytes_per_second - static_cast<double>(reading.bytes), 0.0,
                  options_.spare_bytes);
   if (now - floor_measured_ >= 1s) {
-    measure_floor(now);
+    measure_floor(reading);
     floor_measured_ = now;
   }
   // At the floor nothing counts the switches of each CPU, so what was last seen slowly loses its weight.
@@ -124,7 +127,8 @@ void Governor::thin_side_band(Time now) {
   }
 }
 
-void Governor::measure_floor(Time now) {
+void Governor::measure_floor(const Reading& reading) {
+  const Time now = reading.time;
   std::vector<double> totals, floors;  // of each second, the oldest first
   for (Time begin = std::max(start_, now - Spending::kWindow); begin + 1s <= now; begin += 1s) {
     const Spent spent = spending_.between(begin, begin + 1s);
@@ -132,12 +136,9 @@ void Governor::measure_floor(Time now) {
     floors.push_back(spent.total() - optional_part(spent.by_use) - spent.by_use[raw(EventUse::named)]);
   }
   if (floors.empty()) return;
-  constexpr size_t kRecent = 3;
-  const auto recent = std::span(floors).last(std::min(floors.size(), kRecent));
-  const double lately =
-      std::accumulate(recent.begin(), recent.end(), 0.0) / static_cast<double>(recent.size());
-  pace_ = std::clamp(pace_ * std::clamp(kWantedFloor * all_cpus_ / lately, 0.7, 1.1), kSlowestPace, 1.0);
-  choose_stride(now, floors);
+  const bool is_busy_server =
+      reading.switches_per_second >= kSwitchesOfBusyServer * static_cast<double>(options_.cpus);
+  choose_savings(now, floors, is_busy_server);
   // The median ignores one-time work, such as reading a large program's symbols.
   std::ranges::sort(floors);
   floor_ = floors[floors.size() / 2];
@@ -147,14 +148,22 @@ void Governor::measure_floor(Time now) {
   for (const double total : totals) coming_rise_ = std::max(coming_rise_, rise += coming - total);
 }
 
-// Two seconds must agree, as a single one may have had one-time work.
-void Governor::choose_stride(Time now, std::span<const double> floors) {
-  if (floors.size() < 2) return;
-  const auto [least, most] = std::ranges::minmax(floors.last(2));
-  const bool may_shorten = most < kWantedFloor * all_cpus_ && now - stride_changed_ >= kShortestHold;
-  const int change = least > kHighestFloor * all_cpus_ ? 1 : may_shorten ? -1 : 0;
-  stride_ = std::clamp(stride_ + change, 1, kLongestStride);
-  if (change != 0) stride_changed_ = now;
+void Governor::choose_savings(Time now, std::span<const double> floors, bool is_busy_server) {
+  const double budget = all_cpus_ / (is_busy_server ? kHarmToBusyServer : 1);
+  const auto last = [&](size_t seconds) { return floors.last(std::min(floors.size(), seconds)); };
+  const double lately = std::reduce(last(3).begin(), last(3).end()) / static_cast<double>(last(3).size());
+  pace_ = std::clamp(pace_ * std::clamp(kWantedFloor * budget / lately, 0.7, 1.1), kSlowestPace, 1.0);
+  // Two seconds must agree, as a single one may have had one-time work.
+  const auto [least, most] = std::ranges::minmax(last(2));
+  const int before = stride_;
+  if (least > kHighestFloor * budget &&
+      (is_busy_server || (floors.size() >= 2 && detail_.level != Level::full))) {
+    stride_ = std::min(stride_ + 1, kLongestStride);
+    pace_ = kSlowestPace;
+  } else if (most < kWantedFloor * budget && now - stride_changed_ >= kShortestHold) {
+    stride_ = std::max(stride_ - 1, 1);
+  }
+  if (stride_ != before) stride_changed_ = now;
 }
 
 bool Governor::window_exceeds(double fraction) const {

@@ -101,8 +101,8 @@ class Governor {
   void thin_side_band(Time now);
   void step_up(const Reading& reading);
   bool would_fit(Level level, double switches_per_second) const;
-  void measure_floor(Time now);
-  void choose_stride(Time now, std::span<const double> floors);
+  void measure_floor(const Reading& reading);
+  void choose_savings(Time now, std::span<const double> floors, bool is_busy_server);
   void follow_burst(const Reading& reading);
   void limit_following(const Reading& reading);
 

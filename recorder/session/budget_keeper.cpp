@@ -74,6 +74,7 @@ BudgetKeeper::BudgetKeeper(Setup& setup, const Drain& drain, Coverage& coverage,
           setup.command || setup.target.follows_threads() ? 0 : setup.switch_rate.per_second()};
   if (const auto ring = setup.output ? setup.output->ring_size() : std::nullopt)
     limit_bytes(options, *ring, setup.options.budget.min_history);
+  switches_per_second_ = options.switches_at_start;
   governor_.emplace(options, info.start);
   switch_.emplace(setup.events, setup.rings.size(), *setup.event_set, setup.long_waits.get(),
                   setup.presets.followed ? nullptr : setup.follower.get(), coverage, setup.kernel_worker,

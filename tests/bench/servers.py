@@ -168,7 +168,9 @@ class Postgres(Workload):
         subprocess.run(command, check=True, capture_output=True, user="postgres", cwd=self.folder)
         options = ["-h", "127.0.0.1", "-p", self.port, "-k", self.folder, "-c", "autovacuum=off"]
         self.serve(self.programs / "postgres", "-D", data, *options, user="postgres")
-        output_of(self.programs / "pg_isready", *self.connection(), "-t", 30)
+        # The server listens before it accepts connections, and pg_isready exits with 1 in between.
+        while subprocess.call(list(map(str, [self.programs / "pg_isready", "-q", *self.connection()]))) == 1:
+            time.sleep(0.05)
         output_of(self.programs / "pgbench", *self.connection(), "-i", "-s", 4, "postgres")
 
     def connection(self) -> list[object]:

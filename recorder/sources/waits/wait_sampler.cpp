@@ -80,7 +80,7 @@ struct WaitSampler::Shared : std::enable_shared_from_this<Shared> {
     ask_for_holders(std::move(seen.lock_waiters));
     if (!seen.is_in_the_way || now() < next_move || holder_worker == nullptr || holder_worker->is_busy())
       return;
-    next_move = now() + kBetweenMoves;
+    next_move = now() + least_stride * kBetweenMoves;
     const std::function<void()> move = prepare_to_leave_cpu(*holder_worker);
     lock.unlock();
     move();

@@ -171,6 +171,23 @@ TEST(Governor, AFloorThatWouldExceedTheBudgetSamplesThreadsLessOftenUntilTheLoad
   EXPECT_EQ(machine.governor.stride(), 1);
 }
 
+TEST(Governor, AServerThatSwitchesOftenGetsAThriftierFloorUnlessItHasManyCpus) {
+  const auto stride = [](size_t cpus, double switches_on_each) {
+    Governor::Options options = kDefault;
+    options.cpus = cpus;
+    options.has_long_waits = false;
+    SimulatedMachine machine(options);
+    machine.floor = 0.008;
+    machine.sampler = 0.005;
+    machine.switches = switches_on_each * static_cast<double>(cpus);
+    machine.run(1min);
+    return machine.governor.stride();
+  };
+  EXPECT_EQ(stride(2, 1000), 1);
+  EXPECT_EQ(stride(2, 12'000), 3);
+  EXPECT_EQ(stride(8, 12'000), 1);
+}
+
 TEST(Governor, AStormOfNewProgramsStaysWithinTheBudgetAndAShortOneIsKeptWhole) {
   SimulatedMachine machine(kDefault);
   machine.run(20s);
@@ -246,6 +263,7 @@ TEST(Governor, BackgroundReadersAreSlowedUntilTheFloorLeavesRoomForABurst) {
   EXPECT_LE(machine.worst_window(), 0.7);
   EXPECT_TRUE(machine.governor.start_burst(BurstKind::disk, machine.time));
   machine.readers = 0;
+  machine.switches = 1000;
   machine.run(30s);
   EXPECT_EQ(machine.governor.pace(), 1);
 }

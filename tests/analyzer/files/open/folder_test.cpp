@@ -98,6 +98,16 @@ TEST_F(Folder, AWrongClockAfterARebootLosesNothing) {
   EXPECT_THAT(info.at("warnings").dump(), HasSubstr("b.kreel overlaps another boot"));
 }
 
+TEST_F(Folder, FilesThatBeginBefore1970CanBeCutIntoOne) {
+  const auto set_clock = [](TraceBuilder& trace) { trace.info.wall_clock = {Time(24h), 1}; };
+  add("a.kreel", {}, "first", {}, set_clock);
+  add("b.kreel", {}, "second", 20s, set_clock);
+  const TempDir elsewhere;
+  const Outcome cut = kreel({"cut", "-o", elsewhere / "both.kreel", folder_.path()});
+  ASSERT_EQ(cut.status, 0) << cut.err;
+  EXPECT_EQ(kreel_json({"info", elsewhere / "both.kreel"}).at("events"), 20);
+}
+
 TEST_F(Folder, KeepsTheEventsOfAnEarlierKernel) {
   add("a.kreel", 1h, "old", {},
       [](TraceBuilder& trace) { trace.declare("test:tick", "number").print_format = "\"old\""; });
