@@ -39,8 +39,10 @@ std::string load_text(const DiskLoad& disk, TimeRange range) {
 
 std::optional<Finding> judge_disk(const Scene& scene, const Episode& episode, const DiskLoad& disk,
                                   const Tally<const Account*>& users) {
-  const bool is_slow = disk.latency_ns() >= kSlowLatency ||
-                       (disk.requests >= 5 && disk.busy_ns / disk.requests >= kSlowService);
+  // A request that never ends keeps the disk busy too, however quick the others were.
+  const bool serves_slowly = disk.requests >= 5 && disk.busy_ns / disk.requests >= kSlowService &&
+                             disk.latency_ns() >= kSlowService / 2;
+  const bool is_slow = disk.latency_ns() >= kSlowLatency || serves_slowly;
   const bool is_own_load = users.empty() || users.top()->task.pid == episode.victim->task.pid;
   if (!is_slow || disk.requests < 1 ||
       (is_own_load && bytes_per_second(disk, episode.range) >= kStreamingRate))

@@ -98,12 +98,18 @@ std::string describe_users(const Tally<const Account*>& users, const Cgroup* usu
 }
 
 std::vector<TimeCause> sum_by_kind(std::span<const TimePart> parts) {
+  const auto is_asleep = [](const TimePart& part) {
+    using enum TaskState;
+    return part.state != unknown && part.state != running && part.state != runnable;
+  };
   std::vector<TimeCause> causes(kTimeKinds);
-  // Time that was not observed could belong to any kind.
-  double unseen = 0;
+  // Time that was not observed could belong to any kind, and a sleep in an unknown place to any kind of
+  // sleep.
+  double unseen = 0, unplaced = 0;
   for (const TimePart& part : parts) {
     causes[raw(part.kind)].parts.push_back(part);
     unseen += part.state == TaskState::unknown ? part.time : 0;
+    unplaced += part.kind == TimeKind::unknown && part.is_estimated && is_asleep(part) ? part.time : 0;
   }
   std::erase_if(causes, [](const TimeCause& cause) { return time_of(cause.parts) <= 0; });
   for (TimeCause& cause : causes) {
@@ -119,6 +125,7 @@ std::vector<TimeCause> sum_by_kind(std::span<const TimePart> parts) {
       if (part.stack != StackId::none) stacks.add(part.stack, part.time);
     }
     cause.kind = cause.parts.front().kind;
+    if (cause.kind != TimeKind::unknown && is_asleep(cause.parts.front())) bias += unplaced;
     cause.is_estimated |= cause.kind == TimeKind::unknown && unseen > cause.time / 2;
     cause.error = cause.is_estimated ? 2 * std::sqrt(variance) + bias : 0;
     cause.is_inferred = inferred > cause.time / 2;
@@ -150,9 +157,10 @@ std::string CauseFinder::disk_of(TimeCause& cause, TimeRange range) const {
   if (!disk) return "";
   cause.is_inferred = true;
   const std::string users = describe_users(rivals_.disk_users(*disk, range));
-  return fmt::format("{}, {} for each request{}", disk->name,
-                     format_duration(to_duration(disk->latency_ns())),
-                     users.empty() ? "" : "; loaded by " + users);
+  const std::string speed = disk->requests > 0
+                                ? format_duration(to_duration(disk->latency_ns())) + " for each request"
+                                : "which completed no request";
+  return fmt::format("{}, {}{}", disk->name, speed, users.empty() ? "" : "; loaded by " + users);
 }
 
 // In a queue for a lock, the waker is only the last of its holders. So the recorder's looks at the holder go

@@ -127,9 +127,9 @@ Tally<const Account*> Rivals::disk_users(const DiskLoad& disk, TimeRange range) 
   users = {};
   const TimeWeights weights(range);
   for (const Account& account : model_.accounts()) {
-    if (!is_program(&account) ||
-        std::ranges::count(account.bookings, TaskState::blocked, &Booking::state) == 0)
-      continue;
+    const bool may_have_waited =
+        account.open || std::ranges::count(account.bookings, TaskState::blocked, &Booking::state) > 0;
+    if (!is_program(&account) || !may_have_waited) continue;
     for (const TimePart& part : model_.parts(account, weights)) {
       if (part.kind == TimeKind::writeback || part.kind == TimeKind::disk ||
           part.kind == TimeKind::page_fault)

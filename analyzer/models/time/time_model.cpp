@@ -12,6 +12,8 @@ constexpr double kPeriodError = 5e6;
 // That account starts a wait for a CPU only once the thread is on a run queue. Getting there from the wakeup
 // can take this long if the CPU is idle, above all in a virtual machine.
 constexpr double kWakeupLatency = 25e3;
+// It also counts the switch to the thread as running time, whereas the events count it as part of the wait.
+constexpr double kSwitchTime = 3e3;
 
 void scale(TimePart& part, double factor) {
   part.time *= factor;
@@ -195,6 +197,8 @@ TimePart TimeModel::weigh(const Account& account, const Booking& booking, const 
   if (booking.basis == Basis::period) part.variance = kPeriodError * kPeriodError * fraction;
   if (booking.basis == Basis::period && booking.state == TaskState::runnable)
     part.bias = std::min(part.count * kWakeupLatency, std::max(0.0, weights.over(booking.range) - part.time));
+  if (booking.basis == Basis::period && booking.state == TaskState::running)
+    part.bias = part.count * kSwitchTime;
   if (booking.samples > 0) part.variance += part.time * part.time / std::max(1.0, booking.samples * fraction);
   classify(booking, part);
   return part;
@@ -221,7 +225,8 @@ std::vector<TimePart> TimeModel::parts(const Account& account, const TimeWeights
   const double total =
       account.is_pool ? draft.proven + std::max(draft.noted, time_of(draft.samples) - draft.proven_running)
                       : std::max(weights.over(life), draft.proven);
-  double variance = 0;
+  double variance = 0, bias = 0;
+  for (TimePart& run : draft.runs) bias += std::exchange(run.bias, 0);
   const double estimated = fit_notes(draft, total, variance), running = draft.proven_running + estimated;
   // The samples divide the running time among stacks, and so among kinds.
   std::vector<TimePart> all = std::move(draft.waits);
@@ -239,7 +244,7 @@ std::vector<TimePart> TimeModel::parts(const Account& account, const TimeWeights
   }
   const auto own = std::find_if(all.begin() + static_cast<ptrdiff_t>(first_run), all.end(),
                                 [](const TimePart& one) { return one.kind == TimeKind::on_cpu; });
-  if (own != all.end()) own->variance = variance;
+  if (own != all.end()) std::tie(own->variance, own->bias) = std::pair(variance, bias);
   if (const double unseen = total - time_of(all); unseen >= 1)
     all.push_back({.account = &account, .range = life, .time = unseen});
   split_by_limits(all, account, extent);

@@ -93,6 +93,11 @@ TEST_P(Incidents, IsNamedOnAQuietMachineAndItsLookAlikeIsNot) {
 INSTANTIATE_TEST_SUITE_P(Guest, Incidents, testing::ValuesIn(read_incidents()),
                          [](const auto& one) { return one.param.name; });
 
+TEST(Diagnose, ADiskWithAStuckRequestIsNotCalledSlowForItsQuickOnes) {
+  KREEL_SCENARIO(run, "incidents-storage");
+  EXPECT_THAT(serious_findings(run.file("stuck-flood.kreel")).dump(), testing::Not(HasSubstr("is slow")));
+}
+
 TEST(Diagnose, ListsEachProcessThatGrewBeforeAKillOnce) {
   KREEL_SCENARIO(run, "incidents-memory");
   const std::string evidence = serious_findings(run.file("oom-flood.kreel")).at(0).at("evidence").dump();

@@ -33,6 +33,34 @@ TEST(SampledBlocks, OneWithoutAStackTakesThatOfItsNeighbourButNotOfADistantOne) 
   EXPECT_TRUE(largest_in(6s).is_inferred);
   EXPECT_FALSE(largest_in(7s).is_inferred);
   EXPECT_EQ(largest_in(1s).kind, TimeKind::unknown);
+
+  // The task waited for the disk for 600 ms of each second, and the stated error must allow for that.
+  const Time start = test::TraceBuilder::kStart;
+  const auto causes =
+      sum_by_kind(model.parts(model.accounts().front(), TimeWeights(TimeRange{start, start + 8s})));
+  const TimeCause& disk = *std::ranges::find(causes, TimeKind::disk, &TimeCause::kind);
+  EXPECT_GE(disk.time + disk.error, 8 * 600e6);
+  // On a real machine, the kernel's account and the events differ by a microsecond for each run.
+  EXPECT_GE(std::ranges::find(causes, TimeKind::on_cpu, &TimeCause::kind)->error, 8 * 9000 * 1e3);
+}
+
+TEST(Rivals, ATaskWhoseOnlyBlockNeverEndsUsesTheDisk) {
+  test::TraceBuilder made;
+  made.declare("sched:sched_switch", "prev_pid:s32 prev_state next_pid:s32");
+  made.declare("sched:sched_waking", "pid:s32");
+  made.at(1s).task(0, "idle").add("sched:sched_switch", {{"next_pid", 7}});
+  made.at(2s).task(7, "reader").stack({"schedule", "submit_bio_wait"});
+  made.add("sched:sched_switch", {{"prev_pid", 7}, {"prev_state", 2}});
+  const TraceReader trace = TraceReader::open(made.finish(6s));
+  Replay replay(trace, {});
+  TimeModel& model = replay.model<TimeModel>();
+  const Rivals& rivals = replay.model<Rivals>();
+  replay.run();
+  model.refresh();
+  const Time start = test::TraceBuilder::kStart;
+  const auto users = rivals.disk_users({"vda"}, {start + 3s, start + 5s});
+  ASSERT_FALSE(users.empty());
+  EXPECT_EQ(users.top()->task.tid, Tid{7});
 }
 
 }  // namespace
