@@ -153,7 +153,8 @@ void Governor::choose_savings(Time now, std::span<const double> floors, bool is_
   const auto last = [&](size_t seconds) { return floors.last(std::min(floors.size(), seconds)); };
   const double lately = std::reduce(last(3).begin(), last(3).end()) / static_cast<double>(last(3).size());
   pace_ = std::clamp(pace_ * std::clamp(kWantedFloor * budget / lately, 0.7, 1.1), kSlowestPace, 1.0);
-  // Two seconds must agree, as a single one may have had one-time work.
+  // Two seconds must agree, as a single one may have had one-time work. Only a busy server does not wait for
+  // the second one at the start of a recording.
   const auto [least, most] = std::ranges::minmax(last(2));
   const int before = stride_;
   if (least > kHighestFloor * budget &&

@@ -73,7 +73,7 @@ ThreadWatcher::Sightings ThreadWatcher::round(const Request& request) {
       check(*due[i]);
     }
   };
-  // A longer stride saves mostly on wakeups and samples. Reading as few threads as before would miss stalls.
+  // Rounds that are further apart must each read more threads, or they would miss stalls.
   const size_t least_read = kLeastRead * static_cast<size_t>(request.stride + 1) / 2;
   check_until(active, least_read, request.deadline - (dormant.empty() ? Duration{} : time / 4));
   check_until(dormant, 0, request.deadline);

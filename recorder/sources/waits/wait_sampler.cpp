@@ -162,7 +162,8 @@ void WaitSampler::set_mode(Mode mode) {
   const std::scoped_lock lock(shared_->mutex);
   shared_->restates |= mode.beside > mode_.beside;
   shared_->mode = mode_ = mode;
-  watching_.set_period((shared_->stride = shared_->restates ? 1 : mode.stride) * ThreadWatcher::kPeriod);
+  shared_->stride = shared_->restates ? 1 : mode.stride;
+  watching_.set_period(shared_->stride * ThreadWatcher::kPeriod);
 }
 
 void WaitSampler::offer(const Task& task, bool is_active) {
