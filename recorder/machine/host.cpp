@@ -1,5 +1,6 @@
 #include "recorder/machine/host.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -124,6 +125,15 @@ void raise_limits() {
     limit.rlim_cur = limit.rlim_max;
     setrlimit(resource, &limit);
   }
+}
+
+void reserve_descriptors(size_t count) {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const UniqueFd lowest(open("/", O_PATH | O_CLOEXEC));
+  if (!lowest) return;
+  const auto last = std::min<rlim_t>(static_cast<rlim_t>(lowest.get()) + count, limit.rlim_cur - 1);
+  const UniqueFd highest(fcntl(lowest.get(), F_DUPFD_CLOEXEC, static_cast<int>(last)));
 }
 
 std::string kernel_release() { return read_uname().release; }

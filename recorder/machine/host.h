@@ -30,6 +30,10 @@ class SwitchRate {
 // Raises the soft limits on open files and locked memory to the hard limits.
 void raise_limits();
 
+// Grows the kernel's table of this process's open files now, to hold `count` more. Growing it waits for every
+// CPU, and no thread can open a file meanwhile. So it must not happen while a CPU is locked up.
+void reserve_descriptors(size_t count);
+
 std::string kernel_release();
 std::string architecture();
 

@@ -17,6 +17,7 @@
 #include "recorder/sources/events/running_machine.h"
 #include "recorder/sources/perf_counters/count_recorder.h"
 #include "recorder/sources/titles/titles.h"
+#include "recorder/sources/user_symbols/reader_pool.h"
 #include "recorder/sources/user_symbols/user_symbols.h"
 #include "recorder/sources/waits/sighting_writer.h"
 
@@ -35,6 +36,8 @@ std::unique_ptr<Output> prepare_output(const RecorderOptions& options) {
 }
 
 constexpr uint64_t kLeastToFollow = uint64_t{32} << 20;
+// The files that the background readers keep open. Most are programs whose symbols are being read.
+constexpr size_t kDescriptorsOfReaders = 2 * ReaderPool::kMostEntries + 1024;
 
 bool points_at(const PlannedEvent& event, Pointee pointee) {
   return std::ranges::count(event.type.fields, pointee, &Field::pointee) > 0;
@@ -96,6 +99,7 @@ Setup::Setup(RecorderOptions& recorder_options)
   make_rings();
   require_room_for_samples(events, memory.ring_bytes);
   event_set.emplace(events, target, rings, cgroup_moves);
+  reserve_descriptors(events.size() * rings.size() + sampled_threads + kDescriptorsOfReaders);
 }
 
 void Setup::choose_events() {

@@ -26,7 +26,7 @@ size_t descriptors_to_spare() {
 ReaderPool::ReaderPool(size_t max_bytes, Allowance share)
     : share_(std::move(share)),
       max_table_bytes_(max_bytes * 3 / 4),
-      max_entries_(std::min(max_bytes / 4 / kEntryBytes, descriptors_to_spare())) {}
+      max_entries_(std::min({max_bytes / 4 / kEntryBytes, descriptors_to_spare(), kMostEntries})) {}
 
 ReaderPool::Entry& ReaderPool::entry_for(const Module& module) {
   if (!entries_.contains(module.key) && entries_.size() >= max_entries_) {

@@ -14,6 +14,8 @@ struct SymbolBatch {
 
 class ReaderPool {
  public:
+  static constexpr size_t kMostEntries = 2048;
+
   using Sink = std::function<void(ModuleKey, Symbol)>;
 
   // `share` limits the work that can be put off.
