@@ -30,11 +30,9 @@ double bytes_per_second(const DiskLoad& disk, TimeRange range) {
 
 std::string load_text(const DiskLoad& disk, TimeRange range) {
   return fmt::format(
-      "it is inferred that the task waited for {}, which was {:.0f}% busy, moved {} a second, and took {} "
-      "for each request",
+      "it is inferred that the task waited for {}, which was {:.0f}% busy and moved {} a second ({})",
       disk.name, std::min(100.0, 100 * disk.busy_ns / nanoseconds_in(range)),
-      format_size(static_cast<uint64_t>(bytes_per_second(disk, range))),
-      format_duration(to_duration(disk.latency_ns())));
+      format_size(static_cast<uint64_t>(bytes_per_second(disk, range))), disk.speed_text());
 }
 
 std::optional<Finding> judge_disk(const Scene& scene, const Episode& episode, const DiskLoad& disk,

@@ -125,7 +125,10 @@ std::vector<TimeCause> sum_by_kind(std::span<const TimePart> parts) {
       if (part.stack != StackId::none) stacks.add(part.stack, part.time);
     }
     cause.kind = cause.parts.front().kind;
-    if (cause.kind != TimeKind::unknown && is_asleep(cause.parts.front())) bias += unplaced;
+    if (cause.kind != TimeKind::unknown && is_asleep(cause.parts.front()) && unplaced > 0) {
+      bias += unplaced;
+      cause.is_estimated = true;
+    }
     cause.is_estimated |= cause.kind == TimeKind::unknown && unseen > cause.time / 2;
     cause.error = cause.is_estimated ? 2 * std::sqrt(variance) + bias : 0;
     cause.is_inferred = inferred > cause.time / 2;
@@ -157,10 +160,7 @@ std::string CauseFinder::disk_of(TimeCause& cause, TimeRange range) const {
   if (!disk) return "";
   cause.is_inferred = true;
   const std::string users = describe_users(rivals_.disk_users(*disk, range));
-  const std::string speed = disk->requests > 0
-                                ? format_duration(to_duration(disk->latency_ns())) + " for each request"
-                                : "which completed no request";
-  return fmt::format("{}, {}{}", disk->name, speed, users.empty() ? "" : "; loaded by " + users);
+  return fmt::format("{}, {}{}", disk->name, disk->speed_text(), users.empty() ? "" : "; loaded by " + users);
 }
 
 // In a queue for a lock, the waker is only the last of its holders. So the recorder's looks at the holder go

@@ -24,6 +24,11 @@ Cpu usual_cpu(const Account& account) {
 
 }  // namespace
 
+std::string DiskLoad::speed_text() const {
+  return requests > 0 ? format_duration(to_duration(latency_ns())) + " for each request"
+                      : "no request completed";
+}
+
 bool is_kernel_worker(const Account& account) {
   return std::ranges::any_of(
       std::array{"kworker/", "ksoftirqd/", "jbd2/", "kswapd", "kcompactd", "khugepaged", "rcu_"},

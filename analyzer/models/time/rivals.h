@@ -20,6 +20,8 @@ struct DiskLoad {
   double waited_ns = 0;  // summed over the requests
 
   double latency_ns() const { return waited_ns / std::max(requests, 1.0); }
+  // "5 ms for each request", or "no request completed".
+  std::string speed_text() const;
 };
 
 class Rivals {

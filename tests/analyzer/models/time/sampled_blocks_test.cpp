@@ -44,6 +44,16 @@ TEST(SampledBlocks, OneWithoutAStackTakesThatOfItsNeighbourButNotOfADistantOne) 
   EXPECT_GE(std::ranges::find(causes, TimeKind::on_cpu, &TimeCause::kind)->error, 8 * 9000 * 1e3);
 }
 
+TEST(SampledBlocks, AKindOfSleepIsNoLongerExactBesideASleepInAnUnknownPlace) {
+  const std::vector<TimePart> parts{
+      {.kind = TimeKind::idle, .state = TaskState::sleeping, .time = 1e9},
+      {.kind = TimeKind::unknown, .state = TaskState::sleeping, .time = 3e9, .is_estimated = true}};
+  EXPECT_FALSE(sum_by_kind(std::span(parts).first(1)).front().is_estimated);
+  const TimeCause idle = sum_by_kind(parts).back();
+  EXPECT_EQ(idle.kind, TimeKind::idle);
+  EXPECT_GE(idle.time + idle.error, 4e9);
+}
+
 TEST(Rivals, ATaskWhoseOnlyBlockNeverEndsUsesTheDisk) {
   test::TraceBuilder made;
   made.declare("sched:sched_switch", "prev_pid:s32 prev_state next_pid:s32");
