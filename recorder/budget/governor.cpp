@@ -176,9 +176,7 @@ bool Governor::window_exceeds(double fraction) const {
 }
 
 int Governor::stride() const {
-  if (detail_.level != Level::floor) return stride_;
-  if (window_exceeds(kLongWaitsLimit)) return kLongestStride;
-  return std::max(stride_, updated_ < saves_until_ ? 2 : 1);
+  return detail_.level == Level::floor && window_exceeds(kLongWaitsLimit) ? kLongestStride : stride_;
 }
 
 bool Governor::is_too_costly(EventUse use, double most_in_second, double most_in_window) const {
@@ -283,11 +281,10 @@ bool Governor::is_burst_tight() const {
   return detail_.burst == BurstKind::scheduler && window_exceeds(kBurstLimit - kBurstShare);
 }
 
-// The higher levels and the floor make room for it, as a leak that is never followed stays unnamed.
+// The higher levels make room for it, as a leak that is never followed stays unnamed.
 bool Governor::follow_memory(Time now, Duration length) {
   constexpr Duration kRest = 5s;
   if (detail_.follows_memory || is_ring_filling() || now < memory_end_ + kRest) return false;
-  saves_until_ = now + Spending::kWindow;
   if (window_exceeds(detail_.level == Level::floor ? kFullLimit : kLongWaitsLimit - kNegligible))
     return false;
   memory_end_ = now + length;

@@ -130,7 +130,6 @@ class Governor {
   Time burst_end_{};
   double burst_cost_ = 0;
   Time memory_end_{};
-  Time saves_until_{};  // to make room for following memory
 };
 
 }  // namespace kreel::recorder

@@ -135,7 +135,7 @@ TEST(Governor, AStalledLoadGetsItsBurstOnAFullBudgetUntilItComesBack) {
   EXPECT_LE(machine.worst_window(), 1);
 }
 
-TEST(Governor, AFloorThatNearlyFillsTheBudgetSavesUpToFollowMemory) {
+TEST(Governor, AFloorThatWouldNearlyFillTheBudgetLeavesRoomToFollowMemory) {
   SimulatedMachine machine(kDefault);
   machine.floor = 0.010;
   machine.sampler = 0.008;
