@@ -1,5 +1,5 @@
 """Checks that each source file includes only its own folder and those before it in .ci/folder-order, so that no
-folders form a cycle, and that the tests of each layer mirror its folders."""
+folders form a cycle, that the tests of each layer mirror its folders, and that no private name hides one of format/."""
 
 import re
 import sys
@@ -10,6 +10,12 @@ ROOT = Path(__file__).resolve().parent.parent
 ORDER_FILE = ".ci/folder-order"
 LAYERS = ("format", "recorder", "analyzer", "gui")
 INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
+UNNAMED_NAMESPACE = re.compile(r"^namespace \{$(.*?)^\}  // namespace$", re.MULTILINE | re.DOTALL)
+# The name of a type, a function or a constant that is declared at the start of a line.
+DECLARED = re.compile(
+    r"^(?:struct|class|enum class|(?!struct|class|enum)\w[\w:<>,*& ]*?)[ *&](\w+)(?=\(| =| ?\{| :| final)",
+    re.MULTILINE,
+)
 
 
 def sources(folder: Path) -> list[Path]:
@@ -49,10 +55,21 @@ def mirror_faults() -> Iterator[str]:
             yield f"{folder}: the source has no such folder; name it after the one that it tests"
 
 
+def hiding_faults() -> Iterator[str]:
+    """The other layers' namespaces lie inside that of format/. In a batch, the sources that follow would silently get
+    the private name in place of the one that they mean."""
+    headers = (path for path in sources(ROOT / "format") if path.suffix == ".h")
+    shared = {name for path in headers for name in DECLARED.findall(path.read_text())}
+    for path in (path for layer in LAYERS[1:] for path in sources(ROOT / layer)):
+        private = DECLARED.findall("".join(UNNAMED_NAMESPACE.findall(path.read_text())))
+        for name in sorted(shared.intersection(private)):
+            yield f"{path.relative_to(ROOT)}: rename {name}, which hides the same name in format/"
+
+
 def main() -> int:
     lines = (ROOT / ORDER_FILE).read_text().splitlines()
     order = [line for line in lines if line and not line.startswith("#")]
-    faults = [*order_faults(order), *include_faults(order), *mirror_faults()]
+    faults = [*order_faults(order), *include_faults(order), *mirror_faults(), *hiding_faults()]
     print("\n".join(faults) if faults else f"lint: {len(order)} folders are in order, with no cycle")
     return 1 if faults else 0
 

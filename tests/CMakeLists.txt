@@ -41,8 +41,6 @@ function(kreel_add_test_program name)
   target_link_libraries(${name} PRIVATE kreel_test_support GTest::gmock_main)
 endfunction()
 
-# The tests of recording run a second time, on the static recorder, which has the direct back end.
-set(through_perf_events end_to_end/bpf end_to_end/doctor end_to_end/filters end_to_end/hardware end_to_end/record)
 if(KREEL_LIBPERF AND TARGET kreel-record-static)
   set(direct_folder ${CMAKE_CURRENT_BINARY_DIR}/direct)
   file(MAKE_DIRECTORY ${direct_folder})
@@ -51,39 +49,45 @@ if(KREEL_LIBPERF AND TARGET kreel-record-static)
     COMMAND ${CMAKE_COMMAND} -E create_hardlink $<TARGET_FILE:kreel-record-static> ${direct_folder}/kreel-record)
 endif()
 
-add_custom_target(parser_tests DEPENDS kreel fuzzers)  # what ./dev parsers builds
+file(GLOB_RECURSE unclaimed CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     format/*.cpp recorder/*.cpp analyzer/*.cpp end_to_end/*.cpp)
+list(FILTER unclaimed EXCLUDE REGEX /programs/)  # a test compiles those itself
 
-# Each folder LAYER/NAME is one program, LAYER_NAME_test, linked with that layer. Those in end_to_end/ run
-# the real programs on this kernel; they take turns, as one's machine-wide events would disturb another's.
-file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} format/* recorder/* analyzer/* end_to_end/*)
-foreach(folder IN LISTS folders)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX /programs/)  # a test compiles those itself
-  if(NOT sources)
-    continue()
-  endif()
-  string(REPLACE "/" "_" name ${folder}_test)
-  cmake_path(GET folder PARENT_PATH layer)
+# Makes a program of the sources in FOLDERS, a pattern, that no earlier call took. It is linked with LAYER. Without
+# one, it runs the real programs. The other arguments are the properties of its tests.
+function(add_suite name)
+  cmake_parse_arguments(ARG "" "FOLDERS;LAYER" "" ${ARGN})
+  set(sources ${unclaimed})
+  list(FILTER sources INCLUDE REGEX "^(${ARG_FOLDERS})/")
+  list(REMOVE_ITEM unclaimed ${sources})
+  set(unclaimed ${unclaimed} PARENT_SCOPE)
   kreel_add_test_program(${name} ${sources})
-  set(label ${layer})
-  if(layer STREQUAL format OR folder MATCHES "^analyzer/(files|query|replay)$")
-    set(label ${layer}-parsers)
-    add_dependencies(parser_tests ${name})
-  endif()
-  set(properties LABELS ${label})
-  if(layer STREQUAL end_to_end)
-    add_dependencies(${name} programs workloads)
-    list(APPEND properties RESOURCE_LOCK kernel)
+  if(ARG_LAYER)
+    target_link_libraries(${name} PRIVATE kreel_${ARG_LAYER})
   else()
-    target_link_libraries(${name} PRIVATE kreel_${layer})
+    add_dependencies(${name} programs workloads)
   endif()
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES ${properties})
-  if(folder IN_LIST through_perf_events AND TARGET direct_programs)
-    add_dependencies(${name} direct_programs)
-    gtest_discover_tests(${name} TEST_PREFIX direct. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                         PROPERTIES LABELS direct RESOURCE_LOCK kernel ENVIRONMENT KREEL_PROGRAMS=${direct_folder})
-  endif()
-endforeach()
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES ${ARG_UNPARSED_ARGUMENTS})
+endfunction()
+
+add_suite(format_test FOLDERS format LAYER format LABELS format-parsers)
+add_suite(recorder_test FOLDERS recorder LAYER recorder LABELS recorder)
+add_suite(reading_test FOLDERS "analyzer/(files|query|replay)" LAYER analyzer LABELS analyzer-parsers)
+add_suite(analyzer_test FOLDERS analyzer LAYER analyzer LABELS analyzer)
+add_custom_target(parser_tests DEPENDS kreel fuzzers format_test reading_test)  # what ./dev parsers builds
+
+# Tests that record take turns, as one's machine-wide events would disturb another's. That makes them the longest chain,
+# so a COST starts them first. Those of the recorder itself come last in it, when little else is left to run.
+add_suite(any_file_test FOLDERS end_to_end/any_file LABELS end_to_end)
+add_suite(recording_test FOLDERS "end_to_end/(bpf|doctor|filters|hardware|record)"
+          LABELS end_to_end RESOURCE_LOCK kernel COST 1000)
+add_suite(end_to_end_test FOLDERS end_to_end LABELS end_to_end RESOURCE_LOCK kernel COST 2000)
+# The tests of recording run a second time, on the static recorder, which has the direct back end.
+if(TARGET direct_programs)
+  add_dependencies(recording_test direct_programs)
+  gtest_discover_tests(recording_test TEST_PREFIX direct. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES LABELS direct RESOURCE_LOCK kernel COST 1000 ENVIRONMENT KREEL_PROGRAMS=${direct_folder})
+endif()
 
 add_subdirectory(conformance)
 add_subdirectory(manual)

@@ -49,16 +49,16 @@ class Shell {
         editor_(el_init("kreel", stdin, stderr, stderr), el_end) {
     if (!history_ || !editor_) throw Error("cannot set up the terminal; give the query as an argument");
     HistEvent event{};
-    history(history_.get(), &event, H_SETSIZE, kHistoryEntries);
-    history(history_.get(), &event, H_SETUNIQUE, 1);
-    if (!history_path_.empty()) history(history_.get(), &event, H_LOAD, history_path_.c_str());
+    ::history(history_.get(), &event, H_SETSIZE, kHistoryEntries);
+    ::history(history_.get(), &event, H_SETUNIQUE, 1);
+    if (!history_path_.empty()) ::history(history_.get(), &event, H_LOAD, history_path_.c_str());
 
     EditLine* editor = editor_.get();
     el_set(editor, EL_CLIENTDATA, this);
     el_set(editor, EL_EDITOR, "emacs");
     el_set(editor, EL_SIGNAL, 1);
     el_set(editor, EL_PROMPT, prompt);
-    el_set(editor, EL_HIST, history, history_.get());
+    el_set(editor, EL_HIST, ::history, history_.get());
     el_set(editor, EL_ADDFN, "complete", "Complete a word", complete);
     el_set(editor, EL_BIND, "^I", "complete", nullptr);
     el_set(editor, EL_BIND, "^R", "em-inc-search-prev", nullptr);
@@ -115,8 +115,8 @@ class Shell {
     // One line is easier to edit, but after joining lines a "--" comment would swallow the rest.
     if (entry.find("--") == std::string::npos) std::ranges::replace(entry, '\n', ' ');
     HistEvent event{};
-    history(history_.get(), &event, H_ENTER, entry.c_str());
-    if (!history_path_.empty()) history(history_.get(), &event, H_SAVE, history_path_.c_str());
+    ::history(history_.get(), &event, H_ENTER, entry.c_str());
+    if (!history_path_.empty()) ::history(history_.get(), &event, H_SAVE, history_path_.c_str());
     try {
       session_.run(text);
     } catch (const Error& error) {

@@ -9,6 +9,7 @@ namespace kreel::gui {
 namespace {
 
 using namespace timeline;
+using timeline::Row;
 
 constexpr double kNarrowestLabel = 28;
 // Spans at least this many pixels wide are separated by a line.

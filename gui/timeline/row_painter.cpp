@@ -10,6 +10,7 @@ namespace kreel::gui {
 namespace {
 
 using namespace timeline;
+using timeline::Row;
 
 class RowPainter {
  public:

@@ -13,6 +13,7 @@ namespace kreel::gui {
 namespace {
 
 using namespace timeline;
+using timeline::Row;
 using Lines = std::vector<std::string>;
 
 constexpr int kReachPixels = 3;

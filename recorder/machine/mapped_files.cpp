@@ -16,7 +16,7 @@
 namespace kreel::recorder {
 namespace {
 
-int64_t to_ns(const timespec& time) { return time.tv_sec * int64_t{1'000'000'000} + time.tv_nsec; }
+int64_t nanoseconds_of(const timespec& time) { return time.tv_sec * int64_t{1'000'000'000} + time.tv_nsec; }
 
 std::pair<uint64_t, uint64_t> hex_pair(std::string_view text, char separator) {
   const size_t middle = text.find(separator);
@@ -35,7 +35,7 @@ bool has_exited(const std::string& folder) {
 FileStamp FileStamp::of(int file) {
   struct stat status{};
   if (fstat(file, &status) != 0) return {};
-  return {status.st_dev, status.st_ino, status.st_size, to_ns(status.st_mtim)};
+  return {status.st_dev, status.st_ino, status.st_size, nanoseconds_of(status.st_mtim)};
 }
 
 bool is_stamped_since(int64_t stamp_ns, int64_t seen_unix_ns) {
@@ -82,7 +82,8 @@ void BuildIds::fill(Pid pid, MappedFile& file) {
   const auto has_read = [&](const std::string& path, bool is_mapping) {
     struct stat status{};
     if (stat(path.c_str(), &status) != 0 || status.st_ino != file.inode) return false;
-    has_changed = is_stamped_since(to_ns(is_mapping ? status.st_mtim : status.st_ctim), file.seen_unix_ns);
+    has_changed =
+        is_stamped_since(nanoseconds_of(is_mapping ? status.st_mtim : status.st_ctim), file.seen_unix_ns);
     const auto id = has_changed ? std::nullopt : read(path, status);
     if (id) file.build_id = *id;
     return id.has_value();
@@ -94,7 +95,7 @@ void BuildIds::fill(Pid pid, MappedFile& file) {
 
 std::optional<std::string> BuildIds::read(const std::string& path, const struct stat& status) {
   constexpr size_t kMostKnown = 2048, kMostBytes = 64;
-  const int64_t changed_ns = to_ns(status.st_ctim);
+  const int64_t changed_ns = nanoseconds_of(status.st_ctim);
   const std::pair key(status.st_dev, status.st_ino);
   {
     const std::scoped_lock lock(mutex_);

@@ -17,7 +17,7 @@ namespace {
 using Fields = std::span<const BpfField>;
 using Cells = std::span<const BpfCell>;
 
-Value to_value(const BpfField& field, const BpfCell& cell) {
+Value cell_value(const BpfField& field, const BpfCell& cell) {
   if (const auto* number = std::get_if<uint64_t>(&cell))
     return field.kind == BpfFieldKind::address ? Value{Address{*number}} : Value{*number};
   if (const auto* text = std::get_if<std::string>(&cell);
@@ -29,12 +29,12 @@ Value to_value(const BpfField& field, const BpfCell& cell) {
 // Returns a plain value for a single unnamed cell, and otherwise an object with a member for each cell.
 Value for_scripts(Fields fields, Cells cells) {
   if (fields.empty()) return {};
-  if (cells.size() == 1 && fields[0].name.empty()) return to_value(fields[0], cells[0]);
+  if (cells.size() == 1 && fields[0].name.empty()) return cell_value(fields[0], cells[0]);
   Table members{.is_map = true};
   for (const BpfField& field : fields) {
     for (size_t i = 0; i < field.cells(); ++i) {
       members.rows.push_back({field.length > 0 ? fmt::format("{}[{}]", field.name, i) : field.name,
-                              to_value(field, cells[members.rows.size()])});
+                              cell_value(field, cells[members.rows.size()])});
     }
   }
   return members;
@@ -53,8 +53,8 @@ void append_for_people(std::vector<Value>& row, Fields fields, Cells cells, bool
   for (const BpfField& field : fields) {
     std::string elements;
     for (const BpfCell& cell : cells.first(field.length))
-      elements += (elements.empty() ? "" : " ") + to_text(as_identifier(to_value(field, cell)), Time{});
-    Value value = field.length > 0 ? Value{elements} : to_value(field, cells[0]);
+      elements += (elements.empty() ? "" : " ") + to_text(as_identifier(cell_value(field, cell)), Time{});
+    Value value = field.length > 0 ? Value{elements} : cell_value(field, cells[0]);
     row.push_back(is_key ? as_identifier(std::move(value)) : std::move(value));
     cells = cells.subspan(field.cells());
   }

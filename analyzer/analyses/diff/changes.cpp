@@ -14,7 +14,7 @@ namespace {
 
 // A change must be this many standard errors. Hundreds of figures are compared, so two would not do.
 constexpr double kSignificant = 3.5;
-constexpr double kMebibyte = 1 << 20;
+constexpr double kBytesInMebibyte = 1 << 20;
 
 bool is_of_time(Subject subject) { return subject <= Subject::task; }
 
@@ -42,14 +42,14 @@ bool matters(const FigureChange& change, double total) {
   if (change.subject == Subject::function) return size >= std::max(1.0, total / 50);
   if (change.subject == Subject::time) return size >= std::max(2.0, std::min(total / 20, 25.0));
   if (is_of_time(change.subject)) return change.weight >= 2;
-  if (change.subject == Subject::allocation) return size >= std::max(kMebibyte / 16, total / 50);
+  if (change.subject == Subject::allocation) return size >= std::max(kBytesInMebibyte / 16, total / 50);
   switch (change.unit) {
     case FigureUnit::percent:
       return size >= 20;
     case FigureUnit::bytes:
-      return size >= 64 * kMebibyte;
+      return size >= 64 * kBytesInMebibyte;
     case FigureUnit::bytes_per_second:
-      return size >= kMebibyte;
+      return size >= kBytesInMebibyte;
     default:
       return size >= (counts_trouble(change.name) ? 1 : 100);
   }

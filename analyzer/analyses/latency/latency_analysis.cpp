@@ -14,7 +14,7 @@ constexpr size_t kOutliers = 10'000;
 constexpr size_t kDetailedOutliers = 500;
 
 template <typename T>
-void append(std::vector<T>& list, const std::vector<T>& more) {
+void append_all(std::vector<T>& list, const std::vector<T>& more) {
   list.insert(list.end(), more.begin(), more.end());
 }
 
@@ -194,18 +194,18 @@ Table LatencyAnalysis::row_table() const {
                            kKey}},
               .when_empty = "Nothing was measured.",
               .is_ranked = true};
-  append(table.columns, style_.subject_columns);
+  append_all(table.columns, style_.subject_columns);
   if (by_name) table.columns.push_back({"comm", has_subjects ? "TASK" : "", kKey});
-  if (grouping == Grouping::task) append(table.columns, {{"pid", "", kKey}, {"tid", "TID", kKey}});
+  if (grouping == Grouping::task) append_all(table.columns, {{"pid", "", kKey}, {"tid", "TID", kKey}});
   if (grouping == Grouping::cpu) table.columns.push_back({"cpu", has_subjects ? "CPU" : "", kKey});
   if (grouping == Grouping::cgroup)
-    append(table.columns, {{"cgroup", "", kKey}, {"cgroup_name", has_subjects ? "CGROUP" : ""}});
-  append(table.columns, statistics_columns());
-  append(table.columns, style_.row_columns);
+    append_all(table.columns, {{"cgroup", "", kKey}, {"cgroup_name", has_subjects ? "CGROUP" : ""}});
+  append_all(table.columns, statistics_columns());
+  append_all(table.columns, style_.row_columns);
   if (style_.has_errors)
-    append(table.columns, {{"errors", "ERRORS", kMeasure}, {"error_counts", ""}, {"error_names", " "}});
+    append_all(table.columns, {{"errors", "ERRORS", kMeasure}, {"error_counts", ""}, {"error_names", " "}});
   if (shows_histograms_) table.columns.push_back({"histogram", "HISTOGRAM"});
-  if (grouping == Grouping::task) append(table.columns, cgroup_columns());
+  if (grouping == Grouping::task) append_all(table.columns, cgroup_columns());
 
   for (const LatencyRow* row : rows_.ranked()) {
     const Subject& subject = subjects_[raw(row->subject)];
@@ -214,13 +214,13 @@ Table LatencyAnalysis::row_table() const {
                        : by_name                                  ? std::string(row->task.comm.view())
                        : grouping == Grouping::cgroup             ? cgroup_label(row->task)
                                                                   : fmt::format("CPU {}", raw(row->cpu)));
-    append(cells, subject.cells);
+    append_all(cells, subject.cells);
     if (by_name) cells.emplace_back(row->task.comm.view());
-    if (grouping == Grouping::task) append(cells, {row->task.pid, row->task.tid});
+    if (grouping == Grouping::task) append_all(cells, {row->task.pid, row->task.tid});
     if (grouping == Grouping::cpu) cells.emplace_back(row->cpu);
     if (grouping == Grouping::cgroup) append_cgroup(cells, row->task);
     append_statistics(cells, row->durations, row->picked);
-    append(cells, row_cells(*row));
+    append_all(cells, row_cells(*row));
     if (style_.has_errors) {
       auto errors = row->errors;
       std::ranges::stable_sort(errors, std::greater{}, &std::pair<int64_t, uint64_t>::second);
@@ -232,7 +232,7 @@ Table LatencyAnalysis::row_table() const {
         names.push_back(errno_name(replay_->info().architecture, code));
         counts.rows.push_back({names.back(), count});
       }
-      append(cells, {total, std::move(counts), std::move(names)});
+      append_all(cells, {total, std::move(counts), std::move(names)});
     }
     if (shows_histograms_) cells.emplace_back(row->durations.histogram());
     if (grouping == Grouping::task) append_cgroup(cells, row->task);
@@ -254,15 +254,15 @@ Table LatencyAnalysis::outlier_table() {
                           {"end_cpu", ""},
                           {"stack", "STACK"}},
               .is_ranked = true};
-  append(table.columns, style_.outlier_columns);
-  append(table.columns,
-         style_.has_wakers ? waker_columns() : std::vector<Column>{{"end_stack", "STACK AT THE END"}});
+  append_all(table.columns, style_.outlier_columns);
+  append_all(table.columns,
+             style_.has_wakers ? waker_columns() : std::vector<Column>{{"end_stack", "STACK AT THE END"}});
   if (shows_detail_)
-    append(table.columns,
-           {{"cpu_holders", "HELD"}, {"events", "EVENTS"}, {"events_omitted", ""}, {"events_whole", ""}});
+    append_all(table.columns,
+               {{"cpu_holders", "HELD"}, {"events", "EVENTS"}, {"events_omitted", ""}, {"events_whole", ""}});
 
   table.columns.push_back({"lower_bound", "LOWER BOUND", ColumnRole::detail, /*is_sparse=*/true});
-  append(table.columns, cgroup_columns());
+  append_all(table.columns, cgroup_columns());
 
   bool has_stacks = false;
   for (const auto& [duration, outlier] : reported_outliers_.sorted()) {
@@ -280,15 +280,15 @@ Table LatencyAnalysis::outlier_table() {
                              start.cpu,
                              measurement.end_cpu,
                              replay_->name(start.stack)};
-    append(cells, outlier_cells(measurement));
+    append_all(cells, outlier_cells(measurement));
     if (style_.has_wakers) {
       append_waker(cells, outlier.waker, *replay_);
     } else {
       cells.emplace_back(replay_->name(measurement.end_stack));
     }
     if (const Detail* detail = outlier.detail.get()) {
-      append(cells, {detail->holder_table(duration), detail->event_table(*replay_, start.time),
-                     detail->omitted_lines, detail->omitted_lines == 0 && !detail->lacks_beginning});
+      append_all(cells, {detail->holder_table(duration), detail->event_table(*replay_, start.time),
+                         detail->omitted_lines, detail->omitted_lines == 0 && !detail->lacks_beginning});
     }
     cells.push_back(measurement.is_lower_bound ? Value(true) : Value());
     append_cgroup(cells, start.task);

@@ -6,13 +6,13 @@
 #include "analyzer/models/scheduler/scheduler.h"
 #include "analyzer/replay/history.h"
 #include "analyzer/replay/symbols/kernel_symbol.h"
+#include "format/system/kernel/common_flags.h"
 
 namespace kreel::analyzer {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr uint64_t kNeedResched = 0x04;  // a bit in common_flags
 constexpr size_t kMostMessages = 1000;
 constexpr size_t kMostTimerFunctions = 4096;
 
@@ -121,7 +121,8 @@ void LockupDetector::watch_timers() {
       if (event.cpu == Cpu::none) return;
       const Timer timer = identify_timer(event, event.record.integer(*function));
       if (timer == Timer::sampler) {
-        const bool is_wanted = flags != nullptr && (event.record.integer(*flags) & kNeedResched) != 0;
+        const bool is_wanted =
+            flags != nullptr && (event.record.integer(*flags) & common_flags::kNeedResched) != 0;
         if (soft_ && is_wanted) soft_->on_need_resched(event.cpu);
       } else if (timer == Timer::watchdog) {
         const CpuSample sample = read_sample(event);

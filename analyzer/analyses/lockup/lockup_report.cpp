@@ -16,7 +16,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr size_t kMostFindings = 200;
+constexpr size_t kMostLockupFindings = 200;
 
 // A lockup with its most common stack trace resolved to function names.
 struct NamedLockup {
@@ -236,11 +236,11 @@ Report make_lockup_report(Replay& replay, const LockupSources& sources, const Lo
   for (const Lockup& lockup : results.lockups) {
     const NamedLockup named = name(replay, lockup);
     lockups.rows.push_back(lockup_row(sources, named));
-    if (report.findings.size() < kMostFindings && stands_out(lockup, results.longest_pause))
+    if (report.findings.size() < kMostLockupFindings && stands_out(lockup, results.longest_pause))
       report.findings.push_back(make_finding(sources, named, replay.info().settings.has(history::kCut)));
   }
   for (const KernelMessage& message : results.messages) {
-    if (!message.claim && report.findings.size() < 2 * kMostFindings)
+    if (!message.claim && report.findings.size() < 2 * kMostLockupFindings)
       report.findings.push_back(make_finding(message));
   }
   report.tables = {std::move(lockups), message_table(results.messages),

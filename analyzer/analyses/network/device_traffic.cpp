@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t kMostLanes = 20'000;
 constexpr size_t kMostBursts = 1000;
-constexpr size_t kLongestName = 64;
+constexpr size_t kLongestDeviceName = 64;
 
 // A busy device is given the packet again later. A congested device has accepted it.
 bool was_taken(uint64_t code) {
@@ -62,7 +62,7 @@ void DeviceTraffic::subscribe(std::string_view event, bool sends) {
 }
 
 DeviceTraffic::Lane* DeviceTraffic::find_lane(const Fields& fields, const Event& event) {
-  const std::string_view name = event.record.text(fields.name).substr(0, kLongestName);
+  const std::string_view name = event.record.text(fields.name).substr(0, kLongestDeviceName);
   std::optional<uint64_t> netns;
   if (fields.netns != nullptr) netns = event.record.integer(*fields.netns);
   const std::tuple key{std::hash<std::string_view>{}(name), netns.value_or(0), fields.sends};

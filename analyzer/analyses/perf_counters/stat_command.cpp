@@ -13,7 +13,7 @@ namespace {
 constexpr size_t kMostShownColumns = 24;
 constexpr size_t kMostCpuCells = size_t{1} << 22;
 
-bool is_clock(const EventCounts& counts) {
+bool counts_time(const EventCounts& counts) {
   return counts.event.starts_with("task-clock") || counts.event.starts_with("cpu-clock");
 }
 
@@ -27,8 +27,8 @@ Table event_table(const std::vector<EventCounts>& events) {
   Table table{.key = "rows", .columns = {{"name", "EVENT", kKey}, {"event", "", kKey}, {"unit", ""}}};
   append_count_columns(table.columns);
   for (const EventCounts& counts : events) {
-    table.rows.push_back({counts.label, counts.event, is_clock(counts) ? "ns" : "count"});
-    append_count(table.rows.back(), counts.total, is_clock(counts));
+    table.rows.push_back({counts.label, counts.event, counts_time(counts) ? "ns" : "count"});
+    append_count(table.rows.back(), counts.total, counts_time(counts));
   }
   return table;
 }
@@ -42,7 +42,8 @@ Table ratio_table(const std::vector<EventCounts>& events, const std::vector<Coun
       table.rows.push_back(
           {name, value, basis.is_estimate(), basis.is_estimate() ? Value{"estimate"} : Value{}});
   };
-  if (const auto clock = std::ranges::find_if(events, is_clock); clock != events.end() && clock->total.value)
+  if (const auto clock = std::ranges::find_if(events, counts_time);
+      clock != events.end() && clock->total.value)
     add("cpus_used", clock->total.per_second / 1e9, clock->total);
   for (const CountRatio& ratio : ratios) {
     const Count &upper = events[ratio.numerator].total, &lower = events[ratio.denominator].total;
@@ -60,7 +61,7 @@ std::vector<Value> cpu_row(Cpu cpu, const std::vector<EventCounts>& events,
   std::vector<Value> cells{cpu};
   Count all;
   for (const EventCounts& counts : events) {
-    cells.push_back(count_value(count_of(counts), is_clock(counts)));
+    cells.push_back(count_value(count_of(counts), counts_time(counts)));
     if (counts.by_cpu.contains(cpu)) all.add(count_of(counts));
   }
   for (const CountRatio& ratio : ratios)

@@ -17,14 +17,14 @@ namespace kreel::analyzer {
 namespace {
 
 constexpr size_t kMostListed = 50'000;
-constexpr size_t kMostRows = 100'000;
+constexpr size_t kMostSignalRows = 100'000;
 
 using Origin = SentSignal::Origin;
 constexpr std::array kOrigins{"task", "kernel", "interrupt"};
 // Indexed by sa_handler: SIG_DFL, SIG_IGN, or anything else.
 constexpr std::array kActions{"default", "ignored", "handler"};
 
-struct Tally {
+struct SignalTally {
   SentSignal sent;  // the latest
   uint64_t count = 0;
   std::array<uint64_t, SentSignal::kResults.size()> results{};
@@ -134,7 +134,7 @@ class Signals final : public Analysis {
     const TallyKey key{sent.number,     sent.origin,
                        sent.sender.pid, std::bit_cast<std::array<char, 16>>(sent.sender.comm),
                        sent.target.tid, std::bit_cast<std::array<char, 16>>(sent.target.comm)};
-    if (Tally* tally = find_or_add(tallies_, key)) {
+    if (SignalTally* tally = find_or_add(tallies_, key)) {
       tally->sent = sent;
       ++tally->count;
       ++tally->results[sent.result];
@@ -158,7 +158,7 @@ class Signals final : public Analysis {
 
   template <typename Key, typename Row>
   Row* find_or_add(std::map<Key, Row>& rows, const Key& key) {
-    if (rows.size() < kMostRows || rows.contains(key)) return &rows[key];
+    if (rows.size() < kMostSignalRows || rows.contains(key)) return &rows[key];
     lacks_rows_ = true;
     return nullptr;
   }
@@ -217,7 +217,7 @@ class Signals final : public Analysis {
                                                {"coalesced", "COALESCED", kMeasure},
                                                {"overflowed", "OVERFLOWED", kMeasure}});
     for (const auto* entry : by_count(tallies_)) {
-      const Tally& tally = entry->second;
+      const SignalTally& tally = entry->second;
       std::vector<Value>& cells = table.rows.emplace_back(party_cells(tally.sent));
       cells.emplace_back(tally.count);
       for (const size_t result : {SentSignal::kIgnored, SentSignal::kCoalesced, SentSignal::kOverflow})
@@ -263,8 +263,9 @@ class Signals final : public Analysis {
                           "no signal matches --target or --sender; leave them out to see the task names"});
     warn_of_cut_list("first", kMostListed, count_, "signal", "choose with --signal or --from", warnings);
     if (lacks_rows_)
-      warnings.push_back({WarningCode::left_out, "the summaries stop at " + format_count(kMostRows, "row") +
-                                                     "; choose with --signal"});
+      warnings.push_back(
+          {WarningCode::left_out,
+           "the summaries stop at " + format_count(kMostSignalRows, "row") + "; choose with --signal"});
     if (!info.sees_all_tasks(*generate_) || !info.sees_all_cpus(*generate_)) {
       warnings.push_back(
           {WarningCode::partial_recording,
@@ -286,7 +287,7 @@ class Signals final : public Analysis {
   std::vector<int64_t> numbers_;
   std::optional<SignalTargets> targets_;
   std::vector<SentSignal> listed_;
-  std::map<TallyKey, Tally> tallies_;
+  std::map<TallyKey, SignalTally> tallies_;
   std::map<std::tuple<Tid, Time, int64_t, uint64_t>, Taken> taken_;  // by thread, signal and action
   uint64_t count_ = 0;
   uint64_t others_ = 0;

@@ -21,7 +21,7 @@ namespace kreel::analyzer {
 namespace {
 
 constexpr size_t kMostRows = 100'000;
-constexpr size_t kOutliers = 10'000;
+constexpr size_t kMostOutliers = 10'000;
 constexpr size_t kMostHeatMaps = 16;
 
 // The values of one event type.
@@ -110,7 +110,7 @@ class NumDist final : public Analysis {
     if (than_) {
       report.tables.push_back(outlier_table());
       report.facts.push_back({"outlier_count", report.tables.back().title, outliers_.offered()});
-      warn_of_cut_list("greatest", kOutliers, outliers_.offered(), "outlier", "raise --than",
+      warn_of_cut_list("greatest", kMostOutliers, outliers_.offered(), "outlier", "raise --than",
                        report.warnings);
     }
     if (heat_map_path_) draw_heat_maps(report);
@@ -291,7 +291,7 @@ class NumDist final : public Analysis {
   KeyedRows keys_{""};
   bool of_durations_ = true;
   std::optional<WideInteger> than_;
-  Longest<Outlier, WideInteger> outliers_{kOutliers};
+  Longest<Outlier, WideInteger> outliers_{kMostOutliers};
   uint64_t count_ = 0;
 };
 

@@ -19,7 +19,7 @@ constexpr size_t kMostKeys = 500'000;
 constexpr size_t kMostCells = 4'000'000;
 
 // A column: the count of one event, or the sum of one of its fields.
-struct Figure {
+struct TopFigure {
   const Field* field = nullptr;  // null for a count
   bool ranks_first = false;
   Column column;
@@ -113,7 +113,7 @@ class Top final : public Analysis {
       const auto is_taken = [&] {
         return text == "name" ||
                std::any_of(figures_.begin(), figures_.begin() + static_cast<ptrdiff_t>(figure),
-                           [&](const Figure& other) { return other.column.*part == text; });
+                           [&](const TopFigure& other) { return other.column.*part == text; });
       };
       const std::string plain = text;
       for (int number = 2; is_taken(); ++number) text = fmt::format("{}#{}", plain, number);
@@ -177,8 +177,8 @@ class Top final : public Analysis {
   std::vector<std::vector<Filter>> overlaps_;  // counted_elsewhere() for each of events_
   TargetTasks target_;
   KeyedRows keys_{"TID"};
-  std::vector<Figure> figures_;    // the first counts all events
-  std::vector<WideInteger> sums_;  // for each row, one for each figure
+  std::vector<TopFigure> figures_;  // the first counts all events
+  std::vector<WideInteger> sums_;   // for each row, one for each figure
 };
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace kreel::analyzer {
 namespace {
 
 constexpr int kDamagedButReadable = 3;
-constexpr std::string_view kNotes =
+constexpr std::string_view kVerifyNotes =
     "Exits with 0 if intact, 3 if damaged or unfinished but readable, 1 if unreadable.\n\n";
 
 Table damage_table(const TraceStatus& status) {
@@ -68,7 +68,7 @@ int run_verify(const Command& command, Arguments arguments) {
   Options options;
   declare_files(options, paths);
   output.declare(options);
-  if (!command.parse(options, arguments, kNotes)) return 0;
+  if (!command.parse(options, arguments, kVerifyNotes)) return 0;
 
   ReportPrinter printer(output.format(), paths.front());
   const TraceReader trace = open_trace(paths);

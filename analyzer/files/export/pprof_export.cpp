@@ -24,7 +24,7 @@ constexpr uint32_t kSampleType = 1, kSample = 2, kMapping = 3, kLocation = 4, kF
 constexpr uint32_t kId = 1;                                     // Mapping, Location, Function
 constexpr uint32_t kType = 1, kUnit = 2;                        // ValueType
 constexpr uint32_t kLocationIds = 1, kValues = 2, kLabel = 3;   // Sample
-constexpr uint32_t kKey = 1, kText = 2;                         // Label
+constexpr uint32_t kLabelKey = 1, kText = 2;                    // Label
 constexpr uint32_t kFileName = 5, kHasFunctions = 7;            // Mapping
 constexpr uint32_t kMappingId = 2, kLine = 4, kFunctionId = 1;  // Location, Line
 constexpr uint32_t kName = 2;                                   // Function
@@ -152,7 +152,7 @@ class PprofWriter {
     if (period() != 0) sample.add_uint64(field::kValues, capped(weight, period()));
     if (group == nullptr) return;
     pbf_writer label(sample, field::kLabel);
-    label.add_uint64(field::kKey, key);
+    label.add_uint64(field::kLabelKey, key);
     label.add_uint64(field::kText, value);
   }
 

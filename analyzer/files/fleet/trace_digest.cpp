@@ -81,7 +81,7 @@ TraceDigest digest_trace(const std::string& path, const SelectionOptions& select
   diagnose_into(digest, selection, symbols);
   return digest;
 } catch (const std::exception& error) {
-  return {path, explain(error)};
+  return {path, kreel::explain(error)};
 }
 
 std::string encode_digest(const TraceDigest& digest) {

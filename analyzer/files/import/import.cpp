@@ -129,9 +129,9 @@ std::optional<size_t> find_time_offset(const Survey& survey) {
 }
 
 // The second pass.
-class Conversion {
+class PerfConversion {
  public:
-  Conversion(const Survey& survey, const Plan& plan, TraceWriter& writer, size_t sort_memory)
+  PerfConversion(const Survey& survey, const Plan& plan, TraceWriter& writer, size_t sort_memory)
       : survey_(survey),
         plan_(plan),
         writer_(writer),
@@ -210,7 +210,7 @@ ImportResult import_perf_data(const PerfInput& input, FrameSink& sink, const Imp
   const Plan plan = make_plan(survey, kernel, options);
 
   TraceWriter writer(sink, plan.info, {.compression_level = options.compression_level, .symbols = &kernel});
-  ImportResult result{.samples = Conversion(survey, plan, writer, options.sort_memory).run(input),
+  ImportResult result{.samples = PerfConversion(survey, plan, writer, options.sort_memory).run(input),
                       .is_complete = survey.is_complete};
   for (const Gap& gap : plan.gaps) result.lost += gap.reason == GapReason::lost ? gap.lost : 0;
   add_import_warnings(plan.info.settings, result.warnings);

@@ -15,7 +15,7 @@ struct Section {
   uint64_t size = 0;
 };
 
-struct FileHeader {
+struct PerfFileHeader {
   uint64_t magic;
   uint64_t size;
   uint64_t attr_entry_size;  // an attr, and the Section of its ids
@@ -26,7 +26,7 @@ struct FileHeader {
 };
 
 constexpr uint64_t kPipeHeaderBytes = 16;
-constexpr size_t kLongestName = 256;
+constexpr size_t kLongestHeaderName = 256;
 constexpr uint32_t kMostArguments = 1 << 16;
 constexpr size_t kMostBuildIds = size_t{1} << 16;
 
@@ -56,7 +56,7 @@ void refuse_other_forms(std::string_view magic) {
   if (magic != "PERFILE2") throw Error("it is not a perf.data; 'perf record' makes one");
 }
 
-WallClock read_clock(ByteReader reader) {
+WallClock read_perf_clock(ByteReader reader) {
   reader.word();  // the section's version, and the clock's id
   const uint64_t calendar = reader.word(), time = reader.word();
   if (std::max(calendar, time) > to_ns(kEndOfTime)) throw FormatError("the clock is out of range");
@@ -79,7 +79,7 @@ PerfHeader::PerfHeader(const PerfInput& input) {
 
 void PerfHeader::read_sections(const PerfInput& input) {
   const ByteSource& file = input.main;
-  const auto header = load<FileHeader>(file.read_exactly(0, sizeof(FileHeader)).data());
+  const auto header = load<PerfFileHeader>(file.read_exactly(0, sizeof(PerfFileHeader)).data());
   const auto has = [&](uint64_t feature) { return (header.features >> feature & 1) != 0; };
   if (has(kFolder) && input.thread_files.empty()) {
     throw Error(
@@ -113,14 +113,14 @@ void PerfHeader::read_sections(const PerfInput& input) {
 
 void PerfHeader::read_feature(uint64_t feature, ByteSpan bytes) {
   ByteReader reader(bytes);
-  const auto name = [&] { return reader.take_string().substr(0, kLongestName); };
+  const auto name = [&] { return reader.take_string().substr(0, kLongestHeaderName); };
   if (feature == kTracing) tracing.read(bytes);
   if (feature == kHost) host = name();
   if (feature == kRelease) kernel_release = name();
   if (feature == kVersion) perf_version = name();
   if (feature == kArchitecture) architecture = name();
   if (feature == kEventNames) read_event_names(bytes);
-  if (feature == kClock) wall_clock = read_clock(reader);
+  if (feature == kClock) wall_clock = read_perf_clock(reader);
   if (feature == kCpuCounts) {
     // The documentation has given these two in either order.
     const auto [fewer, more] = std::minmax({reader.take<uint32_t>(), reader.take<uint32_t>()});
@@ -147,7 +147,7 @@ void PerfHeader::read_event_names(ByteSpan bytes) {
   for (size_t i = 0; i < std::min<size_t>(count, events.all().size()); ++i) {
     reader.take_bytes(attr_size);
     const auto ids = reader.take<uint32_t>();
-    events.all()[i].name = reader.take_string().substr(0, kLongestName);
+    events.all()[i].name = reader.take_string().substr(0, kLongestHeaderName);
     reader.take_array(ids, sizeof(uint64_t));
   }
 }

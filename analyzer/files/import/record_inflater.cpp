@@ -13,8 +13,8 @@ namespace {
 // Several times the largest record.
 constexpr size_t kInflatedBytes = size_t{256} << 10;
 // Limits against decompression bombs. Real stack copies can compress by a factor of several hundred.
-constexpr uint64_t kAlwaysAllowed = uint64_t{64} << 20;
-constexpr uint64_t kMostGrowth = 2000;
+constexpr uint64_t kAlwaysInflated = uint64_t{64} << 20;
+constexpr uint64_t kMostInflation = 2000;
 
 }  // namespace
 
@@ -55,7 +55,7 @@ bool RecordInflater::inflate() {
   piece_ = piece_.subspan(in.pos);
   may_have_more_ = out.pos == out.size;
   plain_total_ += out.pos - std::exchange(end_, out.pos);
-  if (plain_total_ > kAlwaysAllowed + kMostGrowth * packed_total_) {
+  if (plain_total_ > kAlwaysInflated + kMostInflation * packed_total_) {
     throw Error(
         "its compressed records grow over 2,000 times, far more than a recording does; if you trust it, "
         "unpack it with 'perf inject -i FILE -o OUT'");

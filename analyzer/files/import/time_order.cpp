@@ -8,8 +8,8 @@
 namespace kreel::analyzer::perf_data {
 namespace {
 
-constexpr size_t kBlockBytes = size_t{64} << 10;
-constexpr std::string_view kFileName = "a temporary file of sorted records";
+constexpr size_t kSortedBlockBytes = size_t{64} << 10;
+constexpr std::string_view kSortFileName = "a temporary file of sorted records";
 
 // Equal times are ordered by file offset, which is the order in which the runs were spilled.
 constexpr auto kIsLater = [](const auto& one, const auto& other) {
@@ -69,7 +69,7 @@ void TimeOrder::spill() {
   if (!file_) file_ = open_scratch_file();
   spare_held_.clear();
   for (const Entry& entry : entries_) append(spare_held_, stored(entry));
-  write_all(file_.get(), spare_held_, kFileName);
+  write_all(file_.get(), spare_held_, kSortFileName);
   spilled_.push_back({file_size_, file_size_ + spare_held_.size(), load<RecordHeader>(spare_held_.data())});
   std::ranges::push_heap(spilled_, kIsLater);
   file_size_ += spare_held_.size();
@@ -80,10 +80,10 @@ void TimeOrder::spill() {
 
 ByteSpan TimeOrder::read(SpilledRun& run, size_t size) const {
   if (run.offset + size > run.buffer_offset + run.buffer.size()) {
-    run.buffer.resize(std::min<uint64_t>(std::max(size, kBlockBytes), run.end - run.offset));
+    run.buffer.resize(std::min<uint64_t>(std::max(size, kSortedBlockBytes), run.end - run.offset));
     run.buffer_offset = run.offset;
-    if (read_at(file_.get(), run.buffer, run.offset, kFileName) < run.buffer.size())
-      throw Error(std::string(kFileName) + " has shrunk");
+    if (read_at(file_.get(), run.buffer, run.offset, kSortFileName) < run.buffer.size())
+      throw Error(std::string(kSortFileName) + " has shrunk");
   }
   return ByteSpan(run.buffer).subspan(run.offset - run.buffer_offset, size);
 }

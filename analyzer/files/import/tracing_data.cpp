@@ -10,7 +10,7 @@
 namespace kreel::analyzer::perf_data {
 namespace {
 
-constexpr std::string_view kMagic = "\x17\x08\x44tracing";
+constexpr std::string_view kTracingMagic = "\x17\x08\x44tracing";
 constexpr size_t kMostBytes = size_t{64} << 20;
 constexpr size_t kLongestSystem = 256;
 constexpr size_t kMostStrings = size_t{1} << 18;
@@ -30,7 +30,8 @@ void TracingData::read(ByteSpan bytes) {
   bytes_read_ += bytes.size();
   if (bytes_read_ > kMostBytes) throw FormatError("there is too much tracing data");
   ByteReader reader(bytes);
-  if (reader.take_text(kMagic.size()) != kMagic) throw FormatError("the tracing data has no magic");
+  if (reader.take_text(kTracingMagic.size()) != kTracingMagic)
+    throw FormatError("the tracing data has no magic");
   reader.take_terminated();  // the version
   reader.take_bytes(6);      // the byte order, and the sizes of a long and of a page
   for (int header = 0; header < 2; ++header) {

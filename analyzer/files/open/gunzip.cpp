@@ -1,7 +1,6 @@
 #include "analyzer/files/open/gunzip.h"
 
 #include <fmt/core.h>
-#define ZLIB_CONST
 #include <zlib.h>
 
 #include <memory>

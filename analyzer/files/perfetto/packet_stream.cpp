@@ -6,7 +6,7 @@ namespace kreel::analyzer::perfetto {
 namespace {
 
 constexpr uint32_t kSequence = 1;
-constexpr size_t kOutputBlock = 256 << 10;
+constexpr size_t kPacketBlock = 256 << 10;
 
 }  // namespace
 
@@ -43,7 +43,7 @@ void PacketStream::write_clocks() {
 }
 
 void PacketStream::add_encoded(std::optional<Time> time, uint32_t tag, const std::string& content) {
-  if (out_.size() >= kOutputBlock) flush();
+  if (out_.size() >= kPacketBlock) flush();
   Message trace(out_);
   Message packet(trace, trace::kPacket);
   if (time) packet.add_int64(trace_packet::kTimestamp, to_ns(*time));

@@ -6,10 +6,10 @@
 namespace kreel::analyzer {
 namespace {
 
-constexpr size_t kLongestName = 200;
+constexpr size_t kLongestSqlName = 200;
 
 std::string usable(std::string_view name) {
-  return name.empty() ? "_" : printable(name.substr(0, kLongestName));
+  return name.empty() ? "_" : printable(name.substr(0, kLongestSqlName));
 }
 
 }  // namespace

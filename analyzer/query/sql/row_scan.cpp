@@ -10,7 +10,7 @@ namespace {
 
 // The first batch has one row, so that LIMIT 1 returns at once. Later batches grow up to these limits.
 constexpr size_t kMostBatchRows = 8192;
-constexpr size_t kMostBatchBytes = size_t{1} << 20;
+constexpr size_t kMostBufferedBytes = size_t{1} << 20;
 constexpr size_t kMostRowBytes = size_t{256} << 20;
 
 }  // namespace
@@ -68,7 +68,7 @@ void RowScan::store(const Row& row) {
   }
   batch.keys.push_back(row.key.value_or(++rows_));
   const size_t bytes = batch.text.size() + batch.cells.size() * sizeof(Batch::Stored);
-  if (batch.keys.size() >= batch_rows_ || bytes >= kMostBatchBytes) hand_over();
+  if (batch.keys.size() >= batch_rows_ || bytes >= kMostBufferedBytes) hand_over();
 }
 
 void RowScan::hand_over() {

@@ -12,7 +12,7 @@
 namespace kreel {
 namespace {
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   return fmt::format("{0}{1}{0}", text.find('"') == std::string_view::npos ? '"' : '\'', text);
 }
 
@@ -23,7 +23,7 @@ std::string attribute_text(const Properties::Entry& attribute) {
   // A value with both kinds of quote cannot be quoted. It needs no quoting, as the parser found it balanced.
   const bool wrap =
       (has("/,(){}\"' \t\r\n") || printable(value) != value || has("\xe2")) && !(has("\"") && has("'"));
-  return name + "=" + (wrap ? quoted(value) : value);
+  return name + "=" + (wrap ? in_quotes(value) : value);
 }
 
 // Formats a filter for use in a selector. Parentheses protect any '/' or ',' that came from --filter.
@@ -72,7 +72,7 @@ bool EventSelector::matches(std::string_view type_name) const { return glob_matc
 std::string to_string(const EventSelector& selector) {
   std::string text = selector.name;
   if (!selector.modifiers.empty()) text += ":" + selector.modifiers;
-  if (!selector.binary.empty()) text += "@" + quoted(selector.binary);
+  if (!selector.binary.empty()) text += "@" + in_quotes(selector.binary);
   if (!selector.fetch_arguments.empty()) text += "(" + join(selector.fetch_arguments, ",") + ")";
   if (selector.filter.empty() && selector.attributes.empty()) return text;
   text += "/" + filter_text(selector.filter) + "/";

@@ -15,7 +15,7 @@ using namespace std::chrono_literals;
 constexpr Duration kBusyInspections = 50ms;
 constexpr Duration kIdleInspections = 950ms;
 // After this long without an answer, a CPU is taken to be locked up, and the trace goes on without it.
-constexpr Duration kPatience = 2s;
+constexpr Duration kPatienceWithCpus = 2s;
 // Throttling ends at the CPU's next tick, but a thread that sleeps or exits meanwhile reports no end.
 constexpr Duration kLongestThreadThrottle = 100ms;
 
@@ -113,7 +113,7 @@ void Coverage::write_open_gaps(Time time) {
 }
 
 void Coverage::advance(Time wanted, Time now) {
-  if (!inspecting_ || now - *inspecting_ < kPatience)
+  if (!inspecting_ || now - *inspecting_ < kPatienceWithCpus)
     wanted = std::min(wanted, inspected_ - kBusyInspections);
   for (const LossLedger& ledger : ledgers_) wanted = std::min(wanted, ledger.earliest());
   for (const Gap& gap : open_gaps_) wanted = std::min(wanted, gap.begin);
@@ -137,7 +137,8 @@ void Coverage::settle(Time time) {
 }
 
 void Coverage::inspect(Time now, bool is_wanted) {
-  if (!events_.counts_losses() || (inspecting_ && now - *inspecting_ >= kPatience)) give_up_counting(now);
+  if (!events_.counts_losses() || (inspecting_ && now - *inspecting_ >= kPatienceWithCpus))
+    give_up_counting(now);
   if (inspecting_ || stopping_ || now - inspected_ < kBusyInspections) return;
   if (!is_wanted && now < next_inspection() && std::ranges::none_of(ledgers_, &LossLedger::wants_counts))
     return;

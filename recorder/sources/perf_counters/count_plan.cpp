@@ -76,7 +76,7 @@ std::optional<std::string> find_obstacle(const CountedEvent& event, const Target
   }
 }
 
-void add_once(std::vector<CountedEvent>& events, CountedEvent event) {
+void add_counted(std::vector<CountedEvent>& events, CountedEvent event) {
   const auto same = std::ranges::find_if(events, [&](const CountedEvent& other) {
     return other.name == event.name && other.notes.filter == event.notes.filter;
   });
@@ -114,7 +114,7 @@ CountPlan plan_counts(const std::vector<std::string>& selectors, EventOptions op
     for (CountedEvent& event : describe_counts(selector, options, tracefs)) {
       event.notes.whole_machine = target.scope.all_tasks();
       if (const auto obstacle = find_obstacle(event, target); !obstacle) {
-        add_once(plan.events, std::move(event));
+        add_counted(plan.events, std::move(event));
       } else if (selector.attributes.has("optional")) {
         left_out[*obstacle].push_back(event.name);
       } else {

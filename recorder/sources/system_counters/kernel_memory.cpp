@@ -13,7 +13,7 @@
 namespace kreel::recorder {
 namespace {
 
-constexpr int64_t kKibibyte = 1 << 10, kMiB = 1 << 20;
+constexpr int64_t kKibibyte = 1 << 10, kMebibyte = 1 << 20;
 
 // Bounded, so that no sum of these can overflow.
 int64_t to_bytes(uint64_t count, uint64_t unit) {
@@ -74,8 +74,8 @@ void read_kernel_memory(const std::string& root, CounterValues& values) {
   // Kernel stacks come from vmalloc on most machines.
   const int64_t known = memory.free + spare + memory.of_programs + memory.slab +
                         std::max(memory.vmalloc, memory.stacks) + memory.huge + memory.other + sockets;
-  add_rounded(values, "unexplained_bytes", memory.total - known, kMiB);
-  add_rounded(values, "socket_bytes", sockets, kMiB);
+  add_rounded(values, "unexplained_bytes", memory.total - known, kMebibyte);
+  add_rounded(values, "socket_bytes", sockets, kMebibyte);
   add_rounded(values, "huge_page_bytes", memory.huge, 1);
   const std::string dentries = read_value(root + "/proc/sys/fs/dentry-state").value_or("");
   if (std::string_view rest = dentries; !rest.empty()) {
@@ -92,7 +92,7 @@ void AllocatingFunctions::operator()(CounterValues& values) {
   const int64_t level = file_ == File::vmallocinfo ? memory.vmalloc - memory.stacks
                                                    : memory.total - memory.free - memory.of_programs;
   // A file that was too long stays so until memory has been freed.
-  if (!level_ || level <= *level_ - kMiB || (level >= *level_ + kMiB && !was_too_long_)) {
+  if (!level_ || level <= *level_ - kMebibyte || (level >= *level_ + kMebibyte && !was_too_long_)) {
     level_ = level;
     read();
   }
@@ -125,7 +125,7 @@ void AllocatingFunctions::read() {
   for (const auto& [function, bytes] : sums) largest.emplace_back(bytes, function);
   std::ranges::sort(largest, std::greater{});
   for (const auto& [bytes, function] : std::span(largest).first(std::min(largest.size(), kMostFunctions))) {
-    if (bytes >= kMiB) last_.add(std::string(function) + ".bytes", bytes);
+    if (bytes >= kMebibyte) last_.add(std::string(function) + ".bytes", bytes);
   }
 }
 

@@ -21,7 +21,7 @@ using namespace std::chrono_literals;
 constexpr size_t kMostTitles = 2048, kReadsInRound = 256;
 // A server's child sets its title just after the fork, and may change it at any time. So it is read again
 // after a pause that doubles up to the longest.
-constexpr Duration kFirstPause = 500ms, kLongestPause = 16s;
+constexpr Duration kShortestPause = 500ms, kLongestPause = 16s;
 
 std::string read_title(Pid pid) {
   const UniqueFd file(open(fmt::format("/proc/{}/cmdline", raw(pid)).c_str(), O_RDONLY | O_CLOEXEC));
@@ -37,7 +37,7 @@ class TitleRecorder final : public Extension {
   void prepare(TraceInfo& info, WriterOptions& /*options*/) override {
     type_ = info.add_type(make_title_type());
   }
-  Duration period() const override { return kFirstPause; }
+  Duration period() const override { return kShortestPause; }
 
   void on_task(const Task& task) override {
     if (raw(task.pid) <= 0) return;
@@ -71,7 +71,7 @@ class TitleRecorder final : public Extension {
     Task task;
     bool was_seen = false;  // since its title was last read
     Time due{};
-    Duration pause = kFirstPause;
+    Duration pause = kShortestPause;
     std::string title;
     std::optional<uint32_t> segment;  // the one that has this title
   };
@@ -86,7 +86,7 @@ class TitleRecorder final : public Extension {
       const bool is_due = now >= process.due || process.segment != writer.segment();
       if (!process.was_seen || !is_due || asked_->size() == kReadsInRound) continue;
       asked_->emplace_back(process.task, "");
-      process.was_seen = process.pause == kFirstPause;
+      process.was_seen = process.pause == kShortestPause;
       process.due = clock + std::exchange(process.pause, std::min(2 * process.pause, kLongestPause));
     }
     if (asked_->empty()) return;

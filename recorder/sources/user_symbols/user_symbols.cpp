@@ -12,7 +12,7 @@ namespace {
 using namespace std::chrono_literals;
 
 // How long the end of a trace waits for a resolver that makes no progress.
-constexpr Duration kPatience = 5s;
+constexpr Duration kPatienceWithReaders = 5s;
 constexpr Duration kBetweenRetries = 10s;
 
 class UserSymbols final : public Extension, public SymbolSource {
@@ -100,7 +100,7 @@ class UserSymbols final : public Extension, public SymbolSource {
 
   bool wait_until_idle(TraceWriter& writer) {
     if (!is_idle_) collect(writer);
-    while (!is_idle_ && !is_stuck_) is_stuck_ = !collect(writer, kPatience);
+    while (!is_idle_ && !is_stuck_) is_stuck_ = !collect(writer, kPatienceWithReaders);
     return is_idle_;
   }
 

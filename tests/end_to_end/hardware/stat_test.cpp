@@ -10,7 +10,7 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr const char* kCalls = "'syscalls:sys_enter_lseek/fd==777777/alias=calls/'";
+constexpr const char* kCountedCalls = "'syscalls:sys_enter_lseek/fd==777777/alias=calls/'";
 
 int64_t count_of(const Json& report, const std::string& name) {
   for (const Json& row : report.at("rows")) {
@@ -72,7 +72,7 @@ TEST_F(Counting, AgreesWithPerfStat) {
 
 TEST_F(Counting, ATracepointIsCountedExactlyInThreadsAndChildrenAndOnItsCpu) {
   const Json report =
-      record(std::string("--count ") + kCalls + " -- known_calls cpu 0 calls 100 thread 20 child 3");
+      record(std::string("--count ") + kCountedCalls + " -- known_calls cpu 0 calls 100 thread 20 child 3");
   EXPECT_EQ(count_of(report, "calls"), 123);
   EXPECT_EQ(report["cpus"][0]["calls"], 123);
   EXPECT_EQ(kreel_json({"info", trace})["events"], 0);
@@ -80,7 +80,7 @@ TEST_F(Counting, ATracepointIsCountedExactlyInThreadsAndChildrenAndOnItsCpu) {
 
 TEST_F(Counting, IntervalsAddUpAndAreTheSameLiveAsFromTheFile) {
   const std::string live =
-      succeed(std::string("kreel-record --count software,") + kCalls +
+      succeed(std::string("kreel-record --count software,") + kCountedCalls +
               " --count-interval 20ms --flush 20ms -o - -- known_calls calls 500 spin 100 calls 77 | "
               "tee trace.kreel | kreel stat -i 20ms --json -");
   EXPECT_EQ(live, kreel({"stat", "-i", "20ms", "--json", trace}).out);

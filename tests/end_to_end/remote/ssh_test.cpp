@@ -16,7 +16,7 @@ namespace {
 using testing::HasSubstr;
 
 constexpr const char* kServer = "/usr/sbin/sshd";
-constexpr const char* kEvent = "syscalls:sys_enter_splice";
+constexpr const char* kRemoteEvent = "syscalls:sys_enter_splice";
 
 int free_port() {
   const UniqueFd probe(socket(AF_INET, SOCK_STREAM, 0));
@@ -78,7 +78,7 @@ class Ssh : public testing::Test {
                   "--ssh-command",
                   "ssh -F " + (folder / "config"),
                   "-e",
-                  kEvent,
+                  kRemoteEvent,
                   "--flush",
                   "100ms",
                   "-o",

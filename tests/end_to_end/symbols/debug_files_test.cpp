@@ -15,7 +15,7 @@ using testing::StartsWith;
 const Names kInlinedFrames{"planted_inlined", "planted_inner", "planted_outer", "main"};
 
 // "planted.c:12" for the line that has this comment.
-std::string line_of(const std::string& comment) {
+std::string line_with(const std::string& comment) {
   const std::string source = read_file(source_path("tests/end_to_end/symbols/programs/planted.c"));
   const auto end = source.begin() + static_cast<ptrdiff_t>(source.find("// line of " + comment));
   return "planted.c:" + std::to_string(std::count(source.begin(), end, '\n') + 1) + "\n";
@@ -35,9 +35,9 @@ class DebugFiles : public Workshop {
   void expect_source(const std::string& arguments, const std::string& environment = "") {
     EXPECT_THAT(stacks(arguments, environment), ElementsAre(HasFrames(kInlinedFrames)));
     EXPECT_THAT(replay("trace " + arguments, environment).out,
-                testing::ContainsRegex("planted_inlined \\(inlined\\) \\[[^ ]+\\] " + line_of("the mark") +
-                                       "[^\n]* planted_inner\\+0x[^\n]* " + line_of("the inlined call") +
-                                       "[^\n]* planted_outer\\+0x[^\n]* " + line_of("the inner call")));
+                testing::ContainsRegex("planted_inlined \\(inlined\\) \\[[^ ]+\\] " + line_with("the mark") +
+                                       "[^\n]* planted_inner\\+0x[^\n]* " + line_with("the inlined call") +
+                                       "[^\n]* planted_outer\\+0x[^\n]* " + line_with("the inner call")));
   }
 
   // The server listens on every interface, so it gets a network that has only loopback. Returns what runs a

@@ -16,13 +16,13 @@ using NumDist = Piped;
 using Signal = Piped;
 
 // Each call has its serial number as the offset: 0 to 99 in the main thread, then 100 to 129 in another.
-const std::string kCalls = "known_calls name counted calls 100 thread 30";
+const std::string kCallsOfTwoThreads = "known_calls name counted calls 100 thread 30";
 const std::string kSeek = "syscalls:sys_enter_lseek/fd==777777/";
 
 TEST_F(Top, CountsAndSumsForEachThreadWithStoredAttributes) {
   const Json report = record_and_analyse(
-      "-e '" + kSeek + "top-by=offset/alias=sum/,syscalls:sys_exit_lseek/ret==-9/alias=failed/'", kCalls,
-      "top");
+      "-e '" + kSeek + "top-by=offset/alias=sum/,syscalls:sys_exit_lseek/ret==-9/alias=failed/'",
+      kCallsOfTwoThreads, "top");
   EXPECT_EQ(column(report.at("rows"), "sum"), Json({4950, 3435}));
   EXPECT_EQ(column(report.at("rows"), "failed"), Json({100, 30}));
   EXPECT_EQ(column(report.at("rows"), "comm"), Json({"counted", "counted"}));
@@ -38,7 +38,7 @@ TEST_F(Top, ShowsOneEventUnderTwoFiltersSideBySide) {
   const std::string events =
       "-e 'syscalls:sys_enter_lseek/fd==777777&&offset<10/alias=low/,"
       "syscalls:sys_enter_lseek/fd==777777&&offset>4/alias=high/'";
-  const Json report = record_and_analyse(events, kCalls, "top --by none " + events);
+  const Json report = record_and_analyse(events, kCallsOfTwoThreads, "top --by none " + events);
   EXPECT_EQ(report.at("totals"), Json({{"low", 10}, {"high", 125}}));
 }
 
@@ -49,7 +49,8 @@ TEST_F(Top, TakesTextAsAKey) {
 }
 
 TEST_F(NumDist, GivesTheExactFiguresOfKnownValues) {
-  const Json report = record_and_analyse("-g -e '" + kSeek + "delay=offset/'", kCalls, "mpdelay --than 126");
+  const Json report =
+      record_and_analyse("-g -e '" + kSeek + "delay=offset/'", kCallsOfTwoThreads, "mpdelay --than 126");
   const Json row = report.at("rows").at(0);
   for (const auto& [key, value] : std::map<std::string, int>{
            {"count", 130}, {"sum", 8385}, {"min", 0}, {"p50", 64}, {"p95", 123}, {"p99", 128}, {"max", 129}})

@@ -5,4 +5,4 @@
 . /scenarios/shared/levels.sh
 start_below_full
 plant preempt_off_forever cpu=1
-taskset 1 sh -c 'sleep 2; for _ in $(seq 250); do sleep 1000 & done' &
+taskset 1 sh -c "sleep 2; seq 250 | while read -r _; do sleep 1000 & done" &
