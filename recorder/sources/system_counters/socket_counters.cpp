@@ -23,6 +23,13 @@ uint64_t inode_of(const std::string& path) {
   return stat(path.c_str(), &status) == 0 ? status.st_ino : 0;
 }
 
+// The start of a link's text, or nothing.
+std::string read_short_link(const std::string& path) {
+  std::array<char, 32> link{};
+  const ssize_t size = readlink(path.c_str(), link.data(), link.size());
+  return {link.data(), static_cast<size_t>(std::max<ssize_t>(size, 0))};
+}
+
 struct Listener {
   uint64_t queued = 0;
   uint64_t port = 0;
@@ -111,17 +118,17 @@ void SocketCounters::search_on(uint64_t inode, OwnerSearch& search) {
   for (const Pid pid :
        std::span(std::ranges::upper_bound(rota_.all(), search.last_searched), rota_.all().end())) {
     search.last_searched = pid;
-    const bool may_own = inode_of(rota_.file(pid, "ns/net")) == last_read_;
+    // The kernel's threads come first and can be thousands. They have no program.
+    const bool may_own =
+        !read_short_link(rota_.file(pid, "exe")).empty() && inode_of(rota_.file(pid, "ns/net")) == last_read_;
     for (int number = 0, missing = 0; may_own && number < kMostDescriptors && missing < kMostMissing;
          ++number) {
-      std::array<char, 32> link{};
-      const ssize_t size =
-          readlink(rota_.file(pid, fmt::format("fd/{}", number)).c_str(), link.data(), link.size() - 1);
-      if (link.data() == wanted) {
+      const std::string link = read_short_link(rota_.file(pid, fmt::format("fd/{}", number)));
+      if (link == wanted) {
         search = {.owner = pid, .is_over = true};
         return;
       }
-      missing = size < 0 ? missing + 1 : 0;
+      missing = link.empty() ? missing + 1 : 0;
     }
     if (thread_cpu_time() >= deadline) return;
   }

@@ -154,6 +154,7 @@ TEST_F(MadeUpProc, TheSearchForASocketsOwnerGoesOnInLaterReadings) {
       "   0: 00000000:1F90 00000000:0000 0A 00000000:00000081 00:00000000 00000000 0 0 222 1\n");
   for (const int pid : {20, 30})
     std::filesystem::create_hard_link(place("10/ns/net"), place(fmt::format("{}/ns/net", pid)));
+  std::filesystem::create_symlink("/usr/sbin/server", place("30/exe"));
   std::filesystem::create_symlink("socket:[222]", place("30/fd/3"));
   recorder::SocketCounters sockets(root.path(), Duration::zero());  // one process in each reading
   read(sockets);
@@ -176,6 +177,7 @@ TEST_F(MadeUpProc, SocketsAddUpOverNamespacesAndAnOverflowGoesToTheLongestQueue)
       "   0: 00000000:0016 00000000:0000 0A 00000000:00000001 00:00000000 00000000 0 0 111 1\n"
       "   1: 00000000:1F90 00000000:0000 0A 00000000:00000081 00:00000000 00000000 0 0 222 1\n"
       "   2: 0100007F:1F90 0100007F:9C40 01 00000000:00009000 00:00000000 00000000 0 0 333 1\n");
+  std::filesystem::create_symlink("/usr/sbin/server", place("20/exe"));
   std::filesystem::create_symlink("socket:[222]", place("20/fd/3"));
   recorder::SocketCounters sockets(root.path());
   EXPECT_THAT(read(sockets), Contains(Pair("segments_total", 0)));
