@@ -6,10 +6,11 @@
 
 free_mib() { awk '/^MemFree:/ { print int($2 / 1024) }' /proc/meminfo; }
 
-# Background reclaim has to share CPU 1 with the victim, so it falls behind.
+# Background reclaim has to share CPU 1 with the victim, so it falls behind. Each pass of reclaim also visits every cgroup.
 reclaim_before() {
   disk size=65536
   [ "$1" != healthy ] || return 0
+  for number in $(seq 300); do mkdir "$cgroups/empty$number"; done
   mount -t tmpfs -o size=100%,huge=always ballast /tmp
   fallocate -l "$(($(free_mib) - 130))M" /tmp/ballast
   taskset -p 2 "$(pidof kswapd0)"
