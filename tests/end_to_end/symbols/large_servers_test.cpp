@@ -22,8 +22,9 @@ class LargeServer : public Workshop {
     if (!IsSkipped()) build_crowd();
   }
 
+  // The shell can outlive its test, so it also ends when the folder goes.
   static std::string waits_for(const std::string& name) {
-    return "shell 'while ! test -e " + name + "; do sleep 0.05; done' ";
+    return "shell 'while test -e \"$PWD\" && ! test -e " + name + "; do sleep 0.05; done' ";
   }
   // The program's perf map goes with its /tmp.
   Outcome record_in_own_tmp(const std::string& steps, const std::string& options = "") const {
