@@ -8,7 +8,7 @@ option(KREEL_ANALYZER "Build libkreel and the kreel command" ON)
 option(KREEL_TESTS "Build the tests (they need both programs)" ON)
 option(KREEL_GUI "Build kreel-gui, where Qt 6 is found (it needs the analyzer)" ON)
 option(KREEL_QUICK_BUILD "Precompile common headers, and compile sources in batches" ON)
-set(KREEL_BATCH_BYTES 320000 CACHE STRING "The size of those batches. Small ones are quicker after an edit")
+set(KREEL_BATCH_BYTES 320000 CACHE STRING "Bytes of source in a batch of KREEL_QUICK_BUILD. Smaller batches rebuild sooner after an edit")
 set(KREEL_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
 include(.cmake/toolchain.cmake)

@@ -3,6 +3,7 @@ kreel_add_layer(kreel_analyzer EXCLUDE "^(api|cli|python)/")
 if(NOT KREEL_SANITIZE)
   target_compile_definitions(kreel_analyzer PRIVATE NDEBUG)
 endif()
+# Lets zlib read from const bytes. It is set here because any source of a batch may be the first to include zlib.h.
 target_compile_definitions(kreel_analyzer PRIVATE ZLIB_CONST)
 target_link_libraries(kreel_analyzer PUBLIC kreel_format PRIVATE absl::time)
 pkg_check_modules(sharing_libraries REQUIRED IMPORTED_TARGET libsodium zlib)

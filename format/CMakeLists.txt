@@ -8,7 +8,7 @@ target_link_libraries(kreel_format
 kreel_add_registry(kreel_format FILES recording/presets/builtin/*.cpp SUFFIX preset NAMESPACE kreel
                    TYPE PresetEntry FUNCTION all_presets HEADER format/recording/presets/preset.h)
 target_compile_definitions(kreel_format PRIVATE KREEL_VERSION="${PROJECT_VERSION}")
-# Most tests of parsers spend their time here, so a build without optimisation may want some for this layer.
+# The preset `parsers` optimises only this layer, where its tests spend most of their time.
 target_compile_options(kreel_format PRIVATE ${KREEL_FORMAT_FLAGS})
 # CLI11 is large and runs once.
 set_source_files_properties(base/options.cpp PROPERTIES COMPILE_OPTIONS -Os SKIP_PRECOMPILE_HEADERS ON)

@@ -76,8 +76,8 @@ add_suite(reading_test FOLDERS "analyzer/(files|query|replay)" LAYER analyzer LA
 add_suite(analyzer_test FOLDERS analyzer LAYER analyzer LABELS analyzer)
 add_custom_target(parser_tests DEPENDS kreel fuzzers format_test reading_test)  # what ./dev parsers builds
 
-# Tests that record take turns, as one's machine-wide events would disturb another's. That makes them the longest chain,
-# so a COST starts them first. Those of the recorder itself come last in it, when little else is left to run.
+# Tests that record take turns, as one's machine-wide events would disturb another's. Together they take the longest,
+# so they have a COST, and CTest starts the highest first. recording_test has a lower one, to run on a quieter machine.
 add_suite(any_file_test FOLDERS end_to_end/any_file LABELS end_to_end)
 add_suite(recording_test FOLDERS "end_to_end/(bpf|doctor|filters|hardware|record)"
           LABELS end_to_end RESOURCE_LOCK kernel COST 1000)
