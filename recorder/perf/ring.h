@@ -28,21 +28,26 @@ class Ring {
   // have dropped records: the kernel's own LOST record comes only once there is room again.
   template <typename Visit>
   bool read(Visit visit) {
-    return read_until([] { return false; }, visit);
+    const auto take = [&](const perf_event_header& header, ByteSpan record) {
+      visit(header, record);
+      return true;
+    };
+    return read_until([] { return false; }, take);
   }
 
-  // The same, but leaves the rest for later once `should_stop()` is true after a record.
-  template <typename ShouldStop, typename Visit>
-  bool read_until(ShouldStop should_stop, Visit visit) {
+  // The same, but leaves the rest for later once `should_stop()` is true after a record. If `take` returns
+  // false, its record is left too.
+  template <typename ShouldStop, typename Take>
+  bool read_until(ShouldStop should_stop, Take take) {
     bool was_full = false;
     for (uint64_t position = tail_; position != head_;) {
       const size_t offset = position & (size_ - 1);
       const auto header = load<perf_event_header>(data_ + offset);
       prefetch(position + kPrefetchBytes);
-      visit(header, offset + header.size <= size_ ? ByteSpan(data_ + offset, header.size)
-                                                  : join_ends(offset, header.size));
-      position += header.size;
-      if (should_stop()) return release(position) || was_full;
+      const bool is_taken = take(header, offset + header.size <= size_ ? ByteSpan(data_ + offset, header.size)
+                                                                       : join_ends(offset, header.size));
+      if (is_taken) position += header.size;
+      if (!is_taken || should_stop()) return release(position) || was_full;
       if (position == head_ || position - tail_ >= kReleaseBytes) was_full |= release(position);
     }
     return was_full;

@@ -5,6 +5,7 @@
 #include <sys/mount.h>
 #include <unistd.h>
 
+#include "format/base/file.h"
 #include "support/paths.h"
 
 namespace kreel::test {
@@ -38,7 +39,9 @@ std::vector<EventFormat> read_formats(const std::string& folder, std::string_vie
   std::vector<EventFormat> formats;
   for (const std::string& path : paths) {
     const std::string relative = path.substr(folder.size() + 1);
-    formats.push_back(parse_event_format(relative.substr(0, relative.find('/')), read_file(path)));
+    // The format of another program's probe can vanish at any time.
+    if (const auto text = try_read_file(path))
+      formats.push_back(parse_event_format(relative.substr(0, relative.find('/')), *text));
   }
   return formats;
 }

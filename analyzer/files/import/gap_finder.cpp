@@ -123,17 +123,28 @@ void GapFinder::add_edges(TimeRange span, bool rings_were_overwritten) {
   if (tail > 0ns) add({span.end - tail + 1ns, span.end, Cpu::none, GapReason::edge});
 }
 
+// The kernel reports a loss with the next record that fits, so a final loss shows only in perf's total.
+void GapFinder::add_final_losses() {
+  // If the samples carry no id, as with a single event, the totals name no CPU and stand for all.
+  if (const auto of_all = losses_.find(Cpu::none); of_all != losses_.end()) {
+    for (const auto& [cpu, losses] : losses_) {
+      if (cpu != Cpu::none && losses.total == 0)
+        of_all->second.reported = sum(of_all->second.reported, losses.reported);
+    }
+  }
+  for (const auto& [cpu, losses] : losses_) {
+    if (losses.total > losses.reported)
+      add({last_on(cpu), kEndOfTime, cpu, GapReason::lost, losses.total - losses.reported});
+  }
+}
+
 std::vector<Gap> GapFinder::finish(TimeRange span, bool follows_threads) {
   if (unreadable_) add(*unreadable_);
   for (auto& [id, gap] : throttled_) {
     gap.end = follows_threads ? gap.begin + kLongestThreadThrottle : kEndOfTime;
     add(gap);
   }
-  // The kernel reports a loss with the next record that fits, so a final loss shows only in perf's total.
-  for (const auto& [cpu, losses] : losses_) {
-    if (losses.total > losses.reported)
-      add({last_on(cpu), kEndOfTime, cpu, GapReason::lost, losses.total - losses.reported});
-  }
+  add_final_losses();
   for (Gap& gap : gaps_) {
     gap.begin = std::clamp(gap.begin, span.begin, span.end);
     gap.end = std::clamp(gap.end, span.begin, span.end);

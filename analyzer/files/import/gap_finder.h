@@ -41,6 +41,7 @@ class GapFinder {
   Time last_on(Cpu cpu) const { return raw(cpu) < rings_.size() ? rings_[raw(cpu)].last : Time{}; }
   Cpu cpu_of(uint64_t id) const;
   void add(Gap gap);
+  void add_final_losses();
 
   const EventTable& events_;
   std::vector<Gap> gaps_;

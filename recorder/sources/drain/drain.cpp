@@ -31,6 +31,7 @@ Drain::Drain(std::span<CpuRings> rings, SampleReader& samples, Coverage& coverag
       writer_(writer),
       team_(team),
       progress_(rings.size()),
+      chunk_bytes_(std::max(writer.room() * writer.lanes(), page_size())),
       changes_(processes, cgroups, writer, std::move(changes)) {
   for (size_t lane = 0; lane < writer.lanes(); ++lane) lanes_.emplace_back(samples, writer, lane);
 }
@@ -44,7 +45,7 @@ uint64_t Drain::samples() const {
 // The sample buffers are snapshotted first, then the side band is read, and then the samples. Any side-band
 // record that a sample depends on was written before the sample, so it is known by then.
 Time Drain::round() {
-  last_round_ = now();
+  const Time previous = std::max(std::exchange(last_round_, now()), writer_.info().start);
   const Time complete = last_round_ - kSlack;
   for (CpuRings& rings : rings_) rings.samples.snapshot();
   if (symbols_.look_at_modules()) {
@@ -54,7 +55,7 @@ Time Drain::round() {
   for (size_t slot = 0; slot < rings_.size(); ++slot) read_side_band(slot);
   changes_.apply(samples_end);
   if (symbols_.begin_round(samples_end)) writer_.close_segment();
-  read_all_samples();
+  read_all_samples({previous, samples_end});
   processes_.forget_before(complete);
   return complete;
 }
@@ -84,23 +85,40 @@ void Drain::read_side_band(size_t slot) {
   if (was_full) coverage_.ledger(slot, true).was_full(progress_[slot].last_side_band);
 }
 
-// A pass ends when the ring buffers are empty or their lanes are full. The number of lanes in use changes
+size_t Drain::unread_bytes() const {
+  size_t unread = 0;
+  for (const CpuRings& rings : rings_) unread += rings.samples.unread_bytes();
+  return unread;
+}
+
+// Samples that fill several chunks are read in as many slices of time. A ring file drops what was written
+// first, so one CPU's older samples must not be written after another's newest.
+void Drain::read_all_samples(TimeRange expected) {
+  const auto slices = static_cast<int64_t>(unread_bytes() / chunk_bytes_) + 1;
+  const Duration step = (expected.end - expected.begin) / slices;
+  for (int64_t slice = 1; slice < slices; ++slice) read_samples_until(expected.begin + slice * step);
+  read_samples_until(Time::max());
+  for (size_t slot = 0; slot < progress_.size(); ++slot) {
+    if (std::exchange(progress_[slot].was_full, false))
+      coverage_.ledger(slot, false).was_full(progress_[slot].last_sample);
+  }
+}
+
+// A pass ends when the ring buffers have no more, or their lanes are full. The number of lanes in use changes
 // only at a flush, so one CPU's samples are never in two lanes at once.
-void Drain::read_all_samples() {
-  for (;;) {
-    size_t unread = 0;
-    for (const CpuRings& rings : rings_) unread += rings.samples.unread_bytes();
-    if (unread == 0) return;
+void Drain::read_samples_until(Time until) {
+  for (bool has_more = true; has_more && unread_bytes() > 0;) {
     const size_t width = filled_at_ == writer_.flushes() ? lanes_.size() : 1;
     const auto fill = [&](size_t number) {
       SampleLane& lane = lanes_[number];
-      lane.begin_pass();
+      lane.begin_pass(until);
       for (size_t slot = number; slot < rings_.size() && !lane.is_full(); slot += width)
         read_samples(slot, lane);
     };
-    team_.run(width, fill, /*is_worth_sharing=*/unread >= kLeastSharedBytes);
+    team_.run(width, fill, /*is_worth_sharing=*/unread_bytes() >= kLeastSharedBytes);
     const auto is_full = [](const SampleLane& lane) { return lane.is_full(); };
-    if (std::ranges::any_of(lanes_ | std::views::take(width), is_full)) {
+    has_more = std::ranges::any_of(lanes_ | std::views::take(width), is_full);
+    if (has_more) {
       writer_.flush();
       filled_at_ = writer_.flushes();
     }
@@ -118,8 +136,7 @@ void Drain::read_samples(size_t slot, SampleLane& lane) {
       progress.throttles.push_back(
           {type->plan->type.id, record_time(record), header.type == PERF_RECORD_THROTTLE});
   };
-  if (lane.read(rings_[slot], progress.last_sample, progress.costs, on_other))
-    coverage_.ledger(slot, false).was_full(progress.last_sample);
+  progress.was_full |= lane.read(rings_[slot], progress.last_sample, progress.costs, on_other);
 }
 
 void Drain::report_throttles() {

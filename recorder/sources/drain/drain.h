@@ -29,7 +29,9 @@ class Drain {
 
  private:
   void read_side_band(size_t slot);
-  void read_all_samples();
+  size_t unread_bytes() const;
+  void read_all_samples(TimeRange expected);
+  void read_samples_until(Time until);
   void read_samples(size_t slot, SampleLane& lane);
   void report_throttles();
   void note_loss(size_t slot, bool side_band, ByteSpan record);
@@ -45,6 +47,7 @@ class Drain {
     Time last_sample;
     Time last_side_band;
     std::vector<Throttle> throttles;  // not yet reported
+    bool was_full = false;            // in this round
   };
 
   std::span<CpuRings> rings_;
@@ -56,6 +59,7 @@ class Drain {
   Team& team_;
   std::vector<Progress> progress_;
   Time last_round_{};
+  size_t chunk_bytes_;
   std::deque<SampleLane> lanes_;
   std::optional<uint64_t> filled_at_;  // writer_.flushes() just after a full lane last forced a flush
   TaskChanges changes_;

@@ -19,8 +19,9 @@ template <typename Ask>
   return answer;
 }
 
-void SampleLane::begin_pass() {
+void SampleLane::begin_pass(Time until) {
   ++pass_;
+  until_ = until;
   const uint32_t segment = with_lock([this] { return writer_.segment(); });
   if (std::exchange(segment_, segment) == segment) return;
   stacks_.fill({});
@@ -82,15 +83,19 @@ inline void SampleLane::describe(Pointee pointee, uint64_t address) {
   });
 }
 
-inline Time SampleLane::add(const perf_event_header& header, ByteSpan record, Cpu cpu, EventCosts& costs) {
+// Returns false if the sample is too late for this pass.
+inline bool SampleLane::add(const perf_event_header& header, ByteSpan record, Cpu cpu, Time& last,
+                            EventCosts& costs) {
   const auto* words = reinterpret_cast<const uint64_t*>(record.data() + sizeof header);
   const SampleType* type = find_type(*words);
-  if (type == nullptr) return {};
+  if (type == nullptr) return true;
   const PlannedEvent& plan = *type->plan;
-  costs[raw(plan.use)] += type->cost + cost_of_bytes(record.size());
   Sample sample(plan, header, words + 1);
+  if (sample.time > until_) return false;
+  last = sample.time;
+  costs[raw(plan.use)] += type->cost + cost_of_bytes(record.size());
   if (sample.pid == own_pid_ && !plan.in_recorder && (sample.common_flags() & common_flags::kInterrupt) == 0)
-    return sample.time;
+    return true;
 
   uint64_t* const values = staged_.next_values();
   if (type->decoder) {
@@ -115,17 +120,18 @@ inline Time SampleLane::add(const perf_event_header& header, ByteSpan record, Cp
   }
   staged_.add({sample.time, cpu, plan.type.id, task.number, task.tid, stack}, strings_.data());
   ++samples_;
-  return sample.time;
+  return true;
 }
 
 bool SampleLane::read(CpuRings& rings, Time& last, EventCosts& costs, const OtherRecord& on_other) {
-  const auto visit = [&, cpu = rings.cpu](const perf_event_header& header, ByteSpan record) {
+  const auto take = [&, cpu = rings.cpu](const perf_event_header& header, ByteSpan record) {
     if (header.type != PERF_RECORD_SAMPLE) [[unlikely]] {
-      return on_other(header, record);
+      on_other(header, record);
+      return true;
     }
-    last = add(header, record, cpu, costs);
+    return add(header, record, cpu, last, costs);
   };
-  return rings.samples.read_until([this] { return is_full(); }, visit);
+  return rings.samples.read_until([this] { return is_full(); }, take);
 }
 
 }  // namespace kreel::recorder

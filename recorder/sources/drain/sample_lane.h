@@ -16,10 +16,11 @@ class alignas(128) SampleLane {
 
   SampleLane(SampleReader& reader, TraceWriter& writer, size_t number);
 
-  // Call this before reading, whenever the writer or the process table may have changed.
-  void begin_pass();
-  // Reads until the ring buffer is empty or the lane is full. Sets `last` to the latest sample's time,
-  // and adds to `costs`. Returns the same as Ring::read.
+  // Call this before reading, whenever the writer or the process table may have changed. The pass
+  // leaves samples that are later than `until` in their ring buffers.
+  void begin_pass(Time until);
+  // Reads until the ring buffer has no more for this pass, or the lane is full. Sets `last` to the latest
+  // sample's time, and adds to `costs`. Returns the same as Ring::read.
   bool read(CpuRings& rings, Time& last, EventCosts& costs, const OtherRecord& on_other);
   bool is_full() const { return staged_.memory() >= room_; }
   uint64_t samples() const { return samples_; }
@@ -41,7 +42,7 @@ class alignas(128) SampleLane {
 
   template <typename Ask>
   auto with_lock(Ask ask);
-  Time add(const perf_event_header& header, ByteSpan record, Cpu cpu, EventCosts& costs);
+  bool add(const perf_event_header& header, ByteSpan record, Cpu cpu, Time& last, EventCosts& costs);
   const SampleType* find_type(uint64_t id);
   const SampleReader::KnownTask& find_task(const Sample& sample);
   StackRef find_stack(const Sample& sample, uint64_t space);
@@ -55,6 +56,7 @@ class alignas(128) SampleLane {
   size_t room_ = 0;
   uint64_t samples_ = 0;
   uint64_t pass_ = 0;
+  Time until_{};
   uint32_t segment_ = 0;
   StackCopier copier_;
   std::vector<uint64_t> completed_;  // the call chain that add_caller made

@@ -1,4 +1,5 @@
 // The recorder's file at its size bound, on a disk that fills, and when the recorder is killed.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -164,6 +165,22 @@ TEST_F(FileBounds, BoundsThatCannotWorkAreRefusedBeforeAnythingRuns) {
     EXPECT_EQ(outcome.status, 2) << options;
     EXPECT_THAT(outcome.err, HasSubstr(message));
     EXPECT_EQ(shell("ls " + folder.path()).out, "");
+  }
+}
+
+TEST_F(FileBounds, ARingKeepsTheNewestEventsOfABacklogOnSeveralCpus) {
+  if (shell("taskset -c 0 true && taskset -c 1 true").status != 0) GTEST_SKIP() << "needs CPUs 0 and 1";
+  for (const auto& [earlier, later] : {std::pair(0, 1), std::pair(1, 0)}) {
+    // The recorder is stopped, so it finds all calls at once. The earlier ones alone would fill the ring.
+    const Outcome outcome = shell(fmt::format(
+        "kreel-record --max-size 128K -e {} -o {} -- sh -c 'kill -STOP $PPID; "
+        "taskset -c {} numbered_calls 10000 100; taskset -c {} numbered_calls 300 100; kill -CONT $PPID'",
+        kEvent, trace, earlier, later));
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    const NumberedEvents held = read_numbered_events(trace, "len");
+    EXPECT_EQ(held.last, 300U) << "from CPU " << earlier;
+    EXPECT_EQ(held.first + held.count, 10301U) << "from CPU " << earlier;
+    EXPECT_GT(held.count, (64U << 10) / 45);
   }
 }
 

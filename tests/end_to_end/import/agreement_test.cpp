@@ -131,15 +131,22 @@ TEST_F(Agreement, OnAGroupThatItsLeaderSamples) {
 }
 
 TEST_F(Agreement, OnLosses) {
-  // With perf stopped, the ring overflows until the end, where only perf's totals tell of it.
-  record(
-      "-m 1 -e syscalls:sys_enter_lseek --filter 'fd == 777777' -- "
-      "sh -c 'kill -STOP $PPID; known_calls calls 5000; kill -CONT $PPID'");
-  const Json info = kreel_json({"info", data});
-  EXPECT_EQ(info.at("events"), std::stoi(sh("perf script -i perf.data -F tid | wc -l").out));
-  // The kernel counts lost records of tasks and mappings with them.
-  EXPECT_NEAR(info.at("events").get<int>() + info.at("lost").get<int>(), 5010, 10);
-  EXPECT_EQ(info.at("types").at(0).at("filter"), "fd == 777777");
+  // With perf stopped, the ring overflows. If the command ends at once, only perf's totals may tell of it.
+  // If it goes on, the kernel reports the loss too. A second event gives the records ids.
+  for (const char* other : {"", "-e syscalls:sys_enter_splice "}) {
+    for (const char* ending : {"", "; sleep 0.1"}) {
+      SCOPED_TRACE(fmt::format("{}{}", other, ending));
+      record(fmt::format(
+          "-m 1 -e syscalls:sys_enter_lseek --filter 'fd == 777777' {}-- taskset -c $(($(nproc) - 1)) "
+          "sh -c 'kill -STOP $PPID; known_calls calls 5000; kill -CONT $PPID{}'",
+          other, ending));
+      const Json info = kreel_json({"info", data});
+      EXPECT_EQ(info.at("events"), std::stoi(sh("perf script -i perf.data -F tid | wc -l").out));
+      // The kernel counts lost records of tasks and mappings with them.
+      EXPECT_NEAR(info.at("events").get<int>() + info.at("lost").get<int>(), 5010, 10);
+      EXPECT_EQ(info.at("types").at(0).at("filter"), "fd == 777777");
+    }
+  }
 }
 
 TEST_F(Agreement, OnWaitsForACpu) {
