@@ -105,11 +105,13 @@ std::vector<TimeCause> sum_by_kind(std::span<const TimePart> parts) {
   std::vector<TimeCause> causes(kTimeKinds);
   // Time that was not observed could belong to any kind, and a sleep in an unknown place to any kind of
   // sleep.
-  double unseen = 0, unplaced = 0;
+  double unseen = 0, unplaced = 0, unplaced_variance = 0;
   for (const TimePart& part : parts) {
     causes[raw(part.kind)].parts.push_back(part);
     unseen += part.state == TaskState::unknown ? part.time : 0;
-    unplaced += part.kind == TimeKind::unknown && part.is_estimated && is_asleep(part) ? part.time : 0;
+    if (part.kind != TimeKind::unknown || !part.is_estimated || !is_asleep(part)) continue;
+    unplaced += part.time;
+    unplaced_variance += part.variance;
   }
   std::erase_if(causes, [](const TimeCause& cause) { return time_of(cause.parts) <= 0; });
   for (TimeCause& cause : causes) {
@@ -127,6 +129,7 @@ std::vector<TimeCause> sum_by_kind(std::span<const TimePart> parts) {
     cause.kind = cause.parts.front().kind;
     if (cause.kind != TimeKind::unknown && is_asleep(cause.parts.front()) && unplaced > 0) {
       bias += unplaced;
+      variance += unplaced_variance;
       cause.is_estimated = true;
     }
     cause.is_estimated |= cause.kind == TimeKind::unknown && unseen > cause.time / 2;

@@ -45,13 +45,17 @@ TEST(SampledBlocks, OneWithoutAStackTakesThatOfItsNeighbourButNotOfADistantOne) 
 }
 
 TEST(SampledBlocks, AKindOfSleepIsNoLongerExactBesideASleepInAnUnknownPlace) {
-  const std::vector<TimePart> parts{
-      {.kind = TimeKind::idle, .state = TaskState::sleeping, .time = 1e9},
-      {.kind = TimeKind::unknown, .state = TaskState::sleeping, .time = 3e9, .is_estimated = true}};
+  const std::vector<TimePart> parts{{.kind = TimeKind::idle, .state = TaskState::sleeping, .time = 1e9},
+                                    {.kind = TimeKind::unknown,
+                                     .state = TaskState::sleeping,
+                                     .time = 3e9,
+                                     .is_estimated = true,
+                                     .variance = 1e7 * 1e7}};
   EXPECT_FALSE(sum_by_kind(std::span(parts).first(1)).front().is_estimated);
   const TimeCause idle = sum_by_kind(parts).back();
   EXPECT_EQ(idle.kind, TimeKind::idle);
-  EXPECT_GE(idle.time + idle.error, 4e9);
+  // All of that sleep may have been idle time, and it may have been two standard deviations longer.
+  EXPECT_GE(idle.time + idle.error, 4.02e9);
 }
 
 TEST(Rivals, ATaskWhoseOnlyBlockNeverEndsUsesTheDisk) {
