@@ -8,10 +8,10 @@
 #include <map>
 
 #include "format/base/error.h"
-#include "format/base/printable.h"
 #include "format/base/strings.h"
 #include "format/base/units.h"
 #include "recorder/doctor/checks.h"
+#include "recorder/log/messages.h"
 #include "recorder/machine/host.h"
 #include "recorder/machine/kernel_files.h"
 #include "recorder/threads/signals.h"
@@ -55,14 +55,10 @@ std::string describe_machine() {
 }
 
 // Unbuffered, so that if a check hangs, the output so far shows which one.
-void print(std::string_view text) {
-  write_all(STDOUT_FILENO, as_byte_span(printable_lines(text)), "standard output");
-}
-
 class CheckPrinter {
  public:
   void add(std::string_view heading, const std::vector<Check>& checks) {
-    print(fmt::format("\n{}\n", heading));
+    print_text(fmt::format("\n{}\n", heading));
     for (const Check& check : checks) {
       if (signals_.take()) throw Error("interrupted");
       try {
@@ -90,9 +86,9 @@ class CheckPrinter {
     const size_t indent = line.size();
     for (std::string_view word; !(word = take_word(detail)).empty(); line += " " + std::string(word)) {
       if (line.size() > indent && line.size() + word.size() >= kWidth)
-        print(std::exchange(line, std::string(indent, ' ')) + "\n");
+        print_text(std::exchange(line, std::string(indent, ' ')) + "\n");
     }
-    print(line.substr(0, line.find_last_not_of(' ') + 1) + "\n");
+    print_text(line.substr(0, line.find_last_not_of(' ') + 1) + "\n");
   }
 
   Signals signals_;  // Ctrl-C must not come between adding a probe and removing it
@@ -103,7 +99,7 @@ class CheckPrinter {
 
 void examine_machine() {
   raise_limits();
-  print(describe_machine());
+  print_text(describe_machine());
   Tracefs tracefs;
   KernelSymbols symbols({});
   CheckPrinter printer;

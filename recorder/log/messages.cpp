@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "format/base/file.h"
+#include "format/base/printable.h"
 #include "format/base/program.h"
 
 namespace kreel::recorder {
@@ -21,6 +23,10 @@ bool can_draw() {
 }
 
 }  // namespace
+
+void print_text(std::string_view text) {
+  write_all(STDOUT_FILENO, as_byte_span(printable_lines(text)), "standard output");
+}
 
 void say(std::string_view message) {
   if (can_draw()) std::fputs(kEraseLine, stderr);

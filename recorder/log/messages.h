@@ -6,6 +6,8 @@ namespace kreel::recorder {
 
 inline constexpr std::string_view kRecorderName = "kreel-record";
 
+// Prints on standard output, with control characters made harmless.
+void print_text(std::string_view text);
 // These print a line on standard error.
 void say(std::string_view message);
 void warn(std::string_view message);

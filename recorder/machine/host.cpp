@@ -107,10 +107,7 @@ uint64_t pid_namespace() {
   return status.st_ino;
 }
 
-bool proc_shows_our_pids() {
-  std::array<char, 32> link{};
-  return readlink("/proc/self", link.data(), link.size() - 1) > 0 && link.data() == std::to_string(getpid());
-}
+bool proc_shows_our_pids() { return read_link("/proc/self") == std::to_string(getpid()); }
 
 SwitchRate::SwitchRate() : began_(now()), switches_(switches_of_others()) {}
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <memory>
 
 #include "format/base/file.h"
@@ -44,6 +45,12 @@ void read_lines(const UniqueFd& file, const std::function<bool(std::string_view)
 std::optional<std::string> read_value(const std::string& path) {
   const auto text = try_read_file(path);
   return text ? std::optional(std::string(trim(*text))) : std::nullopt;
+}
+
+std::string read_link(const std::string& path) {
+  std::array<char, PATH_MAX> target;
+  const ssize_t size = readlink(path.c_str(), target.data(), target.size());
+  return {target.data(), static_cast<size_t>(std::max<ssize_t>(size, 0))};
 }
 
 std::optional<std::string> read_sysctl(std::string_view name) {

@@ -14,6 +14,8 @@ namespace kreel::recorder {
 
 // The file's text, trimmed.
 std::optional<std::string> read_value(const std::string& path);
+// Where a symbolic link points. Empty if it cannot be read.
+std::string read_link(const std::string& path);
 // Takes a name such as "kernel.watchdog_thresh".
 std::optional<std::string> read_sysctl(std::string_view name);
 // Reads in pieces, so the file may be large. False if it cannot be opened; errno says why.

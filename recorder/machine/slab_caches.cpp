@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <memory>
 #include <utility>
@@ -34,10 +33,10 @@ void for_each_entry(const std::string& path, unsigned char type, Visit visit) {
 std::map<std::string, std::pair<ino_t, std::string>> first_links(const std::string& folder) {
   std::map<std::string, std::pair<ino_t, std::string>> links;
   for_each_entry(folder, DT_LNK, [&](const dirent& entry) {
-    std::array<char, NAME_MAX + 1> target{};
-    if (readlink((folder + entry.d_name).c_str(), target.data(), NAME_MAX) <= 0) return;
+    const std::string target = read_link(folder + entry.d_name);
+    if (target.empty()) return;
     const std::pair<ino_t, std::string> link(entry.d_ino, entry.d_name);
-    auto& first = links.try_emplace(target.data(), link).first->second;
+    auto& first = links.try_emplace(target, link).first->second;
     first = std::min(first, link);
   });
   return links;

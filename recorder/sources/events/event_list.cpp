@@ -1,11 +1,9 @@
 #include "recorder/sources/events/event_list.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 
-#include "format/base/file.h"
 #include "format/base/printable.h"
 #include "format/recording/selectors/glob.h"
 #include "format/recording/selectors/selector.h"
@@ -38,14 +36,10 @@ std::vector<std::string> all_names(Tracefs& tracefs) {
   return names;
 }
 
-void print_listing(const std::string& text) {
-  write_all(STDOUT_FILENO, as_byte_span(text), "standard output");
-}
-
 void print_fields(const EventType& type) {
   for (const Field& field : type.fields) {
     if (field.name.starts_with("common_")) continue;
-    print_listing(fmt::format("    {:<24} {}\n", printable(field.name), printable(field.c_type)));
+    print_text(fmt::format("    {:<24} {}\n", printable(field.name), printable(field.c_type)));
   }
 }
 
@@ -62,7 +56,7 @@ void list_events(std::string_view pattern) {
     const size_t colon = name.find(':');
     if (!glob_matches(glob, name) && !glob_matches(glob, std::string_view(name).substr(colon + 1))) continue;
     any = true;
-    print_listing(printable(name) + "\n");
+    print_text(printable(name) + "\n");
     if (!pattern.empty() && colon != std::string::npos) print_fields(tracefs.format(name).type);
   }
   if (!any) throw unknown_event({.name = std::string(pattern)}, names);

@@ -23,13 +23,6 @@ uint64_t inode_of(const std::string& path) {
   return stat(path.c_str(), &status) == 0 ? status.st_ino : 0;
 }
 
-// The start of a link's text, or nothing.
-std::string read_short_link(const std::string& path) {
-  std::array<char, 32> link{};
-  const ssize_t size = readlink(path.c_str(), link.data(), link.size());
-  return {link.data(), static_cast<size_t>(std::max<ssize_t>(size, 0))};
-}
-
 struct Listener {
   uint64_t queued = 0;
   uint64_t port = 0;
@@ -120,10 +113,10 @@ void SocketCounters::search_on(uint64_t inode, OwnerSearch& search) {
     search.last_searched = pid;
     // The kernel's threads come first and can be thousands. They have no program.
     const bool may_own =
-        !read_short_link(rota_.file(pid, "exe")).empty() && inode_of(rota_.file(pid, "ns/net")) == last_read_;
+        !read_link(rota_.file(pid, "exe")).empty() && inode_of(rota_.file(pid, "ns/net")) == last_read_;
     for (int number = 0, missing = 0; may_own && number < kMostDescriptors && missing < kMostMissing;
          ++number) {
-      const std::string link = read_short_link(rota_.file(pid, fmt::format("fd/{}", number)));
+      const std::string link = read_link(rota_.file(pid, fmt::format("fd/{}", number)));
       if (link == wanted) {
         search = {.owner = pid, .is_over = true};
         return;
