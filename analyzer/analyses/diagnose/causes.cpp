@@ -99,8 +99,11 @@ struct Candidate {
 bool held_cpu_explains(const Finding& cause, const Candidate& candidate) {
   const Finding& effect = candidate.fault.cause;
   switch (candidate.role) {
-    case Role::holds_cpu:
     case Role::starved:
+      // A wait that was only sampled names no CPU.
+      if (effect.cpu == Cpu::none) return covers_most(cause, effect);
+      [[fallthrough]];
+    case Role::holds_cpu:
       return effect.cpu == cause.cpu && (covers_most(cause, effect) || covers_most(effect, cause));
     case Role::waits_for_other_cpu:
       return covers_most(cause, effect);

@@ -42,6 +42,14 @@ TEST(Causes, ASpinExplainsWaitsForItsCpuAndBlocksThatEndWithIt) {
       ElementsAre("soft-lockup<hung-task<cpu-wait"));
 }
 
+TEST(Causes, ASpinExplainsAWaitForAnUnknownCpuOnlyIfItCoversThatWait) {
+  const Fault spin = found(FindingKind::soft_lockup, 1s, 7s, Cpu{1});
+  EXPECT_THAT(ranked({found(FindingKind::cpu_wait, 2s, 4s, Cpu::none), spin}),
+              ElementsAre("soft-lockup<cpu-wait"));
+  EXPECT_THAT(ranked({found(FindingKind::cpu_wait, 6s, 10s, Cpu::none), spin}),
+              ElementsAre("soft-lockup", "cpu-wait"));
+}
+
 TEST(Causes, WhatMerelyHappensMeanwhileStandsAlone) {
   EXPECT_THAT(
       ranked({found(FindingKind::cpu_wait, 2s, 3s, Cpu{0}), found(FindingKind::blocked_task, 2s, 4s),
