@@ -74,7 +74,9 @@ std::optional<std::string> try_read_file(const std::string& path) {
   const UniqueFd fd(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!fd) return std::nullopt;
   std::string text;
-  std::array<char, 16384> buffer;
+  // Each read of a sysctl makes the kernel allocate one byte more than this. More than a page is dear when
+  // memory is short.
+  std::array<char, 4095> buffer;
   for (;;) {
     const ssize_t done = ::read(fd.get(), buffer.data(), buffer.size());
     if (done == 0) return text;

@@ -71,6 +71,19 @@ TEST_F(LiveCounters, FailedLookUpsShowInTheDentryCacheAndForksInTheirRate) {
   EXPECT_EQ(find_row(report, "memory.total_bytes")["last"], sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
 }
 
+TEST_F(LiveCounters, ReadingASysctlTakesAtMostAPageOfTheKernelsMemory) {
+  const Outcome traced =
+      shell("kreel-record -g -e kmem:kmalloc -o " + trace + " -- kreel-record --preset counters -o " +
+            (folder / "inner.kreel") + " -- sleep 0.2");
+  ASSERT_EQ(traced.status, 0) << traced.err;
+  const Json sizes =
+      kreel_json({"sql", trace,
+                  "SELECT max(bytes_req) AS most FROM \"kmem:kmalloc\" JOIN stacks USING (stack_id) "
+                  "WHERE function LIKE 'proc_sys_call_handler%'"});
+  EXPECT_THAT(sizes.at("rows").at(0).at("most").get<int>(),
+              testing::AllOf(testing::Gt(0), testing::Le(4096)));
+}
+
 TEST_F(LiveCounters, TheDefaultPresetHasThemAndTheyAreNotCountedAsEvents) {
   ASSERT_EQ(kreel_record({"-o", trace, "--", "sleep", "0.3"}).status, 0);
   EXPECT_GT(find_row(kreel_json({"counters", trace}), "memory.free_bytes")["last"], 0);
