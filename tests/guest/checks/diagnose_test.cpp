@@ -86,7 +86,8 @@ TEST(Diagnose, PutsASlowDiskBeforeThoseWhoWaitForIt) {
   KREEL_SCENARIO(run, "diagnose-faults");
   const Json all = findings(run.file("disk.kreel"));
   EXPECT_EQ(all.at(0).at("kind"), "slow-disk") << all;
-  EXPECT_THAT(all.at(0).at("effects").dump(), HasSubstr("dd ("));
+  // The waiter is an effect where its waits are recorded, and the subject where they are only sampled.
+  EXPECT_THAT(all.at(0).at("summary").dump() + all.at(0).at("effects").dump(), HasSubstr("dd ("));
 }
 
 TEST(Diagnose, NamesTheCacheThatGrowsAndNotTheOneThatFilledOnce) {

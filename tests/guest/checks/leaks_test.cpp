@@ -210,7 +210,10 @@ TEST(Kmemleak, TheDemosTopLeakIsItsPipes) {
 
 TEST(Kmemleak, FollowsACacheThatKmallocFills) {
   KREEL_FRESH_SCENARIO(run, "leak-buckets");
-  const auto rows = rows_under(kreel_json({"kmemleak", run.trace()}).at("leaks"), "load_msg");
+  auto rows = rows_under(kreel_json({"kmemleak", run.trace()}).at("leaks"), "load_msg");
+  // A new slab's own bookkeeping also comes from kmalloc, and can have the size of a message.
+  std::erase_if(
+      rows, [](const Json& row) { return !rows_under(Json::array({row}), "alloc_slab_obj_exts").empty(); });
   ASSERT_EQ(rows.size(), 1U);
   EXPECT_EQ(rows[0].at("objects"), run.number("messages"));
 }

@@ -26,6 +26,8 @@ sleep 1
 stop_recorder
 
 start_recorder --preset lockup -F 299 -a -o throttled.kreel
-sysctl -w kernel.perf_event_max_sample_rate=1
+# The rate can be set only while the kernel may lower it.
+sysctl -w kernel.perf_cpu_time_max_percent=25 kernel.perf_event_max_sample_rate=1
 plant --as throttled decoy_busy ms=1500 cpu=1
 stop_recorder
+sysctl -qw kernel.perf_event_max_sample_rate=100000
