@@ -74,21 +74,30 @@ TEST_F(LargeServer, TenThousandProcessesFromBeforeTheRecordingLeaveRoom) {
 TEST_F(LargeServer, NamesMissedInAShortageAreToldOfAndComeBackAfterIt) {
   // The second program starts while the table is full, loses its parent, and goes on marking. A large process
   // that does not fit leaves some room, which the small ones after it take.
-  std::string marks;
-  for (int i = 0; i < 100; ++i) marks += "mark shell 'test -e end || sleep 0.3' ";
-  write_file(folder_ / "late.sh", "exec bin/crowd shell 'touch late' " + marks);
-  start_recorder(
-      "--max-memory 24M --control socket -- bin/crowd crowd 600 400 crowd 400 1 shell 'sh late.sh &' " +
-      waits_for("told") + "disperse " + waits_for("end"));
-  await("late");
-  EXPECT_TRUE(eventually([&] { return recorder_->err().find("names of tasks") != std::string::npos; }));
-  EXPECT_THAT(sh("kreel ctl status --control socket").out, HasSubstr("names of tasks"));
-  create("told");
-  EXPECT_TRUE(
-      eventually([&] { return replay("trace trace.kreel").out.find("planted_outer") != std::string::npos; },
-                 std::chrono::seconds(30)));
-  create("end");
-  EXPECT_EQ(recorder_->wait().status, 0);
+  const auto record_shortage = [&](const std::string& round) {
+    const std::string late = "late" + round, told = "told" + round, end = "end" + round;
+    std::string marks;
+    for (int i = 0; i < 100; ++i) marks += "mark shell 'test -e " + end + " || sleep 0.3' ";
+    write_file(folder_ / "late.sh", "exec bin/crowd shell 'touch " + late + "' " + marks);
+    sh("rm -f ready trace.kreel");
+    start_recorder(
+        "--max-memory 24M --control socket -- bin/crowd crowd 600 400 crowd 400 1 shell 'sh late.sh &' " +
+        waits_for(told) + "disperse " + waits_for(end));
+    await(late);
+    EXPECT_TRUE(eventually([&] { return recorder_->err().find("names of tasks") != std::string::npos; }));
+    EXPECT_THAT(sh("kreel ctl status --control socket").out, HasSubstr("names of tasks"));
+    create(told);
+    EXPECT_TRUE(
+        eventually([&] { return replay("trace trace.kreel").out.find("planted_outer") != std::string::npos; },
+                   std::chrono::seconds(30)));
+    create(end);
+    EXPECT_EQ(recorder_->wait().status, 0);
+  };
+  // Now and then the second program is named from the start. That is right too, but shows no recovery.
+  for (const char* round : {"1", "2", "3"}) {
+    record_shortage(round);
+    if (!testing::Value(stacks().front(), HasFrames(kMark))) break;
+  }
   EXPECT_THAT(stacks().front(), Not(HasFrames(kMark)));
   EXPECT_GT(gaps("unnamed").at(0).at("affected"), 0);
   EXPECT_THAT(replay("trace trace.kreel").err, HasSubstr("--max-memory"));
