@@ -77,7 +77,7 @@ TEST_F(LargeServer, NamesMissedInAShortageAreToldOfAndComeBackAfterIt) {
   const auto record_shortage = [&](const std::string& round) {
     const std::string late = "late" + round, told = "told" + round, end = "end" + round;
     std::string marks;
-    for (int i = 0; i < 100; ++i) marks += "mark shell 'test -e " + end + " || sleep 0.3' ";
+    for (int i = 0; i < 300; ++i) marks += "mark shell 'test -e " + end + " || sleep 0.3' ";
     write_file(folder_ / "late.sh", "exec bin/crowd shell 'touch " + late + "' " + marks);
     sh("rm -f ready trace.kreel");
     start_recorder(
@@ -87,9 +87,10 @@ TEST_F(LargeServer, NamesMissedInAShortageAreToldOfAndComeBackAfterIt) {
     EXPECT_TRUE(eventually([&] { return recorder_->err().find("names of tasks") != std::string::npos; }));
     EXPECT_THAT(sh("kreel ctl status --control socket").out, HasSubstr("names of tasks"));
     create(told);
+    // The recorder spreads its new look at /proc over its budget, so a slow machine takes longer.
     EXPECT_TRUE(
         eventually([&] { return replay("trace trace.kreel").out.find("planted_outer") != std::string::npos; },
-                   std::chrono::seconds(30)));
+                   std::chrono::seconds(90)));
     create(end);
     EXPECT_EQ(recorder_->wait().status, 0);
   };
