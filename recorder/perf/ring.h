@@ -35,8 +35,8 @@ class Ring {
     return read_until([] { return false; }, take);
   }
 
-  // The same, but leaves the rest for later once `should_stop()` is true after a record. If `take` returns
-  // false, its record is left too.
+  // The same, but can stop early: before a record for which `take` returns false, or after a record once
+  // `should_stop()` is true. The unread records stay in the buffer.
   template <typename ShouldStop, typename Take>
   bool read_until(ShouldStop should_stop, Take take) {
     bool was_full = false;

@@ -91,8 +91,9 @@ size_t Drain::unread_bytes() const {
   return unread;
 }
 
-// Samples that fill several chunks are read in as many slices of time. A ring file drops what was written
-// first, so one CPU's older samples must not be written after another's newest.
+// A ring file drops what was written first, so samples must be written roughly in the order of their times.
+// A large backlog is therefore read in slices of time, one for each chunk that it fills. `expected` is the
+// period in which most of the samples lie.
 void Drain::read_all_samples(TimeRange expected) {
   const auto slices = static_cast<int64_t>(unread_bytes() / chunk_bytes_) + 1;
   const Duration step = (expected.end - expected.begin) / slices;

@@ -87,7 +87,7 @@ TEST_F(LargeServer, NamesMissedInAShortageAreToldOfAndComeBackAfterIt) {
     EXPECT_TRUE(eventually([&] { return recorder_->err().find("names of tasks") != std::string::npos; }));
     EXPECT_THAT(sh("kreel ctl status --control socket").out, HasSubstr("names of tasks"));
     create(told);
-    // The recorder spreads its new look at /proc over its budget, so a slow machine takes longer.
+    // The recorder reads /proc again only as fast as its budget allows, so a slow machine takes longer.
     EXPECT_TRUE(
         eventually([&] { return replay("trace trace.kreel").out.find("planted_outer") != std::string::npos; },
                    std::chrono::seconds(90)));
