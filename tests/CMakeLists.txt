@@ -76,17 +76,18 @@ add_suite(reading_test FOLDERS "analyzer/(files|query|replay)" LAYER analyzer LA
 add_suite(analyzer_test FOLDERS analyzer LAYER analyzer LABELS analyzer)
 add_custom_target(parser_tests DEPENDS kreel fuzzers format_test reading_test)  # what ./dev parsers builds
 
-# Tests that record take turns, as one's machine-wide events would disturb another's. Together they take the longest,
-# so they have a COST, and CTest starts the highest first. recording_test has a lower one, to run on a quieter machine.
+# A test that records runs alone. It may see the events of the whole machine, and another test can make enough of them
+# to overflow its ring buffers. CTest starts the highest COST first. recording_test has a lower one, because it needs
+# the quietest machine, and CI lints meanwhile.
 add_suite(any_file_test FOLDERS end_to_end/any_file LABELS end_to_end)
 add_suite(recording_test FOLDERS "end_to_end/(bpf|doctor|filters|hardware|record)"
-          LABELS end_to_end RESOURCE_LOCK kernel COST 1000)
-add_suite(end_to_end_test FOLDERS end_to_end LABELS end_to_end RESOURCE_LOCK kernel COST 2000)
+          LABELS end_to_end RUN_SERIAL ON COST 1000)
+add_suite(end_to_end_test FOLDERS end_to_end LABELS end_to_end RUN_SERIAL ON COST 2000)
 # The tests of recording run a second time, on the static recorder, which has the direct back end.
 if(TARGET direct_programs)
   add_dependencies(recording_test direct_programs)
   gtest_discover_tests(recording_test TEST_PREFIX direct. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-    PROPERTIES LABELS direct RESOURCE_LOCK kernel COST 1000 ENVIRONMENT KREEL_PROGRAMS=${direct_folder})
+    PROPERTIES LABELS direct RUN_SERIAL ON COST 1000 ENVIRONMENT KREEL_PROGRAMS=${direct_folder})
 endif()
 
 add_subdirectory(conformance)

@@ -16,4 +16,4 @@ foreach(test IN LISTS tests)
   set_tests_properties(conformance.${name} PROPERTIES
     FIXTURES_REQUIRED python_tables LABELS conformance ENVIRONMENT "${environment}")
 endforeach()
-set_tests_properties(conformance.recording_test PROPERTIES RESOURCE_LOCK kernel SKIP_REGULAR_EXPRESSION "OK \\(skipped")
+set_tests_properties(conformance.recording_test PROPERTIES RUN_SERIAL ON SKIP_REGULAR_EXPRESSION "OK \\(skipped")

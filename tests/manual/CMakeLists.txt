@@ -7,7 +7,7 @@ foreach(page IN LISTS pages ITEMS ${PROJECT_SOURCE_DIR}/README.md)
   cmake_path(RELATIVE_PATH page BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE name)
   add_test(NAME manual.${name} COMMAND ${python} ${CMAKE_CURRENT_SOURCE_DIR}/run_page.py ${page})
   set_tests_properties(manual.${name} PROPERTIES
-    LABELS manual ENVIRONMENT ${environment} RESOURCE_LOCK kernel COST 2000 SKIP_RETURN_CODE 77)
+    LABELS manual ENVIRONMENT ${environment} RUN_SERIAL ON COST 2000 SKIP_RETURN_CODE 77)
 endforeach()
 
 foreach(name references_test runner_test)

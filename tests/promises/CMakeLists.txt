@@ -8,4 +8,4 @@ foreach(name traces_test example_test pages_test)
   set_tests_properties(promises.${name} PROPERTIES FIXTURES_REQUIRED python_tables LABELS promises
                        ENVIRONMENT "${environment}" SKIP_REGULAR_EXPRESSION "OK \\(skipped")
 endforeach()
-set_tests_properties(promises.pages_test PROPERTIES RESOURCE_LOCK kernel COST 2000)
+set_tests_properties(promises.pages_test PROPERTIES RUN_SERIAL ON COST 2000)

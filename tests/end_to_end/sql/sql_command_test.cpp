@@ -145,7 +145,10 @@ TEST_F(SqlExamples, AnEventThatWasRecordedTwiceIsInItsTableOnce) {
 }
 
 TEST_F(SqlExamples, AddUpRunTime) {
-  const Json rows = run_example("run_time.sql", "--preset sched -- known_calls name sql-spinner spin 300");
+  // A sandbox can hide the switches away from its own tasks. They cannot preempt a real-time task.
+  if (shell("chrt -f 1 true").status != 0) GTEST_SKIP() << "real-time priorities are not allowed here";
+  const Json rows =
+      run_example("run_time.sql", "--preset sched -- chrt -f 1 known_calls name sql-spinner spin 300");
   const auto row =
       std::find_if(rows.begin(), rows.end(), [](const Json& one) { return one.at("comm") == "sql-spinner"; });
   ASSERT_NE(row, rows.end()) << rows;
