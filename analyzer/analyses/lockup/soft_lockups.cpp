@@ -31,6 +31,7 @@ SoftLockups::SoftLockups(Replay& replay, const LockupSources& sources, Duration 
         return gap.costs_events() && !is_lower_level(gap.reason) && std::ranges::any_of(types, is_affected);
       },
       [this](const Gap& gap) { on_gap(gap); });
+  replay.on(Note::task_exit, [this](const Event& event) { on_exit(event.task->tid); });
   const auto hides_all_switches = [&sources](const Gap& gap) {
     return std::ranges::all_of(sources.switches, [&](const EventType* type) {
       return is_lower_level(gap.reason) && gap.affects(type->id);
@@ -54,6 +55,7 @@ void SoftLockups::on_sample(const CpuSample& sample) {
   if (!is_wanted && !state.thread_waits) end_wait(sample.cpu, state.last_sign);
 
   state.task = *sample.task;
+  state.has_exited = false;
   if (is_wanted && !state.wanted_since) state.wanted_since = sample.time;
   if (state.wanted_since) {
     state.last_sign = sample.time;
@@ -91,6 +93,11 @@ void SoftLockups::on_switch(const Event& event) {
   end_run(event.cpu, is_exact ? event.time : state.last_sign);
 }
 
+// This does not end the run, because a task can still spin while the kernel cleans up after it.
+void SoftLockups::on_exit(Tid tid) {
+  for (CpuState& state : cpus_) state.has_exited |= state.task && state.task->tid == tid;
+}
+
 // The CPU may have scheduled during the gap.
 void SoftLockups::on_gap(const Gap& gap) {
   for (const Cpu cpu : BlindSpots::hidden_cpus(gap, cpus_.size())) {
@@ -117,6 +124,7 @@ void SoftLockups::end_run(Cpu cpu, Time end) {
   end_wait(cpu, end);
   CpuState& state = cpus_[raw(cpu)];
   state.task.reset();
+  state.has_exited = false;
   state.past_samples.clear();
   state.saw_entry = true;
 }
@@ -166,7 +174,8 @@ void SoftLockups::add_ongoing(std::vector<Lockup>& out, Time now) const {
     const CpuState& state = cpus_[cpu];
     if (!state.wanted_since) continue;
     if (auto lockup = judge(Cpu{cpu}, sources_.clock != nullptr ? state.last_sign : now)) {
-      lockup->ongoing = true;
+      // Without samples, nothing would show that the task spins after its exit.
+      lockup->ongoing = !state.has_exited || sources_.clock == nullptr;
       out.push_back(std::move(*lockup));
     }
   }

@@ -36,6 +36,7 @@ class SoftLockups {
   struct CpuState {
     bool need_resched = false;
     std::optional<Task> task;
+    bool has_exited = false;              // `task` has, since its latest sample
     std::deque<PastSample> past_samples;  // the latest since `task` was seen to enter the kernel
     bool saw_entry = false;               // if false, it may have entered before the first of them
 
@@ -46,6 +47,7 @@ class SoftLockups {
     StackTally stacks;
   };
 
+  void on_exit(Tid tid);
   void on_gap(const Gap& gap);
   void end_wait(Cpu cpu, Time end);
   void end_run(Cpu cpu, Time end);

@@ -138,6 +138,17 @@ TEST(Lockup, TellsASpinFromABusyCpuWithTheWatchdogOff) {
   EXPECT_THAT(warnings(report), Contains(HasSubstr("watchdog was off")));
 }
 
+TEST(Lockup, ASpinIsOverOnceItsTaskHasExited) {
+  KREEL_SCENARIO(run, "lockup-no-watchdog");
+  const std::string query = "select exit_ns + 1000 as after from tasks where comm = 'spinner'";
+  const std::string end = kreel_json({"sql", run.trace(), query}).at("rows").at(0).at("after").dump() + "ns";
+  // The cut ends before the next sample can show the CPU at other work.
+  const TempDir folder;
+  const std::string trace = folder / "cut";
+  ASSERT_EQ(kreel({"cut", "--to", end, "-o", trace, run.trace()}).status, 0);
+  expect_planted(run, "preempt_off", trace, lockups_of_kind(kreel_json({"lockup", trace}), "soft"));
+}
+
 TEST(Lockup, FindsInterruptsOffAndAdmitsThatTheHostCouldExplainIt) {
   KREEL_SCENARIO(run, "lockup-irq-off");
   const auto rows = lockups_of_kind(kreel_json({"lockup", "--comm", "spinner", run.trace()}), "irq-off");
