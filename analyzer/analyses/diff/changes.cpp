@@ -19,8 +19,9 @@ constexpr double kBytesInMebibyte = 1 << 20;
 bool is_of_time(Subject subject) { return subject <= Subject::task; }
 
 // Slices show how a figure varies within a run, but not how runs differ from each other. So a change must
-// also be this large.
-double usual_least_factor(Subject subject) {
+// also be this large. The rate of switches depends on which threads happen to share a CPU.
+double usual_least_factor(Subject subject, const Figure& figure) {
+  if (figure.follows_switches) return 2;
   return subject <= Subject::time || subject == Subject::allocation ? 1.5 : 2;
 }
 
@@ -111,7 +112,7 @@ class ChangeFinder {
     const double before = old.value(), after = fresh.value(), size = std::abs(after - before);
     const double error = std::sqrt(old.squared_error() + fresh.squared_error());
     const double bias = old.bias / sum_of(old.base) + fresh.bias / sum_of(fresh.base);
-    const double factor = least_percent_ ? 1 + *least_percent_ / 100 : usual_least_factor(subject);
+    const double factor = least_percent_ ? 1 + *least_percent_ / 100 : usual_least_factor(subject, old);
     if (!(size > kSignificant * error + bias) || std::max(before, after) < factor * std::min(before, after))
       return std::nullopt;
     FigureChange change{

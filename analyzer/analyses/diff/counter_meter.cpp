@@ -45,6 +45,13 @@ void add_reading(const Slicer& slicer, const CounterReading& reading, Counted& c
                                                                              : rise;
 }
 
+// By default, the kernel lets written data wait for up to 35 seconds, and then writes it all. The mean of a
+// short trace therefore depends on where in that cycle it began.
+void allow_for_writeback_cycle(Figure& figure) {
+  constexpr double kCycleSeconds = 35;
+  figure.bias = sum_of(figure.amount) * kCycleSeconds / std::max(sum_of(figure.base), kCycleSeconds);
+}
+
 // Empty for a counter that cannot be matched, or that is not about the selected tasks.
 std::string name_across_traces(const CounterInfo& counter, const TimeModel& model) {
   const Replay& replay = model.replay();
@@ -105,7 +112,9 @@ Meter meter_counters(Replay& replay, const Slicer& slicer) {
     model.refresh();
     std::erase_if(*counted, [](const Counted& one) { return one.info.name.empty(); });
     Figures& figures = all.of(Subject::counter);
-    for (const auto& [info, figure, last] : *counted) {
+    for (auto& [info, figure, last] : *counted) {
+      if (is_one_of(info.name, {"memory.dirty_bytes", "memory.writeback_bytes"}))
+        allow_for_writeback_cycle(figure);
       if (info.name == "memory.total_bytes")
         all.settings["memory"] = format_size(static_cast<uint64_t>(last));
       const std::string name = name_across_traces(info, model);

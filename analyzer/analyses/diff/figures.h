@@ -36,6 +36,8 @@ struct Figure {
   double bias = 0;      // how far the method may put the whole amount off
   std::string detail;
   std::string module;  // of a function: the name that it would have without its symbol
+  // Of a function that turns interrupts back on, and so gets the samples of every switch or wakeup before it.
+  bool follows_switches = false;
 
   // For one of many independent things, such as a sample or a request.
   void add(size_t slice, double value) {

@@ -28,9 +28,10 @@ CallStack real_frames(Replay& replay, StackId id) {
 // Adds up stacks by their innermost function, and remembers its callers.
 class FunctionSums {
  public:
-  void add(std::span<const NamedFrame> stack, const Figure& figure) {
+  void add(const CallStack& stack, const Figure& figure) {
     const std::string name = stack.empty() ? "[unknown]" : portable_name(stack.front());
     by_name_[name].merge(figure);
+    by_name_[name].follows_switches = enables_interrupts(stack);
     if (!stack.empty())
       by_name_[name].module =
           portable_name(NamedFrame{.module = stack.front().module, .in_kernel = stack.front().in_kernel});

@@ -6,6 +6,7 @@
 #include "analyzer/analyses/common/portable_names.h"
 #include "analyzer/render/flame_svg.h"
 #include "analyzer/render/markdown.h"
+#include "format/model/counter_notes.h"
 #include "support/trace_builder.h"
 
 namespace kreel::analyzer {
@@ -79,6 +80,16 @@ TEST(DiffOfSamples, AFewSamplesOrOneBurstAreNoise) {
   EXPECT_THAT(compare({100, 20s, one_in(1, "other")}, {100, 20s, burst}).changes.changes, IsEmpty());
 }
 
+TEST(DiffOfSamples, TheTimeOfSwitchesMustDoubleAsTheirRateMust) {
+  const auto changes = [](const std::string& function, int before, int after) {
+    return compare({1000, 10s, one_in(before, function)}, {1000, 10s, one_in(after, function)})
+        .changes.changes;
+  };
+  EXPECT_EQ(changes("hot", 7, 4).size(), 1U);
+  EXPECT_THAT(changes("finish_task_switch", 7, 4), IsEmpty());
+  EXPECT_EQ(changes("finish_task_switch", 9, 4).size(), 1U);
+}
+
 TEST(DiffOfSamples, SaysWhatItCouldNotCompareAndKeepsNamesAsText) {
   const Diff diff = compare({100, 20s, one_in(1, "other")}, {100, 20s, one_in(2, "a|b <img> @c|d")});
   const std::string text = to_markdown(diff.report());
@@ -103,6 +114,26 @@ TEST(DiffOfAllocations, RanksStacksByTheirBytes) {
   ASSERT_EQ(changes.size(), 1U);
   EXPECT_EQ(changes[0].name, "grows < caller");
   EXPECT_NEAR(changes[0].after, 800'000, 1000);
+}
+
+// How many changes there are when this counter of memory goes from 1 MiB to 200 MiB.
+size_t changes_of_memory(const std::string& name, Duration length) {
+  const auto hold = [&](TraceBuilder& builder, int64_t bytes) {
+    builder.info.settings.set(counter_notes::kIntervalSetting, "1000000000");
+    builder.add("kreel:counter", {{"group", "memory"}, {"name", name}, {"value", bytes}});
+    for (Duration time{}; time < length; time += 1s)
+      builder.at(time).add("kreel:counter", {{"group", "memory"}, {"name", "#"}, {"value", time / 1s}});
+    return TraceReader::open(builder.finish(length));
+  };
+  TraceBuilder old, fresh;
+  const TraceReader before = hold(old, 1 << 20), after = hold(fresh, 200 << 20);
+  return DiffOptions().compare(before, &after).changes.changes.size();
+}
+
+TEST(DiffOfCounters, DirtyMemoryNeedsLongerThanOneCycleOfWriteback) {
+  EXPECT_EQ(changes_of_memory("anon_bytes", 10s), 1U);
+  EXPECT_EQ(changes_of_memory("dirty_bytes", 10s), 0U);
+  EXPECT_EQ(changes_of_memory("dirty_bytes", 120s), 1U);
 }
 
 TEST(PortableNames, DropNumbersAndIdsButKeepWords) {
