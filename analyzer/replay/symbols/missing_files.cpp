@@ -36,7 +36,9 @@ void MissingFiles::lacks_names(const Module& module) {
   (is_findable ? findable_ : module.kind == ModuleKind::jit ? generated_ : others_).add(module);
 }
 
-void MissingFiles::lacks_unwind_tables(const Module& module) { not_unwound_.add(module); }
+void MissingFiles::lacks_unwind_tables(const Module& module) {
+  (module.build_id.empty() ? never_unwound_ : not_unwound_).add(module);
+}
 
 Warnings MissingFiles::warnings() const {
   Warnings warnings;
@@ -53,6 +55,8 @@ Warnings MissingFiles::warnings() const {
   say(not_unwound_, "some stack traces end early without the unwind tables of",
       "; give the recorded programs and libraries with --symbols DIR or --sysroot DIR, or run 'kreel "
       "symbolize' on a machine that has them");
+  say(never_unwound_, "some stack traces end early, because kreel knows no build id for",
+      "; link with -Wl,--build-id, or build with frame pointers and record with --call-graph fp");
   return warnings;
 }
 

@@ -27,6 +27,7 @@ class MissingFiles {
   Modules generated_;
   Modules others_;
   Modules not_unwound_;
+  Modules never_unwound_;  // have no build id
 };
 
 // What follows the last slash.

@@ -194,6 +194,13 @@ TEST_F(StackCopies, EndAtAMissingFileAndSayWhichItIs) {
   EXPECT_THAT(stacks("--symbols elsewhere trace.kreel"), ElementsAre(is_library_mark()));
 }
 
+TEST_F(StackCopies, EndAtAFileWithoutABuildIdAndDoNotAskForIt) {
+  build_with_library("-fomit-frame-pointer -Wl,--build-id=none");
+  record("--call-graph dwarf -- bin/planted library");
+  EXPECT_THAT(replay("trace trace.kreel").err,
+              AllOf(HasSubstr("no build id for planted"), Not(HasSubstr("--symbols"))));
+}
+
 TEST_F(StackCopies, AreUnwoundForAnalysesToo) {
   sh("kreel-record -q --preset sched --call-graph dwarf -- bin/planted sleep-ms 100");
   EXPECT_THAT(replay("task-state --than 50ms --comm planted --json trace.kreel").out, HasSubstr("\"main\""));
