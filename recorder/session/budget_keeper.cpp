@@ -185,6 +185,10 @@ void BudgetKeeper::report_changes(Time now, const Detail& before) {
       format_percent(meter_.recent_percent()), format_percent(*setup_.budget)));
 }
 
+void BudgetKeeper::note_task_listing(Time now) {
+  next_warning_ = std::max(next_warning_, now + 2 * Spending::kWindow);
+}
+
 void BudgetKeeper::write_notes(Time now) {
   if (sampler_ && switch_ && governor_) {
     using enum WaitSampler::Beside;

@@ -30,6 +30,8 @@ class BudgetKeeper {
   void settle(Time end);
   // No event is turned on or off after this.
   void stop() { is_stopping_ = true; }
+  // Listing all tasks at once is outside the budget, so its cost is no reason for a warning.
+  void note_task_listing(Time now);
 
   // Each fork, exec and mapping wakes the recorder, so that it can open a program's file before the program
   // exits. On a machine that starts many programs, those wakeups alone would exceed the budget. So they are

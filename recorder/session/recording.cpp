@@ -292,10 +292,15 @@ bool Recording::step_until(const std::function<bool()>& is_done, std::optional<D
   return is_done();
 }
 
+void Recording::list_tasks(Time now) {
+  budget_->note_task_listing(now);
+  task_states_->look(now);
+}
+
 void Recording::finish() {
   if (task_states_) {
     const auto has_looked = [&] { return !task_states_->is_looking(); };
-    if (step_until(has_looked, kPatience)) task_states_->look(now());
+    if (step_until(has_looked, kPatience)) list_tasks(now());
     step_until(has_looked, kPatience);
   }
   // Periodic flushes continue during this wait, so a locked-up CPU keeps no events from reaching the disk.

@@ -42,6 +42,7 @@ class Recording {
   void flush();
   bool step_until(const std::function<bool()>& is_done, std::optional<Duration> patience = std::nullopt);
 
+  void list_tasks(Time now);
   void finish();
   void settle(Time end);
   void write_end(Time end);

@@ -79,7 +79,7 @@ void Recording::take_snapshot_if_due(Time now) {
   const std::optional<Time> due = snapshots_->due(now);
   if (!due || now < *due) return;
   if (task_states_ && !has_looked_for_snapshot_ && !task_states_->is_looking()) {
-    task_states_->look(now);
+    list_tasks(now);
     has_looked_for_snapshot_ = true;
   }
   coverage_.write_open_gaps(drained_);

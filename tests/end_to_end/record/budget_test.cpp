@@ -59,6 +59,11 @@ class Budget : public Recorder {
 
 std::vector<std::string> warning_codes(const Json& report) { return report.at("warning_codes"); }
 
+TEST_F(Budget, AFloorThatCostsMoreGetsAWarning) {
+  EXPECT_THAT(start({"--max-overhead", "0.01", "-d", "22s"})->wait().err,
+              HasSubstr("more than the budget of 0.01%"));
+}
+
 TEST_F(Budget, ABusyMachineDropsToTheFloorAndIsNeitherIdleNorIllInTheTrace) {
   const auto recording = start({"--max-overhead", "0.5"});
   {
