@@ -23,6 +23,9 @@ constexpr Duration kLongestBetweenUpdates = 330ms, kShortestBetweenUpdates = 5ms
 // The fraction of the budget that the sampling of threads may take, at a stride of 1.
 constexpr double kSamplerShare = 0.2;
 
+// A listing of all tasks, such as the one at start-up, must leave the window before a warning is given.
+constexpr Duration kWarningDelay = 2 * Spending::kWindow;
+
 constexpr Duration kPerSideBandWakeup = 100ms, kSideBandCredit = 100 * kPerSideBandWakeup;
 
 double wait_records_per_second(const TraceInfo& info) {
@@ -57,7 +60,7 @@ BudgetKeeper::BudgetKeeper(Setup& setup, const Drain& drain, Coverage& coverage,
       growth_(writer.info().recorder_pid),
       updated_(writer.info().start),
       next_note_(updated_ + overhead_note::kPeriod),
-      next_warning_(updated_ + 2 * Spending::kWindow) {
+      next_warning_(updated_ + kWarningDelay) {
   if (!setup.budget) return;
   const TraceInfo& info = writer.info();
   Governor::Options options{
@@ -186,7 +189,7 @@ void BudgetKeeper::report_changes(Time now, const Detail& before) {
 }
 
 void BudgetKeeper::note_task_listing(Time now) {
-  next_warning_ = std::max(next_warning_, now + 2 * Spending::kWindow);
+  next_warning_ = std::max(next_warning_, now + kWarningDelay);
 }
 
 void BudgetKeeper::write_notes(Time now) {
