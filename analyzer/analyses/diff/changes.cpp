@@ -19,7 +19,7 @@ constexpr double kBytesInMebibyte = 1 << 20;
 bool is_of_time(Subject subject) { return subject <= Subject::task; }
 
 // Slices show how a figure varies within a run, but not how runs differ from each other. So a change must
-// also be this large. The rate of switches depends on which threads happen to share a CPU.
+// also be this large. Context switches vary more, as they depend on which threads happen to share a CPU.
 double usual_least_factor(Subject subject, const Figure& figure) {
   if (figure.follows_switches) return 2;
   return subject <= Subject::time || subject == Subject::allocation ? 1.5 : 2;

@@ -36,7 +36,7 @@ struct Figure {
   double bias = 0;      // how far the method may put the whole amount off
   std::string detail;
   std::string module;  // of a function: the name that it would have without its symbol
-  // Of a function that turns interrupts back on, and so gets the samples of every switch or wakeup before it.
+  // True for a function that turns interrupts back on. Samples taken during a switch or a wakeup land there.
   bool follows_switches = false;
 
   // For one of many independent things, such as a sample or a request.
