@@ -12,6 +12,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -50,15 +51,6 @@ int64_t address_of(int program) {
   return address;
 }
 
-// The kernel frees a program a while after it is closed, and starts each a few random bytes into its room.
-int load_at(int64_t address, const char* name, int seed) {
-  for (;; usleep(500000)) {
-    const int program = load(name, seed);
-    if (address == 0 || std::abs(address_of(program) - address) < 256) return program;
-    close(program);
-  }
-}
-
 void run(int program) {
   const std::array<char, 64> packet{};
   for (const clock_t end = clock() + CLOCKS_PER_SEC; clock() < end;) {
@@ -71,18 +63,34 @@ void run(int program) {
   }
 }
 
+// Returns false if a program does not get the address of the one before.
+bool run_in_turn(std::span<char*> names, const std::string& signal) {
+  int64_t before = 0;
+  int seed = 0;
+  for (const char* name : names) {
+    const int program = load(name, ++seed);
+    const int64_t address = address_of(program);
+    // The kernel starts each program a few random bytes into its room.
+    const bool is_in_place = before == 0 || std::abs(address - before) < 256;
+    if (is_in_place) {
+      if (!signal.empty()) close(creat((signal + ".loaded").c_str(), 0600));
+      while (!signal.empty() && access(signal.c_str(), F_OK) != 0) usleep(10000);
+      prctl(PR_SET_NAME, name);
+      run(program);
+    }
+    close(program);
+    usleep(500000);  // The kernel frees a program a while after it is closed.
+    if (!is_in_place) return false;
+    before = address;
+  }
+  return true;
+}
+
 }  // namespace
 
 int main(int count, char** words) {
   const std::string signal = count > 2 && std::strcmp(words[1], "--await") == 0 ? words[2] : "";
-  int64_t address = 0;
-  for (int i = signal.empty() ? 1 : 3; i < count; ++i) {
-    const int program = load_at(address, words[i], i);
-    address = address_of(program);
-    if (!signal.empty()) close(creat((signal + ".loaded").c_str(), 0600));
-    while (!signal.empty() && access(signal.c_str(), F_OK) != 0) usleep(10000);
-    prctl(PR_SET_NAME, words[i]);
-    run(program);
-    close(program);
-  }
+  const std::span names{words + (signal.empty() ? 1 : 3), words + count};
+  // The kernel takes the lowest free room. If it has freed a lower one meanwhile, all must move there.
+  while (!run_in_turn(names, signal)) std::puts("a program got another address; starting again");
 }
