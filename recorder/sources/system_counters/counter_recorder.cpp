@@ -15,8 +15,9 @@ using namespace std::chrono_literals;
 constexpr Duration kPoll = 20ms;
 // A read that takes longer is stuck, and not worth waking up for.
 constexpr Duration kStuck = 1s;
-// How long to wait for the sample at the end of a trace or a snapshot.
-constexpr Duration kLastSampleWait = 100ms;
+// The longest wait for the sample at the end of a trace or a snapshot. An overloaded machine is slow to give
+// it, and needs it most.
+constexpr Duration kLastSampleWait = 500ms;
 // Unchanged counters are repeated this often, and in each segment, in case a frame is damaged or cut off.
 constexpr Duration kWholeEvery = 1min;
 // The last values of this many groups are kept. The next sample of any other is written whole.

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <future>
+#include <thread>
 
 #include "format/model/counter_notes.h"
 #include "recorder/machine/clock.h"
@@ -120,6 +121,19 @@ TEST(CounterRecorder, AReadThatHangsHoldsUpNeitherOtherListsNorTheEnd) {
     recorder.settle(writer, now());
   }
   release.set_value();
+}
+
+TEST(CounterRecorder, TheLastSampleIsKeptEvenIfItIsSlowToRead) {
+  const auto slow = [](CounterValues& values) {
+    std::this_thread::sleep_for(150ms);
+    values.add("n", 1);
+  };
+  ByteCounter sink;
+  TraceWriter writer(sink, {.start = now()});
+  CounterRecorder recorder(1h, {{{"slow", slow}}});
+  recorder.settle(writer, now());
+  writer.flush();
+  EXPECT_GT(sink.bytes, 0U);
 }
 
 TEST(CounterRecorder, UnchangedCountersAreWrittenOnceInEachSegment) {
