@@ -203,7 +203,10 @@ bool explains(const Candidate& earlier, const Candidate& later) {
   }
 }
 
-auto badness(const Finding& finding) { return std::tuple(finding.severity, finding.weight); }
+// The weight of growth is a forecast, so it comes after harm that has already happened.
+auto badness(const Finding& finding) {
+  return std::tuple(finding.severity, role_of(finding) != Role::growth, finding.weight);
+}
 
 // Within a role, prefer a finding that names its victim, then the task nearest the root of a waker chain,
 // then findings from `lockup`.
@@ -252,11 +255,11 @@ std::vector<Fault> put_under_causes(std::vector<Fault> findings) {
   return faults;
 }
 
+}  // namespace
+
 void sort_worst_first(std::vector<Fault>& faults) {
   std::ranges::stable_sort(faults, std::greater{}, [](const Fault& fault) { return badness(fault.cause); });
 }
-
-}  // namespace
 
 std::vector<Fault> rank_by_cause(std::vector<Fault> findings) {
   std::vector<Fault> causes = put_under_causes(std::move(findings)), faults;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzer/analyses/diagnose/causes.h"
 #include "analyzer/analyses/diagnose/diagnoser.h"
 #include "format/base/contains.h"
 #include "format/file/read/joined_files.h"
@@ -73,9 +74,7 @@ Diagnosis DiagnosisOfFiles::diagnosis(Time since) {
     std::ranges::copy_if(own.faults, std::back_inserter(all.faults),
                          [&](const Fault& fault) { return range.contains(fault.cause.start); });
   }
-  std::ranges::stable_sort(all.faults, std::greater{}, [](const Fault& fault) {
-    return std::pair(fault.cause.severity, fault.cause.weight);
-  });
+  sort_worst_first(all.faults);
   all.checks = merge_checks(read);
   return all;
 }

@@ -57,6 +57,14 @@ TEST(Causes, WhatMerelyHappensMeanwhileStandsAlone) {
       ElementsAre("hung-task", "soft-lockup", "blocked-task", "cpu-wait"));
 }
 
+TEST(Causes, GrowthComesAfterAStallThatIsAsSevere) {
+  Fault stall = found(FindingKind::thrashing, 1s, 4s), growth = found(FindingKind::growing_cache, 0s, 700s);
+  stall.cause.severity = growth.cause.severity = Severity::warning;
+  EXPECT_THAT(ranked({growth, stall}), ElementsAre("thrashing", "growing-cache"));
+  stall.cause.severity = Severity::notice;
+  EXPECT_THAT(ranked({growth, stall}), ElementsAre("growing-cache", "thrashing"));
+}
+
 TEST(Causes, ACpuThatWaitsForALockedOneIsItsVictimEvenIfItWaitsLonger) {
   const auto faults =
       rank_by_cause({found(FindingKind::soft_lockup, 1s, 12s, Cpu{0}, 5, "smp_call_function_many_cond"),
