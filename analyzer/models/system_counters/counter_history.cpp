@@ -54,6 +54,16 @@ double CounterHistory::increase(const CounterSeries& series, TimeRange range) {
   return sum;
 }
 
+double CounterHistory::increase_before_samples(const CounterSeries& series, TimeRange range) {
+  if (series.points.size() < 2) return 0;
+  const CounterPoint &first = series.points[0], &second = series.points[1];
+  if (first.value <= 0 || second.value <= first.value || second.time <= first.time) return 0;
+  const double rate =
+      static_cast<double>(second.value - first.value) / nanoseconds_in({first.time, second.time});
+  const Duration lead = std::min(to_duration(static_cast<double>(first.value) / rate), kLongestStep);
+  return rate * nanoseconds_in(intersection({first.time - lead, first.time}, range));
+}
+
 std::optional<int64_t> CounterHistory::level(std::string_view name, Time time) const {
   const CounterSeries* series = find(name);
   return series != nullptr ? std::optional(level(*series, time)) : std::nullopt;

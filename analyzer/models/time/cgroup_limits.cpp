@@ -42,22 +42,26 @@ bool CgroupLimits::may_limit(const Task& task) const {
   });
 }
 
-std::pair<std::string, double> CgroupLimits::most_increased(const Task& task, std::string_view counter,
-                                                            TimeRange range) const {
+// A cgroup is first read a while after its tasks begin to run. Without an estimate for that while, their
+// waits would be blamed on other tasks.
+std::pair<std::string, double> CgroupLimits::most_throttled(const Task& task, TimeRange range) const {
   std::pair<std::string, double> most;
   for (const std::string& path : paths_above(task)) {
-    const double increase = counters_.increase(counter_of(path, counter), range);
+    const CounterSeries* series = counters_.find(counter_of(path, "cpu.throttled_ns"));
+    if (series == nullptr) continue;
+    const double increase =
+        CounterHistory::increase_before_samples(*series, range) + CounterHistory::increase(*series, range);
     if (increase > most.second) most = {path, increase};
   }
   return most;
 }
 
 double CgroupLimits::throttled_time(const Task& task, TimeRange range) const {
-  return most_increased(task, "cpu.throttled_ns", range).second;
+  return most_throttled(task, range).second;
 }
 
 std::optional<CgroupLimit> CgroupLimits::cpu(const Task& task, TimeRange range) const {
-  const std::string path = most_increased(task, "cpu.throttled_ns", range).first;
+  const std::string path = most_throttled(task, range).first;
   const auto limit = counters_.level(counter_of(path, "cpu.limit_millicpus"), range.end);
   if (!limit) return std::nullopt;
   return CgroupLimit{path, name_of(path), "cpu.max",

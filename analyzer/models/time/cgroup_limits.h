@@ -28,8 +28,7 @@ class CgroupLimits {
   std::string name_of(std::string_view path) const;
 
  private:
-  std::pair<std::string, double> most_increased(const Task& task, std::string_view counter,
-                                                TimeRange range) const;
+  std::pair<std::string, double> most_throttled(const Task& task, TimeRange range) const;
   std::string disk_name(std::string_view number) const;
 
   const Replay& replay_;

@@ -119,6 +119,7 @@ TEST(Why, AQuotaOfAFifthTakesFourFifthsOfTheTime) {
   }
   EXPECT_NEAR(sum, report.at("total_ns"), 100);
   EXPECT_NEAR(running / sum, 0.2, 0.07);
+  EXPECT_NEAR(top.at("time_ns").get<double>() / sum, 0.8, 0.1);
 }
 
 TEST(Diagnose, AStreamAnnouncesALastingIncidentOnce) {
