@@ -70,7 +70,7 @@ bool run_in_turn(std::span<char*> names, const std::string& signal) {
   for (const char* name : names) {
     const int program = load(name, ++seed);
     const int64_t address = address_of(program);
-    // The kernel starts each program a few random bytes into its room.
+    // The kernel starts each program at a small random offset in its memory.
     const bool is_in_place = before == 0 || std::abs(address - before) < 256;
     if (is_in_place) {
       if (!signal.empty()) close(creat((signal + ".loaded").c_str(), 0600));
@@ -91,6 +91,6 @@ bool run_in_turn(std::span<char*> names, const std::string& signal) {
 int main(int count, char** words) {
   const std::string signal = count > 2 && std::strcmp(words[1], "--await") == 0 ? words[2] : "";
   const std::span names{words + (signal.empty() ? 1 : 3), words + count};
-  // The kernel takes the lowest free room. If it has freed a lower one meanwhile, all must move there.
+  // The kernel uses the lowest free address. If a lower one is freed meanwhile, start again from there.
   while (!run_in_turn(names, signal)) std::puts("a program got another address; starting again");
 }

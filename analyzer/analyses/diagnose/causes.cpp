@@ -203,7 +203,7 @@ bool explains(const Candidate& earlier, const Candidate& later) {
   }
 }
 
-// The weight of growth is a forecast, so it comes after harm that has already happened.
+// Memory growth only predicts harm, so it ranks below other findings of the same severity.
 auto badness(const Finding& finding) {
   return std::tuple(finding.severity, role_of(finding) != Role::growth, finding.weight);
 }

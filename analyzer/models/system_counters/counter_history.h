@@ -20,8 +20,8 @@ class CounterHistory {
   // For a cumulative counter; 0 for an unknown one.
   double increase(std::string_view name, TimeRange range) const;
   static double increase(const CounterSeries& series, TimeRange range);
-  // An estimate for the part of `range` before the first sample: the counter reached its first value at the
-  // rate that followed.
+  // Estimates the increase in the part of `range` before the first sample. It assumes that the counter rose
+  // as fast as it did between the first two samples.
   static double increase_before_samples(const CounterSeries& series, TimeRange range);
   // The value in the last sample by that time, or else in the first. Nothing for an unknown counter.
   std::optional<int64_t> level(std::string_view name, Time time) const;

@@ -42,8 +42,8 @@ bool CgroupLimits::may_limit(const Task& task) const {
   });
 }
 
-// A cgroup is first read a while after its tasks begin to run. Without an estimate for that while, their
-// waits would be blamed on other tasks.
+// A cgroup's first sample comes some time after its tasks start. The throttling before that sample is
+// estimated, so that those waits are not blamed on other tasks.
 std::pair<std::string, double> CgroupLimits::most_throttled(const Task& task, TimeRange range) const {
   std::pair<std::string, double> most;
   for (const std::string& path : paths_above(task)) {

@@ -15,8 +15,8 @@ using namespace std::chrono_literals;
 constexpr Duration kPoll = 20ms;
 // A read that takes longer is stuck, and not worth waking up for.
 constexpr Duration kStuck = 1s;
-// The longest wait for the sample at the end of a trace or a snapshot. An overloaded machine is slow to give
-// it, and needs it most.
+// The longest wait for the sample at the end of a trace or a snapshot. Reading it can be slow on an
+// overloaded machine.
 constexpr Duration kLastSampleWait = 500ms;
 // Unchanged counters are repeated this often, and in each segment, in case a frame is damaged or cut off.
 constexpr Duration kWholeEvery = 1min;
