@@ -102,9 +102,11 @@ bool Snapshots::request(Time time, Respond respond) {
   return is_new;
 }
 
+bool Snapshots::is_short_of_history() const { return waiting_ && history_.turns() - waiting_->turns > 0.5; }
+
 std::optional<Time> Snapshots::due(Time now) {
   if (!waiting_) return std::nullopt;
-  if (now < waiting_->due && history_.turns() - waiting_->turns > 0.5) {
+  if (now < waiting_->due && is_short_of_history()) {
     warn("a snapshot is cut short, as --after fills half of the history; raise --max-memory");
     waiting_->due = now;
   }

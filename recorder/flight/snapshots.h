@@ -22,6 +22,8 @@ class Snapshots {
   bool request(Time time, Respond respond);
   // When to take the pending snapshot: after --after, or sooner if its trigger is in danger of being dropped.
   std::optional<Time> due(Time now);
+  // True once the events since the waiting request fill half of the history.
+  bool is_short_of_history() const;
   // Saves the history, whose last segment has just been closed.
   void take(Bytes end_frame);
 

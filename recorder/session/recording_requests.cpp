@@ -74,7 +74,8 @@ void Recording::notice_triggers() {
   if (std::exchange(snapshot_signalled_, false)) ask_for_snapshot(now(), "SIGUSR2", {});
 }
 
-// After --after has passed, a snapshot waits up to 3 s for the counts of lost events and the task states.
+// After --after has passed, a snapshot waits up to 3 s for the counts of lost events and the task states,
+// and then for the last sample of the counters.
 void Recording::take_snapshot_if_due(Time now) {
   const std::optional<Time> due = snapshots_->due(now);
   if (!due || now < *due) return;
@@ -85,6 +86,10 @@ void Recording::take_snapshot_if_due(Time now) {
   coverage_.write_open_gaps(drained_);
   const bool has_states = !task_states_ || (has_looked_for_snapshot_ && !task_states_->is_looking());
   if (!(has_states && coverage_.watermark() >= *due) && now - *due < 3s) return;
+  bool is_ready = true;
+  for (const auto& extension : setup_.extensions) is_ready &= extension->get_ready_to_settle(writer_);
+  // More draining would overwrite what the snapshot is for, so in that case settle does the waiting.
+  if (!is_ready && !snapshots_->is_short_of_history()) return;
   const Time end = recorder::now();
   drain_.round();
   coverage_.settle(end);

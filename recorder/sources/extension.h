@@ -33,6 +33,9 @@ class Extension {
   virtual bool after_round(TraceWriter&) { return false; }
   // How many symbol names it has left out since the last call.
   virtual uint64_t take_missed_names() { return 0; }
+  // Does the slow part of settle without waiting. It is called before a snapshot until it returns true, and
+  // the rings are drained meanwhile.
+  virtual bool get_ready_to_settle(TraceWriter&) { return true; }
   // Called after the last event of the trace or of a snapshot, and before its last frame.
   virtual void settle(TraceWriter&, Time /*end*/) {}
 };

@@ -126,7 +126,7 @@ std::optional<Finding> judge_cpu(const Scene& scene, const Episode& episode) {
       fmt::format("because {} was throttled at its CPU quota (cpu.max is {})", limit->name, limit->value),
       limit->path, fmt::format("Raise or remove the CPU limit of {}, or make it do less.", limit->name));
   finding.evidence.push_back(fmt::format(
-      "the cgroup was throttled for {} meanwhile, so it is inferred that the task waited for its quota",
+      "the cgroup was throttled for about {} meanwhile, so it is inferred that the task waited for its quota",
       format_duration(
           to_duration(scene.model().limits().throttled_time(episode.victim->task, episode.range)))));
   return finding;

@@ -1,6 +1,7 @@
 #include "recorder/sources/system_counters/counter_recorder.h"
 
 #include <algorithm>
+#include <thread>
 
 #include "format/model/cgroup.h"
 #include "format/model/counter_notes.h"
@@ -64,20 +65,30 @@ void CounterRecorder::run(TraceWriter& writer, Time now) {
 
 // Takes a final sample. Without it, the time since the previous one would be missing from the trace.
 void CounterRecorder::settle(TraceWriter& writer, Time end) {
-  const Time deadline = now() + kLastSampleWait;
-  // A read that has only just begun is not stuck, so it is worth a short wait.
-  if (now() - asked_ < kStuck) {
-    for (const CounterSampler& sampler : samplers_)
-      sampler.wait(std::min(deadline, now() + kLastSampleWait / 4));
-  }
-  std::vector<CounterSampler*> asked;
+  while (!ask_for_last_samples(writer, end)) std::this_thread::sleep_for(1ms);
+  collect(writer, end);
+  last_round_.reset();
+}
+
+// Asks each sampler once, as soon as it is free. Returns true when no answer is worth waiting for any more.
+bool CounterRecorder::ask_for_last_samples(TraceWriter& writer, Time latest) {
+  if (!last_round_) last_round_ = LastRound{now()};
+  const Duration waited = now() - last_round_->began;
+  if (waited >= kLastSampleWait) return true;
+  bool is_done = true;
   for (CounterSampler& sampler : samplers_) {
-    if (!sampler.is_reading()) asked.push_back(&sampler);
+    const bool is_asked = last_round_->asked.contains(&sampler);
+    if (sampler.is_reading()) {
+      // An earlier read may be stuck, so it gets only a short wait, and only if it has just begun.
+      if (is_asked || (waited < kLastSampleWait / 4 && now() - asked_ < kStuck)) is_done = false;
+    } else if (!is_asked) {
+      collect(writer, latest);
+      sampler.ask(true);
+      last_round_->asked.insert(&sampler);
+      is_done = false;
+    }
   }
-  collect(writer, end);
-  for (CounterSampler* sampler : asked) sampler->ask(true);
-  for (const CounterSampler* sampler : asked) sampler->wait(deadline);
-  collect(writer, end);
+  return is_done;
 }
 
 void CounterRecorder::collect(TraceWriter& writer, Time latest) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <set>
 
 #include "recorder/sources/extension.h"
 #include "recorder/sources/system_counters/counter_sampler.h"
@@ -32,6 +33,7 @@ class CounterRecorder final : public Extension {
   void prepare(TraceInfo& info, WriterOptions& options) override;
   Duration period() const override { return period_; }
   void run(TraceWriter& writer, Time now) override;
+  bool get_ready_to_settle(TraceWriter& writer) override { return ask_for_last_samples(writer, kEndOfTime); }
   void settle(TraceWriter& writer, Time end) override;
 
  private:
@@ -44,6 +46,13 @@ class CounterRecorder final : public Extension {
     Time whole_at{};
   };
 
+  // The round of reads that ends a trace or a snapshot.
+  struct LastRound {
+    Time began;
+    std::set<const CounterSampler*> asked{};
+  };
+
+  bool ask_for_last_samples(TraceWriter& writer, Time latest);
   void collect(TraceWriter& writer, Time latest = kEndOfTime);
   void write(TraceWriter& writer, CounterSample sample);
   void forget_oldest_cgroup();
@@ -53,6 +62,7 @@ class CounterRecorder final : public Extension {
   std::map<std::string, Written> written_;
   std::function<void(const CounterChange&)> listener_;
   double share_ = CounterSampler::kUsualShare;
+  std::optional<LastRound> last_round_;
   Time asked_{};
   Time next_sample_{};
   Duration period_{};

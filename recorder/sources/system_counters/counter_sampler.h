@@ -21,7 +21,6 @@ class CounterSampler {
   // skips each source that would take more than `share` of a CPU at this rate.
   void ask(bool all = false, double share = kUsualShare);
   bool is_reading() const { return worker_.is_busy(); }
-  void wait(Time deadline) const { worker_.wait(deadline); }
   // The samples that are ready, in order.
   std::vector<CounterSample> take();
 

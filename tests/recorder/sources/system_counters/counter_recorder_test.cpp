@@ -136,6 +136,28 @@ TEST(CounterRecorder, TheLastSampleIsKeptEvenIfItIsSlowToRead) {
   EXPECT_GT(sink.bytes, 0U);
 }
 
+TEST(CounterRecorder, ASnapshotGetsItsLastSampleWithoutWaitingOnTheDrainThread) {
+  std::promise<void> release;
+  const auto reads = std::make_shared<std::atomic<int>>();
+  const auto held = [reads, released = release.get_future().share()](CounterValues& values) {
+    released.wait();
+    values.add("n", ++*reads);
+  };
+  ByteCounter sink;
+  TraceWriter writer(sink, {.start = now()});
+  CounterRecorder recorder(1h, {{{"held", held}}});
+  EXPECT_FALSE(recorder.get_ready_to_settle(writer));
+  release.set_value();
+  for (const int snapshots : {1, 2}) {
+    sink.bytes = 0;
+    EXPECT_TRUE(eventually([&] { return recorder.get_ready_to_settle(writer); }));
+    recorder.settle(writer, now());
+    writer.flush();
+    EXPECT_EQ(*reads, snapshots);
+    EXPECT_GT(sink.bytes, 0U);
+  }
+}
+
 TEST(CounterRecorder, UnchangedCountersAreWrittenOnceInEachSegment) {
   const auto steady = [](CounterValues& values) {
     for (uint64_t i = 1; i <= 500; ++i) values.add(std::to_string(i * 0x9e3779b97f4a7c15), i);
