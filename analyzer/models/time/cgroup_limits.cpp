@@ -42,6 +42,19 @@ bool CgroupLimits::may_limit(const Task& task) const {
   });
 }
 
+// One sample gives no rate, so the cgroup is taken to have run at its quota until then. If that would have
+// begun before the trace, its throttling may be from any time in the past, and is left out.
+double CgroupLimits::throttled_before_only_sample(const std::string& path, CounterPoint throttled,
+                                                  TimeRange range) const {
+  const auto used = counters_.level(counter_of(path, "cpu.used_ns"), throttled.time);
+  const auto limit = counters_.level(counter_of(path, "cpu.limit_millicpus"), throttled.time);
+  if (used.value_or(0) <= 0 || limit.value_or(0) <= 0) return 0;
+  const double busy = static_cast<double>(*used) * 1000 / static_cast<double>(*limit);
+  if (busy > nanoseconds_in({replay_.info().start, throttled.time})) return 0;
+  return static_cast<double>(throttled.value) / busy *
+         nanoseconds_in(intersection({throttled.time - to_duration(busy), throttled.time}, range));
+}
+
 // A cgroup's first sample comes some time after its tasks start. The throttling before that sample is
 // estimated, so that those waits are not blamed on other tasks.
 std::pair<std::string, double> CgroupLimits::most_throttled(const Task& task, TimeRange range) const {
@@ -49,8 +62,9 @@ std::pair<std::string, double> CgroupLimits::most_throttled(const Task& task, Ti
   for (const std::string& path : paths_above(task)) {
     const CounterSeries* series = counters_.find(counter_of(path, "cpu.throttled_ns"));
     if (series == nullptr) continue;
-    const double increase =
-        CounterHistory::increase_before_samples(*series, range) + CounterHistory::increase(*series, range);
+    const double increase = series->samples == 1 ? throttled_before_only_sample(path, series->first, range)
+                                                 : CounterHistory::increase_before_samples(*series, range) +
+                                                       CounterHistory::increase(*series, range);
     if (increase > most.second) most = {path, increase};
   }
   return most;

@@ -28,6 +28,7 @@ class CgroupLimits {
   std::string name_of(std::string_view path) const;
 
  private:
+  double throttled_before_only_sample(const std::string& path, CounterPoint throttled, TimeRange range) const;
   std::pair<std::string, double> most_throttled(const Task& task, TimeRange range) const;
   std::string disk_name(std::string_view number) const;
 

@@ -122,6 +122,24 @@ TEST(Why, AQuotaOfAFifthTakesFourFifthsOfTheTime) {
   EXPECT_NEAR(top.at("time_ns").get<double>() / sum, 0.8, 0.1);
 }
 
+// The cgroup is new, so the kernel's count is all the throttling until then.
+TEST(Why, OneSampleOfANewCgroupNamesItsQuota) {
+  KREEL_SCENARIO(run, "incidents-cpu");
+  const std::string whole = run.file("quota-quiet.kreel");
+  const std::string query =
+      "select time_ns, value from counters where name = 'cgroup:/web.service.cpu.throttled_ns' and value > "
+      "3e8 limit 1";
+  const Json first = kreel_json({"sql", whole, query}).at("rows").at(0);
+  const std::string end = std::to_string(first.at("time_ns").get<int64_t>() + 1000) + "ns";
+  const TempDir folder;
+  ASSERT_EQ(kreel({"cut", "--to", end, "-o", folder / "cut", whole}).status, 0);
+  const Json top = kreel_json({"why", "--comm", "victim", folder / "cut"}).at("causes").at(0);
+  EXPECT_EQ(top.at("kind"), "throttled");
+  // The kernel adds each period's 80 ms only when that period ends.
+  const double counted = first.at("value");
+  EXPECT_NEAR(top.at("time_ns").get<double>(), counted, counted / 4 + 80e6);
+}
+
 TEST(Diagnose, AStreamAnnouncesALastingIncidentOnce) {
   KREEL_SCENARIO(run, "incidents-cpu");
   const Outcome outcome =

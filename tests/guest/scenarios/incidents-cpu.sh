@@ -1,5 +1,5 @@
 # Tasks that do not get a CPU, and healthy look-alikes.
-# keep: quota-flood.kreel neighbour-flood.kreel realtime-flood.kreel shortage-flood.kreel forks-flood.kreel interrupts-flood.kreel softirqs-flood.kreel
+# keep: quota-quiet.kreel quota-flood.kreel neighbour-flood.kreel realtime-flood.kreel shortage-flood.kreel forks-flood.kreel interrupts-flood.kreel softirqs-flood.kreel
 # timeout: 400
 # shellcheck source=shared/incidents.sh
 . /scenarios/shared/incidents.sh
