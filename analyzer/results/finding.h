@@ -78,9 +78,10 @@ struct Finding {
   std::string advice;                // the next step, as a sentence; may be empty
 
   // These let `diagnose` list one incident as one finding.
-  std::string resource;        // findings of one kind about the same disk, lock or cgroup are one
-  std::vector<Tid> victims;    // whose other findings at that time it explains
-  Tid blocker = Tid::unknown;  // whose findings at that time explain it
+  std::string resource;           // findings of one kind about the same disk, lock or cgroup are one
+  std::vector<Tid> victims;       // whose other findings at that time it explains
+  Tid blocker = Tid::unknown;     // whose findings at that time explain it
+  bool may_be_other_cpu = false;  // a wait ended on `cpu`, but may have been for another CPU
 
   // The function, program or port that causes it, if neither its stack nor `resource` says so. `kreel fleet`
   // groups by it.

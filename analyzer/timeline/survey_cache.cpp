@@ -66,7 +66,7 @@ KREEL_MEMBERS(TimeRange, begin, end)
 KREEL_MEMBERS(Warning, code, text)
 KREEL_MEMBERS(NamedFrame, name, has_symbol, offset, address, module, in_kernel, is_inlined, file, line)
 KREEL_MEMBERS(Finding, kind, severity, weight, summary, start, end, cpu, tid, evidence, stack, command,
-              advice, resource, victims, blocker, origin)
+              advice, resource, victims, blocker, origin, may_be_other_cpu)
 KREEL_MEMBERS(WakeLink, sleeper, state, slept, sleeper_stack, woken, source, waker, waker_stack)
 KREEL_MEMBERS(Fault, cause, wakers, effects, repeats, record, file)
 KREEL_MEMBERS(Check, name, what, ran, notes, lack)

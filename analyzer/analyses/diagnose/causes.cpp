@@ -102,6 +102,7 @@ bool held_cpu_explains(const Finding& cause, const Candidate& candidate) {
     case Role::starved:
       // A wait that was only sampled names no CPU.
       if (effect.cpu == Cpu::none) return covers_most(cause, effect);
+      if (effect.may_be_other_cpu && covers_most(cause, effect)) return true;
       [[fallthrough]];
     case Role::holds_cpu:
       return effect.cpu == cause.cpu && (covers_most(cause, effect) || covers_most(effect, cause));

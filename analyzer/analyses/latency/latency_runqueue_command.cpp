@@ -32,6 +32,11 @@ class RunqueueLatency final : public LatencyAnalysis {
   }
 
  private:
+  struct Starved {
+    TaskSpan span;
+    bool was_cpu_idle = false;
+  };
+
   void subscribe(Replay& replay) override {
     require_all_switches(replay, scheduler());
     scope_ = ScopeFilter(replay.selection());
@@ -58,7 +63,10 @@ class RunqueueLatency final : public LatencyAnalysis {
                                       0,
                                       span.is_picked,
                                       !span.is_whole()}) != nullptr;
-    if (is_selected && span.duration() >= kStarved) starved_.offer(span.duration(), [&] { return span; });
+    if (!is_selected || span.duration() < kStarved) return;
+    // A task does not queue for an idle CPU, so it was probably moved here from another.
+    const bool was_cpu_idle = scheduler().last_seen_idle(span.cpu) > span.begin + span.duration() / 2;
+    starved_.offer(span.duration(), [&] { return Starved{span, was_cpu_idle}; });
   }
 
   uint64_t visit_open() override {
@@ -78,7 +86,8 @@ class RunqueueLatency final : public LatencyAnalysis {
                                  "preemption are measured; record with '--preset sched'"});
     }
     warn_of_contradictions(replay(), scheduler(), report.warnings);
-    for (const auto& [duration, span] : starved_.sorted()) {
+    for (const auto& [duration, starved] : starved_.sorted()) {
+      const TaskSpan& span = starved.span;
       report.findings.push_back(
           {.kind = FindingKind::cpu_wait,
            // Halved, so that the finding about whatever held the CPU ranks above this one.
@@ -91,7 +100,8 @@ class RunqueueLatency final : public LatencyAnalysis {
            .tid = span.task.tid,
            .evidence = {fmt::format("{} of {} or more in all", format_count(starved_.offered(), "wait"),
                                     format_duration(kStarved))},
-           .command = {"latency", "runqueue", "--than", fmt::format("{}ms", kStarved / 1ms), "--detail"}});
+           .command = {"latency", "runqueue", "--than", fmt::format("{}ms", kStarved / 1ms), "--detail"},
+           .may_be_other_cpu = starved.was_cpu_idle});
       add_cgroup_evidence(report.findings.back(), span.task);
     }
   }
@@ -99,7 +109,7 @@ class RunqueueLatency final : public LatencyAnalysis {
   bool only_woken_ = false;
   ScopeFilter scope_;
   SubjectId subject_{};
-  Longest<TaskSpan> starved_{1};
+  Longest<Starved> starved_{1};
 };
 
 }  // namespace

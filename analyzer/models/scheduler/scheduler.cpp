@@ -106,6 +106,12 @@ void Scheduler::visit_open_idle_spans(const SpanHandler& visit) const {
   }
 }
 
+Time Scheduler::last_seen_idle(Cpu cpu) const {
+  if (raw(cpu) >= model_->cpus.size()) return {};
+  const Model::CpuState& state = model_->cpus[raw(cpu)];
+  return std::max(state.idle.end, state.sampled_idle);
+}
+
 const TaskSpan* Scheduler::running_on(Cpu cpu) const {
   if (raw(cpu) >= model_->cpus.size()) return nullptr;
   const Model::CpuState& state = model_->cpus[raw(cpu)];

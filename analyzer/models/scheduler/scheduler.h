@@ -52,6 +52,8 @@ class Scheduler {
 
   // The current span, without an end; null if it is not known. Valid until the next event.
   const TaskSpan* running_on(Cpu cpu) const;
+  // The last time so far at which a switch or a sample showed the CPU idle.
+  Time last_seen_idle(Cpu cpu) const;
 
   // Spans that were dropped because an event contradicted them, where no gap was recorded.
   struct Contradictions {

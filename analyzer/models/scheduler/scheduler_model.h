@@ -16,6 +16,7 @@ class Scheduler::Model {
   struct CpuState {
     std::optional<Tid> current;  // nothing before the first switch, and after a gap
     TaskSpan idle{.task = {Pid{0}, Tid::idle, {}, Comm("idle")}, .state = TaskState::running};
+    Time sampled_idle{};
     Tid long_sleeper = Tid::unknown;  // of the latest long wakeup here
     Waker long_waker;
   };

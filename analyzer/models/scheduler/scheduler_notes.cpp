@@ -43,6 +43,7 @@ void Scheduler::Model::subscribe_to_notes() {
 void Scheduler::Model::on_seen_running(Cpu number, const Event& event) {
   CpuState& cpu = cpu_state(number);
   const Tid tid = event.task->tid;
+  if (tid == Tid::idle) cpu.sampled_idle = event.time;
   if (cpu.current || blind_.hides(number, event.time) || raw(tid) < 0 ||
       !replay_.info().sees_cpu(*events.switches, number))
     return;

@@ -77,6 +77,38 @@ TEST_F(Lockups, ASpinStartsWhereItsCodeDidAndNotWhereTheKernelWasEntered) {
   EXPECT_EQ(row.at("stack"), Json({"spin", "calls_spin"}));
 }
 
+// CPU 1 spins, and a task gets CPU 0 after a wait of two seconds. Meanwhile CPU 0 is idle, or runs task 9.
+class WaitBesideASpin : public Lockups {
+ protected:
+  Json findings(int meanwhile) {
+    trace.declare("sched:sched_switch", "prev_pid:s32 prev_state next_pid:s32");
+    const auto run = [&](int tid, Duration from, Duration to, int next) {
+      trace.cpu(0).task(tid, tid == 0 ? "swapper" : "worker");
+      for (Duration at = from; at < to; at += 10ms) trace.at(at).add("cpu-clock");
+      trace.at(to).add("sched:sched_switch", {{"prev_pid", tid}, {"next_pid", next}});
+    };
+    run(8, 0s, 2s, meanwhile);
+    run(meanwhile, 2s, 4s, 8);
+    run(8, 4s, 6s, meanwhile);
+    in_user_space(1, 0s, 1s);
+    in_kernel(1, 1s, 5s, "spin", true);
+    in_user_space(1, 5s, 6s);
+    return kreel_json({"diagnose", trace.finish(6s)}).at("findings");
+  }
+};
+
+TEST_F(WaitBesideASpin, IsItsEffectIfItEndsOnACpuThatWasIdle) {
+  const Json all = findings(0);
+  ASSERT_EQ(all.size(), 1U) << all;
+  EXPECT_THAT(all.at(0).at("effects").dump(), HasSubstr("cpu-wait"));
+}
+
+TEST_F(WaitBesideASpin, StandsAloneIfItsOwnCpuWasBusy) {
+  const Json all = findings(9);
+  ASSERT_EQ(all.size(), 2U) << all;
+  EXPECT_EQ(all.at(1).at("kind"), "cpu-wait");
+}
+
 TEST_F(Lockups, OneFunctionDoesNotVouchForAnotherBehindTheSameIndirectCall) {
   const auto sample = [&](Duration at, const std::string& function) {
     trace.at(at).cpu(1).task(7, "job").stack({function, "vfs_ioctl"}).add("cpu-clock");
