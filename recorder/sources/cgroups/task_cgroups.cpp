@@ -53,16 +53,16 @@ TaskCgroups::TaskCgroups(ProcessTable& table, const std::optional<PlannedEvent>&
       has_proc_(proc_shows_our_pids()),
       sees_whole_paths_(is_in_initial_cgroup_namespace()) {}
 
-// The ring buffers fill meanwhile, so after one timeout no more errands are run for a while.
-bool TaskCgroups::run_errand(std::function<void()> job) {
-  if (!has_proc_ || now() < skip_until_) return false;
+// The ring buffers fill meanwhile, so after one timeout no more errands of that kind are run for a while.
+bool TaskCgroups::run_errand(std::function<void()> job, Time& skip_until) {
+  if (!has_proc_ || now() < skip_until) return false;
   if (errands_.run(std::move(job), 250ms)) return true;
-  skip_until_ = now() + 10s;
+  skip_until = now() + 10s;
   return false;
 }
 
 bool TaskCgroups::can_read() {
-  return run_errand([] { read_cgroups(Pid{getpid()}, Tid{getpid()}); });
+  return run_errand([] { read_cgroups(Pid{getpid()}, Tid{getpid()}); }, skip_proc_until_);
 }
 
 const Cgroup* TaskCgroups::find_or_add(const std::string& path) {
@@ -70,7 +70,8 @@ const Cgroup* TaskCgroups::find_or_add(const std::string& path) {
   const Cgroup plain = cgroup_from_path(path);
   if (plain.container().empty() && plain.pod().empty()) return table_.add_cgroup(plain);
   const auto named = std::make_shared<Cgroup>(plain);
-  return table_.add_cgroup(run_errand([named, path] { *named = cgroup_from_files(path); }) ? *named : plain);
+  const auto read = [named, path] { *named = cgroup_from_files(path); };
+  return table_.add_cgroup(run_errand(read, skip_names_until_) ? *named : plain);
 }
 
 void TaskCgroups::place(Time time, Tid tid, std::string_view text) {
@@ -102,7 +103,8 @@ void TaskCgroups::on_move(const Move& move) {
     for (const Tid tid : raw(moved) == raw(pid) ? list_threads(pid) : std::vector{moved})
       (*texts)[tid] = read_cgroups(pid, tid);
   };
-  std::map<Tid, std::string> found = run_errand(read) ? std::move(*texts) : std::map<Tid, std::string>();
+  std::map<Tid, std::string> found =
+      run_errand(read, skip_proc_until_) ? std::move(*texts) : std::map<Tid, std::string>();
   // By now the task may have moved again or exited, so the tracepoint's path is the better source.
   if (sees_whole_paths_) {
     const std::string latest = found[move.tid], text = with_cgroup(latest, move.hierarchy, move.path);
@@ -115,7 +117,8 @@ void TaskCgroups::on_move(const Move& move) {
 
 void TaskCgroups::on_exec(Time time, Pid pid, Tid tid) {
   const auto text = std::make_shared<std::string>();
-  if (run_errand([text, pid, tid] { *text = read_cgroups(pid, tid); })) place(time, tid, *text);
+  if (run_errand([text, pid, tid] { *text = read_cgroups(pid, tid); }, skip_proc_until_))
+    place(time, tid, *text);
 }
 
 }  // namespace kreel::recorder

@@ -39,7 +39,7 @@ class TaskCgroups {
   void on_exec(Time time, Pid pid, Tid tid);
 
  private:
-  bool run_errand(std::function<void()> job);
+  bool run_errand(std::function<void()> job, Time& skip_until);
   const Cgroup* find_or_add(const std::string& path);
 
   ProcessTable& table_;
@@ -49,7 +49,9 @@ class TaskCgroups {
   const bool has_proc_;
   const bool sees_whole_paths_;  // a cgroup namespace would shorten those of /proc, but not the tracepoint's
   Errands errands_;
-  Time skip_until_{};
+  // Starting a container may hold the kernel's lock for long. The files with its name can still be read.
+  Time skip_proc_until_{};
+  Time skip_names_until_{};
 };
 
 // The text of a thread's file `cgroup`, or "". It may block.
