@@ -39,12 +39,18 @@ TEST_F(Recorder, ATraceThatIsBeingWrittenIsNeverDeleted) {
 }
 
 TEST_F(Recorder, ATraceThatWasDeletedMeanwhileIsAFailure) {
-  // A flush would notice the loss in time, and carry on in a new file.
-  const auto recording =
-      start(Arguments{"-e", kCalls, "--flush", "10m", "--"} + workload({"await", folder / "end"}));
-  ASSERT_EQ(unlink(trace.c_str()), 0);
-  create("end");
-  const Outcome outcome = recording->wait();
+  // A flush would notice the loss in time, and carry on in a new file. The first flush comes just after the
+  // start whatever --flush says, so the test tries again if the deletion came before it.
+  Outcome outcome;
+  for (const char* end : {"first", "second", "third", "fourth"}) {
+    const auto recording =
+        start(Arguments{"-e", kCalls, "--flush", "10m", "--"} + workload({"await", folder / end}));
+    ASSERT_EQ(unlink(trace.c_str()), 0);
+    create(end);
+    outcome = recording->wait();
+    if (outcome.err.find("carrying on in a new file") == std::string::npos) break;
+    ASSERT_EQ(unlink(trace.c_str()), 0);
+  }
   EXPECT_EQ(outcome.status, 1) << outcome.err;
   EXPECT_THAT(outcome.err, HasSubstr("was deleted"));
 }
