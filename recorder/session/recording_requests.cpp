@@ -88,7 +88,7 @@ void Recording::take_snapshot_if_due(Time now) {
   if (!(has_states && coverage_.watermark() >= *due) && now - *due < 3s) return;
   bool is_ready = true;
   for (const auto& extension : setup_.extensions) is_ready &= extension->get_ready_to_settle(writer_);
-  // More draining would overwrite what the snapshot is for, so in that case settle does the waiting.
+  // If the history is short, more draining would overwrite the incident. Then settle blocks instead.
   if (!is_ready && !snapshots_->is_short_of_history()) return;
   const Time end = recorder::now();
   drain_.round();

@@ -109,10 +109,10 @@ std::optional<Finding> judge_lock(const Scene& scene, const Episode& episode) {
     finding.evidence.emplace_back("the lock was still held when the trace last showed it");
   constexpr double kFewWaits = 3;
   for (const auto& [account, link] : scene.finder.chain(cause)) {
-    // The few looks at this victim may all have found one holder, who queues behind others in turn.
-    // Tasks that wait for each other again and again take turns, and are not deadlocked.
+    // Two tasks that wait for each other many times are taking turns, and are not deadlocked.
     const bool takes_turns =
         link.blocker == episode.victim && link.count > kFewWaits && cause.count > kFewWaits;
+    // The few looks at this victim may all have found one holder, who queues behind others in turn.
     if (link.kind == cause.kind && (link.other_holders > 0 || takes_turns) && account == cause.blocker) {
       finding.evidence.push_back("its holder is in a convoy on " + link.by);
       break;

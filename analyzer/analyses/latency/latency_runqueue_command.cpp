@@ -64,7 +64,7 @@ class RunqueueLatency final : public LatencyAnalysis {
                                       span.is_picked,
                                       !span.is_whole()}) != nullptr;
     if (!is_selected || span.duration() < kStarved) return;
-    // A task does not queue for an idle CPU, so it was probably moved here from another.
+    // If this CPU was idle late in the wait, the task probably waited on another CPU and was then moved.
     const bool was_cpu_idle = scheduler().last_seen_idle(span.cpu) > span.begin + span.duration() / 2;
     starved_.offer(span.duration(), [&] { return Starved{span, was_cpu_idle}; });
   }

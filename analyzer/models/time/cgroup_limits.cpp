@@ -42,8 +42,9 @@ bool CgroupLimits::may_limit(const Task& task) const {
   });
 }
 
-// One sample gives no rate, so the cgroup is taken to have run at its quota until then. If that would have
-// begun before the trace, its throttling may be from any time in the past, and is left out.
+// One sample gives no rate, so this assumes that the cgroup ran at its quota just before the sample. A cgroup
+// that used more than its quota allows since the trace began is older. Its throttling may be old too, and
+// counts as 0.
 double CgroupLimits::throttled_before_only_sample(const std::string& path, CounterPoint throttled,
                                                   TimeRange range) const {
   const auto used = counters_.level(counter_of(path, "cpu.used_ns"), throttled.time);

@@ -49,7 +49,7 @@ class TaskCgroups {
   const bool has_proc_;
   const bool sees_whole_paths_;  // a cgroup namespace would shorten those of /proc, but not the tracepoint's
   Errands errands_;
-  // Starting a container may hold the kernel's lock for long. The files with its name can still be read.
+  // These are separate because a container's name can be read even while reads of /proc are blocked.
   Time skip_proc_until_{};
   Time skip_names_until_{};
 };
