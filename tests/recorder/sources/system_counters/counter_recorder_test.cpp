@@ -158,6 +158,18 @@ TEST(CounterRecorder, ASnapshotGetsItsLastSampleWithoutWaitingOnTheDrainThread) 
   }
 }
 
+TEST(CounterRecorder, ASnapshotThatIsHeldBackGetsANewerLastSample) {
+  const auto reads = std::make_shared<std::atomic<int>>();
+  const auto count = [reads](CounterValues& values) { values.add("n", ++*reads); };
+  ByteCounter sink;
+  TraceWriter writer(sink, {.start = now()});
+  CounterRecorder recorder(1h, {{{"count", count}}});
+  EXPECT_TRUE(eventually([&] { return recorder.get_ready_to_settle(writer); }));
+  std::this_thread::sleep_for(1100ms);
+  recorder.settle(writer, now());
+  EXPECT_TRUE(eventually([&] { return *reads == 2; }));
+}
+
 TEST(CounterRecorder, UnchangedCountersAreWrittenOnceInEachSegment) {
   const auto steady = [](CounterValues& values) {
     for (uint64_t i = 1; i <= 500; ++i) values.add(std::to_string(i * 0x9e3779b97f4a7c15), i);
