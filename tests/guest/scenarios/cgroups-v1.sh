@@ -11,11 +11,10 @@ for controllers in cpu,cpuacct memory; do
   mount -t cgroup -o $controllers cgroup $root/$controllers || skip "this kernel has no version 1 of the controller $controllers"
   make_cgroups $root/$controllers
 done
-echo 20000 >"$root/cpu,cpuacct/$container/cpu.cfs_quota_us"
-echo 64M >"$root/memory/$container/memory.limit_in_bytes"
 
-start_recorder --preset sched,profile,counters -e "$calls" -a
-sleep 2
-run_in_cgroups $root/cpu,cpuacct $root/memory
-stop_recorder
-fact throttled_ns "$(awk '$1 == "throttled_time" { print $2 }' "$root/cpu,cpuacct/$container/cpu.stat")"
+limit_container() {
+  echo 20000 >"$root/cpu,cpuacct/$container/cpu.cfs_quota_us"
+  echo 64M >"$root/memory/$container/memory.limit_in_bytes"
+}
+throttled_ns() { awk '$1 == "throttled_time" { print $2 }' "$root/cpu,cpuacct/$container/cpu.stat"; }
+record_in_cgroups $root/cpu,cpuacct $root/memory

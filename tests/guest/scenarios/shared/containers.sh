@@ -23,5 +23,27 @@ run_in_cgroups() {
   sleep 0.5
 }
 
-# shellcheck disable=SC2034 # for the scenarios
+# Records run_in_cgroups, with the scenario's own functions limit_container and throttled_ns. The quota should
+# throttle the spin for 3.2 s. An emulated kernel sometimes fails to enforce it, and then there is nothing for
+# the recording to show.
+record_in_cgroups() {
+  for attempt in 1 2 3; do
+    limit_container
+    start_recorder --preset sched,profile,counters -e "$calls" -a
+    sleep 2
+    run_in_cgroups "$@"
+    stop_recorder
+    throttled=$(throttled_ns)
+    [ "$throttled" -lt 1600000000 ] || break
+    [ "$attempt" -lt 3 ] || fail "the kernel did not enforce the quota"
+    echo "the kernel throttled for only $throttled ns, so the cgroup is made again"
+    rm trace.kreel
+    for hierarchy in "$@"; do
+      rmdir "$hierarchy/$container"
+      mkdir "$hierarchy/$container"
+    done
+  done
+  fact throttled_ns "$throttled"
+}
+
 calls='syscalls:sys_enter_lseek/fd==777777/'
