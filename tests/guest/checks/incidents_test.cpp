@@ -79,8 +79,9 @@ TEST_P(Incidents, IsStillFoundInARedactedCopy) {
   ASSERT_FALSE(found.empty());
   EXPECT_EQ(found[0].at("kind"), original.at("kind"));
   EXPECT_EQ(found[0].at("tid"), original.at("tid"));
-  for (const char* secret : {"victim (", "app.service", "db.service"})
-    EXPECT_THAT(found[0].dump(), testing::Not(HasSubstr(secret)));
+  // Whole words only, because the random letters of a pseudonym can end in "db".
+  const auto names_a_secret = testing::ContainsRegex(R"(\b(victim \(|(app|db)\.service))");
+  EXPECT_THAT(found[0].dump(), testing::Not(names_a_secret));
 }
 
 TEST_P(Incidents, IsNamedOnAQuietMachineAndItsLookAlikeIsNot) {
