@@ -230,11 +230,13 @@ void BudgetKeeper::note_side_band_wakeup(Time now) {
   if (!governor_) return;
   side_band_paid_ = std::min(std::max(side_band_paid_, now), now + kSideBandCredit) +
                     std::chrono::duration_cast<Duration>(kPerSideBandWakeup / governor_->pace());
+  // The sampler learns of new threads from the side band, and must not miss their first waits.
+  side_band_pause_end_ =
+      std::min(side_band_paid_ - kSideBandCredit, sampler_ ? sampler_->offers_due(now) : kEndOfTime);
 }
 
 std::optional<Time> BudgetKeeper::side_band_pause(Time now) const {
-  return side_band_paid_ - now > kSideBandCredit ? std::optional(side_band_paid_ - kSideBandCredit)
-                                                 : std::nullopt;
+  return now < side_band_pause_end_ ? std::optional(side_band_pause_end_) : std::nullopt;
 }
 
 void BudgetKeeper::on_task(const Task& task) {

@@ -76,6 +76,7 @@ class BudgetKeeper {
   Time next_note_;
   Time next_warning_;
   Time side_band_paid_{};  // when the wakeups so far will have been paid for
+  Time side_band_pause_end_{};
   bool is_stopping_ = false;
   double switches_per_second_ = 0;
   // As of the previous update.

@@ -93,6 +93,11 @@ void Worker::repeat(Time first, Duration period, std::function<void()> job) {
   shared_->changed.notify_all();
 }
 
+Time Worker::next_turn() const {
+  const std::scoped_lock lock(shared_->mutex);
+  return shared_->repeat_due;
+}
+
 void Worker::set_period(Duration period) {
   const std::scoped_lock lock(shared_->mutex);
   if (shared_->repeat_due == kEndOfTime || period == shared_->repeat_period) return;

@@ -30,6 +30,7 @@ class Worker {
   void repeat(Time first, Duration period, std::function<void()> job);
   // Changes that period, beginning with the turn that is due next.
   void set_period(Duration period);
+  Time next_turn() const;
 
   // Whether a job that was posted has yet to end.
   bool is_busy() const;

@@ -22,6 +22,8 @@ constexpr int kRoundsOfCredit = 8;
 constexpr Duration kBetweenHolders = 90ms, kBetweenMoves = 400ms;
 constexpr size_t kWaitersAtOnce = 4;
 constexpr Duration kLastRound = 20ms;
+// A new thread is first read at most this long after it starts. It is offered a little before that round.
+constexpr Duration kLongestUnread = 3 * ThreadWatcher::kPeriod, kOfferLead = 10ms;
 
 template <typename Item>
 void append_up_to(size_t most, std::vector<Item>& all, std::vector<Item> more) {
@@ -170,6 +172,13 @@ void WaitSampler::offer(const Task& task, bool is_active) {
   if (task.pid == writer_.info().recorder_pid || raw(task.pid) <= 0) return;
   const std::scoped_lock lock(shared_->mutex);
   if (shared_->offers.size() < most_threads_) shared_->offers.push_back({{task.pid, task.tid}, is_active});
+}
+
+Time WaitSampler::offers_due(Time now) const {
+  if (mode_.beside != Beside::nothing) return kEndOfTime;
+  const Duration period = mode_.stride * ThreadWatcher::kPeriod;
+  const Time next = watching_.next_turn() - kOfferLead;
+  return next + (now + kLongestUnread - next) / period * period;
 }
 
 void WaitSampler::write_notes(Time now) {

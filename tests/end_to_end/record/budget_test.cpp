@@ -165,6 +165,21 @@ TEST_F(Budget, WithoutBpfTheFloorFindsTheSameWaitsAsLowerBounds) {
   EXPECT_LT(longest_sleep("starved", trace).at("duration_ns"), 400 * kMillisecond);
 }
 
+// Each run of planted_waits is a new program, so the recorder soon wakes less often for them.
+TEST_F(Budget, TheFloorOfABusyMachineFindsTheFirstWaitsOfNewTasks) {
+  constexpr size_t kRuns = 8, kSleeps = 2 * kRuns;
+  const Process load({workload_path("ping_pong")});
+  const auto recording = start({"--no-bpf"});
+  ASSERT_TRUE(reaches("floor"));
+  for (size_t i = 0; i < kRuns; ++i) ASSERT_EQ(run({workload_path("planted_waits")}).status, 0);
+  ASSERT_EQ(ctl({"stop"}).status, 0);
+  if (kreel({"info", trace}).out.find("side-band") != std::string::npos)
+    GTEST_SKIP() << "this machine is too slow to record new tasks within the budget";
+  // A sleep is missed if the recorder itself waits for a CPU just then.
+  const Json states = kreel_json({"task-state", "--comm", "sleeper,blocked", "--than", "50ms", trace});
+  EXPECT_GE(states.at("spans").size(), kSleeps - 2);
+}
+
 TEST_F(Budget, NamedEventsStayCompleteUnlessTheOptionIsGivenAndThenEachMissingOneIsInAGap) {
   constexpr int64_t kCount = 400'000;
   const Arguments calls{"-e", "syscalls:sys_enter_splice", "--", workload_path("numbered_calls")};
