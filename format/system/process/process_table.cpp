@@ -173,6 +173,11 @@ void ProcessTable::visit_living(const std::function<void(const Task&)>& visit) c
   }
 }
 
+bool ProcessTable::has_exited(Tid tid) const {
+  const auto found = threads_.find(tid);
+  return found != threads_.end() && found->second.exit != kEndOfTime;
+}
+
 TimeRange ProcessTable::unchanged_range(Time time, Pid pid, Tid tid) const {
   const auto process = processes_.find(pid);
   TimeRange range =

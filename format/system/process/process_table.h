@@ -51,6 +51,8 @@ class ProcessTable {
   // The period around `time` in which task_at() and space_at() give the same results, until the next change.
   TimeRange unchanged_range(Time time, Pid pid, Tid tid) const;
   void visit_living(const std::function<void(const Task&)>& visit) const;
+  // False for a task that is not known, or has been forgotten.
+  bool has_exited(Tid tid) const;
   bool knows(Pid pid) const { return processes_.contains(pid); }
   // Whether the process was left out for lack of memory. Only a limited number of these are remembered.
   bool has_missed(Pid pid) const { return missed_processes_.contains(pid); }

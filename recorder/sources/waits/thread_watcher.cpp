@@ -51,7 +51,9 @@ ThreadWatcher::Sightings ThreadWatcher::round(const Request& request) {
   // The watcher takes a CPU from some thread, and soon the threads that work with that one run out of work.
   // So only samples at the very start of a round show their short sleeps as they are.
   sample_in_turn(began + time / 3);
-  admit(began + time / 2);
+  // Rounds that are further apart must each take on more threads, or they would miss stalls.
+  const auto scaled = [&](size_t least) { return least * static_cast<size_t>(request.stride + 1) / 2; };
+  admit(scaled(kLeastAdmitted), began + time / 2);
   std::vector<Watched*> active, dormant;
   for (Watched& one : watched_) {
     const bool is_recent = began - one.since < kDormant;
@@ -73,9 +75,7 @@ ThreadWatcher::Sightings ThreadWatcher::round(const Request& request) {
       check(*due[i]);
     }
   };
-  // Rounds that are further apart must each read more threads, or they would miss stalls.
-  const size_t least_read = kLeastRead * static_cast<size_t>(request.stride + 1) / 2;
-  check_until(active, least_read, request.deadline - (dormant.empty() ? Duration{} : time / 4));
+  check_until(active, scaled(kLeastRead), request.deadline - (dormant.empty() ? Duration{} : time / 4));
   check_until(dormant, 0, request.deadline);
   for (Watched& one : watched_) {
     if (request.ends_periods) end_period(one);
@@ -95,12 +95,12 @@ bool ThreadWatcher::is_load_stalled() const {
 
 // Active threads go first, and of those the newest: when many short tasks come and go, the older ones have
 // exited.
-void ThreadWatcher::admit(Time deadline) {
+void ThreadWatcher::admit(size_t least, Time deadline) {
   for (auto& [thread, is_active] : offered_) is_active |= woken_.contains(thread.tid);
   std::ranges::stable_partition(offered_, [](const auto& offer) { return !offer.second; });
   for (size_t i = 0; i < kAdmissionsInRound && !offered_.empty(); ++i) {
     Watched fresh{offered_.back().first, offered_.back().second};
-    if (now() >= deadline && (i >= kLeastAdmitted || !fresh.has_run)) break;
+    if (now() >= deadline && (i >= least || !fresh.has_run)) break;
     offered_.pop_back();
     fresh.file = open_run_times(fresh.thread);
     const std::optional<RunTimes> reading = read_run_times(fresh.file);

@@ -75,7 +75,7 @@ class ThreadWatcher {
     ThreadTally tally;
   };
 
-  void admit(Time deadline);
+  void admit(size_t least, Time deadline);
   void check(Watched& watched);
   void follow_stall(Watched& watched);
   void follow_run(Watched& watched, const std::optional<RunTimes>& reading);

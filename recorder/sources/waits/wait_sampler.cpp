@@ -140,6 +140,7 @@ WaitSampler::WaitSampler(Options options, Inbox& inbox, ProcessTable& processes,
                          TraceWriter& writer)
     : most_threads_(options.most_threads),
       on_load_stalled_(std::move(options.on_load_stalled)),
+      processes_(processes),
       writer_(writer),
       notes_(processes, symbols, writer) {
   shared_ = std::make_shared<Shared>(options, inbox, watching_, finding_holders_);
@@ -183,6 +184,8 @@ Time WaitSampler::offers_due(Time now) const {
 
 void WaitSampler::write_notes(Time now) {
   std::unique_lock lock(shared_->mutex);
+  // A short round admits only a few new threads, so those that have exited must not take their places.
+  std::erase_if(shared_->offers, [this](const auto& one) { return processes_.has_exited(one.first.tid); });
   const std::vector<SampledWait> waits = std::exchange(shared_->waits, {});
   std::vector<ThreadPeriod> periods = std::exchange(shared_->periods, {});
   const std::vector<LockSighting> locks = std::exchange(shared_->locks, {});

@@ -48,6 +48,7 @@ class WaitSampler {
 
   const size_t most_threads_;
   const std::function<void()> on_load_stalled_;
+  const ProcessTable& processes_;
   const TraceWriter& writer_;
   SightingWriter notes_;
   std::shared_ptr<Shared> shared_;

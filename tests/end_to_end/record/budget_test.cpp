@@ -165,12 +165,14 @@ TEST_F(Budget, WithoutBpfTheFloorFindsTheSameWaitsAsLowerBounds) {
   EXPECT_LT(longest_sleep("starved", trace).at("duration_ns"), 400 * kMillisecond);
 }
 
-// Each run of planted_waits is a new program, so the recorder soon wakes less often for them.
+// Other tasks come and go meanwhile. They make the recorder wake less often for new tasks, and are newer than
+// those that wait.
 TEST_F(Budget, TheFloorOfABusyMachineFindsTheFirstWaitsOfNewTasks) {
   constexpr size_t kRuns = 8, kSleeps = 2 * kRuns;
   const Process load({workload_path("ping_pong")});
   const auto recording = start({"--no-bpf"});
   ASSERT_TRUE(reaches("floor"));
+  const Process others({"sh", "-c", "while sleep 0.15; do for _ in 1 2 3 4 5 6 7 8; do (:); done; done"});
   for (size_t i = 0; i < kRuns; ++i) ASSERT_EQ(run({workload_path("planted_waits")}).status, 0);
   ASSERT_EQ(ctl({"stop"}).status, 0);
   if (kreel({"info", trace}).out.find("side-band") != std::string::npos)
