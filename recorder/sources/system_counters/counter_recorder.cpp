@@ -65,7 +65,7 @@ void CounterRecorder::run(TraceWriter& writer, Time now) {
 
 // Takes a final sample. Without it, the time since the previous one would be missing from the trace.
 void CounterRecorder::settle(TraceWriter& writer, Time end) {
-  // A full output can hold a snapshot back long after it got ready.
+  // If a full output has delayed the snapshot, its last samples are stale, so ask for new ones.
   if (last_round_ && now() - last_round_->began > 2 * kLastSampleWait) last_round_.reset();
   while (!ask_for_last_samples(writer, end)) std::this_thread::sleep_for(1ms);
   collect(writer, end);

@@ -22,8 +22,10 @@ constexpr int kRoundsOfCredit = 8;
 constexpr Duration kBetweenHolders = 90ms, kBetweenMoves = 400ms;
 constexpr size_t kWaitersAtOnce = 4;
 constexpr Duration kLastRound = 20ms;
-// A new thread is first read at most this long after it starts. It is offered a little before that round.
-constexpr Duration kLongestUnread = 3 * ThreadWatcher::kPeriod, kOfferLead = 10ms;
+// A new thread must be read about this soon after it starts, so that two rounds see a first wait of 300 ms.
+constexpr Duration kLongestUnread = 3 * ThreadWatcher::kPeriod;
+// How long before a round the drain thread wakes up to offer new threads.
+constexpr Duration kOfferLead = 10ms;
 
 template <typename Item>
 void append_up_to(size_t most, std::vector<Item>& all, std::vector<Item> more) {
@@ -184,7 +186,7 @@ Time WaitSampler::offers_due(Time now) const {
 
 void WaitSampler::write_notes(Time now) {
   std::unique_lock lock(shared_->mutex);
-  // A short round admits only a few new threads, so those that have exited must not take their places.
+  // A short round admits only a few new threads. Do not waste those places on threads that have exited.
   std::erase_if(shared_->offers, [this](const auto& one) { return processes_.has_exited(one.first.tid); });
   const std::vector<SampledWait> waits = std::exchange(shared_->waits, {});
   std::vector<ThreadPeriod> periods = std::exchange(shared_->periods, {});

@@ -37,7 +37,8 @@ class WaitSampler {
   void set_mode(Mode mode);
   // Asks for a thread to be watched. Those that have just run are preferred.
   void offer(const Task& task, bool is_active = true);
-  // When threads that start after `now` must have been offered, for a wait of 300 ms to span two rounds.
+  // The deadline for offering threads that start after `now`. It lies just before a round. If events already
+  // show the waits, there is no deadline, and this returns kEndOfTime.
   Time offers_due(Time now) const;
   void write_notes(Time now);
   // Waits briefly for the waits and periods that are still open, before the end of a trace or a snapshot.

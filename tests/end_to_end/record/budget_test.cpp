@@ -165,8 +165,8 @@ TEST_F(Budget, WithoutBpfTheFloorFindsTheSameWaitsAsLowerBounds) {
   EXPECT_LT(longest_sleep("starved", trace).at("duration_ns"), 400 * kMillisecond);
 }
 
-// Other tasks come and go meanwhile. They make the recorder wake less often for new tasks, and are newer than
-// those that wait.
+// A shell keeps starting short tasks. They make the recorder wake less often for new tasks, and they compete
+// with the waiting tasks for a place in the sampler.
 TEST_F(Budget, TheFloorOfABusyMachineFindsTheFirstWaitsOfNewTasks) {
   constexpr size_t kRuns = 8, kSleeps = 2 * kRuns;
   const Process load({workload_path("ping_pong")});
