@@ -1,6 +1,7 @@
 # Tasks that wait for memory, and healthy look-alikes.
 # keep: reclaim-flood.kreel compaction-flood.kreel high-flood.kreel cache-flood.kreel swap-flood.kreel oom-flood.kreel
 # timeout: 400
+# cmdline: norandmaps
 # shellcheck source=shared/incidents.sh
 . /scenarios/shared/incidents.sh
 
