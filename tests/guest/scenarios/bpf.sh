@@ -20,5 +20,6 @@ stop_recorder
 kreel-record -o kinds.kreel --bpf /bpf/kinds.bpf.o -- sh -c \
   'known_calls cpu 0 name first calls 100 cpu 1 name second calls 150 && plant leak_kmalloc count=1' 2>kinds.err
 
-kreel-record -o flow.kreel -e net:netif_receive_skb --bpf-filter /bpf/one_flow.bpf.o -- \
+# The kernel may leave a packet to ksoftirqd, so every task is recorded.
+kreel-record -a -o flow.kreel -e net:netif_receive_skb --bpf-filter /bpf/one_flow.bpf.o -- \
   send_datagrams 40001 5001 37 100 40002 5001 50 200 40001 5002 60 300
