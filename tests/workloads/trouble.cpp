@@ -114,19 +114,22 @@ void look_up_names(const Words& words) {
   }
 }
 
-// huge MIB: frees every other 64 KiB of that much memory, and shares the rest with children, which makes it
-// costly to move. Once /tmp/go exists, it reserves huge pages, as a database does.
+// huge MIB: frees every other 64 KiB of that much shared memory. Once /tmp/go exists, it reserves huge pages,
+// as a database does.
 void huge(const Words& words) {
   const size_t bytes = number(words[0]) * kMebibyte;
-  char* small = map_memory(bytes);
-  for (size_t at = 0; at < bytes; at += kPage) small[at] = 1;
-  for (size_t at = 0; at < bytes; at += 32 * kPage) madvise(small + at, 16 * kPage, MADV_DONTNEED);
-  for (int child = 0; child < 30; ++child) {
-    if (fork() != 0) continue;
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    prctl(PR_SET_NAME, "sharer");
-    return;
-  }
+  const int file = memfd_create("small", 0);
+  require(ftruncate(file, static_cast<off_t>(bytes)) == 0, "ftruncate");
+  volatile char* small = map_memory(bytes, MADV_NOHUGEPAGE, file);
+  for (size_t at = 0; at < bytes; at += kPage) [[maybe_unused]]
+    const char byte = small[at];
+  for (size_t at = 0; at < bytes; at += 32 * kPage)
+    require(
+        fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(at), 16 * kPage) == 0,
+        "fallocate");
+  // To move a page, the kernel visits each mapping of it. So many make the first few huge pages take seconds.
+  // The later ones cannot be relied on, because the kernel may give up half way.
+  for (int mapping = 0; mapping < 4000; ++mapping) map_memory(bytes, MADV_NOHUGEPAGE, file);
   close(open_file("/tmp/fragmented", O_CREAT | O_WRONLY));
   while (access("/tmp/go", F_OK) != 0) sleep_ms(50);
   const int pool = open_file("/proc/sys/vm/nr_hugepages", O_WRONLY);
