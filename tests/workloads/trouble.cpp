@@ -127,8 +127,8 @@ void huge(const Words& words) {
     require(
         fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(at), 16 * kPage) == 0,
         "fallocate");
-  // To move a page, the kernel visits each mapping of it. So many make the first few huge pages take seconds.
-  // The later ones cannot be relied on, because the kernel may give up half way.
+  // To move a page, the kernel visits each mapping of it. With this many, the stall lasts for seconds even if the
+  // kernel gives up after half of the huge pages.
   for (int mapping = 0; mapping < 4000; ++mapping) map_memory(bytes, MADV_NOHUGEPAGE, file);
   close(open_file("/tmp/fragmented", O_CREAT | O_WRONLY));
   while (access("/tmp/go", F_OK) != 0) sleep_ms(50);

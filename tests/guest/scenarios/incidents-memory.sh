@@ -19,7 +19,8 @@ reclaim_before() {
 }
 reclaim() {
   run . victim cache /dev/nullb0
-  seconds=6
+  # On Linux 6.12, the victim loses only a quarter of its time, which must add up to well over a second.
+  seconds=9
 }
 reclaim_healthy() { run . victim io read /dev/nullb0 256 20; }
 reclaim_after() {
