@@ -121,14 +121,14 @@ void huge(const Words& words) {
   const int file = memfd_create("small", 0);
   require(ftruncate(file, static_cast<off_t>(bytes)) == 0, "ftruncate");
   volatile char* small = map_memory(bytes, MADV_NOHUGEPAGE, file);
-  for (size_t at = 0; at < bytes; at += kPage) [[maybe_unused]]
-    const char byte = small[at];
+  for (size_t at = 0; at < bytes; at += kPage) {
+    [[maybe_unused]] const char byte = small[at];
+  }
+  constexpr int kPunch = FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE;
   for (size_t at = 0; at < bytes; at += 32 * kPage)
-    require(
-        fallocate(file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(at), 16 * kPage) == 0,
-        "fallocate");
-  // To move a page, the kernel visits each mapping of it. With this many, the stall lasts for seconds even if the
-  // kernel gives up after half of the huge pages.
+    require(fallocate(file, kPunch, static_cast<off_t>(at), 16 * kPage) == 0, "fallocate");
+  // To move a page, the kernel visits each mapping of it. With this many, the stall lasts for seconds even if
+  // the kernel gives up after half of the huge pages.
   for (int mapping = 0; mapping < 4000; ++mapping) map_memory(bytes, MADV_NOHUGEPAGE, file);
   close(open_file("/tmp/fragmented", O_CREAT | O_WRONLY));
   while (access("/tmp/go", F_OK) != 0) sleep_ms(50);
