@@ -109,12 +109,13 @@ std::optional<Finding> judge_lock(const Scene& scene, const Episode& episode) {
     finding.evidence.emplace_back("the lock was still held when the trace last showed it");
   constexpr double kFewWaits = 3;
   for (const auto& [account, link] : scene.finder.chain(cause)) {
-    // Two tasks that wait for each other many times are taking turns, and are not deadlocked.
+    // Tasks that wait for each other many times are taking turns, and are not deadlocked.
     const bool takes_turns =
         link.blocker == episode.victim && link.count > kFewWaits && cause.count > kFewWaits;
-    // The few looks at this victim may all have found one holder, who queues behind others in turn.
-    if (link.kind == cause.kind && (link.other_holders > 0 || takes_turns) && account == cause.blocker) {
-      finding.evidence.push_back("its holder is in a convoy on " + link.by);
+    // The few looks at each task may all have found one holder, so a convoy can show anywhere in the chain.
+    if (link.kind == cause.kind && (link.other_holders > 0 || takes_turns)) {
+      const std::string who = account == cause.blocker ? "its holder" : describe(*account);
+      finding.evidence.push_back(fmt::format("{} is in a convoy on {}", who, link.by));
       break;
     }
     if (is_loss(link.kind) || link.kind == TimeKind::on_cpu)

@@ -99,6 +99,12 @@ TEST(Diagnose, ADiskWithAStuckRequestIsNotCalledSlowForItsQuickOnes) {
   EXPECT_THAT(serious_findings(run.file("stuck-flood.kreel")).dump(), testing::Not(HasSubstr("is slow")));
 }
 
+// Six workers share one mutex. Every look at the first victim found the same holder.
+TEST(Diagnose, NamesAConvoyThatShowsOnlyDeepInTheChain) {
+  const Json found = serious_findings(source_path("testdata/found/convoy-deep-in-the-chain.kreel"));
+  EXPECT_THAT(found.at(0).at("evidence").dump(), HasSubstr("is in a convoy on a user-space mutex"));
+}
+
 TEST(Diagnose, ListsEachProcessThatGrewBeforeAKillOnce) {
   KREEL_SCENARIO(run, "incidents-memory");
   const std::string evidence = serious_findings(run.file("oom-flood.kreel")).at(0).at("evidence").dump();
