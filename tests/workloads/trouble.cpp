@@ -13,7 +13,6 @@
 
 #include <array>
 #include <condition_variable>
-#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <functional>
@@ -127,8 +126,8 @@ void huge(const Words& words) {
   constexpr int kPunch = FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE;
   for (size_t at = 0; at < bytes; at += 32 * kPage)
     require(fallocate(file, kPunch, static_cast<off_t>(at), 16 * kPage) == 0, "fallocate");
-  // To move a page, the kernel visits each mapping of it. With this many, the stall lasts for seconds even if
-  // the kernel gives up after half of the huge pages.
+  // To move a page, the kernel visits each mapping of it. Thousands of mappings make compaction last for
+  // seconds, even if the kernel gives up halfway.
   for (int mapping = 0; mapping < 4000; ++mapping) map_memory(bytes, MADV_NOHUGEPAGE, file);
   close(open_file("/tmp/fragmented", O_CREAT | O_WRONLY));
   while (access("/tmp/go", F_OK) != 0) sleep_ms(50);

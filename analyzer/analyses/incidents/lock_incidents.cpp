@@ -112,7 +112,7 @@ std::optional<Finding> judge_lock(const Scene& scene, const Episode& episode) {
     // Tasks that wait for each other many times are taking turns, and are not deadlocked.
     const bool takes_turns =
         link.blocker == episode.victim && link.count > kFewWaits && cause.count > kFewWaits;
-    // The few looks at each task may all have found one holder, so a convoy can show anywhere in the chain.
+    // A task's few samples may all show the same holder. So look for a convoy along the whole chain.
     if (link.kind == cause.kind && (link.other_holders > 0 || takes_turns)) {
       const std::string who = account == cause.blocker ? "its holder" : describe(*account);
       finding.evidence.push_back(fmt::format("{} is in a convoy on {}", who, link.by));

@@ -99,7 +99,7 @@ TEST(Diagnose, ADiskWithAStuckRequestIsNotCalledSlowForItsQuickOnes) {
   EXPECT_THAT(serious_findings(run.file("stuck-flood.kreel")).dump(), testing::Not(HasSubstr("is slow")));
 }
 
-// Six workers share one mutex. Every look at the first victim found the same holder.
+// Six workers share one mutex. In this trace, the first victim's samples all show the same holder.
 TEST(Diagnose, NamesAConvoyThatShowsOnlyDeepInTheChain) {
   const Json found = serious_findings(source_path("testdata/found/convoy-deep-in-the-chain.kreel"));
   EXPECT_THAT(found.at(0).at("evidence").dump(), HasSubstr("is in a convoy on a user-space mutex"));

@@ -19,7 +19,7 @@ reclaim_before() {
 }
 reclaim() {
   run . victim cache /dev/nullb0
-  # On Linux 6.12, the victim loses only a quarter of its time, which must add up to well over a second.
+  # A finding needs a second of lost time. On Linux 6.12, the victim loses only a quarter of each second.
   seconds=9
 }
 reclaim_healthy() { run . victim io read /dev/nullb0 256 20; }
