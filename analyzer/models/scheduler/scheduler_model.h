@@ -63,6 +63,7 @@ class Scheduler::Model {
   void add_wait(LiveTask& live, TaskSpan wait);
   void add_sampled_run(const Event& event, Duration period);
   void retire_later(Tid key, Time time);
+  void remember_exit(Tid tid, Time time);
   void retire_all(Time time);
   bool is_at_lower_level(Time time) const { return time <= lower_level_.end && time >= lower_level_.begin; }
 
@@ -163,6 +164,8 @@ class Scheduler::Model {
   TimeRange lower_level_{kEndOfTime, Time{}};  // the latest stretch at a lower level of detail
   Duration picked_block_{};                    // in that stretch, every block of this length was recorded
   std::deque<std::pair<Time, Tid>> exited_;    // at a lower level
+  absl::flat_hash_map<Tid, Time> exits_;       // recent ones of dropped tasks, by the tids that notes give
+  size_t most_exits_ = 0;                      // before the old ones are removed
   absl::flat_hash_map<StackId, WakeSource> wake_sources_;
   Time observed_note_ = Time::min();
 };

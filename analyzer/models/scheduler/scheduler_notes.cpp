@@ -74,6 +74,7 @@ void Scheduler::Model::on_fork(const Event& event) {
 }
 
 void Scheduler::Model::on_exit(const Event& event) {
+  if (!is_at_lower_level(event.time)) remember_exit(event.task->tid, event.time);
   LiveTask* live = find_noted(event);
   if (live == nullptr) return;
   live->has_exited = true;

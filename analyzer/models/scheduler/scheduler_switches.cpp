@@ -65,7 +65,10 @@ inline void Scheduler::Model::drop_vanished(Tid tid, const Event& event) {
   if (span.state == TaskState::running) hand_out(span, event.time, Bound::seen);
 
   const TaskState state = switch_->states.of(event.record.integer(switch_->prev_state));
-  if (state == TaskState::dead) return tasks.erase(tid);
+  if (state == TaskState::dead) [[unlikely]] {
+    remember_exit(span.task.tid, event.time);
+    return tasks.erase(tid);
+  }
   if (blind_.hides(event.time)) return forget(live);
   begin(span, state, event.time);
   span.preempted = state == TaskState::runnable;

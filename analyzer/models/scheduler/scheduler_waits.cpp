@@ -62,11 +62,15 @@ void Scheduler::Model::on_wait(const Event& event, Duration ended_ago) {
                 .is_picked = true,
                 .stack = stack_of(event)};
   wait.begin = wait.end - duration_in(event, wait_events::kDuration);
+  if (wait.end < replay_.observed_begin()) return;
   if (wait.begin < replay_.observed_begin()) {
     wait.begin = replay_.observed_begin();
     wait.begins = Bound::edge;
   }
   if (raw(event.task->tid) <= 0 || (wait.state != TaskState::runnable && !is_asleep(wait.state))) return;
+  // A note is written a while after the look. It must not bring back a thread that has exited since.
+  if (const auto exit = exits_.find(event.task->tid); exit != exits_.end() && wait.begin <= exit->second)
+    return;
 
   LiveTask& live = find_or_add(tasks.key_of(*event.task), event, nullptr);
   tasks.identify(live, *event.task);
@@ -114,7 +118,8 @@ void Scheduler::Model::add_ongoing_wait(LiveTask& live, const TaskSpan& wait, co
   live.switches = switches;
   // If every switch has been recorded since the look, the thread is still waiting, and an event will end
   // that.
-  const bool is_observed = wait.end > blind_.until() && !blind_.hides(event.time);
+  const bool is_observed =
+      wait.end > blind_.until() && !blind_.hides(event.time) && !has_only_notes(tasks.key_of(*event.task));
   live.proven_until = is_observed ? kEndOfTime : std::max(live.proven_until, wait.end);
 }
 
@@ -171,6 +176,13 @@ void Scheduler::Model::add_sampled_run(const Event& event, Duration period) {
                       .in_scope = live.span.in_scope,
                       .cpu = event.cpu};
   for (const SpanHandler& handler : sampled_run_handlers) handler(span);
+}
+
+void Scheduler::Model::remember_exit(Tid tid, Time time) {
+  exits_[tid] = time;
+  if (exits_.size() <= most_exits_) return;
+  absl::erase_if(exits_, [&](const auto& exit) { return time - exit.second > kLatestNote; });
+  most_exits_ = 2 * exits_.size() + 64;
 }
 
 void Scheduler::Model::retire_later(Tid key, Time time) {

@@ -2,6 +2,8 @@
 
 #include "guest/scenario.h"
 #include "support/json.h"
+#include "support/paths.h"
+#include "support/rows.h"
 
 namespace kreel::test {
 namespace {
@@ -42,6 +44,16 @@ TEST(Budget, BothLowerLevelsShowTheLockupAndTheHungTaskAndAccuseNothingElse) {
     }
     EXPECT_THAT(accused, testing::UnorderedElementsAre("spinner", "hung")) << level;
   }
+}
+
+// The waiter was blocked for 900 ms, and exited just before the sampler wrote what it had seen.
+TEST(Budget, AThreadThatHasExitedIsNotCalledHung) {
+  const std::string trace = source_path("testdata/found/note-after-the-exit.kreel");
+  const Json wait = longest_block(trace, "waiter");
+  EXPECT_LE(wait.at("duration_ns"), 900'405'262);
+  EXPECT_GE(wait.at("duration_ns"), 800'000'000);
+  const Json report = kreel_json({"lockup", trace});
+  EXPECT_THAT(column(report.at("lockups"), "comm"), testing::UnorderedElementsAre("spinner", "hung"));
 }
 
 TEST(Budget, TheMemoryBoundHoldsAndAKillLeavesAReadableTraceAndNoProgram) {

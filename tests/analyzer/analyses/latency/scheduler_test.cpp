@@ -2,6 +2,7 @@
 
 #include "analysed.h"
 #include "analyzer/analyses/common/analysis.h"
+#include "format/model/wait_events.h"
 #include "support/event_formats.h"
 #include "support/old_kernels.h"
 #include "support/trace_builder.h"
@@ -51,6 +52,7 @@ class SchedTrace {
   explicit SchedTrace(const Layout& layout = modern_layout()) : wakeups_(layout.wakeups.name) {
     built.declare(layout.switches);
     built.declare(layout.wakeups);
+    built.declare(wait_events::make_ongoing_wait_type());
     has_success_ = layout.wakeups.find_field("success") != nullptr;
   }
 
@@ -74,6 +76,12 @@ class SchedTrace {
         .task(tid, name(tid))
         .stack({"stuck"})
         .add("kreel:task_state", {{"state", state}, {"switches", switches}});
+  }
+  // The sampler saw the task blocked from `begin` until `seen`, and says so only at `time`.
+  void late_note(Duration time, int tid, Duration begin, Duration seen) {
+    built.at(time).task(tid, name(tid));
+    built.add(wait_events::kOngoingWait,
+              {{"state", 'D'}, {"duration_ns", ns(seen - begin)}, {"ended_ago_ns", ns(time - seen)}});
   }
   void fork(Duration time, int parent, int child) {
     built.at(time)
@@ -145,6 +153,42 @@ TEST(TaskState, CutsASleepAtALoss) {
   EXPECT_EQ(result["spans"][0].at("cut_by_gap"), true);
   EXPECT_EQ(result["spans"][0].at("ongoing"), false);
   EXPECT_TRUE(result.report.findings.empty());
+}
+
+TEST(TaskState, ANoteThatComesAfterItsThreadsExitAddsNothing) {
+  SchedTrace trace;
+  trace.run(200ms, 1, kD, 0);
+  trace.wake(1s, 9, 1);
+  trace.run(1001ms, 0, 0, 1);
+  trace.run(1002ms, 1, modern_layout().dead, 0);
+  // So many others exit that the list of exits is thinned.
+  for (int tid = 100; tid < 400; ++tid) trace.built.at(1050ms).task(tid, "other").add("kreel:task_exit");
+  trace.late_note(1100ms, 1, 200ms, 900ms);
+  trace.late_note(1100ms, 100, 200ms, 900ms);
+  const Json spans = spans_of(trace.built.finish(10s));
+  ASSERT_EQ(spans.size(), 1);
+  EXPECT_EQ(spans[0].at("duration_ns"), ns(800ms));
+}
+
+TEST(TaskState, ANoteOfTheNextThreadWithTheSameIdCounts) {
+  SchedTrace trace;
+  trace.run(1s, 1, modern_layout().dead, 0);
+  trace.late_note(3s, 1, 2s, 2900ms);
+  EXPECT_EQ(spans_of(trace.built.finish(10s)).at(0).at("duration_ns"), ns(8s));
+}
+
+TEST(TaskState, ALookFromBeforeTheTraceProvesNoBlockInIt) {
+  SchedTrace trace;
+  trace.late_note(10ms, 1, -1s, -100ms);
+  EXPECT_THAT(spans_of(trace.built.finish(10s)), testing::IsEmpty());
+}
+
+// Tracepoints know the thread by another id, so no event would end its block.
+TEST(TaskState, InAPidNamespaceANoteProvesABlockOnlyUntilItsLook) {
+  SchedTrace trace;
+  trace.built.info.pid_namespace = 1;
+  trace.late_note(1s, 1, 200ms, 900ms);
+  EXPECT_EQ(spans_of(trace.built.finish(10s)).at(0).at("duration_ns"), ns(700ms));
 }
 
 TEST(TaskState, CarriesASleepOverALossOnlyIfTheTaskProvablyNeverRan) {
