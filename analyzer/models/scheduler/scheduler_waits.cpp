@@ -182,7 +182,7 @@ void Scheduler::Model::remember_exit(Tid tid, Time time) {
   exits_[tid] = time;
   if (exits_.size() <= most_exits_) return;
   absl::erase_if(exits_, [&](const auto& exit) { return time - exit.second > kLatestNote; });
-  most_exits_ = 2 * exits_.size() + 64;
+  most_exits_ = std::max(most_exits_, 2 * exits_.size() + 64);
 }
 
 void Scheduler::Model::retire_later(Tid key, Time time) {
