@@ -93,11 +93,15 @@ std::vector<Cpu> present_cpus() { return read_cpus("present", _SC_NPROCESSORS_ON
 
 // The kernel removes the topology folder when the CPU goes offline or is suspended, and then makes a new one.
 // The inode shows that even if both happened between two calls, and reading it never waits for a CPU.
-uint64_t cpu_generation(Cpu cpu) {
+uint64_t cpu_generation(Cpu cpu, uint64_t known) {
   struct stat status{};
   const std::string folder = fmt::format("{}/cpu{}", kCpuFolder, raw(cpu));
-  if (stat((folder + "/topology").c_str(), &status) == 0) return status.st_ino;
-  return read_value(folder + "/online") == "0" ? 0 : 1;
+  const bool has_topology = stat((folder + "/topology").c_str(), &status) == 0;
+  if (has_topology && status.st_ino == known) return known;
+  // The new folder comes before the CPU runs, and an event that is opened in between never counts. Reading
+  // this file waits until the CPU has started.
+  if (read_value(folder + "/online") == "0") return 0;
+  return has_topology ? status.st_ino : 1;
 }
 
 uint64_t pid_namespace() {

@@ -267,7 +267,8 @@ bool EventSet::targets_have_exited() {
 
 EventSet::CpuChange EventSet::follow_hotplug(size_t index) {
   Slot& slot = slots_[index];
-  if (!has_cpu_events() || cpu_generation(rings_[index].cpu) == slot.generation) return CpuChange::none;
+  if (!has_cpu_events() || cpu_generation(rings_[index].cpu, slot.generation) == slot.generation)
+    return CpuChange::none;
   const bool was_open = !slot.of_cpu.empty();
   add_lost(slot.of_cpu, slot.lost_by_closed);
   slot.of_cpu.clear();

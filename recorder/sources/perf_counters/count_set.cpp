@@ -115,7 +115,7 @@ CountReading CountSet::take(Tally& tally) const {
 std::vector<CountSet::Reading> CountSet::read() {
   std::set<Cpu> changed;
   for (auto& [cpu, generation] : generations_) {
-    const uint64_t before = std::exchange(generation, cpu_generation(cpu));
+    const uint64_t before = std::exchange(generation, cpu_generation(cpu, generation));
     if (before != generation) changed.insert(cpu);
   }
   std::vector<Reading> readings;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Ways to keep a task off the CPU. */
 #include <linux/completion.h>
+#include <linux/cpu.h>
 #include <linux/delay.h>
 #include <linux/hrtimer.h>
 #include <linux/kthread.h>
@@ -164,6 +165,28 @@ static PLANTED int plant_take_mutex(struct request* request) {
   return 0;
 }
 
+static unsigned int cpu_start_ms;
+
+static int delay_cpu_start(unsigned int cpu) {
+  msleep(cpu_start_ms);
+  return 0;
+}
+
+/* Brings the offline CPUs back. Each waits after sysfs and perf are ready for it, but before it runs. */
+static int plant_slow_cpu_start(struct request* request) {
+  int state, cpu, error = 0;
+
+  cpu_start_ms = request->ms;
+  state = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN, "plant:delay", delay_cpu_start, NULL);
+  if (state < 0) return state;
+  for_each_present_cpu(cpu) {
+    if (!error && !cpu_online(cpu)) error = add_cpu(cpu);
+  }
+  cpuhp_remove_state_nocalls(state);
+  return error;
+}
+
 const struct command sleep_commands[] = {
-    COMMAND(sleep_d),    COMMAND(sleep_s),     COMMAND(decoy_sleep_idle), COMMAND(wait_for_mutex),
-    COMMAND(take_mutex), {"hang", start_hang}, COMMAND(release),          {}};
+    COMMAND(sleep_d),        COMMAND(sleep_s),        COMMAND(decoy_sleep_idle),
+    COMMAND(wait_for_mutex), COMMAND(take_mutex),     {"hang", start_hang},
+    COMMAND(release),        COMMAND(slow_cpu_start), {}};

@@ -19,5 +19,9 @@ echo 0 >/sys/devices/system/cpu/cpu1/online
 echo 1 >/sys/devices/system/cpu/cpu1/online
 wait_until is_watched_again
 sleep 1
-known_calls cpu 1 calls 30
+known_calls cpu 1 calls 10
+echo 0 >/sys/devices/system/cpu/cpu1/online
+plant slow_cpu_start ms=1000
+sleep 1
+known_calls cpu 1 calls 20
 stop_recorder
