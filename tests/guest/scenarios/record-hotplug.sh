@@ -13,10 +13,10 @@ start_recorder -a -e 'syscalls:sys_enter_lseek/fd==777777/'
 known_calls name counted cpu 3 calls 3 cpu 1 calls 1
 echo 0 >$cpus/cpu1/online
 echo 1 >$cpus/cpu1/online
-plant slow_cpu_start ms=2500
 wait_until recorded 3
 call_until_seen 1
 sleep 1
+plant slow_cpu_start ms=2500
 call_until_seen 2
 known_calls name counted cpu 1 calls 10 cpu 2 calls 20
 echo 0 >$cpus/cpu3/online
