@@ -8,7 +8,8 @@ namespace kreel::recorder {
 std::vector<Cpu> online_cpus();
 // The CPUs that are online, or could be brought online.
 std::vector<Cpu> present_cpus();
-// 0 while the CPU is offline, and a new number each time that it comes back. `known` is the previous answer.
+// 0 while the CPU is offline, and a new number each time that it comes back.
+// Pass the previous result as `known`. If the CPU has changed since, the call may wait for it to start.
 uint64_t cpu_generation(Cpu cpu, uint64_t known = 0);
 
 // The inode of the recorder's pid namespace; 0 for the initial one.

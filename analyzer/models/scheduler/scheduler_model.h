@@ -161,11 +161,11 @@ class Scheduler::Model {
   std::optional<SwitchFields> switch_;
   std::optional<WakeFields> wake_, first_wake_;
   BlindSpots blind_;
-  TimeRange lower_level_{kEndOfTime, Time{}};  // the latest stretch at a lower level of detail
-  Duration picked_block_{};                    // in that stretch, every block of this length was recorded
-  std::deque<std::pair<Time, Tid>> exited_;    // at a lower level
-  absl::flat_hash_map<Tid, Time> exits_;       // recent ones of dropped tasks, by the tids that notes give
-  size_t most_exits_ = 0;                      // before the old ones are removed
+  TimeRange lower_level_{kEndOfTime, Time{}};   // the latest stretch at a lower level of detail
+  Duration picked_block_{};                     // in that stretch, every block of this length was recorded
+  std::deque<std::pair<Time, Tid>> to_retire_;  // tasks that exited at a lower level
+  absl::flat_hash_map<Tid, Time> exits_;        // when recent threads exited, by their tids in notes
+  size_t most_exits_ = 0;                       // above this many, old exits are removed
   absl::flat_hash_map<StackId, WakeSource> wake_sources_;
   Time observed_note_ = Time::min();
 };

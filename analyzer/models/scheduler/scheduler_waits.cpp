@@ -68,7 +68,7 @@ void Scheduler::Model::on_wait(const Event& event, Duration ended_ago) {
     wait.begins = Bound::edge;
   }
   if (raw(event.task->tid) <= 0 || (wait.state != TaskState::runnable && !is_asleep(wait.state))) return;
-  // A note is written a while after the look. It must not bring back a thread that has exited since.
+  // The sampler writes its note late, so the thread may have exited by now. Do not bring it back.
   if (const auto exit = exits_.find(event.task->tid); exit != exits_.end() && wait.begin <= exit->second)
     return;
 
@@ -186,10 +186,10 @@ void Scheduler::Model::remember_exit(Tid tid, Time time) {
 }
 
 void Scheduler::Model::retire_later(Tid key, Time time) {
-  exited_.emplace_back(time, key);
-  for (; time - exited_.front().first > kLatestNote; exited_.pop_front()) {
-    const LiveTask* live = tasks.find(exited_.front().second);
-    if (live != nullptr && live->has_exited) retire(exited_.front().second);
+  to_retire_.emplace_back(time, key);
+  for (; time - to_retire_.front().first > kLatestNote; to_retire_.pop_front()) {
+    const LiveTask* live = tasks.find(to_retire_.front().second);
+    if (live != nullptr && live->has_exited) retire(to_retire_.front().second);
   }
 }
 

@@ -172,7 +172,7 @@ static int delay_cpu_start(unsigned int cpu) {
   return 0;
 }
 
-/* Brings the offline CPUs back. Each waits after sysfs and perf are ready for it, but before it runs. */
+/* Brings every offline CPU online. The pause comes once perf accepts events for it, but before it runs. */
 static int plant_slow_cpu_start(struct request* request) {
   int state, cpu, error = 0;
 
