@@ -37,6 +37,7 @@ struct Figure {
   std::string detail;
   std::string module;  // of a function: the name that it would have without its symbol
   // True for a function that turns interrupts back on. Samples taken during a switch or a wakeup land there.
+  // Also true for short waits for a CPU, which depend on whether threads happen to wake together.
   bool follows_switches = false;
 
   // For one of many independent things, such as a sample or a request.

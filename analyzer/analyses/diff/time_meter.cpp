@@ -11,6 +11,10 @@ constexpr double kPercentPerNanosecond = 100 / 1e9;
 // Explaining takes a pass over all threads, so only the largest figures get it.
 constexpr size_t kMostExplained = 24;
 
+std::string figure_name(const std::string& thread, TimeKind kind) {
+  return thread + ": " + std::string(to_string(kind));
+}
+
 void add_part(const Slicer& slicer, const TimePart& part, Figure& figure) {
   slicer.spread(part.range, part.time * kPercentPerNanosecond, figure.amount);
   figure.variance += part.variance * kPercentPerNanosecond * kPercentPerNanosecond;
@@ -29,18 +33,22 @@ Meter meter_time(Replay& replay, const Slicer& slicer) {
     figures.base = slicer.seconds();
     const TimeWeights weights(model.window());
     std::map<std::string, std::vector<TimePart>> parts;
+    std::map<std::string, double> running;  // by the name of the figure of the same threads' waits for a CPU
     for (const Account& account : model.accounts()) {
       if (!model.is_selected(account)) continue;
       const std::string name = portable_name(account.task.comm.view());
+      double& ran = running[figure_name(name, TimeKind::cpu_wait)];
       for (const TimePart& part : model.parts(account, weights)) {
         if (part.is_lost() || part.kind == TimeKind::on_cpu)
-          parts[name + ": " + std::string(to_string(part.kind))].push_back(part);
+          parts[figure_name(name, part.kind)].push_back(part);
+        if (part.kind == TimeKind::on_cpu) ran += part.time;
       }
     }
     Tally<std::string> largest;
     for (const auto& [name, own] : parts) {
       for (const TimePart& part : own) add_part(slicer, part, figures.by_name[name]);
       largest.add(name, time_of(own));
+      figures.by_name[name].follows_switches = time_of(own) < running[name];
     }
     for (const auto& [name, time] : largest.ranked(kMostExplained)) {
       TimeCause cause = std::move(sum_by_kind(parts[name]).at(0));

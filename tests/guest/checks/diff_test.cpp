@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "guest/scenario.h"
+#include "support/paths.h"
 #include "support/rows.h"
 
 namespace kreel::test {
@@ -21,6 +22,16 @@ TEST(Diff, LikeRunsHaveNoChange) {
   EXPECT_GT(halves.at("compared"), 100);
   EXPECT_EQ(kreel({"diff", "--fail-on", "notice", run.file("usual.kreel"), run.file("again.kreel")}).status,
             0);
+}
+
+// Both are runs of the same server. Its two threads share a CPU, and happen to meet more often in the second.
+TEST(Diff, ThreadsThatHappenToWakeTogetherAreNoChange) {
+  const std::string first = source_path("testdata/found/like-runs-1.kreel");
+  const std::string second = source_path("testdata/found/like-runs-2.kreel");
+  EXPECT_EQ(kreel_json({"diff", first, second}).at("changes"), Json::array());
+  EXPECT_EQ(kreel_json({"diff", "--before", "..6s", "--after", "6s..", first}).at("changes"), Json::array());
+  EXPECT_THAT(kreel_json({"diff", "--min-change", "50", first, second}).at("changes").dump(),
+              HasSubstr("page_server: cpu-wait"));
 }
 
 TEST(Diff, ASlowerFunctionIsFirstEitherWayRound) {
