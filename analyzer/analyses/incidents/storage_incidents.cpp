@@ -18,10 +18,20 @@ constexpr double kStreamingRate = 20e6;
 
 // The length of the wait that a moment of waiting is typically in. Many quick waits do not hide the slow
 // ones.
-double typical_wait_ns(const TimeCause& cause) {
+double typical_wait_ns(std::span<const TimePart> parts) {
   double sum = 0;
-  for (const TimePart& part : cause.parts) sum += part.time * part.time / std::max(part.count, 1.0);
-  return sum / cause.time;
+  for (const TimePart& part : parts) sum += part.time * part.time / std::max(part.count, 1.0);
+  return sum / std::max(time_of(parts), 1.0);
+}
+
+// Sampled time gives only the mean of all of a thread's waits, so quick ones do hide slow commits there. On a
+// slow disk, a commit is taken to last as long as those that were seen, and at least as long as a request.
+double typical_commit_ns(const TimeCause& cause, const DiskLoad* slow_disk) {
+  const double typical = typical_wait_ns(cause.parts);
+  if (slow_disk == nullptr || !cause.is_estimated) return typical;
+  std::vector<TimePart> seen = cause.parts;
+  std::erase_if(seen, [](const TimePart& part) { return part.is_estimated; });
+  return std::max({typical, typical_wait_ns(seen), slow_disk->latency_ns()});
 }
 
 double bytes_per_second(const DiskLoad& disk, TimeRange range) {
@@ -87,20 +97,20 @@ std::optional<Finding> judge_storage(const Scene& scene, const Episode& episode)
   const Tally<const Account*> users =
       load ? scene.finder.rivals().disk_users(*load, episode.range) : Tally<const Account*>();
   const std::string name = load ? load->name : "its disk";
-  std::optional<Finding> finding;
+  std::optional<Finding> finding = load ? judge_disk(scene, episode, *load, users) : std::nullopt;
+  const double commit =
+      kind == journal ? typical_commit_ns(episode.cause, load && finding ? &*load : nullptr) : 0;
   if (kind == writeback) {
     finding = finding_for(
         scene, episode, FindingKind::dirty_throttling,
         fmt::format("in dirty-page throttling, because files are written faster than {} takes them", name),
         name, "Write less or to a faster disk, or check vm.dirty_bytes and vm.dirty_ratio.");
-  } else if (kind == journal && typical_wait_ns(episode.cause) >= kSlowCommit) {
+  } else if (commit >= kSlowCommit) {
     finding =
         finding_for(scene, episode, FindingKind::journal,
                     fmt::format("waiting for journal commits on {}, about {} each", name,
-                                format_duration(to_duration(typical_wait_ns(episode.cause)))),
+                                format_duration(to_duration(commit))),
                     name, "Move other writers off this file system, sync less often, or use a faster disk.");
-  } else if (load) {
-    finding = judge_disk(scene, episode, *load, users);
   }
   if (finding && load) finding->evidence.push_back(load_text(*load, episode.range));
   if (finding && !users.empty()) finding->evidence.push_back("it was loaded by " + describe_users(users));

@@ -10,6 +10,9 @@
 namespace kreel::analyzer {
 namespace {
 
+// The kernel allows no longer period in cpu.max.
+constexpr double kLongestQuotaPeriod = 1e9;
+
 // The task's cgroup first, and not the root.
 std::vector<std::string> paths_above(const Task& task) {
   std::vector<std::string> paths;
@@ -51,9 +54,15 @@ double CgroupLimits::throttled_before_only_sample(const std::string& path, Count
   const auto limit = counters_.level(counter_of(path, "cpu.limit_millicpus"), throttled.time);
   if (used.value_or(0) <= 0 || limit.value_or(0) <= 0) return 0;
   const double busy = static_cast<double>(*used) * 1000 / static_cast<double>(*limit);
-  if (busy > nanoseconds_in({replay_.info().start, throttled.time})) return 0;
-  return static_cast<double>(throttled.value) / busy *
-         nanoseconds_in(intersection({throttled.time - to_duration(busy), throttled.time}, range));
+  // The first and the last period may be partial, and each still grants a whole quota.
+  const int64_t periods =
+      counters_.level(counter_of(path, "cpu.throttled_total"), throttled.time).value_or(0);
+  const double period = std::min(busy / std::max(static_cast<double>(periods), 1.0), kLongestQuotaPeriod);
+  const double recorded = nanoseconds_in({replay_.info().start, throttled.time});
+  if (recorded <= 0 || busy > recorded + 2 * period) return 0;
+  const double age = std::min(busy, recorded);
+  return static_cast<double>(throttled.value) / std::max(age, busy - period) *
+         nanoseconds_in(intersection({throttled.time - to_duration(age), throttled.time}, range));
 }
 
 // A cgroup's first sample comes some time after its tasks start. The throttling before that sample is

@@ -131,6 +131,7 @@ Tally<const Account*> Rivals::disk_users(const DiskLoad& disk, TimeRange range) 
   if (users.total() > all / 2) return users;
   users = {};
   const TimeWeights weights(range);
+  double in_journal = 0;
   for (const Account& account : model_.accounts()) {
     const bool may_have_waited =
         account.open || std::ranges::count(account.bookings, TaskState::blocked, &Booking::state) > 0;
@@ -139,8 +140,11 @@ Tally<const Account*> Rivals::disk_users(const DiskLoad& disk, TimeRange range) 
       if (part.kind == TimeKind::writeback || part.kind == TimeKind::disk ||
           part.kind == TimeKind::page_fault)
         users.add(&account, part.kind == TimeKind::writeback ? 4 * part.time : part.time);
+      if (part.kind == TimeKind::journal) in_journal += part.time;
     }
   }
+  // Writers and their victims wait for a journal alike, and a few other waits do not say who fills it.
+  if (users.total() < std::min(in_journal, nanoseconds_in(range) / 2)) return {};
   return users;
 }
 

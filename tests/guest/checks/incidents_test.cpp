@@ -105,6 +105,20 @@ TEST(Diagnose, NamesAConvoyThatShowsOnlyDeepInTheChain) {
   EXPECT_THAT(found.at(0).at("evidence").dump(), HasSubstr("is in a convoy on a user-space mutex"));
 }
 
+// The commits take about 200 ms, but both tasks also sleep briefly so often that their mean wait is 30 ms.
+TEST(Diagnose, NamesSlowCommitsAmongQuickSampledWaits) {
+  const Json found = serious_findings(source_path("testdata/found/commits-among-quick-waits.kreel"));
+  EXPECT_EQ(found.at(0).at("kind"), "journal");
+  EXPECT_THAT(found.dump(), testing::Not(HasSubstr("saturated")));
+}
+
+// The victim writes 4 KiB for each commit, and the backup fills the journal.
+TEST(Diagnose, TheVictimOfAJournalIsNotSaidToLoadItsDisk) {
+  KREEL_SCENARIO(run, "incidents-storage");
+  EXPECT_THAT(serious_findings(run.file("journal-flood.kreel")).dump(),
+              testing::Not(HasSubstr("loaded by victim")));
+}
+
 TEST(Diagnose, ListsEachProcessThatGrewBeforeAKillOnce) {
   KREEL_SCENARIO(run, "incidents-memory");
   const std::string evidence = serious_findings(run.file("oom-flood.kreel")).at(0).at("evidence").dump();
@@ -130,9 +144,7 @@ TEST(Why, AQuotaOfAFifthTakesFourFifthsOfTheTime) {
 }
 
 // The cgroup is new, so the kernel's count is all the throttling until then.
-TEST(Why, OneSampleOfANewCgroupNamesItsQuota) {
-  KREEL_SCENARIO(run, "incidents-cpu");
-  const std::string whole = run.file("quota-quiet.kreel");
+void expect_quota_from_first_sample(const std::string& whole) {
   const std::string query =
       "select time_ns, value from counters where name = 'cgroup:/web.service.cpu.throttled_ns' and value > "
       "3e8 limit 1";
@@ -145,6 +157,16 @@ TEST(Why, OneSampleOfANewCgroupNamesItsQuota) {
   // The kernel adds each period's 80 ms only when that period ends.
   const double counted = first.at("value");
   EXPECT_NEAR(top.at("time_ns").get<double>(), counted, counted / 4 + 80e6);
+}
+
+TEST(Why, OneSampleOfANewCgroupNamesItsQuota) {
+  KREEL_SCENARIO(run, "incidents-cpu");
+  expect_quota_from_first_sample(run.file("quota-quiet.kreel"));
+}
+
+// At its first sample, 1.06 s into the trace, this cgroup had used the quota of 1.08 s.
+TEST(Why, ANewCgroupMayHaveUsedTheQuotaOfPartialPeriods) {
+  expect_quota_from_first_sample(source_path("testdata/found/quota-with-partial-periods.kreel"));
 }
 
 TEST(Diagnose, AStreamAnnouncesALastingIncidentOnce) {
