@@ -34,6 +34,12 @@ double typical_commit_ns(const TimeCause& cause, const DiskLoad* slow_disk) {
   return std::max({typical, typical_wait_ns(seen), slow_disk->latency_ns()});
 }
 
+double disk_time_in(const Scene& scene, const Episode& episode) {
+  std::vector<TimePart> parts = scene.model().parts(*episode.victim, TimeWeights(episode.range));
+  std::erase_if(parts, [](const TimePart& part) { return part.kind != TimeKind::disk; });
+  return time_of(parts);
+}
+
 double bytes_per_second(const DiskLoad& disk, TimeRange range) {
   return disk.bytes / nanoseconds_in(range) * 1e9;
 }
@@ -111,6 +117,8 @@ std::optional<Finding> judge_storage(const Scene& scene, const Episode& episode)
                     fmt::format("waiting for journal commits on {}, about {} each", name,
                                 format_duration(to_duration(commit))),
                     name, "Move other writers off this file system, sync less often, or use a faster disk.");
+    // A sync waits for its data and then for the commit. Both count for the rank of its task.
+    finding->weight *= 1 + disk_time_in(scene, episode) / episode.cause.time;
   }
   if (finding && load) finding->evidence.push_back(load_text(*load, episode.range));
   if (finding && !users.empty()) finding->evidence.push_back("it was loaded by " + describe_users(users));

@@ -112,6 +112,12 @@ TEST(Diagnose, NamesSlowCommitsAmongQuickSampledWaits) {
   EXPECT_THAT(found.dump(), testing::Not(HasSubstr("saturated")));
 }
 
+// The backup waited a little longer for commits, but the victim also waited for its data, and hardly ran.
+TEST(Diagnose, RanksATaskThatSyncsByAllOfItsWait) {
+  const Json found = serious_findings(source_path("testdata/found/sync-waits-twice.kreel"));
+  EXPECT_THAT(found.at(0).at("summary").get<std::string>(), testing::StartsWith("victim ("));
+}
+
 // The victim writes 4 KiB for each commit, and the backup fills the journal.
 TEST(Diagnose, TheVictimOfAJournalIsNotSaidToLoadItsDisk) {
   KREEL_SCENARIO(run, "incidents-storage");
