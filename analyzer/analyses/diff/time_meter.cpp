@@ -33,7 +33,8 @@ Meter meter_time(Replay& replay, const Slicer& slicer) {
     figures.base = slicer.seconds();
     const TimeWeights weights(model.window());
     std::map<std::string, std::vector<TimePart>> parts;
-    std::map<std::string, double> running;  // by the name of the figure of the same threads' waits for a CPU
+    // How long the threads of each name ran. The key is the name of their cpu-wait figure.
+    std::map<std::string, double> running;
     for (const Account& account : model.accounts()) {
       if (!model.is_selected(account)) continue;
       const std::string name = portable_name(account.task.comm.view());

@@ -24,8 +24,8 @@ double typical_wait_ns(std::span<const TimePart> parts) {
   return sum / std::max(time_of(parts), 1.0);
 }
 
-// Sampled time gives only the mean of all of a thread's waits, so quick ones do hide slow commits there. On a
-// slow disk, a commit is taken to last as long as those that were seen, and at least as long as a request.
+// Samples give only the mean of a thread's waits, which many quick waits pull down. So if the disk is slow,
+// this also considers the waits that were seen directly, and the time of one request.
 double typical_commit_ns(const TimeCause& cause, const DiskLoad* slow_disk) {
   const double typical = typical_wait_ns(cause.parts);
   if (slow_disk == nullptr || !cause.is_estimated) return typical;

@@ -10,7 +10,7 @@
 namespace kreel::analyzer {
 namespace {
 
-// The kernel allows no longer period in cpu.max.
+// The longest period that cpu.max accepts, in nanoseconds.
 constexpr double kLongestQuotaPeriod = 1e9;
 
 // The task's cgroup first, and not the root.

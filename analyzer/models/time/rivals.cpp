@@ -143,7 +143,8 @@ Tally<const Account*> Rivals::disk_users(const DiskLoad& disk, TimeRange range) 
       if (part.kind == TimeKind::journal) in_journal += part.time;
     }
   }
-  // Writers and their victims wait for a journal alike, and a few other waits do not say who fills it.
+  // Both the writer that fills a journal and its victims wait for it. If most waits are of that kind, the
+  // few others do not show who loads the disk.
   if (users.total() < std::min(in_journal, nanoseconds_in(range) / 2)) return {};
   return users;
 }

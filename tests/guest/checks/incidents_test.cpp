@@ -170,7 +170,7 @@ TEST(Why, OneSampleOfANewCgroupNamesItsQuota) {
   expect_quota_from_first_sample(run.file("quota-quiet.kreel"));
 }
 
-// At its first sample, 1.06 s into the trace, this cgroup had used the quota of 1.08 s.
+// The first sample is 1.06 s into the trace. By then, this cgroup had used 1.08 s worth of its quota.
 TEST(Why, ANewCgroupMayHaveUsedTheQuotaOfPartialPeriods) {
   expect_quota_from_first_sample(source_path("testdata/found/quota-with-partial-periods.kreel"));
 }
