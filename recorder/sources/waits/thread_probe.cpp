@@ -71,4 +71,24 @@ WaitPlace find_wait_place(const ThreadStatus& status, const KernelLockOwners& ke
   return place;
 }
 
+std::optional<WaitPlace> find_ended_sleep(ThreadId thread) {
+  std::vector<std::string> stack = read_kernel_stack(thread.pid, thread.tid);
+  if (stack.empty()) return std::nullopt;
+  const auto stopped_in = [&](std::initializer_list<std::string_view> prefixes) {
+    return std::ranges::any_of(prefixes,
+                               [&](std::string_view one) { return stack.front().starts_with(one); });
+  };
+  if (stopped_in({"submit_bio_wait", "bio_await", "folio_wait_", "wait_on_page_", "__wait_on_buffer",
+                  "__sync_dirty_buffer", "__iomap_dio_rw", "jbd2_log_wait_commit", "xlog_wait",
+                  "xlog_cil_force", "wait_log_commit"})) {
+    return WaitPlace{'D', std::move(stack)};
+  }
+  if (stopped_in({"ep_poll", "do_epoll_wait", "do_select", "do_sys_poll", "do_poll", "poll_schedule_timeout",
+                  "pipe_read", "anon_pipe_read", "sk_wait_data", "unix_stream_read_generic",
+                  "unix_stream_data_wait", "__skb_wait_for_more_packets", "eventfd_read"})) {
+    return WaitPlace{'S', std::move(stack)};
+  }
+  return std::nullopt;
+}
+
 }  // namespace kreel::recorder

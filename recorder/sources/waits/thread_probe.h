@@ -54,4 +54,9 @@ struct WaitPlace {
 WaitPlace find_wait_place(const ThreadStatus& status, const KernelLockOwners& kernel_owners,
                           bool in_any_state = false);
 
+// A thread that has been woken, but has not run yet, is in state R and still has the stack of its sleep.
+// Returns that sleep, if it is a wait for a disk or for a file descriptor. Any other stack could be that of a
+// thread that was preempted.
+std::optional<WaitPlace> find_ended_sleep(ThreadId thread);
+
 }  // namespace kreel::recorder

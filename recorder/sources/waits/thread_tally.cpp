@@ -21,6 +21,18 @@ RunTimes since(const RunTimes& first, const RunTimes& last) {
   return {last.running_ns - first.running_ns, last.runnable_ns - first.runnable_ns, last.runs - first.runs};
 }
 
+// A thread that waits long for a CPU is often found just woken, however briefly it slept. And the place of a
+// wait on a futex or for a lock cannot be read once it has ended. In both cases, ended sleeps would skew the
+// shares of the places.
+bool has_only_brief_sleeps(const ThreadPeriod& period) {
+  constexpr Duration kBrief = 200us;
+  const Duration asleep = period.end - period.begin - awake_time(period.times);
+  const auto is_on_lock = [](const auto& sleep) { return sleep.place.user_address != 0 || sleep.place.lock; };
+  return asleep < kBrief * static_cast<int64_t>(period.times.runs) &&
+         Duration(static_cast<int64_t>(period.times.runnable_ns)) < asleep / 2 &&
+         std::ranges::none_of(period.sleeps, is_on_lock);
+}
+
 }  // namespace
 
 Duration ThreadPeriod::activity() const {
@@ -48,6 +60,7 @@ ThreadPeriod ThreadTally::end(ThreadId thread, Time time, const RunTimes& times)
   if (time > ended.begin)
     awake_share_ = std::chrono::duration<double>(awake_time(ended.times)) / (time - ended.begin);
   is_busy_ = ended.times.runs >= kRunsWhenBusy;
+  counts_ended_sleeps_ = is_busy_ && has_only_brief_sleeps(ended);
   return ended;
 }
 

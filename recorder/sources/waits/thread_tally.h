@@ -42,6 +42,9 @@ class ThreadTally {
   void add_look(Time time, const WaitPlace* place);
   // Whether its last period had many short runs, as a server's thread has under load.
   bool is_busy() const { return is_busy_; }
+  // Whether a look that finds the thread just woken should count as a sample of its sleep. That holds if its
+  // sleeps are so brief that most of them end while the look is being taken.
+  bool counts_ended_sleeps() const { return counts_ended_sleeps_; }
   Cpu cpu() const { return period_.cpu; }
 
  private:
@@ -52,6 +55,7 @@ class ThreadTally {
   double awake_share_ = 0;    // in its last period
   bool was_held_up_ = false;  // in its last sample
   bool is_busy_ = false;
+  bool counts_ended_sleeps_ = false;
 };
 
 }  // namespace kreel::recorder

@@ -235,7 +235,11 @@ void ThreadWatcher::sample(Watched& watched) {
   for (int attempt = 0; attempt < kAttempts && place.stack.empty() && place.state != 'I'; ++attempt) {
     status = read_thread(watched.thread.pid, watched.thread.tid);
     if (!status) return;
-    if (status->state != 'R') place = find_wait_place(*status, kernel_owners_);
+    if (status->state != 'R') {
+      place = find_wait_place(*status, kernel_owners_);
+    } else if (watched.tally.counts_ended_sleeps()) {
+      place = find_ended_sleep(watched.thread).value_or(place);
+    }
     if (place.state == 0 || !watched.tally.is_busy()) break;
   }
   watched.tally.note_status(*status);

@@ -43,8 +43,8 @@ class ThreadWatcher {
     std::vector<ThreadPeriod> periods;
     std::vector<ThreadId> lock_waiters;
     bool has_load_stalled = false;  // most of the busy threads have stopped lately
-    // A busy thread shares the watcher's CPU. It cannot go back to sleep during a round, so its short sleeps
-    // are not seen until the watcher moves.
+    // A busy thread shares the watcher's CPU. It cannot go back to sleep during a round, so most of its short
+    // sleeps are not seen until the watcher moves.
     bool is_in_the_way = false;
   };
 

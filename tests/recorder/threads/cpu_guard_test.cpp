@@ -6,6 +6,7 @@
 #include <atomic>
 
 #include "recorder/machine/clock.h"
+#include "support/real_time.h"
 
 namespace kreel::recorder {
 namespace {
@@ -18,11 +19,6 @@ void run_on(std::initializer_list<size_t> cpus) {
   ASSERT_EQ(sched_setaffinity(0, sizeof set, &set), 0);
 }
 
-bool become_real_time() {
-  const sched_param lowest{1};
-  return sched_setscheduler(0, SCHED_FIFO, &lowest) == 0;
-}
-
 TEST(CpuGuard, AThreadThatMovesToACpuWhichARealTimeTaskHoldsIsFetchedBack) {
   cpu_set_t allowed{};
   ASSERT_EQ(sched_getaffinity(0, sizeof allowed, &allowed), 0);
@@ -30,9 +26,8 @@ TEST(CpuGuard, AThreadThatMovesToACpuWhichARealTimeTaskHoldsIsFetchedBack) {
   for (size_t cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
     if (CPU_ISSET(cpu, &allowed)) cpus.push_back(cpu);
   }
-  bool may_be_real_time = false;
-  std::thread([&] { may_be_real_time = become_real_time(); }).join();
-  if (cpus.size() < 2 || !may_be_real_time) GTEST_SKIP() << "needs two CPUs and real-time priority";
+  if (cpus.size() < 2 || !test::real_time::is_allowed())
+    GTEST_SKIP() << "needs two CPUs and real-time priority";
 
   std::atomic<bool> is_ready = false, is_held = false, has_run_again = false;
   bool ran_while_held = false;
@@ -40,14 +35,14 @@ TEST(CpuGuard, AThreadThatMovesToACpuWhichARealTimeTaskHoldsIsFetchedBack) {
     // Otherwise the mover could start on this CPU, and wait there from the outset.
     while (!is_ready) std::this_thread::sleep_for(1ms);
     run_on({cpus[1]});
-    is_held = become_real_time();
+    is_held = test::real_time::enter();
     for (const Time end = now() + 800ms; !has_run_again && now() < end;) {
     }
     ran_while_held = has_run_again;
   });
   std::thread mover([&] {
     run_on({cpus[0]});
-    become_real_time();
+    test::real_time::enter();
     Worker helper;
     is_ready = true;
     while (!is_held) std::this_thread::sleep_for(1ms);
