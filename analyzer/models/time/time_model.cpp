@@ -13,7 +13,8 @@ constexpr double kPeriodError = 5e6;
 // can take this long if the CPU is idle, above all in a virtual machine.
 constexpr double kWakeupLatency = 25e3;
 // It also counts the switch to the thread as running time, whereas the events count it as part of the wait.
-constexpr double kSwitchTime = 3e3;
+// That is up to about 4 us a switch in a virtual machine that records every switch.
+constexpr double kSwitchTime = 5e3;
 
 void scale(TimePart& part, double factor) {
   part.time *= factor;
